@@ -9,24 +9,24 @@ from typing import Any
 
 import bpy
 
+from .blender.actions.layers import play_alone
+from .blender.actions.ownership import active_action, playing
 from .blender.bake import Plan, clock, key, plan
-from .blender.character import Character, find_armature
 from .blender.export import CLIP_SUFFIXES, export_clip
 from .blender.files import check_suffix, open_character
-from .blender.layers import play_alone
 from .blender.mannequin import add_mannequin
-from .blender.ownership import active_action, playing
 from .blender.preview import PREVIEW_SUFFIXES, render_preview
+from .blender.rig.character import Character, find_armature
 from .blender.scene import current_scene, frame_rate
 from .blender.steps import Progress, Steps, finish
 from .engine.analysis.formats import write_inventory
 from .engine.analysis.quality import quality_figures
 from .engine.errors import HumansError
+from .engine.export.report import bake_report
 from .engine.files import check_writable, json_text, whole_file
 from .engine.job.file import read_job, write_job
 from .engine.job.job import Command, Footprint, Job, Target
 from .engine.motion import Motion
-from .engine.report import bake_report
 from .engine.world import World
 from .inventory import take_inventory
 

@@ -6,11 +6,11 @@ from typing import Any
 
 import bpy
 
-from .blender.character import Character, read_character
+from .blender.rig.character import Character, read_character
 from .blender.sampling import find_action, record_animation, record_motion
 from .blender.scene import LAST_FRAME
-from .blender.world import followed
-from .blender.world_set import read_set
+from .blender.world.objects import followed
+from .blender.world.solids import read_set
 from .engine.analysis.inventory import inventory_of
 from .engine.animate import animate
 from .engine.errors import HumansError

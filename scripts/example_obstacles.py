@@ -169,7 +169,7 @@ def add_to_blender(scene: Scene, placement: Placement = AHEAD, name: str = "Set"
     """Add a collection of that name with the meshes and the holds, and an Empty named "Goal"."""
     import bpy
 
-    from humans_addon.blender.holds import add_hold
+    from humans_addon.blender.world.holds import add_hold
 
     collection = bpy.data.collections.new(name)
     bpy.context.scene.collection.children.link(collection)

@@ -23,7 +23,7 @@ def save_example(parser: argparse.ArgumentParser, args: argparse.Namespace, buil
     import bpy
 
     from humans_addon import api
-    from humans_addon.blender.character import read_character
+    from humans_addon.blender.rig.character import read_character
 
     bpy.ops.wm.read_factory_settings(use_empty=True)
     try:

@@ -14,8 +14,8 @@ import numpy as np
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
-from humans_addon.blender.character import find_armature, read_character
 from humans_addon.blender.files import open_character
+from humans_addon.blender.rig.character import find_armature, read_character
 from humans_addon.blender.sampling import record_animation
 from humans_addon.engine.analysis import people
 from humans_addon.engine.analysis.quality import rounded

@@ -7,7 +7,7 @@ from pytest import approx
 
 from humans_addon import api
 from humans_addon.blender.scene import frame_rate
-from humans_addon.blender.world import read_world
+from humans_addon.blender.world.objects import read_world
 from humans_addon.engine.errors import HumansError
 
 WALK = {"seconds": 2, "commands": [{"at": 0.25, "do": "walk", "speed": 1.2}]}

@@ -1,7 +1,7 @@
 import numpy as np
 
 from humans_addon import api
-from humans_addon.blender.character import read_character
+from humans_addon.blender.rig.character import read_character
 from humans_addon.engine.analysis.quality import quality_figures
 from scripts.example_set import JOB, TOP, build_set
 

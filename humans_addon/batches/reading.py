@@ -4,13 +4,13 @@ from collections.abc import Mapping
 from dataclasses import replace
 from functools import cache
 
-from ..blender.character import Character, find_armature, read_character
 from ..blender.files import open_character, open_empty
 from ..blender.game.export import read_model
 from ..blender.game.skeleton import joint_names
 from ..blender.mannequin import add_mannequin
+from ..blender.rig.character import Character, find_armature, read_character
 from ..blender.scene import changed, current_scene, frame_rate, rate_settings
-from ..blender.world import guides, may_move, read_scenery, read_world
+from ..blender.world.objects import guides, may_move, read_scenery, read_world
 from ..engine.errors import HumansError
 from ..engine.job.job import Job
 from ..engine.world import World

@@ -8,16 +8,16 @@ from typing import Any
 import numpy as np
 
 from ..engine.animate import DEFAULT_FPS, animate
-from ..engine.bvh import write_bvh
-from ..engine.clips.gltf import Model, animated_glb
 from ..engine.errors import HumansError
+from ..engine.export.bvh import write_bvh
+from ..engine.export.gltf import Model, animated_glb
+from ..engine.export.labels import labels
+from ..engine.export.report import bake_report
 from ..engine.job.file import parse_job
 from ..engine.job.job import Job
 from ..engine.motion import Motion
-from ..engine.report import bake_report
 from ..engine.rig.body import Body
 from ..engine.world import World
-from .labels import labels
 
 
 @dataclass(frozen=True, eq=False)

@@ -15,14 +15,14 @@ from ..engine.job.file import parse_job
 from ..engine.job.job import KEYING_FIELDS, Job
 from ..engine.motion import Motion
 from ..engine.world import World
-from .character import Character
 from .keys import Written, key_motion
 from .own import at_start, keeps_own, starting_body
-from .recall import recall_character
+from .rig.character import Character
+from .rig.recall import recall_character
 from .scene import LAST_FRAME, assign, changed, current_scene, frame_rate, rate_settings
 from .state import flush_edits
 from .steps import Steps
-from .world import guides, may_move, read_scenery, read_world
+from .world.objects import guides, may_move, read_scenery, read_world
 
 _TRACK_MARGIN = 2.0  # seconds past the clip's end, since the character sets out for a target ahead of time
 

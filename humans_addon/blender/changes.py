@@ -6,7 +6,7 @@ from typing import Any
 import bpy
 
 from .scene import lineage
-from .world import may_move
+from .world.objects import may_move
 
 
 def edited_ids(graph: Any) -> set[int]:

@@ -6,12 +6,12 @@ from pathlib import Path
 
 import bpy
 
-from ..engine.bvh import write_bvh
 from ..engine.errors import HumansError
+from ..engine.export.bvh import write_bvh
 from ..engine.motion import Motion
-from .character import Character
-from .curves import shift_keys
+from .actions.curves import shift_keys
 from .files import cause, check_suffix, require_addon
+from .rig.character import Character
 from .scene import assign, changed, current_scene, frame_rate, stage
 
 CLIP_SUFFIXES = (".blend", ".glb", ".fbx", ".bvh")

@@ -8,8 +8,8 @@ import bpy
 import numpy as np
 from mathutils import Euler, Matrix
 
+from ..engine.export.route import Print, Route
 from ..engine.job.job import Footprint
-from .route import Print, Route
 from .scene import assign, current_scene
 from .state import typed
 

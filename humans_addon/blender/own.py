@@ -13,11 +13,11 @@ from ..engine.job.job import Job
 from ..engine.maths import quaternion
 from ..engine.maths.arrays import FORWARD, UP, Array, length
 from ..engine.rig.body import SIDES, Body
-from . import layers, ownership
-from .character import Character
-from .curves import animated_paths
+from .actions import layers, ownership
+from .actions.curves import animated_paths
+from .rig.character import Character
+from .rig.skeleton import rest_matrices
 from .scene import LAST_FRAME, aside, current_scene, lineage
-from .skeleton import rest_matrices
 from .state import change, update
 
 REST = {

@@ -14,11 +14,11 @@ from ..engine.errors import HumansError
 from ..engine.maths import quaternion
 from ..engine.maths.arrays import Array, cross, unit
 from ..engine.motion import Motion
-from .character import Character
-from .curves import curves
+from .actions.curves import curves
 from .keys import write_motion
+from .rig.character import Character
+from .rig.skeleton import is_deformed, rest_matrices
 from .scene import assign, current_scene, frame_rate, lineage, rate_settings
-from .skeleton import is_deformed, rest_matrices
 
 MOST_POSES = 8_000_000  # bones times frames: about a gigabyte at the peak
 _UNCHANGED = 1e-6

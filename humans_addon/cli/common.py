@@ -39,7 +39,7 @@ def add_character(parser: argparse.ArgumentParser) -> None:
 
 
 def open_armature(options: argparse.Namespace) -> "bpy.types.Object":
-    from ..blender.character import find_armature
+    from ..blender.rig.character import find_armature
 
     open_scene(options)
     return find_armature(options.armature)

@@ -98,7 +98,7 @@ def add_batch(parser: argparse.ArgumentParser) -> None:
 
 def _batch(options: argparse.Namespace) -> list[str]:
     from ..batches import read_batch, run_batch
-    from ..batches.meter import Meter
+    from .meter import Meter
 
     batch = read_batch(options.batch)
     if not all(source.leg for source in batch.characters):

@@ -6,16 +6,16 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ..blender.character import read_character
 from ..blender.files import check_suffix
 from ..blender.game.export import read_model, write_fbx
 from ..blender.game.skeleton import game_rig
+from ..blender.rig.character import read_character
 from ..engine import values
 from ..engine.clips.catalogue import CLIPS, GAITS, Maker, chosen
 from ..engine.clips.editing import in_place
-from ..engine.clips.gltf import animated_glb
 from ..engine.clips.sheet import VERSION, describe
 from ..engine.errors import HumansError
+from ..engine.export.gltf import animated_glb
 from ..engine.files import check_writable, json_text, read_json, whole_file
 from ..engine.job.file import parse_job
 from ..engine.job.job import Job

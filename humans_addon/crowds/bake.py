@@ -7,8 +7,8 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from ..blender.character import Character
 from ..blender.keys import key_motion
+from ..blender.rig.character import Character
 from ..blender.scene import LAST_FRAME, assign, changed, current_scene, frame_rate, rate_settings
 from ..blender.state import update
 from ..blender.steps import Progress, Steps, finish

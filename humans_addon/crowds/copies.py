@@ -7,9 +7,9 @@ from typing import Any
 import bpy
 from mathutils import Matrix
 
-from ..blender import ownership
-from ..blender.character import Character
+from ..blender.actions import ownership
 from ..blender.export import belongings
+from ..blender.rig.character import Character
 from ..blender.scene import assign, current_scene
 from ..engine.rig.body import Placement
 from .reading import shift_between, shifted

@@ -8,12 +8,12 @@ import numpy as np
 from mathutils import Vector
 from mathutils.geometry import tessellate_polygon
 
-from ..blender.character import Character, read_character
-from ..blender.ownership import playing, start_place
+from ..blender.actions.ownership import playing, start_place
+from ..blender.rig.character import Character, read_character
+from ..blender.rig.skeleton import find_skins
 from ..blender.scene import stage
-from ..blender.skeleton import find_skins
-from ..blender.world import find_objects, guides, may_move, read_scenery, read_world
-from ..blender.world_curves import read_curves
+from ..blender.world.objects import find_objects, guides, may_move, read_scenery, read_world
+from ..blender.world.paths import read_curves
 from ..engine.crowd.options import Crowd
 from ..engine.crowd.plan import Site
 from ..engine.crowd.play import AFTER

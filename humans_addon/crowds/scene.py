@@ -5,10 +5,10 @@ from typing import Any
 
 import bpy
 
-from ..blender.character import describe, find_armature
 from ..blender.files import cause, check_suffix
+from ..blender.rig.character import describe, find_armature
+from ..blender.rig.skeleton import find_skins
 from ..blender.scene import current_scene
-from ..blender.skeleton import find_skins
 from ..engine.errors import HumansError
 from ..engine.files import check_writable, whole_file
 

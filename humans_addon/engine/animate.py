@@ -9,13 +9,13 @@ import numpy as np
 
 from .errors import GroundError
 from .gait.build import Build
+from .gait.performer import Stream
 from .job.job import Command, Job
 from .maths.arrays import Array
 from .motion import Motion, Stretch
 from .reach import finish
 from .rig.body import Body
-from .stream import Stream
-from .traverse.journey import Journey
+from .traverse.itinerary import Journey
 from .traverse.splice import splice
 from .traverse.walks import Walk
 from .world import World

@@ -2,20 +2,14 @@
 
 import bpy
 
-from . import (
-    baking,
-    footprints,
-    inventory,
-    inventory_panel,
-    lists,
-    live,
-    operators,
-    overlay,
-    panels,
-    properties,
-    styles,
-)
-from .tools import clips, crowd, holds, holds_overlay, mapping
+from . import baking, live, operators, properties
+from .overlays import holds as holds_overlay
+from .overlays import route as overlay
+from .panels import bones as mapping
+from .panels import clips, crowd, footprints, holds, lists, styles
+from .panels import inventory as inventory_panel
+from .panels import inventory_buttons as inventory
+from .panels import main as panels
 
 # Panels show in the order in which they are registered.
 _CLASSES = (

@@ -12,8 +12,8 @@ from ..blender import footprints
 from ..blender.markers import show_commands
 from ..blender.scene import assign, current_scene, frame_rate, rate_settings
 from ..blender.state import typed
-from ..blender.world import find_object
-from ..blender.world_set import find_collection
+from ..blender.world.objects import find_object
+from ..blender.world.solids import find_collection
 from ..engine import values
 from ..engine.errors import HumansError, JobError
 from ..engine.job.job import COMMAND_FIELDS, Command, Job, Place, Target

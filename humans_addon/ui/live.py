@@ -11,11 +11,11 @@ from .. import api
 from ..blender import footprints
 from ..blender.bake import Plan, plan
 from ..blender.changes import edited_ids, edited_ids_in_playback, ids_of
-from ..blender.route import Route, refused_route, route_of
 from ..blender.scene import current_scene
 from ..blender.state import is_being_edited, update
 from ..blender.steps import Background, Steps
 from ..engine.errors import HumansError
+from ..engine.export.route import Route, refused_route, route_of
 from ..engine.job.job import COMMAND_FIELDS, Job
 from . import binding
 

@@ -7,9 +7,9 @@ import bpy
 import numpy as np
 
 from humans_addon import api
-from humans_addon.blender.character import read_character
-from humans_addon.blender.curves import curves
+from humans_addon.blender.actions.curves import curves
 from humans_addon.blender.files import open_empty
+from humans_addon.blender.rig.character import read_character
 from humans_addon.engine.analysis.quality import quality_figures
 from humans_addon.engine.animate import animate
 from humans_addon.engine.job.file import parse_job

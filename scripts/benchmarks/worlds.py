@@ -8,7 +8,7 @@ import bpy
 import numpy as np
 
 from humans_addon import api
-from humans_addon.blender.character import read_character
+from humans_addon.blender.rig.character import read_character
 from humans_addon.engine.animate import animate
 from humans_addon.engine.rig.body import Body, Placement
 from scripts.example_obstacles import SCENES

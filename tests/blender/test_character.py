@@ -4,9 +4,9 @@ import bpy
 import numpy as np
 import pytest
 
-from humans_addon.blender.character import describe, find_armature, read_character
 from humans_addon.blender.files import open_character
 from humans_addon.blender.mannequin import add_mannequin
+from humans_addon.blender.rig.character import describe, find_armature, read_character
 from humans_addon.engine.errors import HumansError, RigError
 
 # File: family, heading in degrees, floor, leg and height in the scene's units.

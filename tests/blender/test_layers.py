@@ -6,7 +6,7 @@ import pytest
 from pytest import approx
 
 from humans_addon import api
-from humans_addon.blender.curves import curves
+from humans_addon.blender.actions.curves import curves
 from humans_addon.engine.errors import HumansError
 
 WALK = {"fps": 24, "seconds": 3, "idle": "hold", "commands": [{"do": "walk", "speed": 1.2}]}

@@ -2,8 +2,8 @@ import bpy
 import numpy as np
 from pytest import approx
 
-from humans_addon.blender.character import read_character
 from humans_addon.blender.mannequin import add_mannequin
+from humans_addon.blender.rig.character import read_character
 
 
 def points_of(mannequin):

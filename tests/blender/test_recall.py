@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from humans_addon import api
-from humans_addon.blender.character import read_character
-from humans_addon.blender.recall import recall_character
+from humans_addon.blender.rig.character import read_character
+from humans_addon.blender.rig.recall import recall_character
 
 
 def skin_of(armature):

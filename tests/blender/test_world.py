@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 
 from humans_addon.api import Command, HumansError, Job, Target
-from humans_addon.blender.character import read_character
-from humans_addon.blender.world import read_scenery
-from humans_addon.blender.world_curves import read_curves
+from humans_addon.blender.rig.character import read_character
+from humans_addon.blender.world.objects import read_scenery
+from humans_addon.blender.world.paths import read_curves
 
 
 @pytest.fixture

@@ -5,8 +5,8 @@ import pytest
 
 import humans_addon
 from humans_addon import api
-from humans_addon.blender.character import describe
-from humans_addon.blender.mapping import CORRECTIONS
+from humans_addon.blender.rig.character import describe
+from humans_addon.blender.rig.mapping import CORRECTIONS
 
 JOB = {"seconds": 1.5, "commands": [{"do": "walk"}]}
 

@@ -2,7 +2,7 @@ import bpy
 import pytest
 
 import humans_addon
-from humans_addon.ui.inventory import result_of
+from humans_addon.ui.panels.inventory_buttons import result_of
 
 
 @pytest.fixture

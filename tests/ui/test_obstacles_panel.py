@@ -7,7 +7,7 @@ import bpy
 import pytest
 
 from humans_addon import api
-from humans_addon.blender.holds import holds_in
+from humans_addon.blender.world.holds import holds_in
 from scripts import example_obstacles as examples
 
 JOB = {"world": "Wall", "commands": [{"do": "go", "to": "Goal"}]}

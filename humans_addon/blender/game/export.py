@@ -10,15 +10,15 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...engine.clips.gltf import Model
-from ...engine.clips.rig import GameRig
 from ...engine.errors import HumansError
+from ...engine.export.game_rig import GameRig
+from ...engine.export.gltf import Model
 from ...engine.maths import quaternion
 from ...engine.motion import Motion
-from ..character import Character
 from ..files import cause, require_addon
 from ..keys.action import Channels, fill
 from ..keys.moves import rotation_of
+from ..rig.character import Character
 from ..scene import assign, current_scene, rate_settings
 from .skeleton import game_rig
 from .stand_in import stand_in

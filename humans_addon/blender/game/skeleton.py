@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ...engine.clips.rig import GAME_AXES, ROOT, GameRig, to_game
+from ...engine.export.game_rig import GAME_AXES, ROOT, GameRig, to_game
 from ...engine.maths import quaternion
 from ...engine.maths.arrays import length
-from ..character import Character
 from ..keys.moves import rotation_of
-from ..skeleton import rest_matrices
+from ..rig.character import Character
+from ..rig.skeleton import rest_matrices
 
 _NEW_ROOT = "root"
 

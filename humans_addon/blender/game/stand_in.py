@@ -8,15 +8,15 @@ import bpy
 import numpy as np
 from mathutils import Matrix
 
-from ...engine.clips.gltf import ARMATURE
-from ...engine.clips.rig import GAME_AXES, GameRig, to_game
+from ...engine.export.game_rig import GAME_AXES, GameRig, to_game
+from ...engine.export.gltf import ARMATURE
 from ...engine.maths import quaternion
 from ...engine.maths.arrays import Array, length
-from ..character import Character
+from ..actions.ownership import return_to_start
 from ..export import belongings
-from ..ownership import return_to_start
+from ..rig.character import Character
+from ..rig.skeleton import is_deformed
 from ..scene import assign, stage
-from ..skeleton import is_deformed
 from ..state import change, evaluable, update
 
 

@@ -13,9 +13,9 @@ from ...engine.job.job import Job
 from ...engine.maths.arrays import Array
 from ...engine.motion import Motion
 from ...engine.rig.body import SIDES
-from .. import ownership
-from ..character import Character
+from ..actions import ownership
 from ..own import REST, at_start, keeps_own
+from ..rig.character import Character
 from ..state import change, evaluable
 from ..steps import Steps, finish
 from .action import Channels, Draft, fill

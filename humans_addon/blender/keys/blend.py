@@ -11,8 +11,8 @@ from ...engine.maths import quaternion
 from ...engine.maths.arrays import Array, length
 from ...engine.maths.signals import ease
 from ...engine.motion import Motion
-from ..character import Character
 from ..own import REST, own_paths, playing_own, stance, steered_paths
+from ..rig.character import Character
 from .action import Channels
 from .moves import Poser, root_bone
 from .rotations import from_mode, in_mode

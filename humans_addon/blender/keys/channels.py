@@ -9,9 +9,9 @@ import numpy as np
 from ...engine.errors import RigError
 from ...engine.maths import quaternion
 from ...engine.maths.arrays import Array
-from ..layers import additive_paths, reset_paths
+from ..actions.layers import additive_paths, reset_paths
 from ..own import own_paths
-from ..skeleton import is_deformed
+from ..rig.skeleton import is_deformed
 from .action import Channels
 from .moves import Pose, Poser, rotation_of
 from .rotations import from_mode, in_mode, rotation_property

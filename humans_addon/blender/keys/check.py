@@ -13,12 +13,12 @@ from ...engine.maths.arrays import Array, length
 from ...engine.motion import Motion
 from ...engine.rig.body import SIDES
 from ...engine.rig.mapping import TWISTS
-from ..character import Character
-from ..curves import curves
-from ..layers import mute_additive
+from ..actions.curves import curves
+from ..actions.layers import mute_additive
 from ..own import REST
+from ..rig.character import Character
 from ..scene import aside
-from ..world import may_move
+from ..world.objects import may_move
 from .blend import clip_weights
 from .moves import Poser, rotation_of
 from .parts import leg_joints

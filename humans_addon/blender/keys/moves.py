@@ -14,8 +14,8 @@ from ...engine.maths.arrays import UP, Array
 from ...engine.motion import Motion
 from ...engine.rig.body import Placement
 from ...engine.rig.mapping import TWISTS
-from ..character import Character
-from ..skeleton import rest_matrices
+from ..rig.character import Character
+from ..rig.skeleton import rest_matrices
 
 _CONJUGATE = np.array([1.0, -1.0, -1.0, -1.0])
 _NEXT = {"thigh": "shin", "shin": "foot", "upper_arm": "forearm", "forearm": "hand"}

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from ...engine.job.job import Job
-from .. import layers, ownership
-from ..curves import animated_paths, curves, only_slot
+from ..actions import layers, ownership
+from ..actions.curves import animated_paths, curves, only_slot
 from ..own import REST, keeps_own
 from ..scene import current_scene
 from ..state import change

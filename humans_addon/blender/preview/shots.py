@@ -14,10 +14,10 @@ from ...engine.errors import HumansError
 from ...engine.job.job import Job
 from ...engine.maths.arrays import Array, length
 from ...engine.motion import Motion
-from ..character import Character
 from ..files import cause, check_suffix
+from ..rig.character import Character
 from ..scene import assign, frame_rate, rate_settings
-from ..world import read_scenery
+from ..world.objects import read_scenery
 from .camera import FRAME, Follower
 from .studio import studio
 

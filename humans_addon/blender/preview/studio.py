@@ -14,9 +14,9 @@ from ...engine.errors import HumansError
 from ...engine.maths.arrays import length
 from ...engine.motion import Motion
 from ...engine.world import World
-from ..character import Character
 from ..export import belongings
 from ..mannequin.shapes import loft, surface
+from ..rig.character import Character
 from ..scene import assign, stage
 from .scenery import add_mesh, add_object, add_scenery
 

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from ..export.game_rig import to_game
 from ..maths.arrays import Array, length
 from .catalogue import Clip
-from .rig import to_game
 
 VERSION = 1
 _INSTANT = 2e-3  # seconds; a shorter contact is the next clip's

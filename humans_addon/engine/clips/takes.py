@@ -5,11 +5,11 @@ from functools import cached_property
 
 import numpy as np
 
+from ..gait.performer import Stream
 from ..job.job import Command, Job
 from ..maths.arrays import Array
 from ..motion import Motion
 from ..rig.body import Body
-from ..stream import Stream
 from ..world import World
 from .editing import cut
 

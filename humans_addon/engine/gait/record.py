@@ -8,7 +8,7 @@ from ..maths.arrays import UP
 from ..motion import Contact, Event, Landing
 from ..rig.body import SIDES
 from .build import Build
-from .step import Step
+from .steps.step import Step
 from .timeline import Played
 from .units import RATE
 

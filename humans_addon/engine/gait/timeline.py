@@ -7,11 +7,11 @@ import numpy as np
 
 from ..maths.arrays import Array
 from ..maths.signals import ease
-from .director import Director
-from .footprints import Edit, edited
-from .posture import Posture, play
-from .step import Step
-from .travel import SMOOTHING
+from .plans.director import Director
+from .poses.posture import Posture, play
+from .steps.footprints import Edit, edited
+from .steps.step import Step
+from .travel.travel import SMOOTHING
 from .units import RATE
 
 FADE = 16  # ticks

@@ -11,7 +11,7 @@ from ..job.job import COMMAND_FIELDS
 from ..maths.arrays import Array
 from ..maths.signals import ease
 from ..motion import Contact, Event, Motion, Stretch
-from .journey import JOIN, Crossing, Journey
+from .itinerary import JOIN, Crossing, Journey
 from .playing.joins import blended
 from .playing.motion import motion_of
 from .space.potential import WALK

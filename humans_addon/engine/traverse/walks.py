@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ..gait.performer import Stream
 from ..job.job import Command, Job
 from ..maths import quaternion
 from ..maths.arrays import UP, Array
 from ..motion import Motion
 from ..rig.body import Body, Placement
-from ..stream import Stream
 from ..world import Curve, Track, World
 from .body.stance import Point, point_of
 from .playing.ducking import Ducking

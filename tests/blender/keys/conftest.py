@@ -5,9 +5,9 @@ import bpy
 import numpy as np
 import pytest
 
-from humans_addon.blender.character import read_character
-from humans_addon.blender.curves import curves
+from humans_addon.blender.actions.curves import curves
 from humans_addon.blender.keys import write_motion
+from humans_addon.blender.rig.character import read_character
 from humans_addon.engine.maths import quaternion
 from humans_addon.engine.maths.arrays import LEFT, UP, length
 from humans_addon.engine.motion import Motion

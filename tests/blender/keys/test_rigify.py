@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 from humans_addon import api
-from humans_addon.blender.character import find_armature
-from humans_addon.blender.curves import curves
+from humans_addon.blender.actions.curves import curves
 from humans_addon.blender.keys.moves import Poser, rotation_of
+from humans_addon.blender.rig.character import find_armature
 from humans_addon.engine.errors import RigError
 from humans_addon.engine.maths import quaternion
 from humans_addon.engine.maths.arrays import length

@@ -4,9 +4,9 @@ import bpy
 import numpy as np
 import pytest
 
-from humans_addon.blender.character import find_armature, read_character
 from humans_addon.blender.files import open_character
 from humans_addon.blender.mannequin import add_mannequin
+from humans_addon.blender.rig.character import find_armature, read_character
 from humans_addon.engine.rig.body import Placement
 
 

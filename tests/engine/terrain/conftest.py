@@ -15,8 +15,8 @@ def adult():
     """The mannequin's body, placed so that its frame is the world's."""
     import bpy
 
-    from humans_addon.blender.character import read_character
     from humans_addon.blender.mannequin import add_mannequin
+    from humans_addon.blender.rig.character import read_character
 
     bpy.ops.wm.read_factory_settings(use_empty=True)
     return replace(read_character(add_mannequin()).body, placement=Placement(np.zeros(3), 0.0, 1.0))

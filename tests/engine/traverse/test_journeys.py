@@ -7,9 +7,9 @@ import pytest
 from humans_addon.engine.analysis.quality import quality_figures
 from humans_addon.engine.animate import animate
 from humans_addon.engine.errors import GroundError
+from humans_addon.engine.export.report import bake_report
 from humans_addon.engine.job.job import Command, Job
 from humans_addon.engine.maths import quaternion
-from humans_addon.engine.report import bake_report
 from humans_addon.engine.traverse.refusal import NoWayError
 from scripts import example_obstacles as examples
 

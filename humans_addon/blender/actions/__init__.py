@@ -1,0 +1,1 @@
+"""Actions and the NLA stack, and which of them are ours."""

@@ -1,0 +1,104 @@
+"""Tells the actions that Humans baked from the user's own, and remembers what a bake took the place of."""
+
+import uuid
+from contextlib import ExitStack
+from typing import Any
+
+import bpy
+
+from ..state import change, update
+
+_MARK = "humans"
+_VERSION = 1
+# What an action of ours is: the clip as the active action, the clip in a strip, or what holds outside the clip.
+ACTION, STRIP, HOLD = "action", "strip", "hold"
+
+
+def mark(action: Any, armature: Any, role: str, start: dict[str, list[float]], displaced: tuple[Any, Any]) -> None:
+    """`start` is the object's transform if the action moves it, and `displaced` the action and slot it ousted."""
+    ousted, slot = displaced
+    action[_MARK] = {
+        "version": _VERSION,
+        "action": action.name,
+        "armature": armature.name,
+        "role": role,
+        "start": start,
+        "displaced": [getattr(ousted, "name", ""), getattr(slot, "identifier", "")],
+    }
+
+
+def mark_hold(hold: Any, armature: Any, clip: Any) -> None:
+    mark(hold, armature, HOLD, {}, (None, None))
+    hold[_MARK]["pair"] = clip[_MARK]["pair"] = uuid.uuid4().hex
+
+
+def role(action: Any) -> str | None:
+    """None for the user's actions. Renaming a clip of ours makes it theirs, with what holds outside it."""
+    if not is_baked(action) or _is_renamed(action):
+        return None
+    pair = action[_MARK].get("pair") if action[_MARK]["role"] == HOLD else None
+    partners = (other for other in bpy.data.actions if pair and is_baked(other) and other[_MARK].get("pair") == pair)
+    return None if any(map(_is_renamed, partners)) else action[_MARK]["role"]
+
+
+def _is_renamed(action: Any) -> bool:
+    return bool(action[_MARK]["action"] != action.name)
+
+
+def active_action(armature: Any) -> Any:
+    """In tweak mode, the one that comes back afterwards."""
+    animation = armature.animation_data
+    return animation and (animation.action_tweak_storage if animation.use_tweak_mode else animation.action)
+
+
+def strips(armature: Any) -> list[tuple[Any, Any]]:
+    """Every NLA strip with its track, from the bottom up."""
+    tracks = armature.animation_data.nla_tracks if armature.animation_data else ()
+    return [(track, strip) for track in tracks for strip in track.strips]
+
+
+def playing(armature: Any) -> Any:
+    """The action of the armature's last bake, if it is still in place."""
+    placed = [strip.action for _, strip in strips(armature) if role(strip.action) == STRIP]
+    active = active_action(armature)
+    return active if role(active) else next(reversed(placed), None)
+
+
+def own_action(armature: Any) -> tuple[Any, Any]:
+    """The user's active action and its slot, even if a bake of ours has ousted it."""
+    active, baked = active_action(armature), playing(armature)
+    if active is not None and not role(active):
+        animation = armature.animation_data
+        return active, None if animation.use_tweak_mode else getattr(animation, "action_slot", None)
+    name, slot = baked[_MARK]["displaced"] if baked else ("", "")
+    action = bpy.data.actions.get(name)
+    return action, action.slots.get(slot) if action and slot else None
+
+
+def start_place(action: Any) -> dict[str, list[float]]:
+    return action[_MARK]["start"].to_dict()
+
+
+def return_to_start(undo: ExitStack, armature: Any) -> None:
+    """If a bake now moves the object, put it back where it stood before that."""
+    action = playing(armature)
+    if action is not None and (start := start_place(action)):
+        update()  # an evaluation that is still due would play the action over this
+        for name, values in start.items():
+            change(undo, armature, name, values)
+
+
+def replaceable(armature: Any) -> list[Any]:
+    """Our earlier bakes of this armature. One that the user has renamed, copied or used elsewhere is theirs."""
+    active, in_strips = active_action(armature), {strip.action for _, strip in strips(armature)}
+
+    def is_spare(action: Any) -> bool:
+        uses = (action == active) + (role(action) != ACTION and action in in_strips)
+        return (uses or action[_MARK]["armature"] == armature.name) and action.users == action.use_fake_user + uses
+
+    return [action for action in bpy.data.actions if role(action) and not action.library and is_spare(action)]
+
+
+def is_baked(action: Any) -> bool:
+    """By Humans, even if it has since become the user's."""
+    return action is not None and hasattr(action.get(_MARK), "keys") and action[_MARK].get("version") == _VERSION

@@ -1,0 +1,1 @@
+"""Reads a character: its bones, its skin, and which bones are the body."""

@@ -1,0 +1,100 @@
+"""Armature -> skeleton: the bones and the evaluated skin, as they rest in the world."""
+
+from itertools import islice
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ...engine.maths.arrays import Array
+from ...engine.rig.hierarchy import Hierarchy
+from ...engine.rig.skeleton import Skeleton
+from ..scene import current_scene, lineage
+
+_SKETCH_POINTS = 20_000
+
+
+def read_hierarchy(armature: Any) -> Hierarchy:
+    bones = armature.data.bones  # Blender lists a parent before its children
+    index = {bone.name: i for i, bone in enumerate(bones)}
+    return Hierarchy(tuple(index), tuple(index[bone.parent.name] if bone.parent else -1 for bone in bones))
+
+
+def rest_matrices(armature: Any) -> Array:
+    """[bones, 4, 4] in the armature's space."""
+    flat = np.empty(16 * len(armature.data.bones), np.float32)
+    armature.data.bones.foreach_get("matrix_local", flat)
+    return flat.reshape(-1, 4, 4).transpose(0, 2, 1).astype(float)
+
+
+def find_skins(armature: Any) -> tuple[Any, ...]:
+    """The scene's meshes that the armature deforms, or that hang from one of its bones."""
+    return tuple(
+        obj
+        for obj in current_scene().objects
+        if obj.type == "MESH" and (is_deformed(obj, armature) or _holding_bone(obj, armature))
+    )
+
+
+def is_deformed(obj: Any, armature: Any) -> bool:
+    modified = any(modifier.type == "ARMATURE" and modifier.object == armature for modifier in obj.modifiers)
+    return modified or (obj.parent == armature and obj.parent_type == "ARMATURE")
+
+
+def read_skeleton(armature: Any, skins: tuple[Any, ...]) -> Skeleton:
+    """The armature must be in Rest Position."""
+    graph = bpy.context.evaluated_depsgraph_get()
+    return _skeleton(armature, [skin.evaluated_get(graph) for skin in skins], 1)
+
+
+def sketch_skeleton(armature: Any) -> Skeleton:
+    """With a sample of the skin as modelled. Quick, and safe while a panel is drawn, since it evaluates nothing."""
+    skins = sorted(find_skins(armature), key=lambda skin: skin.name)
+    return _skeleton(armature, skins, 1 + sum(len(skin.data.vertices) for skin in skins) // _SKETCH_POINTS)
+
+
+def _skeleton(armature: Any, meshes: list[Any], step: int) -> Skeleton:
+    rig = read_hierarchy(armature)
+    points = np.concatenate([np.empty((0, 3)), *(_vertices(mesh, armature)[::step] for mesh in meshes)])
+    bones = np.concatenate([np.empty(0, int), *(_heaviest_bones(mesh, armature, rig, step) for mesh in meshes)])
+    marked = np.array([bone.use_deform for bone in armature.data.bones], bool)
+    units = current_scene().unit_settings
+    return Skeleton(
+        names=rig.names,
+        parents=rig.parents,
+        heads=(np.array(armature.matrix_world) @ rest_matrices(armature))[:, :3, 3],
+        deforms=np.isin(np.arange(len(marked)), bones) if (bones >= 0).any() else marked,
+        skin=points,
+        skin_bones=bones,
+        metres_per_unit=1.0 if units.system == "NONE" else units.scale_length,
+        connected=frozenset(bone.name for bone in armature.data.bones if bone.use_connect),
+    )
+
+
+def _holding_bone(obj: Any, armature: Any) -> str:
+    return next((it.parent_bone for it in lineage(obj) if it.parent == armature and it.parent_type == "BONE"), "")
+
+
+def _vertices(mesh: Any, armature: Any) -> Array:
+    flat = np.empty(3 * len(mesh.data.vertices), np.float32)
+    mesh.data.vertices.foreach_get("co", flat)
+    world = np.array(mesh.matrix_world)
+    if not mesh.is_evaluated and (bone := armature.pose.bones.get(_holding_bone(mesh, armature))):  # it may be posed
+        rest, posed = (armature.matrix_world @ matrix for matrix in (bone.bone.matrix_local, bone.matrix))
+        world = np.array(rest @ posed.inverted_safe()) @ world
+    return flat.reshape(-1, 3) @ world[:3, :3].T + world[:3, 3]
+
+
+def _heaviest_bones(mesh: Any, armature: Any, rig: Hierarchy, step: int) -> Array:
+    if not is_deformed(mesh.original, armature):
+        return np.full(len(mesh.data.vertices), rig.index.get(_holding_bone(mesh.original, armature), -1))[::step]
+    deforming = {bone.name for bone in armature.data.bones if bone.use_deform}
+    bones = {group.index: rig.index[group.name] for group in mesh.vertex_groups if group.name in deforming}
+    heaviest = []
+    for vertex in islice(mesh.data.vertices, 0, None, step):  # Blender has no bulk access to weights
+        most, bone = 0.0, -1
+        for member in vertex.groups:
+            if (weight := member.weight) > most and member.group in bones:
+                most, bone = weight, bones[member.group]
+        heaviest.append(bone)
+    return np.array(heaviest, int)

@@ -1,0 +1,1 @@
+"""Reads the scene round the character: objects, paths, solids and holds."""

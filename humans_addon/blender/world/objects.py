@@ -1,0 +1,155 @@
+"""The scene around the character, as the engine's `World`."""
+
+import math
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ...engine import values
+from ...engine.errors import JobError
+from ...engine.job import limits
+from ...engine.job.job import Job
+from ...engine.maths.arrays import Array
+from ...engine.world import Track, World
+from ..actions.curves import curves
+from ..rig.character import Character
+from ..scene import changed, current_scene, frame_rate, stage
+from .paths import read_curves
+from .solids import read_set
+
+
+def find_objects(names: Collection[str], armature: bpy.types.Object) -> dict[str, bpy.types.Object]:
+    """The scene's objects that a job names. None of them may move with the character."""
+    found = {name: find_object(name) for name in sorted(names)}
+    for name, item in found.items():
+        if armature in _influences(item):
+            raise JobError(f'"{name}" moves with the character, so it cannot guide it; clear its parent or constraint')
+    return found
+
+
+def guides(job: Job, armature: bpy.types.Object) -> dict[str, bpy.types.Object]:
+    """The job's objects, less those that the character only carries."""
+    return find_objects(replace(job, targets=tuple(each for each in job.targets if not each.carry)).objects, armature)
+
+
+def find_object(name: str) -> bpy.types.Object:
+    present = current_scene().objects.keys()
+    matches = [name] if name in present else [other for other in present if other.casefold() == name.casefold()]
+    if len(matches) != 1:
+        raise JobError(f'the job names "{name}", which is not in the scene; {values.suggestion(name, present)}')
+    return current_scene().objects[matches[0]]
+
+
+def may_move(item: bpy.types.Object) -> bool:
+    return any(
+        source.animation_data or source.rigid_body or getattr(source.data, "animation_data", None)
+        for source in _influences(item)
+    )
+
+
+def read_scenery(job: Job, character: Character) -> World:
+    """What holds for the whole clip: the ground, the obstacles, the holds, the paths and what is carried."""
+    objects = guides(job, character.armature)
+    lines = read_curves(objects)
+    tracks = {name: _carried(find_object(name), character) for name in job.objects - set(objects)}
+    for name in sorted(set(followed(job)) - set(lines)):
+        tracks |= read_world({name: objects[name]}, _lasts(objects[name], job)).tracks
+        if len(tracks[name].times) == 1:
+            _refuse_false_path(objects[name])
+    return replace(read_set(job.world, character, followed(job)), curves=lines, tracks=tracks)
+
+
+def _refuse_false_path(item: Any) -> None:
+    """A still object is followed to its origin, which is not what anyone who drew a line meant."""
+    if item.type == "CURVE":
+        raise JobError(f'the curve "{item.name}" has no line to follow; give it at least two points')
+    wire = item.type == "MESH" and len(item.data.edges) and not len(item.data.polygons)
+    if wire or item.type in ("CURVES", "GPENCIL", "GREASEPENCIL"):
+        raise JobError(f'"{item.name}" is no Bezier, NURBS or poly curve; make it one with Object > Convert')
+
+
+def _carried(item: bpy.types.Object, character: Character) -> Track:
+    """Where it is with the character at rest, so that a bone's child reads the same after any bake."""
+    armature = character.armature
+    with changed(armature.data, pose_position="REST"), stage("Carried", [item, armature]):
+        graph = bpy.context.evaluated_depsgraph_get()
+        matrix = np.array(item.evaluated_get(graph).matrix_world)
+        if armature in _influences(item):
+            matrix = character.world @ np.linalg.inv(armature.evaluated_get(graph).matrix_world) @ matrix
+    return Track(np.zeros(1), matrix[None, :3, 3])
+
+
+def _lasts(item: bpy.types.Object, job: Job) -> float:
+    """The seconds until an object's animation ends. One without an end lasts as long as the clip, or the scene."""
+    scene, sources = current_scene(), _influences(item)
+    ends = [end for source in sources for owner in (source, source.data) for end in _last_frames(owner)]
+    if ends and max(ends) < math.inf and not any(source.rigid_body for source in sources):
+        return min(max(max(ends) - scene.frame_start, 0) / frame_rate(scene), limits.MAX_SECONDS)
+    return (job.seconds or (scene.frame_end - scene.frame_start) / frame_rate(scene)) * may_move(item)
+
+
+def _last_frames(owner: Any) -> Iterator[float]:
+    if animation := getattr(owner, "animation_data", None):
+        yield from (strip.frame_end for track in animation.nla_tracks for strip in track.strips)
+        for curve in curves(animation.action, getattr(animation, "action_slot", None)) if animation.action else ():
+            if any(modifier.type == "CYCLES" for modifier in curve.modifiers):
+                yield math.inf
+            elif len(curve.keyframe_points):
+                yield curve.range()[1]
+            elif curve.data_path == "eval_time" and (rate := curve.evaluate(1) - curve.evaluate(0)) > 0:
+                yield (owner.path_duration - curve.evaluate(0)) / rate  # Follow Path runs on a generator, not on keys
+
+
+def followed(job: Job) -> list[str]:
+    return [command.path for command in job.commands or () if command.path]
+
+
+def read_world(objects: dict[str, bpy.types.Object], seconds: float, scenery: World | None = None) -> World:
+    """The scenery, and where the objects are on every frame of the first `seconds` of the scene."""
+    scenery = scenery or World()
+    fps = frame_rate(current_scene())
+    times = np.arange(math.ceil(seconds * fps - 1e-9) + 1) / fps
+    known = {name for name, track in scenery.tracks.items() if len(track.times) > len(times)}
+    if not (objects := {name: item for name, item in objects.items() if name not in known}):
+        return scenery
+    points = np.empty((len(objects), len(times), 3))
+    simulated = any(source.rigid_body for item in objects.values() for source in _influences(item))
+    with _at_home() if simulated else stage("Tracks", objects.values()) as scene:
+        for step in range(len(times)):
+            scene.frame_set(scene.frame_start + step)
+            graph = bpy.context.evaluated_depsgraph_get()
+            points[:, step] = [item.evaluated_get(graph).matrix_world.translation for item in objects.values()]
+    tracks = {name: _track(times, path) for name, path in zip(objects, points, strict=True)}
+    return replace(scenery, tracks={**scenery.tracks, **tracks})
+
+
+@contextmanager
+def _at_home() -> Iterator[bpy.types.Scene]:
+    """The user's own scene, which alone holds its simulation."""
+    scene = current_scene()
+    frame = scene.frame_current
+    try:
+        yield scene
+    finally:
+        scene.frame_set(frame)
+
+
+def _track(times: Array, points: Array) -> Track:
+    samples = len(times) if np.ptp(points, axis=0).any() else 1
+    return Track(times[:samples], points[:samples])
+
+
+def _influences(item: bpy.types.Object) -> set[bpy.types.Object]:
+    """An object and all that place it, through parents and constraints."""
+    found = set()
+    waiting: list[bpy.types.Object | None] = [item]
+    while waiting:
+        if (source := waiting.pop()) is not None and source not in found:
+            found.add(source)
+            links = [link for constraint in source.constraints for link in getattr(constraint, "targets", [constraint])]
+            waiting += [source.parent, *(getattr(link, "target", None) for link in links)]
+    return found

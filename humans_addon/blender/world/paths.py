@@ -1,0 +1,63 @@
+"""A curve object's centre line, as the engine's `Curve`."""
+
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ...engine.maths.arrays import length
+from ...engine.world import Curve
+from ..scene import assign, stage
+
+_SAMPLES = 2000  # along a whole spline, whatever its resolution in the viewport
+_DEFORMERS = {"ARMATURE", "CAST", "CURVE", "HOOK", "LATTICE", "MESH_DEFORM", "SHRINKWRAP", "SIMPLE_DEFORM", "WARP"}
+
+
+def read_curves(objects: dict[str, bpy.types.Object]) -> dict[str, Curve]:
+    """Those of the objects that are curves, on the scene's first frame. Of several splines, the longest counts."""
+    curves = {name: item for name, item in objects.items() if item.type == "CURVE"}
+    if not curves:
+        return {}
+    with stage("Curves", curves.values()) as scene:
+        bare = {name: _bare_copy(item, scene) for name, item in curves.items()}
+        graph = bpy.context.evaluated_depsgraph_get()
+        lines = {name: _lines(item.evaluated_get(graph)) for name, item in bare.items()}
+    return {name: max(found, key=_length) for name, found in lines.items() if found}
+
+
+def _bare_copy(item: Any, scene: bpy.types.Scene) -> Any:
+    """With nothing that would give it a surface."""
+    bare = item.copy()
+    bare.data = data = item.data.copy()
+    assign(data, bevel_depth=0.0, bevel_object=None, taper_object=None, extrude=0.0, offset=0.0)
+    if data.dimensions == "2D":
+        data.fill_mode = "NONE"
+    for spline in data.splines:
+        spline.resolution_u = max(_SAMPLES // max(len(spline.points), len(spline.bezier_points), 2), 24)
+    for modifier in [modifier for modifier in bare.modifiers if modifier.type not in _DEFORMERS]:
+        bare.modifiers.remove(modifier)
+    scene.collection.objects.link(bare)
+    return bare
+
+
+def _lines(item: Any) -> list[Curve]:
+    """Blender lists each spline's vertices in order, and joins each to the next."""
+    mesh, matrix = item.to_mesh(), np.array(item.matrix_world)
+    if mesh is None:
+        return []
+    points, edges = np.empty(3 * len(mesh.vertices), np.float32), np.empty(2 * len(mesh.edges), np.int32)
+    mesh.vertices.foreach_get("co", points)
+    mesh.edges.foreach_get("vertices", edges)
+    item.to_mesh_clear()
+    placed = points.reshape(-1, 3) @ matrix[:3, :3].T + matrix[:3, 3]
+    joined = set(map(tuple, np.sort(edges.reshape(-1, 2)).tolist()))
+    ends = [index for index in range(len(placed)) if (index, index + 1) not in joined]
+    return [
+        Curve(placed[before + 1 : end + 1], closed=end - before > 2 and (before + 1, end) in joined)
+        for before, end in zip([-1, *ends], ends, strict=False)
+        if end - before > 1
+    ]
+
+
+def _length(curve: Curve) -> float:
+    return float(length(np.diff(curve.points, axis=0)).sum())

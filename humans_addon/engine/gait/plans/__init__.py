@@ -1,0 +1,1 @@
+"""From commands to plans, each a travel with its steps."""

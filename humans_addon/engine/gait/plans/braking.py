@@ -1,0 +1,97 @@
+"""Fits a stop to its steps, so that the travel ends just as the closing foot lands."""
+
+import cmath
+import math
+
+import numpy as np
+
+from ..steps.planner import REACTION, leeway
+from ..travel.travel import AHEAD, LAG, Intent
+from ..units import RATE
+from .plan import Plan
+
+GLIDE = 0.2  # the travel's last trace ends this long after the closing step lands
+WALK_BRAKING, RUN_BRAKING, START_BRAKING = 1.9, 2.1, 4.5  # the hardest that is chosen while there is a choice
+
+
+def stop(plan: Plan, tick: int) -> Plan:
+    """The plan that brakes from `tick` and stands after the fewest comfortable steps."""
+    plan = plan.covering(tick, tick)
+    speed = abs(plan.travel.controller(tick)[1])
+    if not speed:
+        return _braked(plan, tick, WALK_BRAKING)
+    now = tick / RATE
+    running = plan.travel.at(plan.travel.run, now).real > 0.1
+    starting = any(step.standing for step in [step for step in plan.steps if step.land <= now][-2:])
+    hardest = RUN_BRAKING if running else START_BRAKING if starting else WALK_BRAKING
+    option = _braked(plan, tick, hardest)
+    if running:
+        count = max(3, sum(time * hardest < speed for time in _braking_times(option)) + 1)
+    else:
+        # A command takes effect a moment after its time, and a foot that landed in between is one of the three.
+        count = 3 - any(tick - 2 < step.land * RATE <= tick for step in plan.steps)
+        time = _within_reach(plan, tick, _braking_times(option)[1])
+        if time * hardest >= speed and (short := _with_landings(plan, tick, speed / time, 2, 1 + 4 * starting)):
+            return short
+    for _ in range(2):  # the steps' timing depends a little on the braking that is fitted to it
+        option = _braked(plan, tick, speed / _braking_times(option)[count - 1])
+    if running or len(_landings(option)) <= count:
+        return option
+    return _with_landings(plan, tick, option.intent.braking or hardest, count, 5) or option
+
+
+def _with_landings(plan: Plan, tick: int, braking: float, count: int, tries: int) -> Plan | None:
+    """A stop with no more than `count` landings, braking as nearly as possible this hard."""
+    options = (_braked(plan, tick, braking * factor) for factor in (1, 1.12, 1.3, 0.88, 1.7)[:tries])
+    return next((option for option in options if len(_landings(option)) <= count), None)
+
+
+def stop_after(plan: Plan, distance: float) -> Plan:
+    """The plan that brakes so as to stand `distance` on from where `plan` took over."""
+    left, speed = distance_left(plan, distance)
+    # Braking from this speed at this rate covers exactly what is left, tick by tick.
+    braking = speed**2 / np.maximum(2 * left + speed / RATE, 1e-9)
+    hardest = RUN_BRAKING if plan.intent.running else WALK_BRAKING
+    choices = {int(np.argmax(braking > hardest * share)) for share in (0.5, 0.57, 0.65, 0.75, 0.87, 1.0)}
+    plan = plan.covering(plan.start, plan.start + max(choices))
+    stops = [_braked(plan, plan.start + index, max(braking[index], 0.1)) for index in sorted(choices)]
+    return min(stops, key=misfit)
+
+
+def misfit(plan: Plan) -> float:
+    """The seconds by which the closing step misses the end of the travel."""
+    return abs(plan.stands_at + GLIDE - plan.travel.settled)
+
+
+def distance_left(plan: Plan, distance: float) -> tuple[np.ndarray, np.ndarray]:
+    """What is left of `distance`, and the speed, on each tick from the plan's start until it is covered."""
+    last = plan.travel.last + math.ceil(distance / abs(plan.intent.velocity) * RATE) + 2
+    speed = np.hypot(*plan.travel.window(plan.start, last).steered[AHEAD:])
+    return distance - (np.cumsum(speed) - speed[0]) / RATE, speed
+
+
+def _braked(plan: Plan, tick: int, braking: float) -> Plan:
+    return plan.toward(Intent(heading=plan.intent_at(tick).heading, braking=braking), tick)
+
+
+def _landings(plan: Plan) -> list[float]:
+    return [step.land for step in plan.steps if step.land * RATE > plan.start]
+
+
+def _braking_times(plan: Plan) -> list[float]:
+    """For each coming landing, and a few that could follow, how long to brake if that one is to be the last."""
+    now, last = plan.start / RATE, plan.steps[-1]
+    landings = _landings(plan) + [max(last.land, now + 0.2) + count * last.interval for count in range(1, 5)]
+    return [max(landing + GLIDE - 2 * LAG - now, 0.05) for landing in landings]
+
+
+def _within_reach(plan: Plan, tick: int, time: float) -> float:
+    """The braking time nearest to `time` that ends the travel where the foot now under way can still land."""
+    now = tick / RATE
+    flying = next((step for step in plan.steps if step.lift - REACTION < now < step.land), None)
+    if flying is None:
+        return time
+    place, velocity, heading = plan.travel.controller(tick)
+    ahead = ((flying.hold.place - place) / cmath.rect(1, heading + cmath.phase(velocity))).real + 0.025
+    slack = leeway(flying, now) + 0.03
+    return min(max(time, 2 * (ahead - slack) / abs(velocity)), 2 * (ahead + slack) / abs(velocity))

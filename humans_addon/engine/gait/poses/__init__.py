@@ -1,0 +1,1 @@
+"""From a plan to every joint's rotation."""

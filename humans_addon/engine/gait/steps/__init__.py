@@ -1,0 +1,1 @@
+"""When and where each foot lands, to keep up with a travel."""

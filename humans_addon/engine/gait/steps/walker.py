@@ -1,0 +1,20 @@
+"""What stays the same through all of one character's plans."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from ..build import Build
+from ..travel.survey import Terrain
+from .treads import Treads
+
+
+@dataclass(frozen=True, eq=False)
+class Walker:
+    build: Build
+    terrain: Terrain
+    seed: int = 0
+    beat: tuple[float, float] | None = None  # a fixed step interval and stance share, for loops
+
+    @cached_property
+    def treads(self) -> Treads:
+        return Treads(self.terrain, self.build)

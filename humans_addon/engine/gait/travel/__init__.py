@@ -1,0 +1,1 @@
+"""The body's way over the ground, before there are any feet."""

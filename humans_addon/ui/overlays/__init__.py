@@ -1,0 +1,1 @@
+"""What is drawn in the 3D view while the tab is open."""

@@ -1,0 +1,1 @@
+"""The panels of the "Humans" tab, each with its own buttons."""

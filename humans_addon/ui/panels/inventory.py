@@ -1,0 +1,174 @@
+"""The Inventory panel: a table that stays readable at the sidebar's default width."""
+
+from typing import Any
+
+import bpy
+
+from ...engine.analysis.formats import wording
+from ...engine.analysis.formats.wording import Inventory, Row
+from ...engine.analysis.inventory import LIKE_PEOPLE, NOT_JUDGED
+from ...engine.analysis.people import accepted
+from ...engine.analysis.ranges import AXES
+from ...engine.analysis.unmapped import REASONS, SHOULD_MOVE
+from ..widgets import CharacterPanel, paragraph
+from .inventory_buttons import result_of
+
+_PAGE = 15  # faults
+_SPLIT_GAP, _MARGINS = 8, 72  # pixels at a scale of 1
+_ICONS = {LIKE_PEOPLE: "CHECKMARK", NOT_JUDGED: "BONE_DATA"}
+
+
+class HUMANS_PT_inventory(CharacterPanel):
+    bl_label, bl_options = "Inventory", {"DEFAULT_CLOSED"}
+
+    def fill(self, context: Any, layout: Any, settings: Any) -> None:
+        layout.use_property_split = False
+        layout.row().prop(context.window_manager, "humans_inventory_source", expand=True)
+        buttons, inventory = layout.row(align=True), result_of(context)
+        buttons.scale_y = 1.3
+        buttons.operator("humans.analyse", icon="VIEWZOOM")
+        if inventory is None:
+            return
+        buttons.operator("humans.save_inventory", text="", icon="FILE_TICK")
+        paragraph(context, layout, inventory["source"], "ARMATURE_DATA")
+        paragraph(context, layout, wording.summary(inventory), "BONE_DATA")
+        for notice in inventory["notices"]:
+            paragraph(context, layout, notice, "INFO")
+        for group, rows in wording.groups(inventory).items():
+            unlike = sum(row["verdict"] not in _ICONS for row in rows)
+            if body := _section(layout, group, f"{unlike} unlike" if unlike else "", opened=group == "Trunk"):
+                _draw_rows(context, body, rows)
+        _draw_still(layout, inventory)
+        _draw_figures(layout, "Gait", wording.gait_figures(inventory))
+        _draw_figures(layout, "Quality", wording.quality_figures(inventory))
+        _draw_faults(context, layout, inventory)
+
+
+def _section(layout: Any, title: str, aside: str = "", opened: bool = False) -> Any:
+    """The body of a part that folds away; None while it is folded."""
+    header, body = layout.panel(f"humans_inventory_{title}", default_closed=not opened)
+    header.label(text=title)
+    _dim(header, "RIGHT").label(text=aside)
+    return body
+
+
+def _dim(layout: Any, alignment: str = "EXPAND") -> Any:
+    row = layout.row(align=True)
+    row.active, row.alignment = False, alignment
+    return row
+
+
+def _link(layout: Any, operator: str, text: str, icon: str = "NONE", **properties: Any) -> None:
+    row = layout.row(align=True)
+    row.alignment = "LEFT"
+    button = row.operator(operator, text=text, icon=icon, emboss=False, translate=False)
+    for name, value in properties.items():
+        setattr(button, name, value)
+
+
+def _draw_rows(context: Any, layout: Any, rows: list[Row]) -> None:
+    if any(row["people"] for row in rows):
+        paragraph(context, _dim(layout), "Under the bars: people", "COMMUNITY")
+    heading = layout.split()
+    heading.scale_y = 0.7
+    for axis in AXES:
+        _dim(heading, "CENTER").label(text=axis.capitalize())
+    for row in rows:
+        box = layout.box().column(align=True)
+        text, icon = f"{row['segment'].capitalize()}  ·  {_short(row['bone'])}", _ICONS.get(row["verdict"], "ERROR")
+        _link(box, "humans.select_bone", text, icon, bone=row.get("ends_at", row["bone"]), tip=_tip(row))
+        bars = box.split()
+        for axis in AXES:
+            _draw_bar(context, bars.column(align=True), row, axis)
+        if row["verdict"] not in _ICONS:
+            verdict = box.column(align=True)
+            verdict.alert = True
+            paragraph(context, verdict, row["verdict"].capitalize(), "BLANK1")
+        for remark in filter(None, (f"Moved by {row['moved_by']}", row["note"])):
+            paragraph(context, _dim(box), remark, "BLANK1")
+
+
+def _short(bone: str) -> str:
+    """Without a namespace, for which the sidebar has no room."""
+    return bone.rpartition(":")[2] or bone
+
+
+def _draw_bar(context: Any, column: Any, row: Row, axis: str) -> None:
+    """The range as a bar. The mark under it spans what counts as like people, and the figures are theirs."""
+    least, most = accepted(*row["people"][axis]) if row["people"] else (0.0, 0.0)
+    full = max(1.15 * most, 1.05 * row[axis]) if row["people"] else max(30.0, row[axis])
+    arrow = {"low": " ▼", "high": " ▲"}.get((row["grades"] or {}).get(axis, ""), "")
+    column.progress(factor=row[axis] / full, text=f"{row[axis]:.1f}°{arrow}", translate=False)
+    if not row["people"]:
+        return
+    _draw_mark(context, column.column(), least / full, most / full)
+    figures = _dim(column, "CENTER")
+    figures.scale_y = 0.8
+    low, high = (f"{value:.0f}" for value in row["people"][axis])
+    figures.label(text=low if low == high else f"{low}\N{EN DASH}{high}")
+
+
+def _draw_mark(context: Any, track: Any, start: float, end: float) -> None:
+    """A thin line between two shares of a bar's width. A split's own gap would push it off its place."""
+    gap = _SPLIT_GAP / max((context.region.width / (context.preferences.system.ui_scale or 1) - _MARGINS) / 3, 20)
+    track.scale_y = 0.25
+    if start > gap:
+        track = track.split(factor=(start - gap) / (1 - gap))
+        track.label(text="")
+    else:
+        start = 0.0
+    track.split(factor=(end - start) / (1 - start)).progress(factor=1.0)
+
+
+def _tip(row: Row) -> str:
+    ranges = [
+        f"{axis.capitalize()} {row[axis]:.1f}°" + f", people {wording.people_range(row, axis)}°" * bool(row["people"])
+        for axis in AXES
+    ]
+    verdict = ". ".join(filter(None, (row["verdict"].capitalize(), row["note"])))
+    return "\n".join([row["bone"], f"Moved by {row['moved_by']}", *ranges, verdict])
+
+
+def _draw_still(layout: Any, inventory: Inventory) -> None:
+    still = wording.still_bones(inventory)
+    if body := _section(layout, "Still Bones", str(len(inventory["still"])), opened=SHOULD_MOVE in still):
+        for reason, bones in still.items():
+            if names := _section(body, f"   {reason.capitalize()}", str(len(bones)), opened=reason == SHOULD_MOVE):
+                column = names.column(align=True)
+                for bone in bones:
+                    _link(column, "humans.select_bone", _short(bone), "BONE_DATA", bone=bone, tip=REASONS[reason])
+
+
+def _draw_figures(layout: Any, title: str, figures: list[wording.Figure]) -> None:
+    if body := _section(layout, title):
+        column = body.column(align=True)
+        for figure in figures:
+            line = column.row()
+            line.alert = figure.faults > 0
+            line.label(text=figure.label)
+            value = line.row()
+            value.alignment = "RIGHT"
+            value.label(text=figure.value)
+
+
+def _draw_faults(context: Any, layout: Any, inventory: Inventory) -> None:
+    faults = inventory["faults"]
+    if not (body := _section(layout, "Faults", str(len(faults) or "none"), opened=True)) or not faults:
+        return
+    pages = -(-len(faults) // _PAGE)
+    if pages > 1:
+        body.prop(context.window_manager, "humans_inventory_page", text=f"Page, of {pages}")
+    if inventory["own_walk"]:
+        paragraph(
+            context, body, "This walk is not in the scene. Bake, then analyse Current, to visit its faults.", "INFO"
+        )
+    column, first = body.column(align=True), (min(context.window_manager.humans_inventory_page, pages) - 1) * _PAGE
+    column.enabled = not inventory["own_walk"]
+    for fault in faults[first : first + _PAGE]:
+        when, what, limb, size = wording.fault_cells(inventory, fault)
+        tip = f"{what} of {limb} at {when}: {size}"
+        text = f"{when.removeprefix('frame ')}:  {what} {size}, {limb}"
+        _link(column, "humans.go_to_fault", text, frame=fault["frame"], tip=tip)
+
+
+CLASSES: tuple[type[bpy.types.Panel], ...] = (HUMANS_PT_inventory,)

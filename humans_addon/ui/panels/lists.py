@@ -1,0 +1,150 @@
+"""The lists of commands and targets: their rows, and the buttons beside them."""
+
+from typing import Any
+
+import bpy
+
+from ...engine.job.job import COMMAND_FIELDS
+from ...engine.job.timeline import caption
+from ..binding import check_unlinked, command_of, edited, selected_armature
+from ..fields import enum_items
+from ..operators import CharacterOperator
+
+_ICONS = {
+    "walk": "PLAY",
+    "run": "FF",
+    "stop": "SNAP_FACE",
+    "wait": "PAUSE",
+    "turn": "FILE_REFRESH",
+    "follow": "CURVE_BEZCURVE",
+    "go": "TRACKER",
+}
+_LISTS = [("commands", "Commands", ""), ("targets", "Targets", "")]
+
+
+class HUMANS_UL_commands(bpy.types.UIList):
+    def draw_item(self, context: Any, layout: Any, data: Any, item: Any, icon: Any, active: Any, name: Any) -> None:  # type: ignore[override]
+        row = layout.split(factor=0.22)
+        row.label(text=f"{item.at:.4g} s" if item.use_at else "then")
+        row.label(text=caption(command_of(item)), icon=_ICONS.get(item.do, "DOT"))
+
+    def draw_filter(self, context: Any, layout: Any) -> None:
+        """Order is meaning here, so there is no sorting."""
+
+
+class HUMANS_UL_targets(bpy.types.UIList):
+    def draw_item(self, context: Any, layout: Any, data: Any, item: Any, icon: Any, active: Any, name: Any) -> None:  # type: ignore[override]
+        place = "a point" if item.to_kind == "POINT" else getattr(item.to_object, "name", "...")
+        verb = "at" if item.limb == "head" else "carries" if item.carry else "to"
+        layout.label(text=f"{layout.enum_item_name(item, 'limb', item.limb)} {verb} {place}", icon="EMPTY_AXIS")
+
+
+class HUMANS_OT_add_command(CharacterOperator):
+    bl_idname, bl_label = "humans.add_command", "Add Command"
+    bl_description = "Add a command after the selected one"
+    do: bpy.props.EnumProperty(name="Do", items=enum_items(COMMAND_FIELDS), default="walk")  # type: ignore[valid-type]
+
+    def run(self, context: bpy.types.Context, armature: Any) -> None:
+        item = _insert(armature.humans, "commands")
+        item.do, item.use_seconds = self.do, "seconds" in COMMAND_FIELDS[self.do]
+        if self.do == "follow":
+            item.path = _selected_object(context)
+        elif self.do == "go":
+            item.to_object, item.to_point = _selected_object(context), context.scene.cursor.location
+
+
+class HUMANS_OT_add_target(CharacterOperator):
+    bl_idname, bl_label = "humans.add_target", "Add Target"
+    bl_description = "Make a hand or a foot reach for an object or a point, or the head look at it"
+
+    def run(self, context: bpy.types.Context, armature: Any) -> None:
+        _insert(armature.humans, "targets").to_object = _selected_object(context)
+
+
+class HUMANS_OT_remove_item(CharacterOperator):
+    bl_idname, bl_label = "humans.remove_item", "Remove"
+    bl_description = "Remove the selected entry"
+    list: bpy.props.EnumProperty(items=_LISTS, options={"HIDDEN"})  # type: ignore[valid-type]
+
+    def run(self, context: bpy.types.Context, armature: Any) -> None:
+        settings = armature.humans
+        check_unlinked(settings, self.list)
+        if selected(settings, self.list):
+            index = getattr(settings, _index(self.list))
+            getattr(settings, self.list).remove(index)
+            _select(settings, self.list, index)
+            edited(settings, context)
+
+
+class HUMANS_OT_move_item(CharacterOperator):
+    bl_idname, bl_label = "humans.move_item", "Move"
+    bl_description = "Move the selected entry up or down the list"
+    list: bpy.props.EnumProperty(items=_LISTS, options={"HIDDEN"})  # type: ignore[valid-type]
+    by: bpy.props.IntProperty(options={"HIDDEN"})  # type: ignore[valid-type]
+
+    def run(self, context: bpy.types.Context, armature: Any) -> None:
+        settings = armature.humans
+        check_unlinked(settings, self.list)
+        if selected(settings, self.list):
+            index = getattr(settings, _index(self.list))
+            getattr(settings, self.list).move(index, _select(settings, self.list, index + self.by))
+            edited(settings, context)
+
+
+def draw_list(layout: Any, settings: Any, name: str) -> None:
+    row = layout.row()
+    row.template_list(
+        f"HUMANS_UL_{name}", "", settings, name, settings, _index(name), rows=4 if name == "commands" else 2
+    )
+    buttons = row.column(align=True)
+    if name == "commands":
+        buttons.operator_menu_enum("humans.add_command", "do", text="", icon="ADD")
+    else:
+        buttons.operator("humans.add_target", text="", icon="ADD")
+    buttons = buttons.column(align=True)
+    buttons.enabled = selected(settings, name) is not None
+    buttons.operator("humans.remove_item", text="", icon="REMOVE").list = name
+    if name == "commands":
+        buttons.separator()
+        for by, icon in ((-1, "TRIA_UP"), (1, "TRIA_DOWN")):
+            move = buttons.operator("humans.move_item", text="", icon=icon)
+            move.list, move.by = name, by
+
+
+def selected(settings: Any, name: str) -> Any:
+    items, index = getattr(settings, name), getattr(settings, _index(name))
+    return items[index] if 0 <= index < len(items) else None
+
+
+def _selected_object(context: bpy.types.Context) -> Any:
+    """What the user most likely means a new command or target for."""
+    active = context.view_layer.objects.active
+    return active if active and active.select_get() and selected_armature(context) is None else None
+
+
+def _index(name: str) -> str:
+    return f"{name.removesuffix('s')}_index"
+
+
+def _select(settings: Any, name: str, index: int) -> int:
+    index = max(0, min(index, len(getattr(settings, name)) - 1))
+    setattr(settings, _index(name), index)
+    return index
+
+
+def _insert(settings: Any, name: str) -> Any:
+    items = getattr(settings, name)
+    check_unlinked(settings, name)
+    items.add()
+    items.move(len(items) - 1, _select(settings, name, getattr(settings, _index(name)) + 1))
+    return selected(settings, name)
+
+
+CLASSES = (
+    HUMANS_UL_commands,
+    HUMANS_UL_targets,
+    HUMANS_OT_add_command,
+    HUMANS_OT_add_target,
+    HUMANS_OT_remove_item,
+    HUMANS_OT_move_item,
+)

@@ -1,1 +1,0 @@
-"""Features with a panel of their own."""
