@@ -1,6 +1,6 @@
 """The one way in, for the panel, the command line and users' scripts alike. It needs Blender."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager, ExitStack, suppress
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -11,20 +11,20 @@ import bpy
 
 from .blender.actions.layers import play_alone
 from .blender.actions.ownership import active_action, playing
-from .blender.bake import Plan, clock, key, plan
+from .blender.bake import Plan, key, plan
 from .blender.export import CLIP_SUFFIXES, export_clip
-from .blender.files import check_suffix, open_character
+from .blender.files import open_character
 from .blender.mannequin import add_mannequin
 from .blender.preview import PREVIEW_SUFFIXES, render_preview
 from .blender.rig.character import Character, find_armature
-from .blender.scene import current_scene, frame_rate
+from .blender.scene import clock, current_scene, frame_rate
 from .blender.steps import Progress, Steps, finish
 from .engine.analysis.formats import write_inventory
 from .engine.analysis.quality import quality_figures
 from .engine.errors import HumansError
 from .engine.export.report import bake_report
-from .engine.files import check_writable, json_text, whole_file
-from .engine.job.file import read_job, write_job
+from .engine.files import check_output, json_text, whole_file
+from .engine.job.file import AnyJob, read_job, write_job
 from .engine.job.job import Command, Footprint, Job, Target
 from .engine.motion import Motion
 from .engine.world import World
@@ -65,9 +65,7 @@ class Baked:
         return bake_report(self.motion, self.job, self.notices) | {"start_frame": self.start_frame}
 
 
-def bake(
-    armature_object: bpy.types.Object, job: Mapping[str, Any] | Job | None = None, progress: Progress | None = None
-) -> Baked:
+def bake(armature_object: bpy.types.Object, job: AnyJob = None, progress: Progress | None = None) -> Baked:
     """Give the armature an action that does the job, and the scene that job's frame rate and range.
 
     `progress` hears the share of a long search that is done. Whatever it raises, like a `HumansError`, ends the bake
@@ -75,7 +73,7 @@ def bake(
     """
     if not isinstance(armature_object, bpy.types.Object):
         raise HumansError(f"bake needs an armature object, not {armature_object!r}; find_armature() gives one")
-    return finish(keying(finish(plan(armature_object, {} if job is None else job), progress)))
+    return finish(keying(finish(plan(armature_object, job), progress)))
 
 
 def keying(planned: Plan) -> Steps[Baked]:
@@ -124,8 +122,7 @@ def check_outputs(
     seen = set()
     for paths, suffixes in ((clips, CLIP_SUFFIXES), (previews, PREVIEW_SUFFIXES), (_paths(report), (".json",))):
         for path in paths:
-            check_suffix(path, suffixes, "write")
-            check_writable(path)
+            check_output(path, suffixes)
             if Path(path).resolve() in seen:
                 raise HumansError(f"{path} is named as an output twice; name it once")
             seen.add(Path(path).resolve())

@@ -1,6 +1,6 @@
 """The bone inventory of a character in Blender: of our own walk, or of any animation."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -14,7 +14,7 @@ from .blender.world.solids import read_set
 from .engine.analysis.inventory import inventory_of
 from .engine.animate import animate
 from .engine.errors import HumansError
-from .engine.job.file import parse_job
+from .engine.job.file import AnyJob, parse_job
 from .engine.job.job import Command, Job
 from .engine.world import World
 
@@ -24,7 +24,7 @@ WALK_START = 3.0  # seconds for getting under way, which are not measured
 
 def take_inventory(
     armature_object: Any,
-    job: Mapping[str, Any] | Job | None = None,
+    job: AnyJob = None,
     *,
     current: bool = False,
     action: Any = None,
@@ -39,7 +39,7 @@ def take_inventory(
     own_walk = not current and action is None
     _check_source(current, action, frames, own_walk)
     paths = followed(job) if isinstance(job, Job) else []
-    job = parse_job(replace(job, commands=None, targets=()) if isinstance(job, Job) else {} if job is None else job)
+    job = parse_job(replace(job, commands=None, targets=()) if isinstance(job, Job) else job)
     character = read_character(armature_object, mapping or job.mapping, job.height)
     if own_walk:
         source, inventory = f"Our own walk at {WALK_SPEED} m/s", _of_own_walk(character, job)

@@ -65,7 +65,7 @@ def measure_take(path: Path) -> tuple[Measures, Measures]:
     """The take's ranges and its curves."""
     open_character(path)
     take = record_animation(read_character(find_armature(), "cmu"))
-    rotations = {name: take.rotation(index) for name, index in take.index.items()}
+    rotations = {name: take.rotation(index) for index, name in enumerate(take.skeleton.names)}
     ranges = {
         name: swing_ranges(rotations[bone], rotations[parent] if parent else None, take.clip.heading)
         for name, (bone, parent) in SEGMENTS.items()

@@ -19,7 +19,7 @@ from humans_addon.blender.files import open_empty
 from humans_addon.blender.preview.camera import Follower
 from humans_addon.blender.preview.scenery import add_object
 from humans_addon.blender.preview.studio import studio
-from humans_addon.blender.scene import assign
+from humans_addon.blender.state import assign
 from humans_addon.engine.files import whole_file
 from humans_addon.engine.world import World
 

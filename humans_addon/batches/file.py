@@ -221,7 +221,7 @@ def _setting(name: str, value: Any) -> Any:
     if name == "style":
         return parse_job({"style": value}).style
     if name in _NUMBERS:
-        return values.number(value, _NUMBERS[name].low, _NUMBERS[name].high, f'"{name}" in "settings"')
+        return _NUMBERS[name].read(value, f'"{name}" in "settings"')
     if value is None:
         raise HumansError(f'"{name}" in "settings" cannot be null; give a value')
     return checked_gait({name: value}, '"settings"')[name]

@@ -9,7 +9,7 @@ from typing import Any
 
 from ..engine.job.job import COMMAND_FIELDS, Command, Job
 from ..engine.job.settings import SETTINGS
-from ..engine.job.styles import NEUTRAL, is_style_file
+from ..engine.job.styles import NEUTRAL, is_style_file, weights_of
 from .file import Batch, Source, Span
 
 
@@ -52,7 +52,7 @@ def _draw(span: Span, seed: str) -> float:
 def _without_style_files(job: Job) -> Job:
     """The same job with its styles spelt out as gait settings, since a worker on another machine lacks the files."""
     styles = [job.style, *(each.style for each in job.commands or () if each.style)]
-    if not any(is_style_file(name) for style in styles for name in ([style] if isinstance(style, str) else style)):
+    if not any(is_style_file(name) for style in styles for name in weights_of(style)):
         return job
 
     def spelt(command: Command) -> Command:

@@ -7,14 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from ..engine.animate import DEFAULT_FPS, animate
+from ..engine.animate import animate
 from ..engine.errors import HumansError
 from ..engine.export.bvh import write_bvh
 from ..engine.export.gltf import Model, animated_glb
 from ..engine.export.labels import labels
 from ..engine.export.report import bake_report
 from ..engine.job.file import parse_job
-from ..engine.job.job import Job
+from ..engine.job.job import DEFAULT_FPS, Job
 from ..engine.motion import Motion
 from ..engine.rig.body import Body
 from ..engine.world import World

@@ -1,8 +1,6 @@
 """A bake in two parts: planning, which changes nothing, and keying."""
 
 import hashlib
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, fields, is_dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -19,12 +17,10 @@ from .keys import Written, key_motion
 from .own import at_start, keeps_own, starting_body
 from .rig.character import Character
 from .rig.recall import recall_character
-from .scene import LAST_FRAME, assign, changed, current_scene, frame_rate, rate_settings
-from .state import flush_edits
+from .scene import LAST_FRAME, clock, current_scene, frame_rate, rate_settings
+from .state import assign, flush_edits
 from .steps import Steps
-from .world.objects import guides, may_move, read_scenery, read_world
-
-_TRACK_MARGIN = 2.0  # seconds past the clip's end, since the character sets out for a target ahead of time
+from .world.objects import TRACK_MARGIN, guides, may_move, read_scenery, read_world
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,7 +55,7 @@ def plan(armature: Any, job: Any, earlier: Plan | None = None, same_set: bool = 
         body = starting_body(character, job, start, fps)
         objects = guides(job, armature)
         moving = any(map(may_move, objects.values()))
-        seconds = job.seconds + _TRACK_MARGIN if moving and job.seconds else 0.0
+        seconds = job.seconds + TRACK_MARGIN if moving and job.seconds else 0.0
         flush_edits()
         scenery = read_scenery(replace(job, world=None) if solids else job, character)
         scenery = replace(scenery, triangles=solids.triangles, holds=solids.holds) if solids else scenery
@@ -71,7 +67,7 @@ def plan(armature: Any, job: Any, earlier: Plan | None = None, same_set: bool = 
         if not moving or motion.times[-1] < seconds:
             return Plan(character, job, start, fps, world, motion)
         # A clip's length may depend on where the objects go, so they are read further until they cover it.
-        seconds = motion.times[-1] + _TRACK_MARGIN
+        seconds = motion.times[-1] + TRACK_MARGIN
         with clock(start, fps):
             world = read_world(objects, seconds, scenery)
 
@@ -108,16 +104,3 @@ def _equal(one: Any, other: Any) -> bool:
     if isinstance(one, tuple):
         return len(one) == len(other) and all(map(_equal, one, other))
     return np.array_equal(one, other)
-
-
-@contextmanager
-def clock(start_frame: int, fps: float, end_frame: int | None = None) -> Iterator[None]:
-    """Inside, the scene starts on the clip's first frame and runs at its rate."""
-    scene = current_scene()
-    with ExitStack() as undo:
-        undo.enter_context(changed(scene.render, **rate_settings(fps)))
-        # The end comes first, or a later start would push it along.
-        end = max(scene.frame_end, start_frame) if end_frame is None else end_frame
-        undo.enter_context(changed(scene, frame_start=min(scene.frame_start, start_frame), frame_end=end))
-        undo.enter_context(changed(scene, frame_start=start_frame))
-        yield

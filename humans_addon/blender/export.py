@@ -6,13 +6,14 @@ from pathlib import Path
 
 import bpy
 
-from ..engine.errors import HumansError
 from ..engine.export.bvh import write_bvh
+from ..engine.files import check_suffix
 from ..engine.motion import Motion
 from .actions.curves import shift_keys
-from .files import cause, check_suffix, require_addon
+from .files import require_addon, save_copy, writing
 from .rig.character import Character
-from .scene import assign, changed, current_scene, frame_rate, stage
+from .scene import current_scene, frame_rate, stage
+from .state import assign, changed
 
 CLIP_SUFFIXES = (".blend", ".glb", ".fbx", ".bvh")
 
@@ -20,17 +21,15 @@ CLIP_SUFFIXES = (".blend", ".glb", ".fbx", ".bvh")
 def export_clip(path: Path, character: Character, motion: Motion) -> None:
     """A .blend holds the whole file. The other formats hold the character and its active action, from time 0."""
     suffix = check_suffix(path, CLIP_SUFFIXES, "write")
-    try:
+    with writing(f"the {suffix} file"):
         if suffix == ".blend":
-            bpy.ops.wm.save_as_mainfile(filepath=str(path), copy=True, compress=True)
+            save_copy(path)
         elif suffix == ".bvh":
             with path.open("w", encoding="utf-8", newline="\n") as file:
-                write_bvh(file, motion, frame_rate(current_scene()), _deforming_names(character))
+                write_bvh(file, motion, frame_rate(current_scene()), character.joint_names)
         else:
             with _clip_alone(character) as scene:
                 (_export_glb if suffix == ".glb" else _export_fbx)(path, character, scene)
-    except RuntimeError as problem:
-        raise HumansError(f"cannot write the {suffix} file ({cause(problem)}); check the free space") from None
 
 
 def belongings(character: Character) -> list[bpy.types.Object]:
@@ -91,10 +90,3 @@ def _export_fbx(path: Path, character: Character, scene: bpy.types.Scene) -> Non
 def _has_controls(character: Character) -> bool:
     """Whether the deforming bones are driven by others, which an export can then leave out."""
     return any(bone.constraints and bone.bone.use_deform for bone in character.armature.pose.bones)
-
-
-def _deforming_names(character: Character) -> list[str]:
-    """The joints' names as the other formats have them: on Rigify, those of the DEF- bones."""
-    twins = {joint.bone: joint.bone.replace("ORG-", "DEF-", 1) for joint in character.body.joints}
-    usable = set(character.armature.data.bones.keys()) - twins.keys()
-    return [twin if twin in usable else name for name, twin in twins.items()]

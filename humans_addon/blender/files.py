@@ -1,7 +1,7 @@
-"""Opening a character's file, in place of the open one."""
+"""Opening a character's file in place of the open one, and what Blender's importers and exporters share."""
 
-from collections.abc import Callable
-from contextlib import ExitStack
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any, cast
 
@@ -9,8 +9,8 @@ import addon_utils
 import bpy
 
 from ..engine.errors import HumansError
-
-DEFAULT_FPS = 30
+from ..engine.files import check_suffix
+from ..engine.job.job import DEFAULT_FPS
 
 # By suffix: the add-on that Blender ships for the format, and how to import it.
 _IMPORTERS: dict[str, tuple[str, Callable[..., Any]]] = {
@@ -45,7 +45,7 @@ def open_character(path: str | Path) -> None:
                 f"cannot open {path}: this build of Blender has no Draco decoder; "
                 "export the file without mesh compression, or use a Blender from blender.org"
             ) from None
-        raise HumansError(f"cannot open {path} ({cause(problem)}); if it is damaged, export it again") from None
+        raise HumansError(f"cannot open {path} ({_cause(problem)}); if it is damaged, export it again") from None
     if "FINISHED" not in outcome:
         raise HumansError(f"cannot open {path}; if it is damaged, export it again")
 
@@ -63,15 +63,7 @@ def _import_fbx(path: str) -> Any:
 def open_empty() -> None:
     """Start a new, empty file. The user's preferences and add-ons stay."""
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
-    bpy.context.scene.render.fps = DEFAULT_FPS
-
-
-def check_suffix(path: str | Path, suffixes: tuple[str, ...], verb: str) -> str:
-    suffix = Path(path).suffix.lower()
-    if suffix not in suffixes:
-        endings = " or ".join(filter(None, (", ".join(suffixes[:-1]), suffixes[-1])))
-        raise HumansError(f"cannot {verb} {path}: its name must end in {endings}")
-    return suffix
+    bpy.context.scene.render.fps = round(DEFAULT_FPS)
 
 
 def require_addon(name: str) -> None:
@@ -80,7 +72,22 @@ def require_addon(name: str) -> None:
         raise HumansError(f"this Blender cannot load its {name} add-on; use an official build, or another format")
 
 
-def cause(problem: RuntimeError) -> str:
+@contextmanager
+def writing(what: str) -> Iterator[None]:
+    """Round an operator that writes a file."""
+    try:
+        yield
+    except RuntimeError as problem:
+        raise HumansError(f"cannot write {what} ({_cause(problem)}); check the free space") from None
+
+
+def save_copy(path: Path) -> None:
+    """Of the open file, as a .blend."""
+    with writing("the .blend file"):
+        bpy.ops.wm.save_as_mainfile(filepath=str(path), copy=True, compress=True)
+
+
+def _cause(problem: RuntimeError) -> str:
     """The one telling line of an operator's failure, which may hold a whole traceback."""
     lines = [line.strip() for line in str(problem).splitlines() if line.strip() and not line.startswith("Location:")]
     return lines[-1].removeprefix("Error: ").rstrip(".")[:300] if lines else "no reason given"

@@ -10,8 +10,8 @@ from mathutils import Euler, Matrix
 
 from ..engine.export.route import Print, Route
 from ..engine.job.job import Footprint
-from .scene import assign, current_scene
-from .state import typed
+from .scene import current_scene
+from .state import assign, typed
 
 COLOURS = {"L": (1.0, 0.92, 0.3, 1.0), "R": (0.3, 0.7, 1.0, 1.0)}
 TIME, PINNED = "time", "pinned"  # the custom properties that the user edits
@@ -77,7 +77,7 @@ def settle_footprints(armature: Any, route: Route) -> None:
     for item in objects_of(armature):
         place = _matrix(item)
         if abs(rise := heights.get(step_of(item), place[2][3]) - place[2][3]) > _AFLOAT and "position" in edits(item):
-            item.matrix_basis = _parent_matrix(item).inverted_safe() @ Matrix.Translation((0, 0, rise)) @ place
+            item.matrix_basis = _parent_space(item).inverted_safe() @ Matrix.Translation((0, 0, rise)) @ place
 
 
 def load_footprints(armature: Any, footprints: Iterable[Footprint]) -> None:
@@ -150,7 +150,7 @@ def _follow(item: Any, planned: Print) -> None:
     yaw = math.radians(said["yaw"]) if "yaw" in said else planned.rotation[2]
     place = Matrix.LocRotScale(said.get("position", planned.position), Euler((*planned.rotation[:2], yaw)), None)
     if not np.allclose(np.array(place), _matrix(item), rtol=1e-7, atol=1e-6):
-        item.matrix_basis = _parent_matrix(item).inverted_safe() @ place
+        item.matrix_basis = _parent_space(item).inverted_safe() @ place
     item[TIME] = said.get("time", float(planned.time))
     item[_MARK].update({name: value for name, value in _values(item).items() if name not in said})
 
@@ -167,8 +167,8 @@ def _differs(name: str, value: Any, planned: Any) -> bool:
 
 def _matrix(item: Any) -> Any:
     """Its own `matrix_world` is stale until Blender evaluates it, which it never does in an excluded collection."""
-    return _parent_matrix(item) @ item.matrix_basis
+    return _parent_space(item) @ item.matrix_basis
 
 
-def _parent_matrix(item: Any) -> Any:
+def _parent_space(item: Any) -> Any:
     return item.parent.matrix_world @ item.matrix_parent_inverse if item.parent else Matrix()

@@ -4,8 +4,9 @@ from collections.abc import Iterable, Sequence
 
 import bpy
 
+from ..engine.job.captions import caption
 from ..engine.job.job import Command
-from ..engine.job.timeline import caption, start_times
+from ..engine.job.timeline import start_times
 from .scene import frame_rate
 
 _OURS = "▸ "  # markers hold no custom properties in Blender 5, so the name must tell

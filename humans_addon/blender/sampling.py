@@ -15,10 +15,13 @@ from ..engine.maths import quaternion
 from ..engine.maths.arrays import Array, cross, unit
 from ..engine.motion import Motion
 from .actions.curves import curves
+from .bulk import matrices_of
+from .constraints import followed_by, live_constraints
 from .keys import write_motion
 from .rig.character import Character
 from .rig.skeleton import is_deformed, rest_matrices
-from .scene import assign, current_scene, frame_rate, lineage, rate_settings
+from .scene import current_scene, frame_rate, lineage, rate_settings
+from .state import assign
 
 MOST_POSES = 8_000_000  # bones times frames: about a gigabyte at the peak
 _UNCHANGED = 1e-6
@@ -107,8 +110,7 @@ def _play_alone(copy: Any, action: Any, name: str) -> None:
 
 def _fit(armature: Any, action: Any, slot: Any) -> int:
     """How many of the armature's bones one slot of an action keys."""
-    bags = [bag for layer in action.layers for strip in layer.strips if (bag := strip.channelbag(slot))]
-    return len(_bones_in(armature, (curve for bag in bags for curve in bag.fcurves)))
+    return len(_bones_in(armature, curves(action, slot)))
 
 
 def _bones_in(armature: Any, fcurves: Any) -> list[Any]:
@@ -135,17 +137,10 @@ def _own_range(copy: Any, name: str) -> tuple[float, float]:
 
 def _moved_from_outside(copy: Any) -> bool:
     """By a driver, a parent, or a constraint that follows another object."""
-    followed = (item for bone in copy.pose.bones for each in bone.constraints for item, _ in _links(each))
+    followed = (item for bone in copy.pose.bones for each in bone.constraints for item, _ in followed_by(each))
     driven = copy.animation_data and _bones_in(copy, copy.animation_data.drivers)
     carried = copy.constraints or any(item.animation_data or item.constraints for item in lineage(copy)[1:])
     return bool(driven or carried or any(item != copy for item in followed))
-
-
-def _links(constraint: Any) -> list[tuple[Any, str]]:
-    """Each object that a constraint follows, with the bone of it, if any."""
-    links = [(each, prefix) for each in getattr(constraint, "targets", [constraint]) for prefix in ("", "pole_")]
-    found = [(getattr(each, f"{p}target", None), getattr(each, f"{p}subtarget", "")) for each, p in links]
-    return [(item, bone) for item, bone in found if item]
 
 
 def _check_size(frames: int, bones: int) -> None:
@@ -164,11 +159,11 @@ def _record(character: Character, copy: Any, scene: Any, frames: Array, fps: flo
     for row, frame in enumerate(frames):
         scene.frame_set(int(frame // 1), subframe=float(frame % 1))
         played = copy.evaluated_get(scene.view_layers[0].depsgraph)
-        world = np.array(played.matrix_world) @ _matrices(played, "matrix")[order]
+        world = np.array(played.matrix_world) @ matrices_of(played.pose.bones, "matrix")[order]
         if not np.isfinite(world).all():
             raise HumansError(f"the pose on frame {frame:g} is not a number; mend its keys, drivers or constraints")
         heads[row], axes[row] = world[:, :3, 3], world[:, :3, :2]
-        own = _matrices(played, "matrix_basis")[order]
+        own = matrices_of(played.pose.bones, "matrix_basis")[order]
         first = own if first is None else first
         changed |= np.abs(own - first).max((1, 2)) > _UNCHANGED
     rest = _rotations(character.world @ rest_matrices(character.armature))
@@ -179,12 +174,6 @@ def _record(character: Character, copy: Any, scene: Any, frames: Array, fps: flo
     animated = {names[bone]: "a driver" if names[bone] in driven else "keys" for bone in np.flatnonzero(changed)}
     skeleton = replace(character.skeleton, deforms=character.skeleton.deforms | _weighted(character))
     return Recording(skeleton, character.body, fps, np.rint(frames), heads, turns, animated, _targets(played))
-
-
-def _matrices(armature: Any, name: str) -> Array:
-    flat = np.empty(16 * len(armature.pose.bones), np.float32)
-    armature.pose.bones.foreach_get(name, flat)
-    return flat.reshape(-1, 4, 4).transpose(0, 2, 1)
 
 
 def _rotations(matrices: Array) -> Array:
@@ -209,12 +198,12 @@ def _targets(played: Any) -> dict[str, tuple[str, ...]]:
     """For each constrained bone, the bones and the other objects that it follows. An IK chain follows as one."""
     found: dict[str, tuple[str, ...]] = {}
     for bone in played.pose.bones:
-        for constraint in bone.constraints:
-            if not constraint.enabled or constraint.influence == 0:
-                continue
+        for constraint in live_constraints(bone):
             solved = constraint.type in ("IK", "SPLINE_IK")
             chain = [bone, *bone.parent_recursive][: constraint.chain_count or None] if solved else [bone]
-            names = [sub if item.name == played.name else f"object {item.name}" for item, sub in _links(constraint)]
+            names = [
+                sub if item.name == played.name else f"object {item.name}" for item, sub in followed_by(constraint)
+            ]
             if constraint.type == "COPY_TRANSFORMS" and constraint.influence == 1 and constraint.mix_mode == "REPLACE":
                 found.pop(bone.name, None)  # as in an IK/FK switch, whatever came before is overridden
             for member in chain:

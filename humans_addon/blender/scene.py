@@ -7,8 +7,8 @@ from typing import Any, cast
 
 import bpy
 
-from ..engine.job.timeline import exact_rate
-from .state import change
+from ..engine.values import exact_rate
+from .state import assign, change, changed
 
 LAST_FRAME = 1_048_574  # Blender's own limit
 
@@ -22,23 +22,26 @@ def frame_rate(scene: bpy.types.Scene) -> float:
     return exact_rate(float(f"{scene.render.fps / scene.render.fps_base:.6g}"))
 
 
+def metres_per_unit(scene: Any) -> float:
+    return 1.0 if scene.unit_settings.system == "NONE" else scene.unit_settings.scale_length
+
+
 def rate_settings(fps: float) -> dict[str, float]:
     """The render settings that give this rate."""
     whole = math.ceil(fps)
     return {"fps": whole, "fps_base": whole / fps}
 
 
-def assign(target: Any, **settings: Any) -> None:
-    for name, value in settings.items():
-        setattr(target, name, value)
-
-
 @contextmanager
-def changed(target: Any, **settings: Any) -> Iterator[None]:
-    """Give `target` these values until the block ends."""
+def clock(start_frame: int, fps: float, end_frame: int | None = None) -> Iterator[None]:
+    """Inside, the scene starts on the clip's first frame and runs at its rate."""
+    scene = current_scene()
     with ExitStack() as undo:
-        for name, value in settings.items():
-            change(undo, target, name, value)
+        undo.enter_context(changed(scene.render, **rate_settings(fps)))
+        # The end comes first, or a later start would push it along.
+        end = max(scene.frame_end, start_frame) if end_frame is None else end_frame
+        undo.enter_context(changed(scene, frame_start=min(scene.frame_start, start_frame), frame_end=end))
+        undo.enter_context(changed(scene, frame_start=start_frame))
         yield
 
 

@@ -1,4 +1,4 @@
-"""Temporary and undoable changes to Blender's data."""
+"""Changes to Blender's data, which may be temporary or undoable, and bringing it up to date."""
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -16,6 +16,20 @@ def change(undo: ExitStack, owner: Any, name: str, value: Any) -> None:
     if old != value:
         setattr(owner, name, value)
         undo.callback(setattr, owner, name, old)
+
+
+def assign(target: Any, **settings: Any) -> None:
+    for name, value in settings.items():
+        setattr(target, name, value)
+
+
+@contextmanager
+def changed(target: Any, **settings: Any) -> Iterator[None]:
+    """Give `target` these values until the block ends."""
+    with ExitStack() as undo:
+        for name, value in settings.items():
+            change(undo, target, name, value)
+        yield
 
 
 def typed(value: Any) -> Any:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from ..engine.crowd.options import NUMBERS, Crowd, checked
 from ..engine.errors import HumansError
+from ..engine.files import check_output, whole_file
 from ..engine.job.file import parse_job, read_job
 from ..engine.job.job import Job
 from .common import add_character, open_armature, open_scene, require_blender
@@ -65,12 +66,13 @@ def _crowd(options: argparse.Namespace) -> list[str]:
     job = Job() if options.job is None else read_job(options.job)
     job = replace(job, mapping=options.mapping or job.mapping)
     given = {item.name: getattr(options, item.name) for item in fields(Crowd)}
+    check_output(options.out, [".blend"])
     crowd = checked(Crowd(**{name: value for name, value in given.items() if value is not None}))
     require_blender()
+    from ..blender.files import save_copy
+    from ..blender.rig.character import all_characters
     from ..crowds import bake_crowd, scatter_crowd
-    from ..crowds.scene import all_characters, check_scene_path, save_scene
 
-    check_scene_path(options.out)
     if options.count is not None or options.armature is not None:
         armature = open_armature(options)
         baked = (
@@ -81,7 +83,8 @@ def _crowd(options: argparse.Namespace) -> list[str]:
     else:
         open_scene(options)
         baked = bake_crowd(all_characters(), job, crowd)
-    save_scene(options.out)
+    with whole_file(options.out) as part:
+        save_copy(part)
     summary = f"baked {len(baked.armatures)} characters for {baked.motions[0].times[-1]:.2f} s"
     return [*(f"notice: {notice}" for notice in baked.notices), summary, f"wrote {options.out}"]
 

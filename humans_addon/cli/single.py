@@ -3,8 +3,9 @@
 import argparse
 from dataclasses import replace
 
-from ..engine.analysis.formats import check_inventory_path, write_inventory
+from ..engine.analysis.formats import WRITERS, write_inventory
 from ..engine.analysis.formats.text import terminal_text
+from ..engine.files import check_output
 from ..engine.job.file import read_job
 from ..engine.job.job import Job
 from .common import UsageError, add_character, open_armature, protect, require_blender
@@ -60,7 +61,7 @@ def _inventory(options: argparse.Namespace) -> list[str]:
     job = None if options.job is None else read_job(options.job)
     protect([options.job, options.mapping, job.mapping if job else None], options.out)
     for path in options.out:
-        check_inventory_path(path)
+        check_output(path, WRITERS)
     require_blender()
     from ..inventory import take_inventory
 

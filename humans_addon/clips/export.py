@@ -1,12 +1,11 @@
 """Character + options -> a .glb or .fbx of clips, and the JSON that describes them."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ..blender.files import check_suffix
 from ..blender.game.export import read_model, write_fbx
 from ..blender.game.skeleton import game_rig
 from ..blender.rig.character import read_character
@@ -16,9 +15,8 @@ from ..engine.clips.editing import in_place
 from ..engine.clips.sheet import VERSION, describe
 from ..engine.errors import HumansError
 from ..engine.export.gltf import animated_glb
-from ..engine.files import check_writable, json_text, read_json, whole_file
-from ..engine.job.file import parse_job
-from ..engine.job.job import Job
+from ..engine.files import check_output, check_writable, json_text, read_json, whole_file
+from ..engine.job.file import AnyJob, parse_job
 from ..engine.job.limits import COMMAND_NUMBERS
 
 SUFFIXES = (".glb", ".fbx")
@@ -40,14 +38,14 @@ class ClipOptions:
 def write_clips(
     armature_object: Any,
     path: str | Path,
-    job: Mapping[str, Any] | Job | None = None,
+    job: AnyJob = None,
     options: ClipOptions | None = None,
 ) -> dict[str, Any]:
     """Write both files or neither, and return the JSON's content. The scene is left as it was.
 
     The job gives the style, the gait settings, the idle, the seed, the mapping and the height.
     """
-    options, job = options or ClipOptions(), parse_job({} if job is None else job)
+    options, job = options or ClipOptions(), parse_job(job)
     wanted, fps, speeds = check_request(path, options)
     character = read_character(armature_object, job.mapping, job.height)
     maker = Maker(character.body, job, fps, speeds)
@@ -75,12 +73,11 @@ def write_clips(
 
 def check_request(path: str | Path, options: ClipOptions) -> tuple[list[str], int, dict[str, float]]:
     """The clips, the frame rate and the speeds by gait. It needs no character, so a mistake is told at once."""
-    check_suffix(path, SUFFIXES, "write")
-    check_writable(path)
+    check_output(path, SUFFIXES)
     _check_sheet_path(sheet_path(path))
     given, limit = (options.walk_speed, options.run_speed, options.crouch_speed), COMMAND_NUMBERS["speed"]
     speeds = {
-        gait: values.number(speed, limit.low, limit.high, f"the {gait.partition('_')[0]} speed")
+        gait: limit.read(speed, f"the {gait.partition('_')[0]} speed")
         for gait, speed in zip(GAITS, given, strict=True)
         if speed is not None
     }

@@ -1,29 +1,27 @@
 """Scene -> the crowd's plan -> an ordinary action on each member."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
 from ..blender.keys import key_motion
 from ..blender.rig.character import Character
-from ..blender.scene import LAST_FRAME, assign, changed, current_scene, frame_rate, rate_settings
-from ..blender.state import update
+from ..blender.scene import LAST_FRAME, current_scene, frame_rate, rate_settings
+from ..blender.state import assign, changed, update
 from ..blender.steps import Progress, Steps, finish
 from ..engine import values
 from ..engine.crowd.options import MAX_FRAMES, MAX_MEMBERS, Crowd, cast, checked
 from ..engine.crowd.plan import Played, Site, play_crowd
 from ..engine.crowd.play import Member, Stage
 from ..engine.errors import HumansError, JobError, RigError
-from ..engine.job.file import parse_job
+from ..engine.job.file import AnyJob, parse_job
 from ..engine.job.job import Job
 from ..engine.motion import Motion
 from . import copies
 from .reading import Reader, read_site
-
-AnyJob: TypeAlias = Mapping[str, Any] | Job | None
 
 _PLANNING = 0.45  # its share of the progress bar; keying has the rest
 
@@ -96,7 +94,7 @@ def scattering(armature: Any, count: int, crowd: Crowd, job: AnyJob) -> Steps[Ba
 
 def _jobs(given: Sequence[AnyJob], crowd: Crowd) -> list[Job]:
     """One for each member, all of one length and rate, and keyed as whole bodies from the scene's first frame."""
-    scene, jobs = current_scene(), [parse_job({} if job is None else job) for job in given]
+    scene, jobs = current_scene(), [parse_job(job) for job in given]
     fps = next((job.fps for job in jobs if job.fps), frame_rate(scene))
     own = max((job.seconds for job in jobs if job.seconds), default=max(scene.frame_end - scene.frame_start, 1) / fps)
     seconds = crowd.seconds or own

@@ -10,7 +10,8 @@ from mathutils import Matrix
 from ..blender.actions import ownership
 from ..blender.export import belongings
 from ..blender.rig.character import Character
-from ..blender.scene import assign, current_scene
+from ..blender.scene import current_scene
+from ..blender.state import assign
 from ..engine.rig.body import Placement
 from .reading import shift_between, shifted
 

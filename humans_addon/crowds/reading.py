@@ -1,6 +1,8 @@
 """What a crowd needs from the scene. Whatever several members share is read once."""
 
+import math
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import bpy
@@ -9,17 +11,18 @@ from mathutils import Vector
 from mathutils.geometry import tessellate_polygon
 
 from ..blender.actions.ownership import playing, start_place
+from ..blender.bulk import triangles_of, vertices_of
 from ..blender.rig.character import Character, read_character
+from ..blender.rig.mapping import CORRECTIONS
 from ..blender.rig.skeleton import find_skins
 from ..blender.scene import stage
-from ..blender.world.objects import find_objects, guides, may_move, read_scenery, read_world
+from ..blender.world.objects import find_objects, read_job_world
 from ..blender.world.paths import read_curves
 from ..engine.crowd.options import Crowd
 from ..engine.crowd.plan import Site
-from ..engine.crowd.play import AFTER
 from ..engine.errors import JobError
 from ..engine.job.job import Job
-from ..engine.maths.arrays import Array
+from ..engine.maths.arrays import Array, transformed
 from ..engine.rig.body import Placement
 from ..engine.world import World
 
@@ -34,28 +37,23 @@ class Reader:
         if getattr(armature, "type", None) != "ARMATURE" or armature.library or _is_moved_by_bake(armature):
             return read_character(armature, job.mapping, job.height)
         skins, world = find_skins(armature), np.array(armature.matrix_world)
-        key = armature.data, job.mapping, job.height, armature.get("humans_mapping"), *map(_look, skins)
+        key = armature.data, job.mapping, job.height, armature.get(CORRECTIONS), *map(_look, skins)
         if (known := self._characters.get(key)) and _is_level(shift := world @ np.linalg.inv(known.world)):
             return replace(shifted(known, shift), armature=armature, skins=skins)
         self._characters[key] = read_character(armature, job.mapping, job.height)
         return self._characters[key]
 
     def world(self, character: Character, job: Job) -> World:
-        objects, key = guides(job, character.armature), (job.world, job.objects)
-        if key not in self._worlds:
-            seconds = ((job.seconds or 0.0) + AFTER) * any(map(may_move, objects.values()))
-            self._worlds[key] = read_world(objects, seconds, read_scenery(job, character))
+        if (key := (job.world, job.objects)) not in self._worlds:
+            self._worlds[key] = read_job_world(job, character, job.seconds or 0.0)
         return self._worlds[key]
 
 
 def shifted(character: Character, shift: Array) -> Character:
     """The same character after this level move of the whole of it."""
 
-    def carry(points: Array) -> Array:
-        return points @ shift[:3, :3].T + shift[:3, 3]
-
-    skeleton, old = character.skeleton, character.body.placement
-    placement = Placement(carry(old.origin), old.heading + float(np.arctan2(shift[1, 0], shift[0, 0])), old.scale)
+    carry, skeleton, old = partial(transformed, shift), character.skeleton, character.body.placement
+    placement = replace(old, origin=carry(old.origin), heading=old.heading + math.atan2(shift[1, 0], shift[0, 0]))
     return replace(
         character,
         world=shift @ character.world,
@@ -90,17 +88,13 @@ def _surface(area: Any) -> Array:
     elif area.type == "MESH":
         with stage("Area", [area]):
             shown = area.evaluated_get(bpy.context.evaluated_depsgraph_get())
-            flat = np.empty(3 * len(shown.data.vertices), np.float32)
-            corners = np.empty(3 * len(shown.data.loop_triangles), np.int32)
-            shown.data.vertices.foreach_get("co", flat)
-            shown.data.loop_triangles.foreach_get("vertices", corners)
-            matrix = np.array(shown.matrix_world)
-        points = flat.reshape(-1, 3) @ matrix[:3, :3].T + matrix[:3, 3]
+            points = transformed(np.array(shown.matrix_world), vertices_of(shown.data))
+            corners = triangles_of(shown.data)
     else:
         raise JobError(f'the area "{area.name}" is neither a mesh nor a closed curve; a plane will do')
     if not len(corners):
         raise JobError(f'the area "{area.name}" has no faces; fill it, or use a plane')
-    return points[corners.reshape(-1, 3)]
+    return points[corners]
 
 
 def _is_moved_by_bake(armature: Any) -> bool:

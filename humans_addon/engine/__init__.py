@@ -2,11 +2,11 @@
 
 from .animate import animate
 from .errors import HumansError
-from .gait.performer import Stream
 from .job.file import parse_job
 from .job.job import Command, Footprint, Job, Target
 from .motion import Motion
 from .rig.standard import standard_body
+from .stream import Stream
 from .world import Curve, Hold, Track, World
 
 __all__ = [

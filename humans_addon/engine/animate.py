@@ -8,32 +8,32 @@ from dataclasses import replace
 import numpy as np
 
 from .errors import GroundError
-from .gait.build import Build
-from .gait.performer import Stream
-from .job.job import Command, Job
+from .gait.performer import Performer
+from .job.file import AnyJob, parse_job
+from .job.job import DEFAULT_FPS, Command, Job
 from .maths.arrays import Array
 from .motion import Motion, Stretch
 from .reach import finish
 from .rig.body import Body
-from .traverse.itinerary import Journey
+from .traverse.itinerary import Itinerary
 from .traverse.splice import splice
 from .traverse.walks import Walk
 from .world import World
 
-DEFAULT_FPS = 30.0
 SETTLE = 0.8  # seconds that a clip goes on after the character stands
 OPEN_END = 4.0  # and after its last command, where that leaves it moving
 
 
 def animate(
-    body: Body, job: Job, world: World | None = None, progress: Callable[[float], None] | None = None
+    body: Body, job: AnyJob, world: World | None = None, progress: Callable[[float], None] | None = None
 ) -> Motion:
     """The job's whole clip, sampled at its frame rate from time 0.
 
     While the grasp planner works, `progress` is called often with the share that is done. It cancels by raising.
     """
+    job = parse_job(job)
     if job.commands is None:
-        job = replace(job, commands=_default_commands(job.seconds, Build.of(body).pace))
+        job = replace(job, commands=_default_commands(job.seconds, body.tempo))
     motion = _perform(body, job, world or World(), progress or (lambda share: None))
     stretches = motion.stretches or (Stretch("walk", 0.0, float(motion.times[-1])),)
     late = [command for command in job.commands or () if (command.at or 0) > motion.times[-1]]
@@ -46,15 +46,15 @@ def _perform(body: Body, job: Job, world: World, progress: Callable[[float], Non
     if not world.holds:
         with suppress(GroundError):
             return _walked(body, job, world)
-    journey = Journey([Walk(body, job, world)], progress)
-    if not journey.plan():
+    itinerary = Itinerary([Walk(body, job, world)], progress)
+    if not itinerary.plan():
         return _walked(body, job, world)
-    return finish(splice(journey, _times(job, journey.walks[-1].outcome)), job, world)
+    return finish(splice(itinerary, _times(job, itinerary.walks[-1].outcome)), job, world)
 
 
 def _walked(body: Body, job: Job, world: World) -> Motion:
-    stream = Stream(body, job, world)
-    return stream.sample(_times(job, stream.outcome))
+    performer = Performer(body, job, world)
+    return performer.sample(_times(job, performer.outcome))
 
 
 def _default_commands(seconds: float | None, pace: float) -> tuple[Command, ...]:

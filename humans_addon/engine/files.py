@@ -6,11 +6,12 @@ import re
 import secrets
 import shutil
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+from . import values
 from .errors import HumansError
 
 MAX_BYTES = 16_000_000
@@ -134,3 +135,15 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 def _explain(problem: json.JSONDecodeError) -> str:
     hints = (hint for pattern, hint in _SYNTAX_HINTS if pattern.match(problem.doc, problem.pos))
     return f"not valid JSON: {next(hints, problem.msg[0].lower() + problem.msg[1:].removesuffix(' at'))}"
+
+
+def check_suffix(path: str | Path, suffixes: Collection[str], verb: str) -> str:
+    suffix = Path(path).suffix.lower()
+    if suffix not in suffixes:
+        raise HumansError(f"cannot {verb} {path}: its name must end in {values.listed(suffixes, 'or')}")
+    return suffix
+
+
+def check_output(path: str | Path, suffixes: Collection[str]) -> None:
+    check_suffix(path, suffixes, "write")
+    check_writable(path)

@@ -61,7 +61,7 @@ class Motion:
     local: Array  # [frames, joints, 4] each joint's rotation relative to its parent's; the pelvis's is absolute
     travel: Array  # [frames, 3] the point on the ground that carries the body, free of sway: a root bone's place
     heading: Array  # [frames] radians, continuous over any number of turns
-    stretch: Array | None = None  # [frames, joints] factor on each joint's offset; None unless bone stretch acts
+    bone_stretch: Array | None = None  # [frames, joints] factor on each joint's offset; None unless a limb grows
     phase: Array | None = None  # [frames] of the stride: 0 as the left foot lands, 0.5 as the right one does
     running: Array | None = None  # [frames] from 0 in a walk to 1 in a run
     contacts: tuple[Contact, ...] = ()
@@ -85,15 +85,15 @@ class Motion:
         positions[:, 0] = self.pelvis
         for index, joint in enumerate(self.body.joints[1:], 1):
             offset = quaternion.rotate(self.rotations[:, joint.parent], self.body.offsets[index])
-            if self.stretch is not None:
-                offset *= self.stretch[:, index, None]
+            if self.bone_stretch is not None:
+                offset *= self.bone_stretch[:, index, None]
             positions[:, index] = positions[:, joint.parent] + offset
         return positions
 
     @cached_property
     def digest(self) -> str:
         """A fingerprint of the poses, rounded so that the last bits of another numpy's sine do not show."""
-        parts = (self.times, self.pelvis, self.local, *(() if self.stretch is None else (self.stretch,)))
+        parts = (self.times, self.pelvis, self.local, *(() if self.bone_stretch is None else (self.bone_stretch,)))
         digest = hashlib.sha256()
         for part in parts:
             digest.update(np.rint(part * 1e5).astype("<i4").tobytes())

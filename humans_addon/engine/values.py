@@ -17,6 +17,7 @@ from .errors import HumansError
 
 _SWITCHES = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
 _MOST_LISTED = 24
+_NTSC = 1.001
 
 
 def table(value: Any, keys: Collection[str], what: str) -> dict[str, Any]:
@@ -73,6 +74,12 @@ def integer(value: Any, low: int, high: int, what: str) -> int:
     return int(amount)
 
 
+def exact_rate(fps: float) -> float:
+    """23.976, 23.98, 29.97 and their kin stand for a whole rate over 1.001."""
+    whole = round(fps * _NTSC)
+    return whole / _NTSC if whole % 6 == 0 and abs(fps - whole / _NTSC) < 0.005 else fps
+
+
 def switch(value: Any, what: str) -> bool:
     word = str(value).strip().lower().removesuffix(".0")
     if word not in _SWITCHES:
@@ -98,6 +105,12 @@ def spelling(value: Any, names: Collection[str]) -> str | None:
     return next((name for name in names if _folded(name) == _folded(value)), None)
 
 
+def same_name(name: str, names: Collection[str]) -> str | None:
+    """Among names that the user gave: this very one, or else the only one that differs just in letter case."""
+    matches = [name] if name in names else [other for other in names if other.casefold() == name.casefold()]
+    return matches[0] if len(matches) == 1 else None
+
+
 def suggestion(word: str, names: Collection[str]) -> str:
     """The way out of a wrong name: the nearest right one, else all of them."""
     folded = {_folded(name): name for name in names}
@@ -106,6 +119,12 @@ def suggestion(word: str, names: Collection[str]) -> str:
     if not names:
         return "there is none to choose from"
     return f"choose from {', '.join(list(names)[:_MOST_LISTED])}{', ...' * (len(names) > _MOST_LISTED)}"
+
+
+def listed(words: Collection[str], conjunction: str) -> str:
+    """Such as "a, b or c"."""
+    *others, last = words
+    return f"{', '.join(others)} {conjunction} {last}" if others else last
 
 
 def shown(value: Any) -> str:

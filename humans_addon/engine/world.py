@@ -29,6 +29,11 @@ class Curve:
     points: Array  # [samples, 3], close enough together to be joined by straight lines
     closed: bool = False  # the last point leads back to the first
 
+    @property
+    def line(self) -> Array:
+        """The points, with the first again at the end if the curve is closed."""
+        return np.concatenate([self.points, self.points[: int(self.closed)]])
+
 
 @dataclass(frozen=True)
 class Hold:

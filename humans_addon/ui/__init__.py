@@ -1,15 +1,9 @@
-"""The sidebar tab: properties, operators, panels and overlays, with no logic of their own."""
+"""The sidebar tab: properties, operators, panels and overlays, which make no motion and no keys themselves."""
 
 import bpy
 
-from . import baking, live, operators, properties
-from .overlays import holds as holds_overlay
-from .overlays import route as overlay
-from .panels import bones as mapping
-from .panels import clips, crowd, footprints, holds, lists, styles
-from .panels import inventory as inventory_panel
-from .panels import inventory_buttons as inventory
-from .panels import main as panels
+from . import baking, live, operators, overlays, properties
+from .panels import bones, clips, crowd, footprints, holds, inventory, inventory_buttons, lists, main, styles
 
 # Panels show in the order in which they are registered.
 _CLASSES = (
@@ -17,20 +11,20 @@ _CLASSES = (
     *operators.CLASSES,
     *baking.CLASSES,
     *lists.CLASSES,
-    panels.HUMANS_PT_character,
-    panels.HUMANS_PT_commands,
+    main.HUMANS_PT_character,
+    main.HUMANS_PT_commands,
     *styles.CLASSES,
     *footprints.CLASSES,
-    panels.HUMANS_PT_targets,
-    panels.HUMANS_PT_clip,
+    main.HUMANS_PT_targets,
+    main.HUMANS_PT_clip,
     *holds.CLASSES,
     *crowd.CLASSES,
     *clips.CLASSES,
+    *inventory_buttons.CLASSES,
     *inventory.CLASSES,
-    *inventory_panel.CLASSES,
-    *mapping.CLASSES,
+    *bones.CLASSES,
 )
-_HOOKED = (properties, live, overlay, holds_overlay, crowd, clips, inventory, mapping)  # they add more than classes
+_HOOKED = (properties, live, overlays, crowd, clips, inventory_buttons, bones)  # they add more than classes
 
 
 def register() -> None:

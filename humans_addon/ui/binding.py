@@ -10,8 +10,8 @@ import bpy
 
 from ..blender import footprints
 from ..blender.markers import show_commands
-from ..blender.scene import assign, current_scene, frame_rate, rate_settings
-from ..blender.state import typed
+from ..blender.scene import current_scene, frame_rate, rate_settings
+from ..blender.state import assign, typed
 from ..blender.world.objects import find_object
 from ..blender.world.solids import find_collection
 from ..engine import values
@@ -19,7 +19,7 @@ from ..engine.errors import HumansError, JobError
 from ..engine.job.job import COMMAND_FIELDS, Command, Job, Place, Target
 from ..engine.job.limits import JOB_NUMBERS, NEEDED_FIELDS
 from ..engine.job.settings import SETTINGS
-from ..engine.job.styles import NEUTRAL, Style, is_style_file, style_gait
+from ..engine.job.styles import NEUTRAL, Style, is_style_file, style_gait, weights_of
 from ..engine.rig.mapping import families, load_mapping
 
 VERSION = 1  # of the settings as a .blend stores them
@@ -55,8 +55,13 @@ def active_armature(context: bpy.types.Context) -> Any:
     return armature
 
 
+def check_stored(settings: Any, what: str) -> None:
+    """Refuse settings that a later release has saved. Their version is 0 until something is set."""
+    values.check_version({"version": max(settings.version, 1)}, VERSION, what)
+
+
 def job_of(settings: Any, scene: bpy.types.Scene) -> Job:
-    values.check_version({"version": max(settings.version, 1)}, VERSION, "the panel's saved job")
+    check_stored(settings, "the panel's saved job")
     if any(item.preset == FILE and not is_style_file(item.file) for item in _styles_in_use(settings)):
         raise JobError("a style has no file yet; choose a .json that you have saved, or a preset")
     return Job(
@@ -136,7 +141,7 @@ def show_manner(owner: Any, style: Style, gait: Mapping[str, float]) -> None:
     """Give the settings or a command a style, and the gait settings that differ from it."""
     with quietly():
         owner.blends.clear()
-        for index, (name, weight) in enumerate(({style: 1.0} if isinstance(style, str) else style).items()):
+        for index, (name, weight) in enumerate(weights_of(style).items()):
             preset, file = (FILE, name) if is_style_file(name) else (name, "")
             assign(owner.blends.add() if index else owner.style, preset=preset, file=file, weight=weight)
         assign(owner.gait, **{f"use_{name}": name in gait for name in SETTINGS}, **gait)

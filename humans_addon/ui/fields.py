@@ -1,4 +1,4 @@
-"""Blender properties from the engine's declarations. Any change to one of them calls `edited`."""
+"""Blender properties from the engine's declarations. Any change to one of a job's calls `edited`."""
 
 import zlib
 from collections.abc import Callable, Iterable
@@ -10,7 +10,7 @@ from bpy import props
 
 from ..engine.job import limits
 from ..engine.job.settings import Setting
-from .binding import DETECT, FILE, edited
+from .binding import DETECT, FILE, VERSION, edited
 
 KEPT: dict[str, Any] = {"options": set(), "override": {"LIBRARY_OVERRIDABLE"}}
 EDITED: dict[str, Any] = KEPT | {"update": edited}
@@ -42,6 +42,11 @@ _HINTS = {
     "POINT": "A fixed point in the world",
     DETECT: "Find the body from the bones' names, or else from the skeleton's shape",
     FILE: "Use a file of your own",
+    "JOBS": "Each character does its own commands, and steers round the others",
+    "AREA": "Wander over a mesh, or inside a closed curve",
+    "PATHS": "Walk along curves",
+    "glb": "A .glb, for Godot and the web",
+    "fbx": "An .fbx, for Unity and Unreal",
 }
 
 
@@ -117,6 +122,17 @@ def scene_object(label: str, description: str) -> Any:
 def file(description: str) -> Any:
     options: dict[str, Any] = {"options": {"PATH_SUPPORTS_BLEND_RELATIVE"}} if bpy.app.version >= (4, 5) else {}
     return props.StringProperty(name="File", description=description, subtype="FILE_PATH", **EDITED | options)
+
+
+def scene_settings(name: str, owner: str, members: dict[str, Any]) -> type:
+    """A group that the scene saves as `owner`, and that any change stamps with its version."""
+
+    def stamp(changed: Any, context: bpy.types.Context) -> None:
+        settings = getattr(changed.id_data, owner)
+        settings.version = settings.version or VERSION
+
+    stamping = {key: each.function(**each.keywords | {"update": stamp}) for key, each in members.items()}
+    return group(name, stamping | {"version": props.IntProperty(options=set())})
 
 
 def group(name: str, members: dict[str, Any]) -> type:

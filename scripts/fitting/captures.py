@@ -10,8 +10,8 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d
 from scipy.spatial.transform import Rotation
 
-from humans_addon.engine.gait.units import LEG
 from humans_addon.engine.maths.arrays import Array, unit
+from humans_addon.engine.rig.body import STANDARD_LEG
 
 FPS = 120
 SAMPLES = 64  # over one stride
@@ -28,7 +28,7 @@ TRUNK = {
 
 @dataclass(frozen=True)
 class Take:
-    """Per bone, its head's position and its rotation from rest: X is ahead, Y left, and the leg is `LEG` long."""
+    """Per bone, its head's position and its rotation from rest: X is ahead, Y left, and the leg is the standard one."""
 
     at: dict[str, Array]
     turned: dict[str, Array]  # matrices
@@ -66,7 +66,7 @@ def read_take(path: Path) -> Take:
     rest = np.array([np.array(bone.bone.matrix_local) for bone in bones])
 
     hip, knee, ankle = (rest[names.index(name), :3, 3] for name in ("lfemur", "ltibia", "lfoot"))
-    scale = LEG / float(np.linalg.norm(knee - hip) + np.linalg.norm(ankle - knee))
+    scale = STANDARD_LEG / float(np.linalg.norm(knee - hip) + np.linalg.norm(ankle - knee))
     travel = poses[-1, 0, :3, 3] - poses[0, 0, :3, 3]
     to_travel = Rotation.from_euler("z", -np.arctan2(travel[1], travel[0])).as_matrix()
     from_rest = Rotation.from_euler("z", -np.pi / 2).as_matrix()  # the rest pose faces -Y

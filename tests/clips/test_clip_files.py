@@ -11,6 +11,7 @@ import humans_addon
 from humans_addon import api
 from humans_addon.cli import main
 from humans_addon.clips import ClipOptions, write_clips
+from humans_addon.engine.clips.catalogue import GROUPS
 
 FEW = ClipOptions("run_forward walk_arc_left", fps=30)
 
@@ -107,7 +108,8 @@ def test_a_rigify_rig_becomes_one_hierarchy_of_deforming_bones(scene, rigs, tmp_
 def test_the_button_exports_the_chosen_groups(mannequin, tmp_path):
     humans_addon.register()
     try:
-        bpy.context.scene.humans_clips.groups = {"starts"}
+        for name in GROUPS:
+            setattr(bpy.context.scene.humans_clips, f"with_{name}", name == "starts")
         assert bpy.ops.humans.export_clips(filepath=str(tmp_path / "set.glb")) == {"FINISHED"}
     finally:
         humans_addon.unregister()

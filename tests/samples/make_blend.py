@@ -24,6 +24,15 @@ bpy.ops.humans.add_mannequin()
 bpy.data.meshes.remove(bpy.context.object.children[0].data)  # it would be most of the file
 bpy.ops.humans.load_job(filepath=str(HERE / "job-1.json"))
 bpy.ops.humans.bake()
+crowd, clips = bpy.context.scene.humans_crowd, bpy.context.scene.humans_clips
+crowd.site, crowd.path, crowd.width, crowd.with_limp, crowd.with_tired = (
+    "PATHS",
+    bpy.data.objects["Path"],
+    2.2,
+    True,
+    False,
+)
+clips.format, clips.with_pivots, clips.use_run_speed, clips.run_speed = "fbx", False, True, 4.0
 # Only these blocks: a whole file would also hold the interface, and the folders that it last showed.
 bpy.data.libraries.write(str(HERE / "settings-1.blend"), {bpy.context.scene}, compress=True)
 os._exit(0)  # some versions of Blender's module hang on the way out

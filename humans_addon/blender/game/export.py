@@ -1,7 +1,6 @@
 """Writes a character's stand-in, with any number of clips. The scene is left as it was."""
 
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -10,16 +9,15 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...engine.errors import HumansError
 from ...engine.export.game_rig import GameRig
 from ...engine.export.gltf import Model
 from ...engine.maths import quaternion
 from ...engine.motion import Motion
-from ..files import cause, require_addon
+from ..files import require_addon, writing
 from ..keys.action import Channels, fill
-from ..keys.moves import rotation_of
 from ..rig.character import Character
-from ..scene import assign, current_scene, rate_settings
+from ..scene import current_scene, rate_settings
+from ..state import assign
 from .skeleton import game_rig
 from .stand_in import stand_in
 
@@ -31,7 +29,7 @@ def read_model(character: Character) -> Model:
     """The character at rest as a .glb, to which the engine can add clips."""
     require_addon("io_scene_gltf2")
     rig = game_rig(character)
-    with stand_in(character, rig, 1.0) as armature, TemporaryDirectory() as folder, _exporting(".glb"):
+    with stand_in(character, rig, 1.0) as armature, TemporaryDirectory() as folder, writing("the .glb file"):
         path = Path(folder) / "model.glb"
         bpy.ops.export_scene.gltf(
             filepath=str(path), export_format="GLB", use_active_scene=True, export_yup=False, export_animations=False
@@ -44,7 +42,7 @@ def write_fbx(path: Path, character: Character, clips: Mapping[str, Motion], fps
     require_addon("io_scene_fbx")
     rig = game_rig(character)
     rig.heads[0, 0] = _ASIDE
-    with stand_in(character, rig, _CENTIMETRES) as armature, _exporting(".fbx"):
+    with stand_in(character, rig, _CENTIMETRES) as armature, writing("the .fbx file"):
         assign(current_scene().render, **rate_settings(fps))
         _add_takes(armature, _as_built(rig, armature), clips)
         current_scene().frame_set(-1)  # before every take: the file's own pose is then the rest pose
@@ -62,7 +60,7 @@ def write_fbx(path: Path, character: Character, clips: Mapping[str, Motion], fps
 def _as_built(rig: GameRig, armature: Any) -> GameRig:
     """Blender stores a bone as head, tail and roll, which turns some by a hair."""
     bones = armature.data.bones
-    return replace(rig, rests=rotation_of(np.array([bones[name].matrix_local for name in rig.names])))
+    return replace(rig, rests=quaternion.of_transform(np.array([bones[name].matrix_local for name in rig.names])))
 
 
 def _add_takes(armature: Any, rig: GameRig, clips: Mapping[str, Motion]) -> None:
@@ -82,11 +80,3 @@ def _add_takes(armature: Any, rig: GameRig, clips: Mapping[str, Motion]) -> None
         strip = armature.animation_data_create().nla_tracks.new().strips.new(name, 0, action)
         assign(strip, name=name, extrapolation="NOTHING", action_frame_end=first + len(motion.times) - 1)
         strip.action_frame_start, first = first, first + len(motion.times)
-
-
-@contextmanager
-def _exporting(suffix: str) -> Iterator[None]:
-    try:
-        yield
-    except RuntimeError as problem:
-        raise HumansError(f"cannot write the {suffix} file ({cause(problem)}); check the free space") from None

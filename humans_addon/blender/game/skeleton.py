@@ -7,18 +7,10 @@ import numpy as np
 from ...engine.export.game_rig import GAME_AXES, ROOT, GameRig, to_game
 from ...engine.maths import quaternion
 from ...engine.maths.arrays import length
-from ..keys.moves import rotation_of
 from ..rig.character import Character
 from ..rig.skeleton import rest_matrices
 
 _NEW_ROOT = "root"
-
-
-def joint_names(character: Character) -> tuple[str, ...]:
-    """The bone that moves the skin at each joint: on Rigify, the DEF- twin of the one that is measured."""
-    bones = [joint.bone for joint in character.body.joints]
-    usable = set(character.skeleton.names) - set(bones)
-    return tuple(twin if (twin := bone.replace("ORG-", "DEF-", 1)) in usable else bone for bone in bones)
 
 
 def game_rig(character: Character) -> GameRig:
@@ -29,7 +21,7 @@ def game_rig(character: Character) -> GameRig:
     source = [family.index[name] for name in order[1:]]
     placement = character.body.placement
     heads = to_game(placement.from_world(character.skeleton.heads[source]))
-    rests = rotation_of(character.world @ rest_matrices(character.armature)[source])
+    rests = quaternion.of_transform(character.world @ rest_matrices(character.armature)[source])
     rests = quaternion.multiply(GAME_AXES, quaternion.relative(placement.rotation, rests))
     return GameRig(
         names=tuple(order),
@@ -45,8 +37,8 @@ class _Family:
     """Who is whose parent in the game."""
 
     def __init__(self, character: Character) -> None:
-        self.body, self.skeleton, self.names = character.body, character.skeleton, joint_names(character)
-        self.index = {name: number for number, name in enumerate(self.skeleton.names)}
+        self.body, self.skeleton, self.names = character.body, character.skeleton, character.joint_names
+        self.index, self._ancestors = self.skeleton.hierarchy.index, self.skeleton.hierarchy.ancestors
         self.joints = {joint.bone: number for number, joint in enumerate(self.body.joints)}
         self.joints |= {name: number for number, name in enumerate(self.names)}
         bones = character.armature.pose.bones
@@ -106,8 +98,3 @@ class _Family:
         heads = self.skeleton.heads
         nearest = int(length(heads[[self.index[bone] for bone in self.names]] - heads[self.index[name]]).argmin())
         return self.body.index("head") if nearest in self.body.chain("neck") else nearest
-
-    def _ancestors(self, name: str) -> Iterator[str]:
-        number = self.index[name]
-        while (number := self.skeleton.parents[number]) >= 0:
-            yield self.skeleton.names[number]

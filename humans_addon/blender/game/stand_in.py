@@ -16,8 +16,8 @@ from ..actions.ownership import return_to_start
 from ..export import belongings
 from ..rig.character import Character
 from ..rig.skeleton import is_deformed
-from ..scene import assign, stage
-from ..state import change, evaluable, update
+from ..scene import stage
+from ..state import assign, change, evaluable, update
 
 
 @contextmanager

@@ -13,7 +13,7 @@ from ..actions.layers import additive_paths, reset_paths
 from ..own import own_paths
 from ..rig.skeleton import is_deformed
 from .action import Channels
-from .moves import Pose, Poser, rotation_of
+from .moves import Pose, Poser
 from .rotations import from_mode, in_mode, rotation_property
 
 
@@ -57,7 +57,7 @@ def _travel(poser: Poser) -> tuple[Array, Array]:
     move = poser.travel
     shift = placement.to_world(move.carry(placement.from_world(world[:3, 3]))) - world[:3, 3]
     into_parent = np.array(armature.matrix_basis)[:3, :3] @ np.linalg.inv(world[:3, :3])
-    start = rotation_of(world)
+    start = quaternion.of_transform(world)
     own = from_mode(np.array([getattr(armature, rotation_property(armature.rotation_mode))]), armature.rotation_mode)
     turn = quaternion.multiply(own, quaternion.relative(start, quaternion.multiply(move.rotation, start)))
     return np.array(armature.location) + shift @ into_parent.T, in_mode(turn, armature.rotation_mode)

@@ -1,26 +1,26 @@
 """Plays a few baked frames and compares them with the engine's, to catch whatever defeats the keys."""
 
 from contextlib import ExitStack
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
+from ...engine.editing import sampled
 from ...engine.errors import RigError
 from ...engine.job.job import Job
 from ...engine.maths import quaternion
 from ...engine.maths.arrays import Array, length
 from ...engine.motion import Motion
-from ...engine.rig.body import SIDES
-from ...engine.rig.mapping import TWISTS
+from ...engine.rig.body import SIDES, TWISTS
 from ..actions.curves import curves
 from ..actions.layers import mute_additive
+from ..constraints import live_constraints
 from ..own import REST
 from ..rig.character import Character
 from ..scene import aside
 from ..world.objects import may_move
 from .blend import clip_weights
-from .moves import Poser, rotation_of
+from .moves import Poser
 from .parts import leg_joints
 from .takeover import take_over
 
@@ -42,7 +42,7 @@ def check_keys(character: Character, motion: Motion, action: Any, frames: Array,
     if len(picked := frames_to_check(motion, job)):
         with ExitStack() as undo:
             take_over(undo, character.armature, action, None, job)
-            _compare(character, _sampled(motion, picked), action, frames[[0, *picked]], fps, job)
+            _compare(character, sampled(motion, picked), action, frames[[0, *picked]], fps, job)
 
 
 def parent_notices(armature: Any, frames: Array, fps: float) -> tuple[str, ...]:
@@ -62,8 +62,9 @@ def parent_notices(armature: Any, frames: Array, fps: float) -> tuple[str, ...]:
 def _compare(character: Character, motion: Motion, action: Any, frames: Array, fps: float, job: Job) -> None:
     """On a control rig only the deforming bones' positions count: it spreads the twist in its own way."""
     poser, body, controlled = Poser(character, motion), motion.body, bool(character.mapping.controls)
+    names = character.joint_names
     joints = {
-        _deforming(poser, joint.bone) if controlled else joint.bone: index
+        names[index] if controlled else joint.bone: index
         for index, joint in enumerate(body.joints)
         if joint.segment not in _FREE and (job.parts != "legs" or index in leg_joints(poser, SIDES))
     }
@@ -72,8 +73,9 @@ def _compare(character: Character, motion: Motion, action: Any, frames: Array, f
     positions = np.stack([move.carry(poser.head(name)) for name, move in moves.items()], axis=1)
     turns = np.stack([quaternion.multiply(move.rotation, poser.rest(name)) for name, move in moves.items()], axis=1)
     distances = length(body.placement.from_world(played[..., :3, 3]) - positions).max(0)
-    errors = quaternion.relative(quaternion.multiply(body.placement.rotation, turns), rotation_of(played))
-    angles = length(quaternion.to_vector(errors)).max(0)
+    angles = quaternion.apart(quaternion.multiply(body.placement.rotation, turns), quaternion.of_transform(played)).max(
+        0
+    )
     # Far from the origin, Blender's single precision is the coarser.
     slack = _DISTANCE * body.leg + 4e-6 * np.abs(played[..., :3, 3]).max() / body.placement.scale
     for name, distance, angle in zip(joints, distances, angles, strict=True):
@@ -85,16 +87,6 @@ def _compare(character: Character, motion: Motion, action: Any, frames: Array, f
 
 def _keyed_bones(armature: Any, action: Any) -> list[str]:
     return sorted({curve.group.name for curve in curves(action)} & set(armature.pose.bones.keys()))
-
-
-def _deforming(poser: Poser, bone: str) -> str:
-    name = bone.replace("ORG-", "DEF-", 1)
-    return name if name in poser.index else bone
-
-
-def _sampled(motion: Motion, picked: Array) -> Motion:
-    parts = ("times", "pelvis", "local", "travel", "heading", "stretch")
-    return replace(motion, **{p: getattr(motion, p)[picked] for p in parts if getattr(motion, p) is not None})
 
 
 def _play(armature: Any, names: list[str], start: float, frames: Array, fps: float) -> Array:
@@ -124,14 +116,14 @@ def _cause(armature: Any, name: str, controls: list[str] | None) -> str:
     driven = (driver.data_path.rpartition(".") for driver in armature.animation_data.drivers if not driver.mute)
     drivers = {owner for owner, _, channel in driven if channel in REST}
     for suspect in (*suspects, armature):
-        for constraint in _live(suspect):
+        for constraint in live_constraints(suspect):
             if controls is None or not _is_rigifys(suspect, constraint):
                 return _overrides(f"The constraint '{constraint.name}'", suspect)
         if ("" if suspect == armature else suspect.path_from_id()) in drivers:
             return _overrides("A driver", suspect)
     if controls is None:
         for below in bone.children_recursive:
-            for constraint in (each for each in _live(below) if each.type in ("IK", "SPLINE_IK")):
+            for constraint in live_constraints(below, "IK", "SPLINE_IK"):
                 return _overrides(f"The constraint '{constraint.name}'", below)
         if bone.bone.use_connect:
             return f"It is connected to '{bone.parent.name}', which moves another way: turn off Connected in Edit Mode."
@@ -147,7 +139,3 @@ def _is_rigifys(owner: Any, constraint: Any) -> bool:
     return bool(
         owner.name.startswith("MCH-") or (constraint.type, constraint.owner_space) == ("COPY_ROTATION", "LOCAL")
     )
-
-
-def _live(owner: Any) -> list[Any]:
-    return [constraint for constraint in owner.constraints if constraint.enabled and constraint.influence > 0]

@@ -12,6 +12,7 @@ import numpy as np
 
 from ...engine.maths import quaternion
 from ...engine.maths.arrays import Array, dot, length
+from ..constraints import live_constraints
 from .moves import STILL, Move, Pose, Poser, inherits_scale
 from .rotations import from_euler, in_mode
 
@@ -30,7 +31,7 @@ class Mechanism:
     def pose(self, name: str) -> Pose:
         """The channels for a known bone. Old rigs add each phalanx's curl to the next one's, which is taken off."""
         pose = self._local(name)
-        for constraint in _live(self._bones[name], "COPY_ROTATION"):
+        for constraint in live_constraints(self._bones[name], "COPY_ROTATION"):
             if constraint.owner_space == "LOCAL" and constraint.mix_mode in ("OFFSET", "ADD"):
                 order = _euler_order(self._bones[name], constraint)
                 angles = in_mode(pose.rotation, order) - self._copied_angles(constraint, order)
@@ -64,10 +65,10 @@ class Mechanism:
         in_neck = bone.parent is not None and bone.parent.name == "MCH-STR-neck"
         if in_neck:
             move = move.through(head, self._along_neck(head))
-        if move.scale is not STILL.scale and (not inherits_scale(bone.bone) or _live(bone, "COPY_SCALE")):
+        if move.scale is not STILL.scale and (not inherits_scale(bone.bone) or live_constraints(bone, "COPY_SCALE")):
             move = Move(move.rotation, head, move.carry(head))
         if in_neck or _CONSTRAINED.fullmatch(name):
-            for constraint in _live(bone, *_FOLLOWED):
+            for constraint in live_constraints(bone, *_FOLLOWED):
                 move = self._constrain(name, move, constraint)
         return move
 
@@ -116,10 +117,6 @@ class Mechanism:
         )
         lengthwise = along * dot(point - head, along)
         return self._move(name).carry(head + lengthwise * factor + (point - head - lengthwise) / np.sqrt(factor))
-
-
-def _live(bone: Any, *types: str) -> list[Any]:
-    return [item for item in bone.constraints if item.type in types and item.enabled and item.influence > 1e-9]
 
 
 def _axes(constraint: Any) -> Array:

@@ -9,16 +9,15 @@ from typing import Any
 
 import numpy as np
 
+from ...engine.editing import moved
 from ...engine.maths import quaternion
 from ...engine.maths.arrays import UP, Array
 from ...engine.motion import Motion
-from ...engine.rig.body import Placement
-from ...engine.rig.mapping import TWISTS
+from ...engine.rig.body import BELOW, TWISTS, Placement
 from ..rig.character import Character
 from ..rig.skeleton import rest_matrices
 
 _CONJUGATE = np.array([1.0, -1.0, -1.0, -1.0])
-_NEXT = {"thigh": "shin", "shin": "foot", "upper_arm": "forearm", "forearm": "hand"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,12 +49,6 @@ class Pose:
     scale: Array = field(default_factory=lambda: STILL.scale)
 
 
-def rotation_of(matrix: Array) -> Array:
-    """Of `[..., 4, 4]` matrices with a uniform scale."""
-    axes = matrix[..., :3, :3]
-    return quaternion.from_matrix(axes / np.linalg.norm(axes, axis=-2, keepdims=True))
-
-
 def root_bone(character: Character) -> str | None:
     above = character.armature.data.bones[character.body.joints[0].bone].parent_recursive
     return "root" if character.mapping.controls else above[-1].name if above else None
@@ -66,11 +59,8 @@ def rebased(motion: Motion, placement: Placement) -> Motion:
     own = motion.body.placement
     if own is placement:
         return motion
-    turn, local = own.heading - placement.heading, motion.local.copy(order="K")
-    local[:, 0] = quaternion.multiply(quaternion.about(UP, turn), local[:, 0])
-    pelvis, travel = (placement.from_world(own.to_world(points)) for points in (motion.pelvis, motion.travel))
-    body = replace(motion.body, placement=placement)
-    return replace(motion, body=body, pelvis=pelvis, local=local, travel=travel, heading=motion.heading + turn)
+    motion = moved(motion, own.heading - placement.heading, placement.from_world(own.origin))
+    return replace(motion, body=replace(motion.body, placement=placement))
 
 
 class Poser:
@@ -85,12 +75,14 @@ class Poser:
         self.travel = Move(quaternion.about(UP, motion.heading - facing), start, motion.travel)
         self.base = self.travel if carrier == "object" else STILL  # the armature object's move
         self.bones: Any = character.armature.data.bones
-        self.index = {name: index for index, name in enumerate(character.skeleton.names)}
+        self.index = character.skeleton.hierarchy.index
         placement = self.body.placement
-        self.axes = quaternion.relative(placement.rotation, rotation_of(character.world))  # the armature's own
+        self.axes = quaternion.relative(
+            placement.rotation, quaternion.of_transform(character.world)
+        )  # the armature's own
         self.unit = placement.scale / np.linalg.norm(character.world[:3, 0])  # armature units per metre
         self._heads = placement.from_world(character.skeleton.heads)
-        self._rests = quaternion.multiply(self.axes, rotation_of(rest_matrices(character.armature)))
+        self._rests = quaternion.multiply(self.axes, quaternion.of_transform(rest_matrices(character.armature)))
         self._moves: dict[int, Move] = {}
 
     @property
@@ -112,11 +104,11 @@ class Poser:
     def scale(self, joint: int) -> Array:
         """A stretched limb's bones grow evenly, which leaves no shear in their children."""
         segment, side = self.body.joints[joint].segment, self.body.joints[joint].side
-        if self.motion.stretch is None:
+        if self.motion.bone_stretch is None:
             return STILL.scale
         if segment in TWISTS:
             return self.scale(self.body.joints[joint].parent)
-        return self.motion.stretch[:, [self.body.index(_NEXT[segment], side)]] if segment in _NEXT else STILL.scale
+        return self.motion.bone_stretch[:, [self.body.index(BELOW[segment], side)]] if segment in BELOW else STILL.scale
 
     def pose(self, name: str, move: Move, parent: Move) -> Pose:
         """The channels that give a bone its `move`, when its parent has that of `parent`."""

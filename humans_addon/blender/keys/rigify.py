@@ -9,8 +9,7 @@ import numpy as np
 from ...engine.errors import RigError
 from ...engine.maths import quaternion
 from ...engine.maths.arrays import LEFT, Array, cross, dot, length, unit
-from ...engine.rig.body import SIDES
-from ...engine.rig.mapping import LEG
+from ...engine.rig.body import LEG, SIDES
 from .channels import Switch
 from .mechanism import Mechanism
 from .moves import STILL, Move, Pose, Poser
@@ -53,7 +52,7 @@ def switches(poser: Poser) -> Iterator[Switch]:
     bones = poser.character.armature.pose.bones
     wanted = dict.fromkeys(_body_controls(poser), _SWITCHES)
     for side in SIDES:
-        stretch = {"IK_Stretch": int(poser.motion.stretch is not None)}
+        stretch = {"IK_Stretch": int(poser.motion.bone_stretch is not None)}
         wanted[_limb_control(poser, "upper_arm", side, "{}_parent{end}")] = _SWITCHES | _ARM_SWITCHES
         wanted[_limb_control(poser, "thigh", side, "{}_parent{end}")] = _SWITCHES | _LEG_SWITCHES | stretch
         for name in _ik_chain(poser, side):  # the solver scales these whatever IK_Stretch says

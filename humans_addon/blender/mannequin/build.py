@@ -7,6 +7,7 @@ import bpy
 import numpy as np
 
 from ...engine.maths.arrays import Array
+from ..scene import metres_per_unit
 from .bones import BONES, HEIGHT, PREFIX
 from .figure import JOINT, WOOD, Part, parts
 from .shapes import surface
@@ -22,8 +23,7 @@ def add_mannequin() -> bpy.types.Object:
         bpy.ops.object.mode_set(mode="OBJECT")
     for other in context.selected_objects:
         other.select_set(False)
-    units = context.scene.unit_settings
-    size = 1.0 if units.system == "NONE" else 1 / units.scale_length
+    size = 1 / metres_per_unit(context.scene)
     armature = _add_armature(size)
     armature.location = context.scene.cursor.location
     _add_skin(armature, size)

@@ -6,6 +6,7 @@ from typing import TypeAlias
 import numpy as np
 
 from ...engine.maths.arrays import Array, cross, length, unit
+from ...engine.maths.signals import smoothstep
 
 # A cross-section: its distance along the shape, its half width and half depth, and a shift of its middle in depth.
 Section: TypeAlias = tuple[float, float, float, float]
@@ -72,6 +73,6 @@ def _spline(knots: Array, values: Array, at: Array) -> Array:
     left = np.clip(np.searchsorted(knots, at) - 1, 0, len(knots) - 2)
     span = np.diff(knots)[left, None]
     t = (at - knots[left])[:, None] / span
-    blend = t * t * (3 - 2 * t)
+    blend = smoothstep(t)
     bulge = span * t * (1 - t) * ((1 - t) * slopes[left] - t * slopes[left + 1])
     return values[left] * (1 - blend) + values[left + 1] * blend + bulge

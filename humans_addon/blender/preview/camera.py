@@ -9,7 +9,7 @@ from mathutils import Euler, Vector
 from ...engine.maths.arrays import dot
 from ...engine.motion import Motion
 from ...engine.world import World
-from ..scene import assign
+from ..state import assign
 from .scenery import solid
 
 FRAME = 1.28  # the picture's height, in heights of the body

@@ -10,14 +10,15 @@ from mathutils.bvhtree import BVHTree
 from ...engine.maths import quaternion
 from ...engine.maths.arrays import UP, Array, cross, unit, vectors
 from ...engine.motion import Motion
+from ...engine.rig.body import STANDARD_LEG
 from ...engine.world import World
-from ..scene import assign
+from ..state import assign
 
 Colour = tuple[float, float, float]
 
 _FLOOR = ((0.89, 0.89, 0.89), (0.98, 0.98, 0.98))
 _WALL = ((0.66, 0.72, 0.8), (0.72, 0.78, 0.86))
-_TILE_LEGS = 0.25 / 0.87  # a quarter of a metre under an adult
+_TILE_LEGS = 0.25 / STANDARD_LEG  # a quarter of a metre under an adult
 _MARKS = {"L": (0.85, 0.16, 0.08), "R": (0.06, 0.3, 0.85)}
 _GUIDES = (0.1, 0.55, 0.25)
 _OCTAHEDRON = np.array([np.diag([x, y, z]) for x in (1, -1) for y in (1, -1) for z in (1, -1)])

@@ -10,13 +10,14 @@ import bpy
 import numpy as np
 
 from ...engine import values
-from ...engine.errors import HumansError
+from ...engine.files import check_suffix
 from ...engine.job.job import Job
 from ...engine.maths.arrays import Array, length
 from ...engine.motion import Motion
-from ..files import cause, check_suffix
+from ..files import writing
 from ..rig.character import Character
-from ..scene import assign, frame_rate, rate_settings
+from ..scene import frame_rate, rate_settings
+from ..state import assign
 from ..world.objects import read_scenery
 from .camera import FRAME, Follower
 from .studio import studio
@@ -47,7 +48,7 @@ def render_preview(
     first, last = _samples(motion, start, end)
     count = COLUMNS if columns is None else values.integer(columns, 1, MAX_COLUMNS, "the number of columns")
     world = read_scenery(job or Job(), character)
-    try:
+    with writing("the preview"):
         with studio(character, motion, world) as scene:
             camera = Follower(scene.camera, motion, world)
             if suffix == ".png":
@@ -55,8 +56,6 @@ def render_preview(
             else:
                 _render_video(path, scene, camera, motion, first, last)
         _check_whole(path)
-    except RuntimeError as problem:
-        raise HumansError(f"cannot render the preview ({cause(problem)}); check the free space") from None
 
 
 def _samples(motion: Motion, start: float, end: float | None) -> tuple[int, int]:

@@ -17,7 +17,8 @@ from ...engine.world import World
 from ..export import belongings
 from ..mannequin.shapes import loft, surface
 from ..rig.character import Character
-from ..scene import assign, stage
+from ..scene import stage
+from ..state import assign
 from .scenery import add_mesh, add_object, add_scenery
 
 _SKY = (0.42, 0.45, 0.5)

@@ -35,6 +35,13 @@ class Character:
     def family(self) -> str:
         return self.mapping.name
 
+    @property
+    def joint_names(self) -> tuple[str, ...]:
+        """The bone that moves the skin at each joint: on Rigify, the DEF- twin of the one that is measured."""
+        bones = [joint.bone for joint in self.body.joints]
+        usable = set(self.skeleton.names) - set(bones)
+        return tuple(twin if (twin := bone.replace("ORG-", "DEF-", 1)) in usable else bone for bone in bones)
+
 
 @dataclass(frozen=True)
 class Description:
@@ -90,6 +97,12 @@ def find_armature(name: str | None = None) -> Any:
     if len(characters) > 1:
         raise RigError(f"The scene has several armatures: {_listed(characters)}. Choose one with --armature.")
     return characters[0]
+
+
+def all_characters() -> list[Any]:
+    """The scene's people. Where any has a skin, bare armatures such as metarigs are left out."""
+    people = [item for item in current_scene().objects if item.type == "ARMATURE" and not describe(item).error]
+    return sorted(list(filter(find_skins, people)) or people, key=lambda item: item.name) or [find_armature()]
 
 
 def _listed(objects: list[Any]) -> str:

@@ -15,9 +15,10 @@ import bpy
 from ...engine.errors import RigError
 from ...engine.rig.mapping import load_mapping
 from ..actions.ownership import return_to_start
-from ..scene import current_scene
+from ..scene import current_scene, metres_per_unit
 from ..state import evaluable, update
 from .character import Character, read_character
+from .mapping import CORRECTIONS
 from .skeleton import find_skins, read_hierarchy, rest_matrices
 
 _STAMP = "humans_stamp"
@@ -65,9 +66,9 @@ def _state(armature: Any, skins: tuple[Any, ...], mapping: str | None, height: f
         any(bone.constraints for bone in armature.pose.bones),
         places,
         [_shape(skin) for skin in skins],
-        (scene.unit_settings.system, scene.unit_settings.scale_length),
+        metres_per_unit(scene),
         (scene.render.use_simplify, scene.render.simplify_subdivision),
-        (armature.get("humans_mapping"), mapping and vars(load_mapping(bpy.path.abspath(mapping))), height),
+        (armature.get(CORRECTIONS), mapping and vars(load_mapping(bpy.path.abspath(mapping))), height),
     )
 
 

@@ -6,10 +6,11 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...engine.maths.arrays import Array
+from ...engine.maths.arrays import Array, transformed
 from ...engine.rig.hierarchy import Hierarchy
 from ...engine.rig.skeleton import Skeleton
-from ..scene import current_scene, lineage
+from ..bulk import matrices_of, vertices_of
+from ..scene import current_scene, lineage, metres_per_unit
 
 _SKETCH_POINTS = 20_000
 
@@ -22,9 +23,7 @@ def read_hierarchy(armature: Any) -> Hierarchy:
 
 def rest_matrices(armature: Any) -> Array:
     """[bones, 4, 4] in the armature's space."""
-    flat = np.empty(16 * len(armature.data.bones), np.float32)
-    armature.data.bones.foreach_get("matrix_local", flat)
-    return flat.reshape(-1, 4, 4).transpose(0, 2, 1).astype(float)
+    return matrices_of(armature.data.bones, "matrix_local").astype(float)
 
 
 def find_skins(armature: Any) -> tuple[Any, ...]:
@@ -58,7 +57,6 @@ def _skeleton(armature: Any, meshes: list[Any], step: int) -> Skeleton:
     points = np.concatenate([np.empty((0, 3)), *(_vertices(mesh, armature)[::step] for mesh in meshes)])
     bones = np.concatenate([np.empty(0, int), *(_heaviest_bones(mesh, armature, rig, step) for mesh in meshes)])
     marked = np.array([bone.use_deform for bone in armature.data.bones], bool)
-    units = current_scene().unit_settings
     return Skeleton(
         names=rig.names,
         parents=rig.parents,
@@ -66,7 +64,7 @@ def _skeleton(armature: Any, meshes: list[Any], step: int) -> Skeleton:
         deforms=np.isin(np.arange(len(marked)), bones) if (bones >= 0).any() else marked,
         skin=points,
         skin_bones=bones,
-        metres_per_unit=1.0 if units.system == "NONE" else units.scale_length,
+        metres_per_unit=metres_per_unit(current_scene()),
         connected=frozenset(bone.name for bone in armature.data.bones if bone.use_connect),
     )
 
@@ -76,13 +74,11 @@ def _holding_bone(obj: Any, armature: Any) -> str:
 
 
 def _vertices(mesh: Any, armature: Any) -> Array:
-    flat = np.empty(3 * len(mesh.data.vertices), np.float32)
-    mesh.data.vertices.foreach_get("co", flat)
     world = np.array(mesh.matrix_world)
     if not mesh.is_evaluated and (bone := armature.pose.bones.get(_holding_bone(mesh, armature))):  # it may be posed
         rest, posed = (armature.matrix_world @ matrix for matrix in (bone.bone.matrix_local, bone.matrix))
         world = np.array(rest @ posed.inverted_safe()) @ world
-    return flat.reshape(-1, 3) @ world[:3, :3].T + world[:3, 3]
+    return transformed(world, vertices_of(mesh.data))
 
 
 def _heaviest_bones(mesh: Any, armature: Any, rig: Hierarchy, step: int) -> Array:

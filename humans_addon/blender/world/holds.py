@@ -15,6 +15,7 @@ from .solids import find_collection, read_set
 
 _SHAPES = {"foot": "CUBE", "hand": "SPHERE", "both": "PLAIN_AXES"}
 _FOUND = "humans_found"  # where the finder put an Empty and as what kind, so that it knows those that the user changed
+_VERSION = 1
 _NEAR = 0.2  # metres: a hold of the user's stands for any that is found this close to it
 
 
@@ -52,7 +53,7 @@ def add_found_holds(character: Character, world: str | None) -> list[bpy.types.O
     for hold in found:
         if all(math.dist(hold.point, point) > _NEAR * scale for point in kept):
             added.append(add_hold(collection, hold, scale))
-            added[-1][_FOUND] = {"point": hold.point, "kind": hold.kind}
+            added[-1][_FOUND] = {"version": _VERSION, "point": hold.point, "kind": hold.kind}
     return added
 
 

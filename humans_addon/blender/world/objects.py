@@ -1,4 +1,4 @@
-"""The scene around the character, as the engine's `World`."""
+"""The objects that a job names, and with them the whole of its `World`."""
 
 import math
 from collections.abc import Collection, Iterator
@@ -16,10 +16,21 @@ from ...engine.job.job import Job
 from ...engine.maths.arrays import Array
 from ...engine.world import Track, World
 from ..actions.curves import curves
+from ..constraints import followed_by
 from ..rig.character import Character
-from ..scene import changed, current_scene, frame_rate, stage
+from ..scene import current_scene, frame_rate, stage
+from ..state import changed
 from .paths import read_curves
 from .solids import read_set
+
+TRACK_MARGIN = 2.0  # seconds past the clip's end, since the character sets out for a target ahead of time
+
+
+def read_job_world(job: Job, character: Character, seconds: float) -> World:
+    """All of it, for a clip that long."""
+    objects = guides(job, character.armature)
+    span = seconds + TRACK_MARGIN if any(map(may_move, objects.values())) else 0.0
+    return read_world(objects, span, read_scenery(job, character))
 
 
 def find_objects(names: Collection[str], armature: bpy.types.Object) -> dict[str, bpy.types.Object]:
@@ -38,10 +49,9 @@ def guides(job: Job, armature: bpy.types.Object) -> dict[str, bpy.types.Object]:
 
 def find_object(name: str) -> bpy.types.Object:
     present = current_scene().objects.keys()
-    matches = [name] if name in present else [other for other in present if other.casefold() == name.casefold()]
-    if len(matches) != 1:
+    if (found := values.same_name(name, present)) is None:
         raise JobError(f'the job names "{name}", which is not in the scene; {values.suggestion(name, present)}')
-    return current_scene().objects[matches[0]]
+    return current_scene().objects[found]
 
 
 def may_move(item: bpy.types.Object) -> bool:
@@ -150,6 +160,5 @@ def _influences(item: bpy.types.Object) -> set[bpy.types.Object]:
     while waiting:
         if (source := waiting.pop()) is not None and source not in found:
             found.add(source)
-            links = [link for constraint in source.constraints for link in getattr(constraint, "targets", [constraint])]
-            waiting += [source.parent, *(getattr(link, "target", None) for link in links)]
+            waiting += [source.parent, *(target for each in source.constraints for target, _ in followed_by(each))]
     return found

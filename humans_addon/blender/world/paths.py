@@ -5,9 +5,12 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...engine.maths.arrays import length
+from ...engine.maths.arrays import transformed
+from ...engine.maths.lines import arc_lengths
 from ...engine.world import Curve
-from ..scene import assign, stage
+from ..bulk import vertices_of
+from ..scene import stage
+from ..state import assign
 
 _SAMPLES = 2000  # along a whole spline, whatever its resolution in the viewport
 _DEFORMERS = {"ARMATURE", "CAST", "CURVE", "HOOK", "LATTICE", "MESH_DEFORM", "SHRINKWRAP", "SIMPLE_DEFORM", "WARP"}
@@ -22,7 +25,7 @@ def read_curves(objects: dict[str, bpy.types.Object]) -> dict[str, Curve]:
         bare = {name: _bare_copy(item, scene) for name, item in curves.items()}
         graph = bpy.context.evaluated_depsgraph_get()
         lines = {name: _lines(item.evaluated_get(graph)) for name, item in bare.items()}
-    return {name: max(found, key=_length) for name, found in lines.items() if found}
+    return {name: max(found, key=lambda curve: arc_lengths(curve.points)[-1]) for name, found in lines.items() if found}
 
 
 def _bare_copy(item: Any, scene: bpy.types.Scene) -> Any:
@@ -45,11 +48,9 @@ def _lines(item: Any) -> list[Curve]:
     mesh, matrix = item.to_mesh(), np.array(item.matrix_world)
     if mesh is None:
         return []
-    points, edges = np.empty(3 * len(mesh.vertices), np.float32), np.empty(2 * len(mesh.edges), np.int32)
-    mesh.vertices.foreach_get("co", points)
+    placed, edges = transformed(matrix, vertices_of(mesh)), np.empty(2 * len(mesh.edges), np.int32)
     mesh.edges.foreach_get("vertices", edges)
     item.to_mesh_clear()
-    placed = points.reshape(-1, 3) @ matrix[:3, :3].T + matrix[:3, 3]
     joined = set(map(tuple, np.sort(edges.reshape(-1, 2)).tolist()))
     ends = [index for index in range(len(placed)) if (index, index + 1) not in joined]
     return [
@@ -57,7 +58,3 @@ def _lines(item: Any) -> list[Curve]:
         for before, end in zip([-1, *ends], ends, strict=False)
         if end - before > 1
     ]
-
-
-def _length(curve: Curve) -> float:
-    return float(length(np.diff(curve.points, axis=0)).sum())

@@ -8,8 +8,9 @@ import numpy as np
 
 from ...engine import values
 from ...engine.errors import JobError
-from ...engine.maths.arrays import Array
+from ...engine.maths.arrays import Array, point_of, transformed
 from ...engine.world import Hold, World
+from ..bulk import triangles_of, vertices_of
 from ..rig.character import Character
 from ..scene import stage
 
@@ -18,11 +19,10 @@ GRASPS = ("foot", "hand", "both")
 
 def find_collection(name: str) -> bpy.types.Collection:
     present = bpy.data.collections.keys()
-    matches = [name] if name in present else [other for other in present if other.casefold() == name.casefold()]
-    if len(matches) != 1:
+    if (found := values.same_name(name, present)) is None:
         way_out = values.suggestion(name, present) if present else "put the ground and the obstacles in one"
         raise JobError(f'the job\'s world is "{name}", but there is no such collection; {way_out}')
-    return bpy.data.collections[matches[0]]
+    return bpy.data.collections[found]
 
 
 def set_members(name: str, character: Character, paths: Collection[str] = ()) -> list[bpy.types.Object]:
@@ -51,9 +51,9 @@ def read_set(name: str | None, character: Character, paths: Collection[str] = ()
             matrix = np.array(instance.matrix_world)
             if item.type == "MESH" and instance.show_self:
                 if (key := item.data.as_pointer()) not in shapes:
-                    shapes[key] = _shape(item.data)
+                    shapes[key] = vertices_of(item.data), triangles_of(item.data)
                 points, corners = shapes[key]
-                parts.append((points @ matrix[:3, :3].T + matrix[:3, 3])[corners])
+                parts.append(transformed(matrix, points)[corners])
             elif item.type == "EMPTY" and "grasp" in item.original:
                 holds.append(_hold(item.original, matrix[:3, 3]))
     parts = [part for part in parts if len(part)]
@@ -65,6 +65,11 @@ def read_set(name: str | None, character: Character, paths: Collection[str] = ()
     )
 
 
+def grasp_of(empty: Any) -> str:
+    """One of `GRASPS`, unless the user has mistyped it."""
+    return str(empty.get("grasp", "")).strip().lower()
+
+
 def _cutters(item: Any) -> list[bpy.types.Object]:
     cuts = [modifier for modifier in item.modifiers if modifier.type == "BOOLEAN" and modifier.show_viewport]
     groups = [cut.collection.all_objects for cut in cuts if cut.operand_type == "COLLECTION" and cut.collection]
@@ -72,19 +77,7 @@ def _cutters(item: Any) -> list[bpy.types.Object]:
     return [cutter for group in (cutters, *groups) for cutter in group if cutter != item]
 
 
-def _shape(mesh: Any) -> tuple[Array, Array]:
-    """The vertices, and each triangle's three."""
-    points = np.empty(3 * len(mesh.vertices), np.float32)
-    corners = np.empty(3 * len(mesh.loop_triangles), np.int32)
-    if len(corners):
-        mesh.attributes["position"].data.foreach_get("vector", points)
-        mesh.loop_triangles.foreach_get("vertices", corners)
-    return points.reshape(-1, 3).astype(float), corners.reshape(-1, 3)
-
-
 def _hold(empty: Any, point: Array) -> Hold:
-    kind = str(empty["grasp"]).strip().lower()
-    if kind not in GRASPS:
+    if (kind := grasp_of(empty)) not in GRASPS:
         raise JobError(f'"{empty.name}" has the grasp {empty["grasp"]!r}; make it "foot", "hand" or "both"')
-    x, y, z = point.tolist()
-    return Hold(empty.name, (x, y, z), kind)
+    return Hold(empty.name, point_of(point), kind)

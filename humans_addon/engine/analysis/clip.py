@@ -8,12 +8,11 @@ import numpy as np
 from ..maths import quaternion
 from ..maths.arrays import LEFT, Array, length
 from ..motion import Contact, Motion
-from ..rig.body import Body
+from ..rig.body import STANDARD_LEG, Body
 from ..terrain.ground import Ground
 from ..world import World
-from .signals import ramp, windows
+from .signals import windows
 
-STANDARD_LEG = 0.87  # metres; lengths are scaled to it, so that one limit fits every body
 LOOP_SEAM = (1.5, 10.0)  # degrees that a loop's end may be from its start: the mean joint, and the worst
 
 
@@ -91,7 +90,8 @@ class Clip:
     @cached_property
     def heading(self) -> Array:
         """[frames] radians: the travel of a body that goes ahead, and the facing of any other."""
-        ahead = ramp(length(self.velocity) * self.scale, 0.1, 0.3) * ramp(np.degrees(np.abs(self.course)), 45, 25)
+        speed, askew = length(self.velocity) * self.scale, np.degrees(np.abs(self.course))
+        ahead = np.interp(speed, (0.1, 0.3), (0, 1)) * np.interp(askew, (25, 45), (1, 0))
         return self.facing + ahead * self.course
 
     def carried(self, velocity: Array) -> "Clip":
@@ -111,12 +111,9 @@ class Clip:
     def _period(self) -> int:
         """Frames per loop, or 0. A loop ends on its first pose, or one frame short of it."""
         poses = self.rotations
-        steps = _apart(poses[:-1], poses[1:]).mean(1)
-        repeats, continues = _apart(poses[0], poses[-1]), _apart(poses[0], quaternion.slerp(poses[-1], poses[1], 0.5))
+        steps = quaternion.apart(poses[:-1], poses[1:]).mean(1)
+        ends = np.stack([poses[-1], quaternion.slerp(poses[-1], poses[1], 0.5)])
+        repeats, continues = np.degrees(quaternion.apart(poses[0], ends))
         seam, period = (repeats, len(self) - 1) if repeats.mean() <= continues.mean() else (continues, len(self))
         closed = seam.mean() < LOOP_SEAM[0] and seam.max() < LOOP_SEAM[1]
         return period if closed and steps[0] > 0.1 * steps.mean() else 0  # from standing to standing is no loop
-
-
-def _apart(a: Array, b: Array) -> Array:
-    return np.degrees(length(quaternion.to_vector(quaternion.relative(a, b))))

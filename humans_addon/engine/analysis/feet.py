@@ -7,9 +7,10 @@ import numpy as np
 
 from ..maths import quaternion
 from ..maths.arrays import Array, dot, length
-from .clip import STANDARD_LEG, Clip
+from ..rig.body import STANDARD_LEG
+from .clip import Clip
 from .footing import Foot, Footing, Stance
-from .readings import LIMITS, Reading, limb_name, peak
+from .readings import LIMITS, Reading, peak
 from .signals import spans
 
 LANDING = 0.034  # seconds before a contact in which a foot's arrival is judged
@@ -78,7 +79,7 @@ def _body_sinking(footing: Footing) -> Iterator[Reading]:
     depths = lowest - clip.positions[..., 2] * clip.scale
     others = [index for index, joint in enumerate(clip.body.joints) if joint.segment not in ("foot", "toe")]
     deepest = others[int(depths.max(0)[others].argmax())]
-    yield from _sinking(limb_name(clip.body.joints[deepest]), depths[:, deepest])
+    yield from _sinking(clip.body.joints[deepest].part, depths[:, deepest])
 
 
 def _leg_gap(clip: Clip) -> Reading:

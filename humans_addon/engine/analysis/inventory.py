@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from .. import values
 from ..maths.arrays import Array
 from ..rig.body import FINGERS
 from ..world import World
@@ -109,15 +110,11 @@ def _moved_by(recording: Recording, segment: Segment, controls: list[str], own_g
 
 def _verdict(grades: dict[str, str]) -> str:
     parts = [
-        f"{words} {_listed(axes)}"
+        f"{words} {values.listed(axes, 'and')}"
         for kind, words in (("low", "too little"), ("high", "too much"))
         if (axes := [axis for axis in AXES if grades[axis] == kind])
     ]
     return "; ".join(parts) or LIKE_PEOPLE
-
-
-def _listed(words: list[str]) -> str:
-    return " and ".join(filter(None, (", ".join(words[:-1]), words[-1])))
 
 
 def _whole(segment: Segment) -> str:

@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 
 from ..maths.arrays import Array
-from ..rig.body import Joint
 
 
 @dataclass(frozen=True)
@@ -21,10 +20,6 @@ def peak(figure: str, limb: str, values: Array, first: int = 0) -> Reading:
     """The largest of `values`, which begin at frame `first`."""
     index = int(np.argmax(values))
     return Reading(figure, limb, first + index, float(values[index]))
-
-
-def limb_name(joint: Joint) -> str:
-    return f"{joint.segment}.{joint.side}" if joint.side else joint.segment
 
 
 class Limit(NamedTuple):

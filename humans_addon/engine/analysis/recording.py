@@ -27,18 +27,14 @@ class Recording:
     frames: Array  # [frames] the scene's frame numbers
     heads: Array  # [frames, bones, 3] in world space
     turns: Array  # [frames, bones, 4] from the rest pose, in world space
-    animated: Mapping[str, str] = field(default_factory=dict)  # bones whose own channels change: "keys" or "driver"
+    animated: Mapping[str, str] = field(default_factory=dict)  # bones whose own channels change: "keys", "a driver"
     targets: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # what each bone's constraints follow
     contacts: tuple[Contact, ...] = ()
 
     @cached_property
-    def index(self) -> dict[str, int]:
-        return {name: index for index, name in enumerate(self.skeleton.names)}
-
-    @cached_property
     def joint_bones(self) -> list[int]:
         """The bone of each of the body's joints."""
-        return [self.index[joint.bone] for joint in self.body.joints]
+        return [self.skeleton.hierarchy.index[joint.bone] for joint in self.body.joints]
 
     @cached_property
     def clip(self) -> Clip:
@@ -58,26 +54,19 @@ class Recording:
         if against >= 0:
             unturn = quaternion.inverse(self.turns[:, against])
             turn, place = quaternion.multiply(unturn, turn), quaternion.rotate(unturn, place - self.heads[:, against])
-        degrees = np.degrees(length(quaternion.to_vector(quaternion.relative(turn[0], turn))).max())
+        degrees = np.degrees(quaternion.apart(turn[0], turn).max())
         legs = length(place - place[0]).max() / (self.body.leg * self.body.placement.scale)
         return bool(degrees > STILL_DEGREES or (shifts and legs > STILL_LEGS))
 
-    def ancestors(self, bone: int) -> list[int]:
-        """From its parent upward."""
-        found = []
-        while (bone := self.skeleton.parents[bone]) >= 0:
-            found.append(bone)
-        return found
-
     def controls(self, bone: int) -> list[str]:
         """The animated bones and the objects that a bone's constraints lead to, nearest first."""
-        names, found = self.skeleton.names, []
+        names, index, found = self.skeleton.names, self.skeleton.hierarchy.index, []
         reached = list(dict.fromkeys(self.targets.get(names[bone], ())))
         for name in reached:  # grows as it goes
-            if name not in self.index or (name in self.animated and name not in self.targets):
+            if name not in index or (name in self.animated and name not in self.targets):
                 found.append(name)
                 continue
-            parent = self.skeleton.parents[self.index[name]]
+            parent = self.skeleton.parents[index[name]]
             links = (*self.targets.get(name, ()), *((names[parent],) if parent >= 0 else ()))
             reached += [link for link in dict.fromkeys(links) if link not in reached]
         return found

@@ -55,9 +55,9 @@ def mapped_segments(recording: Recording) -> Iterator[Segment]:
         if joint.segment == "head" and not body.chain("neck"):
             reference = "neck and head"
         if joint.segment == "hand":
-            twists = [bones[twist] for twist in body.chain("forearm_twist", joint.side)]
-            carrier = next((bone for bone in recording.ancestors(bones[index]) if bone in twists), None)
-            against, reference = (against, "forearm twist and hand") if carrier is None else (carrier, "hand")
+            twists = {body.joints[twist].bone: bones[twist] for twist in body.chain("forearm_twist", joint.side)}
+            carrier = recording.skeleton.hierarchy.nearest(joint.bone, twists)
+            against, reference = (against, "forearm twist and hand") if carrier is None else (twists[carrier], "hand")
         yield Segment(name, joint.segment, joint.side, bones[index], against, reference, doubt)
 
 

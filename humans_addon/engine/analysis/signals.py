@@ -29,7 +29,3 @@ def windows(count: int, reach: int) -> tuple[Array, Array]:
     """The first and last index within `reach` samples of each of `count`, cut short at the ends."""
     index = np.arange(count)
     return np.maximum(index - reach, 0), np.minimum(index + reach, count - 1)
-
-
-def ramp(values: Array, zero: float, one: float) -> Array:
-    return np.clip((values - zero) / (one - zero), 0, 1)

@@ -8,7 +8,7 @@ from ..maths import quaternion
 from ..maths.arrays import Array, dot, length
 from ..rig.body import SIDES
 from .clip import Clip
-from .readings import Reading, limb_name, peak
+from .readings import Reading, peak
 from .signals import nearby_peak, padded, spans
 
 RATE = 60  # Hz at which speeds and accelerations are taken
@@ -35,7 +35,7 @@ def smoothness_readings(clip: Clip) -> Iterator[Reading]:
     for index, joint in enumerate(clip.body.joints):
         if joint.segment in WATCHED:
             acceleration = _acceleration(clip, clip.positions[:, index], every)
-            yield peak(f"accel.{WATCHED[joint.segment]}", limb_name(joint), acceleration)
+            yield peak(f"accel.{WATCHED[joint.segment]}", joint.part, acceleration)
     for side in SIDES:
         knee = clip.bend("thigh", "shin", "foot", side)
         yield peak("knee_dps", f"knee.{side}", np.abs(knee[every:] - knee[:-every]) * clip.fps / every, every)
@@ -66,7 +66,7 @@ def _kinks(clip: Clip, every: int) -> Iterator[Reading]:
             tracks += [tracks[0] + quaternion.rotate(clip.rotations[:, index], a) for a in np.eye(3) * 0.1 / clip.scale]
         for track in tracks:
             usual = nearby_peak(_acceleration(clip, track, every), round(clip.fps / 8)) + 10
-            yield peak("kink", limb_name(joint), _acceleration(clip, track, 1) / usual)
+            yield peak("kink", joint.part, _acceleration(clip, track, 1) / usual)
 
 
 def _jumps(clip: Clip) -> Iterator[Reading]:
@@ -83,7 +83,7 @@ def _jumps(clip: Clip) -> Iterator[Reading]:
         for index, size in _outliers(turns, least):
             key = index, joint.side, joint.segment.removesuffix("_twist") in LEG
             if key not in worst or size > worst[key].value:
-                worst[key] = Reading("jump_deg", limb_name(joint), index, size)
+                worst[key] = Reading("jump_deg", joint.part, index, size)
     yield from worst.values()
 
 

@@ -3,6 +3,7 @@
 import numpy as np
 
 from ..maths.arrays import Array
+from ..maths.plane import flattened
 from ..terrain.ground import Ground
 from .sole import SoleTrack
 
@@ -16,7 +17,7 @@ def sole_gaps(sole: SoleTrack, ground: Ground) -> Array:
     edges = np.linspace(corners[:, :-2], corners[:, 2:], _ALONG, axis=1)  # a stair's nose or a rung may lie between
     outline = edges.reshape(len(clip), -1, 3)
     points, ankles = outline.reshape(-1, 3), np.repeat(clip.at("foot", sole.side)[:, 2], outline.shape[1])
-    places = points[:, 0] + 1j * points[:, 1]
+    places = flattened(points)
     gaps = _gaps(ground, places, points[:, 2], ankles)
     deep = np.flatnonzero(gaps < -abs(_ASIDE[0]) / clip.scale)
     for step in _ASIDE / clip.scale:  # a toe that touches a riser is far below its tread, but hardly inside

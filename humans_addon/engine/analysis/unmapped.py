@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from ..maths.arrays import Array, dot, length
-from ..rig.body import FINGERS
+from ..rig.body import BELOW, FINGERS
 from ..rig.rest import Rest
 from .recording import Recording
 from .segments import NO_MARKERS, Segment, twist_segment
@@ -21,7 +21,6 @@ REASONS = {
     "tip": "Only marks where a chain ends",
     "helper": "Deforms nothing",
 }
-LIMB_ENDS = {"thigh": "shin", "shin": "foot", "upper_arm": "forearm", "forearm": "hand"}
 
 _TIP = re.compile(r"(?:[\W_](?:end|tip|leaf)|(?-i:End|Nub))(?:[\W_]|$)", re.IGNORECASE)
 _FINGER = re.compile(r"finger|thumb|index|middle|pinky|little|ring\W?_?\d", re.IGNORECASE)
@@ -92,9 +91,9 @@ class Unmapped:
     def _limb(self, bone: int) -> int | None:
         """The joint at the top of the limb that a bone lies along, if it lies along the one that carries it."""
         body, owner = self.recording.body, int(self._owners[bone])
-        if owner < 0 or (joint := body.joints[owner]).segment not in LIMB_ENDS:
+        if owner < 0 or (joint := body.joints[owner]).segment not in BELOW:
             return None
-        span = self._joints[body.index(LIMB_ENDS[joint.segment], joint.side)] - self._joints[owner]
+        span = self._joints[body.index(BELOW[joint.segment], joint.side)] - self._joints[owner]
         offset = self.recording.skeleton.heads[bone] - self._joints[owner]
         along = dot(offset, span) / dot(span, span)
         return owner if -0.05 < along < 1.05 and length(offset - along * span) < 0.05 * length(span) else None

@@ -99,7 +99,7 @@ class Maker:
         if gait == "crouch_walk":
             own = self.job.settings
             for name, more in _CROUCH.items():
-                settings[name] = min(max(getattr(own, name) + more, SETTINGS[name].low), SETTINGS[name].high)
+                settings[name] = SETTINGS[name].clamped(getattr(own, name) + more)
         return Take(self.body, Job((), seed=self.job.seed, style=self.job.style, gait=settings, idle="hold"), self.fps)
 
     def _on_beat(self, gait: str) -> Take:

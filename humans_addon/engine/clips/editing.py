@@ -1,27 +1,17 @@
-"""Cutting, moving and blending motions, with the feet kept where they belong."""
+"""Cutting clips from takes, and making their ends meet."""
 
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 
-from ..maths import limb, quaternion
-from ..maths.arrays import LEFT, UP, Array, length
+from ..editing import Feet, mixed, moved, planted
+from ..maths import quaternion
+from ..maths.arrays import UP, Array
 from ..maths.signals import ease
 from ..motion import Contact, Motion
 from ..rig.body import SIDES
 
 _TOUCH = 1e-3  # seconds; a landing this close to a cut belongs to both sides of it
-
-
-class Feet(NamedTuple):
-    ankles: Array  # [frames, side, 3]
-    rotations: Array  # [frames, side, 4]
-
-    @classmethod
-    def of(cls, motion: Motion) -> "Feet":
-        joints = [motion.body.index("foot", side) for side in SIDES]
-        return cls(motion.positions[:, joints], motion.rotations[:, joints])
 
 
 def cut(motion: Motion, frames: Array, fps: float) -> Motion:
@@ -36,22 +26,13 @@ def cut(motion: Motion, frames: Array, fps: float) -> Motion:
     touching = (contact for contact in motion.contacts if contact.start <= last + _TOUCH and contact.end >= first)
     parts = (motion.pelvis[frames], motion.local[frames], motion.travel[frames], motion.heading[frames])
     clip = Motion(motion.body, times, *parts, contacts=tuple(map(retimed, touching)), notices=motion.notices)
-    return moved(clip, 0, np.zeros(3), 0.0)
+    return placed(clip, 0, np.zeros(3), 0.0)
 
 
-def moved(motion: Motion, frame: int, place: Array, heading: float) -> Motion:
+def placed(motion: Motion, frame: int, place: Array, heading: float) -> Motion:
     """Shifted and turned as a whole, so that on this frame its root has this place and heading."""
     angle = heading - motion.heading[frame]
-    turn = quaternion.about(UP, angle)
-
-    def carry(points: Array) -> Array:
-        return place + quaternion.rotate(turn, points - motion.travel[frame])
-
-    local = motion.local.copy()
-    local[:, 0] = quaternion.multiply(turn, local[:, 0])
-    contacts = tuple(replace(each, position=tuple(carry(np.array(each.position)).tolist())) for each in motion.contacts)
-    changes = {"pelvis": carry(motion.pelvis), "travel": carry(motion.travel), "heading": motion.heading + angle}
-    return replace(motion, local=local, contacts=contacts, **changes)
+    return moved(motion, angle, place - quaternion.rotate(quaternion.about(UP, angle), motion.travel[frame]))
 
 
 def in_place(motion: Motion) -> Motion:
@@ -65,15 +46,8 @@ def in_place(motion: Motion) -> Motion:
 def blend(own: Motion, other: Motion, share: Array, feet: Feet | None = None) -> Motion:
     """From `own`, whose feet are at `feet`, to `other` by each frame's share. A foot that both have planted stays."""
     feet, theirs, column = feet or Feet.of(own), Feet.of(other), share[:, None]
-    mixed = replace(
-        own,
-        pelvis=own.pelvis + column * (other.pelvis - own.pelvis),
-        local=quaternion.slerp(own.local, other.local, column),
-        travel=own.travel + column * (other.travel - own.travel),
-        heading=own.heading + share * (other.heading - own.heading),
-    )
     ankles = feet.ankles + column[..., None] * (theirs.ankles - feet.ankles)
-    return _planted(mixed, Feet(ankles, quaternion.slerp(feet.rotations, theirs.rotations, column)))
+    return planted(mixed(own, other, share), Feet(ankles, quaternion.slerp(feet.rotations, theirs.rotations, column)))
 
 
 def arrive(clip: Motion, goal: Motion, since: float) -> Motion:
@@ -95,21 +69,3 @@ def arrive(clip: Motion, goal: Motion, since: float) -> Motion:
         contacts[contacts.index(own[-1])] = replace(own[-1], position=theirs[-1].position)
     share = ease((clip.times - since) / (clip.times[-1] - since))
     return replace(blend(clip, goal, share, feet), contacts=tuple(contacts))
-
-
-def _planted(motion: Motion, feet: Feet) -> Motion:
-    """With the legs bent and swung just enough to put the feet there."""
-    body, local = motion.body, motion.local.copy()
-    for side, name in enumerate(SIDES):
-        thigh, shin, foot = (body.index(segment, name) for segment in ("thigh", "shin", "foot"))
-        upper, lower = body.offsets[shin], body.offsets[foot]
-        now, wanted = (
-            ankle - motion.positions[:, thigh] for ankle in (motion.positions[:, foot], feet.ankles[:, side])
-        )
-        before, after = (limb.bend(length(upper), length(lower), length(span)) for span in (now, wanted))
-        local[:, shin] = quaternion.multiply(local[:, shin], quaternion.about(LEFT, after - before))
-        bent = quaternion.rotate(motion.rotations[:, thigh], upper + quaternion.rotate(local[:, shin], lower))
-        swung = quaternion.multiply(quaternion.between(bent, wanted), motion.rotations[:, thigh])
-        local[:, thigh] = quaternion.relative(local[:, 0], swung)
-        local[:, foot] = quaternion.relative(quaternion.multiply(swung, local[:, shin]), feet.rotations[:, side])
-    return replace(motion, local=local)

@@ -1,6 +1,5 @@
 """Clips that end as they begin."""
 
-import math
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -28,7 +27,7 @@ class Cycle:
     @cached_property
     def landings(self) -> list[float]:
         """Three in a row."""
-        return self.take.landings((_SETTLING + 5) * tempo(self.take))[-3:]
+        return self.take.landings((_SETTLING + 5) * self.take.body.tempo)[-3:]
 
     @property
     def start(self) -> float:
@@ -48,8 +47,8 @@ class Cycle:
     @cached_property
     def speed(self) -> float:
         """Where it goes straight."""
-        travel = self.take.sample(np.array([_SETTLING, _SETTLING + 1]) * tempo(self.take)).travel
-        return float(length(travel[1] - travel[0])) / tempo(self.take)
+        travel = self.take.sample(np.array([_SETTLING, _SETTLING + 1]) * self.take.body.tempo).travel
+        return float(length(travel[1] - travel[0])) / self.take.body.tempo
 
     @property
     def beat(self) -> tuple[float, float]:
@@ -59,14 +58,9 @@ class Cycle:
         return max(round(stride * fps / 2), 2) / fps, down / self.loop.times[-1]
 
 
-def tempo(take: Take) -> float:
-    """How many times longer this body takes over anything than an adult."""
-    return math.sqrt(take.body.leg / 0.87)
-
-
 def arc(take: Take, speed: float, radius: float) -> Cycle:
     """Round a circle, to the left if its radius is positive."""
-    angles = np.arange(0, 1.2 * speed * (_SETTLING + 12) * tempo(take), 0.01 * take.body.leg) / radius
+    angles = np.arange(0, 1.2 * speed * (_SETTLING + 12) * take.body.tempo, 0.01 * take.body.leg) / radius
     points = take.body.placement.to_world(radius * vectors(np.sin(angles), 1 - np.cos(angles), 0.0))
     follow = Command("follow", at=0.0, path=_ARC, speed=speed)
     return Cycle(replace(take, world=World(curves={_ARC: Curve(points)})).then(follow))

@@ -5,13 +5,14 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..editing import delayed, sampled
 from ..job.job import Command
 from ..maths.arrays import length
 from ..maths.signals import ease
 from ..motion import Contact, Motion
 from ..rig.body import SIDES
-from .editing import arrive, blend, cut, moved
-from .loops import Cycle, tempo
+from .editing import arrive, blend, cut, placed
+from .loops import Cycle
 from .takes import Take
 
 _CUE = 1.0  # seconds into a take at which a standing character gets its command
@@ -41,8 +42,8 @@ def pivot(cycle: Cycle, frame: int, degrees: float) -> Motion:
     """Brake, turn about and set off again, each overlapping the next, so that it returns the way it came."""
     cue, (onward,) = cycle.start + frame / cycle.take.fps, cycle.take.job.commands or ()
     braking = cycle.take.then(Command("stop", at=cue))
-    turning = max(braking.done - 1.1 * tempo(braking), cue + 0.05)
-    take = braking.then(Command("turn", at=turning, by=degrees), replace(onward, at=turning + 1.3 * tempo(braking)))
+    turning = max(braking.done - 1.1 * braking.body.tempo, cue + 0.05)
+    take = braking.then(Command("turn", at=turning, by=degrees), replace(onward, at=turning + 1.3 * braking.body.tempo))
     return _from_loop(_into_loop(take, cue, cycle, degrees), cycle, frame)
 
 
@@ -64,7 +65,7 @@ def _into_loop(take: Take, cue: float, cycle: Cycle, degrees: float) -> Motion:
     """It ends on the first landing of the left foot by which the gait is all but the loop's."""
     loop = cycle.loop
     for landing in (
-        time for time in take.landings(take.done + 6 * loop.times[-1]) if time > take.done - 0.4 * tempo(take)
+        time for time in take.landings(take.done + 6 * loop.times[-1]) if time > take.done - 0.4 * take.body.tempo
     ):
         clip = _hastened(take, cue, landing) if degrees else take.clip(cue, landing)
         goal = _ending_as(clip, loop, len(loop.times) - 1, degrees)
@@ -76,7 +77,7 @@ def _into_loop(take: Take, cue: float, cycle: Cycle, degrees: float) -> Motion:
 
 def _into_stand(take: Take, cue: float, standing: Take, degrees: float) -> Motion:
     stood = max(time for side in SIDES for time in take.landings(take.done + 1, f"foot.{side}"))
-    end = stood + _REST * tempo(take)
+    end = stood + _REST * take.body.tempo
     clip = _hastened(take, cue, end) if degrees else take.clip(cue, end)
     goal = _ending_as(clip, standing.clip(0.0, _CUE), 0, degrees)
     return arrive(clip, goal, max(contact.start for contact in clip.contacts))
@@ -96,15 +97,8 @@ def _hastened(take: Take, start: float, end: float) -> Motion:
 def _ending_as(clip: Motion, loop: Motion, frame: int, degrees: float) -> Motion:
     """The loop up to this frame, timed and placed to end where the clip does. Before its start it holds still."""
     frames = np.maximum(frame + 1 + np.arange(-len(clip.times), 0), 0)
-    delay = clip.times[-1] - loop.times[frame]
-    parts = loop.pelvis[frames], loop.local[frames], loop.travel[frames], loop.heading[frames]
-    goal = Motion(
-        loop.body,
-        clip.times,
-        *parts,
-        contacts=tuple(replace(each, start=each.start + delay, end=each.end + delay) for each in loop.contacts),
-    )
-    return moved(goal, -1, clip.travel[-1], math.radians(degrees))
+    goal = replace(delayed(sampled(loop, frames), clip.times[-1] - loop.times[frame]), times=clip.times)
+    return placed(goal, -1, clip.travel[-1], math.radians(degrees))
 
 
 def _last_lift(motion: Motion, side: str) -> float:

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from ..maths.arrays import Array
+from ..maths.plane import flattened
 from ..terrain.floors import WAYS, Floors, Grid
 from ..terrain.ground import STEEPEST, Ground
 
@@ -24,7 +25,7 @@ class Field:
     @classmethod
     def over(cls, area: Ground, ground: Ground) -> "Field":
         """The floor that an area covers, seen from above."""
-        grid = _grid(_flat(area.triangles).ravel(), 0.5)
+        grid = _grid(flattened(area.triangles).ravel(), 0.5)
         columns, rows = np.indices(grid.shape)
         heights = _floor(ground, grid, area.heights(grid.flat(columns + 1j * rows), 0.0, up=math.inf))
         return cls(grid, _mainland(heights))
@@ -32,7 +33,7 @@ class Field:
     @classmethod
     def about(cls, points: Array, ground: Ground) -> "Field":
         """The floor near these `[points, 3]`, on their storey."""
-        grid = _grid(_flat(points), _CORRIDOR)
+        grid = _grid(flattened(points), _CORRIDOR)
         heights, cells = np.full(grid.shape, np.nan), np.rint(grid.local(points))
         heights[cells.real.astype(int), cells.imag.astype(int)] = points[:, 2]
         for _ in range(round(_CORRIDOR / grid.cell) - 2):
@@ -63,10 +64,6 @@ class Field:
         """Outside the grid, those of its rim, where nobody can stand."""
         cells, (columns, rows) = np.rint((points - self.grid.origin) / self.grid.axis), self.grid.shape
         return cells.real.clip(0, columns - 1).astype(np.intp), cells.imag.clip(0, rows - 1).astype(np.intp)
-
-
-def _flat(points: Array) -> Array:
-    return points[..., 0] + 1j * points[..., 1]
 
 
 def _grid(points: Array, margin: float) -> Grid:

@@ -11,7 +11,7 @@ from ..job import limits
 from ..job.file import parse_job
 from ..job.job import Command, Job
 from ..job.settings import SETTINGS, Setting
-from ..job.styles import NEUTRAL
+from ..job.styles import weights_of
 
 MAX_MEMBERS = 2000
 MAX_FRAMES = 2_000_000  # of all members together
@@ -40,7 +40,7 @@ class Crowd:
 
 def checked(crowd: Crowd) -> Crowd:
     numbers: dict[str, Any] = {
-        name: values.number(given, limit.low, limit.high, f"the crowd's {name}")
+        name: limit.read(given, f"the crowd's {name}")
         for name, limit in NUMBERS.items()
         if (given := getattr(crowd, name)) is not None
     }
@@ -74,7 +74,7 @@ def _varied(job: Job, crowd: Crowd, pace: float, seed: int) -> Job:
     own = job.settings
     gait = {name: getattr(own, name) + crowd.variety * dice.uniform(-most, most) for name, most in _QUIRKS.items()}
     gait["pace"] = own.pace * pace
-    gait = {name: min(max(value, SETTINGS[name].low), SETTINGS[name].high) for name, value in gait.items()}
+    gait = {name: SETTINGS[name].clamped(value) for name, value in gait.items()}
     return replace(job, gait={**job.gait, **gait}, commands=_staggered(job, pace, dice))
 
 
@@ -83,7 +83,7 @@ def _flavoured(job: Job, crowd: Crowd, dice: random.Random) -> Any:
     share = min(crowd.variety * (0.05 + 0.7 * dice.random() ** 2), 1.0)
     if not crowd.styles or not share:
         return job.style
-    weights = {job.style or NEUTRAL: 1.0} if isinstance(job.style, str) else job.style
+    weights = weights_of(job.style)
     mixed = {name: (1 - share) * weight / sum(weights.values()) for name, weight in weights.items()}
     other = dice.choice(crowd.styles)
     return mixed | {other: mixed.get(other, 0.0) + share}

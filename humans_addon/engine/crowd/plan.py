@@ -8,10 +8,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..errors import JobError
+from ..gait.pace import USUAL_SPEED
+from ..gait.plans.orders import OUTPACED
 from ..job.job import Job
 from ..maths.arrays import Array, vectors
+from ..maths.lines import divided
 from ..motion import Motion
-from ..rig.body import Placement
 from ..terrain.ground import Ground
 from ..world import Curve
 from .field import Field
@@ -21,7 +23,7 @@ from .steering import STEP
 from .ways import Paths, scatter_over, timed, wander
 
 _WARM_UP = 30  # steps before the clip, in which a scattered crowd sorts itself out
-_USUAL_SPEED, _FASTEST_WALK = 1.25, 1.7  # metres a second, on a leg of 0.87 m
+_USUAL_SPEED, _FASTEST_WALK = USUAL_SPEED["walk"], 1.7  # metres a second, on the standard leg
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +48,7 @@ def play_crowd(members: Sequence[Member], crowd: Crowd, site: Site, stage: Stage
     else:
         motions = _on_site(list(members), crowd, site, stage, scatter)
     pairs = close_pairs(pelvises(motions, stage), 1.0)
-    notices = [notice for motion in motions for notice in motion.notices if "cannot keep up" not in notice]
+    notices = [notice for motion in motions for notice in motion.notices if OUTPACED not in notice]
     if tight := sorted((gap, pair) for pair, gap in pairs.items() if gap < CLEARANCE):
         gap, (first, second) = tight[0]
         more = f", and {len(tight) - 1} more pairs within {CLEARANCE} m" * (len(tight) > 1)
@@ -122,17 +124,11 @@ def _field(site: Site, ground: Ground, stage: Stage) -> Field | None:
         return Field.over(Ground(stage.frame.from_world(site.area), ground.body), ground)
     if ground.level:
         return None
-    lines = [np.concatenate([path.points, path.points[: int(path.closed)]]) for path in site.paths]
-    return Field.about(np.concatenate([_dense(stage.frame.from_world(line)) for line in lines]), ground)
-
-
-def _dense(line: Array) -> Array:
-    distances = np.append(0.0, np.cumsum(np.linalg.norm(np.diff(line, axis=0), axis=1)))
-    return np.stack([np.interp(np.arange(0, distances[-1] + 0.2, 0.2), distances, axis) for axis in line.T], axis=1)
+    return Field.about(np.concatenate([divided(stage.frame.from_world(path.line), 0.2) for path in site.paths]), ground)
 
 
 def _speed(member: Member, crowd: Crowd, stage: Stage) -> float:
-    pace, tempo = member.job.settings.pace, math.sqrt(member.body.leg / 0.87)
+    pace, tempo = member.job.settings.pace, member.body.tempo
     if crowd.speed and crowd.speed > _FASTEST_WALK * tempo:
         return crowd.speed * math.sqrt(pace)  # runners differ less
     own = min((crowd.speed or _USUAL_SPEED * tempo) * pace, _FASTEST_WALK * tempo * (0.9 + 0.06 * pace))
@@ -167,5 +163,6 @@ def _placed(member: Member, track: Array, stage: Stage, ground: Ground) -> Membe
     near = float(np.nan_to_num(stage.field.height(np.array(start)))) if stage.field else 0.0
     height = float(np.nan_to_num(ground.heights(np.array(start), near), nan=near))
     origin = stage.frame.to_world(vectors(start.real, start.imag, height))
-    placement = Placement(origin, stage.frame.heading + float(np.angle(ahead - start)), member.body.placement.scale)
+    heading = stage.frame.heading + float(np.angle(ahead - start))
+    placement = replace(member.body.placement, origin=origin, heading=heading)
     return replace(member, body=replace(member.body, placement=placement), job=replace(member.job, moving=True))

@@ -11,6 +11,7 @@ from ..errors import HumansError
 from ..job.job import Command, Job
 from ..maths import quaternion
 from ..maths.arrays import Array, vectors
+from ..maths.plane import flattened
 from ..motion import Motion
 from ..rig.body import FINGERS, Body, Placement
 from ..world import Track, World
@@ -48,8 +49,7 @@ class Stage:
 
     def flat(self, points: Array) -> Array:
         """Of points in the world."""
-        local = self.frame.from_world(points)
-        return local[..., 0] + 1j * local[..., 1]
+        return flattened(self.frame.from_world(points))
 
     def heading(self, body: Body) -> float:
         return body.placement.heading - self.frame.heading
@@ -81,7 +81,7 @@ def follower(member: Member, track: Array, stage: Stage, facing: float | None = 
     """The member, with this track for its job. At its end it turns to the heading `facing`, if there is one."""
     lead = np.arange(-10, 0) * (track[1] - track[0]) + track[0]  # or smoothing would delay a moving start
     points = _in_world(np.append(lead, track), stage, member.body)
-    commands = [Command("follow", at=0.0, path=_TRACK, speed=1.3 * math.sqrt(member.body.leg / 0.87))]
+    commands = [Command("follow", at=0.0, path=_TRACK, speed=1.3 * member.body.tempo)]
     if facing is not None:
         x, y, z = _in_world(track[-1] + 100 * np.exp(1j * np.array(facing)), stage, member.body).tolist()
         commands.append(Command("turn", face=(x, y, z)))

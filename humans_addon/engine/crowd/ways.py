@@ -10,7 +10,8 @@ from functools import partial
 import numpy as np
 
 from ..errors import JobError
-from ..maths.arrays import Array, arc_lengths
+from ..maths.arrays import Array
+from ..maths.lines import arc_lengths, divided
 from ..maths.signals import blur
 from .field import Field
 from .steering import STEP
@@ -57,17 +58,16 @@ class Lane:
 
     @classmethod
     def of(cls, line: Array, closed: bool, aside: float) -> "Lane":
-        line = _evenly(np.append(line, line[: int(closed)]))
+        line = divided(np.append(line, line[: int(closed)]), _GRAIN)
         rim = 20 * closed
         padded = np.take(line, np.arange(-rim, len(line) + rim), mode="wrap")
         tangents = blur(np.gradient(padded), 12)[rim : rim + len(line)]
         right = -1j * tangents / np.maximum(np.abs(tangents), 1e-9)
         if closed:
-            return cls(_evenly(line + aside * right))
+            return cls(divided(line + aside * right, _GRAIN))
         back = math.copysign(max(abs(aside), 0.4), aside)
-        return cls(
-            _evenly(np.concatenate([line + aside * right, (line - back * right)[::-1], line[:1] + aside * right[0]]))
-        )
+        out = line + aside * right
+        return cls(divided(np.concatenate([out, (line - back * right)[::-1], out[:1]]), _GRAIN))
 
     def onward(self, index: int, length: float) -> Array:
         return np.take(self.points, index + np.arange(math.ceil(length / _GRAIN) + 2), mode="wrap")
@@ -93,8 +93,8 @@ class Paths:
 
     def join(self, place: complex, heading: float, length: float, dice: random.Random) -> Array:
         """From a place to the nearest path, and along it the way that the member faces."""
-        line, closed = min(self.lines, key=lambda each: np.abs(_evenly(each[0]) - place).min())
-        even = _evenly(line)
+        line, closed = min(self.lines, key=lambda each: np.abs(divided(each[0], _GRAIN) - place).min())
+        even = divided(line, _GRAIN)
         forward = (np.gradient(even)[np.abs(even - place).argmin()] / cmath.rect(1, heading)).real >= 0
         lane = self._lane(line[:: 1 if self.one_way or forward else -1], closed, dice)
         nearest = int(np.abs(lane.points[: len(lane.points) // (1 if closed else 2)] - place).argmin())
@@ -112,7 +112,7 @@ class Paths:
 
 def timed(line: Array, speed: float, steps: int, field: Field | None) -> Array:
     """Where a walker is at each step. It rounds the corners, and slows on slopes and stairs."""
-    line = _evenly(line)
+    line = divided(line, _GRAIN)
     speeds = np.full(len(line), speed)
     if field and len(line) > 2:
         rises = np.nan_to_num(np.diff(field.height(line), prepend=np.nan))
@@ -137,8 +137,3 @@ class _Spread:
                 self._taken, self._given = np.append(self._taken, line[0]), self._given + 1
                 return line
         raise JobError(f"there is room for only {self._given} of {self._count} characters; ask for fewer, or give more")
-
-
-def _evenly(line: Array) -> Array:
-    distances = arc_lengths(line)
-    return np.interp(np.linspace(0, distances[-1], max(round(distances[-1] / _GRAIN), 1) + 1), distances, line)

@@ -29,7 +29,9 @@ def write_bvh(file: TextIO, motion: Motion, fps: float, names: Sequence[str]) ->
 
     offsets, tips = at_rest(body.offsets, body.straighten[parents]), at_rest(_tips(body), body.straighten)
     offsets[0] = quaternion.rotate(_Y_UP, placement.to_world(body.neutral[0]))
-    places = offsets * (np.ones((len(motion.times), 1, 1)) if motion.stretch is None else motion.stretch[..., None])
+    places = offsets * (
+        np.ones((len(motion.times), 1, 1)) if motion.bone_stretch is None else motion.bone_stretch[..., None]
+    )
     places[:, 0] = quaternion.rotate(_Y_UP, placement.to_world(motion.pelvis))
 
     turns = quaternion.multiply(quaternion.multiply(axes, motion.rotations), body.straighten)

@@ -25,7 +25,7 @@ def _skeleton(motion: Motion, names: Sequence[str]) -> dict[str, Array]:
     body = motion.body
     return {
         "joints": np.array(names),
-        "segments": np.array([".".join(filter(None, (joint.segment, joint.side))) for joint in body.joints]),
+        "segments": np.array([joint.part for joint in body.joints]),
         "parents": np.array([joint.parent for joint in body.joints], np.int32),
         "offsets": body.offsets * body.placement.scale,
     }

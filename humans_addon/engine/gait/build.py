@@ -8,7 +8,6 @@ import numpy as np
 from ..maths.arrays import Array, length
 from ..maths.signals import ramp
 from ..rig.body import SIDES, Body
-from .units import LEG
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +28,7 @@ class Build:
 
     @classmethod
     def of(cls, body: Body) -> "Build":
-        size = body.leg / LEG
+        size = body.size
 
         def joints(segment: str) -> Array:
             return body.neutral[[body.index(segment, side) for side in SIDES], None] / size

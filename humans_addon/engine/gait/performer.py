@@ -1,11 +1,7 @@
-"""The engine as a stream: send commands, advance time, read poses, contacts and events."""
+"""The gait engine's front: a job in, poses out, for as long as they are asked for."""
 
 import math
-from dataclasses import replace
 
-import numpy as np
-
-from ..errors import JobError
 from ..job.job import Command, Job
 from ..maths.arrays import Array, vectors
 from ..maths.signals import Resampler
@@ -28,39 +24,33 @@ from .timeline import Timeline
 from .travel.survey import Terrain
 from .units import RATE
 
+LEFT_OUT = "is left out"  # said of a footprint
 
-class Stream:
+
+class Performer:
     """One character, from time 0 on. The job gives its settings and any commands known in advance.
 
     A `beat` of (seconds from one landing to the next, share of the stride that a foot is down) fixes the rhythm.
     """
 
     def __init__(
-        self, body: Body, job: Job | None = None, world: World | None = None, beat: tuple[float, float] | None = None
+        self, body: Body, job: Job, world: World | None = None, beat: tuple[float, float] | None = None
     ) -> None:
         self.body, self.time = body, 0.0
-        self._job, self._world = job or Job(), world or World()
+        self._job, self._world = job, world or World()
         self._build = build = Build.of(body)
         terrain = Terrain(Ground.of(world, body), build.size)
         walker = Walker(build, terrain, self._job.seed, beat and (beat[0] / build.pace, beat[1]))
         director = Director(walker, self._job, Orders(build, self._world, body.placement))
         if abs(drop := terrain.start() * build.size) > 0.1 * body.leg:
             where = f"{terrain.ground.size(abs(drop))} {'above' if drop < 0 else 'below'} the world's ground"
-            director.orders.notices[f"The character stands {where}, so it was put down on that"] = None
+            director.orders.notice(f"The character stands {where}, so it was put down on that")
         self._timeline = Timeline(director, self._job.idle == "living", self._edits(director))
         self._reported = -math.inf
 
     def send(self, command: Command) -> None:
-        """Queue a command. Without `at` it takes effect now."""
-        if command.at is not None and command.at < self.time - 1e-9:
-            raise JobError(f"The {command.do} at {command.at:g} s is in the past: the stream is at {self.time:g} s")
-        self._timeline.director.interject(command if command.at is not None else replace(command, at=self.time))
-
-    def advance(self, seconds: float) -> Motion:
-        """Move on, and return the pose then, with the contacts and events since the last call."""
-        if not 0 <= seconds < math.inf:
-            raise JobError(f"A stream only goes forward: it cannot advance by {seconds} s")
-        return self.sample(np.array([self.time + seconds]))
+        """Queue a command with a time that is not yet past."""
+        self._timeline.director.interject(command)
 
     def sample(self, times: Array) -> Motion:
         """Move on to the last of `times`, which rise from now, and return the poses at all of them."""
@@ -101,7 +91,7 @@ class Stream:
         edits = Editor(steps, Placer(plan.walker, plan.gait, plan.travel), self.body.placement).edits(footprints)
         for number in (footprint.step for footprint in footprints):
             if number not in edits:
-                director.orders.notices[f"Footprint {number} is left out: there are {steps[-1].number} steps"] = None
+                director.orders.notice(f"Footprint {number} {LEFT_OUT}: there are {steps[-1].number} steps")
             elif not edits[number].reached:
-                director.orders.notices[f"Footprint {number} is out of reach: the foot lands as near as it can"] = None
+                director.orders.notice(f"Footprint {number} is out of reach: the foot lands as near as it can")
         return edits

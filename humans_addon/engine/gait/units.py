@@ -6,7 +6,6 @@ worked out on the body scaled to one standard leg, and every constant in this pa
 
 import numpy as np
 
-LEG = 0.87  # metres
 GRAVITY = 9.81
 RATE = 60  # ticks a second of the clock on which plans are made; a clip's frame rate only samples the result
 SIGN = np.array([[1.0], [-1.0]])  # arrays for both sides have the left one first; this mirrors the right one

@@ -5,11 +5,12 @@ from collections.abc import Callable, Mapping
 from dataclasses import MISSING, fields, is_dataclass, replace
 from itertools import pairwise
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 from .. import values
 from ..errors import HumansError, JobError
 from ..files import read_json, write_json
+from ..values import exact_rate
 from . import limits
 from .job import (
     COMMAND_FIELDS,
@@ -27,9 +28,12 @@ from .job import (
 )
 from .settings import Setting
 from .styles import Style, checked_gait, is_style_file, preset_names, style_gait
-from .timeline import exact_rate, in_order
+from .timeline import in_order
 
 VERSION = 1
+
+AnyJob: TypeAlias = Mapping[str, Any] | Job | None
+
 _CHOICES = {"idle": IDLES, "travel": TRAVELS, "output": OUTPUTS, "parts": PARTS}
 _WHOLE_NUMBERS = {"seed": limits.MAX_SEED, "start_frame": limits.MAX_START_FRAME}
 _SWITCHES = ("moving", "reduce_keys")
@@ -51,10 +55,10 @@ def write_job(path: str | Path, job: Job) -> None:
     write_json(path, job_to_dict(parse_job(job)))
 
 
-def parse_job(data: Mapping[str, Any] | Job) -> Job:
-    """A checked job, with its commands in the order of their times."""
+def parse_job(data: AnyJob) -> Job:
+    """A checked job, with its commands in the order of their times. None stands for an empty one."""
     try:
-        job = _job(_plain(data))
+        job = _job({} if data is None else _plain(data))
         _check_styles(job)
     except HumansError as problem:
         raise JobError(str(problem)) from None
@@ -93,9 +97,9 @@ def _job(data: Any) -> Job:
 def _job_field(key: str, entry: Any) -> Any:
     what = f'"{key}"'
     if key == "fps":
-        return exact_rate(_number(entry, limits.JOB_NUMBERS[key], what))
+        return exact_rate(limits.JOB_NUMBERS[key].read(entry, what))
     if key in limits.JOB_NUMBERS:
-        return _number(entry, limits.JOB_NUMBERS[key], what)
+        return limits.JOB_NUMBERS[key].read(entry, what)
     if key in _CHOICES:
         return values.choice(entry, _CHOICES[key], what)
     if key in _WHOLE_NUMBERS:
@@ -222,12 +226,8 @@ def _fields(entries: dict[str, Any], numbers: dict[str, Setting], what: str) -> 
     read: dict[str, Any] = {}
     for key, entry in entries.items():
         name = f'"{key}" of {what}'
-        read[key] = _number(entry, numbers[key], name) if key in numbers else _READERS[key](entry, name)
+        read[key] = numbers[key].read(entry, name) if key in numbers else _READERS[key](entry, name)
     return read
-
-
-def _number(value: Any, declared: Setting, what: str) -> float:
-    return values.number(value, declared.low, declared.high, what)
 
 
 def _place(value: Any, what: str) -> Place:

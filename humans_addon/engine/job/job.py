@@ -20,6 +20,7 @@ COMMAND_FIELDS: dict[str, tuple[str, ...]] = {
     "go": ("to", "speed", "arrive", "face"),
 }
 COMMON_FIELDS = ("at", "style", "gait")
+DEFAULT_FPS = 30.0  # without a scene to give one
 TARGET_LIMBS = ("hand.L", "hand.R", "foot.L", "foot.R", "head")
 IDLES = ("living", "hold")
 TRAVELS = ("hips", "root", "object")

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field, fields
 from typing import Any
 
+from .. import values
+
 
 @dataclass(frozen=True)
 class Setting:
@@ -13,6 +15,13 @@ class Setting:
     low: float
     high: float
     description: str
+
+    def clamped(self, value: float) -> float:
+        return min(max(value, self.low), self.high)
+
+    def read(self, value: Any, what: str) -> float:
+        """As a user has typed it; `what` is their name for it."""
+        return values.number(value, self.low, self.high, what) if self.unit else values.switch(value, what)
 
 
 def _setting(default: float, group: str, unit: str, low: float, high: float, description: str) -> Any:

@@ -24,15 +24,19 @@ def is_style_file(name: str) -> bool:
     return name.lower().endswith(".json")
 
 
+def weights_of(style: Style) -> Mapping[str, float]:
+    return {style: 1.0} if isinstance(style, str) else style
+
+
 def style_gait(style: Style) -> Gait:
     """A style's settings. A blend's are the weighted mean, and a switch follows the greater weight."""
-    weights = {style: 1.0} if isinstance(style, str) else style
+    weights = weights_of(style)
     parts = [(weight / sum(weights.values()), _read_style(name)) for name, weight in weights.items() if weight]
     mixed: dict[str, Any] = {}
     for name, setting in SETTINGS.items():
         usual = getattr(Gait(), name)
         mean = usual + sum(share * (gait.get(name, usual) - usual) for share, gait in parts)
-        mixed[name] = min(max(mean, setting.low), setting.high) if setting.unit else mean > 0.5
+        mixed[name] = setting.clamped(mean) if setting.unit else mean > 0.5
     return Gait(**mixed)
 
 
@@ -43,12 +47,8 @@ def write_style(path: str | Path, gait: Gait) -> None:
 
 def checked_gait(data: Any, what: str) -> dict[str, float]:
     """Some of the gait settings, each within its range."""
-    checked: dict[str, float] = {}
-    for name, value in values.table(data, SETTINGS, what).items():
-        setting, told = SETTINGS[name], f'"{name}" in {what}'
-        number = setting.unit
-        checked[name] = values.number(value, setting.low, setting.high, told) if number else values.switch(value, told)
-    return checked
+    given = values.table(data, SETTINGS, what)
+    return {name: SETTINGS[name].read(value, f'"{name}" in {what}') for name, value in given.items()}
 
 
 def _read_style(name: str) -> dict[str, float]:

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Array: TypeAlias = NDArray[Any]
+Point: TypeAlias = tuple[float, float, float]
 
 # The canonical frame: the character stands at the origin, and a positive turn about UP is to its left.
 FORWARD, LEFT, UP = np.eye(3)
@@ -37,6 +38,11 @@ def unit(v: Array) -> Array:
     return v / np.maximum(length(v), 1e-12)[..., None]
 
 
-def arc_lengths(line: Array) -> Array:
-    """The distance from a line's start to each of its points, which are complex: x + 1j * y."""
-    return np.append(0.0, np.cumsum(np.abs(np.diff(line))))
+def transformed(matrix: Array, points: Array) -> Array:
+    """By a `[4, 4]` matrix."""
+    return points @ matrix[:3, :3].T + matrix[:3, 3]
+
+
+def point_of(vector: Array) -> Point:
+    x, y, z = vector.tolist()
+    return x, y, z

@@ -6,8 +6,8 @@ A straight limb hangs along -Z of its frame and hinges about Y.
 import numpy as np
 
 from . import quaternion
-from .arrays import LEFT, Array, length, vectors
-from .signals import ramp
+from .arrays import LEFT, UP, Array, length, vectors
+from .signals import ramp, smoothstep
 
 KNEE, ELBOW = 1.0, -1.0  # which way the hinge folds
 
@@ -38,6 +38,12 @@ def solve(target: Array, upper: Array | float, lower: Array | float, fold: float
     return quaternion.multiply(aim, quaternion.about(LEFT, -fold * lead)), quaternion.about(LEFT, fold * angle)
 
 
+def frame_of(turn: Array, distance: Array, upper: Array | float, lower: Array | float, fold: float) -> Array:
+    """The frame in which `solve` gives a limb the pose that it has: its upper bone's `turn`, and its end's distance."""
+    hanging, _ = solve(-UP * distance[..., None], upper, lower, fold)
+    return quaternion.multiply(turn, quaternion.inverse(hanging))
+
+
 def soften(reach: Array, start: float) -> Array:
     """How far a limb extends when asked for `reach`; both are shares of its length. It never quite gets to 1."""
     beyond = np.maximum(reach - start, 0.0)
@@ -51,5 +57,4 @@ def stretch_limit(start: float) -> float:
 
 def stretch(reach: Array, start: float, most: float) -> Array:
     """The factor on both bones: 1 up to `start`, growing by `most` at full reach."""
-    t = ramp((reach - start) / (1 - start))
-    return 1 + min(most, stretch_limit(start)) * t * t * (3 - 2 * t)
+    return 1 + min(most, stretch_limit(start)) * smoothstep(ramp((reach - start) / (1 - start)))

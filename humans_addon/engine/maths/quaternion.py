@@ -104,3 +104,14 @@ def continuous(q: Array) -> Array:
     """`q` with signs chosen so that neighbours along the first axis never flip."""
     flips = np.where((q[1:] * q[:-1]).sum(-1) < 0, -1.0, 1.0)
     return np.concatenate([q[:1], q[1:] * np.cumprod(flips, axis=0)[..., None]])
+
+
+def of_transform(matrix: Array) -> Array:
+    """The rotation of `[..., 4, 4]` matrices with a uniform scale."""
+    axes = matrix[..., :3, :3]
+    return from_matrix(axes / np.linalg.norm(axes, axis=-2, keepdims=True))
+
+
+def apart(a: Array, b: Array) -> Array:
+    """The angle from one rotation to the other."""
+    return length(to_vector(relative(a, b)))

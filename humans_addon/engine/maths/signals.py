@@ -17,6 +17,11 @@ def ease(x: Array | float) -> Array:
     return x * x * x * (10 + x * (6 * x - 15))
 
 
+def smoothstep(x: Array) -> Array:
+    """Like `ease` for an `x` from 0 to 1, but gentler in the middle and with a jolt at either end."""
+    return x * x * (3 - 2 * x)
+
+
 def mix(a: Array | float, b: Array | float, share: Array | float) -> Array:
     return np.add(a, share * (b - a))
 

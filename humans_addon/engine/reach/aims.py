@@ -9,6 +9,7 @@ from ..job.job import Target
 from ..job.settings import Gait
 from ..maths import quaternion
 from ..maths.arrays import FORWARD, LEFT, UP, Array, cross, dot, length, unit
+from ..maths.lines import arc_lengths, divided
 from ..maths.signals import ease
 from ..motion import Motion
 from ..rig.body import Body
@@ -46,7 +47,7 @@ def aim_of(target: Target, motion: Motion, world: World, gait: Gait) -> Aim:
         wrist = quaternion.from_angles(OUTWARD[side] * 0.3, 0.0, -OUTWARD[side] * math.radians(gait.palm_turn - 15))
         return Aim(_carried(target, motion, world), weight, wrist=wrist)
     if target.limb.startswith("hand") and isinstance(target.to, str) and (curve := world.curves.get(target.to)):
-        return _on_rail(motion, side, placement.from_world(curve.points), curve.closed, weight)
+        return _on_rail(motion, side, placement.from_world(curve.line), curve.closed, weight)
     return Aim(placement.from_world(world.where(target.to, times)), weight)
 
 
@@ -95,11 +96,8 @@ def _grip(rail: Array, shoulder: Array, ahead: Array) -> tuple[Array, Array, Arr
 
 def _rail(line: Array, closed: bool) -> Array:
     """Rows of a point, the direction there, and how much the rail is there: it fades out straight beyond its ends."""
-    line = np.concatenate([line, line[:1]]) if closed else line
-    distances = np.append(0.0, np.cumsum(length(np.diff(line, axis=0))))
-    even = np.linspace(0, distances[-1], min(math.ceil(3 * distances[-1] / _ROUNDING), 20_000) + 2)
-    points = np.stack([np.interp(even, distances, axis) for axis in line.T], axis=-1)
-    rows = np.column_stack([points, unit(np.gradient(points, axis=0)), np.ones(len(even))])
+    points = divided(line, max(_ROUNDING / 3, arc_lengths(line)[-1] / 20_000))
+    rows = np.column_stack([points, unit(np.gradient(points, axis=0)), np.ones(len(points))])
     if closed:
         return rows[:-1]
     beyond = np.arange(_ROUNDING / 3, _RUN_OUT + 5 * _ROUNDING, _ROUNDING / 3)[:, None]

@@ -7,6 +7,7 @@ import numpy as np
 
 from ..maths import quaternion
 from ..maths.arrays import FORWARD, UP, Array, length
+from ..maths.plane import flattened
 from ..maths.signals import ease, soft_positive
 from ..motion import Motion
 from .aims import Aim
@@ -23,7 +24,7 @@ def look(motion: Motion, aim: Aim) -> Motion:
     front = quaternion.rotate(turned[:, chest], FORWARD)
     facing, stoop = np.arctan2(front[:, 1], front[:, 0]), -np.arcsin(np.clip(front[:, 2], -1, 1))
     sight = (aim.points - motion.positions[:, head]) / body.leg - _EYES * UP
-    flat = (sight[:, 0] + 1j * sight[:, 1]) * np.exp(-1j * facing)
+    flat = flattened(sight) * np.exp(-1j * facing)
 
     # Behind, overhead and inside the head the direction to look in jumps, so there the pull fades to nothing.
     plain = ease(np.abs(flat) / np.maximum(0.5 * np.abs(sight[:, 2]), 1e-9))

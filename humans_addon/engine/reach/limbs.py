@@ -11,9 +11,10 @@ from ..maths import limb, quaternion
 from ..maths.arrays import LEFT, UP, Array, dot, length, unit
 from ..maths.signals import soft_positive
 from ..motion import Contact, Motion
+from ..rig.body import ARM, LEG
 from .aims import OUTWARD, Aim, span
 
-_BONES = {"hand": ("upper_arm", "forearm", "hand"), "foot": ("thigh", "shin", "foot")}
+_BONES = {"hand": ARM, "foot": LEG}
 _RAISED = math.radians(50)  # the middle of an arm's range, from which it turns to any target
 _ELBOW_OUT = math.radians(20)
 _WRIST = math.radians(70)  # the most that it bends
@@ -29,14 +30,14 @@ def reach(motion: Motion, target: Target, aim: Aim, gait: Gait) -> Motion:
     asked = length(goal) / lengths.sum()
     grown = limb.stretch(asked, gait.soft_reach, gait.max_stretch) if gait.bone_stretch else np.ones_like(asked)
     goal = unit(goal) * (lengths.sum() * grown * limb.soften(asked / grown, gait.soft_reach))[:, None]
-    before = np.ones_like(asked) if motion.stretch is None else motion.stretch[:, joints[1]]
+    before = np.ones_like(asked) if motion.bone_stretch is None else motion.bone_stretch[:, joints[1]]
     faded = before + aim.weight * (grown - before)
     if segment == "hand":
         posed = _pose_arm(motion, joints, goal, lengths[:, None] * grown, aim)
     else:
         posed = _pose_leg(motion, joints, goal, lengths[:, None] * faded, aim.weight)
 
-    local, acting, stretch = motion.local.copy(order="K"), aim.weight > 0, motion.stretch
+    local, acting, stretch = motion.local.copy(order="K"), aim.weight > 0, motion.bone_stretch
     for joint, rotation in zip(joints, posed, strict=True):
         local[acting, joint] = rotation[acting]
     for thumb in motion.body.chain("thumb", side)[:1] if aim.hand is not None else ():  # it lies along the rail
@@ -46,7 +47,7 @@ def reach(motion: Motion, target: Target, aim: Aim, gait: Gait) -> Motion:
         stretch = np.ones(local.shape[:2]) if stretch is None else stretch.copy()
         stretch[:, joints[1:]] = faded[:, None]
     contacts = tuple(part for contact in motion.contacts for part in _outside(contact, target))
-    return replace(motion, local=local, stretch=stretch, contacts=contacts)
+    return replace(motion, local=local, bone_stretch=stretch, contacts=contacts)
 
 
 def _lend_shoulder(motion: Motion, side: str, aim: Aim) -> Motion:
@@ -95,10 +96,8 @@ def _pose_leg(motion: Motion, joints: list[int], goal: Array, lengths: Array, we
     """The ankle fades along a straight line, which stays above the ground, and the sole keeps its angle."""
     (thigh, _, foot), turned = joints, motion.rotations
     own = motion.positions[:, foot] - motion.positions[:, thigh]
-    # The frame is the one in which the solver would give the leg the pose that it has.
     upper, lower = length(np.diff(motion.positions[:, joints], axis=1)).T
-    posed, _ = limb.solve(-UP * length(own)[:, None], upper, lower, limb.KNEE)
-    frame = quaternion.multiply(turned[:, thigh], quaternion.inverse(posed))
+    frame = limb.frame_of(turned[:, thigh], length(own), upper, lower, limb.KNEE)
     seen = quaternion.rotate(quaternion.inverse(frame), own + weight[:, None] * (goal - own))
     aimed, bent = limb.solve(seen, lengths[0], lengths[1], limb.KNEE)
     aimed = quaternion.multiply(frame, aimed)

@@ -10,15 +10,23 @@ the origin) and in the *neutral pose*, whatever pose the character rests in:
 - the four fingers point straight down, so they curl about X; the thumb is as modelled on its hand.
 """
 
+import math
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
 from ..maths import quaternion
 from ..maths.arrays import UP, Array, length
 
+STANDARD_LEG = 0.87  # metres of thigh and shin: the adult for whom constants and limits are given
+
 SIDES = ("L", "R")
+LEG = ("thigh", "shin", "foot")
+ARM = ("upper_arm", "forearm", "hand")
+TWISTS = ("upper_arm_twist", "forearm_twist", "thigh_twist", "shin_twist")
+BELOW = dict((*pairwise(LEG), *pairwise(ARM)))  # the segment that begins where a limb's bone ends
 FINGERS = ("thumb", "index", "middle", "ring", "little")
 
 
@@ -38,6 +46,11 @@ class Joint:
     parent: int  # in anatomy, whatever the armature says: a thigh's is the pelvis, a shin's the thigh; -1 on the pelvis
     share: float = 1.0  # twist bones: how much of the twist along their limb they show, from 0 at its top to 1
 
+    @property
+    def part(self) -> str:
+        """Such as "spine" or "thigh.L"."""
+        return f"{self.segment}.{self.side}" if self.side else self.segment
+
 
 @dataclass(frozen=True)
 class Sole:
@@ -56,6 +69,7 @@ class Placement:
     origin: Array
     heading: float  # radians from the world's X to the character's forward
     scale: float  # scene units per metre of the body
+    metres_per_unit: float = 1.0  # as the scene declares
 
     @property
     def rotation(self) -> Array:
@@ -66,6 +80,14 @@ class Placement:
 
     def from_world(self, points: Array) -> Array:
         return quaternion.rotate(quaternion.inverse(self.rotation), (points - self.origin) / self.scale)
+
+    def point_text(self, point: Array) -> str:
+        """For a message, in the terms of a job's points."""
+        return "({:.2f}, {:.2f}, {:.2f})".format(*self.to_world(point).round(2) + 0.0)
+
+    def length_text(self, metres: float) -> str:
+        """For a message, as the scene measures it."""
+        return f"{metres * self.scale * self.metres_per_unit:.2f} m"
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,3 +130,13 @@ class Body:
         """Thigh plus shin, as the mean of both sides."""
         lower = [self.index(segment, side) for segment in ("shin", "foot") for side in SIDES]
         return float(np.sum(length(self.offsets[lower]))) / 2
+
+    @property
+    def size(self) -> float:
+        """Against the standard adult, by the leg."""
+        return self.leg / STANDARD_LEG
+
+    @property
+    def tempo(self) -> float:
+        """How many times longer it takes over a step than that adult, and how many times faster it goes."""
+        return math.sqrt(self.size)

@@ -6,8 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from ..maths.arrays import LEFT, Array, length
-from .body import FINGERS, SIDES
-from .mapping import ARM
+from .body import ARM, FINGERS, SIDES
 from .rest import Rest
 
 # In leg lengths: the air to leave, and an adult's radii for a rig without skin.

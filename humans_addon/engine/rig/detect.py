@@ -1,14 +1,13 @@
 """Which bones are the body: by the family whose names fit best, or else by the skeleton's shape."""
 
 from ..errors import RigError
-from .hierarchy import Hierarchy
 from .matching import Match, UnknownRigError, match
 from .skeleton import Skeleton
 from .structure import find_mapping
 
 
 def detect(skeleton: Skeleton, constrained: bool = True) -> Match:
-    rig = Hierarchy(skeleton.names, skeleton.parents)
+    rig = skeleton.hierarchy
     try:
         return match(rig, None, constrained)
     except RigError as error:

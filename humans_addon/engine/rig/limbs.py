@@ -4,8 +4,7 @@ import numpy as np
 
 from ..maths import quaternion
 from ..maths.arrays import UP, Array, cross, dot, length, unit
-from .body import FINGERS
-from .mapping import ARM, LEG
+from .body import ARM, FINGERS, LEG
 from .rest import Rest, aligning
 
 # Between these bends a limb's plane goes from noise (a knock knee, a carrying angle) to showing its hinge.

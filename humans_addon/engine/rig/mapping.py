@@ -10,13 +10,10 @@ from typing import Any
 from .. import values
 from ..errors import HumansError, RigError
 from ..files import read_json
-from .body import FINGERS, SIDES
+from .body import ARM, FINGERS, LEG, SIDES, TWISTS
 
 VERSION = 1
 TRUNK = ("pelvis", "spine", "chest", "neck", "head")
-LEG = ("thigh", "shin", "foot")
-ARM = ("upper_arm", "forearm", "hand")
-TWISTS = ("upper_arm_twist", "forearm_twist", "thigh_twist", "shin_twist")
 CHAINS = (*FINGERS, "palm", *TWISTS)
 SIDED = (*LEG, *ARM, "toe", "clavicle", "breast", "buttock", *CHAINS)
 PARTS = (*TRUNK, *(f"{segment}.{side}" for segment in SIDED for side in SIDES))

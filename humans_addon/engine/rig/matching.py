@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from ..errors import RigError
-from .body import FINGERS, SIDES, Joint
+from .body import ARM, FINGERS, LEG, SIDES, TWISTS, Joint
 from .hierarchy import Hierarchy
-from .mapping import ARM, LEG, TWISTS, Mapping, families, load_mapping
+from .mapping import Mapping, families, load_mapping
 from .names import Lookup, lookups
 
 _OPTIONAL = {"neck": ("neck",), "clavicles": ("clavicle",), "toes": ("toe",), "fingers": FINGERS}
@@ -28,8 +28,7 @@ class Match:
         """The bones of each part that the rig has, such as "spine" or "index.L"."""
         parts: dict[str, tuple[str, ...]] = {}
         for joint in self.joints:
-            part = f"{joint.segment}.{joint.side}".rstrip(".")
-            parts[part] = (*parts.get(part, ()), joint.bone)
+            parts[joint.part] = (*parts.get(joint.part, ()), joint.bone)
         return parts
 
     @property
@@ -177,7 +176,6 @@ def _check_limbs(lookup: Lookup) -> None:
 def _check_distinct(joints: list[Joint]) -> None:
     seen: dict[str, str] = {}
     for joint in joints:
-        part = f"{joint.segment}.{joint.side}".rstrip(".")
-        if joint.bone in seen:
-            raise RigError(f"'{joint.bone}' is mapped as both {seen[joint.bone]} and {part}. Give each its own bone.")
-        seen[joint.bone] = part
+        if other := seen.get(joint.bone):
+            raise RigError(f"'{joint.bone}' is mapped as both {other} and {joint.part}. Give each its own bone.")
+        seen[joint.bone] = joint.part

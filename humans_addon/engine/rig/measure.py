@@ -9,12 +9,11 @@ from ..errors import RigError
 from ..maths import quaternion
 from ..maths.arrays import FORWARD, UP, Array, cross, dot, length
 from . import clearance
-from .body import SIDES, Body, Joint, Placement, Sole
+from .body import BELOW, LEG, SIDES, TWISTS, Body, Joint, Placement, Sole
 from .detect import detect
 from .feet import Foot, measure_foot
-from .hierarchy import Hierarchy
 from .limbs import straighten_arm, straighten_leg
-from .mapping import ARM, LEG, TWISTS, Mapping
+from .mapping import Mapping
 from .matching import match
 from .rest import Rest, check_humanoid, facing
 from .skeleton import Skeleton
@@ -27,7 +26,7 @@ _SKIN_POINTS = 6000
 
 def measure(skeleton: Skeleton, mapping: Mapping | None = None, height: float | None = None) -> Body:
     """The body of `skeleton`. Given a `height` in metres, it is scaled to that, and so moves as such a person."""
-    found = match(Hierarchy(skeleton.names, skeleton.parents), mapping) if mapping else detect(skeleton)
+    found = match(skeleton.hierarchy, mapping) if mapping else detect(skeleton)
     world = Rest(skeleton, found.joints)
     check_humanoid(world)
     heading, upright = facing(world)
@@ -50,7 +49,7 @@ def measure(skeleton: Skeleton, mapping: Mapping | None = None, height: float | 
         leg_gap=clearance.leg_gap(figure) / scale,
         arm_spread=clearance.arm_spread(figure),
         height=tall / scale,
-        placement=Placement(hips + _floor(rest, feet, upright) * UP, heading, scale),
+        placement=Placement(hips + _floor(rest, feet, upright) * UP, heading, scale, skeleton.metres_per_unit),
         notices=notices,
         skin=figure.vertices[sample] / scale,
         skin_joints=rest.skin_owners[sample],
@@ -133,7 +132,7 @@ def _pose_notices(rest: Rest, upright: Array) -> Iterator[str]:
 def _skin_notices(rest: Rest, mapping: Mapping) -> Iterator[str]:
     """Only of a rig in one piece: in any other, loose bones go with the nearest joint or their constraints."""
     loose = rest.skeleton.skin_bones[(rest.skin_owners < 0) & (rest.skeleton.skin_bones >= 0)].astype(int)
-    whole = rest.joints[0].bone in rest.hierarchy.ancestors(rest.joints[rest.chain("thigh", "L")[0]].bone)
+    whole = rest.joints[0].bone in rest.skeleton.hierarchy.ancestors(rest.joints[rest.chain("thigh", "L")[0]].bone)
     if len(loose) and whole and not mapping.controls:
         bone = rest.skeleton.names[np.bincount(loose).argmax()]
         yield f"Part of the mesh follows '{bone}', which hangs from no part of the body; parent that bone to one."
@@ -144,12 +143,11 @@ def _with_share(rest: Rest, index: int) -> Joint:
     joint = rest.joints[index]
     if joint.segment not in TWISTS:
         return joint
-    limb = (*LEG, *ARM)
     top = rest.points[joint.parent]
-    following = rest.chain(limb[limb.index(rest.joints[joint.parent].segment) + 1], joint.side)[0]
+    following = rest.chain(BELOW[rest.joints[joint.parent].segment], joint.side)[0]
     span, lower = rest.points[following] - top, joint.segment in ("forearm_twist", "shin_twist")
     below = rest.joints[following].bone
-    carries = below in rest.skeleton.connected and joint.bone in rest.hierarchy.ancestors(below)
+    carries = below in rest.skeleton.connected and joint.bone in rest.skeleton.hierarchy.ancestors(below)
     if carries and length(cross(rest.points[index] - top, span)) > 1e-4 * dot(span, span):
         return replace(joint, share=float(not lower))  # twisting would swing the next joint off its place
     share = float(np.clip(dot(rest.points[index] - top, span) / dot(span, span), 0, 1))

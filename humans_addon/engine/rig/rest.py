@@ -8,9 +8,7 @@ import numpy as np
 from ..errors import RigError
 from ..maths import quaternion
 from ..maths.arrays import FORWARD, LEFT, UP, Array, cross, dot, length, unit
-from .body import SIDES, Joint
-from .hierarchy import Hierarchy
-from .mapping import ARM, LEG
+from .body import ARM, LEG, SIDES, Joint
 from .skeleton import Skeleton
 
 # Within these a rest pose is the modeller's idea of standing, and is left alone.
@@ -30,13 +28,9 @@ class Rest:
     joints: tuple[Joint, ...]
 
     @cached_property
-    def hierarchy(self) -> Hierarchy:
-        return Hierarchy(self.skeleton.names, self.skeleton.parents)
-
-    @cached_property
     def points(self) -> Array:
         """[joints, 3]"""
-        return self.skeleton.heads[[self.hierarchy.index[joint.bone] for joint in self.joints]]
+        return self.skeleton.heads[[self.skeleton.hierarchy.index[joint.bone] for joint in self.joints]]
 
     def chain(self, segment: str, side: str = "") -> list[int]:
         return [index for index, joint in enumerate(self.joints) if (joint.segment, joint.side) == (segment, side)]
@@ -92,10 +86,10 @@ class Rest:
 
     def tip(self, joint: int) -> Array | None:
         """The end of a chain's last bone, where the rig marks it with one more."""
-        children = self.hierarchy.children(self.joints[joint].bone)
+        children = self.skeleton.hierarchy.children(self.joints[joint].bone)
         if len(children) != 1:
             return None
-        tip = self.skeleton.heads[self.hierarchy.index[children[0]]]
+        tip = self.skeleton.heads[self.skeleton.hierarchy.index[children[0]]]
         return tip if length(tip - self.points[joint]) > 1e-3 * self.leg else None
 
 

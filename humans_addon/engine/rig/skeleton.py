@@ -1,8 +1,10 @@
 """A character's bones and skin as they rest in the world, with no anatomy attached yet."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 from ..maths.arrays import Array
+from .hierarchy import Hierarchy
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,3 +19,7 @@ class Skeleton:
     skin_bones: Array  # [points] the bone that weighs most on each vertex; -1 if none does
     metres_per_unit: float = 1.0
     connected: frozenset[str] = frozenset()  # bones whose heads cannot leave their parents
+
+    @cached_property
+    def hierarchy(self) -> Hierarchy:
+        return Hierarchy(self.names, self.parents)

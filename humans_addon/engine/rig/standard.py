@@ -3,11 +3,11 @@
 import numpy as np
 
 from ..maths import quaternion
-from .body import FINGERS, SIDES, Body, Joint, Placement, Sole
+from .body import FINGERS, SIDES, STANDARD_LEG, Body, Joint, Placement, Sole
 
 
 def standard_body(
-    leg: float = 0.87,
+    leg: float = STANDARD_LEG,
     *,
     thigh: float = 0.5,
     hips: float = 0.2,

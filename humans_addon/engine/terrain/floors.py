@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..maths.arrays import Array
+from ..maths.plane import flattened
 from .ground import Ground
 from .raster import Posts, cover, extent, gradients
 
@@ -25,7 +26,7 @@ class Grid:
         return abs(self.axis)
 
     def local(self, points: Array) -> Array:
-        return (points[..., 0] + 1j * points[..., 1] - self.origin) / self.axis
+        return (flattened(points) - self.origin) / self.axis
 
     def flat(self, points: Array) -> Array:
         return self.origin + points * self.axis
@@ -122,7 +123,7 @@ def _surfaces(grid: Grid, faces: Array, slopes: Array) -> tuple[Array, Array, Ar
     lying = np.flatnonzero(np.isfinite(slopes))
     face, column, row = cover(faces[lying, :, 0] / grid.cell, faces[lying, :, 1] / grid.cell, grid.shape, 0.0)
     points, corner, slope = column + 1j * row, faces[lying[face], 0], slopes[lying[face]]
-    offset = points * grid.cell - (corner[:, 0] + 1j * corner[:, 1])
+    offset = points * grid.cell - flattened(corner)
     return points, corner[:, 2] + (offset * slope.conj()).real, np.abs(slope)
 
 

@@ -9,11 +9,13 @@ from typing import Any, TypeVar
 import numpy as np
 
 from ..errors import GroundError
-from ..maths.arrays import Array, arc_lengths
+from ..maths.arrays import Array
+from ..maths.lines import arc_lengths
+from ..maths.plane import raised
 from ..rig.body import Body
 from ..world import World
 from .index import Index
-from .raster import Posts, gradients
+from .raster import Posts, walls_among
 
 STEEPEST = math.tan(math.radians(34))  # a slope of 30 degrees, with room for its bumps
 STEEPEST_STAIRS = 1.35  # rise per metre over a few treads
@@ -129,12 +131,11 @@ class Ground:
         return None
 
     def place(self, point: complex, height: float) -> str:
-        """As the user sees it in the scene."""
-        x, y, z = self.body.placement.to_world(np.array([point.real, point.imag, height])).round(2) + 0.0
-        return f"({x:.2f}, {y:.2f}, {z:.2f})"
+        """For a message."""
+        return self.body.placement.point_text(raised(point, height))
 
     def size(self, metres: float) -> str:
-        return f"{metres * self.body.placement.scale:.2f} m"
+        return self.body.placement.length_text(metres)
 
     def _steps(self, heights: Array) -> Iterator[tuple[int, str, str]]:
         rises = np.diff(heights)
@@ -188,9 +189,7 @@ class Ground:
         floors = np.maximum(heights[nearest], heights[np.maximum(nearest - 1, 0)])
         for first in range(0, len(line), 48):
             part, floor = line[first : first + 48], floors[first : first + 48]
-            faces = self.index.within(part, brush)
-            faces = faces[~(np.abs(gradients(faces)) <= 1)]
-            if not len(faces):
+            if not len(faces := walls_among(self.index.within(part, brush))):
                 continue
             posts = Posts.of(faces, brush, part.mean(), 50 * brush)
             bottom, top = posts.bottom - floor[:, None], posts.top - floor[:, None]

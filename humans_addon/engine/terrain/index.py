@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from ..maths.arrays import Array
+from ..maths.plane import flattened
 from .raster import cover, expand, extent, gradients
 
 _FAN, _LEVELS = 4, 3  # a tile is picked from a block of 4 by 4 tiles, that from a block of blocks, and so on
@@ -76,7 +77,7 @@ class _Tile:
         triangles, slopes = triangles[np.isfinite(slopes)], slopes[np.isfinite(slopes)]
         self._count = min(max(math.isqrt(2 * len(triangles)), 16), 512)
         self._corner, self._cell = corner, size / self._count
-        flat = (triangles[..., 0] + 1j * triangles[..., 1] - corner) / self._cell
+        flat = (flattened(triangles) - corner) / self._cell
         face, column, row = cover(flat.real - 0.5, flat.imag - 0.5, (self._count, self._count), 0.5)
         cells = column * self._count + row
         self._faces = face[np.argsort(cells, kind="stable")]

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..maths.arrays import Array, cross
+from ..maths.plane import flattened
 
 _SEAM = 1e-7  # cells: a point on an edge belongs to both of its triangles
 _PIECES = 8  # a face that leans over more cells than this is seen from above well enough
@@ -25,9 +26,14 @@ def extent(values: Array) -> tuple[Array, Array]:
 def gradients(triangles: Array) -> Array:
     """Each face's rise per metre, as a complex number that points uphill. It is NaN on an upright face."""
     normal = cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])
-    across = normal[:, 0] + 1j * normal[:, 1]
+    across = flattened(normal)
     lying = np.abs(normal[:, 2]) > 1e-4 * np.abs(across)
     return np.where(lying, across * (-1 / np.where(lying, normal[:, 2], 1.0)), np.nan)
+
+
+def walls_among(triangles: Array) -> Array:
+    """Those that are upright, or steeper than 45 degrees."""
+    return triangles[~(np.abs(gradients(triangles)) <= 1)]
 
 
 def cover(x: Array, y: Array, shape: tuple[int, int], pad: float) -> tuple[Array, Array, Array]:
@@ -72,7 +78,7 @@ class Posts:
         """At least those within `radius` of `middle`, no further apart than `spacing`."""
         normal = cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])
         strike = np.exp(1j * np.arctan2(normal[:, 0], -normal[:, 1]))
-        seen = (triangles[..., 0] + 1j * triangles[..., 1] - middle) / strike[:, None]
+        seen = (flattened(triangles) - middle) / strike[:, None]
         corners = np.stack([seen.real, seen.imag, triangles[..., 2]], axis=-1)
         corners = np.take_along_axis(corners, np.argsort(seen.real, axis=1)[..., None], axis=1)
         first, last = np.maximum(corners[:, 0, 0], -radius), np.minimum(corners[:, 2, 0], radius)

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -11,7 +10,6 @@ from ..maths.arrays import Array
 from .effort import Effort, girth
 from .floors import Floors, Grid
 from .ground import REACH, Ground
-from .index import Index
 from .search import Flood, relax
 
 _CELL, _COARSEST = 0.1, 0.2  # legs
@@ -21,10 +19,6 @@ _STANDING = 0.42  # girths: the room that someone leaves to what they walk up to
 _ON, _IN = 1.2, 2.4  # legs: how far one may stand from a goal that lies on something, or inside it
 _OVERHEAD = 2.4  # legs: and how far below it
 _BRINK = 0.8  # legs: a goal in the air belongs to a floor whose edge is this near
-_REMEMBERED = 256
-
-# A bake asks for each route twice, to learn the clip's length and to play it, and a live update asks again.
-_found: WeakKeyDictionary[Index, dict[tuple[float, ...], Array]] = WeakKeyDictionary()
 
 
 def find_route(ground: Ground, start: Array, goal: Array, headroom: float | None = None) -> Array:
@@ -36,12 +30,8 @@ def find_route(ground: Ground, start: Array, goal: Array, headroom: float | None
     start, goal = np.asarray(start, float), np.asarray(goal, float)
     if ground.level:
         return np.array([start, goal]) * [1, 1, 0]
-    known = _found.setdefault(ground.index, {})
-    if (key := (*start, *goal, headroom or ground.headroom)) not in known:
-        if len(known) >= _REMEMBERED:
-            known.clear()
-        known[key] = _search(ground, start, goal, key[-1])
-    return known[key].copy()
+    room = headroom or ground.headroom
+    return ground.remembered(("route", *start, *goal, room), lambda: _search(ground, start, goal, room)).copy()
 
 
 def _search(ground: Ground, start: Array, goal: Array, headroom: float) -> Array:

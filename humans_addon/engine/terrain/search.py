@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..maths.arrays import Array, arc_lengths
+from ..maths.arrays import Array
+from ..maths.lines import arc_lengths
 from .effort import Effort
 from .floors import WAYS
 

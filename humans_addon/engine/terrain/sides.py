@@ -1,21 +1,18 @@
 """How much room the arms have beside a walking body."""
 
-from weakref import WeakKeyDictionary
+from functools import partial
 
 import numpy as np
 
 from ..maths.arrays import Array
 from .ground import Ground
-from .index import Index
-from .raster import Posts, gradients
+from .raster import Posts, walls_among
 
 # In legs.
 AMPLE = 0.9  # more room than this is not measured
 _ABREAST = 0.3  # how far ahead and behind counts as beside
 _LOW, _HIGH = 0.75, 1.7  # from hanging fingertips to the shoulders
 _TILE, _SPACING = 2.0, 0.04
-
-_walls: WeakKeyDictionary[Index, dict[complex, Posts]] = WeakKeyDictionary()
 
 
 def side_room(ground: Ground, places: Array, facings: Array, floors: Array) -> Array:
@@ -26,7 +23,7 @@ def side_room(ground: Ground, places: Array, facings: Array, floors: Array) -> A
         return room
     tiles = np.round(places / (_TILE * leg))
     for tile in np.unique(tiles).tolist():
-        posts, here = _posts(ground, tile), np.flatnonzero(tiles == tile)
+        posts, here = ground.remembered(("walls", tile), partial(_posts, ground, tile)), np.flatnonzero(tiles == tile)
         for part in np.array_split(here, len(here) // 64 + 1) if len(posts.points) else ():
             floor = floors[part, None]
             near = (posts.top > floor.min() + _LOW * leg) & (posts.bottom < floor.max() + _HIGH * leg)
@@ -39,13 +36,10 @@ def side_room(ground: Ground, places: Array, facings: Array, floors: Array) -> A
 
 
 def _posts(ground: Ground, tile: complex) -> Posts:
-    known, leg = _walls.setdefault(ground.index, {}), ground.body.leg
-    if tile not in known:
-        middle, half = tile * _TILE * leg, (_TILE / 2 + AMPLE) * leg
-        faces = ground.index.within(np.array([middle]), half)
-        posts = Posts.of(faces[~(np.abs(gradients(faces)) <= 1)], _SPACING * leg, middle, 1.5 * half)
-        # Fine meshes give many posts in one place, and one of them will do.
-        cells = np.column_stack([posts.points.real * 4, posts.points.imag * 4, posts.bottom / 4, posts.top / 4])
-        _, kept = np.unique(np.rint(cells / (_SPACING * leg)) @ [1, 1e4 + 1, 1e8 + 7, 1e12 + 3], return_index=True)
-        known[tile] = Posts(posts.points[kept], posts.bottom[kept], posts.top[kept])
-    return known[tile]
+    leg = ground.body.leg
+    middle, half = tile * _TILE * leg, (_TILE / 2 + AMPLE) * leg
+    posts = Posts.of(walls_among(ground.index.within(np.array([middle]), half)), _SPACING * leg, middle, 1.5 * half)
+    # Fine meshes give many posts in one place, and one of them will do.
+    cells = np.column_stack([posts.points.real * 4, posts.points.imag * 4, posts.bottom / 4, posts.top / 4])
+    _, kept = np.unique(np.rint(cells / (_SPACING * leg)) @ [1, 1e4 + 1, 1e8 + 7, 1e12 + 3], return_index=True)
+    return Posts(posts.points[kept], posts.bottom[kept], posts.top[kept])

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from ..maths.arrays import UP, Array, cross, length, unit
+from ..maths.arrays import UP, Array, cross, length, point_of, unit
+from ..maths.plane import flattened
 from ..terrain.raster import expand
 from ..world import Hold
-from .body.stance import point_of
 from .space.solids import Solids
 
 MOST = 2000
@@ -49,7 +49,7 @@ def _graspable(solids: Solids, points: Array, ways: Array) -> tuple[Array, Array
     """Those of them, moved onto the top, that have a drop on one side, little depth, and room for a hand."""
 
     def top(offset: float) -> Array:
-        return solids.floor((points + offset * ways) @ [1, 1j, 0], points[:, 2] + 0.03) - points[:, 2]
+        return solids.floor(flattened(points + offset * ways), points[:, 2] + 0.03) - points[:, 2]
 
     keep = (top(-0.05) < -_LOWEST) & (top(-0.025) < -0.01)
     points, ways = points[keep], ways[keep]
@@ -74,7 +74,7 @@ def _graspable(solids: Solids, points: Array, ways: Array) -> tuple[Array, Array
 def _on_a_floor(solids: Solids, points: Array) -> Array:
     """The corner of a floor is shallow one way, but has the floor on two sides."""
     ring = _FLOOR_DEPTH * np.exp(1j * (np.arange(16) + 0.3) * np.pi / 8)
-    heights = solids.floor((points @ [1, 1j, 0])[:, None] + ring * [[[1]], [[0.5]]], points[:, 2:] + 0.03)
+    heights = solids.floor(flattened(points)[:, None] + ring * [[[1]], [[0.5]]], points[:, 2:] + 0.03)
     level = (heights > points[:, 2:] - 0.04).all(0)
     return (level & np.roll(level, 1, 1) & np.roll(level, 2, 1) & np.roll(level, 3, 1)).any(1)
 

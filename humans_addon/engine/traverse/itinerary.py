@@ -8,9 +8,10 @@ import numpy as np
 
 from ..errors import GroundError
 from ..job.job import Command, Job
-from ..maths.arrays import Array, length
+from ..maths.arrays import Array, length, point_of
+from ..maths.plane import ahead, flattened, raised
 from ..terrain.ground import Ground
-from .body.stance import Stance, point_of
+from .body.stance import Stance
 from .planner import cross_again, find_way, stages, survey
 from .playing.check import SOUND, worst_flaw
 from .playing.ducking import Ducking
@@ -20,7 +21,6 @@ from .playing.score import Score
 from .refusal import NoWayError, refusal
 from .site import Site
 from .smoothing import shortcut_stances, smooth_route
-from .space.floors import ahead, raised
 from .space.potential import WALK
 from .walks import Walk
 
@@ -38,7 +38,7 @@ class Crossing:
 
 
 @dataclass
-class Journey:
+class Itinerary:
     """Each crossing lies between two walks."""
 
     walks: list[Walk]
@@ -97,7 +97,7 @@ class Journey:
             walk, start = self._cross(site, walk, command, np.vstack([start, route[1:-1]]), crossing, goal)
             command = Command("go", at=self.crossings[-1].end - 0.1, speed=go.speed)
         route = np.vstack([start, routes[-1][1:] if len(routes[-1]) > 1 else routes[-1]])
-        if (short := abs((route[-1] - goal) @ [1, 1j, 0])) < 0.08:
+        if (short := abs(flattened(route[-1] - goal))) < 0.08:
             route[-1, :2] = goal[:2]
         else:
             self.notices.append(
@@ -133,10 +133,8 @@ class Journey:
             cause = "its limbs find no way past the meshes; leave more room round the holds"
             raise refusal(site, goal, np.vstack([places, where]), [WALK] * len(places) + [stances[1].gait], cause)
         if flaw > 1.15 * SOUND:
-            x, y, z = walk.body.placement.to_world(where * site.figure.size)
-            self.notices.append(
-                f"It is tight near ({x:.2f}, {y:.2f}, {z:.2f}): the body may brush the meshes or move abruptly there"
-            )
+            place = walk.body.placement.point_text(where * site.figure.size)
+            self.notices.append(f"It is tight near {place}: the body may brush the meshes or move abruptly there")
         self.walks.append(approach)
         self.crossings.append(crossing)
         return after, crossing.performance.score.stances[-1].place

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..maths.arrays import Array, length
+from ..maths.plane import flattened
 from ..rig.body import Body
 from ..terrain.ground import Ground
 from ..world import World
@@ -73,6 +74,6 @@ def _standing_near(site: Site, point: Array, within: float) -> int:
     """A point may hover over its floor, as the Empty that marks a goal often does."""
     spots = site.floors.near(point, within + 0.6)
     offsets = site.floors.points(spots) - point
-    aside = np.abs(offsets @ [1, 1j, 0])
+    aside = np.abs(flattened(offsets))
     fits = site.field.standing[spots] & (aside <= within) & (offsets[:, 2] < 0.4)
     return int(spots[fits][(aside + 0.5 * np.abs(offsets[:, 2]))[fits].argmin()]) if fits.any() else -1

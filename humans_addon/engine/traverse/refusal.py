@@ -4,8 +4,8 @@ import numpy as np
 
 from ..errors import GroundError
 from ..maths.arrays import UP, Array, length, unit
+from ..maths.plane import flat
 from .site import Site
-from .space.floors import flat
 from .space.potential import CLIMB, CRAWL, SWING, WALK
 
 _STUCK = {
@@ -28,11 +28,10 @@ class NoWayError(GroundError):
 
 
 def refusal(site: Site, goal: Array, route: Array, gaits: list[str], cause: str = "") -> NoWayError:
-    figure = site.figure
-    points = figure.body.placement.to_world(np.vstack([route, goal]) * figure.size)
-    reached, wanted = ("({:.2f}, {:.2f}, {:.2f})".format(*point.round(2) + 0.0) for point in points[-2:])
+    placement, size = site.figure.body.placement, site.figure.size
+    reached, wanted = (placement.point_text(point * size) for point in (route[-1], goal))
     message = f"There is no way to {wanted}: the character gets to {reached}, where {cause or _STUCK[gaits[-1]]}"
-    return NoWayError(message, points[:-1], tuple(gaits))
+    return NoWayError(message, placement.to_world(route * size), tuple(gaits))
 
 
 def cut_off(site: Site, start: int, goal: Array) -> NoWayError:
@@ -54,8 +53,8 @@ def _barrier(site: Site, point: Array, goal: Array) -> str:
     if abs(flat(goal - point)) < 0.6 and abs(goal[2] - point[2]) > 0.5 and not low:
         return "the goal is on another level; add stairs or holds, or put the goal on a floor"
     if middle and not low:
-        needed = figure.crawling * figure.size * figure.body.placement.scale
-        return f"the opening is too small to crawl through; make it {needed + 0.005:.2f} m high and about as wide"
+        needed = figure.body.placement.length_text((figure.crawling + 0.005) * figure.size)
+        return f"the opening is too small to crawl through; make it {needed} high and about as wide"
     if low or high:
         return "a wall is in the way; open it, or give it holds"
     if site.solids.floor(flat(point + 0.6 * way), point[2] + 0.3) < point[2] - 0.3:

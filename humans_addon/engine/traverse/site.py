@@ -6,15 +6,16 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..maths.arrays import Array
+from ..maths.arrays import Array, point_of
+from ..maths.plane import ahead, bearing, flat, raised
 from ..terrain.ground import STEP
 from .body.figure import FEET, HANDS, SIGN, Figure
 from .body.kinematics import Posed, aims_of, ankles
 from .body.limits import sinking
 from .body.settle import settle
-from .body.stance import FREE, GRIP, HIPS, KNEE, PALM, SOLE, STANCE_SIZE, YAW, Grasp, Stance, Z, point_of
+from .body.stance import FREE, GRIP, HIPS, KNEE, PALM, SOLE, STANCE_SIZE, YAW, Grasp, Stance, Z
 from .space.distance import Distances
-from .space.floors import Floors, ahead, bearing, flat, raised
+from .space.floors import Floors
 from .space.holds import Holds, Lip
 from .space.potential import WALK, Potential
 from .space.solids import Solids

@@ -5,7 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from ..maths.arrays import Array, length
-from ..maths.signals import blur
+from ..maths.lines import divided, smoothed
+from ..maths.plane import flattened
 from .body.stance import FREE, Stance
 from .site import Site
 from .space.floors import ROOMY
@@ -62,7 +63,7 @@ def _without_stop(site: Site, stances: list[Stance], index: int) -> list[Stance]
 def smooth_route(site: Site, places: Array) -> Array:
     """Close points along a walk through these places: pulled taut, with its corners rounded."""
     floors, corners, index = site.floors, [places[0]], 0
-    rooms = np.maximum(floors.room[floors.find(places @ [1, 1j, 0], places[:, 2])], 1)
+    rooms = np.maximum(floors.room[floors.find(flattened(places), places[:, 2])], 1)
     while index < len(places) - 1:
         visible = (
             other
@@ -71,16 +72,11 @@ def smooth_route(site: Site, places: Array) -> Array:
         )
         index = next(visible, index + 1)
         corners.append(places[index])
-    distances = np.append(0, np.cumsum(length(np.diff(corners, axis=0))))
-    along = np.linspace(0, distances[-1], int(distances[-1] / _SPACING) + 2)
-    taut = np.stack([np.interp(along, distances, part) for part in np.transpose(corners)])
-    for radius in (16, 10, 6, 3):
-        count = min(radius, len(along) - 1)  # mirrored through each end, so that the ends stay
-        before, after = 2 * taut[:, :1] - taut[:, count:0:-1], 2 * taut[:, -1:] - taut[:, -2 : -count - 2 : -1]
-        route = blur(np.concatenate([before, taut, after], axis=1), count)[:, count:-count].T
-        if site.field.standing[floors.find(route @ [1, 1j, 0], route[:, 2])][4:-4].all():
+    taut = divided(np.array(corners), _SPACING)
+    for route in (smoothed(taut, radius) for radius in (16, 10, 6, 3)):
+        if site.field.standing[floors.find(flattened(route), route[:, 2])][4:-4].all():
             return route
-    return taut.T
+    return taut
 
 
 def _clear(site: Site, start: Array, end: Array, room: int) -> bool:

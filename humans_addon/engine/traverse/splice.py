@@ -1,4 +1,4 @@
-"""A journey's walks and crossings as one motion."""
+"""An itinerary's walks and crossings as one motion."""
 
 import math
 import re
@@ -7,11 +7,13 @@ from itertools import pairwise
 
 import numpy as np
 
+from ..editing import sampled
+from ..gait.performer import LEFT_OUT
 from ..job.job import COMMAND_FIELDS
 from ..maths.arrays import Array
 from ..maths.signals import ease
 from ..motion import Contact, Event, Motion, Stretch
-from .itinerary import JOIN, Crossing, Journey
+from .itinerary import JOIN, Crossing, Itinerary
 from .playing.joins import blended
 from .playing.motion import motion_of
 from .space.potential import WALK
@@ -20,9 +22,9 @@ from .walks import ROUTE, Walk
 _SIGNALS = ("pelvis", "local", "travel", "heading", "phase", "running")
 
 
-def splice(journey: Journey, times: Array) -> Motion:
+def splice(itinerary: Itinerary, times: Array) -> Motion:
     last = float(times[-1])
-    cuts = [0.0, *(time for crossing in journey.crossings for time in (crossing.start, crossing.end)), math.inf]
+    cuts = [0.0, *(time for crossing in itinerary.crossings for time in (crossing.start, crossing.end)), math.inf]
     parts, stretches = [], []
     for index, (start, end) in enumerate(pairwise(cuts)):
         if start > last:
@@ -30,11 +32,11 @@ def splice(journey: Journey, times: Array) -> Motion:
         # One more sample at the very end, so that no part is empty and each has all of its contacts.
         own = np.append(times[(times >= start) & (times < end)], min(end, last))
         if index % 2:
-            crossing = journey.crossings[index // 2]
-            parts.append(_crossing(crossing, journey.walks[index // 2], journey.walks[index // 2 + 1], own))
+            crossing = itinerary.crossings[index // 2]
+            parts.append(_crossing(crossing, itinerary.walks[index // 2], itinerary.walks[index // 2 + 1], own))
             stretches.append(Stretch(crossing.performance.score.stances[1].gait, start, min(end, last)))
         else:
-            parts.append(_walk(journey.walks[index // 2], own))
+            parts.append(_walk(itinerary.walks[index // 2], own))
             stretches.append(Stretch(WALK, start, min(end, last)))
     signals = {name: np.concatenate([getattr(part, name)[:-1] for part in parts]) for name in _SIGNALS}
     signals["heading"] = np.unwrap(signals["heading"])
@@ -48,14 +50,14 @@ def splice(journey: Journey, times: Array) -> Motion:
         ),
         landings=tuple(landing for part in parts for landing in part.landings),
         stretches=tuple(stretches),
-        notices=tuple(dict.fromkeys((*notices, *journey.notices))),
+        notices=tuple(dict.fromkeys((*notices, *itinerary.notices))),
         **signals,
     )
 
 
 def _is_spurious(notice: str, last: bool) -> bool:
     """A footprint that one walk leaves out belongs to a later one."""
-    return "is left out" in notice and not last
+    return LEFT_OUT in notice and not last
 
 
 def _walk(walk: Walk, times: Array) -> Motion:
@@ -78,8 +80,7 @@ def _crossing(crossing: Crossing, before: Walk, after: Walk, times: Array) -> Mo
     motion, join = motion_of(crossing.performance, times, crossing.start), JOIN * math.sqrt(figure.size)
     for walk, since in ((before, times - crossing.start), (after, crossing.end - times)):
         if (near := since < join).any():
-            part = replace(motion, times=times[near], **{name: getattr(motion, name)[near] for name in _SIGNALS[:4]})
-            part = blended(figure, part, walk.sample(times[near]), ease(1 - since[near] / join))
+            part = blended(sampled(motion, near), walk.sample(times[near]), ease(1 - since[near] / join))
             for name in _SIGNALS[:4]:
                 getattr(motion, name)[near] = getattr(part, name)
     events = [Event(crossing.start, crossing.performance.score.stances[1].gait)]

@@ -5,14 +5,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..gait.performer import Stream
+from ..editing import delayed, moved
+from ..gait.performer import Performer
 from ..job.job import Command, Job
-from ..maths import quaternion
-from ..maths.arrays import UP, Array
+from ..maths.arrays import Array
 from ..motion import Motion
-from ..rig.body import Body, Placement
+from ..rig.body import Body
 from ..world import Curve, Track, World
-from .body.stance import Point, point_of
 from .playing.ducking import Ducking
 from .site import DUCKED
 
@@ -48,45 +47,22 @@ class Walk:
         return replace(walk, world=replace(self.world, curves=curves), duckings=duckings)
 
     def outcome(self) -> tuple[float, bool]:
-        end, moving = self._stream().outcome()
+        end, moving = self._performer().outcome()
         return self.start + end, moving
 
     def sample(self, times: Array) -> Motion:
         """With every contact, event and landing from its start until the last of those times."""
-        own, turn = self._stream().sample(np.maximum(times - self.start, 0)), quaternion.about(UP, self.yaw)
-
-        def moved(points: Array | Point) -> Array:
-            return self.origin + quaternion.rotate(turn, np.asarray(points))
-
-        local, start = own.local.copy(), self.start
-        local[:, 0] = quaternion.multiply(turn, local[:, 0])
-        contacts = (
-            replace(c, start=c.start + start, end=c.end + start, position=point_of(moved(c.position)))
-            for c in own.contacts
-        )
-        landings = (
-            replace(
-                landing,
-                step=landing.step + self.steps_before,
-                time=landing.time + start,
-                position=point_of(moved(landing.position)),
-                yaw=landing.yaw + self.yaw,
-                normal=point_of(moved(landing.normal) - self.origin),
-            )
-            for landing in own.landings
-        )
-        motion = replace(
-            own, body=self.body, times=times, pelvis=moved(own.pelvis), local=local, travel=moved(own.travel)
-        )
-        motion = replace(motion, heading=own.heading + self.yaw, contacts=tuple(contacts), landings=tuple(landings))
-        motion = replace(motion, events=tuple(replace(event, time=event.time + start) for event in own.events))
+        own = self._performer().sample(np.maximum(times - self.start, 0))
+        motion = delayed(moved(own, self.yaw, np.array(self.origin)), self.start)
+        landings = tuple(replace(each, step=each.step + self.steps_before) for each in motion.landings)
+        motion = replace(motion, body=self.body, times=times, landings=landings)
         for ducking in self.duckings:
             motion = ducking.on(motion)
         return motion
 
-    def _stream(self) -> Stream:
+    def _performer(self) -> Performer:
         home, start = self.body.placement, self.start
-        placement = Placement(home.to_world(np.array(self.origin)), home.heading + self.yaw, home.scale)
+        placement = replace(home, origin=home.to_world(np.array(self.origin)), heading=home.heading + self.yaw)
         height = self.body.height * (DUCKED - 0.03 if self.duckings else 1)
         body = replace(self.body, placement=placement, height=height) if start or self.duckings else self.body
 
@@ -105,7 +81,7 @@ class Walk:
             self.job, commands=commands, footprints=footprints, targets=(), moving=self.job.moving and not start
         )
         tracks = {name: _from(track, start) for name, track in self.world.tracks.items()}
-        return Stream(body, job, replace(self.world, tracks=tracks))
+        return Performer(body, job, replace(self.world, tracks=tracks))
 
 
 def _from(track: Track, start: float) -> Track:

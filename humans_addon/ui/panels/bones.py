@@ -7,8 +7,8 @@ import bpy
 from bpy_extras.io_utils import ExportHelper
 
 from ...blender.rig import mapping
-from ...engine.rig.body import FINGERS, SIDES
-from ...engine.rig.mapping import ARM, CHAINS, LEG, REQUIRED, TRUNK, TWISTS
+from ...engine.rig.body import ARM, FINGERS, LEG, SIDES, TWISTS
+from ...engine.rig.mapping import CHAINS, REQUIRED, TRUNK
 from ..binding import DETECT, FILE, mapping_of
 from ..operators import CharacterOperator
 from ..widgets import CharacterPanel, paragraph

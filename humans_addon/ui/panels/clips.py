@@ -8,26 +8,29 @@ from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, Po
 from bpy_extras.io_utils import ExportHelper
 
 from ...blender.scene import current_scene
+from ...blender.state import typed
 from ...clips import ClipOptions, write_clips
 from ...clips.export import FPS_RANGE
 from ...engine.clips.catalogue import GROUPS, chosen
-from ..binding import job_of
+from ..binding import check_stored, job_of
+from ..fields import enum_items, scene_settings
 from ..operators import CharacterOperator, sentence
 from ..widgets import CharacterPanel, draw_field
 
 _SPEEDS = {"walk_speed": 1.3, "run_speed": 3.2, "crouch_speed": 0.9}
-_GROUPS = [(name, name.title(), ", ".join(chosen(name)), 1 << number) for number, name in enumerate(GROUPS)]
-_FORMATS = (("glb", "glTF", "A .glb, for Godot and the web"), ("fbx", "FBX", "An .fbx, for Unity and Unreal"))
 
 
 def _properties() -> dict[str, Any]:
     found = {
-        "format": EnumProperty(name="Format", items=_FORMATS),
-        "groups": EnumProperty(name="Clips", items=_GROUPS, options={"ENUM_FLAG"}, default=set(GROUPS)),
+        "format": EnumProperty(
+            name="Format", items=enum_items(("glb", "fbx"), {"glb": "glTF", "fbx": "FBX"}), default="glb"
+        ),
         "fps": IntProperty(name="Frame Rate", default=ClipOptions.fps, min=FPS_RANGE[0], max=FPS_RANGE[1]),
         "in_place": BoolProperty(name="In Place", description="Keep the root still; the game moves the character"),
         "loop_suffix": BoolProperty(name="Godot Loops", description='End the names of loops in "-loop"'),
     }
+    for name in GROUPS:
+        found[f"with_{name}"] = BoolProperty(name=name.title(), description=", ".join(chosen(name)), default=True)
     for name, usual in _SPEEDS.items():
         found[f"use_{name}"] = BoolProperty(name="Set Speed", description="Else what suits the legs and the style")
         found[name] = FloatProperty(
@@ -36,8 +39,7 @@ def _properties() -> dict[str, Any]:
     return found
 
 
-class HumansClipSettings(bpy.types.PropertyGroup):
-    __annotations__ = _properties()
+HumansClipSettings = scene_settings("HumansClipSettings", "humans_clips", _properties())
 
 
 class HUMANS_OT_export_clips(CharacterOperator, ExportHelper):  # type: ignore[misc]
@@ -55,9 +57,11 @@ class HUMANS_OT_export_clips(CharacterOperator, ExportHelper):  # type: ignore[m
 
     def run(self, context: Any, armature: Any) -> None:
         settings, path = context.scene.humans_clips, Path(bpy.path.abspath(self.filepath))
-        speeds = {name: round(getattr(settings, name), 6) for name in _SPEEDS if getattr(settings, f"use_{name}")}
+        check_stored(settings, "the saved clip set")
+        groups = [name for name in GROUPS if getattr(settings, f"with_{name}")]
+        speeds = {name: typed(getattr(settings, name)) for name in _SPEEDS if getattr(settings, f"use_{name}")}
         switches = {"in_place": settings.in_place, "loop_suffix": settings.loop_suffix}
-        options = ClipOptions(settings.groups, settings.fps, **speeds, **switches)
+        options = ClipOptions(groups, settings.fps, **speeds, **switches)
         sheet = write_clips(armature, path, job_of(armature.humans, context.scene), options)
         lines = [f"Wrote {len(sheet['clips'])} clips to {path.name}", *map(sentence, sheet["notices"])]
         self.report({"WARNING" if sheet["notices"] else "INFO"}, ". ".join(lines[:2]))
@@ -71,7 +75,7 @@ class HUMANS_PT_clips(CharacterPanel):
         grid = layout.grid_flow(row_major=True, columns=3, even_columns=True, align=True)
         grid.use_property_split = False
         for name in GROUPS:
-            grid.prop_enum(own, "groups", name)
+            grid.prop(own, f"with_{name}", toggle=True)
         column = layout.column()
         for name in (*_SPEEDS, "fps", "format", "in_place", "loop_suffix"):
             draw_field(column, own, name)

@@ -5,6 +5,7 @@ from typing import Any
 import bpy
 from bpy.props import BoolProperty, EnumProperty, IntProperty, PointerProperty, StringProperty
 
+from ...blender.state import typed
 from ...blender.steps import Steps
 from ...crowds import BakedCrowd, Crowd
 from ...crowds.bake import baking, scattering
@@ -12,55 +13,62 @@ from ...engine.crowd.options import MAX_MEMBERS, NUMBERS
 from ...engine.errors import HumansError
 from ...engine.job.styles import NEUTRAL, preset_names
 from ..baking import LongOperator
-from ..binding import job_of
-from ..fields import setting
+from ..binding import check_stored, job_of
+from ..fields import enum_items, scene_settings, setting
 from ..live import watcher
 from ..operators import sentence
 from ..widgets import CharacterPanel, draw_field, paragraph
 
 _STARTS = {"seconds": 20.0, "speed": 1.25, "variety": Crowd.variety, "width": Crowd.width}
-_STYLES = [(name, name.title(), "") for name in preset_names() if name != NEUTRAL]
-_SITES = (
-    ("JOBS", "Commands", "Each character does its own commands, and steers round the others"),
-    ("AREA", "Area", "Wander over a mesh, or inside a closed curve"),
-    ("PATHS", "Paths", "Walk along curves"),
-)
+_STYLES = [name for name in preset_names() if name != NEUTRAL]
 
 
 def _properties() -> dict[str, Any]:
     def of_type(*types: str) -> dict[str, Any]:
         return {"type": bpy.types.Object, "poll": lambda settings, item: item.type in types}
 
-    return {
-        name: setting(name, NUMBERS[name], start, lambda owner, context: None) for name, start in _STARTS.items()
-    } | {
-        "use_speed": BoolProperty(name="Speed", description=NUMBERS["speed"].description),
-        "site": EnumProperty(name="Walk", items=_SITES, default="AREA"),
-        "area": PointerProperty(name="Area", description=_SITES[1][2], **of_type("MESH", "CURVE")),
-        "path": PointerProperty(name="Path", description="A curve to walk along", **of_type("CURVE")),
-        "paths": PointerProperty(name="More Paths", description="A collection of curves", type=bpy.types.Collection),
-        "one_way": BoolProperty(name="One Way", description="Everyone sets out in the curve's own direction"),
-        "count": IntProperty(name="Copies", description="How many to scatter", default=20, min=1, max=MAX_MEMBERS),
-        "seed": IntProperty(name="Seed", description="Another seed gives another crowd", min=0),
-        "styles": EnumProperty(name="Styles", items=_STYLES, options={"ENUM_FLAG"}, default=set(Crowd.styles)),
-        "outcome": StringProperty(),
+    numbers = {name: setting(name, NUMBERS[name], start) for name, start in _STARTS.items()}
+    styles = {
+        f"with_{name}": BoolProperty(
+            name=name.title(), description="Some members get a dash of this style", default=name in Crowd.styles
+        )
+        for name in _STYLES
     }
+    return (
+        numbers
+        | styles
+        | {
+            "use_speed": BoolProperty(name="Speed", description=NUMBERS["speed"].description),
+            "site": EnumProperty(
+                name="Walk", items=enum_items(("JOBS", "AREA", "PATHS"), {"JOBS": "Commands"}), default="AREA"
+            ),
+            "area": PointerProperty(name="Area", description="A mesh, or a closed curve", **of_type("MESH", "CURVE")),
+            "path": PointerProperty(name="Path", description="A curve to walk along", **of_type("CURVE")),
+            "paths": PointerProperty(
+                name="More Paths", description="A collection of curves", type=bpy.types.Collection
+            ),
+            "one_way": BoolProperty(name="One Way", description="Everyone sets out in the curve's own direction"),
+            "count": IntProperty(name="Copies", description="How many to scatter", default=20, min=1, max=MAX_MEMBERS),
+            "seed": IntProperty(name="Seed", description="Another seed gives another crowd", min=0),
+            "outcome": StringProperty(),
+        }
+    )
 
 
-class HumansCrowdSettings(bpy.types.PropertyGroup):
-    __annotations__ = _properties()
+HumansCrowdSettings = scene_settings("HumansCrowdSettings", "humans_crowd", _properties())
 
 
 def crowd_of(settings: Any) -> Crowd:
+    check_stored(settings, "the saved crowd")
     curves = [settings.path, *(settings.paths.all_objects if settings.paths else ())]
     paths = list(dict.fromkeys(item.name for item in curves if item and item.type == "CURVE"))
     if settings.site != "JOBS" and not (settings.area if settings.site == "AREA" else paths):
         raise HumansError(f"choose the crowd's {settings.site.lower()} first")
-    numbers = {name: round(getattr(settings, name), 5) for name in _STARTS if getattr(settings, f"use_{name}", True)}
+    numbers = {name: typed(getattr(settings, name)) for name in _STARTS if getattr(settings, f"use_{name}", True)}
     return Crowd(
         area=settings.area.name if settings.site == "AREA" else None,
         paths=paths if settings.site == "PATHS" else (),
-        styles=[name for name, *_ in _STYLES if name in settings.styles],
+        styles=[name for name in _STYLES if getattr(settings, f"with_{name}")],
         seed=settings.seed,
         one_way=settings.one_way,
         **numbers,
@@ -118,8 +126,8 @@ class HUMANS_PT_crowd(CharacterPanel):
             draw_field(column, own, name)
         styles = layout.grid_flow(row_major=True, columns=3, even_columns=True, align=True)
         styles.use_property_split = False
-        for name, *_ in _STYLES:
-            styles.prop_enum(own, "styles", name)
+        for name in _STYLES:
+            styles.prop(own, f"with_{name}", toggle=True)
         if own.site != "JOBS":
             layout.prop(own, "count")
             layout.operator("humans.scatter_crowd", icon="COMMUNITY")

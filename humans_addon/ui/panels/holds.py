@@ -9,6 +9,7 @@ from ...blender.rig.character import Character
 from ...blender.rig.recall import recall_character
 from ...blender.scene import current_scene
 from ...blender.world import holds
+from ...blender.world.solids import grasp_of
 from ..binding import job_of
 from ..live import watcher
 from ..operators import CharacterOperator
@@ -74,13 +75,13 @@ class HUMANS_PT_obstacles(CharacterPanel):
         if settings.world is None:
             paragraph(context, layout, "With a world, Go crawls, climbs and swings where it cannot walk.", "INFO")
             return
-        counts = Counter(str(empty["grasp"]).strip().lower() for empty in holds.holds_in(settings.world))
+        counts = Counter(grasp_of(empty) for empty in holds.holds_in(settings.world))
         summary = ", ".join(f"{counts[kind]} {kind}" for kind, _, _ in _KINDS if counts[kind])
         layout.label(text=f"Holds: {summary}" if summary else "No holds yet; floors need none")
         row = layout.row(align=True)
         row.operator("humans.find_holds", icon="VIEWZOOM")
         row.operator("humans.add_hold", icon="ADD")
-        row, chosen = layout.row(align=True), {str(empty.get("grasp")) for empty in _selected_holds(context)}
+        row, chosen = layout.row(align=True), {grasp_of(empty) for empty in _selected_holds(context)}
         for kind, label, _ in _KINDS:
             row.operator("humans.set_grasp", text=label, depress=chosen == {kind}).kind = kind
         _draw_stretches(layout, settings.id_data)

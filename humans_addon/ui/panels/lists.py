@@ -4,8 +4,8 @@ from typing import Any
 
 import bpy
 
+from ...engine.job.captions import caption
 from ...engine.job.job import COMMAND_FIELDS
-from ...engine.job.timeline import caption
 from ..binding import check_unlinked, command_of, edited, selected_armature
 from ..fields import enum_items
 from ..operators import CharacterOperator

@@ -8,7 +8,7 @@ import pytest
 
 from humans_addon import api
 from humans_addon.blender.actions.curves import curves
-from humans_addon.blender.keys.moves import Poser, rotation_of
+from humans_addon.blender.keys.moves import Poser
 from humans_addon.blender.rig.character import find_armature
 from humans_addon.engine.errors import RigError
 from humans_addon.engine.maths import quaternion
@@ -46,7 +46,7 @@ def assert_follows(baked):
             assert baked.miss[index] < 1.5e-5
         if joint.segment in ("pelvis", "spine", "neck", "head", "hand", "foot", "toe", "breast", "buttock"):
             wanted = quaternion.multiply(poser.move(index).rotation, poser.rest(joint.bone.replace("ORG-", "DEF-")))
-            played = quaternion.relative(body.placement.rotation, rotation_of(baked.played[:, index]))
+            played = quaternion.relative(body.placement.rotation, quaternion.of_transform(baked.played[:, index]))
             assert length(quaternion.to_vector(quaternion.relative(wanted, played))).max() < np.radians(0.1), joint
 
 

@@ -97,7 +97,7 @@ def test_a_stretched_shin(walk):
     motion = walk()
     stretch = np.ones(motion.local.shape[:2])
     stretch[:, motion.body.index("foot", "R")] += 0.02 * bump(motion.times, 1, 2)
-    (fault,) = faults(quality_figures(replace(motion, stretch=stretch)), "stretch_pct")
+    (fault,) = faults(quality_figures(replace(motion, bone_stretch=stretch)), "stretch_pct")
     assert (fault["limb"], fault["frame"], fault["value"]) == ("shin.R", 90, approx(2))
 
 

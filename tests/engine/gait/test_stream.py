@@ -7,7 +7,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from humans_addon.engine import Command, HumansError, Job, Stream, standard_body
+from humans_addon.engine import Command, HumansError, Job, Stream, animate, standard_body
+from humans_addon.engine.gait.performer import Performer
 from humans_addon.engine.maths.arrays import length
 
 TOUR = [
@@ -69,11 +70,26 @@ def test_a_stream_refuses_the_past():
         stream.send(Command("walk", at=1))
     with pytest.raises(HumansError, match="only goes forward"):
         stream.advance(-1)
+    for times in ([3, 2.5], [1], [], [np.nan]):
+        with pytest.raises(HumansError, match="only goes forward"):
+            stream.sample(times)
+
+
+def test_the_engine_checks_what_it_is_given():
+    body = standard_body()
+    with pytest.raises(HumansError, match=r'"jump".*choose from walk'):
+        animate(body, Job((Command("jump"),)))
+    with pytest.raises(HumansError, match='did you mean "stride"'):
+        Stream(body, {"gait": {"strid": 1}})
+    with pytest.raises(HumansError, match='needs "to"'):
+        Stream(body).send(Command("go"))
+    with pytest.raises(HumansError, match="NaN"):
+        Stream(body).send(Command("walk", at=np.nan))
 
 
 def test_a_beat_makes_the_gait_repeat():
     job = Job((Command("run", direction=45),), moving=True, gait={"variation": 0})
-    motion = Stream(standard_body(), job, beat=(0.4, 0.35)).sample(np.arange(240) / 60)
+    motion = Performer(standard_body(), job, beat=(0.4, 0.35)).sample(np.arange(240) / 60)
     assert np.abs(motion.local[60:-48] - motion.local[108:]).max() < 1e-6
     assert motion.phase[12] == pytest.approx(0.25) and motion.running.min() == pytest.approx(1)
 

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from humans_addon.engine.animate import animate
+from humans_addon.engine.gait.performer import Performer
 from humans_addon.engine.job.job import Command, Job, Target
 from humans_addon.engine.maths import quaternion
 from humans_addon.engine.maths.arrays import FORWARD, UP, dot, length, unit
@@ -41,7 +42,8 @@ def sweep(body, limb, **gait):
     shares = np.linspace(0.7, 1.3, len(still.times))
     points = root + np.outer(shares * (length(middle - root) + length(end - middle)), unit((9.0, 0.2, -4.0) - root))
     job = replace(STAND, targets=(Target(f"{limb}.L", "Bait"),), gait=gait)
-    return animate(body, job, World({"Bait": Track(still.times, points)})), shares, points
+    world = World({"Bait": Track(still.times, points)})
+    return Performer(body, job, world).sample(still.times), shares, points  # it takes settings beyond their range
 
 
 @pytest.mark.parametrize("stretch", [False, True])
@@ -63,7 +65,7 @@ def test_the_sweep_would_pop_with_almost_no_soft_reach(body):
 @pytest.mark.parametrize("limb", LIMBS)
 def test_stretch_that_is_off_is_inert_to_the_bit(body, limb):
     usual, other = (sweep(body, limb, max_stretch=most)[0] for most in (0.042105, 0.0))
-    assert usual.stretch is None and usual.local.tobytes() == other.local.tobytes()
+    assert usual.bone_stretch is None and usual.local.tobytes() == other.local.tobytes()
 
 
 def test_the_gait_is_not_softened_so_an_elbow_is_as_authored(body):
@@ -73,7 +75,7 @@ def test_the_gait_is_not_softened_so_an_elbow_is_as_authored(body):
         angles = bend(motion, "hand", side)[3 * FPS :]
         assert (angles.min(), np.ptp(angles)) == pytest.approx((18, 8), abs=0.2)
     soft = animate(body, replace(job, gait={**job.gait, "soft_reach": 0.5, "bone_stretch": True}))
-    assert soft.stretch is None and soft.local.tobytes() == motion.local.tobytes()
+    assert soft.bone_stretch is None and soft.local.tobytes() == motion.local.tobytes()
 
 
 @pytest.mark.parametrize("way", [(1, 0, 0), (0, 0, 1), (0.6, 0.8, 0), (-0.5, -0.6, -0.6), (0, -1, 0)])

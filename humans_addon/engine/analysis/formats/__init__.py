@@ -5,8 +5,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
-from ...errors import HumansError
-from ...files import check_writable, json_text, whole_file
+from ...files import check_output, json_text, whole_file
 from .page import html_page
 from .text import csv_text, markdown_text
 
@@ -18,16 +17,10 @@ WRITERS: dict[str, Callable[[dict[str, Any]], str]] = {
 }
 
 
-def check_inventory_path(path: str | Path) -> None:
-    if Path(path).suffix.lower() not in WRITERS:
-        raise HumansError(f"cannot write {path}: its name must end in .json, .csv, .md or .html")
-    check_writable(path)
-
-
 def write_inventory(inventory: dict[str, Any], *paths: str | Path) -> None:
     """Write each file in the format of its suffix: all of them, or none."""
     for path in paths:
-        check_inventory_path(path)
+        check_output(path, WRITERS)
     with ExitStack() as files:
         for path in paths:
             text = WRITERS[Path(path).suffix.lower()](inventory)

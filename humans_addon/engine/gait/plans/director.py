@@ -67,7 +67,7 @@ class Director:
         if due and self._follower() and (self._order.finish > tick or self._order.resumes):
             while self._queue[0] is not due[0]:
                 skipped = self._queue.popleft().do
-                self.orders.notices[f"The {skipped} before the {due[0].do} at {due[0].at:g} s never starts"] = None
+                self.orders.notice(f"The {skipped} before the {due[0].do} at {due[0].at:g} s never starts")
         if self._order.resumes and not due:
             self._obey(self._command, tick)
             return

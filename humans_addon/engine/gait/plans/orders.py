@@ -10,7 +10,8 @@ from ...errors import JobError
 from ...job.job import Command, Place
 from ...job.limits import MAX_SECONDS
 from ...job.settings import Gait
-from ...maths.arrays import Array, arc_lengths
+from ...maths.arrays import Array
+from ...maths.lines import arc_lengths
 from ...maths.signals import blur
 from ...rig.body import Placement
 from ...world import World
@@ -24,6 +25,7 @@ from .journeys import Journey, keep_up
 from .plan import Plan
 
 PUNCTUAL = 0.25  # seconds
+OUTPACED = "cannot keep up"  # said of a body that follows an object
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,7 +109,7 @@ class Orders:
         if command.do == "go" and (barrier := journey.route.survey.barrier):
             raise barrier[1]
         if (short := abs(journey.route.points[-1] - path[-1]) * self._build.size) > 0.05:
-            self._notice(f"There is no room to stand at {_named(command)}: the character stops {short:.2f} m from it")
+            self.notice(f"There is no room to stand at {_named(command)}: the character stops {short:.2f} m from it")
         if command.arrive is None:
             found = journey.at_speed(self._cruise(command, plan.gait))
             return Order(found, _done(found, tick))
@@ -116,7 +118,7 @@ class Orders:
             wait = self.stop(plan, tick)
             return Order(wait.plan, tick + round(early * RATE), resumes=True)
         if (late := -early * self._build.pace) > PUNCTUAL:
-            self._notice(f"This body cannot be at {_named(command)} by {command.arrive:g} s: it is {late:.1f} s late")
+            self.notice(f"This body cannot be at {_named(command)} by {command.arrive:g} s: it is {late:.1f} s late")
         return Order(found, _done(found, tick))
 
     def _keep_up(self, plan: Plan, command: Command, tick: int, face: complex | None) -> Order:
@@ -128,7 +130,7 @@ class Orders:
         hurry = self._cruise(command, plan.gait)
         plan = keep_up(plan, tick, places[: rests + 1], hurry, face if moves is None else None)
         if (late := self.seconds(plan.travel.steady - tick - rests)) > 2.0 and rests and face is None:
-            self._notice(f"This body cannot keep up with {name!r}: it gets to where that rests {late:.1f} s late")
+            self.notice(f"This body {OUTPACED} with {name!r}: it gets to where that rests {late:.1f} s late")
         return Order(plan, _done(plan, tick)) if moves is None else Order(plan, tick + moves, resumes=True)
 
     def _is_track(self, command: Command) -> bool:
@@ -137,7 +139,7 @@ class Orders:
 
     def _path(self, command: Command, tick: int) -> tuple[Array, Array]:
         if curve := self._world.curves.get(command.path or ""):
-            return self._seen(np.concatenate([curve.points, curve.points[: int(curve.closed)]]))
+            return self._seen(curve.line)
         time = self.seconds(tick) if command.arrive is None else command.arrive
         return self._points(command.to or command.path or "", np.array([time]))
 
@@ -170,10 +172,10 @@ class Orders:
         if speed != wanted:
             course = f" in direction {command.direction:g}°" if command.direction else ""
             given = speed * self._build.pace
-            self._notice(f"This body cannot {kind} at {command.speed:g} m/s{course}: it goes at {given:.2f} m/s")
+            self.notice(f"This body cannot {kind} at {command.speed:g} m/s{course}: it goes at {given:.2f} m/s")
         return speed
 
-    def _notice(self, text: str) -> None:
+    def notice(self, text: str) -> None:
         self.notices[text] = None
 
 

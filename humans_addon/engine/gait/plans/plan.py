@@ -9,14 +9,14 @@ import numpy as np
 
 from ...errors import GroundError
 from ...job.settings import Gait
-from ...maths.arrays import arc_lengths
+from ...maths.lines import arc_lengths
 from ..build import Build
 from ..steps.footholds import Placer
 from ..steps.planner import StepPlanner, first_stand
 from ..steps.step import Step
 from ..steps.walker import Walker
 from ..travel.steering import steer
-from ..travel.survey import SPACING, Survey, evenly, in_time
+from ..travel.survey import SPACING, Survey, evenly, in_time, limit_at
 from ..travel.travel import FLOOR, HISTORY, Intent, Travel, X, Y
 from ..units import RATE
 
@@ -90,7 +90,7 @@ class Plan:
             limits = in_time(self._survey(travel, start).limits(speed, intent.running, self.gait), 1.3)
             if limits.min() < speed:
                 length = len(limits) * SPACING
-                travel = steer(past, intent, partial(_limit_at, limits.tolist()), length)
+                travel = steer(past, intent, partial(limit_at, limits.tolist()), length)
         plan = self.along(replace(travel, steady=steady), intent, start)
         return replace(plan, renewal=max(travel.last - TRAVEL_AHEAD, start + RATE))
 
@@ -132,10 +132,6 @@ class Plan:
     def _survey(self, travel: Travel, start: int) -> Survey:
         ahead = travel.steered[:, start - travel.first :]
         return self.walker.terrain.survey(evenly(ahead[X] + 1j * ahead[Y]), ahead[FLOOR, 0], self.gait)
-
-
-def _limit_at(limits: list[float], distance: float) -> float:
-    return limits[min(int(distance / SPACING), len(limits) - 1)]
 
 
 def _grounded(travel: Travel, start: int, survey: Survey) -> tuple[Travel, tuple[int, GroundError] | None]:

@@ -6,7 +6,7 @@ import numpy as np
 
 from ...job.settings import Gait
 from ...maths.arrays import Array
-from ...maths.signals import blur, delay, ease, mix, ramp, soft_positive
+from ...maths.signals import blur, delay, ease, mix, ramp, smoothstep, soft_positive
 from ..curves import curves
 from ..plans.plan import Plan
 from ..units import SIGN
@@ -27,7 +27,7 @@ def move_arms(plan: Plan, stride: Stride, carriage: Carriage) -> tuple[Array, Ar
 
     Angles are `[swing, spread, twist, elbow, forearm twist, shrug or the shoulder's rounding, side, ticks]`.
     """
-    gait, run = plan.gait, stride.run * stride.run * (3 - 2 * stride.run)
+    gait, run = plan.gait, smoothstep(stride.run)
     arms, trailing = _swinging(plan, stride, carriage.times)
     swing, spread, twist, elbow, palm = arms
     up, down = steepness(stride)

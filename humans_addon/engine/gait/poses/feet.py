@@ -8,7 +8,8 @@ import numpy as np
 
 from ...maths import quaternion
 from ...maths.arrays import Array, unit, vectors
-from ...maths.signals import ease, ramp
+from ...maths.plane import turn
+from ...maths.signals import ease, ramp, smoothstep
 from ..build import Build
 from ..steps.step import Step
 from ..units import SIGN
@@ -97,7 +98,7 @@ def _one_foot(steps: list[Step], times: Array, uneven: bool) -> list[Array]:
     progress, back = _progress(swing, points), origin - hold
     late = np.maximum(2 * swing - 1, 0)
     descent = TOUCH * np.abs(back[0]) * (1 - swing) * late * late * late
-    yaw, relief = hold[1].real + (1 - swing * swing * (3 - 2 * swing)) * back[1].real, []
+    yaw, relief = hold[1].real + (1 - smoothstep(swing)) * back[1].real, []
     if uneven:  # the sole has the ground's angle before it gets there
         height = hold[2].real + (1 - _progress(swing, points[4:])) * back[2].real
         relief = [height, *(hold[3:].real + (1 - ease(swing / 0.9)) * back[3:].real), stepped]
@@ -144,11 +145,3 @@ class Rolling:
 def toe_bend(pitch: Array, limit: Array) -> Array:
     ratio = pitch * pitch / (limit * limit)
     return pitch / np.sqrt(np.sqrt(1 + ratio * ratio))
-
-
-def turn(angle: Array) -> Array:
-    """The complex number that turns a point by `angle`."""
-    turned = np.empty(angle.shape, complex)
-    np.cos(angle, out=turned.real)
-    np.sin(angle, out=turned.imag)
-    return turned

@@ -11,10 +11,12 @@ import numpy as np
 
 from ...maths import limb
 from ...maths.arrays import Array, length, vectors
+from ...maths.plane import turn
 from ...maths.signals import blur, duck, ease, erode, mix, polish, ramp
+from ...rig.body import STANDARD_LEG
 from ..build import Build
 from ..plans.plan import Plan
-from ..units import LEG, RATE, SIGN
+from ..units import RATE, SIGN
 from . import feet, slopes, swing
 from .feet import Footing
 from .leg_shape import leg_shape
@@ -67,7 +69,7 @@ class Legs:
         if height := self._plan.gait.step_height:  # a high step brings the knee up in front
             raised = np.sin(np.pi * ramp(2 * self._footing.cycle - 1) ** 1.3) ** 2
             raised *= height * self._level * (1 - 0.6 * self._stride.run)
-            aside, lift = aside + 0.35 * raised * feet.turn(yaw), lift + raised
+            aside, lift = aside + 0.35 * raised * turn(yaw), lift + raised
         return vectors(aside.real, aside.imag, lift)
 
     def _pelvis_height(self, hips: Array, ankles: Array, trailing: Array) -> Array:
@@ -167,7 +169,7 @@ def _calm_knees(build: Build, hips: Array, ankles: Array, stride: Stride) -> Arr
     dip = duck(ceiling(hips, ankles, limb.span(build.thigh, build.shin, swing.STRAIGHTEST)).min(0), 6)
     for _ in range(2):
         knee = limb.bend(build.thigh, build.shin, length(hips + vectors(0.0, 0.0, dip) - ankles))
-        jolt = np.abs(np.diff(np.sin(knee / 2), 2, prepend=0, append=0)) * LEG / 2 * RATE**2
+        jolt = np.abs(np.diff(np.sin(knee / 2), 2, prepend=0, append=0)) * STANDARD_LEG / 2 * RATE**2
         jolt[:, [0, -1]] = 0
         wanted = np.minimum(knee * np.clip(jolt / allowed, 0, 3) ** 0.8, CALM_KNEE)
         deeper = duck(ceiling(hips, ankles, limb.span(build.thigh, build.shin, wanted)).min(0) - dip, 9)

@@ -6,6 +6,7 @@ import numpy as np
 
 from ...maths import limb, quaternion
 from ...maths.arrays import LEFT, UP, Array, vectors
+from ...maths.plane import flattened, turn
 from ...maths.signals import soft_positive
 from ...rig.body import SIDES, Body
 from ..build import Build
@@ -71,7 +72,7 @@ def _pose_legs(body: Body, build: Build, posture: Posture, footing: Footing, loc
     toed_in = soft_positive(footing.yaw[1] - footing.yaw[0] + 0.05, 0.15)  # the knees would knock if they followed
     knee_yaw += SIGN * (0.85 * roll + 0.4 * toed_in)
     leg = ankles - hips
-    seen = (leg[..., 0] + 1j * leg[..., 1]) * feet.turn(-knee_yaw)
+    seen = flattened(leg) * turn(-knee_yaw)
     thigh, knee = limb.solve(vectors(seen.real, seen.imag, leg[..., 2]), build.thigh, build.shin, limb.KNEE)
     thigh = quaternion.multiply(quaternion.about(UP, knee_yaw), thigh)
     if footing.relief:

@@ -8,6 +8,7 @@ import numpy as np
 
 from ...maths import quaternion
 from ...maths.arrays import Array, vectors
+from ...maths.plane import turn
 from ...maths.signals import blur, ease, mix, ramp
 from ..build import Build
 from ..plans.plan import RESTYLING, Plan
@@ -69,7 +70,7 @@ def _play(plan: Plan, first: int, last: int, living: bool) -> Posture:
     trunk += rove(seed, times) * (plan.gait.variation * stride.stepping * ramp(stride.speed))
     if living and len(calm := np.flatnonzero(travel.calm)):
         life = live(seed, times[calm])
-        offset[calm] += 1j * life.shift * travel.calm[calm] * feet.turn(travel.heading[calm])
+        offset[calm] += 1j * life.shift * travel.calm[calm] * turn(travel.heading[calm])
         trunk[..., calm] += life.angles * travel.calm[calm]
         breath[calm] = life.breath * travel.calm[calm]
 

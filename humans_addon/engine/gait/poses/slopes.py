@@ -6,11 +6,11 @@ import numpy as np
 
 from ...maths import limb
 from ...maths.arrays import Array, length
+from ...maths.plane import flattened, turn
 from ...maths.signals import blur, duck, ease, mix, ramp, soft_positive
 from ..build import Build
 from ..steps.step import Step, between_feet
 from ..travel.survey import Terrain
-from . import feet
 from .feet import Footing, Relief
 
 DORSIFLEXION = math.radians(25)  # bent any further, the ankle lifts the heel
@@ -64,13 +64,13 @@ def clearance(terrain: Terrain, build: Build, footing: Footing, ankles: Array, t
     """
     lift, air = np.zeros_like(tilt), footing.air
     ankle, ball, heel, tip = (p[..., 0] + 1j * p[..., 2] for p in (build.ankle, build.ball, build.heel, build.tip))
-    turned, margin = feet.turn(-tilt), CLEARANCE * air
+    turned, margin = turn(-tilt), CLEARANCE * air
     joint = (ball - ankle) * turned
     sole = [(mix(heel - margin, ball.real, share) - ankle) * turned for share in (0, 0.15, 0.35, 0.6, 0.85)]
-    sole += [joint + (mix(ball.real, tip + margin, share) - ball) * feet.turn(-toes) for share in (0, 0.4, 0.75, 1)]
+    sole += [joint + (mix(ball.real, tip + margin, share) - ball) * turn(-toes) for share in (0, 0.4, 0.75, 1)]
     flying = air > 0.02
     points = np.stack(sole, axis=-1)[flying][..., None]
-    place, facing = (ankles[..., 0] + 1j * ankles[..., 1])[flying], feet.turn(footing.yaw)[flying]
+    place, facing = flattened(ankles)[flying], turn(footing.yaw)[flying]
     across = 0.4j * build.foot_width * np.array([-1, 1])
     heights = ankles[flying][:, 2, None, None] + points.imag
     ground = terrain.heights(place[:, None, None] + (points.real + across) * facing[:, None, None], heights, 0.3)

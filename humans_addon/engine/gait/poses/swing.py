@@ -5,10 +5,10 @@ import math
 import numpy as np
 
 from ...maths.arrays import Array, length
+from ...maths.plane import turn
 from ...maths.signals import blur, ease, ramp, soft_positive
 from ..build import Build
 from ..units import RATE, SIGN
-from . import feet
 from .feet import Footing
 
 STRAIGHTEST = math.radians(4.5)
@@ -53,7 +53,7 @@ def tuck_in(footing: Footing, legs: Array, reach: Array) -> Array:
 
 def aside(build: Build, footing: Footing, hips: Array, yaw: Array) -> Array:
     """Bends each swing's way along a turn, and round the other foot."""
-    facing, middle = feet.turn(yaw), (hips[0, :, 0] + hips[1, :, 0] + 1j * (hips[0, :, 1] + hips[1, :, 1])) / 2
+    facing, middle = turn(yaw), (hips[0, :, 0] + hips[1, :, 0] + 1j * (hips[0, :, 1] + hips[1, :, 1])) / 2
     seen = (footing.place - middle) / facing
     bend = np.zeros(seen.shape)
     if np.ptp(yaw) > 1e-9:

@@ -6,12 +6,13 @@ import numpy as np
 
 from ...job.settings import Gait
 from ...maths.arrays import Array
+from ...maths.plane import turn
 from ...maths.signals import blur, delay, erode, ramp
 from ...terrain.sides import side_room
 from ..plans.plan import Plan
 from ..travel.travel import Travel
 from ..units import GRAVITY, RATE
-from .feet import Footing, turn
+from .feet import Footing
 from .stride import Stride
 
 # Each trunk part's share of a posture, from the pelvis up to the head.

@@ -4,8 +4,9 @@ import cmath
 import math
 
 from ...job.settings import Gait
+from ...rig.body import STANDARD_LEG
 from ..travel.travel import Travel
-from ..units import GRAVITY, LEG
+from ..units import GRAVITY
 from .treads import Foothold
 from .walker import Walker
 
@@ -67,7 +68,7 @@ class Placer:
         track = max(WALK_TRACK + run.real * (RUN_TRACK - WALK_TRACK), (0.9 - 0.3 * run.real) * self.build.leg_gap)
         track += slow * max(self.build.stand_width - track, 0) + self.gait.step_width + abs(velocity.imag) * interval
         # A body leans into a turn, so its feet are outside it.
-        push = travel.at(travel.acceleration, time) / facing * LEG / GRAVITY
+        push = travel.at(travel.acceleration, time) / facing * STANDARD_LEG / GRAVITY
         # Going down, a foot lands nearly under the hips.
         under = 0.0 if self.walker.terrain.level else 0.14 * max(min(travel.at(travel.grade, time).real, 0), -0.65)
         offset = complex(

@@ -5,12 +5,13 @@ import math
 
 import numpy as np
 
-from ...maths.arrays import Array, arc_lengths
+from ...maths.arrays import Array
+from ...maths.lines import arc_lengths
 from ...maths.signals import blur, erode
 from .. import pace
 from ..units import RATE
 from .steering import Controller, speeding_up, steer
-from .survey import SPACING
+from .survey import limit_at
 from .travel import Intent, Travel
 
 STILL = 0.04  # metres a second
@@ -33,7 +34,7 @@ def held_back(places: Array, limits: Array, hurry: float) -> Array:
     wanted, gone = along.tolist(), [0.0]
     while gone[-1] < wanted[-1] or len(gone) < len(wanted):
         tick = min(len(gone), len(wanted) - 1)
-        limit = allowed[min(int(gone[-1] / SPACING), len(allowed) - 1)]
+        limit = limit_at(allowed, gone[-1])
         gone.append(min(gone[-1] + min(limit / RATE, wanted[tick] - wanted[tick - 1] + hurry / RATE), wanted[tick]))
     return np.interp(gone, along, places)
 

@@ -8,7 +8,8 @@ from functools import cached_property
 import numpy as np
 
 from ...job.settings import Gait
-from ...maths.arrays import Array, arc_lengths
+from ...maths.arrays import Array
+from ...maths.lines import arc_lengths, smoothed
 from ...maths.signals import blur
 from ..units import RATE
 from .steering import (
@@ -51,10 +52,7 @@ class Route:
 
 def rounded(points: Array) -> Array:
     """The line with its corners rounded and its ends kept, as evenly spaced points."""
-    points = evenly(points)
-    radius = min(ROUNDING, len(points))
-    ends = 2 * points[0] - points[radius - 1 : 0 : -1], 2 * points[-1] - points[-2 : -radius - 1 : -1]
-    return evenly(blur(np.concatenate([ends[0], points, ends[1]]), radius)[radius - 1 :][: len(points)])
+    return evenly(smoothed(evenly(points), ROUNDING))
 
 
 def travel_along(past: Travel, route: Route, speed: float, running: bool, braking: float, gait: Gait) -> Travel:

@@ -8,7 +8,9 @@ import numpy as np
 
 from ...errors import GroundError
 from ...job.settings import Gait
-from ...maths.arrays import Array, arc_lengths
+from ...maths.arrays import Array
+from ...maths.lines import arc_lengths
+from ...maths.plane import flattened, raised
 from ...maths.signals import blur, erode
 from ...terrain.ground import Ground
 from ...terrain.route import find_route
@@ -81,10 +83,8 @@ class Terrain:
 
     def route(self, start: tuple[complex, float], goal: tuple[complex, float], gait: Gait) -> Array:
         """The way on foot between two places, each with its height."""
-        first, last = (np.array([place.real, place.imag, height]) * self.size for place, height in (start, goal))
-        room = self.headroom(gait)
-        found = self.ground.remembered(("route", start, goal, room), lambda: find_route(self.ground, first, last, room))
-        return (found[:, 0] + 1j * found[:, 1]) / self.size
+        first, last = (raised(place, height) * self.size for place, height in (start, goal))
+        return flattened(find_route(self.ground, first, last, self.headroom(gait))) / self.size
 
     def _surveyed(self, points: Array, floor: float, gait: Gait) -> Survey:
         ground = self.ground.with_headroom(self.headroom(gait))
@@ -100,6 +100,10 @@ def evenly(points: Array) -> Array:
     """The same line, with a point every `SPACING`. Only its last stretch is shorter."""
     gone = arc_lengths(points)
     return np.interp(np.append(np.arange(0, gone[-1] - 1e-6, SPACING), gone[-1]), gone, points)
+
+
+def limit_at(limits: list[float], distance: float) -> float:
+    return limits[min(int(distance / SPACING), len(limits) - 1)]
 
 
 def in_time(limits: Array, braking: float) -> Array:

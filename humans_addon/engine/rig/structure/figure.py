@@ -9,8 +9,8 @@ import numpy as np
 
 from ...errors import RigError
 from ...maths.arrays import UP, Array, cross, dot, length
-from ..body import SIDES
-from ..mapping import ARM, LEG, Mapping
+from ..body import ARM, LEG, SIDES
+from ..mapping import Mapping
 from ..skeleton import Skeleton
 from .ends import find_fingers, find_toe, find_twists
 from .limbs import Limb, arms, candidates, legs

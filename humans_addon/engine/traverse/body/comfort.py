@@ -5,6 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from ...maths.arrays import Array, dot, vectors
+from ...maths.plane import flattened
 from ..space.potential import CLIMB, CRAWL, SWING, WALK
 from .kinematics import FREEDOM, HEADING, KNEELING, POINT, SLOPE, Posed
 from .stance import BEND, HIPS, NOD, PITCH, ROLL, SWIVEL, TILT, TWIST, YAW
@@ -18,7 +19,7 @@ def _from_grasps(posed: Posed, point: Array, limbs: slice) -> Array:
     """A point's offset from the middle of what those limbs hold, ahead and to the left; zero if they hold nothing."""
     weights = _held(posed)[..., limbs, None]
     offset = ((point[..., None, :] - posed.aims[..., limbs, POINT]) * weights).sum(-2) / np.maximum(weights.sum(-2), 1)
-    seen = (offset[..., 0] + 1j * offset[..., 1]) * np.exp(-1j * posed.pose[..., YAW])
+    seen = flattened(offset) * np.exp(-1j * posed.pose[..., YAW])
     return vectors(seen.real, seen.imag)
 
 

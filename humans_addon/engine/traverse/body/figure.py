@@ -10,12 +10,12 @@ from itertools import combinations, product
 import numpy as np
 
 from ...maths.arrays import Array, length
-from ...rig.body import FINGERS, SIDES, Body
+from ...rig.body import ARM, FINGERS, LEG, SIDES, Body
 
 LIMBS = ("hand.L", "hand.R", "foot.L", "foot.R")
 HANDS, FEET = (0, 1), (2, 3)
 SIGN = np.array([1.0, -1.0, 1.0, -1.0])
-_BONES = [("upper_arm", "forearm", "hand")] * 2 + [("thigh", "shin", "foot")] * 2
+_BONES = (ARM, ARM, LEG, LEG)
 _SHOULDER_HEIGHT = 1.43
 _RADII = {"upper_arm": (0.05, 0.04), "forearm": (0.042, 0.03), "thigh": (0.085, 0.056), "shin": (0.06, 0.04)}
 _ALONG: dict[str, tuple[float, ...]] = {

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from ...maths.arrays import Array
+from ...maths.arrays import Array, Point
 
 # A pose is one vector. With the grasps it decides every joint.
 HIPS = slice(0, 3)  # the point between the hip joints
@@ -16,7 +16,6 @@ NUDGE = slice(17, 29)  # of each limb that holds nothing; only in motion
 SIZE = 29
 
 FREE, SOLE, KNEE, PALM, GRIP = "free", "sole", "knee", "palm", "grip"
-Point = tuple[float, float, float]
 
 
 @dataclass(frozen=True)
@@ -60,11 +59,6 @@ class Stance:
         moved = (*changes, *(limb for limb in self.moved if limb not in changes))
         fresh = {"seconds": 0.0, "wish": {}, "midway": {}, "passing": False, "resting": False} | fields
         return replace(self, grasps=grasps, moved=moved, **fresh)  # type: ignore[arg-type]
-
-
-def point_of(vector: Array) -> Point:
-    x, y, z = vector.tolist()
-    return x, y, z
 
 
 def hips_at(point: Array) -> dict[int, float]:

@@ -6,11 +6,11 @@ from dataclasses import replace
 import numpy as np
 
 from ...maths.arrays import Array, length
+from ...maths.plane import ahead, bearing, flat, flattened, raised
 from ..body.figure import FEET, HANDS, SIGN
 from ..body.kinematics import Posed, aims_of
 from ..body.stance import BEND, FREE, GRIP, HIPS, PALM, PITCH, YAW, Grasp, Stance, Z, hips_at
 from ..site import Site
-from ..space.floors import ahead, bearing, flat, raised
 from ..space.holds import Lip
 from ..space.potential import CLIMB, EFFORT, WALK
 from .walk import walkable
@@ -58,7 +58,7 @@ def mount(site: Site, stance: Stance, wander: bool) -> list[Stance]:
     if node >= field.first[CLIMB]:
         yaw = bearing(ahead(holds.lip(node - field.first[CLIMB], yaw).yaw), yaw)
         near = holds.points[(length(holds.points - target) < 0.5)]
-        aside = np.mean(((near - start) @ [1, 1j, 0] / ahead(yaw)).imag)
+        aside = np.mean((flattened(near - start) / ahead(yaw)).imag)
         start = start + raised(1j * ahead(yaw) * aside, 0) * site.random.choice([1, 1, 0])
     else:
         yaw = bearing(holds.across((start + target) / 2) or ahead(yaw), yaw)

@@ -6,10 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from ...maths.arrays import Array
+from ...maths.plane import ahead, bearing, flat, raised
 from ..body.figure import FEET, HANDS, SIGN
 from ..body.stance import BEND, PITCH, SOLE, TILT, YAW, Grasp, Stance, hips_at
 from ..site import Site
-from ..space.floors import ahead, bearing, flat, raised
 from ..space.potential import CRAWL, WALK
 from .walk import walkable
 

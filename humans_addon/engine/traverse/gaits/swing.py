@@ -6,11 +6,11 @@ from dataclasses import replace
 import numpy as np
 
 from ...gait.units import GRAVITY
-from ...maths.arrays import Array, length
+from ...maths.arrays import Array, length, point_of
+from ...maths.plane import ahead, bearing, flat, raised
 from ..body.figure import FEET, HANDS, SIGN
-from ..body.stance import FREE, NOD, PITCH, ROLL, TILT, TWIST, YAW, Grasp, Stance, X, Y, Z, hips_at, point_of
+from ..body.stance import FREE, NOD, PITCH, ROLL, TILT, TWIST, YAW, Grasp, Stance, X, Y, Z, hips_at
 from ..site import Site
-from ..space.floors import ahead, bearing, flat, raised
 from ..space.potential import EFFORT, SWING, WALK
 from .walk import walkable
 

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from ...maths.plane import flat
 from ..body.stance import Stance
 from ..site import Site
-from ..space.floors import flat
 from ..space.potential import WALK
 
 _STRIDE, _SAMPLES = 0.45, 6

@@ -4,13 +4,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ...editing import Feet, planted
 from ...maths import quaternion
 from ...maths.arrays import LEFT, UP, Array, length, vectors
+from ...maths.plane import flattened
 from ...maths.signals import blur, erode
 from ...motion import Motion
 from ..body.figure import Figure
 from ..site import Site
-from .joins import planted
 
 # At the deepest: how far the hips sink, in legs, and then radians of the pelvis, the spine and the head.
 _SINK, _TIP, _STOOP, _LOOK_UP = 0.26, 0.55, 0.65, 0.35
@@ -29,7 +30,7 @@ class Ducking:
         figure, depths = site.figure, np.linspace(0, 1.1, 12)
         trunk = figure.height - figure.hips[2]
         heights = figure.height - _SINK * figure.lengths[2] * depths - 0.8 * trunk * (1 - np.cos(depths))
-        spots = site.floors.find(route @ [1, 1j, 0], route[:, 2])
+        spots = site.floors.find(flattened(route), route[:, 2])
         room = np.where(site.field.standing[spots], site.floors.headroom[spots], np.inf)
         room = np.where(room < figure.height + 0.02, room - _AIR, figure.height)
         return cls(figure, route, blur(np.interp(-erode(room, _EARLY), -heights, depths), _GRADUAL))
@@ -49,5 +50,4 @@ class Ducking:
         hips = [found.positions[:, figure.bones[2:, 0]].mean(1) for found in (motion, ducked)]
         shift[:, :2] *= depth[:, None]  # the hips only go back once there is slack in the legs
         ducked = replace(ducked, pelvis=ducked.pelvis + hips[0] + shift * depth[:, None] - hips[1])
-        feet = figure.bones[2:, 2]
-        return planted(figure, ducked, motion.positions[:, feet], motion.rotations[:, feet])
+        return planted(ducked, Feet.of(motion))

@@ -4,12 +4,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...maths import limb, quaternion
-from ...maths.arrays import FORWARD, UP, Array, length
+from ...editing import Feet, mixed, planted
+from ...maths import quaternion
+from ...maths.arrays import FORWARD, UP, Array, point_of
+from ...maths.plane import bearing, flat
 from ...motion import Motion
+from ...rig.body import SIDES
 from ..body.figure import FEET, Figure
-from ..body.stance import HIPS, SOLE, YAW, Grasp, Stance, point_of
-from ..space.floors import bearing, flat
+from ..body.stance import HIPS, SOLE, YAW, Grasp, Stance
 
 
 def with_feet_of(figure: Figure, stances: list[Stance], standing: Motion) -> list[Stance]:
@@ -29,34 +31,12 @@ def with_feet_of(figure: Figure, stances: list[Stance], standing: Motion) -> lis
     return [replace(found[0], pose=pose), *found[1:]]
 
 
-def blended(figure: Figure, crossing: Motion, walk: Motion, share: Array) -> Motion:
+def blended(crossing: Motion, walk: Motion, share: Array) -> Motion:
     """The crossing, drawn toward the walk by that share on each frame."""
-    mixed = replace(
-        crossing,
-        pelvis=crossing.pelvis + share[:, None] * (walk.pelvis - crossing.pelvis),
-        local=quaternion.slerp(crossing.local, walk.local, share[:, None]),
-        travel=crossing.travel + share[:, None] * (walk.travel - crossing.travel),
-        heading=crossing.heading + share * np.angle(np.exp(1j * (walk.heading - crossing.heading))),
-    )
-    feet = figure.bones[2:, 2]
-    soles = quaternion.slerp(crossing.rotations[:, feet], walk.rotations[:, feet], share[:, None])
+    drawn, feet = mixed(crossing, walk, share), Feet.of(crossing)
+    soles = quaternion.slerp(feet.rotations, Feet.of(walk).rotations, share[:, None])
     # Only a sole's bank is the walk's: a heel that is already rising must go on pivoting where it does.
-    bank = quaternion.twist(quaternion.relative(crossing.rotations[:, feet], soles), FORWARD)
-    soles = quaternion.multiply(crossing.rotations[:, feet], quaternion.about(FORWARD, bank))
-    toes = [toe for side in "LR" for toe in figure.body.chain("toe", side)]
-    mixed.local[:, toes] = crossing.local[:, toes]
-    return planted(figure, mixed, crossing.positions[:, feet], soles)
-
-
-def planted(figure: Figure, motion: Motion, ankles: Array, soles: Array) -> Motion:
-    """The motion with its legs bent to put the feet there, `[frames, 2]`. Each knee keeps its direction."""
-    thighs, shins, feet = figure.bones[2:].T
-    upper, lower = figure.upper[2:] * figure.size, figure.lower[2:] * figure.size
-    hips = motion.positions[:, thighs]
-    own, _ = limb.solve(-UP * length(motion.positions[:, feet] - hips)[..., None], upper, lower, limb.KNEE)
-    frame = quaternion.multiply(motion.rotations[:, thighs], quaternion.inverse(own))
-    thigh, knee = limb.solve(quaternion.rotate(quaternion.inverse(frame), ankles - hips), upper, lower, limb.KNEE)
-    thigh, local = quaternion.multiply(frame, thigh), motion.local.copy()
-    local[:, thighs], local[:, shins] = quaternion.relative(motion.rotations[:, :1], thigh), knee
-    local[:, feet] = quaternion.relative(quaternion.multiply(thigh, knee), soles)
-    return replace(motion, local=local)
+    bank = quaternion.twist(quaternion.relative(feet.rotations, soles), FORWARD)
+    toes = [toe for side in SIDES for toe in crossing.body.chain("toe", side)]
+    drawn.local[:, toes] = crossing.local[:, toes]
+    return planted(drawn, Feet(feet.ankles, quaternion.multiply(feet.rotations, quaternion.about(FORWARD, bank))))

@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from ...maths.arrays import UP, Array, length
+from ...maths.plane import ahead, flat, raised
 from ...maths.signals import ease, ramp
 from ..body.figure import FEET, HANDS, SIGN
 from ..body.kinematics import CARRIED, FREEDOM, KNEE_POINT, KNEELING, LIFT, LOOSE, POINT, aim, aims_of
 from ..body.stance import FREE, GRIP, HIPS, KNEE, PALM, SIZE, SOLE, STANCE_SIZE, SWIVEL, Grasp, Stance
-from ..space.floors import ahead, flat, raised
 
 _SKIM = 0.012
 _TRAILING = np.array([-0.05, 0, -0.92])  # a leg that has just left the floor

@@ -1,11 +1,11 @@
 """Every floor between the start and the goal, as a grid of spots with any number of storeys."""
 
-import cmath
 import math
 
 import numpy as np
 
 from ...maths.arrays import Array, vectors
+from ...maths.plane import flattened
 from ...terrain.ground import STEEPEST
 from ...terrain.raster import expand
 from .solids import Solids
@@ -30,7 +30,7 @@ class Floors:
         columns = np.arange(shape[0] * shape[1])
         column, heights, slopes = solids.index.hits(self._place(columns))
         points, _ = solids.samples(low, shape, CELL)
-        self._solid = np.append(np.sort(self._key(points[:, 0] + 1j * points[:, 1], points[:, 2])), np.inf)
+        self._solid = np.append(np.sort(self._key(flattened(points), points[:, 2])), np.inf)
         keys = np.unique((column * _STOREY + heights)[slopes <= STEEPEST].round(4))
         keys = keys[np.diff(keys, append=np.inf) > step]
         self._keys = np.append(keys, np.inf)
@@ -108,20 +108,3 @@ def _grid(solids: Solids, ends: Array) -> tuple[Array, tuple[int, ...]]:
         if shape[0] * shape[1] <= _MOST_CELLS or margin < 2:
             return low, shape
         margin /= 2
-
-
-def flat(point: Array) -> complex:
-    return complex(point[0], point[1])
-
-
-def raised(place: complex, height: float) -> Array:
-    return np.array([place.real, place.imag, height])
-
-
-def ahead(yaw: float) -> complex:
-    return cmath.rect(1, yaw)
-
-
-def bearing(way: complex, near: float) -> float:
-    """The yaw of a direction, within half a turn of `near`."""
-    return near + cmath.phase(way / ahead(near))

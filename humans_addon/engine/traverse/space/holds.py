@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...maths.arrays import UP, Array
-from .floors import ahead, flat, raised
+from ...maths.plane import ahead, flat, flattened, raised
 from .solids import Solids
 
 _ACROSS = np.arange(-13, 14) * 0.02
@@ -54,11 +54,11 @@ class Holds:
         upright = np.abs(normals[:, 2]) < 0.8
         if not upright.any():
             around = self.points[np.linalg.norm(self.points - point, axis=1) < 1.2] - point
-            spread = ((around[:, 0] + 1j * around[:, 1]) ** 2).sum()
+            spread = (flattened(around) ** 2).sum()
             return (
                 complex(1j * np.sqrt(spread / abs(spread))) if abs(spread) > 1e-3 and np.ptp(around[:, 2]) > 0.5 else 0j
             )
-        offsets = (samples[upright] - point) @ [1, 1j, 0]
+        offsets = flattened(samples[upright] - point)
         angles = np.unique(np.arctan2(normals[upright, 1], normals[upright, 0]).round(3) % np.pi)
         ways = np.exp(1j * angles[:: 1 + len(angles) // 60])
         depths = (offsets[:: 1 + len(offsets) // 120] / ways[:, None]).real

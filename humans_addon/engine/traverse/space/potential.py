@@ -9,8 +9,9 @@ from itertools import pairwise
 import numpy as np
 
 from ...maths.arrays import UP, Array, length, vectors
+from ...maths.plane import flat, flattened, raised
 from ...terrain.raster import expand
-from .floors import AROUND, CELL, ROOMY, Floors, flat, raised
+from .floors import AROUND, CELL, ROOMY, Floors
 from .holds import Holds
 from .solids import Solids
 
@@ -116,11 +117,11 @@ class Potential:
     def _climb_links(self) -> list[Links]:
         holds, first = self._holds, self.first[CLIMB]
         offsets = holds.points[:, None] - holds.points
-        over = (np.abs(offsets @ [1, 1j, 0]) < 0.8) & (np.abs(offsets[..., 2]) > 0.15) & (np.abs(offsets[..., 2]) < 1.9)
+        over = (np.abs(flattened(offsets)) < 0.8) & (np.abs(offsets[..., 2]) > 0.15) & (np.abs(offsets[..., 2]) < 1.9)
         # A hand needs a foothold below it, and a foot something to hold on to.
         usable = holds.for_feet | (over & (offsets[..., 2] > 0) & holds.for_feet).any(1)
         usable &= over.any(1) | (
-            holds.points[:, 2] - self._solids.floor(holds.points @ [1, 1j, 0], holds.points[:, 2] - 0.1) < 1.2
+            holds.points[:, 2] - self._solids.floor(flattened(holds.points), holds.points[:, 2] - 0.1) < 1.2
         )
         a, b = np.nonzero(np.triu(length(offsets) < _CLIMB_SPAN, 1) & usable & usable[:, None])
         spans = length(offsets[a, b])
@@ -156,13 +157,13 @@ class Potential:
             [wanted and self._hangs(point) for point, wanted in zip(holds.points, holds.for_hands, strict=True)]
         )
         offsets = holds.points[:, None] - holds.points
-        level = np.abs(offsets[..., 2]) < 0.5 * np.abs(offsets @ [1, 1j, 0]) + 0.05
+        level = np.abs(offsets[..., 2]) < 0.5 * np.abs(flattened(offsets)) + 0.05
         a, b = np.nonzero(np.triu(length(offsets) < _SWING_SPAN, 1) & level & free & free[:, None])
         links = [(first + a, first + b, EFFORT[SWING] * length(offsets[a, b]) + 0.01)]
         for hold in np.flatnonzero(free):
             spots = floors.near(holds.points[hold] - (self._reach + _JUMP - 0.7) * UP, 0.7)
             offset = self.points[spots] - holds.points[hold]
-            away = np.abs(offset @ [1, 1j, 0])
+            away = np.abs(flattened(offset))
             fits = self.standing[spots] & (away < 0.8) & (-offset[:, 2] > 0.75 * self._reach)
             links.append((spots[fits], np.full(fits.sum(), first + hold), 2 + 2.5 * EFFORT[SWING] * away[fits]))
         return links

@@ -1,0 +1,29 @@
+"""Blender's data as arrays, each read in one call."""
+
+from typing import Any
+
+import numpy as np
+
+from ..engine.maths.arrays import Array
+
+
+def matrices_of(bones: Any, name: str) -> Array:
+    """[bones, 4, 4]"""
+    flat = np.empty(16 * len(bones), np.float32)
+    bones.foreach_get(name, flat)
+    return flat.reshape(-1, 4, 4).transpose(0, 2, 1)
+
+
+def vertices_of(mesh: Any) -> Array:
+    """[vertices, 3]"""
+    points = np.empty((len(mesh.vertices), 3), np.float32)
+    if len(points):
+        mesh.attributes["position"].data.foreach_get("vector", points.ravel())
+    return points.astype(float)
+
+
+def triangles_of(mesh: Any) -> Array:
+    """[triangles, 3] the vertices of each."""
+    corners = np.empty((len(mesh.loop_triangles), 3), np.int32)
+    mesh.loop_triangles.foreach_get("vertices", corners.ravel())
+    return corners

@@ -1,0 +1,16 @@
+"""What Blender's constraints follow, and whether they act."""
+
+from typing import Any
+
+
+def live_constraints(owner: Any, *types: str) -> list[Any]:
+    """Of an object or a pose bone. With `types`, only those."""
+    acting = (each for each in owner.constraints if each.enabled and each.influence > 1e-9)
+    return [each for each in acting if not types or each.type in types]
+
+
+def followed_by(constraint: Any) -> list[tuple[Any, str]]:
+    """Each object that a constraint follows, with the bone of it, if any."""
+    links = [(each, prefix) for each in getattr(constraint, "targets", [constraint]) for prefix in ("", "pole_")]
+    found = [(getattr(each, f"{p}target", None), getattr(each, f"{p}subtarget", "")) for each, p in links]
+    return [(item, bone) for item, bone in found if item]

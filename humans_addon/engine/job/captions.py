@@ -1,0 +1,32 @@
+"""Commands in words, for lists and markers."""
+
+from pathlib import PurePath
+
+from .job import Command, Place
+from .styles import Style, weights_of
+
+
+def caption(command: Command) -> str:
+    """A command in a few words, such as "Walk 1.2 m/s for 3 s"."""
+    words = [
+        command.do.title(),
+        command.path is not None and _named(command.path),
+        command.to is not None and f"to {_named(command.to)}",
+        command.arrive is not None and f"by {command.arrive:.4g} s",
+        command.speed is not None and f"{command.speed:.3g} m/s",
+        command.direction and f"toward {command.direction:.4g}°",
+        command.seconds is not None and f"for {command.seconds:.4g} s",
+        command.distance is not None and f"for {command.distance:.4g} m",
+        command.by is not None and f"{abs(command.by):.5g}° {'left' if command.by >= 0 else 'right'}",
+        command.face is not None and f"{'to' if command.do == 'turn' else 'and'} face {_named(command.face)}",
+        command.style is not None and f"({_style_names(command.style)})",
+    ]
+    return " ".join(word for word in words if isinstance(word, str) and word)
+
+
+def _named(place: Place) -> str:
+    return (place or "...") if isinstance(place, str) else "a point"
+
+
+def _style_names(style: Style) -> str:
+    return " + ".join(PurePath(name).stem or "..." for name in weights_of(style))

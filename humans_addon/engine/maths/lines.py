@@ -1,0 +1,28 @@
+"""Lines through points, which are complex or `[points, 3]`."""
+
+import numpy as np
+
+from .arrays import Array, length
+from .signals import blur
+
+
+def arc_lengths(line: Array) -> Array:
+    """The distance from a line's start to each of its points."""
+    moves = np.diff(line, axis=0)
+    return np.append(0.0, np.cumsum(np.abs(moves) if line.ndim == 1 else length(moves)))
+
+
+def divided(line: Array, spacing: float) -> Array:
+    """The same line in equal parts, each about `spacing` long."""
+    distances = arc_lengths(line)
+    even = np.linspace(0, distances[-1], max(round(distances[-1] / spacing), 1) + 1)
+    if line.ndim == 1:
+        return np.interp(even, distances, line)
+    return np.stack([np.interp(even, distances, axis) for axis in line.T], axis=-1)
+
+
+def smoothed(line: Array, radius: int) -> Array:
+    """With its corners rounded over `radius` points. It is mirrored through each end, so that the ends stay."""
+    count = min(radius, len(line)) - 1
+    before, after = 2 * line[0] - line[count:0:-1], 2 * line[-1] - line[-2 : -count - 2 : -1]
+    return blur(np.concatenate([before, line, after]).T, count + 1).T[count : count + len(line)]

@@ -1,0 +1,37 @@
+"""Points and directions on the ground, as complex numbers: X is real and Y imaginary."""
+
+import cmath
+
+import numpy as np
+
+from .arrays import Array
+
+
+def flat(point: Array) -> complex:
+    return complex(point[0], point[1])
+
+
+def flattened(points: Array) -> Array:
+    """`flat` for any number of points."""
+    return points[..., 0] + 1j * points[..., 1]
+
+
+def raised(place: complex, height: float) -> Array:
+    return np.array([place.real, place.imag, height])
+
+
+def ahead(yaw: float) -> complex:
+    return cmath.rect(1, yaw)
+
+
+def bearing(way: complex, near: float) -> float:
+    """The yaw of a direction, within half a turn of `near`."""
+    return near + cmath.phase(way / ahead(near))
+
+
+def turn(angle: Array) -> Array:
+    """`ahead` for any number of angles. Multiplying by it turns a point."""
+    turned = np.empty(angle.shape, complex)
+    np.cos(angle, out=turned.real)
+    np.sin(angle, out=turned.imag)
+    return turned
