@@ -1,7 +1,7 @@
 """The one way in, for the panel, the command line and users' scripts alike. It needs Blender."""
 
-from collections.abc import Callable, Iterable
-from contextlib import AbstractContextManager, ExitStack, suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
@@ -18,6 +18,7 @@ from .blender.mannequin import add_mannequin
 from .blender.preview import PREVIEW_SUFFIXES, render_preview
 from .blender.rig.character import Character, find_armature
 from .blender.scene import clock, current_scene, frame_rate
+from .blender.state import evaluable
 from .blender.steps import Progress, Steps, finish
 from .engine.analysis.formats import write_inventory
 from .engine.analysis.quality import quality_figures
@@ -131,7 +132,7 @@ def check_outputs(
 def _write_clip(baked: Baked, path: Path) -> None:
     with ExitStack() as undo:
         if path.suffix != ".blend":
-            undo.enter_context(_clip_clock(baked))
+            undo.enter_context(_showing(baked))
             play_alone(undo, baked.character.armature, baked.action)
         export_clip(path, baked.character, baked.motion)
 
@@ -139,12 +140,19 @@ def _write_clip(baked: Baked, path: Path) -> None:
 def _write_preview(
     baked: Baked, path: Path, start: float = 0.0, end: float | None = None, columns: int | None = None
 ) -> None:
-    with _clip_clock(baked):
+    with _showing(baked):
         render_preview(path, baked.character, baked.motion, start, end, columns, job=baked.job)
 
 
-def _clip_clock(baked: Baked) -> AbstractContextManager[None]:
-    return clock(baked.start_frame, frame_rate(current_scene()), baked.start_frame + len(baked.motion.times) - 1)
+@contextmanager
+def _showing(baked: Baked) -> Iterator[None]:
+    """The scene plays just the clip's frames. In Edit Mode the character would stand still."""
+    first = baked.start_frame
+    with (
+        evaluable(baked.character.armature),
+        clock(first, frame_rate(current_scene()), first + len(baked.motion.times) - 1),
+    ):
+        yield
 
 
 def _check_playing(baked: Baked) -> None:

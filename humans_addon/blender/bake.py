@@ -1,6 +1,7 @@
 """A bake in two parts: planning, which changes nothing, and keying."""
 
 import hashlib
+import math
 from dataclasses import dataclass, fields, is_dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -21,6 +22,11 @@ from .scene import LAST_FRAME, clock, current_scene, frame_rate, rate_settings
 from .state import assign, flush_edits
 from .steps import Steps
 from .world.objects import TRACK_MARGIN, guides, may_move, read_scenery, read_world
+
+_STRETCHED = (
+    "The scene's Time Stretching plays the clip at {:.3g} times the speed that the report gives. "
+    "Unless that is meant, make Old and New alike under Output > Frame Range."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,6 +85,9 @@ def key(planned: Plan) -> Steps[Written]:
         raise JobError(f"the clip would end on frame {last:,}, past Blender's last; start it earlier")
     written = yield from key_motion(planned.character, planned.motion, first, planned.fps, job)
     scene = current_scene()
+    if (slowing := scene.render.frame_map_new / scene.render.frame_map_old) != 1:
+        first, last = math.floor(first * slowing), math.ceil(last * slowing)
+        written = replace(written, notices=(*written.notices, _STRETCHED.format(1 / slowing)))
     if job.start_frame is not None or keeps_own(job):  # the clip is then one part of the user's shot
         first, last = min(first, scene.frame_start), max(last, scene.frame_end)
     assign(scene.render, **rate_settings(planned.fps))

@@ -19,7 +19,7 @@ from .bulk import matrices_of
 from .constraints import followed_by, live_constraints
 from .keys import write_motion
 from .rig.character import Character
-from .rig.skeleton import is_deformed, rest_matrices
+from .rig.skeleton import rest_matrices
 from .scene import current_scene, frame_rate, lineage, rate_settings
 from .state import assign
 
@@ -172,7 +172,8 @@ def _record(character: Character, copy: Any, scene: Any, frames: Array, fps: flo
     )
     driven = {bone.name for bone in _bones_in(copy, copy.animation_data.drivers)} if copy.animation_data else set()
     animated = {names[bone]: "a driver" if names[bone] in driven else "keys" for bone in np.flatnonzero(changed)}
-    skeleton = replace(character.skeleton, deforms=character.skeleton.deforms | _weighted(character))
+    skeleton = character.skeleton  # a twist bone may be nowhere the heaviest, and still counts here
+    skeleton = replace(skeleton, deforms=skeleton.deforms | [name in skeleton.skinned for name in names])
     return Recording(skeleton, character.body, fps, np.rint(frames), heads, turns, animated, _targets(played))
 
 
@@ -181,17 +182,6 @@ def _rotations(matrices: Array) -> Array:
     y = unit(matrices[..., :3, 1].astype(float))
     z = unit(cross(matrices[..., :3, 0].astype(float), y))
     return quaternion.from_matrix(np.stack([cross(y, z), y, z], axis=-1))
-
-
-def _weighted(character: Character) -> Array:
-    """[bones] whether each has any weight on the skin; a twist bone may be nowhere the heaviest."""
-    names: set[str] = set()
-    for skin in character.skins:
-        if is_deformed(skin, character.armature):
-            mesh = skin.evaluated_get(bpy.context.evaluated_depsgraph_get())
-            used = {member.group for vertex in mesh.data.vertices for member in vertex.groups if member.weight > 0.01}
-            names |= {group.name for group in mesh.vertex_groups if group.index in used}
-    return np.array([bone.use_deform and bone.name in names for bone in character.armature.data.bones])
 
 
 def _targets(played: Any) -> dict[str, tuple[str, ...]]:

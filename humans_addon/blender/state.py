@@ -51,6 +51,15 @@ def _in_edit_mode() -> list[Any]:
     return [item for item in _view_layer().objects if item.mode == "EDIT"] if editing else []
 
 
+def show(undo: ExitStack, item: Any) -> None:
+    """Have Blender evaluate an object, even if it or its collections are switched off."""
+    change(undo, item, "hide_viewport", False)
+    own: Any = bpy.context.scene.collection.objects
+    if not item.evaluated_get(bpy.context.evaluated_depsgraph_get()).is_evaluated and item not in own.values():
+        own.link(item)
+        undo.callback(own.unlink, item)
+
+
 def is_being_edited(armature: Any) -> bool:
     """Whether the armature or one of its meshes is in Edit Mode."""
     meshes = [item for item in _in_edit_mode() if item.type == "MESH"]

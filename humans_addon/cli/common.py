@@ -56,6 +56,8 @@ def open_scene(options: argparse.Namespace) -> None:
     elif not bpy.data.filepath and not bpy.data.armatures:
         open_empty()
         add_mannequin()
+    if bpy.context.mode.startswith("EDIT"):  # or the saved file would open with its character at rest
+        bpy.ops.object.mode_set(mode="OBJECT")
 
 
 def protect(inputs: Sequence[str | None], outputs: Sequence[str]) -> None:

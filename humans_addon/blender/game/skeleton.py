@@ -90,7 +90,7 @@ class _Family:
         return name in self._ancestors(self.names[0])
 
     def _holds_skin(self, name: str) -> bool:
-        return bool(len(self.skeleton.skin) and self.skeleton.deforms[self.index[name]])
+        return name in self.skeleton.skinned
 
     def _nearest_joint(self, name: str) -> int:
         if self._is_above(name):

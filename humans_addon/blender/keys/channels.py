@@ -59,7 +59,9 @@ def _travel(poser: Poser) -> tuple[Array, Array]:
     into_parent = np.array(armature.matrix_basis)[:3, :3] @ np.linalg.inv(world[:3, :3])
     start = quaternion.of_transform(world)
     own = from_mode(np.array([getattr(armature, rotation_property(armature.rotation_mode))]), armature.rotation_mode)
-    turn = quaternion.multiply(own, quaternion.relative(start, quaternion.multiply(move.rotation, start)))
+    signs = np.sign(np.multiply(armature.scale, armature.delta_scale))  # a mirrored parent may undo a mirrored scale
+    inside = quaternion.relative(start, quaternion.multiply(move.rotation, start)) * [1, *(signs * signs.prod())]
+    turn = quaternion.multiply(own, inside)
     return np.array(armature.location) + shift @ into_parent.T, in_mode(turn, armature.rotation_mode)
 
 

@@ -1,6 +1,7 @@
 """Plays a few baked frames and compares them with the engine's, to catch whatever defeats the keys."""
 
 from contextlib import ExitStack
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
@@ -15,31 +16,34 @@ from ...engine.rig.body import SIDES, TWISTS
 from ..actions.curves import curves
 from ..actions.layers import mute_additive
 from ..constraints import live_constraints
-from ..own import REST
+from ..own import REST, own_paths
 from ..rig.character import Character
 from ..scene import aside
 from ..world.objects import may_move
 from .blend import clip_weights
 from .moves import Poser
 from .parts import leg_joints
+from .rigify import body_controls
 from .takeover import take_over
 
 _SAMPLES = (0.29, 0.61, 1.0)  # shares of the clip, uneven so that no stride puts them all in one phase
+_THOROUGH = 241  # frames
 _DISTANCE = 0.001  # in leg lengths
 _ANGLE = np.radians(1)
 _FREE = (*TWISTS, "breast", "buttock")  # a rig may well drive these in its own way
 
 
-def frames_to_check(motion: Motion, job: Job) -> Array:
-    """A few, by index, in which nothing is blended in."""
+def frames_to_check(character: Character, motion: Motion, job: Job) -> Array:
+    """By index, of those in which nothing is blended in. A few will do, unless something may act only at times."""
     rising, falling = clip_weights(motion.times, job)
     pure = np.flatnonzero(rising * falling == 1)
-    return pure[np.unique(np.round(np.multiply(_SAMPLES, len(pure) - 1)).astype(int))] if len(pure) else pure
+    shares = np.linspace(0, 1, _THOROUGH) if _may_interfere(character) else _SAMPLES
+    return pure[np.unique(np.round(np.multiply(shares, len(pure) - 1)).astype(int))] if len(pure) else pure
 
 
 def check_keys(character: Character, motion: Motion, action: Any, frames: Array, fps: float, job: Job) -> None:
     """Tries an action in the place that the clip will take, and leaves everything as it was."""
-    if len(picked := frames_to_check(motion, job)):
+    if len(picked := frames_to_check(character, motion, job)):
         with ExitStack() as undo:
             take_over(undo, character.armature, action, None, job)
             _compare(character, sampled(motion, picked), action, frames[[0, *picked]], fps, job)
@@ -57,6 +61,35 @@ def parent_notices(armature: Any, frames: Array, fps: float) -> tuple[str, ...]:
         f"The parent '{armature.parent.name}' moves and carries the character along, off any ground, path or goal "
         "that stays behind. Clear the parent or its animation unless that is meant.",
     )
+
+
+def _may_interfere(character: Character) -> bool:
+    """Whether the user has constraints or drivers on the body. A limit, or a keyed influence, acts only at times."""
+    armature, rig = character.armature, character.skeleton.hierarchy
+    if character.mapping.controls:
+        bones = [armature.pose.bones[name] for name in body_controls(character)]
+    else:
+        body = {name for joint in character.body.joints for name in (joint.bone, *rig.ancestors(joint.bone))}
+        bones = [bone for bone in armature.pose.bones if bone.name in body or any(map(_is_solver, bone.constraints))]
+    driven = _driven(armature)
+    return bool(armature.constraints or "" in driven) or any(
+        bone.path_from_id() in driven
+        or any(
+            each.enabled and not (character.mapping.controls and _is_rigifys(bone, each)) for each in bone.constraints
+        )
+        for bone in bones
+    )
+
+
+def _is_solver(constraint: Any) -> bool:
+    return constraint.type in ("IK", "SPLINE_IK")
+
+
+def _driven(armature: Any) -> set[str]:
+    """The paths of the bones whose transforms have drivers; an empty one for the object."""
+    drivers = armature.animation_data.drivers if armature.animation_data else ()
+    paths = (driver.data_path.rpartition(".") for driver in drivers if not driver.mute)
+    return {owner for owner, _, channel in paths if channel in REST}
 
 
 def _compare(character: Character, motion: Motion, action: Any, frames: Array, fps: float, job: Job) -> None:
@@ -81,7 +114,7 @@ def _compare(character: Character, motion: Motion, action: Any, frames: Array, f
     for name, distance, angle in zip(joints, distances, angles, strict=True):
         if not (distance <= slack and (controlled or angle <= _ANGLE)):
             miss = f"{np.degrees(angle):.0f}°" if distance <= slack else f"{1000 * distance:.1f} mm"
-            cause = _cause(character.armature, name, _keyed_bones(character.armature, action) if controlled else None)
+            cause = _cause(character, name, _keyed_bones(character.armature, action) if controlled else None)
             raise RigError(f"'{name}' ends up {miss} from where it was keyed. {cause}")
 
 
@@ -109,25 +142,34 @@ def _parent_matrix(obj: Any) -> Array:
     return np.array(obj.parent.matrix_world @ held.matrix if held else obj.parent.matrix_world)
 
 
-def _cause(armature: Any, name: str, controls: list[str] | None) -> str:
+def _cause(character: Character, name: str, controls: list[str] | None) -> str:
     """The likeliest one, and the way out."""
+    armature, joints = character.armature, {joint.bone for joint in character.body.joints}
     bone = armature.pose.bones[name]
-    suspects = [bone, *bone.parent_recursive] if controls is None else [armature.pose.bones[each] for each in controls]
-    driven = (driver.data_path.rpartition(".") for driver in armature.animation_data.drivers if not driver.mute)
-    drivers = {owner for owner, _, channel in driven if channel in REST}
-    for suspect in (*suspects, armature):
-        for constraint in live_constraints(suspect):
+    # Parents are compared first, so the joints above this one are where they should be.
+    unchecked = list(takewhile(lambda above: above.name not in joints, bone.parent_recursive))
+    suspects = [bone, *unchecked] if controls is None else [armature.pose.bones[each] for each in controls]
+    drivers = _driven(armature)
+    for suspect in suspects + [armature] * (controls is not None or unchecked == list(bone.parent_recursive)):
+        for constraint in _suspects(armature, suspect):
             if controls is None or not _is_rigifys(suspect, constraint):
                 return _overrides(f"The constraint '{constraint.name}'", suspect)
         if ("" if suspect == armature else suspect.path_from_id()) in drivers:
             return _overrides("A driver", suspect)
     if controls is None:
         for below in bone.children_recursive:
-            for constraint in live_constraints(below, "IK", "SPLINE_IK"):
+            for constraint in filter(_is_solver, _suspects(armature, below)):
                 return _overrides(f"The constraint '{constraint.name}'", below)
         if bone.bone.use_connect:
             return f"It is connected to '{bone.parent.name}', which moves another way: turn off Connected in Edit Mode."
     return "Look for constraints and drivers that were added to the rig, and disable them."
+
+
+def _suspects(armature: Any, owner: Any) -> list[Any]:
+    """Its constraints that act now, and those whose influence the user's own animation keys."""
+    keyed = own_paths(armature)
+    at_times = [each for each in owner.constraints if each.enabled and each.path_from_id("influence") in keyed]
+    return live_constraints(owner) + at_times
 
 
 def _overrides(what: str, owner: Any) -> str:

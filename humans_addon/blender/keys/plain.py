@@ -93,8 +93,9 @@ def _strays(poser: Poser, sources: dict[str, Source]) -> dict[str, Source]:
     for bone, deforms in zip(poser.bones, skeleton.deforms, strict=True):
         if bone.parent and bone.parent.name in held:
             held.add(bone.name)
-        elif deforms and bone.name not in sources:
+        elif (deforms or bone.name in skeleton.skinned) and bone.name not in sources:
             nearest = int(length(heads - poser.head(bone.name)).argmin())
-            strays[bone.name] = face[-1] if nearest in face else nearest
+            free = next(each for each in (bone, *bone.parent_recursive) if not each.use_connect)
+            strays.setdefault(free.name, face[-1] if nearest in face else nearest)
             held.add(bone.name)
-    return strays
+    return {name: joint for name, joint in strays.items() if name not in sources}

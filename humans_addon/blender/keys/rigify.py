@@ -10,6 +10,7 @@ from ...engine.errors import RigError
 from ...engine.maths import quaternion
 from ...engine.maths.arrays import LEFT, Array, cross, dot, length, unit
 from ...engine.rig.body import LEG, SIDES
+from ..rig.character import Character
 from .channels import Switch
 from .mechanism import Mechanism
 from .moves import STILL, Move, Pose, Poser
@@ -45,12 +46,12 @@ def control_poses(poser: Poser) -> dict[str, Pose]:
         knee, tweak = poser.move(shin), _limb_control(poser, "shin", side, "{}_tweak{end}")
         targets[tweak] = Move(targets[shin_ik].rotation, knee.anchor, knee.position)
     mechanism = Mechanism(poser, joints | targets)
-    return dict.fromkeys(_body_controls(poser), Pose()) | {name: mechanism.pose(name) for name in targets}
+    return dict.fromkeys(body_controls(poser.character), Pose()) | {name: mechanism.pose(name) for name in targets}
 
 
 def switches(poser: Poser) -> Iterator[Switch]:
     bones = poser.character.armature.pose.bones
-    wanted = dict.fromkeys(_body_controls(poser), _SWITCHES)
+    wanted = dict.fromkeys(body_controls(poser.character), _SWITCHES)
     for side in SIDES:
         stretch = {"IK_Stretch": int(poser.motion.bone_stretch is not None)}
         wanted[_limb_control(poser, "upper_arm", side, "{}_parent{end}")] = _SWITCHES | _ARM_SWITCHES
@@ -68,7 +69,7 @@ def leg_controls(poser: Poser, joints: list[int], side: str) -> set[str]:
         _named(pattern, body.joints[joint].bone) for joint in (0, body.index("spine")) for pattern in _CONTROLS["spine"]
     }
     stems = tuple(_named("{}", body.joints[joint].bone) for joint in joints[1:])
-    leg = {name for name in _body_controls(poser) if name.startswith(stems) and f".{side}" in name}
+    leg = {name for name in body_controls(poser.character) if name.startswith(stems) and f".{side}" in name}
     return ({"root", "torso", "hips", *trunk} & poser.index.keys()) | leg | set(_ik_chain(poser, side))
 
 
@@ -80,8 +81,8 @@ def _named(pattern: str, bone: str) -> str:
 def _control(poser: Poser, name: str) -> str:
     if name not in poser.index:
         raise RigError(
-            f"The rig has no control '{name}', so it is not Rigify's human rig. "
-            "Generate it from a human metarig, or give a mapping that fits this rig."
+            f"The rig has no control '{name}', which Rigify's human rig has. If its bones were renamed, give them back "
+            "their names; else generate it from a human metarig, or give a mapping that fits this rig."
         )
     return name
 
@@ -90,9 +91,9 @@ def _limb_control(poser: Poser, segment: str, side: str, pattern: str) -> str:
     return _control(poser, _named(pattern, poser.body.joints[poser.body.index(segment, side)].bone))
 
 
-def _body_controls(poser: Poser) -> list[str]:
-    stems = (*_TRUNK_CONTROLS, *{_named("{}", joint.bone) for joint in poser.body.joints})
-    return [name for name in poser.index if name.removeprefix("tweak_").startswith(stems)]
+def body_controls(character: Character) -> list[str]:
+    stems = (*_TRUNK_CONTROLS, *{_named("{}", joint.bone) for joint in character.body.joints})
+    return [name for name in character.skeleton.names if name.removeprefix("tweak_").startswith(stems)]
 
 
 def _followers(poser: Poser) -> dict[str, Move]:

@@ -57,7 +57,7 @@ def key_motion(character: Character, motion: Motion, frame_start: int, fps: floa
     yield None
     with ExitStack() as undo:
         # Blender copies an action to play it, so it is checked while it is still small.
-        action, few = _new_action(undo), np.union1d(frames_to_check(motion, job), [0, len(frames) - 1])
+        action, few = _new_action(undo), np.union1d(frames_to_check(character, motion, job), [0, len(frames) - 1])
         draft = Draft(action, armature, channels, frames, few)
         yield None
         with _at_start(character, job, frame_start, fps):

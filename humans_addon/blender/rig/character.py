@@ -14,7 +14,7 @@ from ...engine.rig.measure import measure
 from ...engine.rig.skeleton import Skeleton
 from ..actions.ownership import return_to_start
 from ..scene import current_scene
-from ..state import change, evaluable, update
+from ..state import change, evaluable, show, update
 from .mapping import find_match
 from .skeleton import find_skins, is_deformed, read_skeleton
 
@@ -60,7 +60,7 @@ def read_character(armature: Any, mapping: str | None = None, height: float | No
         with ExitStack() as undo:
             undo.callback(update)
             for skin in skins:
-                change(undo, skin, "hide_viewport", False)
+                show(undo, skin)
             change(undo, armature.data, "pose_position", "REST")
             return_to_start(undo, armature)
             update()
@@ -85,6 +85,7 @@ def find_armature(name: str | None = None) -> Any:
     """The armature called `name`, or else the scene's only character."""
     armatures = [obj for obj in current_scene().objects if obj.type == "ARMATURE"]
     if not armatures:
+        _refuse_instances()
         raise RigError("The scene has no armature. Import a rigged character, or use the mannequin.")
     if name is not None:
         for armature in armatures:
@@ -103,6 +104,15 @@ def all_characters() -> list[Any]:
     """The scene's people. Where any has a skin, bare armatures such as metarigs are left out."""
     people = [item for item in current_scene().objects if item.type == "ARMATURE" and not describe(item).error]
     return sorted(list(filter(find_skins, people)) or people, key=lambda item: item.name) or [find_armature()]
+
+
+def _refuse_instances() -> None:
+    for item in current_scene().objects:
+        if item.instance_collection and any(each.type == "ARMATURE" for each in item.instance_collection.all_objects):
+            raise RigError(
+                f"'{item.name}' is an instance of a collection, and its armature cannot be animated. "
+                "Select it and use Object > Library Override > Make, or append the character."
+            )
 
 
 def _listed(objects: list[Any]) -> str:

@@ -13,7 +13,7 @@ from ...engine.errors import HumansError, RigError
 from ...engine.files import write_json
 from ...engine.rig.detect import detect
 from ...engine.rig.mapping import VERSION, load_mapping, mapping_data, parse_mapping
-from ...engine.rig.matching import Match, match, nearest_parts
+from ...engine.rig.matching import Match, has_twins, match, nearest_parts
 from .skeleton import find_skins, read_hierarchy, rest_matrices, sketch_skeleton
 
 Parts = dict[str, tuple[str, ...]]
@@ -31,15 +31,15 @@ def find_match(armature: Any, mapping: str | None = None, remembered: bool = Fal
         return match(rig, load_mapping(bpy.path.abspath(str(mapping))))
     if is_corrected(armature):
         return match(rig, parse_mapping(_corrections(armature), "in the Bones panel"))
-    constrained = armature.pose is not None and any(bone.constraints for bone in armature.pose.bones)
-    with suppress(RigError):
-        return match(rig, None, constrained)
-    key = rig, constrained, *_shape(armature)
+    if not has_twins(rig):
+        with suppress(RigError):
+            return match(rig)
+    key = rig, *_shape(armature)
     if not remembered or key not in _detected:
         if len(_detected) >= _MOST_REMEMBERED:
             _detected.clear()
         try:
-            _detected[key] = detect(sketch_skeleton(armature), constrained)
+            _detected[key] = detect(sketch_skeleton(armature))
         except RigError as error:
             _detected[key] = str(error)
     if isinstance(found := _detected[key], str):

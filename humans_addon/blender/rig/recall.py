@@ -61,9 +61,8 @@ def _state(armature: Any, skins: tuple[Any, ...], mapping: str | None, height: f
         places = [_rows(armature.matrix_world), *(_place(skin, armature) for skin in skins)]
     scene, rig = current_scene(), read_hierarchy(armature)
     return (
-        (rig.names, rig.parents, rest_matrices(armature).tobytes()),
+        (rig, rest_matrices(armature).tobytes()),
         [(bone.use_deform, bone.use_connect) for bone in armature.data.bones],
-        any(bone.constraints for bone in armature.pose.bones),
         places,
         [_shape(skin) for skin in skins],
         metres_per_unit(scene),
@@ -97,7 +96,7 @@ def _shape(skin: Any) -> Any:
         evaluated[_STAMP] = next(_stamps)
     keys = skin.data.shape_keys.key_blocks if skin.data.shape_keys else ()
     stamp = evaluated.get(_STAMP) or next(_stamps)
-    return skin.session_uid, stamp, skin.vertex_groups.keys(), [(key.value, key.mute) for key in keys]
+    return skin.session_uid, stamp, skin.hide_render, skin.vertex_groups.keys(), [(key.value, key.mute) for key in keys]
 
 
 def _rows(matrix: Any) -> list[tuple[float, ...]]:

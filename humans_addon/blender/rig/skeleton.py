@@ -13,12 +13,15 @@ from ..bulk import matrices_of, vertices_of
 from ..scene import current_scene, lineage, metres_per_unit
 
 _SKETCH_POINTS = 20_000
+_LEAST_WEIGHT = 0.001  # it leaves a spike of a centimetre after ten metres
 
 
 def read_hierarchy(armature: Any) -> Hierarchy:
     bones = armature.data.bones  # Blender lists a parent before its children
     index = {bone.name: i for i, bone in enumerate(bones)}
-    return Hierarchy(tuple(index), tuple(index[bone.parent.name] if bone.parent else -1 for bone in bones))
+    parents = tuple(index[bone.parent.name] if bone.parent else -1 for bone in bones)
+    posed = armature.pose.bones if armature.pose else ()
+    return Hierarchy(tuple(index), parents, frozenset(bone.name for bone in posed if bone.constraints))
 
 
 def rest_matrices(armature: Any) -> Array:
@@ -43,19 +46,25 @@ def is_deformed(obj: Any, armature: Any) -> bool:
 def read_skeleton(armature: Any, skins: tuple[Any, ...]) -> Skeleton:
     """The armature must be in Rest Position."""
     graph = bpy.context.evaluated_depsgraph_get()
-    return _skeleton(armature, [skin.evaluated_get(graph) for skin in skins], 1)
+    return _skeleton(armature, [skin.evaluated_get(graph) for skin in _shown(skins)], 1)
 
 
 def sketch_skeleton(armature: Any) -> Skeleton:
     """With a sample of the skin as modelled. Quick, and safe while a panel is drawn, since it evaluates nothing."""
-    skins = sorted(find_skins(armature), key=lambda skin: skin.name)
+    skins = sorted(_shown(find_skins(armature)), key=lambda skin: skin.name)
     return _skeleton(armature, skins, 1 + sum(len(skin.data.vertices) for skin in skins) // _SKETCH_POINTS)
+
+
+def _shown(skins: tuple[Any, ...]) -> list[Any]:
+    """Without those that no render shows, such as an old copy of the body, unless that is all of them."""
+    return [skin for skin in skins if not skin.hide_render] or list(skins)
 
 
 def _skeleton(armature: Any, meshes: list[Any], step: int) -> Skeleton:
     rig = read_hierarchy(armature)
     points = np.concatenate([np.empty((0, 3)), *(_vertices(mesh, armature)[::step] for mesh in meshes)])
-    bones = np.concatenate([np.empty(0, int), *(_heaviest_bones(mesh, armature, rig, step) for mesh in meshes)])
+    weights = [_weights(mesh, armature, rig, step) for mesh in meshes]
+    bones = np.concatenate([np.empty(0, int), *(heaviest for heaviest, _ in weights)])
     marked = np.array([bone.use_deform for bone in armature.data.bones], bool)
     return Skeleton(
         names=rig.names,
@@ -66,6 +75,8 @@ def _skeleton(armature: Any, meshes: list[Any], step: int) -> Skeleton:
         skin_bones=bones,
         metres_per_unit=metres_per_unit(current_scene()),
         connected=frozenset(bone.name for bone in armature.data.bones if bone.use_connect),
+        constrained=rig.constrained,
+        weighted=frozenset(rig.names[bone] for _, used in weights for bone in used),
     )
 
 
@@ -81,16 +92,22 @@ def _vertices(mesh: Any, armature: Any) -> Array:
     return transformed(world, vertices_of(mesh.data))
 
 
-def _heaviest_bones(mesh: Any, armature: Any, rig: Hierarchy, step: int) -> Array:
+def _weights(mesh: Any, armature: Any, rig: Hierarchy, step: int) -> tuple[Array, set[int]]:
+    """The bone that weighs most on each vertex, and all that weigh on any."""
     if not is_deformed(mesh.original, armature):
-        return np.full(len(mesh.data.vertices), rig.index.get(_holding_bone(mesh.original, armature), -1))[::step]
+        return np.full(len(mesh.data.vertices), rig.index.get(_holding_bone(mesh.original, armature), -1))[
+            ::step
+        ], set()
     deforming = {bone.name for bone in armature.data.bones if bone.use_deform}
     bones = {group.index: rig.index[group.name] for group in mesh.vertex_groups if group.name in deforming}
-    heaviest = []
+    heaviest, used = [], set()
     for vertex in islice(mesh.data.vertices, 0, None, step):  # Blender has no bulk access to weights
         most, bone = 0.0, -1
         for member in vertex.groups:
-            if (weight := member.weight) > most and member.group in bones:
-                most, bone = weight, bones[member.group]
+            weight, own = member.weight, bones.get(member.group, -1)
+            if own >= 0 and weight > _LEAST_WEIGHT:
+                used.add(own)
+                if weight > most:
+                    most, bone = weight, own
         heaviest.append(bone)
-    return np.array(heaviest, int)
+    return np.array(heaviest, int), used

@@ -44,7 +44,7 @@ class Performer:
         director = Director(walker, self._job, Orders(build, self._world, body.placement))
         if abs(drop := terrain.start() * build.size) > 0.1 * body.leg:
             where = f"{terrain.ground.size(abs(drop))} {'above' if drop < 0 else 'below'} the world's ground"
-            director.orders.notice(f"The character stands {where}, so it was put down on that")
+            director.orders.notice(f"The character stands {where}, so it was put on that")
         self._timeline = Timeline(director, self._job.idle == "living", self._edits(director))
         self._reported = -math.inf
 

@@ -3,7 +3,7 @@
 It is given in the canonical frame (metres, X forward, Y left, Z up, soles on 0, the point between the hip joints over
 the origin) and in the *neutral pose*, whatever pose the character rests in:
 
-- the trunk, neck, head and clavicles are as modelled;
+- the trunk, neck, head and clavicles are as modelled, unless they rest far from upright;
 - each leg is dead straight and vertical, and its knee hinges about Y;
 - each foot lies flat and points along X;
 - each arm is dead straight and vertical, its elbow hinges about Y, and its palm faces the thigh;

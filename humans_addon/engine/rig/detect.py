@@ -1,19 +1,19 @@
 """Which bones are the body: by the family whose names fit best, or else by the skeleton's shape."""
 
 from ..errors import RigError
-from .matching import Match, UnknownRigError, match
+from .matching import Match, UnknownRigError, match, nearest_parts
 from .skeleton import Skeleton
 from .structure import find_mapping
 
 
-def detect(skeleton: Skeleton, constrained: bool = True) -> Match:
+def detect(skeleton: Skeleton) -> Match:
     rig = skeleton.hierarchy
     try:
-        return match(rig, None, constrained)
+        return match(rig)
     except RigError as error:
         by_names = error
     try:
-        return match(rig, find_mapping(skeleton))
+        by_shape = match(rig, find_mapping(skeleton))
     except RigError as problem:
         if not isinstance(by_names, UnknownRigError):
             raise by_names from None
@@ -22,3 +22,10 @@ def detect(skeleton: Skeleton, constrained: bool = True) -> Match:
             f"{str(problem).rstrip('.')}. Humans moves people, not animals; if this is a person, stand it upright, "
             "or name its bones in the Bones panel or in a mapping file."
         ) from None
+    # A limb that lacks its end looks whole from one bone higher up.
+    named = nearest_parts(rig)
+    if any(
+        named.get(top) == by_shape.parts[next_] for top, next_ in (("thigh.L", "shin.L"), ("upper_arm.L", "forearm.L"))
+    ):
+        raise by_names
+    return by_shape

@@ -5,12 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..maths import quaternion
-from ..maths.arrays import FORWARD, UP, Array, length, vectors
+from ..maths.arrays import FORWARD, LEFT, UP, Array, length, vectors
 from .body import Sole
 from .rest import Rest
 
 _HEEL_STRIKE = np.radians(18)
 _TOE_OFF = np.radians(25)
+_RAISED_HEEL = np.radians(8)
 _STEADY = 0.015  # leg lengths: a rounded sole that touches this near its middle is flat as modelled
 
 # An adult's foot in leg lengths, for whatever a rig without skin does not show.
@@ -22,6 +23,7 @@ class Foot:
     """Lengths are in scene units."""
 
     turn: Array  # from the rest pose to flat and pointing ahead
+    toes: Array  # likewise
     ankle: float  # height above the sole
     sole: Sole
     skin: Array  # [points, 3] as it rests; empty where the foot has none
@@ -36,23 +38,43 @@ def measure_foot(rest: Rest, side: str, shin: Array) -> Foot:
         return _from_bones(rest, side, ball, shin)
     points = skin - ankle
     turn = quaternion.IDENTITY if quaternion.rotate(shin, UP)[2] > 0.8 else shin  # a raised foot goes with its shin
-    for _ in range(3):  # the footprint and the plane that it lies in each depend on the other
-        turn = _ahead(turn, _long_axis(quaternion.rotate(turn, points), turn, ball))
-        normal = _sole_normal(quaternion.rotate(turn, points), _STEADY * rest.leg)
-        turn = quaternion.multiply(quaternion.between(normal, UP), turn)
-    turn = _ahead(turn, _long_axis(quaternion.rotate(turn, points), turn, ball))
+    turn = toes = _laid_flat(points, turn, ball, rest.leg)
+    if ball is not None and (uncurl := _uncurling(rest, side, turn)) is not None:
+        count = len(rest.skin(rest.chain("toe", side)))
+        points[:count] = ball + quaternion.rotate(uncurl, points[:count] - ball)
+        turn = _laid_flat(points, turn, ball, rest.leg)
+        toes = quaternion.multiply(turn, uncurl)
     x, y, z = quaternion.rotate(turn, points).T
     above, outward = z - z.min(), y if side == "L" else -y
     heel, tip = np.max(-x - above / np.tan(_HEEL_STRIKE)), np.max(x - above / np.tan(_TOE_OFF))
-    return Foot(turn, float(-z.min()), Sole(*map(float, (heel, tip, -outward.min(), outward.max()))), skin)
+    return Foot(turn, toes, float(-z.min()), Sole(*map(float, (heel, tip, -outward.min(), outward.max()))), skin)
+
+
+def _laid_flat(points: Array, turn: Array, ball: Array | None, leg: float) -> Array:
+    for _ in range(3):  # the footprint and the plane that it lies in each depend on the other
+        turn = _ahead(turn, _long_axis(quaternion.rotate(turn, points), turn, ball))
+        normal = _sole_normal(quaternion.rotate(turn, points), _STEADY * leg)
+        turn = quaternion.multiply(quaternion.between(normal, UP), turn)
+    return _ahead(turn, _long_axis(quaternion.rotate(turn, points), turn, ball))
+
+
+def _uncurling(rest: Rest, side: str, turn: Array) -> Array | None:
+    """Toes that lie on the floor under a raised heel would curl up as that comes down. This turn keeps them flat."""
+    toes, pitch = rest.skin(rest.chain("toe", side)), np.arcsin(quaternion.rotate(turn, FORWARD)[2])
+    if len(toes) < 4 or pitch < _RAISED_HEEL:
+        return None
+    x, _, z = _sole_normal(quaternion.rotate(turn, toes), _STEADY * rest.leg)
+    if np.arctan2(-x, z) < min(pitch / 2, 2 * _RAISED_HEEL):  # they pointed down with the foot
+        return None
+    return quaternion.about(quaternion.rotate(quaternion.inverse(turn), LEFT), pitch)
 
 
 def _skin(rest: Rest, side: str, shin: Array) -> Array:
-    """The foot's vertices, with any of the shin's that lie below the ankle. None, unless they make up a foot."""
+    """The toes' vertices, the foot's, and any of the shin's below the ankle. None, unless they make up a foot."""
     ankle = rest.at("foot", side)
     leg = rest.skin(rest.chain("shin", side) + rest.chain("shin_twist", side))
-    own = rest.skin(rest.chain("foot", side) + rest.chain("toe", side))
-    skin = np.concatenate([own, leg[quaternion.rotate(shin, leg - ankle)[:, 2] < 0]])
+    toes, foot = (rest.skin(rest.chain(segment, side)) for segment in ("toe", "foot"))
+    skin = np.concatenate([toes, foot, leg[quaternion.rotate(shin, leg - ankle)[:, 2] < 0]])
     return skin if len(skin) >= 4 and np.ptp(skin, axis=0).min() > 0.01 * rest.leg else skin[:0]
 
 
@@ -103,4 +125,6 @@ def _from_bones(rest: Rest, side: str, ball: Array | None, shin: Array) -> Foot:
     depths = [-bones[:, 2].min(), ankle[2] - rest.skeleton.heads[rest.owners < 0, 2].min(initial=np.inf)]
     depth = max((d for d in depths if 0.01 * leg < d < 0.2 * leg), default=_ANKLE * leg)
     tip = bones[:, 0].max() if bones[:, 0].max() > 1.2 * reach else reach + _TOES * leg
-    return Foot(turn, float(depth), Sole(_HEEL * leg, float(tip), _HALF_WIDTH * leg, _HALF_WIDTH * leg), bones[:0])
+    return Foot(
+        turn, turn, float(depth), Sole(_HEEL * leg, float(tip), _HALF_WIDTH * leg, _HALF_WIDTH * leg), bones[:0]
+    )

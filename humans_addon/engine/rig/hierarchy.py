@@ -9,6 +9,8 @@ from functools import cached_property
 class Hierarchy:
     names: tuple[str, ...]
     parents: tuple[int, ...]  # -1 at a root; a parent comes before its children
+    constrained: frozenset[str] = frozenset()  # bones that follow constraints
+    idle: frozenset[str] = frozenset()  # bones that are known to move no skin, however they turn
 
     @cached_property
     def index(self) -> dict[str, int]:

@@ -5,11 +5,12 @@ import numpy as np
 from ..maths import quaternion
 from ..maths.arrays import UP, Array, cross, dot, length, unit
 from .body import ARM, FINGERS, LEG
-from .rest import Rest, aligning
+from .rest import Rest, aligning, angle
 
 # Between these bends a limb's plane goes from noise (a knock knee, a carrying angle) to showing its hinge.
 _KNEE_SHOWS = np.radians([15, 25])
 _ELBOW_SHOWS = np.radians([8, 16])
+_TURNED_OUT = np.radians(35)  # more than a foot turns on its own leg
 _THUMB_INSET = np.radians(30)  # how far round from the index finger's edge toward the palm a thumb lies
 
 
@@ -17,6 +18,16 @@ def straighten_leg(rest: Rest, side: str) -> dict[int, Array]:
     """By joint: the thigh's rotation and the shin's."""
     thigh, shin, foot = (rest.chain(segment, side)[0] for segment in LEG)
     return dict(zip((thigh, shin), _hang(rest.points[[thigh, shin, foot]], -1, _KNEE_SHOWS), strict=True))
+
+
+def turned_in(rest: Rest, side: str, leg: dict[int, Array], foot: Array) -> dict[int, Array]:
+    """The straightened `leg`, turned with its foot. Far out, that is the hip's doing, which a straight knee hides."""
+    hip, knee, ankle = (rest.at(segment, side) for segment in LEG)
+    shin = leg[rest.chain("shin", side)[0]]
+    turn = quaternion.twist(quaternion.multiply(foot, quaternion.inverse(shin)), UP)
+    if abs(turn) < _TURNED_OUT or angle(hip - knee, knee - ankle) > _KNEE_SHOWS[0]:
+        return leg
+    return {joint: quaternion.multiply(quaternion.about(UP, turn), own) for joint, own in leg.items()}
 
 
 def straighten_arm(rest: Rest, side: str) -> dict[int, Array]:

@@ -38,12 +38,9 @@ class Match:
         return tuple(label for label, segments in _OPTIONAL.items() if present.isdisjoint(segments))
 
 
-def match(rig: Hierarchy, mapping: Mapping | None = None, constrained: bool = True) -> Match:
-    """The rig's joints by `mapping`, or by the family that fits best.
-
-    An exported control rig keeps its bones but is no longer `constrained`: its controls then move nothing.
-    """
-    ranked = _ranked(rig, mapping, constrained)
+def match(rig: Hierarchy, mapping: Mapping | None = None) -> Match:
+    """The rig's joints by `mapping`, or by the family that fits best."""
+    ranked = _ranked(rig, mapping)
     if mapping is None and len(ranked[0].absent) > _NEARLY:
         raise UnknownRigError("The bones' names match no known humanoid rig.")
     errors = []
@@ -57,21 +54,35 @@ def match(rig: Hierarchy, mapping: Mapping | None = None, constrained: bool = Tr
 
 def nearest_parts(rig: Hierarchy, mapping: Mapping | None = None) -> dict[str, tuple[str, ...]]:
     """Of a rig that does not match: the bones that `mapping`, or a family that nearly fits, does find."""
-    lookup = _ranked(rig, mapping, constrained=False)[0]
+    lookup = _ranked(rig, mapping)[0]
     parts = [part for part in lookup.mapping.bones if part not in ("spine", "chest", "neck")]
     return {part: tuple(lookup.chain(part)) for part in parts if mapping or len(lookup.absent) <= _NEARLY}
 
 
+def has_twins(rig: Hierarchy) -> bool:
+    """Whether its names spell more than one whole body, so that only the skin can tell which to key."""
+    whole = [lookup for lookup in _ranked(rig, None) if not lookup.absent]
+    return len(set(map(_thigh, whole))) > 1 and not whole[0].mapping.controls
+
+
 @lru_cache(maxsize=16)  # a panel asks at every redraw
-def _ranked(rig: Hierarchy, mapping: Mapping | None, constrained: bool) -> list[Lookup]:
-    mappings = [mapping] if mapping else [m for m in map(load_mapping, families()) if constrained or not m.controls]
-    return sorted((lookup for each in mappings for lookup in lookups(rig, each)), key=_rank)
+def _ranked(rig: Hierarchy, mapping: Mapping | None) -> list[Lookup]:
+    if mapping:
+        return sorted(lookups(rig, mapping), key=_rank)
+    found = (lookup for family in families() for lookup in lookups(rig, load_mapping(family)))
+    # An exported control rig keeps its bones but not its constraints, so its controls move nothing.
+    return sorted((it for it in found if not it.mapping.controls or _thigh(it) in rig.constrained), key=_rank)
 
 
-def _rank(lookup: Lookup) -> tuple[int, bool, int, int]:
+def _rank(lookup: Lookup) -> tuple[int, bool, bool, int, int]:
     """Best first. A control rig also holds the bones of its export, and an export those of its metarig, prefixed."""
     found = sum(len(lookup.chain(part)) for part in lookup.mapping.bones)
-    return len(lookup.absent), not lookup.mapping.controls, len(lookup.prefix), -found
+    unheeded = _thigh(lookup) in lookup.rig.idle | lookup.rig.constrained  # keys on it would not reach the skin
+    return len(lookup.absent), not lookup.mapping.controls, unheeded, len(lookup.prefix), -found
+
+
+def _thigh(lookup: Lookup) -> str:
+    return next(iter(lookup.chain("thigh.L")), "")
 
 
 def _joints(lookup: Lookup) -> tuple[Joint, ...]:

@@ -1,6 +1,5 @@
 """Skeleton + mapping -> body."""
 
-from collections.abc import Iterator
 from dataclasses import astuple, replace
 
 import numpy as np
@@ -12,9 +11,10 @@ from . import clearance
 from .body import BELOW, LEG, SIDES, TWISTS, Body, Joint, Placement, Sole
 from .detect import detect
 from .feet import Foot, measure_foot
-from .limbs import straighten_arm, straighten_leg
+from .limbs import straighten_arm, straighten_leg, turned_in
 from .mapping import Mapping
 from .matching import match
+from .notices import pose_notices, skin_notices
 from .rest import Rest, check_humanoid, facing
 from .skeleton import Skeleton
 from .trunk import straighten_trunk
@@ -38,7 +38,7 @@ def measure(skeleton: Skeleton, mapping: Mapping | None = None, height: float | 
     figure = _stand(rest, turns, feet)
     tall = clearance.height(figure)
     scale, notices = _scale(tall, skeleton.metres_per_unit, height)
-    notices += (*_pose_notices(rest, upright), *_skin_notices(rest, found.mapping))
+    notices += (*pose_notices(figure, upright, feet), *skin_notices(rest, found.mapping))
     left, right = (Sole(*(size / scale for size in astuple(foot.sole))) for foot in feet)
     sample = figure.own[:: 1 + len(figure.own) // _SKIN_POINTS]
     return Body(
@@ -49,7 +49,9 @@ def measure(skeleton: Skeleton, mapping: Mapping | None = None, height: float | 
         leg_gap=clearance.leg_gap(figure) / scale,
         arm_spread=clearance.arm_spread(figure),
         height=tall / scale,
-        placement=Placement(hips + _floor(rest, feet, upright) * UP, heading, scale, skeleton.metres_per_unit),
+        placement=Placement(
+            _origin(world, upright) + _floor(rest, feet, upright) * UP, heading, scale, skeleton.metres_per_unit
+        ),
         notices=notices,
         skin=figure.vertices[sample] / scale,
         skin_joints=rest.skin_owners[sample],
@@ -60,9 +62,10 @@ def _straighten(rest: Rest) -> tuple[Array, list[Foot]]:
     """[joints, 4] each joint's rotation from the upright rest pose to the neutral one, and the two feet."""
     own, feet = {0: quaternion.IDENTITY, 1: quaternion.IDENTITY} | straighten_trunk(rest), []
     for side in SIDES:
-        own |= straighten_leg(rest, side) | straighten_arm(rest, side)
-        feet.append(measure_foot(rest, side, own[rest.chain("shin", side)[0]]))
-        own[rest.chain("foot", side)[0]] = feet[-1].turn
+        leg = straighten_leg(rest, side)
+        feet.append(measure_foot(rest, side, leg[rest.chain("shin", side)[0]]))
+        own |= turned_in(rest, side, leg, feet[-1].turn) | straighten_arm(rest, side)
+        own |= {rest.chain("foot", side)[0]: feet[-1].turn} | dict.fromkeys(rest.chain("toe", side), feet[-1].toes)
     if all(quaternion.rotate(foot.turn, FORWARD)[0] < -0.5 for foot in feet):
         raise RigError(
             "Both feet point backward, so left and right are swapped. Swap them in the names or the mapping."
@@ -96,6 +99,13 @@ def _stand(rest: Rest, turns: Array, feet: list[Foot]) -> clearance.Figure:
     return clearance.Figure(rest, points, skin)
 
 
+def _origin(world: Rest, upright: Array) -> Array:
+    """Level with the hips. Someone who only leans is stood upright over their feet, and anyone else over their hips."""
+    hips = world.middle("thigh")
+    leans = world.legs_stand and 0 < length(quaternion.to_vector(upright)) < np.pi / 4
+    return hips + leans * (world.middle("foot") - hips) * (1 - UP)
+
+
 def _floor(rest: Rest, feet: list[Foot], upright: Array) -> float:
     """The height over the hips of the lowest point of the feet, as they rest in the world."""
     soles = [
@@ -118,24 +128,6 @@ def _scale(tall: float, metres_per_unit: float, height: float | None) -> tuple[f
         f"it moves as a person of {_PERSON} m would. Set 'height' to change that."
     )
     return tall / _PERSON, (notice,)
-
-
-def _pose_notices(rest: Rest, upright: Array) -> Iterator[str]:
-    if lean := round(float(np.degrees(length(quaternion.to_vector(upright))))):
-        yield f"The rest pose leans by {lean}°; the character was stood upright."
-    if not rest.legs_stand:
-        yield "The rest pose is not standing; the legs were straightened under the trunk."
-    if straighten_trunk(rest):
-        yield "The trunk or the neck is twisted or bent in the rest pose; it was straightened."
-
-
-def _skin_notices(rest: Rest, mapping: Mapping) -> Iterator[str]:
-    """Only of a rig in one piece: in any other, loose bones go with the nearest joint or their constraints."""
-    loose = rest.skeleton.skin_bones[(rest.skin_owners < 0) & (rest.skeleton.skin_bones >= 0)].astype(int)
-    whole = rest.joints[0].bone in rest.skeleton.hierarchy.ancestors(rest.joints[rest.chain("thigh", "L")[0]].bone)
-    if len(loose) and whole and not mapping.controls:
-        bone = rest.skeleton.names[np.bincount(loose).argmax()]
-        yield f"Part of the mesh follows '{bone}', which hangs from no part of the body; parent that bone to one."
 
 
 def _with_share(rest: Rest, index: int) -> Joint:

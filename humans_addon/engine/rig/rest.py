@@ -17,6 +17,7 @@ _FORWARD_LEAN = np.radians(12)
 _HIP_BEND = np.radians(20)  # between the legs and the trunk
 _KNEE_BEND = np.radians(40)
 _WRING = np.radians(6)  # between the lines of the hips and of the shoulders
+_CROSSED = np.radians(120)  # between those lines; nobody is wrung this far
 _STOOP = np.radians(55)  # between the legs and the trunk; beyond it the body is a quadruped's
 
 
@@ -101,11 +102,16 @@ def check_humanoid(rest: Rest) -> None:
         if length(rest.at(*a) - rest.at(*b)) <= 1e-3 * rest.leg:
             first, second = (rest.joints[rest.chain(*part)[0]].bone for part in (a, b))
             raise RigError(f"'{first}' and '{second}' start at the same point. Move each to its joint in Edit Mode.")
+    if angle(*(rest.at(segment, "L") - rest.at(segment, "R") for segment in ("thigh", "upper_arm"))) > _CROSSED:
+        raise RigError(
+            "The left arm is on the side of the right leg, so one pair has left and right swapped. "
+            "Swap them in the names or the mapping."
+        )
     hips = rest.middle("thigh")
     if dot(unit(hips - rest.middle("foot")), unit(rest.middle("upper_arm") - hips)) < np.cos(_STOOP):
         raise RigError(
-            "The trunk does not stand over the legs in the rest pose: this is an animal, or a person bent double. "
-            "Humans moves people; give the character a standing rest pose."
+            "The trunk does not stand over the legs in the rest pose: this is an animal, or a person who kneels or "
+            "is bent double. Humans moves people; give the character a standing rest pose."
         )
 
 

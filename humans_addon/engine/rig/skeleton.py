@@ -1,7 +1,9 @@
 """A character's bones and skin as they rest in the world, with no anatomy attached yet."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+
+import numpy as np
 
 from ..maths.arrays import Array
 from .hierarchy import Hierarchy
@@ -19,7 +21,17 @@ class Skeleton:
     skin_bones: Array  # [points] the bone that weighs most on each vertex; -1 if none does
     metres_per_unit: float = 1.0
     connected: frozenset[str] = frozenset()  # bones whose heads cannot leave their parents
+    constrained: frozenset[str] = frozenset()  # bones that follow constraints
+    weighted: frozenset[str] = frozenset()  # bones with some weight on the skin, if nowhere the most
+
+    @cached_property
+    def skinned(self) -> frozenset[str]:
+        """The bones that any part of the skin follows."""
+        return self.weighted | {self.names[bone] for bone in np.unique(self.skin_bones).astype(int) if bone >= 0}
 
     @cached_property
     def hierarchy(self) -> Hierarchy:
-        return Hierarchy(self.names, self.parents)
+        rig = Hierarchy(self.names, self.parents, self.constrained)
+        moving = {name for bone in self.skinned for name in (bone, *rig.ancestors(bone))}
+        # Through a constraint, any bone may move the skin.
+        return replace(rig, idle=frozenset(self.names) - moving) if moving and not moving & self.constrained else rig

@@ -1,4 +1,4 @@
-"""The rotations that square a trunk which rests twisted or bent sideways, and a neck that leans or droops."""
+"""The rotations that square a trunk which rests twisted, bowed or bent sideways, and a neck that leans or droops."""
 
 import numpy as np
 
@@ -6,18 +6,16 @@ from ..maths import quaternion
 from ..maths.arrays import FORWARD, LEFT, Array
 from .rest import Rest
 
+_USUAL_PITCH, _BOW = np.radians([-4, 17])  # of the line from the hips to the shoulders, and how far it may differ
 _NECK_LEAN = np.radians(12)
 _NECK_DROOP, _NECK_PITCH = np.radians([70, 25])  # forward: what no one is modelled with, and what it is brought to
 
 
 def straighten_trunk(rest: Rest) -> dict[int, Array]:
     """By joint; none where the trunk stands as modelled. The rest pose must be upright, in the canonical axes."""
-    turns, chest = {}, quaternion.IDENTITY
-    if rest.is_wrung:
-        chest = quaternion.between(rest.at("upper_arm", "L") - rest.at("upper_arm", "R"), LEFT)
-        spine = rest.chain("spine")
-        for count, joint in enumerate(spine, 1):
-            turns[joint] = quaternion.from_vector(quaternion.to_vector(chest) * count / len(spine))
+    spine = rest.chain("spine")
+    turns = _unwrung(rest, spine) if rest.is_wrung else _unbowed(rest, spine)
+    chest = turns.get(spine[-1], quaternion.IDENTITY)
     if neck := rest.chain("neck"):
         x, y, z = quaternion.rotate(chest, rest.at("head") - rest.at("neck"))
         lean, droop = np.arctan2(y, np.hypot(x, z)), np.arctan2(x, z)
@@ -26,3 +24,20 @@ def straighten_trunk(rest: Rest) -> dict[int, Array]:
             raised = quaternion.multiply(quaternion.about(FORWARD, roll), quaternion.about(LEFT, pitch))
             turns[neck[0]] = quaternion.multiply(raised, chest)
     return turns
+
+
+def _unwrung(rest: Rest, spine: list[int]) -> dict[int, Array]:
+    chest = quaternion.to_vector(quaternion.between(rest.at("upper_arm", "L") - rest.at("upper_arm", "R"), LEFT))
+    return {joint: quaternion.from_vector(chest * count / len(spine)) for count, joint in enumerate(spine, 1)}
+
+
+def _unbowed(rest: Rest, spine: list[int]) -> dict[int, Array]:
+    """Nothing shows where the bow begins, so each bone is stood up by itself."""
+    shoulders = rest.middle("upper_arm")
+    x, _, z = shoulders - rest.middle("thigh")
+    if abs(np.arctan2(x, z) - _USUAL_PITCH) < _BOW:
+        return {}
+    nape = (*rest.chain("neck"), *rest.chain("head"))[0]
+    x, _, z = np.diff(rest.points[[*spine, nape]], axis=0).T
+    pitches = np.where(np.hypot(x, z) > 0.02 * rest.leg, np.arctan2(x, z), _USUAL_PITCH)
+    return dict(zip(spine, quaternion.about(LEFT, _USUAL_PITCH - pitches), strict=True))

@@ -5,11 +5,12 @@ import numpy as np
 from ..errors import GroundError
 from ..maths.arrays import UP, Array, length, unit
 from ..maths.plane import flat
+from ..terrain.ground import STEP
 from .site import Site
 from .space.potential import CLIMB, CRAWL, SWING, WALK
 
 _STUCK = {
-    WALK: "it finds no room to start on the obstacle ahead; clear the floor before it",
+    WALK: "it cannot get onto what lies ahead; keep steps under {step}, or clear the floor before the obstacle",
     CRAWL: "it has no room to crawl on; widen or raise the passage",
     CLIMB: "it has no next hold in reach; add holds, or move them closer together",
     SWING: "it has no next bar or landing in reach; add bars, or move them closer together",
@@ -30,7 +31,8 @@ class NoWayError(GroundError):
 def refusal(site: Site, goal: Array, route: Array, gaits: list[str], cause: str = "") -> NoWayError:
     placement, size = site.figure.body.placement, site.figure.size
     reached, wanted = (placement.point_text(point * size) for point in (route[-1], goal))
-    message = f"There is no way to {wanted}: the character gets to {reached}, where {cause or _STUCK[gaits[-1]]}"
+    cause = (cause or _STUCK[gaits[-1]]).format(step=placement.length_text(STEP * site.figure.body.leg))
+    message = f"There is no way to {wanted}: the character gets to {reached}, where {cause}"
     return NoWayError(message, placement.to_world(route * size), tuple(gaits))
 
 
@@ -56,7 +58,7 @@ def _barrier(site: Site, point: Array, goal: Array) -> str:
         needed = figure.body.placement.length_text((figure.crawling + 0.005) * figure.size)
         return f"the opening is too small to crawl through; make it {needed} high and about as wide"
     if low or high:
-        return "a wall is in the way; open it, or give it holds"
+        return "a wall is in the way; open it, give it holds, or add steps under {step}"
     if site.solids.floor(flat(point + 0.6 * way), point[2] + 0.3) < point[2] - 0.3:
         return "the floor ends; bridge the gap, or add holds or bars"
     return "there is no room for the body; clear the way, or move the goal"

@@ -65,6 +65,8 @@ class Terrain:
         """The height of the ground under the character's own place."""
         origin = np.zeros(1, complex)
         height = self.ground.heights(origin, 0.0)
+        if np.isnan(height[0]):  # a character whose origin is at its hips stands in the floor
+            height = self.ground.heights(origin, 0.0, 0.75 * self.ground.body.height)
         if np.isnan(height[0]):
             self.ground.check(origin, height)
         return float(height[0]) / self.size

@@ -1,0 +1,50 @@
+"""What the user should know about how their character was read."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ..maths import quaternion
+from ..maths.arrays import FORWARD, Array, length
+from .clearance import Figure
+from .feet import Foot
+from .mapping import Mapping
+from .rest import Rest
+from .trunk import straighten_trunk
+
+_TIPTOE = np.radians(15)
+# No joint shows how a head is held, and hats and snouts mislead its skin, so these are only told.
+_HEAD_BOW, _HEAD_TILT = np.radians([25, 15])
+
+
+def pose_notices(figure: Figure, upright: Array, feet: list[Foot]) -> Iterator[str]:
+    rest = figure.rest
+    if lean := round(float(np.degrees(length(quaternion.to_vector(upright))))):
+        yield f"The rest pose leans by {lean}°; the character was stood upright."
+    if not rest.legs_stand:
+        yield "The rest pose is not standing; the legs were straightened under the trunk."
+    elif not lean and any(len(foot.skin) and quaternion.rotate(foot.turn, FORWARD)[2] > _TIPTOE for foot in feet):
+        yield "The feet rest on tiptoe; they were laid flat. Shoes whose heels reach the floor stay as modelled."
+    if straighten_trunk(rest):
+        yield "The trunk or the neck is twisted or bent in the rest pose; it was straightened."
+    if _head_is_askew(figure):
+        yield "The head looks bowed or tilted in the rest pose, and stays so. If that is not meant, straighten it."
+
+
+def _head_is_askew(figure: Figure) -> bool:
+    """By both its middle and its crown, as seen from its joint."""
+    skin = figure.skin(("head",)) - figure.at("head")
+    if not len(skin):
+        return False
+    x, y, z = np.transpose([(skin.min(0) + skin.max(0)) / 2, skin[skin[:, 2] >= np.percentile(skin[:, 2], 90)].mean(0)])
+    return bool(np.arctan2(x, z).min() > _HEAD_BOW or np.arctan2(np.abs(y), np.abs(z)).min() > _HEAD_TILT)
+
+
+def skin_notices(rest: Rest, mapping: Mapping) -> Iterator[str]:
+    """Only of a rig in one piece: in any other, loose bones go with the nearest joint or their constraints."""
+    rig, bones = rest.skeleton.hierarchy, [joint.bone for joint in rest.joints]
+    if mapping.controls or bones[0] not in rig.ancestors(bones[rest.chain("thigh", "L")[0]]):
+        return
+    moved = {*bones, *rig.constrained}
+    if loose := [bone for bone in rig.names if bone in rest.skeleton.skinned - moved and not rig.nearest(bone, moved)]:
+        yield f"Part of the mesh follows '{loose[0]}', which hangs from no part of the body; parent that bone to one."
