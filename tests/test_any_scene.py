@@ -140,6 +140,12 @@ def test_a_distorting_scale_is_named_even_after_a_good_bake(mannequin, scale, me
         api.bake(mannequin, {"seconds": 1})
 
 
+def test_time_stretching_is_named_and_the_whole_clip_plays(scene, mannequin):
+    scene.render.frame_map_new = 200
+    baked = api.bake(mannequin, {"seconds": 2, "fps": 24})
+    assert "0.5 times the speed" in baked.notices[0] and (scene.frame_start, scene.frame_end) == (2, 98)
+
+
 IN_JAPANESE = """
 import sys, bpy
 sys.path.insert(0, {checkout!r})

@@ -89,6 +89,31 @@ def test_a_distorting_scale_is_refused(mannequin, scale, message):
     assert mannequin.data.pose_position == "POSE"
 
 
+@pytest.mark.parametrize("switch", ["exclude", "hide_viewport"])
+def test_a_skin_in_a_collection_that_is_switched_off_is_measured(scene, mannequin, snapshot, switch):
+    skin, collection = mannequin.children[0], bpy.data.collections.new("Off")
+    skin.modifiers.new("Fatten", "DISPLACE").strength = 0.02
+    expected = read_character(mannequin).body
+    scene.collection.children.link(collection)
+    skin.users_collection[0].objects.unlink(skin)
+    collection.objects.link(skin)
+    setattr(
+        bpy.context.view_layer.layer_collection.children["Off"] if switch == "exclude" else collection, switch, True
+    )
+    before = snapshot()
+    assert read_character(mannequin).body.neutral == pytest.approx(expected.neutral)
+    assert snapshot() == before and skin.users_collection == (collection,)
+
+
+def test_a_mesh_that_no_render_shows_is_not_measured(scene, mannequin):
+    expected = read_character(mannequin).body
+    scene.collection.objects.link(old := mannequin.children[0].copy())
+    old.location.z = -0.05
+    assert read_character(mannequin).body.height > expected.height + 0.04
+    old.hide_render = True
+    assert read_character(mannequin).body.height == pytest.approx(expected.height)
+
+
 def test_a_mesh_is_not_an_armature(mannequin):
     with pytest.raises(RigError, match="is not an armature"):
         read_character(mannequin.children[0])

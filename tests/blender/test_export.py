@@ -24,13 +24,13 @@ def open_clip(path, fps):
     return next(item for item in bpy.context.scene.objects if item.type == "ARMATURE" and item.animation_data)
 
 
-def check_round_trips(armature, job, folder, rename=str):
+def check_round_trips(armature, job, folder, rename=str, suffixes=SUFFIXES):
     baked = api.bake(armature, job)
     body = baked.motion.body
     expected = body.placement.to_world(baked.motion.positions)
     joints = {joint.bone: index for index, joint in enumerate(body.joints) if joint.segment in ("foot", "hand", "head")}
-    api.write_outputs(baked, [folder / f"clip{suffix}" for suffix in SUFFIXES])
-    for suffix in SUFFIXES:
+    api.write_outputs(baked, [folder / f"clip{suffix}" for suffix in suffixes])
+    for suffix in suffixes:
         rig, scene = open_clip(folder / f"clip{suffix}", job["fps"]), bpy.context.scene
         first, last = rig.animation_data.action.frame_range
         assert last - first == approx(len(expected) - 1, abs=0.01), suffix
@@ -129,3 +129,8 @@ def test_opening_a_blend_runs_none_of_its_scripts(scene, tmp_path):
     assert not (tmp_path / "ran").exists()
     bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "scripted.blend"), use_scripts=True)
     assert (tmp_path / "ran").exists()
+
+
+def test_a_character_in_edit_mode_moves_in_its_files(mannequin, tmp_path):
+    bpy.ops.object.mode_set(mode="EDIT")
+    check_round_trips(mannequin, WALK, tmp_path, suffixes=(".glb", ".fbx"))

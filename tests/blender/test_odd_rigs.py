@@ -31,6 +31,14 @@ def crooked_twist_bones(armature, bones):
             twist.use_connect = lower.use_connect = True
 
 
+def idle_twin(armature, bones):
+    """A second whole skeleton, first by name, that moves no skin."""
+    for bone in list(bones):
+        twin = bones.new(bone.name.replace("mixamorig", "a"))
+        twin.head, twin.tail = bone.head, bone.tail
+        twin.parent = bone.parent and bones[bone.parent.name.replace("mixamorig", "a")]
+
+
 def edit(armature, change):
     bpy.ops.object.mode_set(mode="EDIT")
     change(armature, armature.data.edit_bones)
@@ -58,6 +66,27 @@ def test_the_skin_moves_as_on_the_plain_rig(mannequin, change, named):
     assert np.abs(last_pose(mannequin) - expected).max() < 1e-3
 
 
+def test_of_two_skeletons_the_one_with_the_skin_is_keyed(mannequin):
+    expected = last_pose(mannequin)
+    edit(mannequin, idle_twin)
+    assert np.abs(last_pose(mannequin) - expected).max() < 1e-3
+
+
+def test_a_loose_connected_bone_with_little_weight_comes_along(mannequin):
+    def add_jaw(armature, bones):
+        loose_feet(armature, bones)
+        bones["mixamorig:LeftUpLeg"].parent = bones["mixamorig:RightUpLeg"].parent = bones["Root"]
+        holder, jaw = bones.new("Holder"), bones.new("Jaw")
+        holder.head, holder.tail, jaw.tail = (0, 0, 1.6), (0, -0.03, 1.6), (0, -0.1, 1.58)
+        jaw.parent, jaw.use_connect, holder.use_deform = holder, True, False
+
+    expected, skin = last_pose(mannequin), mannequin.children[0]
+    edit(mannequin, add_jaw)
+    crown = max(skin.data.vertices, key=lambda vertex: vertex.co.z)
+    skin.vertex_groups.new(name="Jaw").add([crown.index], 0.1, "REPLACE")
+    assert np.abs(last_pose(mannequin) - expected).max() < 1e-3
+
+
 def test_a_posed_figure_of_rigid_parts_is_found_by_them(mannequin):
     """Its feet are loose and have no toes, so only the parts show where the shins end and where the front is."""
     bpy.data.objects.remove(mannequin.children[0])
@@ -75,3 +104,14 @@ def test_a_posed_figure_of_rigid_parts_is_found_by_them(mannequin):
     body = api.bake(mannequin, WALK).character.body
     assert [body.joints[body.index(part, "L")].bone for part in ("thigh", "shin", "foot")] == [b.name for b in expected]
     assert np.degrees(body.placement.heading) == approx(-90, abs=0.1)
+
+
+def test_a_skin_on_a_second_armature_that_follows_is_named(scene, mannequin):
+    scene.collection.objects.link(control := mannequin.copy())
+    bpy.context.view_layer.update()
+    assert not api.bake(control, WALK).notices
+    for bone in mannequin.pose.bones:
+        copy = bone.constraints.new("COPY_TRANSFORMS")
+        copy.target, copy.subtarget = control, bone.name
+    (told,) = api.bake(control, WALK).notices
+    assert f"The skin is on '{mannequin.name}'" in told

@@ -39,6 +39,7 @@ def control_poses(poser: Poser) -> dict[str, Pose]:
     targets = {_control(poser, "root"): STILL if poser.carrier == "hips" else poser.travel} | _followers(poser)
     joints = {joint.bone: poser.move(index) for index, joint in enumerate(poser.body.joints) if joint.segment != "palm"}
     for side in SIDES:
+        _limb_control(poser, "foot", side, "{}_ik{end}")  # its FK twin alone would move nothing
         shin, (thigh_ik, shin_ik) = poser.body.index("shin", side), _ik_chain(poser, side)
         targets[thigh_ik], targets[shin_ik] = _solved_leg(poser, side, shin_ik)
         joints[poser.body.joints[shin].bone] = targets[shin_ik]

@@ -15,7 +15,7 @@ from ...engine.motion import Motion
 from ...engine.rig.body import SIDES
 from ..actions import ownership
 from ..own import REST, at_start, keeps_own
-from ..rig.character import Character
+from ..rig.character import Character, follower_notices
 from ..state import change, evaluable
 from ..steps import Steps, finish
 from .action import Channels, Draft, fill
@@ -74,7 +74,7 @@ def key_motion(character: Character, motion: Motion, frame_start: int, fps: floa
         undo.pop_all()
     _adopt(armature, action, hold, taken, start if any(not item.bone for item in channels) else {})
     moved = taken.role == ownership.STRIP and job.output != "strip"
-    return Written(action, blended.notices + carried + (_BENEATH,) * moved)
+    return Written(action, blended.notices + carried + follower_notices(character) + (_BENEATH,) * moved)
 
 
 @contextmanager

@@ -13,6 +13,7 @@ from ...engine.rig.mapping import Mapping
 from ...engine.rig.measure import measure
 from ...engine.rig.skeleton import Skeleton
 from ..actions.ownership import return_to_start
+from ..constraints import followed_by, live_constraints
 from ..scene import current_scene
 from ..state import change, evaluable, show, update
 from .mapping import find_match
@@ -104,6 +105,23 @@ def all_characters() -> list[Any]:
     """The scene's people. Where any has a skin, bare armatures such as metarigs are left out."""
     people = [item for item in current_scene().objects if item.type == "ARMATURE" and not describe(item).error]
     return sorted(list(filter(find_skins, people)) or people, key=lambda item: item.name) or [find_armature()]
+
+
+def follower_notices(character: Character) -> tuple[str, ...]:
+    """Of a bare control rig whose skin is on a second armature."""
+    armature = character.armature
+    for other in () if character.skins else current_scene().objects:
+        if other.type == "ARMATURE" and other != armature and _follows(other, armature) and find_skins(other):
+            return (
+                f"The skin is on '{other.name}', which follows this armature, so the feet were measured without it and "
+                f"a .glb or .fbx holds no mesh. For those, disable the constraints of '{other.name}' and bake that.",
+            )
+    return ()
+
+
+def _follows(other: Any, armature: Any) -> bool:
+    constraints = (each for bone in (other.pose.bones if other.pose else ()) for each in live_constraints(bone))
+    return any(target == armature for each in constraints for target, _ in followed_by(each))
 
 
 def _refuse_instances() -> None:

@@ -95,9 +95,8 @@ def _vertices(mesh: Any, armature: Any) -> Array:
 def _weights(mesh: Any, armature: Any, rig: Hierarchy, step: int) -> tuple[Array, set[int]]:
     """The bone that weighs most on each vertex, and all that weigh on any."""
     if not is_deformed(mesh.original, armature):
-        return np.full(len(mesh.data.vertices), rig.index.get(_holding_bone(mesh.original, armature), -1))[
-            ::step
-        ], set()
+        holder = rig.index.get(_holding_bone(mesh.original, armature), -1)
+        return np.full(len(mesh.data.vertices), holder)[::step], set()
     deforming = {bone.name for bone in armature.data.bones if bone.use_deform}
     bones = {group.index: rig.index[group.name] for group in mesh.vertex_groups if group.name in deforming}
     heaviest, used = [], set()

@@ -14,7 +14,7 @@ from .trunk import straighten_trunk
 
 _TIPTOE = np.radians(15)
 # No joint shows how a head is held, and hats and snouts mislead its skin, so these are only told.
-_HEAD_BOW, _HEAD_TILT = np.radians([25, 15])
+_USUAL_BOW, _BOW, _TILT = np.radians([8, 22, 15])
 
 
 def pose_notices(figure: Figure, upright: Array, feet: list[Foot]) -> Iterator[str]:
@@ -28,16 +28,18 @@ def pose_notices(figure: Figure, upright: Array, feet: list[Foot]) -> Iterator[s
     if straighten_trunk(rest):
         yield "The trunk or the neck is twisted or bent in the rest pose; it was straightened."
     if _head_is_askew(figure):
-        yield "The head looks bowed or tilted in the rest pose, and stays so. If that is not meant, straighten it."
+        yield "The head looks bowed, raised or tilted in the rest pose, and stays so. Straighten it if you wish."
 
 
 def _head_is_askew(figure: Figure) -> bool:
-    """By both its middle and its crown, as seen from its joint."""
+    """By both its middle and its far end, as seen from its joint. Long hair, below the joint, does not count."""
     skin = figure.skin(("head",)) - figure.at("head")
-    if not len(skin):
+    if not len(skin := skin[skin[:, 2] > 0]):
         return False
-    x, y, z = np.transpose([(skin.min(0) + skin.max(0)) / 2, skin[skin[:, 2] >= np.percentile(skin[:, 2], 90)].mean(0)])
-    return bool(np.arctan2(x, z).min() > _HEAD_BOW or np.arctan2(np.abs(y), np.abs(z)).min() > _HEAD_TILT)
+    far = skin[length(skin) >= np.percentile(length(skin), 90)]
+    x, y, z = np.transpose([(skin.min(0) + skin.max(0)) / 2, far.mean(0)])
+    bow, tilt = np.arctan2(x, z) - _USUAL_BOW, np.arctan2(y, z)
+    return any(off.min() > most or off.max() < -most for off, most in ((bow, _BOW), (tilt, _TILT)))
 
 
 def skin_notices(rest: Rest, mapping: Mapping) -> Iterator[str]:

@@ -117,6 +117,23 @@ def test_an_added_constraint_is_named_and_the_switches_stay(fresh, tools):
     assert rig.pose.bones["thigh_ik.L"].ik_stretch == pytest.approx(0.1)
 
 
+def test_a_renamed_control_is_named(fresh, tools):
+    rig = opened(fresh)
+    rig.data.bones["foot_ik.L"].name = "left foot"
+    with pytest.raises(RigError, match=r"no control 'foot_ik\.L'.*renamed"):
+        tools.bake(rig)
+
+
+def test_an_export_with_one_constraint_is_still_an_export(fresh, tools):
+    rig = opened(fresh)
+    rig.animation_data_clear()
+    for bone in rig.pose.bones:
+        for constraint in list(bone.constraints):
+            bone.constraints.remove(constraint)
+    rig.pose.bones["DEF-nose"].constraints.new("LIMIT_SCALE")
+    assert tools.bake(rig).character.family == "Rigify DEF export"
+
+
 def test_a_reshaped_metarig(tools, tmp_path):
     baked = tools.bake(opened(generate("reshaped", tmp_path)))
     assert len(baked.body.chain("neck")) == 3

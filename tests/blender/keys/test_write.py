@@ -94,10 +94,26 @@ def transformed(armature, tools):
     armature.delta_rotation_euler, armature.delta_location, armature.rotation_euler = (-0.5, 0, 0), (1, 0, 0), (0, 0, 2)
 
 
-@pytest.mark.parametrize("travel", ["hips", "object"])
-@pytest.mark.parametrize(
-    "build", [rolls_and_modes, no_inheritance, odd_names, bones_between, other_parents, connected_hips, transformed]
+def mirrored_twice(armature, tools):
+    bpy.context.scene.collection.objects.link(parent := bpy.data.objects.new("Parent", None))
+    parent.scale = armature.scale = (-1, 1, 1)
+    armature.parent = parent
+
+
+BUILDS = (
+    rolls_and_modes,
+    no_inheritance,
+    odd_names,
+    bones_between,
+    other_parents,
+    connected_hips,
+    transformed,
+    mirrored_twice,
 )
+
+
+@pytest.mark.parametrize("travel", ["hips", "object"])
+@pytest.mark.parametrize("build", BUILDS)
 def test_any_build_of_rig_plays_the_motion(mannequin, tools, build, travel):
     build(mannequin, tools)
     modes = [each.rotation_mode for each in mannequin.pose.bones]
@@ -288,6 +304,16 @@ def test_whatever_defeats_the_keys_is_named_and_nothing_changes(mannequin, tools
     assert state() == before
 
 
+def test_a_limit_that_bites_only_in_mid_clip_is_found_and_blamed(mannequin):
+    bone(mannequin, "Hips").constraints.new("LIMIT_SCALE")  # harmless, and higher up
+    limit = bone(mannequin, "LeftLeg").constraints.new("LIMIT_ROTATION")
+    limit.owner_space, limit.use_limit_x, limit.min_x, limit.max_x = "LOCAL", True, -1.2, 1.2
+    commands = [{"do": "walk"}, {"at": 3.5, "do": "run"}, {"at": 5.5, "do": "stop"}]
+    api.bake(mannequin, {"seconds": 3, "commands": commands[:1]})
+    with pytest.raises(RigError, match=r"'Limit Rotation' on '.*LeftLeg'"):
+        api.bake(mannequin, {"seconds": 14, "commands": commands})
+
+
 def test_an_excluded_collection_is_named(mannequin, tools):
     collection = bpy.data.collections.new("Off")
     bpy.context.scene.collection.children.link(collection)
@@ -309,3 +335,14 @@ def test_a_library_override_bakes(mannequin, tools, tmp_path):
     with pytest.raises(RigError, match="linked from another file"):
         tools.bake(wanted.objects[0])
     assert tools.bake(wanted.objects[0].override_create(remap_local_usages=True)).miss.max() < EXACT
+
+
+def test_an_instance_of_a_collection_is_named(scene, mannequin):
+    collection, instance = bpy.data.collections.new("Cast"), bpy.data.objects.new("Extra", None)
+    for obj in (mannequin, *mannequin.children):
+        obj.users_collection[0].objects.unlink(obj)
+        collection.objects.link(obj)
+    instance.instance_type, instance.instance_collection = "COLLECTION", collection
+    scene.collection.objects.link(instance)
+    with pytest.raises(RigError, match=r"'Extra' is an instance.*Library Override"):
+        api.find_armature()

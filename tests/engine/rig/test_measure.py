@@ -29,8 +29,10 @@ RESTS = {
     "in mid-stride": {"LeftUpLeg": (0, -30, 0), "RightUpLeg": (0, 25, 0), "RightLeg": (0, 40, 0)},
     "bowing": {"Hips": (0, 35, 0), "UpLeg": (0, -35, 0)},
     "head on one side": {"Neck": (25, 0, 0)},
+    "on tiptoe": {"Foot": (0, 35, 0), "ToeBase": (0, -35, 0)},
+    "legs turned out": {"UpLeg": (0, 0, 60)},
 }
-NEED_SKIN = ("splayed legs on flat feet", "pointed feet", "crouching")
+NEED_SKIN = ("splayed legs on flat feet", "pointed feet", "crouching", "on tiptoe")
 
 
 def neutral_skin(skeleton, body):
@@ -83,7 +85,12 @@ def test_the_body_stands_where_the_skeleton_does(person):
 
 @pytest.mark.parametrize(
     ("rest", "notice"),
-    [("leaning sideways", "leans by 10°"), ("sitting", "not standing"), ("head on one side", "twisted or bent")],
+    [
+        ("leaning sideways", "leans by 10°"),
+        ("sitting", "not standing"),
+        ("head on one side", "twisted or bent"),
+        ("on tiptoe", "tiptoe"),
+    ],
 )
 def test_a_straightened_pose_is_reported(person, rest, notice):
     (told,) = measure(person(RESTS[rest])).notices
@@ -94,6 +101,26 @@ def test_a_twisted_trunk_is_squared(person):
     body = measure(person({"Spine": (0, 0, 10), "Spine1": (0, 0, 10), "Spine2": (0, 0, 10)}, heading=1.0))
     assert_same(body, measure(person()))
     assert body.placement.heading == pytest.approx(1.0)
+
+
+def test_a_bowed_back_is_stood_up(person):
+    body = measure(person({"Spine": (0, 12, 0), "Spine1": (0, 12, 0)}))
+    x, _, z = body.neutral[body.index("neck")] - body.neutral[body.index("spine")]
+    assert abs(np.degrees(np.arctan2(x, z))) < 5
+    assert "twisted or bent" in body.notices[0]
+
+
+@pytest.mark.parametrize(
+    ("turn", "told"), [((0, 45, 0), True), ((0, -30, 0), True), ((25, 0, 0), True), ((5, 12, 0), False)]
+)
+def test_a_bowed_or_tilted_head_is_named(person, turn, told):
+    assert any("head looks" in notice for notice in measure(person({"Head": turn})).notices) == told
+
+
+def test_someone_who_leans_is_stood_upright_over_their_feet(person):
+    skeleton = person({"Hips": (0, 25, 0)})
+    ankles = skeleton.heads[[skeleton.names.index(f"{side}Foot") for side in ("Left", "Right")]].mean(0)
+    assert measure(skeleton).placement.origin[:2] == pytest.approx(ankles[:2])
 
 
 def test_skin_that_would_be_left_behind_is_reported(person):
@@ -176,6 +203,14 @@ def test_swapped_sides_are_refused(person):
     skeleton = person()
     with pytest.raises(RigError, match="left and right are swapped"):
         measure(replace(skeleton, heads=skeleton.heads * [1, -1, 1], skin=skeleton.skin * [1, -1, 1]))
+
+
+def test_arms_that_are_swapped_alone_are_refused(person):
+    skeleton = person()
+    arms = np.array([any(part in name for part in ("Shoulder", "Arm", "Hand")) for name in skeleton.names])
+    skeleton.heads[arms, 1] *= -1
+    with pytest.raises(RigError, match="left arm is on the side of the right leg"):
+        measure(skeleton)
 
 
 def test_a_limb_of_no_length_is_refused(person):

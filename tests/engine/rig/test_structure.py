@@ -154,3 +154,8 @@ def test_a_centaur_is_refused(person):
 def test_a_known_rig_that_lacks_a_bone_is_told_which(person):
     with pytest.raises(RigError, match="no bone 'LeftFoot'"):
         detect(person(without=["LeftFoot", "LeftToe"]))
+
+
+def test_a_clavicle_does_not_stand_in_for_a_missing_hand(person):
+    with pytest.raises(RigError, match="no bone 'LeftHand'"):
+        detect(person(T_POSE, without=["Hand"]))

@@ -60,6 +60,11 @@ def test_a_character_above_the_ground_is_put_on_it_with_a_notice(adult, make):
     assert "3.00 m above" in motion.notices[0] and motion.travel[0, 2] == pytest.approx(-3)
 
 
+def test_a_character_sunk_to_its_hips_is_put_on_the_ground_too(adult, make):
+    motion = cross(adult, World(triangles=make.floor(z=0.9)))
+    assert "0.90 m below" in motion.notices[0] and motion.travel[0, 2] == pytest.approx(0.9)
+
+
 def test_stairs_are_run(adult, make):
     assert cross(adult, flight(make, 0.18, 0.28), "run").running.max() == pytest.approx(1)
 

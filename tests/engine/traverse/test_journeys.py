@@ -117,7 +117,7 @@ def test_progress_rises_and_cancels(body):
     ("scene", "reached", "cause"),
     [
         (examples.tunnel(height=0.5), 2.2, "too small to crawl"),
-        (replace(examples.wall(), holds=[]), 1.9, "a wall is in the way"),
+        (replace(examples.wall(), holds=[]), 1.9, r"a wall is in the way.*steps under 0\.\d+ m"),
         (replace(examples.monkey_bars(), holds=[]), 1.8, "the floor ends"),
         (replace(examples.monkey_bars(), holds=examples.monkey_bars().holds[:5]), 3.16, "no next bar"),
     ],
