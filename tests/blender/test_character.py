@@ -4,6 +4,8 @@ import bpy
 import numpy as np
 import pytest
 
+from humans_addon import api
+from humans_addon.blender.bulk import vertices_of
 from humans_addon.blender.files import open_character
 from humans_addon.blender.mannequin import add_mannequin
 from humans_addon.blender.rig.character import describe, find_armature, read_character
@@ -131,3 +133,16 @@ def test_finding_the_character(scene):
     assert find_armature(second.name) == second
     with pytest.raises(RigError, match="no armature 'Bob'"):
         find_armature("Bob")
+
+
+@pytest.mark.parametrize("name", ["mixamo_soldier.glb", "biped_arnaud.fbx"])
+def test_a_runners_upturned_shoes_stay_out_of_the_floor(scene, rigs, name):
+    api.open_character(rigs / name)
+    baked = api.bake(api.find_armature(), {"fps": 60, "commands": [{"do": "run", "seconds": 2}, {"do": "stop"}]})
+    lowest = []
+    for frame in range(90, 200):
+        bpy.context.scene.frame_set(frame)
+        for skin in (skin.evaluated_get(bpy.context.evaluated_depsgraph_get()) for skin in baked.character.skins):
+            up = np.array(skin.matrix_world)[2]
+            lowest.append((vertices_of(skin.data) @ up[:3] + up[3]).min())
+    assert min(lowest) > baked.character.body.placement.origin[2] - 0.007

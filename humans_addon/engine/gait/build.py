@@ -23,6 +23,7 @@ class Build:
     heel: Array
     tip: Array
     foot_width: float
+    toe_cap: float  # 1 where the toes must bend further in a run, or their cap would sink
     leg_gap: float  # the least distance between the ankles at which one leg passes the other
     arm_spread: float
 
@@ -48,6 +49,7 @@ class Build:
             heel=heel,
             tip=tip,
             foot_width=max(sole.inner + sole.outer for sole in body.soles) / size,
+            toe_cap=has_toes * float(ramp((max(sole.dip for sole in body.soles) / size - 0.009) / 0.005)),
             leg_gap=max(max(body.leg_gap, sum(sole.inner for sole in body.soles)) / size, 0.1),
             arm_spread=body.arm_spread,
         )
@@ -64,10 +66,18 @@ class Build:
         return complex(*points[0, 0, :2]), complex(*points[1, 0, :2])
 
     @cached_property
+    def toe_length(self) -> float:
+        return float((self.tip - self.ball)[..., 0].mean())
+
+    @cached_property
     def long_toes(self) -> float:
         """1 where the toes are longer than the rest of the foot. Such toes stay flat as the heel rises."""
-        ball, tip = float(self.ball[..., 0].mean()), float(self.tip[..., 0].mean())
-        return float(ramp((tip - ball - max(ball, 0.125)) / 0.02))
+        return float(ramp((self.toe_length - max(self.ball[..., 0].mean(), 0.125)) / 0.02))
+
+    @cached_property
+    def toe_freedom(self) -> float:
+        """How many times further than people's these toes may bend on the ground."""
+        return 1 + 9 * self.long_toes
 
     @cached_property
     def short_arch(self) -> float:

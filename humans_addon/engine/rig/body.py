@@ -60,6 +60,7 @@ class Sole:
     tip: float  # how far ahead lies the edge that it leaves from
     inner: float  # how far it reaches toward the other foot
     outer: float
+    dip: float = 0.0  # how far an upturned toe cap would sink as a runner's foot leaves from `tip`
 
 
 @dataclass(frozen=True, eq=False)

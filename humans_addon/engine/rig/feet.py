@@ -10,7 +10,7 @@ from .body import Sole
 from .rest import Rest
 
 _HEEL_STRIKE = np.radians(18)
-_TOE_OFF = np.radians(25)
+_TOE_OFF, _RIGID_OFF, _RUNNING_OFF = np.radians([25, 35, 50])  # a foot without toes leaves at a steeper pitch
 _RAISED_HEEL = np.radians(8)
 _STEADY = 0.015  # leg lengths: a rounded sole that touches this near its middle is flat as modelled
 
@@ -46,8 +46,10 @@ def measure_foot(rest: Rest, side: str, shin: Array) -> Foot:
         toes = quaternion.multiply(turn, uncurl)
     x, y, z = quaternion.rotate(turn, points).T
     above, outward = z - z.min(), y if side == "L" else -y
-    heel, tip = np.max(-x - above / np.tan(_HEEL_STRIKE)), np.max(x - above / np.tan(_TOE_OFF))
-    return Foot(turn, toes, float(-z.min()), Sole(*map(float, (heel, tip, -outward.min(), outward.max()))), skin)
+    heel = np.max(-x - above / np.tan(_HEEL_STRIKE))
+    tip = np.max(x - above / np.tan(_RIGID_OFF if ball is None else _TOE_OFF))
+    dip = np.max((x - tip) * np.sin(_RUNNING_OFF) - above * np.cos(_RUNNING_OFF))
+    return Foot(turn, toes, float(-z.min()), Sole(*map(float, (heel, tip, -outward.min(), outward.max(), dip))), skin)
 
 
 def _laid_flat(points: Array, turn: Array, ball: Array | None, leg: float) -> Array:

@@ -1,8 +1,11 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 from humans_addon.engine.analysis.quality import quality_figures
-from humans_addon.engine.maths.arrays import length
+from humans_addon.engine.maths import quaternion
+from humans_addon.engine.maths.arrays import FORWARD, length
 from humans_addon.engine.rig.standard import standard_body
 
 STOP = {"do": "stop", "at": 6}
@@ -93,3 +96,16 @@ def test_a_style_eases_in_from_its_command(play, faults):
     before, during, after = (motion.pelvis[round(240 * at) : round(240 * at) + 130, 2].mean() for at in (2, 3.2, 5))
     assert before - after == pytest.approx(0.2, abs=0.04) and after + 0.04 < during < before - 0.04
     assert faults(motion) == []
+
+
+def test_toes_that_start_at_the_ankle_stay_flat_on_the_ground_and_hang_in_the_air(play, faults):
+    body = standard_body(foot=0.32)
+    neutral, toe = body.neutral.copy(), body.index("toe", "L")
+    neutral[[toe, body.index("toe", "R")], 0] = 0.05
+    motion = play({"do": "run"}, STOP, body=replace(body, neutral=neutral))
+    ahead = quaternion.rotate(motion.rotations[:, toe], FORWARD)
+    down = np.any(
+        [(c.start <= motion.times) & (motion.times <= c.end) for c in motion.contacts if c.limb == "foot.L"], 0
+    )
+    assert faults(motion) == []
+    assert ahead[down, 2].min() > -0.01 and ahead[~down, 2].min() < -0.5

@@ -54,7 +54,7 @@ def test_a_neutral_person_is_measured_as_built(person):
     skeleton = person()
     body = measure(skeleton)
     assert body.neutral == pytest.approx(skeleton.heads[[skeleton.names.index(j.bone) for j in body.joints]])
-    assert astuple(body.soles[0]) == pytest.approx((0.06, 0.2, 0.04, 0.05))
+    assert astuple(body.soles[0]) == pytest.approx((0.06, 0.2, 0.04, 0.05, 0))
     assert astuple(body.soles[1]) == pytest.approx(astuple(body.soles[0]))
     assert (body.height, body.leg) == pytest.approx((1.8, 0.87))
     assert 0.1 < body.leg_gap < 0.12

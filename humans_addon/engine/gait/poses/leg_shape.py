@@ -43,6 +43,8 @@ def leg_shape(build: Build, gait: Gait, footing: Footing, stride: Stride) -> Leg
     # In the air the heel rock takes over from the pitch gradually, or the ankle's way would have a corner.
     rock = soft_positive(-tilt, 1e-6 + 0.4 * footing.aloft**2)
     knee, rock, pitch, toe_limit, roll, flare = polish(np.stack([knee, rock, rock + tilt, toe_limit, roll, flare]), 3)
-    toe_limit *= 1 + 9 * build.long_toes * (1 - stride.run * build.short_arch)
+    toe_limit = (toe_limit + 0.2 * build.toe_cap * stride.run) * build.toe_freedom
+    if build.short_arch:  # nearly the whole foot is toes, and a runner's needs room to hang straight
+        lift = lift + 0.5 * build.short_arch * stride.run * build.toe_length * footing.aloft * np.sin(pitch)
     roll *= min(0.1 / build.foot_width, 1)
     return LegShape(knee, np.maximum(rock, 0), np.maximum(pitch, 0), toe_limit, roll, flare, lift)

@@ -18,7 +18,7 @@ from ..build import Build
 from ..plans.plan import Plan
 from ..units import RATE, SIGN
 from . import feet, slopes, swing
-from .feet import Footing
+from .feet import Footing, Relief
 from .leg_shape import leg_shape
 from .stride import Stride
 
@@ -52,13 +52,17 @@ class Legs:
         self.height = self._pelvis_height(hips, ankles, trailing)  # of the point between the hip joints
         hips = hips + vectors(0.0, 0.0, self.height)
         self._pitch = self._unbent(hips, self._pushed_off(hips, ankles, trailing))
-        self.height += _calm_knees(plan.build, hips, self._drawn_up(hips), stride)
+        self._nudge += self._tuck(hips)
+        self._droop = swing.droop(plan.build, self._pitch, shape.toe_limit, self._nudge[..., 2])
+        if footing.relief and not plan.walker.terrain.level:
+            self._nudge[..., 2] += self._clearance(footing.relief)
+        self.height += _calm_knees(plan.build, hips, self._ankles(self._pitch), stride)
 
     @property
     def feet(self) -> Array:
-        """`[rock, pitch, toe limit, roll, flare, then the nudge's x, y and z; side; ticks]`"""
+        """`[rock, pitch, toe limit, roll, flare, the toes' droop, then the nudge's x, y and z; side; ticks]`"""
         shape = self._shape
-        angles = shape.rock, self._pitch, shape.toe_limit, shape.roll, shape.flare
+        angles = shape.rock, self._pitch, shape.toe_limit, shape.roll, shape.flare, self._droop
         return np.stack([*angles, *self._nudge.transpose(2, 0, 1)])
 
     def _ankles(self, pitch: Array) -> Array:
@@ -109,20 +113,19 @@ class Legs:
             pitch = pitch + free * blur(overbent, 9)
         return pitch
 
-    def _drawn_up(self, hips: Array) -> Array:
-        """Nudges each swinging foot until its knee is bent as wanted and its sole is clear. Returns the ankles."""
-        build, footing, shape, terrain = self._build, self._footing, self._shape, self._plan.walker.terrain
-        ankles = self._ankles(self._pitch)
-        legs = hips - ankles
-        knee = swing.knee_bend(footing, shape.knee, limb.bend(build.thigh, build.shin, length(legs) + self._crouch))
-        nudge = swing.tuck_in(footing, legs, limb.span(build.thigh, build.shin, knee) - self._crouch)
-        if footing.relief and not terrain.level:
-            tilt: Array = footing.relief.pitch + self._pitch - shape.rock
-            toes = tilt - feet.toe_bend(self._pitch, shape.toe_limit)
-            tucked = ankles + nudge * footing.air[..., None]
-            nudge[..., 2] += slopes.clearance(terrain, build, footing, tucked, tilt, toes)
-        self._nudge += nudge
-        return ankles + nudge * footing.air[..., None]
+    def _tuck(self, hips: Array) -> Array:
+        """The nudge that bends each swinging knee as wanted."""
+        build, footing, legs = self._build, self._footing, hips - self._ankles(self._pitch)
+        bend = limb.bend(build.thigh, build.shin, length(legs) + self._crouch)
+        knee = swing.knee_bend(footing, self._shape.knee, bend)
+        return swing.tuck_in(footing, legs, limb.span(build.thigh, build.shin, knee) - self._crouch)
+
+    def _clearance(self, relief: Relief) -> Array:
+        """The lift that takes each swinging sole over the ground."""
+        footing, shape, terrain = self._footing, self._shape, self._plan.walker.terrain
+        tilt: Array = relief.pitch + self._pitch - shape.rock
+        toes = tilt - feet.toe_bend(self._pitch, shape.toe_limit) + self._droop * footing.air
+        return slopes.clearance(terrain, self._build, footing, self._ankles(self._pitch), tilt, toes)
 
 
 def _trailing(footing: Footing, hips: Array, ankles: Array) -> Array:

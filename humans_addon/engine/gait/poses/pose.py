@@ -53,7 +53,7 @@ def _pose_trunk(body: Body, posture: Posture, local: Array) -> None:
 
 
 def _pose_legs(body: Body, build: Build, posture: Posture, footing: Footing, local: Array) -> Array:
-    rock, pitch, toe_limit, roll, flare, *nudge = posture.feet
+    rock, pitch, toe_limit, roll, flare, droop, *nudge = posture.feet
     # Smoothing leaves a trace of pitch in a heel strike, which would lift the heel that the foot stands on.
     pitch = pitch - pitch / np.hypot(1, pitch / 0.012) * rock**2 / (rock**2 + 0.002)
     yaw, pelvis = footing.yaw + SIGN * flare * footing.air, local[:, 0]
@@ -83,7 +83,6 @@ def _pose_legs(body: Body, build: Build, posture: Posture, footing: Footing, loc
     _set_both(body, local, "thigh", quaternion.relative(pelvis, thigh))
     _set_both(body, local, "shin", knee)
     _set_both(body, local, "foot", quaternion.relative(quaternion.multiply(thigh, knee), foot))
-    _set_both(
-        body, local, "toe", quaternion.relative(side_roll, quaternion.about(LEFT, -feet.toe_bend(pitch, toe_limit)))
-    )
+    toes = quaternion.about(LEFT, droop * footing.air - feet.toe_bend(pitch, toe_limit))
+    _set_both(body, local, "toe", quaternion.relative(side_roll, toes))
     return vectors(posture.hips[0], posture.hips[1], height)

@@ -9,7 +9,7 @@ from ...maths.plane import turn
 from ...maths.signals import blur, ease, ramp, soft_positive
 from ..build import Build
 from ..units import RATE, SIGN
-from .feet import Footing
+from .feet import Footing, toe_bend
 
 STRAIGHTEST = math.radians(4.5)
 
@@ -65,3 +65,12 @@ def aside(build: Build, footing: Footing, hips: Array, yaw: Array) -> Array:
     near = 1 - ease((np.abs(apart.real) - 0.15) / 0.45)
     clear = soft_positive(build.leg_gap + 0.012 + 0.25 * toed_in - SIGN * apart.imag, 0.02) * near
     return 1j * facing * _in_the_air(footing, bend + SIGN * clear, 8)
+
+
+def droop(build: Build, pitch: Array, toe_limit: Array, lift: Array) -> Array:
+    """How far long toes, flat on the ground, come back in line with the foot in the air: as far as its lift allows."""
+    if not build.long_toes:
+        return np.zeros_like(pitch)
+    excess = toe_bend(pitch, toe_limit) - toe_bend(pitch, toe_limit / build.toe_freedom)
+    room = np.maximum(lift, 0) ** 2 / np.hypot(lift, 0.03) / build.toe_length
+    return excess * room / np.sqrt(excess * excess + room * room + 1e-4)

@@ -38,6 +38,7 @@ class StepPlanner:
         # Factors on the step interval. Adults of any height and style run at much the same cadence.
         self._walk_factor = self.gait.stride * (1 - 0.25 * self.walker.build.short_arch)
         self._run_factor = (self.gait.stride / min(max(self.walker.build.size, 0.88), 1.2)) ** 0.3
+        self._run_factor *= 1 - 0.21 * self.walker.build.short_arch  # such a foot cannot push far behind
         self._push = 0.13 + float(self.walker.build.tip[..., 0].mean())  # a raised heel reaches this much further
         self._set_until = now + REACTION * (1 + 1.5 * self.travel.at(self.travel.run, now).real)
         self._steady = max(self.travel.settled, now) + 0.1 if self.walker.terrain.level else math.inf
