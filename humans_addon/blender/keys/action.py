@@ -25,6 +25,14 @@ class Channels:
     kept: Array | None = None  # the frames, by index, that get Bezier keys; None: a linear key on every frame
 
     @property
+    def varying(self) -> list[bool]:
+        """By component."""
+        if len(self.values) == 1:
+            return [False] * self.values.shape[1]
+        columns = np.ascontiguousarray(self.values.T)
+        return (columns.max(1) - columns.min(1) > _CONSTANT).tolist()
+
+    @property
     def slopes(self) -> Array:
         """Per frame, to the fourth order."""
         slopes, values = np.gradient(self.values, axis=0), self.values
@@ -48,9 +56,9 @@ class Draft:
         keys = np.column_stack([frames[few], frames[few]]).astype(np.float32)
         for item in channels:
             rows, curves = item.values[few] if len(item.values) > 1 else item.values, []
-            for index in range(rows.shape[1]):
+            for index, varies in enumerate(item.varying):
                 # Even a still clip's action must have the clip's length.
-                moves = len(rows) > 1 and (not spanned or np.ptp(item.values[:, index]) > _CONSTANT)
+                moves = varies or (len(rows) > 1 and not spanned)
                 spanned |= moves
                 curve = bag.fcurves.new(item.path, index=index)
                 # Solving for smooth handles, which linear keys never use, would double the time.

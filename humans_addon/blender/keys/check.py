@@ -102,13 +102,9 @@ def _compare(character: Character, motion: Motion, action: Any, frames: Array, f
         if joint.segment not in _FREE and (job.parts != "legs" or index in leg_joints(poser, SIDES))
     }
     played = _play(character.armature, list(joints), frames[0], frames[1:], fps)
-    moves = {name: poser.move(index) for name, index in joints.items()}
-    positions = np.stack([move.carry(poser.head(name)) for name, move in moves.items()], axis=1)
-    turns = np.stack([quaternion.multiply(move.rotation, poser.rest(name)) for name, move in moves.items()], axis=1)
+    positions, turns = _expected(poser, joints)
     distances = length(body.placement.from_world(played[..., :3, 3]) - positions).max(0)
-    angles = quaternion.apart(quaternion.multiply(body.placement.rotation, turns), quaternion.of_transform(played)).max(
-        0
-    )
+    angles = quaternion.apart(turns, quaternion.of_transform(played)).max(0)
     # Far from the origin, Blender's single precision is the coarser.
     slack = _DISTANCE * body.leg + 4e-6 * np.abs(played[..., :3, 3]).max() / body.placement.scale
     for name, distance, angle in zip(joints, distances, angles, strict=True):
@@ -116,6 +112,17 @@ def _compare(character: Character, motion: Motion, action: Any, frames: Array, f
             miss = f"{np.degrees(angle):.0f}°" if distance <= slack else f"{1000 * distance:.1f} mm"
             cause = _cause(character, name, _keyed_bones(character.armature, action) if controlled else None)
             raise RigError(f"'{name}' ends up {miss} from where it was keyed. {cause}")
+
+
+def _expected(poser: Poser, joints: dict[str, int]) -> tuple[Array, Array]:
+    """[frames, bones] where the engine has each bone's head, in the body's frame, and how it is turned in the world."""
+    body, moves = poser.body, [poser.move(index) for index in joints.values()]
+    rotations, places = (
+        np.stack(each, axis=1) for each in zip(*((m.rotation, m.position) for m in moves), strict=True)
+    )
+    offsets = np.array([poser.head(name) - move.anchor for name, move in zip(joints, moves, strict=True)])
+    turns = quaternion.multiply(rotations, np.array([poser.rest(name) for name in joints]))
+    return places + quaternion.rotate(rotations, offsets), quaternion.multiply(body.placement.rotation, turns)
 
 
 def _keyed_bones(armature: Any, action: Any) -> list[str]:
