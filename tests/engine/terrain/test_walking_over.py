@@ -7,6 +7,7 @@ from humans_addon.engine import Command, HumansError, Job, Stream, Track, World,
 from humans_addon.engine.analysis.quality import quality_figures
 from humans_addon.engine.job.job import Footprint
 from humans_addon.engine.maths.arrays import length
+from humans_addon.engine.rig.standard import standard_body
 
 
 def flight(make, riser, tread, count=6):
@@ -76,6 +77,13 @@ def test_the_sole_takes_a_slopes_angle_and_the_pace_drops(adult, make, degrees):
     before, landing = motion.landings[7:9]
     assert landing.normal[0] == pytest.approx(-math.sin(math.radians(degrees)), abs=0.01)
     assert (landing.position[0] - before.position[0]) / (landing.time - before.time) < 1.15
+
+
+@pytest.mark.parametrize("drop", [3.5, 4.2, 5])
+def test_a_foot_whose_toes_start_at_its_ankle_does_not_flip_downhill(make, drop):
+    body = standard_body(0.54, ankle=0.16, foot=0.32)
+    body.neutral[[body.index("toe", side) for side in "LR"], ::2] = 0.03, 0.02
+    cross(body, World(triangles=np.concatenate([make.floor(-3, 1), make.floor(1, 21, z=0, z1=-drop)])))
 
 
 def test_across_a_steep_slope_a_foot_rolls_15_degrees_and_stands_on_its_edge(adult, make):
