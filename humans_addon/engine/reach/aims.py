@@ -23,6 +23,7 @@ _PALM, _ON_RAIL = 0.11, 0.095  # from the wrist to the middle of the palm, and f
 _RUN_OUT = 1.6  # beyond its ends, over which the hand takes the rail or leaves it
 _NEAR, _FAR = 1.05, 1.9  # a rail is held up to the one distance, and ignored from the other
 _ROUNDING = 0.15  # of its corners
+_CLOSE = 0.45  # seen from further than this, the corners are rounded more
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,10 +109,14 @@ def _rail(line: Array, closed: bool) -> Array:
 
 
 def _nearest(rail: Array, points: Array, rounding: float) -> Array:
-    """The mean of the rows that are about the nearest to each point. The very nearest would jump at a corner."""
+    """The mean of the rows that are about the nearest to each point.
+
+    The very nearest would jump at a corner, by more the further away the point is.
+    """
     found = []
     for part in np.array_split(points, len(points) // 128 + 1):
-        squares = (rail[:, :3] ** 2).sum(1) - 2 * part @ rail[:, :3].T
-        weights = np.exp((squares.min(1, keepdims=True) - squares) / (2 * rounding**2))
+        squares = (rail[:, :3] ** 2).sum(1) - 2 * part @ rail[:, :3].T + dot(part, part)[:, None]
+        least = squares.min(1, keepdims=True)
+        weights = np.exp((least - squares) / (2 * rounding**2 * np.maximum(least / _CLOSE**2, 1)))
         found.append(weights @ rail / weights.sum(1, keepdims=True))
     return np.concatenate(found)

@@ -117,6 +117,18 @@ def test_a_hand_takes_a_rail_on_its_side_slides_along_it_and_lets_go(body):
     assert jolt(motion, *LIMBS["hand"], side="R") < 100
 
 
+@pytest.mark.parametrize("below", [0.05, -0.1])
+def test_a_hand_does_not_dart_round_the_corners_of_a_rail_at_shoulder_height(body, below):
+    y, z = body.neutral[body.index("upper_arm", "R"), 1:] - (0.2, below)
+    line = np.array(
+        [(x, y, z + rise) for x, rise in ((0, -0.1), (2.5, -0.1), (2.8, 0.1), (3.6, 0.1), (3.9, -0.1), (7, -0.1))]
+    )
+    motion = animate(body, replace(WALK, targets=(Target("hand.R", "Rail"),)), World(curves={"Rail": Curve(line)}))
+    hand = at(motion, "hand", "R")[(motion.travel[:, 0] > 1.5) & (motion.travel[:, 0] < 5)]
+    assert hand[:, 2].min() > z - 0.1
+    assert length(np.diff(hand, 2, axis=0)).max() * FPS**2 < 75  # as much as a knee may on stairs
+
+
 def test_the_head_looks_at_its_target_and_gives_it_up_behind(body):
     point = np.array([3.0, 1.0, 1.2])
     motion, plain = (animate(body, replace(WALK, targets=aims)) for aims in ((Target("head", tuple(point)),), ()))
