@@ -98,7 +98,8 @@ class Legs:
             leverage = (distance - length(hips - self._ankles(pitch + extra + 0.1))) / 0.1
             extra += (distance - self._reach) * leverage / (leverage * leverage + 0.035**2)
             extra = _limited(extra * trailing, least, most)
-        extra *= 1 - 0.75 * self._build.short_arch  # with next to no leverage, it would dart from bound to bound
+        # With next to no leverage, it would dart between a walk's wide bounds.
+        extra *= 1 - 0.75 * self._build.short_arch * (1 - run)
         extra = np.where(pushing.swinging, swing.joining(pushing, extra, 0.18, 1.0), extra)
         return np.maximum(pitch + polish(extra, 4), 0)
 
