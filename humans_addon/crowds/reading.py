@@ -16,7 +16,7 @@ from ..blender.rig.character import Character, read_character
 from ..blender.rig.mapping import CORRECTIONS
 from ..blender.rig.skeleton import find_skins
 from ..blender.scene import stage
-from ..blender.world.objects import find_objects, read_job_world
+from ..blender.world.objects import find_objects, guides, read_job_world
 from ..blender.world.paths import read_curves
 from ..engine.crowd.options import Crowd
 from ..engine.crowd.plan import Site
@@ -44,6 +44,7 @@ class Reader:
         return self._characters[key]
 
     def world(self, character: Character, job: Job) -> World:
+        guides(job, character.armature)  # the world is shared, but each member must be free to follow its objects
         if (key := (job.world, job.objects)) not in self._worlds:
             self._worlds[key] = read_job_world(job, character, job.seconds or 0.0)
         return self._worlds[key]

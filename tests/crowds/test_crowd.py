@@ -185,3 +185,12 @@ def test_cancelling_half_way_through_the_keys_leaves_nothing(mannequin, snapshot
     with pytest.raises(KeyboardInterrupt):
         scatter_crowd(mannequin, 3, Crowd(area="Area", seconds=1), progress=cancel)
     assert snapshot() == before
+
+
+def test_a_goal_that_moves_with_any_member_is_refused(scene, mannequin):
+    other = api.add_mannequin()
+    other.location.x = 3
+    scene.collection.objects.link(goal := bpy.data.objects.new("Goal", None))
+    goal.parent, goal.location.y = other, -3
+    with pytest.raises(api.HumansError, match='"Goal" moves with the character'):
+        bake_crowd([mannequin, other], {"seconds": 1, "commands": [{"do": "go", "to": "Goal"}]})
