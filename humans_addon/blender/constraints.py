@@ -9,6 +9,11 @@ def live_constraints(owner: Any, *types: str) -> list[Any]:
     return [each for each in acting if not types or each.type in types]
 
 
+def is_solver(constraint: Any) -> bool:
+    """Whether it also moves the bones above its own."""
+    return constraint.type in ("IK", "SPLINE_IK")
+
+
 def followed_by(constraint: Any) -> list[tuple[Any, str]]:
     """Each object that a constraint follows, with the bone of it, if any."""
     links = [(each, prefix) for each in getattr(constraint, "targets", [constraint]) for prefix in ("", "pole_")]

@@ -16,7 +16,7 @@ from ..engine.maths.arrays import Array, cross, unit
 from ..engine.motion import Motion
 from .actions.curves import curves
 from .bulk import matrices_of
-from .constraints import followed_by, live_constraints
+from .constraints import followed_by, is_solver, live_constraints
 from .keys import write_motion
 from .rig.character import Character
 from .rig.skeleton import rest_matrices
@@ -189,7 +189,7 @@ def _targets(played: Any) -> dict[str, tuple[str, ...]]:
     found: dict[str, tuple[str, ...]] = {}
     for bone in played.pose.bones:
         for constraint in live_constraints(bone):
-            solved = constraint.type in ("IK", "SPLINE_IK")
+            solved = is_solver(constraint)
             chain = [bone, *bone.parent_recursive][: constraint.chain_count or None] if solved else [bone]
             names = [
                 sub if item.name == played.name else f"object {item.name}" for item, sub in followed_by(constraint)

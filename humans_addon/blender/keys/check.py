@@ -15,7 +15,7 @@ from ...engine.motion import Motion
 from ...engine.rig.body import SIDES, TWISTS
 from ..actions.curves import curves
 from ..actions.layers import mute_additive
-from ..constraints import live_constraints
+from ..constraints import is_solver, live_constraints
 from ..own import REST, own_paths
 from ..rig.character import Character
 from ..scene import aside
@@ -41,9 +41,11 @@ def frames_to_check(character: Character, motion: Motion, job: Job) -> Array:
     return pure[np.unique(np.round(np.multiply(shares, len(pure) - 1)).astype(int))] if len(pure) else pure
 
 
-def check_keys(character: Character, motion: Motion, action: Any, frames: Array, fps: float, job: Job) -> None:
-    """Tries an action in the place that the clip will take, and leaves everything as it was."""
-    if len(picked := frames_to_check(character, motion, job)):
+def check_keys(
+    character: Character, motion: Motion, action: Any, frames: Array, picked: Array, fps: float, job: Job
+) -> None:
+    """Tries the `picked` frames of an action in the place that the clip will take, and leaves everything as it was."""
+    if len(picked):
         with ExitStack() as undo:
             take_over(undo, character.armature, action, None, job)
             _compare(character, sampled(motion, picked), action, frames[[0, *picked]], fps, job)
@@ -70,7 +72,7 @@ def _may_interfere(character: Character) -> bool:
         bones = [armature.pose.bones[name] for name in body_controls(character)]
     else:
         body = {name for joint in character.body.joints for name in (joint.bone, *rig.ancestors(joint.bone))}
-        bones = [bone for bone in armature.pose.bones if bone.name in body or any(map(_is_solver, bone.constraints))]
+        bones = [bone for bone in armature.pose.bones if bone.name in body or any(map(is_solver, bone.constraints))]
     driven = _driven(armature)
     return bool(armature.constraints or "" in driven) or any(
         bone.path_from_id() in driven
@@ -79,10 +81,6 @@ def _may_interfere(character: Character) -> bool:
         )
         for bone in bones
     )
-
-
-def _is_solver(constraint: Any) -> bool:
-    return constraint.type in ("IK", "SPLINE_IK")
 
 
 def _driven(armature: Any) -> set[str]:
@@ -165,7 +163,7 @@ def _cause(character: Character, name: str, controls: list[str] | None) -> str:
             return _overrides("A driver", suspect)
     if controls is None:
         for below in bone.children_recursive:
-            for constraint in filter(_is_solver, _suspects(armature, below)):
+            for constraint in filter(is_solver, _suspects(armature, below)):
                 return _overrides(f"The constraint '{constraint.name}'", below)
         if bone.bone.use_connect:
             return f"It is connected to '{bone.parent.name}', which moves another way: turn off Connected in Edit Mode."

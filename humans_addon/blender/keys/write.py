@@ -57,11 +57,11 @@ def key_motion(character: Character, motion: Motion, frame_start: int, fps: floa
     yield None
     with ExitStack() as undo:
         # Blender copies an action to play it, so it is checked while it is still small.
-        action, few = _new_action(undo), np.union1d(frames_to_check(character, motion, job), [0, len(frames) - 1])
-        draft = Draft(action, armature, channels, frames, few)
+        action, picked = _new_action(undo), frames_to_check(character, motion, job)
+        draft = Draft(action, armature, channels, frames, np.union1d(picked, [0, len(frames) - 1]))
         yield None
         with _at_start(character, job, frame_start, fps):
-            check_keys(character, motion, action, frames, fps, job)
+            check_keys(character, motion, action, frames, picked, fps, job)
             carried = parent_notices(armature, frames, fps)
         yield from draft.complete()
         if hold := _new_action(undo) if blended.held else None:

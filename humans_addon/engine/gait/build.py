@@ -15,6 +15,7 @@ class Build:
     """Arrays are `[side, 1]` or `[side, 1, 3]`, so that they broadcast over time."""
 
     size: float  # metres of the body per metre of the gait
+    pace: float  # seconds of the body per second of the gait; also its metres a second per one of the gait's
     hips: Array  # each hip joint, from the point between them
     thigh: Array
     shin: Array
@@ -41,6 +42,7 @@ class Build:
         has_toes = all(body.chain("toe", side) for side in SIDES)
         return cls(
             size=size,
+            pace=body.tempo,
             hips=hips - hips.mean(0),
             thigh=length(knees - hips),
             shin=length(ankles - knees),
@@ -53,11 +55,6 @@ class Build:
             leg_gap=max(max(body.leg_gap, sum(sole.inner for sole in body.soles)) / size, 0.1),
             arm_spread=body.arm_spread,
         )
-
-    @cached_property
-    def pace(self) -> float:
-        """Seconds of the body per second of the gait; also its metres a second per one of the gait's."""
-        return float(np.sqrt(self.size))
 
     @cached_property
     def bearing(self) -> tuple[complex, complex]:

@@ -52,11 +52,12 @@ class Legs:
         self.height = self._pelvis_height(hips, ankles, trailing)  # of the point between the hip joints
         hips = hips + vectors(0.0, 0.0, self.height)
         self._pitch = self._unbent(hips, self._pushed_off(hips, ankles, trailing))
-        self._nudge += self._tuck(hips)
+        rolled = self._rolling.ankles(self._pitch)
+        self._nudge += self._tuck(hips - self._nudged(rolled))
         self._droop = swing.droop(plan.build, self._pitch, shape.toe_limit, self._nudge[..., 2])
         if footing.relief and not plan.walker.terrain.level:
-            self._nudge[..., 2] += self._clearance(footing.relief)
-        self.height += _calm_knees(plan.build, hips, self._ankles(self._pitch), stride)
+            self._nudge[..., 2] += self._clearance(footing.relief, self._nudged(rolled))
+        self.height += _calm_knees(plan.build, hips, self._nudged(rolled), stride)
 
     @property
     def feet(self) -> Array:
@@ -66,7 +67,10 @@ class Legs:
         return np.stack([*angles, *self._nudge.transpose(2, 0, 1)])
 
     def _ankles(self, pitch: Array) -> Array:
-        return self._rolling.ankles(pitch) + self._nudge * self._footing.air[..., None]
+        return self._nudged(self._rolling.ankles(pitch))
+
+    def _nudged(self, ankles: Array) -> Array:
+        return ankles + self._nudge * self._footing.air[..., None]
 
     def _swing_way(self, hips: Array, yaw: Array) -> Array:
         aside, lift = swing.aside(self._build, self._footing, hips, yaw), self._shape.lift
@@ -115,19 +119,19 @@ class Legs:
             pitch = pitch + free * blur(overbent, 9)
         return pitch
 
-    def _tuck(self, hips: Array) -> Array:
-        """The nudge that bends each swinging knee as wanted."""
-        build, footing, legs = self._build, self._footing, hips - self._ankles(self._pitch)
+    def _tuck(self, legs: Array) -> Array:
+        """The nudge that bends each swinging knee as wanted. `legs` go from the ankles to the hips."""
+        build, footing = self._build, self._footing
         bend = limb.bend(build.thigh, build.shin, length(legs) + self._crouch)
         knee = swing.knee_bend(footing, self._shape.knee, bend)
         return swing.tuck_in(footing, legs, limb.span(build.thigh, build.shin, knee) - self._crouch)
 
-    def _clearance(self, relief: Relief) -> Array:
+    def _clearance(self, relief: Relief, ankles: Array) -> Array:
         """The lift that takes each swinging sole over the ground."""
         footing, shape, terrain = self._footing, self._shape, self._plan.walker.terrain
         tilt: Array = relief.pitch + self._pitch - shape.rock
         toes = tilt - feet.toe_bend(self._pitch, shape.toe_limit) + self._droop * footing.air
-        return slopes.clearance(terrain, self._build, footing, self._ankles(self._pitch), tilt, toes)
+        return slopes.clearance(terrain, self._build, footing, ankles, tilt, toes)
 
 
 def _trailing(footing: Footing, hips: Array, ankles: Array) -> Array:
