@@ -15,9 +15,9 @@ import numpy as np
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 from humans_addon import api
+from humans_addon.engine.body.body import Placement
 from humans_addon.engine.job.file import parse_job
 from humans_addon.engine.maths.arrays import Array
-from humans_addon.engine.rig.body import Placement
 from scripts.examples import BOX, example_parser, save_example
 
 JOB = {

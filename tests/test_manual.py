@@ -9,8 +9,8 @@ import pytest
 
 from humans_addon import api, cli
 from humans_addon.batches.file import parse_batch
+from humans_addon.engine.body.mapping import families, parse_mapping
 from humans_addon.engine.job.file import parse_job
-from humans_addon.engine.rig.mapping import families, parse_mapping
 from scripts.settings_tables import PAGE, current
 
 CHECKOUT = Path(__file__).resolve().parents[1]

@@ -10,10 +10,10 @@ from pathlib import Path
 from typing import Any
 
 from ..engine import values
+from ..engine.body.standard import standard_body
 from ..engine.errors import HumansError
 from ..engine.job.file import job_to_dict
 from ..engine.job.job import Job
-from ..engine.rig.standard import standard_body
 from . import cluster, local
 from .file import Batch, Source, parse_batch, read_batch
 from .folder import Folder

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from ..engine.animate import animate
+from ..engine.body.body import Body
 from ..engine.errors import HumansError
 from ..engine.export.bvh import write_bvh
 from ..engine.export.gltf import Model, animated_glb
@@ -16,7 +17,6 @@ from ..engine.export.report import bake_report
 from ..engine.job.file import parse_job
 from ..engine.job.job import DEFAULT_FPS, Job
 from ..engine.motion import Motion
-from ..engine.rig.body import Body
 from ..engine.world import World
 
 

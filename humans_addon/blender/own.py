@@ -9,10 +9,10 @@ from typing import Any
 import bpy
 import numpy as np
 
+from ..engine.body.body import SIDES, Body
 from ..engine.job.job import Job
 from ..engine.maths import quaternion
 from ..engine.maths.arrays import FORWARD, UP, Array, length
-from ..engine.rig.body import SIDES, Body
 from .actions import layers, ownership
 from .actions.curves import animated_paths
 from .rig.character import Character

@@ -12,7 +12,7 @@ from ..blender.export import belongings
 from ..blender.rig.character import Character
 from ..blender.scene import current_scene
 from ..blender.state import assign
-from ..engine.rig.body import Placement
+from ..engine.body.body import Placement
 from .reading import shift_between, shifted
 
 _MARK = "humans_crowd"

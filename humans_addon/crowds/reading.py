@@ -18,12 +18,12 @@ from ..blender.rig.skeleton import find_skins
 from ..blender.scene import stage
 from ..blender.world.objects import find_objects, guides, read_job_world
 from ..blender.world.paths import read_curves
+from ..engine.body.body import Placement
 from ..engine.crowd.options import Crowd
 from ..engine.crowd.plan import Site
 from ..engine.errors import JobError
 from ..engine.job.job import Job
 from ..engine.maths.arrays import Array, transformed
-from ..engine.rig.body import Placement
 from ..engine.world import World
 
 

@@ -1,11 +1,11 @@
 """The motion engine. It needs numpy and nothing else."""
 
 from .animate import animate
+from .body.standard import standard_body
 from .errors import HumansError
 from .job.file import parse_job
 from .job.job import Command, Footprint, Job, Target
 from .motion import Motion
-from .rig.standard import standard_body
 from .stream import Stream
 from .world import Curve, Hold, Track, World
 

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from .body.body import Body
 from .errors import GroundError
 from .gait.performer import Performer
 from .job.file import AnyJob, parse_job
@@ -14,7 +15,6 @@ from .job.job import DEFAULT_FPS, Command, Job
 from .maths.arrays import Array
 from .motion import Motion, Stretch
 from .reach import finish
-from .rig.body import Body
 from .traverse.itinerary import Itinerary
 from .traverse.splice import splice
 from .traverse.walks import Walk

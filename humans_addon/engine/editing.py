@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from .body.body import LEG, SIDES
 from .maths import limb, quaternion
 from .maths.arrays import UP, Array, Point, length, point_of
 from .maths.signals import mix
 from .motion import Motion
-from .rig.body import LEG, SIDES
 
 _BY_FRAME = ("times", "pelvis", "local", "travel", "heading", "bone_stretch", "phase", "running")
 

@@ -6,9 +6,9 @@ from functools import cached_property
 
 import numpy as np
 
+from .body.body import Body
 from .maths import quaternion
 from .maths.arrays import Array
-from .rig.body import Body
 
 
 @dataclass(frozen=True)

@@ -6,13 +6,13 @@ from dataclasses import replace
 import numpy as np
 
 from . import values
+from .body.body import Body
 from .errors import JobError
 from .gait.performer import Performer
 from .job.file import AnyJob, parse_job
 from .job.job import Command, Job
 from .maths.arrays import Array
 from .motion import Motion
-from .rig.body import Body
 from .world import World
 
 

@@ -15,12 +15,12 @@ from ..blender.state import assign, typed
 from ..blender.world.objects import find_object
 from ..blender.world.solids import find_collection
 from ..engine import values
+from ..engine.body.mapping import families, load_mapping
 from ..engine.errors import HumansError, JobError
 from ..engine.job.job import COMMAND_FIELDS, Command, Job, Place, Target
 from ..engine.job.limits import JOB_NUMBERS, NEEDED_FIELDS
 from ..engine.job.settings import SETTINGS
 from ..engine.job.styles import NEUTRAL, Style, is_style_file, style_gait, weights_of
-from ..engine.rig.mapping import families, load_mapping
 
 VERSION = 1  # of the settings as a .blend stores them
 DETECT, FILE = "DETECT", "FILE"

@@ -10,7 +10,7 @@ import numpy as np
 from humans_addon import api
 from humans_addon.blender.rig.character import read_character
 from humans_addon.engine.animate import animate
-from humans_addon.engine.rig.body import Body, Placement
+from humans_addon.engine.body.body import Body, Placement
 from scripts.example_obstacles import SCENES
 
 from .bench import Bench, Row, duration, walk

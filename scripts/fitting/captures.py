@@ -10,8 +10,8 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d
 from scipy.spatial.transform import Rotation
 
+from humans_addon.engine.body.body import STANDARD_LEG
 from humans_addon.engine.maths.arrays import Array, unit
-from humans_addon.engine.rig.body import STANDARD_LEG
 
 FPS = 120
 SAMPLES = 64  # over one stride

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from humans_addon.batches import parse_batch, read_batch
 from humans_addon.batches.items import items_of
 from humans_addon.engine.animate import animate
+from humans_addon.engine.body.standard import standard_body
 from humans_addon.engine.errors import HumansError
-from humans_addon.engine.rig.standard import standard_body
 
 SAMPLE = Path(__file__).parents[1] / "samples" / "batch-1.json"
 

@@ -3,12 +3,12 @@
 import numpy as np
 import pytest
 
+from humans_addon.engine.body.standard import standard_body
 from humans_addon.engine.clips.catalogue import CLIPS, DIRECTIONS, Maker, chosen
 from humans_addon.engine.clips.editing import in_place
 from humans_addon.engine.errors import HumansError
 from humans_addon.engine.job.job import Job
 from humans_addon.engine.maths import quaternion
-from humans_addon.engine.rig.standard import standard_body
 
 FPS = 60
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from ...engine.rig.body import LEG
+from ...engine.body.body import LEG
 from .moves import Poser
 from .rigify import leg_controls
 

@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
+from ...engine.body.body import SIDES
 from ...engine.errors import RigError
 from ...engine.maths.arrays import length
-from ...engine.rig.body import SIDES
 from .moves import Move, Pose, Poser, inherits_scale
 
 Source = int | Move  # a joint, whose move is worked out only if it is needed, or a move

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
+from ...engine.body.body import SIDES
 from ...engine.maths.arrays import Array
-from ...engine.rig.body import SIDES
 from .action import Channels
 from .moves import Poser
 from .parts import leg_bones

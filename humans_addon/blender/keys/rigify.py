@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
+from ...engine.body.body import LEG, SIDES
 from ...engine.errors import RigError
 from ...engine.maths import quaternion
 from ...engine.maths.arrays import LEFT, Array, cross, dot, length, unit
-from ...engine.rig.body import LEG, SIDES
 from ..rig.character import Character
 from .channels import Switch
 from .mechanism import Mechanism

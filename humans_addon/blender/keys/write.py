@@ -8,11 +8,11 @@ from typing import Any
 import bpy
 import numpy as np
 
+from ...engine.body.body import SIDES
 from ...engine.errors import RigError
 from ...engine.job.job import Job
 from ...engine.maths.arrays import Array
 from ...engine.motion import Motion
-from ...engine.rig.body import SIDES
 from ..actions import ownership
 from ..own import REST, at_start, keeps_own
 from ..rig.character import Character, follower_notices

@@ -7,10 +7,10 @@ import numpy as np
 from mathutils import Vector
 from mathutils.bvhtree import BVHTree
 
+from ...engine.body.body import STANDARD_LEG
 from ...engine.maths import quaternion
 from ...engine.maths.arrays import UP, Array, cross, unit, vectors
 from ...engine.motion import Motion
-from ...engine.rig.body import STANDARD_LEG
 from ...engine.world import World
 from ..state import assign
 

@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
+from ...engine.body.body import Body
+from ...engine.body.mapping import Mapping
+from ...engine.body.measure import measure
+from ...engine.body.skeleton import Skeleton
 from ...engine.errors import HumansError, RigError
 from ...engine.maths.arrays import Array
-from ...engine.rig.body import Body
-from ...engine.rig.mapping import Mapping
-from ...engine.rig.measure import measure
-from ...engine.rig.skeleton import Skeleton
 from ..actions.ownership import return_to_start
 from ..constraints import followed_by, live_constraints
 from ..scene import current_scene

@@ -9,11 +9,11 @@ from typing import Any
 import bpy
 import numpy as np
 
+from ...engine.body.detect import detect
+from ...engine.body.mapping import VERSION, load_mapping, mapping_data, parse_mapping
+from ...engine.body.matching import Match, has_twins, match, nearest_parts
 from ...engine.errors import HumansError, RigError
 from ...engine.files import write_json
-from ...engine.rig.detect import detect
-from ...engine.rig.mapping import VERSION, load_mapping, mapping_data, parse_mapping
-from ...engine.rig.matching import Match, has_twins, match, nearest_parts
 from .skeleton import find_skins, read_hierarchy, rest_matrices, sketch_skeleton
 
 Parts = dict[str, tuple[str, ...]]

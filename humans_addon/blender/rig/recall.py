@@ -12,8 +12,8 @@ from typing import Any
 
 import bpy
 
+from ...engine.body.mapping import load_mapping
 from ...engine.errors import RigError
-from ...engine.rig.mapping import load_mapping
 from ..actions.ownership import return_to_start
 from ..scene import current_scene, metres_per_unit
 from ..state import evaluable, update

@@ -6,9 +6,9 @@ from typing import Any
 import bpy
 import numpy as np
 
+from ...engine.body.hierarchy import Hierarchy
+from ...engine.body.skeleton import Skeleton
 from ...engine.maths.arrays import Array, transformed
-from ...engine.rig.hierarchy import Hierarchy
-from ...engine.rig.skeleton import Skeleton
 from ..bulk import matrices_of, vertices_of
 from ..scene import current_scene, lineage, metres_per_unit
 

@@ -5,10 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
+from ..body.body import STANDARD_LEG, Body
 from ..maths import quaternion
 from ..maths.arrays import LEFT, Array, length
 from ..motion import Contact, Motion
-from ..rig.body import STANDARD_LEG, Body
 from ..terrain.ground import Ground
 from ..world import World
 from .signals import windows

@@ -5,9 +5,9 @@ from itertools import pairwise
 
 import numpy as np
 
+from ..body.body import STANDARD_LEG
 from ..maths import quaternion
 from ..maths.arrays import Array, dot, length
-from ..rig.body import STANDARD_LEG
 from .clip import Clip
 from .footing import Foot, Footing, Stance
 from .readings import LIMITS, Reading, peak

@@ -6,8 +6,8 @@ from itertools import pairwise
 
 import numpy as np
 
+from ..body.body import SIDES
 from ..maths.arrays import Array, length
-from ..rig.body import SIDES
 from .clip import Clip
 from .signals import spans
 from .sole import SoleTrack

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from .. import values
+from ..body.body import FINGERS
 from ..maths.arrays import Array
-from ..rig.body import FINGERS
 from ..world import World
 from .likeness import curves_beside_people, unlike_a_walk, walk_notices
 from .people import grade, people, people_ranges

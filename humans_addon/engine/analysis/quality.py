@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from ..body.body import SIDES
 from ..maths.arrays import length
 from ..motion import Motion
-from ..rig.body import SIDES
 from ..world import World
 from .clip import Clip
 from .feet import foot_readings

@@ -6,11 +6,11 @@ from functools import cached_property
 
 import numpy as np
 
+from ..body.body import Body
+from ..body.skeleton import Skeleton
 from ..maths import quaternion
 from ..maths.arrays import Array, length
 from ..motion import Contact
-from ..rig.body import Body
-from ..rig.skeleton import Skeleton
 from .clip import Clip
 
 # Less than these is the noise of Blender's 32-bit matrices.

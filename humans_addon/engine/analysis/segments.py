@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from ..rig.body import FINGERS, Joint
+from ..body.body import FINGERS, Joint
 from .recording import Recording
 
 SIDE_WORDS = {"L": "Left", "R": "Right"}

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from ..body.body import SIDES
 from ..maths import quaternion
 from ..maths.arrays import Array, dot, length
-from ..rig.body import SIDES
 from .clip import Clip
 from .readings import Reading, peak
 from .signals import nearby_peak, padded, spans

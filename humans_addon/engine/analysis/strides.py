@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from ..body.body import SIDES
 from ..maths import quaternion
 from ..maths.arrays import FORWARD, Array, dot, length, unit, vectors
-from ..rig.body import SIDES
 from .clip import Clip
 from .footing import Footing
 from .signals import nearby_peak

@@ -7,9 +7,9 @@ from functools import cached_property
 
 import numpy as np
 
+from ..body.body import BELOW, FINGERS
+from ..body.rest import Rest
 from ..maths.arrays import Array, dot, length
-from ..rig.body import BELOW, FINGERS
-from ..rig.rest import Rest
 from .recording import Recording
 from .segments import NO_MARKERS, Segment, twist_segment
 

@@ -7,11 +7,11 @@ from fnmatch import fnmatchcase
 from functools import cached_property, partial
 
 from .. import values
+from ..body.body import Body
 from ..errors import HumansError
 from ..job.job import Command, Job
 from ..job.settings import SETTINGS
 from ..motion import Motion
-from ..rig.body import Body
 from . import loops, transitions
 from .loops import Cycle
 from .takes import Take

@@ -5,11 +5,11 @@ from functools import cached_property
 
 import numpy as np
 
+from ..body.body import Body
 from ..gait.performer import Performer
 from ..job.job import Command, Job
 from ..maths.arrays import Array
 from ..motion import Motion
-from ..rig.body import Body
 from ..world import World
 from .editing import cut
 

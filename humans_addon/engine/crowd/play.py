@@ -7,13 +7,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..animate import animate
+from ..body.body import FINGERS, Body, Placement
 from ..errors import HumansError
 from ..job.job import Command, Job
 from ..maths import quaternion
 from ..maths.arrays import Array, vectors
 from ..maths.plane import flattened
 from ..motion import Motion
-from ..rig.body import FINGERS, Body, Placement
 from ..world import Track, World
 from .field import Field
 from .steering import STEP, Walkers, steer

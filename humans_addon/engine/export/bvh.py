@@ -9,10 +9,10 @@ from typing import TextIO
 
 import numpy as np
 
+from ..body.body import Body
 from ..maths import quaternion
 from ..maths.arrays import FORWARD, UP, Array, unit
 from ..motion import Motion
-from ..rig.body import Body
 
 _Y_UP = quaternion.about(FORWARD, -np.pi / 2)
 _POSITION, _ROTATION = ["Xposition", "Yposition", "Zposition"], ["Zrotation", "Xrotation", "Yrotation"]

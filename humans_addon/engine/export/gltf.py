@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
+from ..body.body import Placement
 from ..maths import quaternion
 from ..maths.arrays import Array
 from ..motion import Motion
-from ..rig.body import Placement
 from .game_rig import GameRig
 
 ARMATURE = "Armature"  # the node above the root bone

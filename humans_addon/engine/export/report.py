@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from ..body.body import Placement
 from ..job.file import job_to_dict
 from ..job.job import Job
 from ..motion import Contact, Event, Landing, Motion
-from ..rig.body import Placement
 
 VERSION = 1
 

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..body.body import SIDES, Body
 from ..errors import HumansError
 from ..job.job import Job
 from ..maths import quaternion
 from ..maths.arrays import UP, Array
 from ..motion import Landing, Motion
-from ..rig.body import SIDES, Body
 
 _LIFT = 0.006  # metres above the ground, so that lines are not lost in it
 # A sole's outline: shares of the way from heel to tip, and of the way from its inner edge to its outer one.

@@ -5,9 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
+from ..body.body import SIDES, Body
 from ..maths.arrays import Array, length
 from ..maths.signals import ramp
-from ..rig.body import SIDES, Body
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,12 +2,12 @@
 
 import math
 
+from ..body.body import Body
 from ..job.job import Command, Job
 from ..maths.arrays import Array, vectors
 from ..maths.signals import Resampler
 from ..motion import Motion
 from ..reach import finish
-from ..rig.body import Body
 from ..terrain.ground import Ground
 from ..world import World
 from .build import Build

@@ -3,10 +3,10 @@
 import math
 from itertools import pairwise
 
+from ..body.body import SIDES
 from ..maths import quaternion
 from ..maths.arrays import UP
 from ..motion import Contact, Event, Landing
-from ..rig.body import SIDES
 from .build import Build
 from .steps.step import Step
 from .timeline import Played

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..body.body import Body
 from ..job.job import Target
 from ..job.settings import Gait
 from ..maths import quaternion
@@ -12,7 +13,6 @@ from ..maths.arrays import FORWARD, LEFT, UP, Array, cross, dot, length, unit
 from ..maths.lines import arc_lengths, divided
 from ..maths.signals import ease
 from ..motion import Motion
-from ..rig.body import Body
 from ..world import World
 
 OUTWARD = {"L": 1.0, "R": -1.0}

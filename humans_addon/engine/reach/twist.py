@@ -1,8 +1,8 @@
 """Twist bones."""
 
+from ..body.body import Body
 from ..maths import quaternion
 from ..maths.arrays import UP, Array
-from ..rig.body import Body
 
 
 def share_twist(body: Body, local: Array) -> None:

@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from ..body.body import Body
 from ..maths.arrays import Array
 from ..maths.signals import ramp
-from ..rig.body import Body
 from .floors import WAYS, Floors
 from .ground import STEEPEST, STEEPEST_STAIRS
 

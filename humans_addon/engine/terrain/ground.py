@@ -8,11 +8,11 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from ..body.body import Body
 from ..errors import GroundError
 from ..maths.arrays import Array
 from ..maths.lines import arc_lengths
 from ..maths.plane import raised
-from ..rig.body import Body
 from ..world import World
 from .index import Index
 from .raster import Posts, walls_among

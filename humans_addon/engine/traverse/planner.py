@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..body.body import Body
 from ..maths.arrays import Array, length
 from ..maths.plane import flattened
-from ..rig.body import Body
 from ..terrain.ground import Ground
 from ..world import World
 from .body.figure import Figure

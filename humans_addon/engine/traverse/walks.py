@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ..body.body import Body
 from ..editing import delayed, moved
 from ..gait.performer import Performer
 from ..job.job import Command, Job
 from ..maths.arrays import Array
 from ..motion import Motion
-from ..rig.body import Body
 from ..world import Curve, Track, World
 from .playing.ducking import Ducking
 from .site import DUCKED

@@ -7,8 +7,8 @@ import bpy
 from bpy_extras.io_utils import ExportHelper
 
 from ...blender.rig import mapping
-from ...engine.rig.body import ARM, FINGERS, LEG, SIDES, TWISTS
-from ...engine.rig.mapping import CHAINS, REQUIRED, TRUNK
+from ...engine.body.body import ARM, FINGERS, LEG, SIDES, TWISTS
+from ...engine.body.mapping import CHAINS, REQUIRED, TRUNK
 from ..binding import DETECT, FILE, mapping_of
 from ..operators import CharacterOperator
 from ..widgets import CharacterPanel, paragraph

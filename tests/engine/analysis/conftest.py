@@ -3,10 +3,10 @@
 import numpy as np
 import pytest
 
+from humans_addon.engine.body.body import Body, Joint, Placement, Sole
 from humans_addon.engine.maths import quaternion
 from humans_addon.engine.maths.arrays import LEFT, vectors
 from humans_addon.engine.motion import Contact, Motion
-from humans_addon.engine.rig.body import Body, Joint, Placement, Sole
 
 BONE, ANKLE, HEEL, TIP = 0.435, 0.08, 0.06, 0.2
 PERIOD, SPEED, STANCE = 1.2, 0.8, 0.625

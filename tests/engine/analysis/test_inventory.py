@@ -16,10 +16,10 @@ from humans_addon.engine.analysis.formats.text import csv_text, markdown_text, t
 from humans_addon.engine.analysis.inventory import inventory_of
 from humans_addon.engine.analysis.people import people_ranges
 from humans_addon.engine.analysis.recording import Recording
+from humans_addon.engine.body.skeleton import Skeleton
 from humans_addon.engine.errors import HumansError
 from humans_addon.engine.maths import quaternion
 from humans_addon.engine.maths.arrays import UP
-from humans_addon.engine.rig.skeleton import Skeleton
 
 
 def inventory(motion, extras=(), rename=str):

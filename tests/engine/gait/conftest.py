@@ -3,8 +3,8 @@ import pytest
 
 from humans_addon.engine.analysis.quality import quality_figures
 from humans_addon.engine.animate import animate
+from humans_addon.engine.body.standard import standard_body
 from humans_addon.engine.job.file import parse_job
-from humans_addon.engine.rig.standard import standard_body
 from humans_addon.engine.world import Curve, Track, World
 
 ADULT = standard_body()

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
+from humans_addon.engine.body.standard import standard_body
 from humans_addon.engine.maths.arrays import length
-from humans_addon.engine.rig.standard import standard_body
 
 WALK = {"do": "walk", "at": 0.5}
 BODIES = [standard_body(0.76), standard_body(1.02)]

@@ -7,12 +7,12 @@ import pytest
 
 from humans_addon.engine.analysis.quality import quality_figures
 from humans_addon.engine.animate import animate
+from humans_addon.engine.body.standard import standard_body
 from humans_addon.engine.job.job import Command, Job
 from humans_addon.engine.job.settings import SETTINGS, Gait
 from humans_addon.engine.job.styles import preset_names, style_gait, write_style
 from humans_addon.engine.maths import quaternion
 from humans_addon.engine.maths.arrays import UP, length
-from humans_addon.engine.rig.standard import standard_body
 from humans_addon.engine.world import World
 
 BODY = standard_body()

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from humans_addon.engine.analysis.quality import quality_figures
+from humans_addon.engine.body.standard import standard_body
 from humans_addon.engine.maths import quaternion
 from humans_addon.engine.maths.arrays import FORWARD, length
-from humans_addon.engine.rig.standard import standard_body
 
 STOP = {"do": "stop", "at": 6}
 

@@ -7,7 +7,7 @@ import pytest
 from humans_addon.blender.files import open_character
 from humans_addon.blender.mannequin import add_mannequin
 from humans_addon.blender.rig.character import find_armature, read_character
-from humans_addon.engine.rig.body import Placement
+from humans_addon.engine.body.body import Placement
 
 
 @pytest.fixture(scope="package", params=["mannequin", "rigify_def_quaternius.glb"])

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from humans_addon.engine.rig.body import Placement
+from humans_addon.engine.body.body import Placement
 from humans_addon.engine.terrain.ground import Ground
 from humans_addon.engine.world import World
 

@@ -3,8 +3,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from humans_addon.engine.body.body import Placement
 from humans_addon.engine.errors import GroundError
-from humans_addon.engine.rig.body import Placement
 from humans_addon.engine.terrain.ground import Ground
 from humans_addon.engine.world import World
 

@@ -5,9 +5,9 @@ import pytest
 
 from humans_addon.engine import Command, HumansError, Job, Stream, Track, World, animate
 from humans_addon.engine.analysis.quality import quality_figures
+from humans_addon.engine.body.standard import standard_body
 from humans_addon.engine.job.job import Footprint
 from humans_addon.engine.maths.arrays import length
-from humans_addon.engine.rig.standard import standard_body
 
 
 def flight(make, riser, tread, count=6):

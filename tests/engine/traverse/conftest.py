@@ -3,8 +3,8 @@ from functools import cache
 import pytest
 
 from humans_addon.engine.animate import animate
+from humans_addon.engine.body.standard import standard_body
 from humans_addon.engine.job.job import Command, Job
-from humans_addon.engine.rig.standard import standard_body
 from scripts.example_obstacles import SCENES
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ...body.body import Placement
 from ...errors import JobError
 from ...job.job import Command, Place
 from ...job.limits import MAX_SECONDS
@@ -13,7 +14,6 @@ from ...job.settings import Gait
 from ...maths.arrays import Array
 from ...maths.lines import arc_lengths
 from ...maths.signals import blur
-from ...rig.body import Placement
 from ...world import World
 from .. import pace
 from ..build import Build

@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from ...body.body import FINGERS, SIDES, Body
 from ...maths import limb, quaternion
 from ...maths.arrays import FORWARD, LEFT, UP, Array, cross, unit
-from ...rig.body import FINGERS, SIDES, Body
 from ..units import SIGN
 from .posture import Posture
 

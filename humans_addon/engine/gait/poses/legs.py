@@ -9,11 +9,11 @@ import math
 
 import numpy as np
 
+from ...body.body import STANDARD_LEG
 from ...maths import limb
 from ...maths.arrays import Array, length, vectors
 from ...maths.plane import turn
 from ...maths.signals import blur, duck, ease, erode, mix, polish, ramp
-from ...rig.body import STANDARD_LEG
 from ..build import Build
 from ..plans.plan import Plan
 from ..units import RATE, SIGN

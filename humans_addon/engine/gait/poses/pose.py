@@ -4,11 +4,11 @@ import math
 
 import numpy as np
 
+from ...body.body import SIDES, Body
 from ...maths import limb, quaternion
 from ...maths.arrays import LEFT, UP, Array, vectors
 from ...maths.plane import flattened, turn
 from ...maths.signals import soft_positive
-from ...rig.body import SIDES, Body
 from ..build import Build
 from ..units import SIGN
 from . import feet

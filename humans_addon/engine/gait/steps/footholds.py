@@ -3,8 +3,8 @@
 import cmath
 import math
 
+from ...body.body import STANDARD_LEG
 from ...job.settings import Gait
-from ...rig.body import STANDARD_LEG
 from ..travel.travel import Travel
 from ..units import GRAVITY
 from .treads import Foothold

@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ...body.body import Placement
 from ...job.job import Footprint
-from ...rig.body import Placement
 from .footholds import Placer
 from .step import Aim, Step
 from .treads import SOUND, Foothold

@@ -9,8 +9,8 @@ from itertools import combinations, product
 
 import numpy as np
 
+from ...body.body import ARM, FINGERS, LEG, SIDES, Body
 from ...maths.arrays import Array, length
-from ...rig.body import ARM, FINGERS, LEG, SIDES, Body
 
 LIMBS = ("hand.L", "hand.R", "foot.L", "foot.R")
 HANDS, FEET = (0, 1), (2, 3)

@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from ...body.body import FINGERS, SIDES
 from ...maths import quaternion
 from ...maths.arrays import FORWARD, Array, unit, vectors
 from ...maths.signals import ease
-from ...rig.body import FINGERS, SIDES
 from ..body.figure import HANDS, SIGN
 from ..body.kinematics import FREEDOM, Posed, turned
 from ..body.stance import PALM, Grasp

@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
+from ...body.body import SIDES
 from ...editing import Feet, mixed, planted
 from ...maths import quaternion
 from ...maths.arrays import FORWARD, UP, Array, point_of
 from ...maths.plane import bearing, flat
 from ...motion import Motion
-from ...rig.body import SIDES
 from ..body.figure import FEET, Figure
 from ..body.stance import HIPS, SOLE, YAW, Grasp, Stance
 

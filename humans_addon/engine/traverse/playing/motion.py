@@ -4,10 +4,10 @@ import math
 
 import numpy as np
 
+from ...body.body import SIDES
 from ...maths import quaternion
 from ...maths.arrays import LEFT, UP, Array, point_of
 from ...motion import Contact, Motion
-from ...rig.body import SIDES
 from ..body.figure import FEET, HANDS, LIMBS
 from ..body.kinematics import FREEDOM, Posed, toe_bend
 from ..body.stance import NOD, YAW, Z

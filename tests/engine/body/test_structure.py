@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from humans_addon.engine.body.detect import detect
 from humans_addon.engine.errors import RigError
-from humans_addon.engine.rig.detect import detect
 
 T_POSE, SIDES = {"Arm": (90, 0, 0)}, (("Left", 1), ("Right", -1))
 

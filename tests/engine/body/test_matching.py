@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from humans_addon.engine.body.hierarchy import Hierarchy
+from humans_addon.engine.body.mapping import PARTS, families, load_mapping, mapping_data, parse_mapping
+from humans_addon.engine.body.matching import match
 from humans_addon.engine.errors import RigError
-from humans_addon.engine.rig.hierarchy import Hierarchy
-from humans_addon.engine.rig.mapping import PARTS, families, load_mapping, mapping_data, parse_mapping
-from humans_addon.engine.rig.matching import match
 
 MIXAMO = ("{}UpLeg {}Leg {}Foot", "{}Arm {}ForeArm {}Hand", ("Left", "Right"))
 RIGIFY = ("thigh.{} shin.{} foot.{}", "upper_arm.{} forearm.{} hand.{}", "LR")

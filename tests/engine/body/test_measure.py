@@ -3,10 +3,10 @@ from dataclasses import astuple, replace
 import numpy as np
 import pytest
 
+from humans_addon.engine.body.measure import measure
 from humans_addon.engine.errors import RigError
 from humans_addon.engine.maths import quaternion
 from humans_addon.engine.maths.arrays import UP, length
-from humans_addon.engine.rig.measure import measure
 
 RESTS = {
     "T pose": {"Arm": (90, 0, 0)},

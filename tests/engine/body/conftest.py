@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
+from humans_addon.engine.body.skeleton import Skeleton
 from humans_addon.engine.maths import quaternion
 from humans_addon.engine.maths.arrays import UP
-from humans_addon.engine.rig.skeleton import Skeleton
 
 # In the neutral pose: name, parent, joint, and the corners of the skin's box as seen from the joint.
 TRUNK = [
