@@ -1,10 +1,19 @@
-"""Blender's data as arrays, each read in one call."""
+"""Blender's data as arrays, each read or written in one call."""
 
 from typing import Any
 
 import numpy as np
 
 from ..engine.maths.arrays import Array
+
+# The channels of a transform, as they are at rest.
+REST = {
+    "location": (0, 0, 0),
+    "rotation_quaternion": (1, 0, 0, 0),
+    "rotation_euler": (0, 0, 0),
+    "rotation_axis_angle": (0, 0, 1, 0),
+    "scale": (1, 1, 1),
+}
 
 
 def matrices_of(bones: Any, name: str) -> Array:
@@ -27,3 +36,21 @@ def triangles_of(mesh: Any) -> Array:
     corners = np.empty((len(mesh.loop_triangles), 3), np.int32)
     mesh.loop_triangles.foreach_get("vertices", corners.ravel())
     return corners
+
+
+def channel_of(bones: Any, name: str) -> Array:
+    """[bones, components] one of the pose bones' `REST` channels."""
+    values = np.empty((len(bones), len(REST[name])), np.float32)
+    bones.foreach_get(name, values.ravel())
+    return values
+
+
+def set_channel(bones: Any, name: str, values: Array) -> None:
+    bones.foreach_set(name, np.ascontiguousarray(values, np.float32).ravel())
+
+
+def points_of(bones: Any, name: str) -> Array:
+    """[bones, 3]"""
+    points = np.empty((len(bones), 3), np.float32)
+    bones.foreach_get(name, points.ravel())
+    return points.astype(float)

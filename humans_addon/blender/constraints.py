@@ -14,6 +14,12 @@ def is_solver(constraint: Any) -> bool:
     return constraint.type in ("IK", "SPLINE_IK")
 
 
+def chain_of(bone: Any, solver: Any) -> list[Any]:
+    """The bones that a solver on `bone` moves, from its tip up."""
+    line = [bone, *bone.parent_recursive][not getattr(solver, "use_tail", True) :]
+    return line[: solver.chain_count or None]
+
+
 def followed_by(constraint: Any) -> list[tuple[Any, str]]:
     """Each object that a constraint follows, with the bone of it, if any."""
     links = [(each, prefix) for each in getattr(constraint, "targets", [constraint]) for prefix in ("", "pole_")]

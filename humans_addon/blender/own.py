@@ -15,25 +15,18 @@ from ..engine.maths import quaternion
 from ..engine.maths.arrays import FORWARD, UP, Array, length
 from .actions import layers, ownership
 from .actions.curves import animated_paths
+from .bulk import REST
 from .rig.character import Character
-from .rig.skeleton import rest_matrices
 from .scene import LAST_FRAME, aside, current_scene, lineage
 from .state import change, update
 
-REST = {
-    "location": (0, 0, 0),
-    "rotation_quaternion": (1, 0, 0, 0),
-    "rotation_euler": (0, 0, 0),
-    "rotation_axis_angle": (0, 0, 1, 0),
-    "scale": (1, 1, 1),
-}
 # An idle shifts and turns the body by less than this, without meaning to take it anywhere.
 _SWAY, _SWIVEL = 0.35, math.radians(45)  # leg lengths, radians
 
 
 def keeps_own(job: Job) -> bool:
     """Whether the user's animation goes on around the clip, or above the pelvis."""
-    return bool(job.output == "strip" or job.parts == "legs" or job.blend_in or job.blend_out)
+    return bool(job.output == "strip" or job.parts != "body" or job.blend_in or job.blend_out)
 
 
 def own_paths(armature: Any, with_action: bool = True) -> set[str]:
@@ -110,7 +103,7 @@ def stance(character: Character, played: Any) -> tuple[Array, float]:
     """How far a posed armature stands from the character's rest in the world, and how far it has turned."""
     body, skeleton = character.body, character.skeleton
     names = [body.joints[body.index(segment, side)].bone for segment in ("thigh", "foot") for side in SIDES]
-    rest = character.world @ rest_matrices(character.armature)[[skeleton.names.index(name) for name in names]]
+    rest = character.world @ character.rests[[skeleton.names.index(name) for name in names]]
     posed = np.array([played.matrix_world @ played.pose.bones[name].matrix for name in names])
     shifts = posed[:, :3, 3] - rest[:, :3, 3]
     ahead = quaternion.rotate(body.placement.rotation, FORWARD)
@@ -131,6 +124,9 @@ def _take_bake_off(copy: Any) -> None:
         if name in REST and (not owner or owner.startswith("pose.bones")):
             with suppress(ValueError):  # no such bone
                 setattr(copy.path_resolve(owner) if owner else copy, name, REST[name])
+    for name, size in ownership.stature(copy).get("sizes", {}).items():
+        if name in copy.pose.bones:
+            copy.pose.bones[name].scale = size
     layers.mute_additive(kept, copy)
     if baked is None:
         return

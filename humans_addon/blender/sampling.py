@@ -10,16 +10,16 @@ import numpy as np
 
 from ..engine import values
 from ..engine.analysis.recording import Recording
+from ..engine.body.virtual import is_virtual
 from ..engine.errors import HumansError
 from ..engine.maths import quaternion
-from ..engine.maths.arrays import Array, cross, unit
+from ..engine.maths.arrays import Array
 from ..engine.motion import Motion
 from .actions.curves import curves
 from .bulk import matrices_of
-from .constraints import followed_by, is_solver, live_constraints
+from .constraints import chain_of, followed_by, is_solver, live_constraints
 from .keys import write_motion
 from .rig.character import Character
-from .rig.skeleton import rest_matrices
 from .scene import current_scene, frame_rate, lineage, rate_settings
 from .state import assign
 
@@ -153,22 +153,24 @@ def _check_size(frames: int, bones: int) -> None:
 
 def _record(character: Character, copy: Any, scene: Any, frames: Array, fps: float) -> Recording:
     names = character.skeleton.names
-    order = [copy.pose.bones.find(name) for name in names]
+    hosts = [character.skeleton.parents[bone] if is_virtual(name) else bone for bone, name in enumerate(names)]
+    order = [copy.pose.bones.find(names[host]) for host in hosts]
+    offsets = np.linalg.solve(character.rests[hosts], character.rests)  # a virtual bone goes with its host
     heads, axes = np.empty((len(frames), len(names), 3)), np.empty((len(frames), len(names), 3, 2), np.float32)
     changed, first = np.zeros(len(names), bool), None
     for row, frame in enumerate(frames):
         scene.frame_set(int(frame // 1), subframe=float(frame % 1))
         played = copy.evaluated_get(scene.view_layers[0].depsgraph)
-        world = np.array(played.matrix_world) @ matrices_of(played.pose.bones, "matrix")[order]
+        world = np.array(played.matrix_world) @ matrices_of(played.pose.bones, "matrix")[order] @ offsets
         if not np.isfinite(world).all():
             raise HumansError(f"the pose on frame {frame:g} is not a number; mend its keys, drivers or constraints")
         heads[row], axes[row] = world[:, :3, 3], world[:, :3, :2]
         own = matrices_of(played.pose.bones, "matrix_basis")[order]
         first = own if first is None else first
         changed |= np.abs(own - first).max((1, 2)) > _UNCHANGED
-    rest = _rotations(character.world @ rest_matrices(character.armature))
+    rest = quaternion.of_axes(character.world @ character.rests)
     turns = np.stack(
-        [quaternion.multiply(_rotations(axes[:, b]), quaternion.inverse(q)) for b, q in enumerate(rest)], 1
+        [quaternion.multiply(quaternion.of_axes(axes[:, b]), quaternion.inverse(q)) for b, q in enumerate(rest)], 1
     )
     driven = {bone.name for bone in _bones_in(copy, copy.animation_data.drivers)} if copy.animation_data else set()
     animated = {names[bone]: "a driver" if names[bone] in driven else "keys" for bone in np.flatnonzero(changed)}
@@ -177,20 +179,12 @@ def _record(character: Character, copy: Any, scene: Any, frames: Array, fps: flo
     return Recording(skeleton, character.body, fps, np.rint(frames), heads, turns, animated, _targets(played))
 
 
-def _rotations(matrices: Array) -> Array:
-    """Free of scale and shear. Y runs along a bone, so it is the axis to keep."""
-    y = unit(matrices[..., :3, 1].astype(float))
-    z = unit(cross(matrices[..., :3, 0].astype(float), y))
-    return quaternion.from_matrix(np.stack([cross(y, z), y, z], axis=-1))
-
-
 def _targets(played: Any) -> dict[str, tuple[str, ...]]:
     """For each constrained bone, the bones and the other objects that it follows. An IK chain follows as one."""
     found: dict[str, tuple[str, ...]] = {}
     for bone in played.pose.bones:
         for constraint in live_constraints(bone):
-            solved = is_solver(constraint)
-            chain = [bone, *bone.parent_recursive][: constraint.chain_count or None] if solved else [bone]
+            chain = chain_of(bone, constraint) if is_solver(constraint) else [bone]
             names = [
                 sub if item.name == played.name else f"object {item.name}" for item, sub in followed_by(constraint)
             ]

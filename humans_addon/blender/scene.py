@@ -103,6 +103,24 @@ def aside(item: bpy.types.Object, fps: float) -> Iterator[Callable[[float], Any]
         yield play
 
 
+@contextmanager
+def editing(armature: Any) -> Iterator[Any]:
+    """The edit bones of a scratch armature, whatever mode the user is in. An operator makes its scene's evaluation
+    write back to the objects, so it gets a scene to itself."""
+    with ExitStack() as undo:
+        scene = bpy.data.scenes.new("Humans")
+        undo.callback(bpy.data.scenes.remove, scene)
+        scene.frame_current = current_scene().frame_current
+        scene.collection.objects.link(armature)
+        layer = scene.view_layers[0]
+        layer.objects.active = armature
+        active = dict.fromkeys(("active_object", "object", "edit_object"), armature)
+        undo.enter_context(bpy.context.temp_override(scene=scene, view_layer=layer, **active))
+        bpy.ops.object.mode_set(mode="EDIT")
+        undo.callback(bpy.ops.object.mode_set, mode="OBJECT")
+        yield armature.data.edit_bones
+
+
 def lineage(item: bpy.types.Object) -> list[bpy.types.Object]:
     """An object and its ancestors."""
     return [item, *(lineage(item.parent) if item.parent else ())]

@@ -18,7 +18,7 @@ def change(undo: ExitStack, owner: Any, name: str, value: Any) -> None:
         undo.callback(setattr, owner, name, old)
 
 
-def assign(target: Any, **settings: Any) -> None:
+def assign(target: Any, /, **settings: Any) -> None:
     for name, value in settings.items():
         setattr(target, name, value)
 

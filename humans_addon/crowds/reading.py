@@ -58,7 +58,7 @@ def shifted(character: Character, shift: Array) -> Character:
     return replace(
         character,
         world=shift @ character.world,
-        skeleton=replace(skeleton, heads=carry(skeleton.heads), skin=carry(skeleton.skin)),
+        skeleton=skeleton.moved(carry),
         body=replace(character.body, placement=placement),
     )
 

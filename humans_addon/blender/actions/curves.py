@@ -1,12 +1,17 @@
 """An action's F-curves, whether Blender's actions have slots or not."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
 import bpy
 import numpy as np
 
+from ...engine.maths.arrays import Array
+
 _SLOTTED = bpy.app.version >= (4, 4)
+_CONSTANT = 1e-4
+BONE_PATH = re.compile(r'(?:pose\.)?bones\["((?:[^"\\]|\\.)*)"\]')
 
 
 def curves(action: Any, slot: Any = None) -> Iterator[Any]:
@@ -23,6 +28,58 @@ def curves(action: Any, slot: Any = None) -> Iterator[Any]:
 
 def animated_paths(action: Any, slot: Any = None) -> set[str]:
     return {curve.data_path for curve in curves(action, slot) if not curve.mute}
+
+
+def varying_paths(action: Any) -> set[str]:
+    """Those whose keys differ."""
+
+    def varies(curve: Any) -> bool:
+        points = np.empty((len(curve.keyframe_points), 2), np.float32)
+        curve.keyframe_points.foreach_get("co", points.ravel())
+        return len(points) > 1 and bool(np.ptp(points[:, 1]) > _CONSTANT)
+
+    return {curve.data_path for curve in curves(action) if not curve.mute and varies(curve)}
+
+
+def get_value(owner: Any, path: str, index: int = 0) -> float:
+    """Of the property that a curve's path and index name."""
+    return float(get_values(owner, path)[index])
+
+
+def get_values(owner: Any, path: str) -> Array:
+    """A custom property is read by its key, since a path gives a choice's name and not its number."""
+    holder, name, custom = property_of(owner, path)
+    return np.array(holder[name] if custom else getattr(holder, name), float, ndmin=1)
+
+
+def set_value(owner: Any, path: str, value: float, index: int = 0) -> None:
+    holder, name, custom = property_of(owner, path)
+    old = holder[name] if custom else getattr(holder, name)
+    if hasattr(old, "__len__"):
+        old[index] = type(old[index])(value)
+    elif custom:
+        holder[name] = type(old)(value)
+    else:
+        setattr(holder, name, type(old)(value))
+
+
+def bone_in(path: str) -> str:
+    """The bone whose property a path names; empty for any other."""
+    found = BONE_PATH.match(path)
+    return bpy.utils.unescape_identifier(found[1]) if found else ""
+
+
+def property_path(bone: Any, name: str) -> str:
+    """Of one of its custom properties."""
+    return f'{bone.path_from_id()}["{bpy.utils.escape_identifier(name)}"]'
+
+
+def property_of(owner: Any, path: str) -> tuple[Any, str, bool]:
+    """What holds it, its name, and whether it is a custom one."""
+    custom = path.endswith('"]')
+    above, _, name = path.removesuffix('"]').rpartition('["') if custom else path.rpartition(".")
+    holder = owner.path_resolve(above.removesuffix(".")) if above else owner
+    return holder, bpy.utils.unescape_identifier(name) if custom else name, custom
 
 
 def shift_keys(action: Any, frames: float) -> None:

@@ -11,7 +11,7 @@ from ..state import change
 from . import ownership
 from .curves import animated_paths, only_slot
 
-_IN_STRIPS = (ownership.STRIP, ownership.HOLD)
+_IN_STRIPS = (ownership.STRIP, ownership.HOLD, ownership.BASE)
 
 
 def own_tracks(armature: Any) -> list[Any]:
@@ -31,7 +31,8 @@ def has_additive_action(armature: Any) -> bool:
     """Whether the active action is such a layer. With no strip beneath it, it is just an action."""
     animation, action = armature.animation_data, ownership.active_action(armature)
     return bool(action and not ownership.role(action) and animation.action_blend_type != "REPLACE") and any(
-        animation.use_nla and not track.mute for track, _ in ownership.strips(armature)
+        animation.use_nla and not track.mute and ownership.role(strip.action) != ownership.BASE
+        for track, strip in ownership.strips(armature)
     )
 
 

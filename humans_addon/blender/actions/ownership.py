@@ -10,14 +10,16 @@ from ..state import change, update
 
 _MARK = "humans"
 _VERSION = 1
-# What an action of ours is: the clip as the active action, the clip in a strip, or what holds outside the clip.
-ACTION, STRIP, HOLD = "action", "strip", "hold"
+# What an action of ours is: the clip as the active action, the clip in a strip, what holds outside the clip, or the
+# rig as it was before any bake.
+ACTION, STRIP, HOLD, BASE = "action", "strip", "hold", "base"
 
 
 def mark(action: Any, armature: Any, role: str, start: dict[str, list[float]], displaced: tuple[Any, Any]) -> None:
     """`start` is the object's transform if the action moves it, and `displaced` the action and slot it ousted."""
     ousted, slot = displaced
-    action[_MARK] = {
+    earlier = action[_MARK].to_dict() if is_baked(action) else {}
+    action[_MARK] = earlier | {
         "version": _VERSION,
         "action": action.name,
         "armature": armature.name,
@@ -25,6 +27,18 @@ def mark(action: Any, armature: Any, role: str, start: dict[str, list[float]], d
         "start": start,
         "displaced": [getattr(ousted, "name", ""), getattr(slot, "identifier", "")],
     }
+
+
+def mark_stature(action: Any, sizes: dict[str, tuple[float, ...]], heels: tuple[float, ...]) -> None:
+    """The pose no longer shows them once the action plays."""
+    if sizes or heels:
+        action[_MARK]["stature"] = {"sizes": {name: list(size) for name, size in sizes.items()}, "heels": list(heels)}
+
+
+def stature(armature: Any) -> dict[str, Any]:
+    """The sizes and the heels with which the playing bake was made."""
+    action = playing(armature)
+    return action[_MARK]["stature"].to_dict() if action is not None and "stature" in action[_MARK] else {}
 
 
 def mark_hold(hold: Any, armature: Any, clip: Any) -> None:
@@ -96,7 +110,8 @@ def replaceable(armature: Any) -> list[Any]:
         uses = (action == active) + (role(action) != ACTION and action in in_strips)
         return (uses or action[_MARK]["armature"] == armature.name) and action.users == action.use_fake_user + uses
 
-    return [action for action in bpy.data.actions if role(action) and not action.library and is_spare(action)]
+    ours = (action for action in bpy.data.actions if role(action) not in (None, BASE) and not action.library)
+    return list(filter(is_spare, ours))
 
 
 def is_baked(action: Any) -> bool:

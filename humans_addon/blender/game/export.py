@@ -13,8 +13,8 @@ from ...engine.export.game_rig import GameRig
 from ...engine.export.gltf import Model
 from ...engine.maths import quaternion
 from ...engine.motion import Motion
+from ..actions.writing import Channels, fill
 from ..files import require_addon, writing
-from ..keys.action import Channels, fill
 from ..rig.character import Character
 from ..scene import current_scene, rate_settings
 from ..state import assign

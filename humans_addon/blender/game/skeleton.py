@@ -8,7 +8,6 @@ from ...engine.export.game_rig import GAME_AXES, ROOT, GameRig, to_game
 from ...engine.maths import quaternion
 from ...engine.maths.arrays import length
 from ..rig.character import Character
-from ..rig.skeleton import rest_matrices
 
 _NEW_ROOT = "root"
 
@@ -21,7 +20,7 @@ def game_rig(character: Character) -> GameRig:
     source = [family.index[name] for name in order[1:]]
     placement = character.body.placement
     heads = to_game(placement.from_world(character.skeleton.heads[source]))
-    rests = quaternion.of_transform(character.world @ rest_matrices(character.armature)[source])
+    rests = quaternion.of_transform(character.world @ character.rests[source])
     rests = quaternion.multiply(GAME_AXES, quaternion.relative(placement.rotation, rests))
     return GameRig(
         names=tuple(order),

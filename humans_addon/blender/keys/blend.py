@@ -1,7 +1,6 @@
 """Fades a clip's channels in from the user's own animation and out into it, and finds what must hold outside it."""
 
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 
@@ -11,11 +10,14 @@ from ...engine.maths import quaternion
 from ...engine.maths.arrays import Array, length
 from ...engine.maths.signals import ease
 from ...engine.motion import Motion
-from ..own import REST, own_paths, playing_own, stance, steered_paths
+from ..actions.curves import get_values
+from ..actions.writing import Channels
+from ..bulk import REST
+from ..own import own_paths, playing_own, stance, steered_paths
 from ..rig.character import Character
-from .action import Channels
 from .moves import Poser, root_bone
 from .rotations import from_mode, in_mode
+from .ways import has_controls
 
 _FAR = 0.35  # leg lengths: any more, and a blend is a visible slide
 
@@ -50,7 +52,9 @@ def poser_among_own(character: Character, motion: Motion, frames: Array, fps: fl
             places.append(np.array(own.matrix_basis))
             roots.append(np.array(own.pose.bones[root].matrix_basis) if root else np.eye(4))
     root_rests = [np.allclose(matrix, np.eye(4), atol=1e-3) for matrix in roots]
-    with_ik_hands = job.parts == "legs" and character.mapping.controls  # those go with the root
+    with_ik_hands = (
+        not job.keyed_parts >= {"arm.L", "arm.R"} and root and has_controls(character)
+    )  # they go with the root
     carrier = job.travel
     if carrier == "hips" and job.blend_out and not np.allclose(places[0], places[1], atol=1e-3):
         carrier = "object"
@@ -65,7 +69,7 @@ def blend(poser: Poser, channels: list[Channels], frames: Array, fps: float, job
     sampled = np.union1d(np.flatnonzero(rising * falling < 1), [0])
     with playing_own(armature, fps) as play:
         poses = (play(frame) for frame in frames[sampled])
-        rows = [[_read(pose, item) for item in channels] for pose in poses]
+        rows = [[get_values(pose, item.path) for item in channels] for pose in poses]
         shift, _ = stance(poser.character, play(frames[-1]))
     keyed, steered = own_paths(armature), steered_paths(armature, frames[-1])
     faded, held, carried = [], [], False
@@ -78,13 +82,6 @@ def blend(poser: Poser, channels: list[Channels], frames: Array, fps: float, job
         if carries or (item.path not in keyed and (rest is None or not np.allclose(own[0], rest))):
             held.append(replace(item, values=np.array([own[0], item.values[-1] if carries else own[0]])))
     return Blended(faded, held, _slide(poser, shift) if job.blend_out and not carried else ())
-
-
-def _read(armature: Any, item: Channels) -> Array:
-    """A custom property is read by its key, since a path gives a choice's name and not its number."""
-    if item.path.endswith('"]'):
-        return np.array([armature.pose.bones[item.bone][item.path.rpartition('["')[2][:-2]]], float)
-    return np.array(armature.path_resolve(item.path), float, ndmin=1)
 
 
 def _faded(item: Channels, own: Array, sampled: Array, weights: Array) -> Channels:

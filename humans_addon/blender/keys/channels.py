@@ -1,45 +1,66 @@
 """Poses -> the properties to key, on the bones and on the object."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from ...engine.errors import RigError
+from ...engine.job.job import Job
 from ...engine.maths import quaternion
 from ...engine.maths.arrays import Array
+from ..actions.curves import bone_in
 from ..actions.layers import additive_paths, reset_paths
-from ..own import own_paths
+from ..actions.writing import Channels
+from ..own import keeps_own, own_paths
+from ..rig.character import Character
 from ..rig.skeleton import is_deformed
-from .action import Channels
+from .keys import Keys
 from .moves import Pose, Poser
+from .parts import keyed_joints
 from .rotations import from_mode, in_mode, rotation_property
 
 
-@dataclass(frozen=True, eq=False)
-class Switch:
-    """A pose bone's property, its own or a custom one, that holds one value throughout."""
-
-    bone: Any
-    name: str
-    value: int
-
-    @property
-    def channels(self) -> Channels:
-        path = self.bone.path_from_id() + (f'["{self.name}"]' if self.name in self.bone else f".{self.name}")
-        return Channels(self.bone.name, path, np.full((1, 1), self.value))
+def channels_of(poser: Poser, keys: Keys, job: Job) -> list[Channels]:
+    """Those of the parts that the job keys."""
+    character, wanted = poser.character, keyed_joints(poser.body, job)
+    bones, sizes = character.armature.pose.bones, _kept_sizes(character, keys)
+    poses = {name: pose for name, pose in keys.poses.items() if keys.joints[name] in wanted}
+    channels = [item for name, pose in poses.items() for item in bone_channels(bones[name], pose, sizes.get(name))]
+    settings = (setting for setting in keys.settings if setting.joint in wanted)
+    channels += [Channels(bone_in(each.path), each.path, np.full((1, 1), each.value)) for each in settings]
+    return channels + _object_channels(poser, keeps_own(job))
 
 
-def bone_channels(bone: Any, pose: Pose) -> Iterator[Channels]:
+def size_notices(character: Character, keys: Keys) -> tuple[str, ...]:
+    kept = _kept_sizes(character, keys)
+    if lost := [name for name in character.stature.sizes if name in keys.poses and name not in kept]:
+        return (
+            f"The uneven scale of '{lost[0]}'{f' and {len(lost) - 1} more' * (len(lost) > 1)} would shear the body as it "
+            "moves, so the bake leaves it out. Scale evenly, or apply the pose as the rest pose.",
+        )
+    return ()
+
+
+def _kept_sizes(character: Character, keys: Keys) -> dict[str, tuple[float, ...]]:
+    """The even ones, and the head's, below which nothing turns."""
+    stature, head = character.stature, character.body.index("head")
+    return {
+        name: size
+        for name, size in stature.sizes.items()
+        if name in stature.even_sizes or keys.joints.get(name) == head
+    }
+
+
+def bone_channels(bone: Any, pose: Pose, size: float | tuple[float, ...] | None) -> Iterator[Channels]:
     """All three properties, so that no leftover pose or NLA track shows through."""
     path, mode = bone.path_from_id(), bone.rotation_mode
     yield Channels(bone.name, f"{path}.location", pose.location)
     yield Channels(bone.name, f"{path}.{rotation_property(mode)}", in_mode(pose.rotation, mode), mode)
-    yield Channels(bone.name, f"{path}.scale", pose.scale.repeat(3, axis=1))
+    yield Channels(bone.name, f"{path}.scale", pose.scale * np.broadcast_to(size or 1.0, 3))
 
 
-def object_channels(poser: Poser, keeps_own: bool) -> list[Channels]:
+def _object_channels(poser: Poser, keeps_own: bool) -> list[Channels]:
     """The travel, or what holds the object still against the user's keys. It must stand where it starts."""
     armature = poser.character.armature
     rotation = rotation_property(armature.rotation_mode)

@@ -16,7 +16,8 @@ from ..constraints import live_constraints
 from .moves import STILL, Move, Pose, Poser, inherits_scale
 from .rotations import from_euler, in_mode
 
-_CONSTRAINED = re.compile(r"MCH-pivot|MCH-STR-neck|MCH-.*_ik_swing\..*|ORG-palm\..*")
+_CONSTRAINED = re.compile(r"MCH-pivot|MCH-STR-neck|MCH-.*_ik_swing.*|ORG-palm.*")
+_SPREAD = ("hips", "chest")  # controls whose turns the mechanism spreads along the spine
 _FOLLOWED = ("DAMPED_TRACK", "STRETCH_TO", "COPY_TRANSFORMS", "COPY_ROTATION", "COPY_LOCATION")
 _ALONG = np.array([0.0, 1.0, 0.0])  # a bone's own length
 
@@ -67,7 +68,8 @@ class Mechanism:
             move = move.through(head, self._along_neck(head))
         if move.scale is not STILL.scale and (not inherits_scale(bone.bone) or live_constraints(bone, "COPY_SCALE")):
             move = Move(move.rotation, head, move.carry(head))
-        if in_neck or _CONSTRAINED.fullmatch(name):
+        spreads = any(getattr(each, "subtarget", "") in _SPREAD for each in bone.constraints)
+        if in_neck or spreads or _CONSTRAINED.fullmatch(name):
             for constraint in live_constraints(bone, *_FOLLOWED):
                 move = self._constrain(name, move, constraint)
         return move

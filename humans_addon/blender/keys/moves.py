@@ -9,13 +9,13 @@ from typing import Any
 
 import numpy as np
 
-from ...engine.body.body import BELOW, TWISTS, Placement
-from ...engine.editing import moved
+from ...engine.body.body import BELOW, TWISTS, Body, Placement
+from ...engine.editing import moved, sampled
+from ...engine.errors import RigError
 from ...engine.maths import quaternion
 from ...engine.maths.arrays import UP, Array
 from ...engine.motion import Motion
 from ..rig.character import Character
-from ..rig.skeleton import rest_matrices
 
 _CONJUGATE = np.array([1.0, -1.0, -1.0, -1.0])
 
@@ -49,9 +49,18 @@ class Pose:
     scale: Array = field(default_factory=lambda: STILL.scale)
 
 
+AT_REST = Pose()
+
+
 def root_bone(character: Character) -> str | None:
-    above = character.armature.data.bones[character.body.joints[0].bone].parent_recursive
-    return "root" if character.mapping.controls else above[-1].name if above else None
+    """The topmost bone above the trunk, through parents and the constraints that stand for them."""
+    skeleton, line = character.skeleton, [next(iter(character.real_joints))]
+    while (above := skeleton.hierarchy.ancestors(line[-1])[:1] or [skeleton.holders.get(line[-1])])[0] not in (
+        None,
+        *line,
+    ):
+        line += above
+    return line[-1] if len(line) > 1 else None
 
 
 def rebased(motion: Motion, placement: Placement) -> Motion:
@@ -63,38 +72,73 @@ def rebased(motion: Motion, placement: Placement) -> Motion:
     return replace(motion, body=replace(motion.body, placement=placement))
 
 
-class Poser:
-    """A motion on one armature. `carrier` is what takes the travel: "hips", "root" or "object".
+class RestPose:
+    """A character's bones as they rest, in its body's canonical frame."""
 
-    It goes under the body, or with `in_tow` sets out from its own place, however far the body starts from that.
-    """
-
-    def __init__(self, character: Character, motion: Motion, carrier: str = "hips", in_tow: bool = False) -> None:
-        self.character, self.motion, self.body, self.carrier = character, motion, motion.body, carrier
-        start, facing = (motion.travel[0], motion.heading[0]) if in_tow else (np.zeros(3), 0.0)
-        self.travel = Move(quaternion.about(UP, motion.heading - facing), start, motion.travel)
-        self.base = self.travel if carrier == "object" else STILL  # the armature object's move
+    def __init__(self, character: Character, body: Body | None = None) -> None:
+        self.character, self.body = character, body or character.body
         self.bones: Any = character.armature.data.bones
         self.index = character.skeleton.hierarchy.index
         placement = self.body.placement
-        self.axes = quaternion.relative(
-            placement.rotation, quaternion.of_transform(character.world)
-        )  # the armature's own
+        self.axes = quaternion.relative(placement.rotation, quaternion.of_transform(character.world))  # the armature's
         self.unit = placement.scale / np.linalg.norm(character.world[:3, 0])  # armature units per metre
         self._heads = placement.from_world(character.skeleton.heads)
-        self._rests = quaternion.multiply(self.axes, quaternion.of_transform(rest_matrices(character.armature)))
-        self._moves: dict[int, Move] = {}
-
-    @property
-    def carrier_bone(self) -> str | None:
-        """What carries the whole rig: its topmost bone, "" for the object, or None if only the hips travel."""
-        return root_bone(self.character) if self.carrier == "root" else "" if self.carrier == "object" else None
+        self._rests = quaternion.multiply(self.axes, quaternion.of_axes(character.rests))
+        self._scales = np.linalg.norm(character.rests[:, :3, 1], axis=1).round(4)
 
     def head(self, bone: str) -> Array:
         return self._heads[self.index[bone]]
 
     def rest(self, bone: str) -> Array:
         return self._rests[self.index[bone]]
+
+    def inherited_size(self, name: str) -> float:
+        """The scale of the space in which the bone's location counts, from the sizes given in Pose Mode."""
+        if parent := self.bones[name].parent:
+            return float(self._scales[self.index[parent.name]])
+        return float(self._scales[self.index[name]]) / self.character.stature.even_sizes.get(name, 1.0)
+
+
+class Poser(RestPose):
+    """A motion on one armature. `carrier` is what takes the travel: "hips", "root" or "object".
+
+    It goes under the body, or with `in_tow` sets out from its own place, however far the body starts from that.
+    """
+
+    def __init__(self, character: Character, motion: Motion, carrier: str = "hips", in_tow: bool = False) -> None:
+        super().__init__(character, motion.body)
+        self.motion, self.carrier = motion, carrier
+        start, facing = (motion.travel[0], motion.heading[0]) if in_tow else (np.zeros(3), 0.0)
+        self.travel = Move(quaternion.about(UP, motion.heading - facing), start, motion.travel)
+        self._moves: dict[int, Move] = {}
+
+    @property
+    def base(self) -> Move:
+        """The armature object's move."""
+        return self.travel if self.carrier == "object" else STILL
+
+    @property
+    def carrier_bone(self) -> str | None:
+        """What carries the whole rig: its root bone, "" for the object, or None if only the hips travel."""
+        return root_bone(self.character) if self.carrier == "root" else "" if self.carrier == "object" else None
+
+    @property
+    def torso(self) -> Move:
+        """As the pelvis, but turned half way to the chest: what an animator would give the body's main control."""
+        pelvis, chest = self.move(0), self.move(self.body.chain("spine")[-1])
+        return replace(pelvis, rotation=quaternion.slerp(pelvis.rotation, chest.rotation, 0.5))
+
+    def of_frames(self, frames: Array) -> "Poser":
+        """By index."""
+        some = Poser(self.character, sampled(self.motion, frames), self.carrier)
+        some.travel = Move(self.travel.rotation[frames], self.travel.anchor, self.travel.position[frames])
+        return some
+
+    def no_root(self) -> RigError:
+        return RigError(
+            f"The rig has no root bone above '{next(iter(self.character.real_joints))}' to carry the travel. "
+            "Put the travel on the hips or the object, or add a root bone."
+        )
 
     def move(self, joint: int) -> Move:
         if joint not in self._moves:
@@ -117,7 +161,7 @@ class Poser:
         rotation = quaternion.relative(inherited, quaternion.multiply(move.rotation, rest))
         if not bone.use_local_location:
             rest = self.rest(bone.parent.name) if bone.parent else self.axes
-        shift = (move.carry(head) - parent.carry(head)) * (self.unit / parent.scale)
+        shift = (move.carry(head) - parent.carry(head)) * (self.unit / parent.scale / self.inherited_size(name))
         location = quaternion.rotate(quaternion.inverse(quaternion.multiply(parent.rotation, rest)), shift)
         return Pose(rotation, location, move.scale / parent.scale if inherits_scale(bone) else move.scale)
 

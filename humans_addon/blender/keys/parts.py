@@ -1,26 +1,29 @@
-"""Which of the keyed bones decide where a foot is."""
+"""Which joints belong to the parts of the body that a job keys."""
 
 from collections.abc import Iterable
 
-from ...engine.body.body import LEG
-from .moves import Poser
-from .rigify import leg_controls
+from ...engine.body.body import ARM, FINGERS, LEG, Body, Joint
+from ...engine.job.job import Job
 
-_LEG_SEGMENTS = (*LEG, "toe", "thigh_twist", "shin_twist", "buttock")
+_SEGMENTS = {
+    "legs": ("pelvis", *LEG, "toe", "thigh_twist", "shin_twist", "buttock"),
+    "spine": ("spine", "breast"),
+    "head": ("neck", "head"),
+    "arm": ("clavicle", *ARM, "upper_arm_twist", "forearm_twist"),
+    "fingers": (*FINGERS, "palm"),
+}
 
 
-def leg_joints(poser: Poser, sides: Iterable[str]) -> list[int]:
+def keyed_joints(body: Body, job: Job) -> set[int]:
+    parts = job.keyed_parts
+    return {index for index, joint in enumerate(body.joints) if _part(joint) in parts}
+
+
+def leg_joints(body: Body, sides: Iterable[str]) -> set[int]:
     """The pelvis, and the legs of those sides."""
-    return [0, *(joint for side in sides for segment in _LEG_SEGMENTS for joint in poser.body.chain(segment, side))]
+    return {index for index, joint in enumerate(body.joints) if _part(joint) == "legs" and joint.side in ("", *sides)}
 
 
-def leg_bones(poser: Poser, side: str) -> set[str]:
-    """The bones of the pelvis and one leg, or their controls, with all that they hang from."""
-    joints = leg_joints(poser, side)
-    if poser.character.mapping.controls:
-        names = leg_controls(poser, joints, side)
-    else:
-        names = {poser.body.joints[joint].bone for joint in joints}
-        tops = (poser.body.joints[poser.body.index(segment, side)].bone for segment in ("thigh", "foot"))
-        names |= {bone.name for top in tops for bone in poser.bones[top].children}
-    return names | {bone.name for name in names for bone in poser.bones[name].parent_recursive}
+def _part(joint: Joint) -> str:
+    part = next(part for part, segments in _SEGMENTS.items() if joint.segment in segments)
+    return f"{part}.{joint.side}" if part in ("arm", "fingers") else part

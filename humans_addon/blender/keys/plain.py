@@ -1,29 +1,90 @@
-"""Poses for a rig whose mapped bones take the keys themselves."""
+"""Keys for a rig whose mapped bones take them themselves. As a last resort, so do the deforming bones of any rig."""
 
+from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from ...engine.body.body import SIDES
-from ...engine.errors import RigError
+from ...engine.body.rest import Rest
 from ...engine.maths.arrays import length
+from ...engine.values import listed
+from ..actions.base import settings_before
+from ..constraints import chain_of, followed_by, is_solver
+from .keys import Keys, Setting
 from .moves import Move, Pose, Poser, inherits_scale
 
 Source = int | Move  # a joint, whose move is worked out only if it is needed, or a move
 
+_MOST_NAMED = 3  # constraints in a notice
 
-def plain_poses(poser: Poser) -> dict[str, Pose]:
-    """By bone: the mapped ones, and whichever others could disturb them or the feet."""
-    sources: dict[str, Source] = {joint.bone: index for index, joint in enumerate(poser.body.joints)}
+
+def plain_keys(poser: Poser, more: dict[str, int] | None = None) -> Keys:
+    """The mapped bones, any `more` that go with a joint, and whichever others could disturb them or the feet."""
+    joints = poser.character.real_joints
+    sources: dict[str, Source] = {**joints, **(more or {})}
     if poser.carrier == "root":
-        sources[_root(poser)] = poser.travel
-    sources |= _strays(poser, sources)
+        if poser.carrier_bone is None:
+            raise poser.no_root()
+        sources[poser.carrier_bone] = poser.travel
+    sources |= _strays(poser, sources) if more is None else {}
     sources |= _carriers(poser, sources)
     poses = {}
     for bone in _keyed(poser, sources):
         parent = _source(bone.parent, sources, poser.base)
         poses[bone.name] = _pose(poser, bone, sources.get(bone.name, parent), parent)
-    return poses
+    return Keys(poses, _purposes(poser, sources, list(poses)), turned=joints)
+
+
+def freed_keys(poser: Poser, reason: str) -> Keys:
+    """With the constraints in their way switched off, for as long as the action plays."""
+    armature = poser.character.armature
+    keys = plain_keys(poser, _left_behind(poser))
+    driven = {curve.data_path for curve in armature.animation_data.drivers} if armature.animation_data else set()
+    ours = settings_before(armature)
+    settings, names = [], []
+    for bone, constraint, joint in _in_the_way(armature, keys.joints):
+        influence, enabled = (constraint.path_from_id(name) for name in ("influence", "enabled"))
+        if constraint.enabled or enabled in ours or {enabled, constraint.path_from_id("mute")} & driven:
+            settings.append(
+                Setting(enabled if influence in driven else influence, 0, joint, True)
+            )  # a driver beats keys
+            names.append(f"'{constraint.name}' on '{bone.name}'")
+    if not names:
+        return keys
+    some = names if len(names) <= _MOST_NAMED + 1 else [*names[:_MOST_NAMED], f"{len(names) - _MOST_NAMED} more"]
+    notice = (
+        f"{reason}The bones that deform the skin are keyed directly, and the action switches off the "
+        f"constraint{'s' * (len(names) > 1)} {listed(some, 'and')}. Your other actions are not affected."
+    )
+    return replace(keys, settings=settings, notices=(notice,))
+
+
+def _in_the_way(armature: Any, keyed: dict[str, int]) -> Iterator[tuple[Any, Any, int]]:
+    """Each constraint that moves a keyed bone, with its own bone and the joint that it disturbs."""
+    for bone in armature.pose.bones:
+        for constraint in bone.constraints:
+            moved = chain_of(bone, constraint) if is_solver(constraint) else [bone]
+            if joints := [keyed[each.name] for each in moved if each.name in keyed]:
+                yield bone, constraint, min(joints)
+
+
+def _left_behind(poser: Poser) -> dict[str, int]:
+    """The deforming bones that depend on controls, each with its joint. Those that only follow the body need no keys."""
+    character = poser.character
+    skeleton, bones = character.skeleton, character.armature.pose.bones
+    owners = dict(zip(skeleton.names, Rest(skeleton, poser.body.joints).owners.tolist(), strict=True))
+    along, behind = set(character.real_joints), {}
+    for bone in poser.bones:  # parents come first
+        followed = (each for constraint in bones[bone.name].constraints for each in followed_by(constraint))
+        targets = {name for item, name in followed if item == character.armature}
+        if bone.parent and bone.parent.name in along and targets <= along:
+            along.add(bone.name)
+        elif bone.name in skeleton.deforming - along and owners[bone.name] >= 0:
+            behind[bone.name] = owners[bone.name]
+            along.add(bone.name)
+    return behind
 
 
 def _pose(poser: Poser, bone: Any, own: Source, parent: Source) -> Pose:
@@ -53,44 +114,51 @@ def _keyed(poser: Poser, sources: dict[str, Source]) -> list[Any]:
             names.add(bone.name)
             bone = bone.parent
     legs = {poser.body.joints[poser.body.index(segment, side)].bone for segment in ("thigh", "foot") for side in SIDES}
-    for bone in poser.bones:
+    for bone in poser.bones if not poser.character.skeleton.is_control_rig else ():
         if bone.parent and bone.parent.name in legs:
             legs.add(bone.name)
     return [bone for bone in poser.bones if bone.name in names or bone.name in legs]
 
 
-def _root(poser: Poser) -> str:
-    if poser.carrier_bone is None:
-        raise RigError(
-            f"The rig has no root bone above '{poser.body.joints[0].bone}' to carry the travel. "
-            "Put the travel on the hips or the object, or add a root bone."
-        )
-    return poser.carrier_bone
+def _purposes(poser: Poser, sources: dict[str, Source], names: list[str]) -> dict[str, int]:
+    """A bone's own joint, else the first of those that it carries, else that of its parent. All that a thigh hangs
+    from counts as the pelvis."""
+    joints = {name: source for name, source in sources.items() if isinstance(source, int)}
+    own = set(joints)
+    for name in reversed(names):
+        if (parent := poser.bones[name].parent) and name in joints and parent.name not in own:
+            joints[parent.name] = min(joints[name], joints.get(parent.name, joints[name]))
+    for name in names:
+        joints.setdefault(name, joints.get(getattr(poser.bones[name].parent, "name", ""), 0))
+    thighs = (poser.bones[poser.body.joints[poser.body.index("thigh", side)].bone] for side in SIDES)
+    return joints | {bone.name: 0 for thigh in thighs for bone in thigh.parent_recursive}
 
 
 def _carriers(poser: Poser, sources: dict[str, Source]) -> dict[str, Source]:
     """A connected bone cannot leave its parent, so the first free bone above it takes it where it must be."""
     carriers: dict[str, Source] = {}
-    for index, joint in enumerate(poser.body.joints):
-        bone = poser.bones[joint.bone]
-        if bone.use_connect and (above := _source(bone.parent, sources, poser.base)) != joint.parent:
+    for name, index in poser.character.real_joints.items():
+        bone = poser.bones[name]
+        if bone.use_connect and (above := _source(bone.parent, sources, poser.base)) != poser.body.joints[index].parent:
             while bone.use_connect and not isinstance(sources.get(bone.parent.name), int):
                 bone = bone.parent
             if not bone.use_connect:
-                carriers[bone.name] = _move(poser, above).through(poser.head(joint.bone), poser.move(index).position)
+                carriers[bone.name] = _move(poser, above).through(poser.head(name), poser.move(index).position)
     return carriers
 
 
 def _strays(poser: Poser, sources: dict[str, Source]) -> dict[str, Source]:
     """Exporting a control rig cuts its deforming bones adrift. Those with no part to play go with the nearest joint."""
     body, skeleton = poser.body, poser.character.skeleton
-    if poser.bones[body.joints[0].bone] in poser.bones[body.joints[body.index("thigh", "L")].bone].parent_recursive:
+    if next(iter(poser.character.real_joints)) in skeleton.hierarchy.ancestors(
+        body.joints[body.index("thigh", "L")].bone
+    ):
         return {}
     heads = np.array([poser.head(joint.bone) for joint in body.joints])
     face = body.chain("neck") + body.chain("head")
     held = {name for name, source in sources.items() if isinstance(source, int)}
     strays: dict[str, Source] = {}
-    for bone, deforms in zip(poser.bones, skeleton.deforms, strict=True):
+    for bone, deforms in zip(poser.bones, skeleton.deforms, strict=False):  # virtual bones come last
         if bone.parent and bone.parent.name in held:
             held.add(bone.name)
         elif (deforms or bone.name in skeleton.skinned) and bone.name not in sources:

@@ -1,15 +1,16 @@
 """Key reduction: the few frames whose cubic spans stay close to every frame, and closest under a planted limb."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 import numpy as np
 
 from ...engine.body.body import SIDES
 from ...engine.maths.arrays import Array
-from .action import Channels
+from ..actions.writing import Channels
+from .keys import Keys
 from .moves import Poser
-from .parts import leg_bones
+from .parts import leg_joints
 
 # How far one property's error may move a limb's end, in leg lengths. Five or six of them add up along a leg.
 _PLANTED, _FREE = 0.0007, 0.005
@@ -19,9 +20,9 @@ _MANY_KEYS = 2_000_000  # Blender holds each key twice, in 72 bytes
 _THIN_SECONDS = 0.133
 
 
-def reducer(poser: Poser, channels: list[Channels]) -> Callable[[], list[Channels]]:
+def reducer(poser: Poser, keys: Keys, channels: list[Channels]) -> Callable[[], list[Channels]]:
     """The work of choosing each property's keys, which needs no Blender. A property's components share their keys."""
-    legs = {side: leg_bones(poser, side) | {""} for side in SIDES}
+    legs = {side: _leg_bones(poser, keys, side) for side in SIDES}
     down = {side: _in_contact(poser, (f"foot.{side}", f"knee.{side}")) for side in SIDES}
     held = _in_contact(poser, ("hand.L", "hand.R"))
 
@@ -37,12 +38,12 @@ def reducer(poser: Poser, channels: list[Channels]) -> Callable[[], list[Channel
     ]
 
 
-def thinned(poser: Poser, channels: list[Channels]) -> list[Channels]:
+def thinned(poser: Poser, keys: Keys, channels: list[Channels]) -> list[Channels]:
     """In a very long clip, slow properties outside the legs, such as the fingers', get a key on every few frames."""
     count = len(poser.motion.times)
     if sum(item.values.size for item in channels) < _MANY_KEYS:
         return channels
-    legs = {"", *(name for side in SIDES for name in leg_bones(poser, side))}
+    legs = _leg_bones(poser, keys, SIDES)
     kept = np.union1d(np.arange(0, count, max(round(_THIN_SECONDS / poser.motion.times[1]), 1)), [count - 1])
 
     def is_slow(item: Channels) -> bool:
@@ -77,6 +78,12 @@ def _worst(values: Array, slopes: Array, tolerance: Array, kept: Array) -> Array
     bow = (1 - t) * (slopes[start] * width[:, None] - rise) - t * (slopes[start + width] * width[:, None] - rise)
     errors = np.linalg.norm(values[start] + t * rise + t * (1 - t) * bow - values[:-1], axis=1)
     return np.maximum.reduceat(errors / tolerance[:-1], kept[:-1])
+
+
+def _leg_bones(poser: Poser, keys: Keys, sides: Iterable[str]) -> set[str]:
+    """Those that decide where the feet of those sides are; "" is the object."""
+    joints = leg_joints(poser.body, sides)
+    return {"", *(name for name, joint in keys.joints.items() if joint in joints)}
 
 
 def _in_contact(poser: Poser, limbs: tuple[str, str]) -> Array:

@@ -1,4 +1,4 @@
-"""Poses for the controls of a generated Rigify rig: the feet in IK, everything else in FK."""
+"""Keys for the controls of a generated Rigify rig, worked out from its known mechanism with no experiment."""
 
 import re
 from collections.abc import Iterator
@@ -6,110 +6,189 @@ from typing import Any
 
 import numpy as np
 
-from ...engine.body.body import LEG, SIDES
-from ...engine.errors import RigError
+from ...engine.body.body import ARM, LEG, SIDES
+from ...engine.body.rigify import ORIGINAL, twin
 from ...engine.maths import quaternion
 from ...engine.maths.arrays import LEFT, Array, cross, dot, length, unit
+from ...engine.maths.limb import ELBOW, KNEE
+from ..actions.curves import property_path
 from ..rig.character import Character
-from .channels import Switch
+from .keys import Keys, Setting, UnfitError
 from .mechanism import Mechanism
 from .moves import STILL, Move, Pose, Poser
 
-# The controls that follow a joint, by segment; `{}` is the metarig bone's name and `{end}` its endings, such as ".L".
-# A rig must have one of each line, and gets keys on all that it has. Legs have FK keys too, ready for a switch.
+# The controls that follow a joint, by segment; `{}` is the metarig bone's name and `{end}` its side and number.
+# A rig must have one of each line, and gets keys on all that it has. Limbs in IK have FK keys too, ready for a switch.
+_IN_SPINE = ("{}_fk{end}", "tweak_{}{end}")
 _CONTROLS = {
-    "pelvis": ("tweak_{}{end}", "{}_fk{end}"),
-    "spine": ("tweak_{}{end}", "{}_fk{end}"),
-    "neck": ("tweak_{}{end}", "MCH-{}_ik{end}"),  # a long neck has an IK chain, keyed solved as the legs' are
-    "head": ("head",),
+    "pelvis": _IN_SPINE,
+    "spine": _IN_SPINE,
+    "neck": (
+        "tweak_{}{end}",
+        "{}_fk{end}",
+        "MCH-{}_ik{end}",
+    ),  # a long neck has an IK chain, keyed solved as the legs' are
     "foot": ("{}_ik{end}", "{}_fk{end}"),
     "toe": ("{}_ik{end}", "{}_fk{end}", "{}{end}"),
-} | dict.fromkeys(("thigh", "shin", "upper_arm", "forearm", "hand"), ("{}_fk{end}",))
-_TRUNK_CONTROLS = ("root", "torso", "hips", "chest", "neck", "head")
+} | dict.fromkeys(("thigh", "shin", *ARM), ("{}_fk{end}",))
+_OPTIONAL = ("clavicle", "palm", "breast", "buttock")
+_ENDING = re.compile(r"(.*?)((?:[._-][LlRr])?(?:\.\d+)?)")  # as Rigify splits a name to derive another
 
 # Whichever of these a control has: they make every control follow its plain parent, or else the root.
-UPPER_SWITCHES = {"neck_follow": 1, "head_follow": 1}
-_SWITCHES = UPPER_SWITCHES | {"torso_parent": 1, "FK_limb_follow": 0, "FK_IK": 0}
-_ARM_SWITCHES = {"IK_FK": 1}
-_LEG_SWITCHES = {"IK_FK": 0, "IK_Stretch": 0, "pole_vector": 0, "IK_parent": 1, "IK_follow": 1, "root/parent": 0}
+_HEAD_SWITCHES = {"neck_follow": 1, "head_follow": 1}
+_SWITCHES = _HEAD_SWITCHES | {"torso_parent": 1, "FK_limb_follow": 0, "FK_IK": 0}
+_FK_SWITCHES = {"IK_FK": 1}
+_IK_SWITCHES = {"IK_FK": 0, "pole_vector": 0, "IK_parent": 1, "IK_follow": 1, "root/parent": 0}
+_TWIST_SHOWS = ("pelvis", "spine", "neck", "head", "shin", "foot", "toe", "hand")
 
 
-def control_poses(poser: Poser) -> dict[str, Pose]:
-    """By bone. Every control of the body is there, if only to rest."""
-    targets = {_control(poser, "root"): STILL if poser.carrier == "hips" else poser.travel} | _followers(poser)
-    joints = {joint.bone: poser.move(index) for index, joint in enumerate(poser.body.joints) if joint.segment != "palm"}
-    for side in SIDES:
-        _limb_control(poser, "foot", side, "{}_ik{end}")  # its FK twin alone would move nothing
-        shin, (thigh_ik, shin_ik) = poser.body.index("shin", side), _ik_chain(poser, side)
-        targets[thigh_ik], targets[shin_ik] = _solved_leg(poser, side, shin_ik)
-        joints[poser.body.joints[shin].bone] = targets[shin_ik]
-        # Where the rig's hinge cannot take the knee, the knee's tweak does.
-        knee, tweak = poser.move(shin), _limb_control(poser, "shin", side, "{}_tweak{end}")
-        targets[tweak] = Move(targets[shin_ik].rotation, knee.anchor, knee.position)
-    mechanism = Mechanism(poser, joints | targets)
-    return dict.fromkeys(body_controls(poser.character), Pose()) | {name: mechanism.pose(name) for name in targets}
-
-
-def switches(poser: Poser) -> Iterator[Switch]:
-    bones = poser.character.armature.pose.bones
-    wanted = dict.fromkeys(body_controls(poser.character), _SWITCHES)
-    for side in SIDES:
-        stretch = {"IK_Stretch": int(poser.motion.bone_stretch is not None)}
-        wanted[_limb_control(poser, "upper_arm", side, "{}_parent{end}")] = _SWITCHES | _ARM_SWITCHES
-        wanted[_limb_control(poser, "thigh", side, "{}_parent{end}")] = _SWITCHES | _LEG_SWITCHES | stretch
-        for name in _ik_chain(poser, side):  # the solver scales these whatever IK_Stretch says
-            yield Switch(bones[name], "ik_stretch", 0)
-    for name, values in wanted.items():
-        yield from (Switch(bones[name], key, value) for key, value in values.items() if key in bones[name])
-
-
-def leg_controls(poser: Poser, joints: list[int], side: str) -> set[str]:
-    """Those of the pelvis and of one leg's `joints`. The pelvis aims at the joint above it, so that one's count too."""
-    body = poser.body
-    trunk = {
-        _named(pattern, body.joints[joint].bone) for joint in (0, body.index("spine")) for pattern in _CONTROLS["spine"]
+def rigify_keys(poser: Poser, arms: str, whole_trunk: bool) -> Keys:
+    """Without the `whole_trunk`, all above the pelvis is left to go with it."""
+    character, body = poser.character, poser.body
+    names = _Names(character)
+    targets = {names.needed("root"): STILL if poser.carrier == "hips" else poser.travel}
+    targets |= _trunk(poser, names, whole_trunk) | _followers(poser, names)
+    joints = {joint.bone: poser.move(index) for index, joint in enumerate(body.joints) if joint.segment != "palm"}
+    if unmoved := [
+        index for index, joint in enumerate(body.joints) if joint.segment == "clavicle" and not names.of(index)
+    ]:
+        raise UnfitError(f"'{body.joints[unmoved[0]].bone}' has no control")
+    settings = []
+    for limb in (LEG, ARM):
+        for side in SIDES:
+            upper, lower, end = (body.index(segment, side) for segment in limb)
+            switches = _SWITCHES | _FK_SWITCHES
+            if limb == LEG or arms == "ik":
+                chain = names.needed("{}_ik{end}", upper), names.ik_link(upper, lower)
+                solved = dict(zip(chain, _solved(poser, (upper, lower, end), chain[1]), strict=True))
+                joints[body.joints[lower].bone] = solved[chain[1]]
+                # Where the rig's hinge cannot take or turn the middle joint, that joint's tweak does.
+                targets |= solved | {names.needed("{}_tweak{end}", lower): poser.move(lower)}
+                targets[names.needed("{}_ik{end}", end)] = poser.move(end)
+                switches = _SWITCHES | _IK_SWITCHES | {"IK_Stretch": int(poser.motion.bone_stretch is not None)}
+                bones = character.armature.pose.bones
+                # The solver scales these whatever IK_Stretch says.
+                settings += [Setting(bones[name].path_from_id("ik_stretch"), 0, upper) for name in chain]
+            settings += _switches(character, names.needed("{}_parent{end}", upper), switches, upper)
+    mechanism = Mechanism(poser, joints | {names.original(name): move for name, move in joints.items()} | targets)
+    purposes = names.purposes()
+    poses = dict.fromkeys(purposes, Pose()) | {name: mechanism.pose(name) for name in targets}
+    limbs = {setting.path for setting in settings}
+    others = (each for name, joint in purposes.items() for each in _switches(character, name, _SWITCHES, joint))
+    settings += [setting for setting in others if setting.path not in limbs]
+    turned = {
+        name: index for index, name in enumerate(character.joint_names) if body.joints[index].segment in _TWIST_SHOWS
     }
-    stems = tuple(_named("{}", body.joints[joint].bone) for joint in joints[1:])
-    leg = {name for name in body_controls(poser.character) if name.startswith(stems) and f".{side}" in name}
-    return ({"root", "torso", "hips", *trunk} & poser.index.keys()) | leg | set(_ik_chain(poser, side))
+    return Keys(poses, purposes, settings, turned)
 
 
-def _named(pattern: str, bone: str) -> str:
-    name, dot, end = re.sub("^(DEF|ORG)-", "", bone).partition(".")
-    return pattern.format(name, end=dot + end)
+def rigify_roles(character: Character, arms: str) -> dict[str, tuple[str, ...]]:
+    """The main controls, as a mapping file names them."""
+    names, body = _Names(character), character.body
+    roles = {"root": ("root",), "torso": ("torso",), "pelvis": ("hips",)}
+    for index, joint in enumerate(body.joints[1:], 1):
+        own = "chest" if index == body.chain("spine")[-1] else next(iter(names.of(index)), "")
+        roles[joint.part] = (*roles.get(joint.part, ()), own)
+    for side in SIDES:
+        for limb, role in ((LEG, "foot_ik"), (ARM, "hand_ik"))[: 1 + (arms == "ik")]:
+            target = (names.derived("{}_ik{end}", body.index(limb[2], side)),)
+            roles |= {f"{role}.{side}": target, f"{limb[2]}.{side}": target}
+            del roles[f"{limb[0]}.{side}"], roles[f"{limb[1]}.{side}"]
+    return {role: tuple(name * (name in names.present) for name in bones) for role, bones in roles.items()}
 
 
-def _control(poser: Poser, name: str) -> str:
-    if name not in poser.index:
-        raise RigError(
-            f"The rig has no control '{name}', which Rigify's human rig has. If its bones were renamed, give them back "
-            "their names; else generate it from a human metarig, or give a mapping that fits this rig."
-        )
-    return name
+class _Names:
+    """Rigify derives the names of a bone's controls from that of the metarig's bone."""
+
+    def __init__(self, character: Character) -> None:
+        self._skeleton, self._body = character.skeleton, character.body
+        self.present = character.skeleton.hierarchy.index
+
+    def original(self, bone: str) -> str:
+        return twin(self._skeleton, bone, ORIGINAL) or bone
+
+    def derived(self, pattern: str, joint: int) -> str:
+        name, end = _ENDING.fullmatch(self.original(self._body.joints[joint].bone).removeprefix(ORIGINAL)).groups()
+        return pattern.format(name, end=end)
+
+    def needed(self, pattern: str, joint: int = 0) -> str:
+        if (name := self.derived(pattern, joint)) not in self.present:
+            raise UnfitError(f"the rig has no control '{name}'")
+        return name
+
+    def ik_link(self, upper: int, lower: int) -> str:
+        """The second bone of a limb's IK chain, which old rigs name after the first."""
+        old = self.derived("MCH-{}_ik{end}", upper)
+        return old if old in self.present else self.needed("MCH-{}_ik{end}", lower)
+
+    def of(self, joint: int) -> list[str]:
+        """The controls that follow a joint, the main one first."""
+        body, own = self._body, self._body.joints[joint]
+        names = [self.derived(pattern, joint) for pattern in _CONTROLS.get(own.segment, ("{}{end}",))]
+        if own.segment == "head":  # it may also be the spine's last bone
+            names = ["head"] if "head" in self.present else [self.derived(pattern, joint) for pattern in _IN_SPINE]
+        elif own.segment == "palm":  # one control fans all of a hand's palm bones, and takes the last one fully
+            fan = re.sub(r"[._]\d+(?=[._-][LlRr]$)", "", names[0])
+            names = [fan] if joint == body.chain("palm", own.side)[-1] else []
+        elif joint in body.chain("neck")[:1]:
+            names.insert(0, "neck")
+        return [name for name in names if name in self.present]
+
+    def purposes(self) -> dict[str, int]:
+        """Every control of the body, if only to rest, with its joint."""
+        body = self._body
+        chest, head = body.chain("spine")[-1], body.index("head")
+        purposes = {"root": 0, "torso": 0, "hips": 0, "chest": chest, "neck": head, "head": head}
+        stems: dict[tuple[str, str], int] = {}
+        for index in reversed(range(len(body.joints))):
+            name, end = self.derived("{}\n{end}", index).split("\n")
+            stems[name, end.partition(".0")[0]] = index
+        for name in self.present:
+            stem, end = _ENDING.fullmatch(name.removeprefix("tweak_")).groups()
+            while stem and (stem, end.partition(".0")[0]) not in stems:
+                stem = stem.rpartition("_")[0]
+            if stem or name.startswith(("torso_", "root_", "neck_")):
+                purposes.setdefault(name, stems.get((stem, end.partition(".0")[0]), head * name.startswith("neck")))
+        for index, joint in enumerate(body.joints):
+            # The pelvis aims at the joint above it, so that one's controls count as its own.
+            purposes |= dict.fromkeys(self.of(index), 0 if index == body.index("spine") else index)
+            if joint.segment in (LEG[1], ARM[1]):
+                purposes |= {self.derived("MCH-{}_ik{end}", each): index for each in (index, joint.parent)}
+            elif joint.segment == "buttock":
+                purposes[joint.bone] = index
+        return {name: joint for name, joint in purposes.items() if name in self.present}
 
 
-def _limb_control(poser: Poser, segment: str, side: str, pattern: str) -> str:
-    return _control(poser, _named(pattern, poser.body.joints[poser.body.index(segment, side)].bone))
+def _switches(character: Character, control: str, values: dict[str, int], joint: int) -> Iterator[Setting]:
+    bone, head = character.armature.pose.bones[control], character.body.index("head")
+    for key in bone.keys() & values.keys():
+        yield Setting(property_path(bone, key), values[key], head if key in _HEAD_SWITCHES else joint)
 
 
-def body_controls(character: Character) -> list[str]:
-    stems = (*_TRUNK_CONTROLS, *{_named("{}", joint.bone) for joint in character.body.joints})
-    return [name for name in character.skeleton.names if name.removeprefix("tweak_").startswith(stems)]
+def _trunk(poser: Poser, names: _Names, whole: bool) -> dict[str, Move]:
+    """The torso takes the place and the lean, and the hips and the chest their turns against it, about its pivot."""
+    if not whole:
+        return {names.needed("torso"): poser.move(0)}
+    body, pivot = poser.body, poser.head(names.needed("hips"))
+    spine = body.chain("spine")
+    nearest = min(spine, key=lambda joint: length(poser.move(joint).anchor - pivot))
+    place = poser.move(nearest).carry(pivot)
+    turns = {"torso": poser.torso, "hips": poser.move(0), "chest": poser.move(spine[-1])}
+    torso = poser.torso.through(pivot, place)
+    return {
+        names.needed(name): move.through(poser.head(name), torso.carry(poser.head(name)))
+        for name, move in turns.items()
+    }
 
 
-def _followers(poser: Poser) -> dict[str, Move]:
-    body, targets = poser.body, {_control(poser, "torso"): poser.move(0)}
-    for index, joint in enumerate(body.joints):
-        names = [_named(pattern, joint.bone) for pattern in _CONTROLS.get(joint.segment, ("{}{end}",))]
-        if joint.segment == "palm":  # one control fans all of a hand's palm bones, and takes the last one fully
-            names = [f"palm.{joint.side}"] if index == body.chain("palm", joint.side)[-1] else []
-        elif index in body.chain("neck")[:1]:
-            names.append("neck")
-        found = [name for name in names if name in poser.index]
+def _followers(poser: Poser, names: _Names) -> dict[str, Move]:
+    targets = {}
+    for index, joint in enumerate(poser.body.joints):
+        found = names.of(index)
         if not found and joint.segment in ("breast", "buttock"):  # Rigify gives the pelvis's side bones no control
             found = [joint.bone] if np.abs(poser.motion.local[:, index, 1:]).max() > 0 else []
-        elif not found and joint.segment != "palm":
-            _control(poser, names[0])
+        elif not found and joint.segment not in _OPTIONAL:
+            raise UnfitError(f"'{joint.bone}' has no control")
         targets |= {name: _about_own_head(poser, name, index) for name in found}
     return targets
 
@@ -121,23 +200,18 @@ def _about_own_head(poser: Poser, name: str, index: int) -> Move:
     return move.through(poser.head(name), poser.move(joint.parent).carry(poser.head(name)))
 
 
-def _ik_chain(poser: Poser, side: str) -> tuple[str, str]:
-    thigh = _limb_control(poser, "thigh", side, "{}_ik{end}")
-    shins = (_named("MCH-{}_ik{end}", poser.body.joints[poser.body.index(part, side)].bone) for part in LEG[1::-1])
-    return thigh, _control(poser, next((name for name in shins if name in poser.index), f"MCH-shin_ik.{side}"))
+def _solved(poser: Poser, joints: tuple[int, int, int], link: str) -> tuple[Move, Move]:
+    """A limb's IK chain, already solved. Blender's solver starts from the chain's keys and stops when it is near
+    enough: from anywhere else it leaves a different error on each frame, and a planted foot trembles.
 
-
-def _solved_leg(poser: Poser, side: str, shin: str) -> tuple[Move, Move]:
-    """The IK chain, already solved. Blender's solver starts from the chain's keys and stops when it is near enough:
-    from anywhere else it leaves a different error on each frame, and the planted foot trembles.
-
-    Its knee is a hinge on an axis of the rig's choosing, so the chain matches the engine's joints, not its twist.
+    Its middle joint is a hinge on an axis of the rig's choosing, so the chain matches the engine's joints, not its twist.
     """
-    moves = [poser.move(poser.body.index(segment, side)) for segment in LEG]
+    moves = [poser.move(joint) for joint in joints]
     hip, knee, ankle = (move.anchor for move in moves)
     upper, lower = moves[1].position - moves[0].position, moves[2].position - moves[1].position
-    bends = quaternion.rotate(quaternion.inverse(poser.body.straighten[poser.body.index("thigh", side)]), LEFT)
-    axis = quaternion.rotate(poser.rest(shin), _free_axis(poser.character.armature.pose.bones[shin]))
+    fold = KNEE if poser.body.joints[joints[0]].segment == "thigh" else ELBOW
+    bends = quaternion.rotate(quaternion.inverse(poser.body.straighten[joints[0]]), fold * LEFT)
+    axis = quaternion.rotate(poser.rest(link), _free_axis(poser.character.armature.pose.bones[link]))
     axis = axis * np.copysign(1, dot(axis, bends))
 
     hinge = quaternion.about(
@@ -146,7 +220,7 @@ def _solved_leg(poser: Poser, side: str, shin: str) -> tuple[Move, Move]:
     own_upper, own_lower = moves[0].scale * (knee - hip), moves[1].scale * quaternion.rotate(hinge, ankle - knee)
     wanted = _plane(upper, lower, quaternion.rotate(moves[0].rotation, bends))
     turn = quaternion.multiply(wanted, quaternion.inverse(_plane(own_upper, own_lower, axis)))
-    # A hinge set askew cannot quite straighten; the leg then grows by a hair, so that the foot still arrives.
+    # A hinge set askew cannot quite straighten; the limb then grows by a hair, so that its end still arrives.
     growth = (length(upper + lower) / length(own_upper + own_lower))[:, None]
     top = Move(turn, hip, moves[0].position, moves[0].scale * growth)
     return top, Move(quaternion.multiply(turn, hinge), knee, top.carry(knee), moves[1].scale * growth)

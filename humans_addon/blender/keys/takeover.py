@@ -4,12 +4,12 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
 from ...engine.job.job import Job
 from ..actions import layers, ownership
 from ..actions.curves import animated_paths, curves, only_slot
-from ..own import REST, keeps_own
+from ..bulk import REST, channel_of, set_channel
+from ..own import keeps_own
+from ..rig.stature import read_sizes
 from ..scene import current_scene
 from ..state import change
 
@@ -29,15 +29,15 @@ def take_over(undo: ExitStack, armature: Any, action: Any, hold: Any, job: Job) 
     earlier, above = ownership.replaceable(armature), next(iter(layers.additive_tracks(armature)), None)
     layered = layers.has_additive_action(armature)
     own = (None, None) if layered else ownership.own_action(armature)
+    if not keeps_own(job):
+        _clear_pose(undo, armature, [each for each in (own[0], *earlier) if each is not None])
     if not layered:
         _set_aside(undo, animation)
     layers.mute_actions(undo, armature, earlier)
     in_strip = job.output == "strip" or layered or above is not None
     if in_strip or keeps_own(job):
         layers.switch_on(undo, animation)
-    if not keeps_own(job):
-        _clear_pose(undo, armature.pose.bones)
-    elif own[0] is not None:
+    if keeps_own(job) and own[0] is not None:
         _push_down(undo, armature, own[0], own[1], above, action.frame_range[1])
         own = None, None
     outside = _extrapolation(armature, action, job)
@@ -94,10 +94,14 @@ def _extrapolation(armature: Any, action: Any, job: Job) -> str:
     return "HOLD_FORWARD" if own and (job.blend_in or any(strip.frame_start < first for strip in own)) else "HOLD"
 
 
-def _clear_pose(undo: ExitStack, bones: Any) -> None:
-    """Bones that get no keys, such as the face's, rest. They stay free for the user's NLA tracks."""
+def _clear_pose(undo: ExitStack, armature: Any, ousted: list[Any]) -> None:
+    """What those actions have left in the pose goes back to rest, on the face too. What the user has posed stays."""
+    bones = armature.pose.bones
+    paths = {path for action in ousted for path in animated_paths(action)}
+    paths -= {bones[name].path_from_id("scale") for name in read_sizes(armature)}
+    keyed = [bone.path_from_id() for bone in bones] if paths else []
     for name, rest in REST.items():
-        values = np.empty(len(bones) * len(rest), np.float32)
-        bones.foreach_get(name, values)
-        undo.callback(bones.foreach_set, name, values)
-        bones.foreach_set(name, np.tile(np.array(rest, np.float32), len(bones)))
+        values = channel_of(bones, name)
+        undo.callback(set_channel, bones, name, values.copy())
+        values[[index for index, bone in enumerate(keyed) if f"{bone}.{name}" in paths]] = rest
+        set_channel(bones, name, values)

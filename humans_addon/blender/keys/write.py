@@ -1,33 +1,33 @@
 """The steps of keying: pose, draft, check, complete, and take the place of the last bake."""
 
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from typing import Any
 
 import bpy
 import numpy as np
 
-from ...engine.body.body import SIDES
+from ...engine.body.virtual import is_virtual
 from ...engine.errors import RigError
 from ...engine.job.job import Job
 from ...engine.maths.arrays import Array
 from ...engine.motion import Motion
-from ..actions import ownership
-from ..own import REST, at_start, keeps_own
-from ..rig.character import Character, follower_notices
+from ..actions import base, ownership
+from ..actions.writing import Draft, fill
+from ..bulk import REST
+from ..own import at_start, keeps_own
+from ..rig.character import Character
 from ..state import change, evaluable
 from ..steps import Steps, finish
-from .action import Channels, Draft, fill
 from .blend import Blended, blend, poser_among_own
-from .channels import bone_channels, object_channels
-from .check import check_keys, frames_to_check, parent_notices
+from .channels import channels_of, size_notices
+from .check import check_keys, frames_to_check, parent_notices, refusal
+from .keys import Keys, UnfitError
 from .moves import Poser, rebased
-from .parts import leg_bones
-from .plain import plain_poses
 from .reduce import reducer, thinned
-from .rigify import UPPER_SWITCHES, control_poses, switches
 from .takeover import Takeover, remove_strips, take_over
+from .ways import ways_to_key
 
 _BENEATH = "The bake is a strip beneath your additive layers, since an active action would cover them."
 
@@ -45,23 +45,42 @@ def write_motion(character: Character, motion: Motion, frame_start: int, fps: fl
 
 def key_motion(character: Character, motion: Motion, frame_start: int, fps: float, job: Job) -> Steps[Written]:
     """Key `motion` from `frame_start` as the job asks, in a new action that replaces our last one. All or nothing."""
-    armature, motion = character.armature, rebased(motion, character.body.placement)
+    motion = rebased(motion, character.body.placement)
     frames = np.round(frame_start + motion.times * fps, 6)
+    with _at_start(character, job, frame_start, fps):
+        among_own = keeps_own(job) and poser_among_own(character, motion, frames, fps, job)
+        poser = among_own or Poser(character, motion, job.travel)
+    failures: list[str] = []
+    keys = Keys({}, {})
+    for way in ways_to_key(character, job, failures):
+        try:
+            keys = yield from _each_step_evaluable(way(poser), character)
+            return (yield from _write(poser, keys, frames, fps, job))
+        except UnfitError as failure:
+            failures.append(str(failure))
+    raise refusal(character, keys, failures[-1])
+
+
+def _write(poser: Poser, keys: Keys, frames: Array, fps: float, job: Job) -> Steps[Written]:
+    character, motion, armature, frame_start = poser.character, poser.motion, poser.character.armature, round(frames[0])
     now = _place(armature)
     with _at_start(character, job, frame_start, fps):
-        start, (poser, blended) = _place(armature), _posed(character, motion, frames, fps, job)
-        choose_keys = reducer(poser, blended.channels) if job.reduce_keys else None
-        channels = blended.channels if choose_keys else thinned(poser, blended.channels)
+        start, channels = _place(armature), channels_of(poser, keys, job)
+        blended = blend(poser, channels, frames, fps, job) if keeps_own(job) else Blended(channels, [])
+        choose_keys = reducer(poser, keys, blended.channels) if job.reduce_keys else None
+        channels = blended.channels if choose_keys else thinned(poser, keys, blended.channels)
+        mechanism = [setting.path for setting in keys.settings if setting.is_mechanism]
+        before = base.values_to_keep(armature, [] if keeps_own(job) else channels, mechanism)
     if choose_keys:
         channels = yield lambda progress: choose_keys()
     yield None
     with ExitStack() as undo:
         # Blender copies an action to play it, so it is checked while it is still small.
-        action, picked = _new_action(undo), frames_to_check(character, motion, job)
+        action, picked = _new_action(undo), frames_to_check(character, keys, motion, job)
         draft = Draft(action, armature, channels, frames, np.union1d(picked, [0, len(frames) - 1]))
         yield None
         with _at_start(character, job, frame_start, fps):
-            check_keys(character, motion, action, frames, picked, fps, job)
+            check_keys(character, keys, motion, action, frames, picked, fps, job)
             carried = parent_notices(armature, frames, fps)
         yield from draft.complete()
         if hold := _new_action(undo) if blended.held else None:
@@ -71,10 +90,26 @@ def key_motion(character: Character, motion: Motion, frame_start: int, fps: floa
             for name in (name for name in start if start[name] != now[name]):
                 change(undo, armature, name, start[name])
             taken = take_over(undo, armature, action, hold, job)
+            taken.earlier.extend(base.keep(undo, armature, before))
         undo.pop_all()
-    _adopt(armature, action, hold, taken, start if any(not item.bone for item in channels) else {})
+    _adopt(armature, action, hold, taken, start if any(item.path in REST for item in channels) else {})
+    ownership.mark_stature(action, character.stature.sizes, character.stature.heels)
     moved = taken.role == ownership.STRIP and job.output != "strip"
-    return Written(action, blended.notices + carried + follower_notices(character) + (_BENEATH,) * moved)
+    notices = (*keys.notices, *size_notices(character, keys), *blended.notices, *carried)
+    return Written(action, notices + (_BENEATH,) * moved)
+
+
+def _each_step_evaluable(steps: Steps[Keys], character: Character) -> Steps[Keys]:
+    """The user may enter Edit Mode, or hide the rig, between two steps."""
+    with closing(steps):
+        while True:
+            with evaluable(character.armature):
+                _check_unchanged(character)
+                try:
+                    next(steps)
+                except StopIteration as end:
+                    return end.value
+            yield None
 
 
 @contextmanager
@@ -89,26 +124,6 @@ def _place(armature: Any) -> dict[str, list[float]]:
     return {name: list(getattr(armature, name)) for name in REST}
 
 
-def _posed(character: Character, motion: Motion, frames: Array, fps: float, job: Job) -> tuple[Poser, Blended]:
-    if not keeps_own(job):
-        poser = Poser(character, motion, job.travel)
-        return poser, Blended(_channels(poser, job), [])
-    poser = poser_among_own(character, motion, frames, fps, job)
-    return poser, blend(poser, _channels(poser, job), frames, fps, job)
-
-
-def _channels(poser: Poser, job: Job) -> list[Channels]:
-    bones, controlled = poser.character.armature.pose.bones, poser.character.mapping.controls is not None
-    poses = control_poses(poser) if controlled else plain_poses(poser)
-    settings = list(switches(poser)) if controlled else []
-    if job.parts == "legs":
-        legs = {name for side in SIDES for name in leg_bones(poser, side)}
-        poses = {name: pose for name, pose in poses.items() if name in legs}
-        settings = [switch for switch in settings if switch.bone.name in legs and switch.name not in UPPER_SWITCHES]
-    channels = [item for name, pose in poses.items() for item in bone_channels(bones[name], pose)]
-    return [*channels, *(switch.channels for switch in settings), *object_channels(poser, keeps_own(job))]
-
-
 def _new_action(undo: ExitStack) -> Any:
     action = bpy.data.actions.new("Humans")
     undo.callback(bpy.data.actions.remove, action)
@@ -120,6 +135,7 @@ def _adopt(armature: Any, action: Any, hold: Any, taken: Takeover, start: dict[s
     remove_strips(armature, taken.earlier)
     for old in taken.earlier:
         bpy.data.actions.remove(old)
+    base.adopt(armature)
     action.name = f"Humans {armature.name}"
     ownership.mark(action, armature, taken.role, start, taken.displaced)
     if hold is not None:
@@ -129,5 +145,5 @@ def _adopt(armature: Any, action: Any, hold: Any, taken: Takeover, start: dict[s
 
 def _check_unchanged(character: Character) -> None:
     """The interface goes on between the steps of a bake."""
-    if set(character.armature.data.bones.keys()) != set(character.skeleton.names):
+    if set(character.armature.data.bones.keys()) != {name for name in character.skeleton.names if not is_virtual(name)}:
         raise RigError(f"The bones of '{character.armature.name}' changed while it was being baked. Bake again.")

@@ -1,25 +1,32 @@
 """Finds the scene's character and reads it, leaving the scene as it was."""
 
-from contextlib import ExitStack
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from ...engine.body import rigify
 from ...engine.body.body import Body
 from ...engine.body.mapping import Mapping
 from ...engine.body.measure import measure
 from ...engine.body.skeleton import Skeleton
+from ...engine.body.virtual import completed, is_virtual
 from ...engine.errors import HumansError, RigError
-from ...engine.maths.arrays import Array
+from ...engine.maths.arrays import Array, transformed
 from ..actions.ownership import return_to_start
-from ..constraints import followed_by, live_constraints
+from ..bulk import matrices_of
 from ..scene import current_scene
 from ..state import change, evaluable, show, update
+from .followers import leader_of
 from .mapping import find_match
-from .skeleton import find_skins, is_deformed, read_skeleton
+from .skeleton import bearer_of, find_skins, is_deformed, read_skeleton, rest_matrices
+from .stature import Stature, read_heels, read_sizes, take_sized_pose
 
 _UNEVEN_SCALE = 5e-4  # any more, and a planted foot would slide by a millimetre
+_ON_THE_FLOOR = 0.03  # leg lengths
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,17 +38,33 @@ class Character:
     mapping: Mapping
     missing: tuple[str, ...]  # optional parts that the rig lacks
     body: Body
+    rests: Array  # [bones, 4, 4] in the armature's space, at the sizes that Pose Mode gives them
+    stature: Stature
 
     @property
     def family(self) -> str:
         return self.mapping.name
 
-    @property
+    @cached_property
     def joint_names(self) -> tuple[str, ...]:
         """The bone that moves the skin at each joint: on Rigify, the DEF- twin of the one that is measured."""
         bones = [joint.bone for joint in self.body.joints]
-        usable = set(self.skeleton.names) - set(bones)
-        return tuple(twin if (twin := bone.replace("ORG-", "DEF-", 1)) in usable else bone for bone in bones)
+        twins = [
+            rigify.twin(self.skeleton, bone, rigify.DEFORMING) if bone.startswith(rigify.ORIGINAL) else None
+            for bone in bones
+        ]
+        return tuple(twin if twin and twin not in bones else bone for bone, twin in zip(bones, twins, strict=True))
+
+    @cached_property
+    def real_joints(self) -> dict[str, int]:
+        """The body's joints by their bones, less the virtual ones."""
+        return {joint.bone: index for index, joint in enumerate(self.body.joints) if not is_virtual(joint.bone)}
+
+    @property
+    def followers(self) -> list[Any]:
+        """The other armatures that carry its skins."""
+        bearers = dict.fromkeys(bearer_of(skin, self.armature) for skin in self.skins)
+        return [bearer for bearer in bearers if bearer != self.armature]
 
 
 @dataclass(frozen=True)
@@ -56,20 +79,62 @@ class Description:
 def read_character(armature: Any, mapping: str | None = None, height: float | None = None) -> Character:
     """`mapping` names a family or a file; `height` is that of the person whom the character should move like."""
     _check_armature(armature)
+    armature = controlling(armature)
     with evaluable(armature):
-        skins = find_skins(armature)
-        with ExitStack() as undo:
-            undo.callback(update)
-            for skin in skins:
-                show(undo, skin)
-            change(undo, armature.data, "pose_position", "REST")
-            return_to_start(undo, armature)
-            update()
-            world = np.array(armature.matrix_world)
+        skins, stature = find_skins(armature), Stature(read_sizes(armature))
+        with at_rest(armature, skins):
+            world, rests = np.array(armature.matrix_world), rest_matrices(armature)
             _check_scale(armature, world[:3, :3])
-            found, skeleton = find_match(armature, mapping), read_skeleton(armature, skins)
-    body = measure(skeleton, found.mapping, height)
-    return Character(armature, skins, world, skeleton, found.mapping, found.missing, body)
+            found, skeleton = find_match(armature, mapping), read_skeleton(armature, skins, rests)
+        body = modelled = measure(skeleton, found.mapping, height)
+        stature = replace(stature, heels=read_heels(armature, body))
+        if stature.even_sizes:
+            with at_rest(armature, skins, stature.even_sizes):
+                order = [armature.pose.bones.find(name) for name in skeleton.names]
+                rests = matrices_of(armature.pose.bones, "matrix")[order].astype(float)
+                skeleton = read_skeleton(armature, skins, rests)
+    if stature.even_sizes or stature.heels:
+        body = _on_the_floor(measure(skeleton, found.mapping, height, stature.heels), modelled)
+    skeleton = completed(skeleton, found.joints)
+    rests = _with_virtual(rests, skeleton, world)
+    return Character(armature, skins, world, skeleton, found.mapping, found.missing, body, rests, stature)
+
+
+def controlling(armature: Any) -> Any:
+    """The armature to key: the one that this one follows, if that is a character too."""
+    leader = leader_of(armature)
+    return armature if leader == armature or describe(leader).error else leader
+
+
+@contextmanager
+def at_rest(armature: Any, skins: Iterable[Any], sizes: dict[str, float] | None = None) -> Iterator[None]:
+    """Inside, the character is evaluated where it starts, in its rest pose but for `sizes`."""
+    with ExitStack() as undo:
+        undo.callback(update)
+        return_to_start(undo, armature)
+        for item in dict.fromkeys((armature, *(bearer_of(skin, armature) for skin in skins))):
+            if not sizes:
+                change(undo, item.data, "pose_position", "REST")
+        if sizes:
+            take_sized_pose(undo, armature, sizes)
+        for skin in skins:
+            show(undo, skin)
+        update()
+        yield
+
+
+def _on_the_floor(body: Body, modelled: Body) -> Body:
+    """Sizes and heels move the soles. Those that were modelled on the scene's floor stay on it."""
+    floor, placement = modelled.placement.origin[2], body.placement
+    if abs(floor) > _ON_THE_FLOOR * modelled.leg * modelled.placement.scale:
+        return body
+    return replace(body, placement=replace(placement, origin=np.array([*placement.origin[:2], floor])))
+
+
+def _with_virtual(rests: Array, skeleton: Skeleton, world: Array) -> Array:
+    added = rests[list(skeleton.parents[len(rests) :])]
+    added[:, :3, 3] = transformed(np.linalg.inv(world), skeleton.heads[len(rests) :])
+    return np.concatenate([rests, added])
 
 
 def describe(armature: Any, mapping: str | None = None) -> Description:
@@ -94,6 +159,7 @@ def find_armature(name: str | None = None) -> Any:
                 return armature
         raise RigError(f"The scene has no armature '{name}'. Choose one of {_listed(armatures)}.")
     characters = [armature for armature in armatures if not _is_spare_metarig(armature, armatures)]
+    characters = list(dict.fromkeys(map(controlling, characters)))
     if len(characters) > 1:
         characters = [armature for armature in characters if not describe(armature).error] or characters
     if len(characters) > 1:
@@ -104,24 +170,8 @@ def find_armature(name: str | None = None) -> Any:
 def all_characters() -> list[Any]:
     """The scene's people. Where any has a skin, bare armatures such as metarigs are left out."""
     people = [item for item in current_scene().objects if item.type == "ARMATURE" and not describe(item).error]
+    people = list(dict.fromkeys(map(controlling, people)))
     return sorted(list(filter(find_skins, people)) or people, key=lambda item: item.name) or [find_armature()]
-
-
-def follower_notices(character: Character) -> tuple[str, ...]:
-    """Of a bare control rig whose skin is on a second armature."""
-    armature = character.armature
-    for other in () if character.skins else current_scene().objects:
-        if other.type == "ARMATURE" and other != armature and _follows(other, armature) and find_skins(other):
-            return (
-                f"The skin is on '{other.name}', which follows this armature, so the feet were measured without it and "
-                f"a .glb or .fbx holds no mesh. For those, disable the constraints of '{other.name}' and bake that.",
-            )
-    return ()
-
-
-def _follows(other: Any, armature: Any) -> bool:
-    constraints = (each for bone in (other.pose.bones if other.pose else ()) for each in live_constraints(bone))
-    return any(target == armature for each in constraints for target, _ in followed_by(each))
 
 
 def _refuse_instances() -> None:

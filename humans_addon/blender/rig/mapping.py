@@ -10,8 +10,9 @@ import bpy
 import numpy as np
 
 from ...engine.body.detect import detect
-from ...engine.body.mapping import VERSION, load_mapping, mapping_data, parse_mapping
+from ...engine.body.mapping import RIGIFY, VERSION, load_mapping, mapping_data, parse_mapping
 from ...engine.body.matching import Match, has_twins, match, nearest_parts
+from ...engine.body.rigify import is_rigify
 from ...engine.errors import HumansError, RigError
 from ...engine.files import write_json
 from .skeleton import find_skins, read_hierarchy, rest_matrices, sketch_skeleton
@@ -27,11 +28,12 @@ _detected: dict[Hashable, Match | str] = {}  # a rig's joints, or why it has non
 def find_match(armature: Any, mapping: str | None = None, remembered: bool = False) -> Match:
     """`mapping` names a family or a file. A `remembered` answer is quick, but blind to new skin weights."""
     rig = read_hierarchy(armature)
-    if mapping:
-        return match(rig, load_mapping(bpy.path.abspath(str(mapping))))
-    if is_corrected(armature):
+    named = load_mapping(bpy.path.abspath(str(mapping))) if mapping else None
+    if named and not (named is load_mapping(RIGIFY) and is_rigify(rig)):  # that family's shapes are too many to list
+        return match(rig, named)
+    if not named and is_corrected(armature):
         return match(rig, parse_mapping(_corrections(armature), "in the Bones panel"))
-    if not has_twins(rig):
+    if not rig.constrained and not has_twins(rig):
         with suppress(RigError):
             return match(rig)
     key = rig, *_shape(armature)

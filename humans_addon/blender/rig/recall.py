@@ -17,9 +17,10 @@ from ...engine.errors import RigError
 from ..actions.ownership import return_to_start
 from ..scene import current_scene, metres_per_unit
 from ..state import evaluable, update
-from .character import Character, read_character
+from .character import Character, controlling, read_character
 from .mapping import CORRECTIONS
 from .skeleton import find_skins, read_hierarchy, rest_matrices
+from .stature import Stature, read_heels, read_sizes
 
 _STAMP = "humans_stamp"
 _MOST = 16
@@ -31,17 +32,22 @@ def recall_character(armature: Any, mapping: str | None = None, height: float | 
     """What `read_character` gives, at a fraction of its cost from the second time on."""
     if getattr(armature, "type", None) != "ARMATURE" or armature.library:
         return read_character(armature, mapping, height)
+    armature = controlling(armature)
     with evaluable(armature):
         _check_evaluated(armature)
         skins = find_skins(armature)
         state = _state(armature, skins, mapping, height)
         before, character = _known.pop(armature.session_uid, (None, None))
-        if character is None or state is None or state != before:
+        if character is None or state is None or state != before or _has_new_stature(armature, character):
             character = read_character(armature, mapping, height)
     _known[armature.session_uid] = state, character
     for oldest in list(_known)[:-_MOST]:
         del _known[oldest]
     return replace(character, armature=armature, skins=skins)  # an undo renews Blender's objects
+
+
+def _has_new_stature(armature: Any, character: Character) -> bool:
+    return Stature(read_sizes(armature), read_heels(armature, character.body)) != character.stature
 
 
 def _check_evaluated(armature: Any) -> None:

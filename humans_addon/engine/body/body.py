@@ -51,6 +51,11 @@ class Joint:
         """Such as "spine" or "thigh.L"."""
         return f"{self.segment}.{self.side}" if self.side else self.segment
 
+    @property
+    def is_detail(self) -> bool:
+        """Whether it carries no other part of the body, so that a rig may move it in a way of its own."""
+        return self.segment in (*FINGERS, "palm", *TWISTS, "breast", "buttock")
+
 
 @dataclass(frozen=True)
 class Sole:

@@ -1,12 +1,38 @@
 """Which bones are the body: by the family whose names fit best, or else by the skeleton's shape."""
 
+from contextlib import suppress
+
 from ..errors import RigError
+from . import rigify
+from .anatomy import anatomy
+from .mapping import mapping_data, parse_mapping
 from .matching import Match, UnknownRigError, match, nearest_parts
 from .skeleton import Skeleton
 from .structure import find_mapping
 
 
 def detect(skeleton: Skeleton) -> Match:
+    if rigify.is_rigify(skeleton.hierarchy):
+        with suppress(RigError):
+            return rigify.find_body(skeleton, _in_plain)
+    return _in_control_rig(skeleton) if skeleton.is_control_rig else _in_plain(skeleton)
+
+
+def _in_control_rig(skeleton: Skeleton) -> Match:
+    """On the bones that deform, since its controls may spell a body too, and a switch may leave that one idle."""
+    rig = skeleton.hierarchy
+    with suppress(RigError):
+        found = match(rig)
+        if found.parts["thigh.L"][0] not in rig.idle:
+            return found
+    try:
+        found = _in_plain(anatomy(skeleton, skeleton.deforming))
+        return match(rig, parse_mapping(mapping_data(found.mapping.name, found.parts), found.mapping.name))
+    except RigError:
+        return _in_plain(skeleton)
+
+
+def _in_plain(skeleton: Skeleton) -> Match:
     rig = skeleton.hierarchy
     try:
         return match(rig)

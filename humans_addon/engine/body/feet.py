@@ -29,14 +29,19 @@ class Foot:
     skin: Array  # [points, 3] as it rests; empty where the foot has none
 
 
-def measure_foot(rest: Rest, side: str, shin: Array) -> Foot:
-    """`shin` is the rotation that straightens the shin."""
+def measure_foot(rest: Rest, side: str, shin: Array, heels: tuple[float, ...] = ()) -> Foot:
+    """`shin` is the rotation that straightens the shin, and `heels` the pitch of foot and toes in standing."""
     ankle = rest.at("foot", side)
     ball = rest.at("toe", side) - ankle if rest.chain("toe", side) else None
     skin = _skin(rest, side, shin)
     if not len(skin):
-        return _from_bones(rest, side, ball, shin)
+        foot = _from_bones(rest, side, ball, shin)
+        return _in_heels(rest, side, foot.turn, _outline(foot), heels) if heels else foot
     points = skin - ankle
+    if heels:
+        return _in_heels(
+            rest, side, _ahead(quaternion.IDENTITY, _long_axis(points, quaternion.IDENTITY, ball)), points, heels
+        )
     turn = quaternion.IDENTITY if quaternion.rotate(shin, UP)[2] > 0.8 else shin  # a raised foot goes with its shin
     turn = toes = _laid_flat(points, turn, ball, rest.leg)
     if ball is not None and (uncurl := _uncurling(rest, side, turn)) is not None:
@@ -44,12 +49,37 @@ def measure_foot(rest: Rest, side: str, shin: Array) -> Foot:
         points[:count] = ball + quaternion.rotate(uncurl, points[:count] - ball)
         turn = _laid_flat(points, turn, ball, rest.leg)
         toes = quaternion.multiply(turn, uncurl)
-    x, y, z = quaternion.rotate(turn, points).T
+    return _standing(turn, toes, quaternion.rotate(turn, points), side, ball is None, skin)
+
+
+def _standing(turn: Array, toes: Array, points: Array, side: str, rigid: bool, skin: Array) -> Foot:
+    """`points` are the foot's as it stands, from its ankle."""
+    x, y, z = points.T
     above, outward = z - z.min(), y if side == "L" else -y
     heel = np.max(-x - above / np.tan(_HEEL_STRIKE))
-    tip = np.max(x - above / np.tan(_RIGID_OFF if ball is None else _TOE_OFF))
+    tip = np.max(x - above / np.tan(_RIGID_OFF if rigid else _TOE_OFF))
     dip = np.max((x - tip) * np.sin(_RUNNING_OFF) - above * np.cos(_RUNNING_OFF))
     return Foot(turn, toes, float(-z.min()), Sole(*map(float, (heel, tip, -outward.min(), outward.max(), dip))), skin)
+
+
+def _in_heels(rest: Rest, side: str, ahead: Array, points: Array, heels: tuple[float, ...]) -> Foot:
+    """It stands as the user has pitched it, on a heel that reaches the floor whether or not one is modelled."""
+    turn, toes = (quaternion.multiply(quaternion.about(LEFT, pitch), ahead) for pitch in heels)
+    ankle, standing = rest.at("foot", side), quaternion.rotate(turn, points)
+    if jointed := bool(rest.chain("toe", side)):
+        ball = rest.at("toe", side) - ankle
+        beyond = quaternion.rotate(ahead, points - ball)[:, 0] > 0
+        standing[beyond] = quaternion.rotate(turn, ball) + quaternion.rotate(toes, points[beyond] - ball)
+    posed = ankle + quaternion.rotate(quaternion.inverse(ahead), standing)
+    return _standing(turn, toes, standing, side, not jointed, posed)
+
+
+def _outline(foot: Foot) -> Array:
+    """The corners of its sole as it rests, from its ankle."""
+    corners = [
+        (x, y, -foot.ankle) for x in (-foot.sole.heel, foot.sole.tip) for y in (-foot.sole.inner, foot.sole.outer)
+    ]
+    return quaternion.rotate(quaternion.inverse(foot.turn), np.array(corners))
 
 
 def _laid_flat(points: Array, turn: Array, ball: Array | None, leg: float) -> Array:

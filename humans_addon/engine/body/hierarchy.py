@@ -10,7 +10,8 @@ class Hierarchy:
     names: tuple[str, ...]
     parents: tuple[int, ...]  # -1 at a root; a parent comes before its children
     constrained: frozenset[str] = frozenset()  # bones that follow constraints
-    idle: frozenset[str] = frozenset()  # bones that are known to move no skin, however they turn
+    idle: frozenset[str] = frozenset()  # bones that are known to carry no skin, nor to have a descendant that does
+    mechanism: frozenset[str] = frozenset()  # bones that follow constraints and are known to have no skin of their own
 
     @cached_property
     def index(self) -> dict[str, int]:

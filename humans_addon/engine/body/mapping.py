@@ -2,7 +2,7 @@
 
 import os
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -17,11 +17,18 @@ TRUNK = ("pelvis", "spine", "chest", "neck", "head")
 CHAINS = (*FINGERS, "palm", *TWISTS)
 SIDED = (*LEG, *ARM, "toe", "clavicle", "breast", "buttock", *CHAINS)
 PARTS = (*TRUNK, *(f"{segment}.{side}" for segment in SIDED for side in SIDES))
-REQUIRED = ("pelvis", "head", *(f"{segment}.{side}" for segment in (*LEG, *ARM) for side in SIDES))
+HANDS = tuple(f"hand.{side}" for side in SIDES)  # a rig may do without, if its forearms end its arms
+REQUIRED = ("pelvis", "head", *(f"{segment}.{side}" for segment in (*LEG, *ARM[:2]) for side in SIDES))
+RIGIFY = "rigify"
+# What a control can be for: a part's rotation, the whole rig, the body's place, and a limb's IK target and pole.
+IK_ROLES = {"leg": ("foot_ik", "knee_pole"), "arm": ("hand_ik", "elbow_pole")}
+_SIDED_ROLES = (*SIDED, *IK_ROLES["leg"], *IK_ROLES["arm"])
+_CENTRAL_ROLES = ("root", "torso", "pelvis", "spine", "neck", "head")
 
-_FIELDS = ("version", "name", "sides", "controls", "bones", "spine_chain", "neck_chain")
+_FIELDS = ("version", "name", "sides", "controls", "switches", "bones", "spine_chain", "neck_chain")
 _SIDE = re.compile(r"\{side\}", re.IGNORECASE)
 _MOST_NAMES = 256  # in one list
+_MOST_SWITCH = 1e6
 _PACKAGE = Path(__file__).resolve().parents[2]
 
 
@@ -32,7 +39,10 @@ class Mapping:
     bones: dict[str, tuple[str, ...]]
     spine_chain: tuple[str, ...] | None = None  # the bones between spine and chest; None: from the parent chain
     neck_chain: tuple[str, ...] | None = None  # likewise between neck and head
-    controls: str | None = None  # "rigify": the mapped bones follow controls, and those get the keys
+    # The bones that get the keys, where the mapped ones follow those: `RIGIFY` for Rigify's, or by role, with "" where
+    # a joint of a chain has none. Whatever is not given is found by experiment.
+    controls: str | dict[str, tuple[str, ...]] | None = None
+    switches: dict[str, float] = field(default_factory=dict)  # by path from the armature object, as in an F-curve
 
 
 def families() -> tuple[str, ...]:
@@ -60,23 +70,36 @@ def parse_mapping(data: Any, source: str) -> Mapping:
         values.check_version(data, VERSION, "it")
         fields = values.table(data, _FIELDS, "it")
         name = values.text(fields["name"], '"name"') if "name" in fields else Path(source).stem
-        controls = values.choice(fields["controls"], ["rigify"], '"controls"') if "controls" in fields else None
         spine, neck = (_names(fields[key], key) if key in fields else None for key in ("spine_chain", "neck_chain"))
-        bones = _bones(fields.get("bones", {}), _names(fields.get("sides", SIDES), "sides"))
+        sides = _names(fields.get("sides", SIDES), "sides")
+        bones = _bones(fields.get("bones", {}), sides)
+        controls = _controls(fields["controls"], sides) if "controls" in fields else None
+        switches = _switches(fields.get("switches", {}))
     except HumansError as error:
         raise RigError(f"Mapping {source}: {error}") from None
-    return Mapping(name, bones, spine, neck, controls)
+    return Mapping(name, bones, spine, neck, controls, switches)
 
 
-def mapping_data(name: str, parts: dict[str, tuple[str, ...]], controls: str | None = None) -> dict[str, Any]:
+def mapping_data(
+    name: str,
+    parts: dict[str, tuple[str, ...]],
+    controls: str | dict[str, tuple[str, ...]] | None = None,
+    switches: dict[str, float] | None = None,
+) -> dict[str, Any]:
     """The content of a file that gives each part just these bones. Without a spine, the parents give spine and neck."""
     own = {part: bones for part, bones in parts.items() if bones and part not in ("spine", "neck")}
-    data: dict[str, Any] = {"version": VERSION, "name": name} | ({"controls": controls} if controls else {})
+    data: dict[str, Any] = {"version": VERSION, "name": name}
     data["bones"] = {part: list(bones) if part.partition(".")[0] in CHAINS else bones[0] for part, bones in own.items()}
     if parts.get("spine"):
         data["spine_chain"] = list(parts["spine"])
     if parts.get("spine") or parts.get("neck"):
         data["neck_chain"] = list(parts.get("neck", ()))
+    if isinstance(controls, dict):
+        data["controls"] = {role: bones[0] if len(bones) == 1 else list(bones) for role, bones in controls.items()}
+    elif controls:
+        data["controls"] = controls
+    if switches:
+        data["switches"] = dict(switches)
     return data
 
 
@@ -97,16 +120,42 @@ def _names(value: Any, key: str) -> tuple[str, ...]:
 
 
 def _bones(data: Any, words: tuple[str, ...]) -> dict[str, tuple[str, ...]]:
-    if len(words) != 2:
-        raise RigError('"sides" must hold two words, the left one first')
     given = {key: _names(value, key) for key, value in values.table(data, (*PARTS, *SIDED), '"bones"').items()}
-    bones = {
-        f"{segment}.{side}": tuple(word.join(_SIDE.split(name)) for name in given[segment])
-        for segment in SIDED
-        if segment in given
-        for side, word in zip(SIDES, words, strict=True)
-    }
-    bones |= {part: names for part, names in given.items() if part in PARTS}
+    bones = _by_side(given, SIDED, words)
     if absent := [part for part in REQUIRED if not bones.get(part)]:
         raise RigError(f"no bone is given for {', '.join(absent)}; name one for each")
     return bones
+
+
+def _controls(data: Any, words: tuple[str, ...]) -> str | dict[str, tuple[str, ...]]:
+    if not isinstance(data, dict):
+        return values.choice(data, [RIGIFY], '"controls"')
+    roles = (*_CENTRAL_ROLES, *_SIDED_ROLES, *(f"{role}.{side}" for role in _SIDED_ROLES for side in SIDES))
+    given = {}
+    for role, value in values.table(data, roles, '"controls"').items():
+        names = values.sequence(value, _MOST_NAMES, f'"{role}"') if isinstance(value, list | tuple) else [value]
+        given[role] = tuple(name if name == "" else values.text(name, f'"{role}"') for name in names)
+    return _by_side(given, _SIDED_ROLES, words)
+
+
+def _switches(data: Any) -> dict[str, float]:
+    if not isinstance(data, dict):
+        raise RigError('"switches" must give a number for each property, such as {"pose.bones[\\"a\\"][\\"ik\\"]": 1}')
+    return {
+        path: values.number(value, -_MOST_SWITCH, _MOST_SWITCH, f"the switch {path}") for path, value in data.items()
+    }
+
+
+def _by_side(
+    given: dict[str, tuple[str, ...]], sided: tuple[str, ...], words: tuple[str, ...]
+) -> dict[str, tuple[str, ...]]:
+    """With each key that stands for both sides spelt out, unless that side has a key of its own."""
+    if len(words) != 2:
+        raise RigError('"sides" must hold two words, the left one first')
+    both = {
+        f"{key}.{side}": tuple(word.join(_SIDE.split(name)) for name in given[key])
+        for key in sided
+        if key in given
+        for side, word in zip(SIDES, words, strict=True)
+    }
+    return both | {key: names for key, names in given.items() if key not in sided}

@@ -9,8 +9,16 @@ from .body import ARM, FINGERS, LEG, SIDES, TWISTS, Joint
 from .hierarchy import Hierarchy
 from .mapping import Mapping, families, load_mapping
 from .names import Lookup, lookups
+from .virtual import is_virtual, virtual_name
 
-_OPTIONAL = {"neck": ("neck",), "clavicles": ("clavicle",), "toes": ("toe",), "fingers": FINGERS}
+_OPTIONAL = {
+    "spine": ("spine",),
+    "neck": ("neck",),
+    "clavicles": ("clavicle",),
+    "hands": ("hand",),
+    "toes": ("toe",),
+    "fingers": FINGERS,
+}
 _NEARLY = 4  # parts that a rig may lack and still be told what its family needs
 
 
@@ -28,13 +36,16 @@ class Match:
         """The bones of each part that the rig has, such as "spine" or "index.L"."""
         parts: dict[str, tuple[str, ...]] = {}
         for joint in self.joints:
-            parts[joint.part] = (*parts.get(joint.part, ()), joint.bone)
+            if not is_virtual(joint.bone):
+                parts[joint.part] = (*parts.get(joint.part, ()), joint.bone)
+        if "pelvis" not in parts:  # the trunk is one bone
+            parts["pelvis"] = parts.pop("spine")
         return parts
 
     @property
     def missing(self) -> tuple[str, ...]:
         """The optional parts that the rig lacks, of those that show in a walk."""
-        present = {joint.segment for joint in self.joints}
+        present = {part.partition(".")[0] for part in self.parts}
         return tuple(label for label, segments in _OPTIONAL.items() if present.isdisjoint(segments))
 
 
@@ -77,7 +88,7 @@ def _ranked(rig: Hierarchy, mapping: Mapping | None) -> list[Lookup]:
 def _rank(lookup: Lookup) -> tuple[int, bool, bool, int, int]:
     """Best first. A control rig also holds the bones of its export, and an export those of its metarig, prefixed."""
     found = sum(len(lookup.chain(part)) for part in lookup.mapping.bones)
-    unheeded = _thigh(lookup) in lookup.rig.idle | lookup.rig.constrained  # keys on it would not reach the skin
+    unheeded = _thigh(lookup) in lookup.rig.idle
     return len(lookup.absent), not lookup.mapping.controls, unheeded, len(lookup.prefix), -found
 
 
@@ -98,13 +109,16 @@ def _joints(lookup: Lookup) -> tuple[Joint, ...]:
         return parent
 
     spine, neck = _trunk(lookup)
-    chest = add("spine", "", add("pelvis", "", -1), spine)
+    # A trunk of one bone moves as the chest does, so that it carries the arms and the head without a waddle.
+    pelvis = add("pelvis", "", -1, None if spine else [virtual_name("pelvis")])
+    chest = add("spine", "", pelvis, spine or lookup.chain("pelvis"))
     add("head", "", add("neck", "", chest, neck))
     for side in SIDES:
         at = {}
         for parent, limb in ((0, (*LEG, "toe")), (chest, ("clavicle", *ARM))):
             for segment in limb:
-                at[segment] = parent = add(segment, side, parent)
+                handless = segment == "hand" and not lookup.chain(f"hand.{side}")
+                at[segment] = parent = add(segment, side, parent, [virtual_name(f"hand.{side}")] if handless else None)
         palms = {bone: add("palm", side, at["hand"], [bone]) for bone in lookup.chain(f"palm.{side}")}
         for finger in FINGERS:
             if bones := lookup.chain(f"{finger}.{side}"):
@@ -128,6 +142,7 @@ def _trunk(lookup: Lookup) -> tuple[list[str], list[str]]:
             "Mend the bones' parents, or give a mapping file with a spine_chain."
         )
     path = above[above.index(pelvis) + 1 :] if pelvis in above else []
+    path = [bone for bone in path if bone not in lookup.rig.mechanism]
     split = _neck_start(lookup, path)
     spine, neck = path[:split], path[split:]
     if lookup.mapping.spine_chain is not None:
@@ -136,8 +151,6 @@ def _trunk(lookup: Lookup) -> tuple[list[str], list[str]]:
     if lookup.mapping.neck_chain is not None:
         neck = _by_hand(lookup, "neck", lookup.mapping.neck_chain, "head")[:-1]
         spine = [bone for bone in spine if bone not in neck]
-    if not spine:
-        raise RigError(f"There is no spine bone between '{pelvis}' and '{head}'. Add one, for the arms to hang from.")
     return spine, neck
 
 
@@ -174,14 +187,20 @@ def _check_limbs(lookup: Lookup) -> None:
     """Feet and hands may hang from elsewhere, as they do in rigs made for IK, but never carry their own limb."""
     for limb in (LEG, ARM):
         for side in SIDES:
-            upper, lower, end = (lookup.chain(f"{segment}.{side}")[0] for segment in limb)
-            if upper not in lookup.rig.ancestors(lower) or end in lookup.rig.ancestors(lower):
+            upper, lower, end = (next(iter(lookup.chain(f"{segment}.{side}")), "") for segment in limb)
+            above = lookup.rig.ancestors(lower)
+            if (upper not in above or end in above) and not _is_driven(lookup, lower):
                 raise RigError(
                     f"'{upper}', '{lower}' and '{end}' do not form a limb, each the child of the one before. "
                     "Mend the bones' parents, or give a mapping that fits this rig."
                 )
             if (head := lookup.chain("head")[0]) in lookup.rig.ancestors(upper):
                 raise RigError(f"'{upper}' hangs from '{head}', so that is no head. Add one, or map the right bone.")
+
+
+def _is_driven(lookup: Lookup, bone: str) -> bool:
+    """Whether constraints may take it along with bones that it does not hang from."""
+    return not lookup.rig.constrained.isdisjoint((bone, *lookup.rig.ancestors(bone)))
 
 
 def _check_distinct(joints: list[Joint]) -> None:

@@ -14,31 +14,37 @@ from .feet import Foot, measure_foot
 from .limbs import straighten_arm, straighten_leg, turned_in
 from .mapping import Mapping
 from .matching import match
-from .notices import pose_notices, skin_notices
+from .notices import heel_notices, pose_notices, skin_notices
 from .rest import Rest, check_humanoid, facing
 from .skeleton import Skeleton
 from .trunk import straighten_trunk
+from .virtual import completed
 
 _PLAUSIBLE = (0.2, 10.0)  # metres; a character of any other height is a person in the wrong units
 _PERSON = 1.75
 _SKIN_POINTS = 6000
 
 
-def measure(skeleton: Skeleton, mapping: Mapping | None = None, height: float | None = None) -> Body:
-    """The body of `skeleton`. Given a `height` in metres, it is scaled to that, and so moves as such a person."""
+def measure(
+    skeleton: Skeleton, mapping: Mapping | None = None, height: float | None = None, heels: tuple[float, ...] = ()
+) -> Body:
+    """The body of `skeleton`. Given a `height` in metres, it is scaled to that, and so moves as such a person.
+
+    `heels` are the radians by which its feet and its toes point further down when it stands than they do at rest.
+    """
     found = match(skeleton.hierarchy, mapping) if mapping else detect(skeleton)
+    skeleton = completed(skeleton, found.joints)
     world = Rest(skeleton, found.joints)
     check_humanoid(world)
     heading, upright = facing(world)
     hips, turn = world.middle("thigh"), quaternion.multiply(upright, quaternion.about(UP, -heading))
-    heads, skin = (quaternion.rotate(turn, points - hips) for points in (skeleton.heads, skeleton.skin))
-    rest = Rest(replace(skeleton, heads=heads, skin=skin), world.joints)
+    rest = Rest(skeleton.moved(lambda points: quaternion.rotate(turn, points - hips)), world.joints)
 
-    turns, feet = _straighten(rest)
+    turns, feet = _straighten(rest, heels)
     figure = _stand(rest, turns, feet)
     tall = clearance.height(figure)
     scale, notices = _scale(tall, skeleton.metres_per_unit, height)
-    notices += (*pose_notices(figure, upright, feet), *skin_notices(rest, found.mapping))
+    notices += (*pose_notices(figure, upright, feet), *skin_notices(rest, found.mapping), *heel_notices(heels))
     left, right = (Sole(*(size / scale for size in astuple(foot.sole))) for foot in feet)
     sample = figure.own[:: 1 + len(figure.own) // _SKIN_POINTS]
     return Body(
@@ -58,12 +64,12 @@ def measure(skeleton: Skeleton, mapping: Mapping | None = None, height: float | 
     )
 
 
-def _straighten(rest: Rest) -> tuple[Array, list[Foot]]:
+def _straighten(rest: Rest, heels: tuple[float, ...]) -> tuple[Array, list[Foot]]:
     """[joints, 4] each joint's rotation from the upright rest pose to the neutral one, and the two feet."""
     own, feet = {0: quaternion.IDENTITY, 1: quaternion.IDENTITY} | straighten_trunk(rest), []
     for side in SIDES:
         leg = straighten_leg(rest, side)
-        feet.append(measure_foot(rest, side, leg[rest.chain("shin", side)[0]]))
+        feet.append(measure_foot(rest, side, leg[rest.chain("shin", side)[0]], heels))
         own |= turned_in(rest, side, leg, feet[-1].turn) | straighten_arm(rest, side)
         own |= {rest.chain("foot", side)[0]: feet[-1].turn} | dict.fromkeys(rest.chain("toe", side), feet[-1].toes)
     if all(quaternion.rotate(foot.turn, FORWARD)[0] < -0.5 for foot in feet):

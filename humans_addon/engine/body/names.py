@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from .hierarchy import Hierarchy
-from .mapping import CHAINS, REQUIRED, Mapping
+from .mapping import CHAINS, HANDS, REQUIRED, Mapping
 
 _SEPARATORS = re.compile(r"[\s_.:|-]")
 _SERIAL = re.compile(r"_\d+$")  # some converters number every bone
@@ -31,7 +31,11 @@ class Lookup:
 
     @property
     def absent(self) -> list[str]:
-        return [part for part in REQUIRED if not self.chain(part)]
+        return [part for part in (*REQUIRED, *HANDS) if not self.chain(part) and not self._ends_at_forearm(part)]
+
+    def _ends_at_forearm(self, part: str) -> bool:
+        forearm = self.chain(part.replace("hand", "forearm")) if part in HANDS else []
+        return bool(forearm) and (part not in self.mapping.bones or set(self.rig.children(forearm[0])) <= self.rig.idle)
 
 
 def lookups(rig: Hierarchy, mapping: Mapping) -> list[Lookup]:

@@ -31,6 +31,14 @@ def pose_notices(figure: Figure, upright: Array, feet: list[Foot]) -> Iterator[s
         yield "The head looks bowed, raised or tilted in the rest pose, and stays so. Straighten it if you wish."
 
 
+def heel_notices(heels: tuple[float, ...]) -> Iterator[str]:
+    if heels:
+        yield (
+            f"The feet point {np.degrees(heels[0]):.0f}° down in Pose Mode, so the character walks in heels that high. "
+            "For flat feet, unlink the bake and clear their pose."
+        )
+
+
 def _head_is_askew(figure: Figure) -> bool:
     """By both its middle and its far end, as seen from its joint. Long hair, below the joint, does not count."""
     skin = figure.skin(("head",)) - figure.at("head")
@@ -45,7 +53,11 @@ def _head_is_askew(figure: Figure) -> bool:
 def skin_notices(rest: Rest, mapping: Mapping) -> Iterator[str]:
     """Only of a rig in one piece: in any other, loose bones go with the nearest joint or their constraints."""
     rig, bones = rest.skeleton.hierarchy, [joint.bone for joint in rest.joints]
-    if mapping.controls or bones[0] not in rig.ancestors(bones[rest.chain("thigh", "L")[0]]):
+    if (
+        mapping.controls
+        or rest.skeleton.is_control_rig
+        or bones[0] not in rig.ancestors(bones[rest.chain("thigh", "L")[0]])
+    ):
         return
     moved = {*bones, *rig.constrained}
     if loose := [bone for bone in rig.names if bone in rest.skeleton.skinned - moved and not rig.nearest(bone, moved)]:

@@ -1,13 +1,14 @@
 """The rest pose, seen from the character: which way it faces, and which joint each piece of skin belongs to."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 
 from ..errors import RigError
 from ..maths import quaternion
 from ..maths.arrays import FORWARD, LEFT, UP, Array, cross, dot, length, unit
+from .anatomy import anatomical_parents
 from .body import ARM, LEG, SIDES, Joint
 from .skeleton import Skeleton
 
@@ -68,14 +69,19 @@ class Rest:
 
         A control rig keeps its deforming bones in chains of their own, so a bone that lies on a joint belongs to it.
         """
-        mapped = {joint.bone: index for index, joint in enumerate(self.joints)}
-        distances = length(self.skeleton.heads[:, None] - self.points)
-        owners: list[int] = []
-        for name, parent, row in zip(self.skeleton.names, self.skeleton.parents, distances, strict=True):
-            inherited = owners[parent] if parent >= 0 else -1
-            on = np.flatnonzero(row < 1e-4 * self.leg).tolist()
-            owners.append(mapped.get(name, on[0] if on and inherited not in on else inherited))
-        return np.array(owners)
+        skeleton, mapped = self.skeleton, {joint.bone: index for index, joint in enumerate(self.joints)}
+        distances = length(skeleton.heads[:, None] - self.points)
+        parents = dict(enumerate(skeleton.parents))
+        if skeleton.is_control_rig:
+            parents |= anatomical_parents(skeleton, skeleton.deforming)
+
+        @cache
+        def owner(bone: int) -> int:
+            inherited = owner(parents[bone]) if parents[bone] >= 0 else -1
+            on = np.flatnonzero(distances[bone] < 1e-4 * self.leg).tolist()
+            return mapped.get(skeleton.names[bone], on[0] if on and inherited not in on else inherited)
+
+        return np.array([owner(bone) for bone in parents])
 
     @cached_property
     def skin_owners(self) -> Array:

@@ -1,17 +1,21 @@
 """A character's bones and skin as they rest in the world, with no anatomy attached yet."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 
-from ..maths.arrays import Array
+from ..maths.arrays import Array, dot, length, unit
 from .hierarchy import Hierarchy
+
+_SAME_PLACE = 1e-3  # of a bone's own length
+_SAME_WAY = np.cos(np.radians(10))
 
 
 @dataclass(frozen=True, eq=False)
 class Skeleton:
-    """Positions are in world space, Z up, in scene units. Tails and rolls are left out: they cannot be trusted."""
+    """Positions are in world space, Z up, in scene units. Rolls are left out, and importers make tails up."""
 
     names: tuple[str, ...]
     parents: tuple[int, ...]  # -1 at a root; a parent comes before its children
@@ -23,6 +27,8 @@ class Skeleton:
     connected: frozenset[str] = frozenset()  # bones whose heads cannot leave their parents
     constrained: frozenset[str] = frozenset()  # bones that follow constraints
     weighted: frozenset[str] = frozenset()  # bones with some weight on the skin, if nowhere the most
+    tails: Array | None = None  # [bones, 3]
+    holders: dict[str, str] = field(default_factory=dict)  # the bone that a constraint puts in place of a parent
 
     @cached_property
     def skinned(self) -> frozenset[str]:
@@ -30,8 +36,43 @@ class Skeleton:
         return self.weighted | {self.names[bone] for bone in np.unique(self.skin_bones).astype(int) if bone >= 0}
 
     @cached_property
+    def deforming(self) -> frozenset[str]:
+        """The skinned bones or, where there is no skin, those that are marked as deforming."""
+        return self.skinned or frozenset(name for name, marked in zip(self.names, self.deforms, strict=True) if marked)
+
+    @cached_property
+    def size(self) -> float:
+        """The diagonal of the box round the deforming bones."""
+        heads = self.heads[self.deforms] if self.deforms.any() else self.heads
+        return float(length(np.ptp(heads, axis=0)))
+
+    @cached_property
     def hierarchy(self) -> Hierarchy:
         rig = Hierarchy(self.names, self.parents, self.constrained)
-        moving = {name for bone in self.skinned for name in (bone, *rig.ancestors(bone))}
-        # Through a constraint, any bone may move the skin.
-        return replace(rig, idle=frozenset(self.names) - moving) if moving and not moving & self.constrained else rig
+        carried = self.deforming if self.constrained else self.skinned
+        moving = {name for bone in carried for name in (bone, *rig.ancestors(bone))}
+        if not moving:
+            return rig
+        return replace(rig, idle=frozenset(self.names) - moving, mechanism=self.constrained - carried)
+
+    @cached_property
+    def is_control_rig(self) -> bool:
+        """Whether constraints move any of its skin."""
+        return bool(self.constrained - self.hierarchy.idle)
+
+    def moved(self, carry: Callable[[Array], Array]) -> "Skeleton":
+        """With `carry` applied to all of its points."""
+        tails = None if self.tails is None else carry(self.tails)
+        return replace(self, heads=carry(self.heads), tails=tails, skin=carry(self.skin))
+
+    def twin(self, bone: str, among: Iterable[str]) -> str | None:
+        """The one of those bones that starts where `bone` does and points the same way, the nearest in length."""
+        index = self.hierarchy.index
+        others = np.array([index[name] for name in among], int)
+        if self.tails is None or not len(others):
+            return None
+        own = self.tails[index[bone]] - self.heads[index[bone]]
+        spans = self.tails[others] - self.heads[others]
+        together = length(self.heads[others] - self.heads[index[bone]]) < _SAME_PLACE * length(own)
+        apart = np.where(together & (dot(unit(spans), unit(own)) > _SAME_WAY), length(spans - own), np.inf)
+        return self.names[others[apart.argmin()]] if np.isfinite(apart.min()) else None

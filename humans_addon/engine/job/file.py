@@ -13,9 +13,11 @@ from ..files import read_json, write_json
 from ..values import exact_rate
 from . import limits
 from .job import (
+    ARM_MODES,
     COMMAND_FIELDS,
     COMMON_FIELDS,
     IDLES,
+    KEYED_PARTS,
     OUTPUTS,
     PARTS,
     TARGET_LIMBS,
@@ -34,7 +36,7 @@ VERSION = 1
 
 AnyJob: TypeAlias = Mapping[str, Any] | Job | None
 
-_CHOICES = {"idle": IDLES, "travel": TRAVELS, "output": OUTPUTS, "parts": PARTS}
+_CHOICES = {"idle": IDLES, "travel": TRAVELS, "output": OUTPUTS, "arms": ARM_MODES}
 _WHOLE_NUMBERS = {"seed": limits.MAX_SEED, "start_frame": limits.MAX_START_FRAME}
 _SWITCHES = ("moving", "reduce_keys")
 _TOP_SPEED = 7.0  # only to tell the least time that a distance takes
@@ -106,6 +108,8 @@ def _job_field(key: str, entry: Any) -> Any:
         return values.integer(entry, 0, _WHOLE_NUMBERS[key], what)
     if key in _SWITCHES:
         return values.switch(entry, what)
+    if key == "parts":
+        return _parts(entry, what)
     if key == "footprints":
         return _footprints(values.sequence(entry, limits.MAX_FOOTPRINTS, what))
     if key == "commands":
@@ -115,6 +119,18 @@ def _job_field(key: str, entry: Any) -> Any:
         targets = enumerate(values.sequence(entry, limits.MAX_TARGETS, what), 1)
         return tuple(_target(item, f"target {number}") for number, item in targets)
     return _READERS.get(key, values.text)(entry, what)
+
+
+def _parts(value: Any, what: str) -> str | tuple[str, ...]:
+    """One of `PARTS`, or a list of `KEYED_PARTS` in their own order. "arms" and "fingers" stand for both sides."""
+    if not isinstance(value, list | tuple):
+        return values.choice(value, PARTS, what)
+    both = {"arms": ("arm.L", "arm.R"), "fingers": ("fingers.L", "fingers.R")}
+    names = [
+        values.choice(item, (*KEYED_PARTS, *both), what) for item in values.sequence(value, 2 * len(KEYED_PARTS), what)
+    ]
+    named = {"legs", *(part for name in names for part in both.get(name, (name,)))}
+    return "body" if named == set(KEYED_PARTS) else tuple(part for part in KEYED_PARTS if part in named)
 
 
 def _style(value: Any, what: str) -> Style:

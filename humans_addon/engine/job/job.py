@@ -26,8 +26,10 @@ IDLES = ("living", "hold")
 TRAVELS = ("hips", "root", "object")
 OUTPUTS = ("action", "strip")
 PARTS = ("body", "legs")
+KEYED_PARTS = ("legs", "spine", "head", "arm.L", "arm.R", "fingers.L", "fingers.R")
+ARM_MODES = ("fk", "ik")
 # These say how a motion is keyed in Blender. The engine ignores them.
-KEYING_FIELDS = ("travel", "start_frame", "output", "parts", "blend_in", "blend_out", "reduce_keys")
+KEYING_FIELDS = ("travel", "start_frame", "output", "parts", "blend_in", "blend_out", "reduce_keys", "arms")
 
 
 @dataclass(frozen=True)
@@ -88,10 +90,17 @@ class Job:
     height: float | None = None  # the character moves as a person this tall would; None: as tall as it is
     start_frame: int | None = None  # the frame of time 0; None: the scene's first
     output: str = "action"
-    parts: str = "body"  # "legs" leaves everything above the pelvis to the user's own animation
+    parts: str | tuple[str, ...] = "body"  # or some of `KEYED_PARTS`; the rest is left to the user's own animation
     blend_in: float = 0.0  # seconds for fading in from the user's own animation
     blend_out: float = 0.0
     reduce_keys: bool = False
+    arms: str = "fk"  # which of their controls get the keys, on a rig that has both kinds
+
+    @property
+    def keyed_parts(self) -> frozenset[str]:
+        """The legs carry the rest, so they are always among them."""
+        named = KEYED_PARTS if self.parts == "body" else () if isinstance(self.parts, str) else self.parts
+        return frozenset(("legs", *named))
 
     @property
     def settings(self) -> Gait:

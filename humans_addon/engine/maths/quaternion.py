@@ -112,6 +112,13 @@ def of_transform(matrix: Array) -> Array:
     return from_matrix(axes / np.linalg.norm(axes, axis=-2, keepdims=True))
 
 
+def of_axes(matrix: Array) -> Array:
+    """The rotation of matrices with any scale and shear. Y runs along a bone, so it is the axis to keep."""
+    y = unit(matrix[..., :3, 1].astype(float))
+    z = unit(cross(matrix[..., :3, 0].astype(float), y))
+    return from_matrix(np.stack([cross(y, z), y, z], axis=-1))
+
+
 def apart(a: Array, b: Array) -> Array:
     """The angle from one rotation to the other."""
     return length(to_vector(relative(a, b)))

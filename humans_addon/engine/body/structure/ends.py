@@ -1,11 +1,15 @@
 """The lesser bones of a limb that has been found: toes, fingers and twist bones."""
 
+import re
+
 import numpy as np
 
 from ...maths.arrays import Array, dot
 from ..body import FINGERS
 from .limbs import along
 from .tree import Tree
+
+_PALM = re.compile("carp|palm", re.I)
 
 
 def find_toe(tree: Tree, foot: int, forward: Array, leg: float) -> list[int]:
@@ -60,6 +64,8 @@ def _own_chain(tree: Tree, hand: int, leaf: int) -> list[int]:
 def _starts_in_palm(tree: Tree, hand: int, chain: list[int]) -> bool:
     if len(chain) < 4:
         return False
+    if _PALM.search(tree.names[chain[0]]):
+        return True
     first = tree.distance(chain[0], chain[1])
     return len(chain) > 4 or (
         first > 1.3 * tree.distance(chain[1], chain[2]) and first > 1.3 * tree.distance(hand, chain[0])

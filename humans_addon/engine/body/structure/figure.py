@@ -1,7 +1,8 @@
 """Puts a body together: legs on the floor, arms above them, and the trunk and the head between."""
 
 import re
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 
@@ -10,28 +11,53 @@ import numpy as np
 from ...errors import RigError
 from ...maths.arrays import UP, Array, cross, dot, length
 from ..body import ARM, LEG, SIDES
-from ..mapping import Mapping
+from ..mapping import HANDS, REQUIRED, Mapping
 from ..skeleton import Skeleton
+from ..virtual import virtual_name, with_bones, wrist
 from .ends import find_fingers, find_toe, find_twists
 from .limbs import Limb, arms, candidates, legs
 from .tree import Tree
 
 NAME = "Found by its shape"
+_NARROWEST_SHOULDERS = 0.3  # arm lengths
 _HEAD = re.compile(r"head(?!.*(end|top|tip|nub|leaf))", re.I)
 _LEFT, _RIGHT = (re.compile(rf"{word}|(?<![a-z]){word[0]}(?![a-z])", re.I) for word in ("left", "right"))
 
 
 def find_mapping(skeleton: Skeleton) -> Mapping:
     """The skeleton must stand along Z. A `RigError` says, as a clause, what it lacks."""
+    try:
+        figure, mapping = _search(skeleton)
+    except RigError:
+        if handless := _without_hands(skeleton):
+            return handless
+        raise
+    return (figure.arms_start_at_clavicles and _without_hands(skeleton)) or mapping
+
+
+def _search(skeleton: Skeleton) -> tuple["_Figure", Mapping]:
     problems = []
     if len(skeleton.names) and np.isfinite(skeleton.heads).all() and np.ptp(skeleton.heads, axis=0).any():
         tree = Tree(skeleton)
         for axis, twins in tree.symmetries():
             try:
-                return _figure(tree, axis, twins).mapping()
+                figure = _figure(tree, axis, twins)
+                return figure, figure.mapping()
             except RigError as problem:
                 problems.append(problem)
     raise problems[0] if problems else RigError("it has no left and right that mirror each other")
+
+
+def _without_hands(skeleton: Skeleton) -> Mapping | None:
+    """Any last bone of a chain may be a forearm, so each is lent a hand, and those are then taken off again."""
+    leaves = [bone for bone, parent in enumerate(skeleton.parents) if parent >= 0 and bone not in skeleton.parents]
+    hands = {virtual_name(str(bone)): (bone, wrist(skeleton, skeleton.parents[bone], bone)) for bone in leaves}
+    with suppress(RigError):
+        _, mapping = _search(with_bones(skeleton, hands))
+        real = {part: tuple(bone for bone in bones if bone not in hands) for part, bones in mapping.bones.items()}
+        if all(real[part] for part in REQUIRED) and not any(real[part] for part in HANDS):
+            return replace(mapping, bones={part: bones for part, bones in real.items() if bones})
+    return None
 
 
 def _figure(tree: Tree, axis: Array, twins: dict[int, int]) -> "_Figure":
@@ -64,8 +90,6 @@ class _Figure:
         pelvis = self._pelvis(trunk)
         trunk = trunk[trunk.index(pelvis) + 1 : -1] if pelvis in trunk else self._above_hips(trunk[:-1])
         split = self._neck_start(trunk)
-        if not split:
-            raise RigError("it has no spine bone between its hips and its head")
         parts = {"pelvis": [pelvis], "head": [head]}
         first, second = SIDES if dot(cross(UP, self._forward), self.axis) > 0 else SIDES[::-1]
         for segment, found in self._side().items():
@@ -73,6 +97,12 @@ class _Figure:
                 parts |= {f"{segment}.{first}": bones, f"{segment}.{second}": [self.twins[bone] for bone in bones]}
         named = {part: self._names(bones) for part, bones in parts.items()}
         return Mapping(NAME, named, self._names(trunk[:split]), self._names(trunk[split:]))
+
+    @property
+    def arms_start_at_clavicles(self) -> bool:
+        """Whether the arms start near the middle and end in a last bone, as they seem to where hands are missing."""
+        width = self.tree.distance(self.arm.upper, self.twins[self.arm.upper])
+        return width < _NARROWEST_SHOULDERS * self.arm.span and not self.tree.children[self.arm.end]
 
     def _names(self, bones: list[int]) -> tuple[str, ...]:
         return tuple(self.tree.names[bone] for bone in bones)

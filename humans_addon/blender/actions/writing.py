@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ...engine.maths.arrays import Array
-from ..actions.curves import new_curve_bag
+from .curves import new_curve_bag
 
 _LINEAR, _ALIGNED = 1, 3  # Blender's numbers for an interpolation and a handle type
 _CONSTANT = 1e-7  # a channel that varies by less gets one key

@@ -1,0 +1,103 @@
+"""The rig as it was before any bake, in a strip beneath all others.
+
+Blender leaves a property at its last value when an action stops keying it. Without this strip, an action of the user's
+that keys less than a bake does would play with the bake's switches and its last pose.
+"""
+
+from collections.abc import Collection, Iterable
+from contextlib import ExitStack, suppress
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ..bulk import REST
+from ..state import change
+from . import layers, ownership
+from .curves import animated_paths, bone_in, curves, get_values, only_slot
+from .writing import Channels, fill
+
+_TRACK = "Humans base"
+
+
+def settings_before(armature: Any) -> dict[str, float]:
+    """The values that the user's switches and constraints had, of those that the playing bake has set."""
+    baked = ownership.playing(armature)
+    keyed = animated_paths(baked) if baked is not None and _strip(armature) else set()
+    return {path: float(row[0]) for path, row in _values(armature).items() if path in keyed and not is_transform(path)}
+
+
+def is_transform(path: str) -> bool:
+    return path.rpartition(".")[2] in REST
+
+
+def values_to_keep(armature: Any, channels: Iterable[Channels], always: Collection[str]) -> list[Channels]:
+    """Of a new bake's channels, those that one of the user's actions does not key, and any of the paths `always`."""
+    kept, baked = _values(armature), ownership.playing(armature)
+    ours = animated_paths(baked) if baked is not None else set()
+    paths = {item.path for item in channels if item.path not in REST}  # the object stays where the user puts it
+    wanted = kept.keys() | set(always) | _left_unkeyed(armature, paths - kept.keys())
+    wanted -= layers.reset_paths(armature)  # the NLA puts these at rest by itself
+    values = []
+    for path in sorted(wanted):
+        with suppress(ValueError, KeyError):  # the bone or the property is gone
+            row = get_values(armature, path)
+            if path in ours:  # what it shows now is our doing
+                row = kept.get(path, np.array(REST.get(path.rpartition(".")[2], row), float))
+            values.append(Channels(bone_in(path), path, row[None]))
+    return values
+
+
+def keep(undo: ExitStack, armature: Any, values: list[Channels]) -> list[Any]:
+    """Play `values` beneath all else. Returns the actions that are then obsolete."""
+    if not values:
+        return []
+    action = bpy.data.actions.new(f"{_TRACK} {armature.name}")
+    undo.callback(bpy.data.actions.remove, action)
+    fill(action, armature, values, np.array([0.0, 1.0]))
+    ownership.mark(action, armature, ownership.BASE, {}, (None, None))
+    animation, strip = armature.animation_data, _strip(armature)
+    layers.switch_on(undo, animation)
+    if strip is None:
+        lowest = next(iter(animation.nla_tracks), None)
+        layers.add_strip(undo, armature, _TRACK, action, only_slot(action), lowest).extrapolation = "HOLD"
+        return []
+    earlier = strip.action
+    undo.callback(layers.assign_action, strip, earlier, only_slot(earlier))
+    layers.assign_action(strip, action, only_slot(action))
+    change(undo, next(track for track, each in ownership.strips(armature) if each == strip), "mute", False)
+    return [earlier] if not earlier.users else []
+
+
+def adopt(armature: Any) -> None:
+    """Once the earlier action is gone, the new one can have its name."""
+    if strip := _strip(armature):
+        strip.action.name = f"{_TRACK} {armature.name}"
+        ownership.mark(strip.action, armature, ownership.BASE, {}, (None, None))
+
+
+def _strip(armature: Any) -> Any:
+    return next(
+        (strip for _, strip in ownership.strips(armature) if ownership.role(strip.action) == ownership.BASE), None
+    )
+
+
+def _values(armature: Any) -> dict[str, Any]:
+    rows: dict[str, list[float]] = {}
+    for curve in curves(strip.action) if (strip := _strip(armature)) else ():
+        rows.setdefault(curve.data_path, []).append(curve.evaluate(0))
+    return {path: np.array(row) for path, row in rows.items()}
+
+
+def _left_unkeyed(armature: Any, paths: set[str]) -> set[str]:
+    """Those of `paths` that some action of the user's for this rig does not key in full."""
+    unkeyed: set[str] = set()
+    counts = {path: len(REST.get(path.rpartition(".")[2], (0,))) for path in paths}
+    for action in bpy.data.actions:
+        if unkeyed != paths and not ownership.role(action):
+            keyed = {(curve.data_path, curve.array_index) for curve in curves(action) if not curve.mute}
+            if any(bone_in(path) in armature.pose.bones for path, _ in keyed):
+                unkeyed |= {
+                    path for path, count in counts.items() if any((path, index) not in keyed for index in range(count))
+                }
+    return unkeyed

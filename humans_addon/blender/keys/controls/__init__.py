@@ -1,0 +1,1 @@
+"""Keys a control rig that we have never seen: its controls are found, and their keys corrected, by experiment."""

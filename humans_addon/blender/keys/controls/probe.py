@@ -1,0 +1,162 @@
+"""A copy of a rig to experiment on. It keeps only the bones that matter, and so evaluates several times faster."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ....engine.maths import quaternion
+from ....engine.maths.arrays import Array, transformed
+from ...actions.curves import bone_in, get_value, only_slot, set_value
+from ...actions.layers import assign_action
+from ...actions.writing import fill
+from ...bulk import REST, matrices_of, set_channel
+from ...constraints import live_constraints
+from ...rig.character import Character
+from ...scene import editing
+from ...state import assign
+from ..channels import bone_channels
+from ..moves import AT_REST, Pose
+from .graph import custom_property, drivers_of, idle_drivers, inputs_of, needed_by
+
+
+@dataclass(frozen=True, eq=False)
+class Played:
+    """In the body's canonical frame."""
+
+    columns: dict[str, int]  # by bone
+    turns: Array  # [poses, bones, 4] from the rest pose
+    heads: Array  # [poses, bones, 3]
+
+    def turn(self, bone: str) -> Array:
+        return self.turns[:, self.columns[bone]]
+
+    def head(self, bone: str) -> Array:
+        return self.heads[:, self.columns[bone]]
+
+
+@contextmanager
+def probing(character: Character, settings: dict[str, float]) -> Iterator["Probe"]:
+    """The copy is at rest and free of animation, with `settings` by path. It stands in a scene of its own."""
+    with ExitStack() as undo:
+        scene = bpy.data.scenes.new("Humans probe")
+        undo.callback(bpy.data.scenes.remove, scene)
+        data = character.armature.data.copy()
+        undo.callback(bpy.data.armatures.remove, data)
+        copy = character.armature.copy()
+        undo.callback(bpy.data.objects.remove, copy)
+        assign(copy, data=data, hide_viewport=False, parent=None, matrix_world=character.world.T.tolist())
+        assign(data, pose_position="POSE", use_mirror_x=False)
+        copy.constraints.clear()
+        animation = copy.animation_data_create()
+        assign(
+            animation, use_tweak_mode=False, action=None, use_nla=False, action_blend_type="REPLACE", action_influence=1
+        )
+        for track in list(animation.nla_tracks):
+            animation.nla_tracks.remove(track)
+        for _, curve in drivers_of(copy):  # the object's own already point at the copy
+            for _, target in inputs_of(curve):
+                target.id = {character.armature: copy, character.armature.data: data}.get(target.id, target.id)
+        for bone in copy.pose.bones:
+            bone.custom_shape = None
+        scene.collection.objects.link(copy)
+        probe = Probe(character, copy, scene)
+        undo.callback(probe.unload)
+        probe.set(settings)
+        yield probe
+
+
+class Probe:
+    """Poses go in as the frames of an action: Blender plays those without copying the whole rig for each."""
+
+    def __init__(self, character: Character, armature: Any, scene: Any) -> None:
+        self.character, self.armature, self._scene = character, armature, scene
+        self._index = character.skeleton.hierarchy.index
+        self._axes = quaternion.relative(character.body.placement.rotation, quaternion.of_transform(character.world))
+        self._unrests = quaternion.inverse(quaternion.multiply(self._axes, quaternion.of_axes(character.rests)))
+        bones = armature.pose.bones
+        for name, rest in REST.items():
+            set_channel(bones, name, np.tile(rest, (len(bones), 1)))
+        for name, size in character.stature.even_sizes.items():
+            bones[name].scale = (size, size, size)
+
+    def set(self, settings: dict[str, float]) -> None:
+        for path, value in settings.items():
+            with suppress(ValueError, KeyError):  # its bone is not kept
+                set_value(self.armature, path, value)
+        self.armature.update_tag()
+
+    def evaluated(self, frame: int = 0) -> Any:
+        self._scene.frame_set(frame)
+        return self.armature.evaluated_get(self._scene.view_layers[0].depsgraph)
+
+    def keep(self, bones: Iterable[str]) -> None:
+        """Only those bones, and what they need."""
+        self.unload()
+        kept, idle = needed_by(self.armature, bones), idle_drivers(self.armature)
+        for drivers, curve in drivers_of(self.armature):
+            if curve.data_path in idle or bone_in(curve.data_path) not in {"", *kept}:
+                drivers.remove(curve)
+        for bone in self.armature.pose.bones:
+            for constraint in list(bone.constraints) if bone.name not in kept else ():
+                bone.constraints.remove(constraint)
+        with editing(self.armature) as edit_bones:
+            for bone in [bone for bone in edit_bones if bone.name not in kept]:
+                edit_bones.remove(bone)
+
+    def freeze(self) -> None:
+        """From now on the switches stay as they are, so the drivers that read nothing else are done with."""
+        self.unload()
+        shown, driven, values = self.evaluated(), {curve.data_path for _, curve in drivers_of(self.armature)}, []
+        for curve in self.armature.animation_data.drivers:
+            read = [custom_property(*each) for each in inputs_of(curve)]
+            if all(read) and driven.isdisjoint(read) and curve.data_path.rpartition(".")[2] not in REST:
+                with suppress(ValueError, KeyError, TypeError, AttributeError):  # it drives no number
+                    values.append((curve, get_value(shown, curve.data_path, curve.array_index)))
+        for curve, value in values:
+            set_value(self.armature, curve.data_path, value, curve.array_index)
+            self.armature.animation_data.drivers.remove(curve)
+
+    def stop_solvers(self, paths: Iterable[str]) -> None:
+        """Their chains then stay as they are posed, while their influences still tell whether they would act."""
+        for path in paths:
+            assign(self.armature.path_resolve(path), target=None, pole_target=None)
+
+    def is_live(self, path: str) -> bool:
+        return self.armature.path_resolve(path) in live_constraints(self.armature.pose.bones[bone_in(path)])
+
+    def play(self, poses: dict[str, Pose], bones: list[str], count: int) -> Played:
+        """What becomes of `bones` in each of so many poses. The other bones rest."""
+        self.load(poses, count)
+        return self.read(bones, range(count))
+
+    def load(self, poses: dict[str, Pose], count: int) -> None:
+        self.unload()
+        own, sizes = self.armature.pose.bones, self.character.stature.even_sizes
+        posed = {name: pose for name, pose in poses.items() if name in own and pose is not AT_REST}
+        channels = [item for name, pose in posed.items() for item in bone_channels(own[name], pose, sizes.get(name))]
+        action = bpy.data.actions.new("Humans probe")
+        assign_action(self.armature.animation_data, action)
+        fill(action, self.armature, channels, np.arange(count, dtype=float))
+        assign_action(self.armature.animation_data, action, only_slot(action))
+
+    def unload(self) -> None:
+        if action := self.armature.animation_data.action:
+            bpy.data.actions.remove(action)
+            self.armature.update_tag()
+
+    def read(self, bones: list[str], frames: Iterable[int]) -> Played:
+        """Of the loaded poses, by index."""
+        order = {name: column for column, name in enumerate(self.armature.pose.bones.keys())}
+        columns = [order[name] for name in bones]
+        matrices = np.array(
+            [matrices_of(self.evaluated(frame).pose.bones, "matrix")[columns] for frame in frames], float
+        )
+        posed = quaternion.multiply(self._axes, quaternion.of_axes(matrices))
+        turns = quaternion.multiply(posed, self._unrests[[self._index[name] for name in bones]])
+        heads = self.character.body.placement.from_world(transformed(self.character.world, matrices[..., :3, 3]))
+        return Played({name: column for column, name in enumerate(bones)}, turns, heads)
+

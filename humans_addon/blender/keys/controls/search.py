@@ -1,0 +1,381 @@
+"""Chooses, from what each bone did when it was nudged, the controls that an animator would reach for."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from ....engine.body.body import BELOW, TWISTS
+from ....engine.body.mapping import IK_ROLES
+from ....engine.errors import RigError
+from ....engine.maths import quaternion
+from ....engine.maths.arrays import length
+from ..keys import Setting, UnfitError
+from ..moves import RestPose
+from .found import OBJECT, ROOT, TORSO, Controls, Limb, Mover, Turner
+from .limbs import find_limbs, loosened
+from .probe import Probe
+from .responses import Responses, nudge
+from .switches import set_switches
+
+_MECHANISM = re.compile(r"(mch|org|def|vis|dsp|p|m)[-_]|.*[-_.](mch|def|mstr)(\b|_)", re.I)
+_FULL, _SOME, _LITTLE = 0.9, 0.6, 0.3  # gains
+_SAME_AXES = 0.35  # between two rotation matrices, in the Frobenius norm: about 15°
+
+
+def find_controls(probe: Probe, rest: RestPose, in_ik: set[str]) -> Controls:
+    """`in_ik` has the kinds of limb to key in IK where the rig allows. The probe is of no use afterwards."""
+    character, given = rest.character, rest.character.mapping.controls
+    given = given if isinstance(given, dict) else {}
+    _check_given(character.armature, given, character.mapping.switches)
+    probe.keep([*character.real_joints, *(name for names in given.values() for name in names if name)])
+    limbs = find_limbs(rest, probe.armature)
+    solvers = {solver.path: solver for limb in limbs for solver in limb.solvers}
+    ends = [name for solver in solvers.values() for name in (solver.target, solver.pole) if name]
+    probe.stop_solvers(solvers)
+    switches = set_switches(probe, rest, limbs, in_ik, character.mapping.switches)
+    probe.freeze()
+    live = {path for path in solvers if probe.is_live(path)}
+    probe.keep([*character.real_joints, *ends, *(name for names in given.values() for name in names if name)])
+    kept = probe.armature.pose.bones.keys()
+    needed = {*character.real_joints, *(name for solver in solvers.values() for name in solver.chain)}
+    needed |= {*ends, *(name for names in given.values() for name in names)}
+    candidates = [name for name in kept if name in needed or _is_offered(character.armature.pose.bones[name])]
+    responses = nudge(probe, rest, candidates, [name for name in kept if name in needed or name in candidates])
+    limbs = [_acting(limb, live, responses, rest) for limb in limbs]
+    return _Search(rest, responses, limbs, given).controls(switches, tuple(solvers))
+
+
+def _check_given(armature: Any, controls: dict[str, tuple[str, ...]], switches: dict[str, float]) -> None:
+    for role, names in controls.items():
+        if absent := [name for name in names if name and name not in armature.pose.bones]:
+            raise RigError(f"The rig has no bone '{absent[0]}', the mapping's control for {role}. Correct the mapping.")
+    for path in switches:
+        try:
+            armature.path_resolve(path)
+        except ValueError:
+            raise RigError(f"The rig has no property {path}, which the mapping sets. Correct the mapping.") from None
+
+
+def _is_shown(bone: Any) -> bool:
+    collections = bone.bone.collections
+    hidden = bone.bone.hide or getattr(bone, "hide", False)
+    return not hidden and (not collections or any(each.is_visible_effectively for each in collections))
+
+
+def _is_offered(bone: Any) -> bool:
+    free = not bone.constraints and not all((*bone.lock_location, *bone.lock_rotation))
+    return bool(bone.custom_shape) or (free and _is_shown(bone))
+
+
+def _acting(limb: Limb, live: set[str], responses: Responses, rest: RestPose) -> Limb:
+    """With only the solvers that act as the switches are set; first, one whose chain the limb follows."""
+    top = rest.body.joints[limb.joints[0]].bone
+    solvers = [solver for solver in limb.solvers if solver.path in live]
+    solvers.sort(key=lambda solver: -responses.turn(solver.upper, top))
+    follows = solvers and responses.turn(solvers[0].upper, top) > _LITTLE
+    return Limb(limb.kind, limb.side, limb.joints, tuple(solvers) if follows else ())
+
+
+class _Search:
+    def __init__(
+        self, rest: RestPose, responses: Responses, limbs: list[Limb], given: dict[str, tuple[str, ...]]
+    ) -> None:
+        self._rest, self._body, self._responses, self._given = rest, rest.body, responses, given
+        self._limbs = [limb for limb in limbs if limb.solvers]
+        self._bones = {joint: name for name, joint in rest.character.real_joints.items()}
+        self._base, self._chest = min(self._bones), self._body.chain("spine")[-1]
+        self._turners: dict[int, str] = {}  # by joint
+        self._observed = dict(self._bones)
+        self._roles: dict[str, tuple[str, ...]] = {}
+
+    def controls(self, switches: list[Setting], solvers: tuple[str, ...]) -> Controls:
+        torso = self._torso()
+        root = self._root(torso)
+        movers = {torso: self._trunk_mover(torso, root)}
+        for limb in self._limbs:
+            movers |= self._limb_movers(limb, {torso, root})
+        for joint in self._by_priority():
+            if joint not in self._turners and (control := self._turner_of(joint, {torso, root})):
+                self._turners[joint] = control
+        self._check_limbs()
+        movers |= self._loose_movers(torso, movers)
+        turners = [self._turner(joint, control, root) for joint, control in self._turners.items()]
+        turners += [*self._tip_turners(movers, root), *self._remainders(turners)]
+        keyed = {root, *movers, *(turner.control for turner in turners)} - {""}
+        armature = self._rest.character.armature
+        return Controls(
+            root=root,
+            turners=tuple(turners),
+            movers=self._carried(movers, keyed),
+            resting=self._resting(keyed),
+            switches=tuple(switches),
+            solvers=solvers,
+            mechanism=tuple(
+                replace(setting, is_mechanism=True) for limb in self._limbs for setting in loosened(armature, limb)
+            ),
+            roles=self._all_roles(),
+        )
+
+    # Choosing
+
+    def _choose(self, role: str, scores: dict[str, float], place: int = 0) -> str:
+        """The user's choice, else the best."""
+        given = self._given.get(role, ())
+        return given[place] if place < len(given) else max(scores, key=scores.__getitem__, default="")
+
+    def _fitness(self, control: str, channel: str) -> float:
+        """How much it looks like something that an animator is meant to turn or to move."""
+        bone = self._rest.character.armature.pose.bones[control]
+        locks = sum(getattr(bone, f"lock_{channel}"))
+        return 2 * bool(bone.custom_shape) + _is_shown(bone) - bool(_MECHANISM.match(control)) - 1.5 * locks
+
+    def _distance(self, control: str, bone: str) -> float:
+        return float(length(self._rest.head(control) - self._rest.head(bone)) / self._body.leg)
+
+    def _shifting(self, *bones: str) -> list[str]:
+        """The controls that move all of those bones as far as they go themselves."""
+        responses = self._responses
+        return [
+            name for name in responses.rows if all(abs(responses.shift(name, bone) - 1) < 1 - _FULL for bone in bones)
+        ]
+
+    def _torso(self) -> str:
+        """It moves the whole trunk, and if possible not the feet."""
+        base, head = self._bones[self._base], self._bones[self._body.index("head")]
+        feet = [limb.solvers[0].target for limb in self._limbs if limb.kind == "leg"]
+        scores = {
+            name: self._fitness(name, "location")
+            - 10 * sum(self._responses.shift(name, foot) for foot in feet)
+            - 5 * self._distance(name, base)
+            for name in self._shifting(base, head)
+        }
+        if not (torso := self._choose("torso", scores)):
+            raise UnfitError(f"no control moves '{base}' and '{head}' together")
+        self._roles["torso"] = (torso,)
+        return torso
+
+    def _root(self, torso: str) -> str:
+        """Of those that carry the torso, the one that carries most."""
+        responses = self._responses
+        carrying = [name for name in self._shifting(torso) if name != torso and responses.turn(name, torso) > _FULL]
+        scores = {name: float(responses.shifting[responses.rows[name]].round().clip(0, 1).sum()) for name in carrying}
+        self._roles["root"] = (root := self._choose("root", scores),)
+        return root
+
+    def _trunk_mover(self, torso: str, root: str) -> Mover:
+        """Where the pelvis has a control of its own, the torso takes the middle between that and the chest."""
+        responses, base, chest = self._responses, self._bones[self._base], self._bones[self._chest]
+        turning = [name for name in responses.rows if responses.turn(name, base) > _FULL and name != root]
+        own = [name for name in turning if responses.turn(name, chest) < _LITTLE]
+        scores = {name: self._fitness(name, "rotation") - self._distance(name, base) for name in own or turning}
+        pelvis = self._choose("pelvis", {torso: 0} if torso in turning and not own else scores)
+        if not pelvis:
+            raise UnfitError(f"no control turns '{base}'")
+        self._turners[self._base] = pelvis
+        if pelvis != torso and torso in turning:
+            self._turners[TORSO] = torso
+        hips = tuple(self._bones[self._body.index("thigh", side)] for side in "LR")
+        rigid = self._base == 0 and set(hips) <= {name for name in hips if torso in self._shifting(name)}
+        pivot = self._rest.head(pelvis)
+        return Mover(torso, self._base, pivot, pivot, "", hips if rigid else (base,))
+
+    def _limb_movers(self, limb: Limb, taken: set[str]) -> dict[str, Mover]:
+        """Its chain is keyed already solved. The target's control turns the end too, if it can."""
+        responses, solver, (upper, lower, end) = self._responses, limb.solvers[0], limb.joints
+        self._turners |= {upper: solver.upper, lower: solver.lower}
+        self._observed |= {upper: solver.upper, lower: solver.lower}
+        target_role, pole_role = (f"{role}.{limb.side}" for role in IK_ROLES[limb.kind])
+        others = [self._bones[self._base], *(other.solvers[0].target for other in self._limbs if other is not limb)]
+
+        def own(bone: str) -> Iterator[str]:
+            for name in self._shifting(bone):
+                if name not in taken and all(responses.shift(name, other) < _LITTLE for other in others):
+                    yield name
+
+        def turns_end(name: str) -> bool:
+            return end in self._bones and responses.turn(name, self._bones[end]) > _FULL
+
+        def reach(name: str) -> float:
+            return float(np.mean(responses.shifting[responses.rows[name]] > _SOME))
+
+        scores = {
+            name: self._fitness(name, "location") + 2 * turns_end(name) + reach(name) for name in own(solver.target)
+        }
+        if not (target := self._choose(target_role, scores)):
+            raise UnfitError(f"no control moves the IK target '{solver.target}'")
+        if turns_end(target):
+            self._turners[end] = target
+        neutral = responses.neutral
+        movers = {
+            target: Mover(
+                target, solver.joint, np.array(solver.tip), neutral.head(solver.target)[0], "", (solver.target,)
+            )
+        }
+        self._roles[target_role] = (target,)
+        for poled in [each for each in limb.solvers if each.pole][:1]:
+            free = (name for name in own(poled.pole) if responses.shift(name, solver.target) < _LITTLE)
+            scores = {
+                name: self._fitness(name, "location") - self._distance(name, poled.pole) - reach(name) for name in free
+            }
+            if not (pole := self._choose(pole_role, scores)):
+                raise UnfitError(f"no control moves the pole '{poled.pole}'")
+            place = neutral.head(poled.pole)[0]
+            movers[pole] = Mover(pole, upper, place, place, "", (poled.pole,), (limb, poled))
+            self._roles[pole_role] = (pole,)
+        return movers
+
+    def _by_priority(self) -> list[int]:
+        """A rig may have fewer controls than joints. Then the chest and the head come before what lies below them."""
+        first = [self._chest, self._body.index("head")]
+        between = [*self._body.chain("spine"), *self._body.chain("neck")]
+        return sorted(self._bones, key=lambda joint: (joint not in first, joint in between and joint not in first))
+
+    def _turner_of(self, joint: int, taken: set[str]) -> str:
+        """One that turns the joint in a way that those already chosen cannot: a pivot of Gaussian elimination."""
+        responses, bone, own = self._responses, self._bones[joint], self._body.joints[joint]
+        chosen = {each: control for each, control in self._turners.items() if each != TORSO}
+        columns = [responses.neutral.columns[self._bones[each]] for each in chosen]
+        gains = responses.turning[np.ix_([responses.rows[control] for control in chosen.values()], columns)]
+        weights = np.linalg.lstsq(gains, [responses.turn(control, bone) for control in chosen.values()], rcond=None)[0]
+        below = self._below(joint)
+        inside, outside = (
+            [responses.neutral.columns[name] for each, name in self._bones.items() if (each in below) == wanted]
+            for wanted in (True, False)
+        )
+        scores = {}
+        for name, row in responses.rows.items():
+            turning = responses.turning[row]
+            gain = responses.turn(name, bone)
+            if (
+                gain > _SOME
+                and abs(gain - turning[columns] @ weights) > _LITTLE
+                and name not in {*taken, *self._turners.values()}
+            ):
+                stirred = np.abs(turning[outside])
+                if not own.side or stirred.max() < _SOME:
+                    spread = (
+                        stirred[stirred < _FULL].sum() if not own.side else 0
+                    )  # along a spine or a neck, that is meant
+                    carries = turning[inside].clip(0, 1).mean()
+                    scores[name] = self._fitness(name, "rotation") + 3 * carries - 4 * stirred.sum() + 3 * spread
+                    scores[name] -= self._distance(name, bone) + np.mean(turning > _SOME)
+        if own.segment in TWISTS and self._rest.character.armature.pose.bones[bone].constraints:
+            scores.clear()  # the rig spreads the twist by itself
+        return self._choose(own.part, scores, self._body.chain(own.segment, own.side).index(joint))
+
+    def _below(self, joint: int) -> set[int]:
+        """With itself."""
+        below = {joint}
+        for index, each in enumerate(self._body.joints):
+            if each.parent in below:
+                below.add(index)
+        return below
+
+    def _check_limbs(self) -> None:
+        needed = [joint for joint in self._bones if self._body.joints[joint].segment in (*BELOW, "foot")]
+        if stuck := [f"'{self._bones[joint]}'" for joint in needed if joint not in self._turners]:
+            raise UnfitError(f"no control turns {', '.join(stuck)}")
+
+    def _loose_movers(self, torso: str, movers: dict[str, Mover]) -> dict[str, Mover]:
+        """For joints that the trunk leaves behind, and for thighs that hang from a trunk of one bone."""
+        loose = {}
+        for joint, control in self._turners.items():
+            if joint == TORSO or control in movers:
+                continue
+            own, bone = self._body.joints[joint], self._observed[joint]
+            above = next((self._turners[each] for each in self._above(joint) if each in self._turners), torso)
+            adrift = max(self._responses.shift(each, bone) for each in (torso, above, *movers)) < _LITTLE
+            adrift &= self._responses.turn(above, bone) < _LITTLE or own.segment in ("thigh", "foot")
+            if (adrift or (self._base and own.segment == "thigh")) and control in self._shifting(bone):
+                loose[control] = Mover(control, joint, self._rest.head(bone), self._rest.head(bone), "", (bone,))
+        return loose
+
+    # Measuring
+
+    def _above(self, joint: int) -> Iterator[int]:
+        while joint > 0:
+            joint = self._body.joints[joint].parent
+            yield joint
+
+    def _turner(self, joint: int, control: str, root: str) -> Turner:
+        bone = self._observed.get(joint, self._bones[self._base])
+        carriers = {
+            each: self._turners[each]
+            for each in (*self._above(joint), TORSO)
+            if each in self._turners and each != joint
+        }
+        turner = self._measured(control, joint, bone, carriers | {ROOT: root})
+        trunk = (name for each, name in self._turners.items() if each >= 0 and not self._body.joints[each].side)
+        shared = sum(self._responses.turn(name, bone) for name in trunk if name != control)
+        if turner.carrier in (ROOT, OBJECT) and carriers and shared > _SOME:  # it goes with a blend of the trunk's
+            return replace(turner, carrier=next(iter(carriers)))
+        return turner
+
+    def _remainders(self, turners: list[Turner]) -> Iterator[Turner]:
+        """A deforming bone that only aims at the next has the twist of its parent. A planted foot needs its own."""
+        for turner in turners:
+            if turner.swing is not None and turner.joint > 0 and self._body.joints[turner.joint].segment == "foot":
+                bone = turner.observed
+                if bone != turner.control and self._responses.jacobian(bone, bone)[:, 1] @ turner.swing > _FULL:
+                    axes = quaternion.to_matrix(self._rest.rest(bone)).T
+                    yield replace(turner, control=bone, axes=axes, is_remainder=True)
+
+    def _measured(self, control: str, joint: int, bone: str, carriers: dict[int, str]) -> Turner:
+        carrier = next(
+            (each for each, name in carriers.items() if _SOME < self._responses.turn(name, bone) < 2 - _SOME), OBJECT
+        )
+        left, strengths, right = np.linalg.svd(self._responses.jacobian(control, bone))
+        swings = strengths[2] < _SOME
+        if swings and np.linalg.det(left @ right) < 0:
+            left[:, 2] *= -1
+        axes, own = left @ right, quaternion.to_matrix(self._rest.rest(control))
+        axes = own if np.linalg.norm(axes - own) < _SAME_AXES else axes
+        along = quaternion.rotate(self._rest.rest(bone), np.eye(3)[1])
+        return Turner(control, joint, carrier, axes.T, "" if joint == TORSO else bone, along if swings else None)
+
+    def _tip_turners(self, movers: dict[str, Mover], root: str) -> Iterator[Turner]:
+        """A solver that also turns its tip as its target needs that target turned."""
+        for limb in self._limbs:
+            solver = limb.solvers[0]
+            (control,) = self._roles[f"{IK_ROLES[limb.kind][0]}.{limb.side}"]
+            if solver.turns_tip and control not in self._turners.values():
+                carriers = {
+                    each: self._turners[each] for each in (*self._above(limb.joints[0]), TORSO) if each in self._turners
+                }
+                yield self._measured(control, movers[control].joint, solver.target, carriers | {ROOT: root})
+
+    def _carried(self, movers: dict[str, Mover], keyed: set[str]) -> tuple[Mover, ...]:
+        """Each with the nearest of the keyed controls that take it along."""
+        responses = self._responses
+        over = {name: [each for each in sorted(keyed - {name}) if responses.turn(each, name) > _FULL] for name in keyed}
+
+        def depth(name: str) -> int:
+            return len(over[name])
+
+        ordered = sorted(movers.values(), key=lambda mover: depth(mover.control))
+        return tuple(replace(mover, carrier=max(over[mover.control], key=depth, default="")) for mover in ordered)
+
+    def _resting(self, keyed: set[str]) -> dict[str, int]:
+        moved = {
+            name: next((joint for joint, bone in self._bones.items() if self._responses.affects(name, bone)), None)
+            for name in self._responses.rows
+            if name not in keyed
+        }
+        for limb in self._limbs:
+            ends = [name for solver in limb.solvers for name in (solver.target, solver.pole) if name]
+            for name in moved:
+                if moved[name] != self._base and any(self._responses.affects(name, end) for end in ends):
+                    moved[name] = limb.joints[0]
+        return {name: joint for name, joint in moved.items() if joint is not None}
+
+    def _all_roles(self) -> dict[str, tuple[str, ...]]:
+        roles = dict(self._roles)
+        solved = {joint for limb in self._limbs for joint in limb.joints[:2]}
+        for joint in self._bones:
+            if joint not in solved:
+                part = "pelvis" if joint == self._base else self._body.joints[joint].part
+                roles[part] = (*roles.get(part, ()), self._turners.get(joint, ""))
+        return roles
