@@ -11,13 +11,14 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ..bulk import REST
+from ..bulk import REST, channel_of
 from ..state import change
 from . import layers, ownership
 from .curves import animated_paths, bone_in, curves, get_values, only_slot
 from .writing import Channels, fill
 
 _TRACK = "Humans base"
+_AT_REST = 1e-5
 
 
 def settings_before(armature: Any) -> dict[str, float]:
@@ -46,6 +47,18 @@ def values_to_keep(armature: Any, channels: Iterable[Channels], always: Collecti
                 row = kept.get(path, np.array(REST.get(path.rpartition(".")[2], row), float))
             values.append(Channels(bone_in(path), path, row[None]))
     return values
+
+
+def leftovers(armature: Any) -> set[str]:
+    """The bones that show a pose from one of the user's actions which no longer plays, or did when we last baked."""
+    bones, held = armature.pose.bones, {bone_in(path) for path in _values(armature) if is_transform(path)}
+    moved = np.any([np.abs(channel_of(bones, name) - rest).max(1) > _AT_REST for name, rest in REST.items()], axis=0)
+    posed = {bones[index].name for index in np.flatnonzero(moved).tolist()}
+    active = ownership.own_action(armature)[0]
+    idle = (action for action in bpy.data.actions if posed and action != active and not ownership.role(action))
+    keyed = {bone_in(path) for action in idle for path in animated_paths(action)}
+    in_tracks = set(map(bone_in, layers.reset_paths(armature)))
+    return ((posed & keyed) | (held & set(bones.keys()))) - in_tracks
 
 
 def keep(undo: ExitStack, armature: Any, values: list[Channels]) -> list[Any]:

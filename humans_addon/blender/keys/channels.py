@@ -9,6 +9,7 @@ from ...engine.errors import RigError
 from ...engine.job.job import Job
 from ...engine.maths import quaternion
 from ...engine.maths.arrays import Array
+from ..actions.base import leftovers
 from ..actions.curves import bone_in
 from ..actions.layers import additive_paths, reset_paths
 from ..actions.writing import Channels
@@ -16,7 +17,7 @@ from ..own import keeps_own, own_paths
 from ..rig.character import Character
 from ..rig.skeleton import is_deformed
 from .keys import Keys
-from .moves import Pose, Poser
+from .moves import AT_REST, Pose, Poser
 from .parts import keyed_joints
 from .rotations import from_mode, in_mode, rotation_property
 
@@ -26,6 +27,8 @@ def channels_of(poser: Poser, keys: Keys, job: Job) -> list[Channels]:
     character, wanted = poser.character, keyed_joints(poser.body, job)
     bones, sizes = character.armature.pose.bones, _kept_sizes(character, keys)
     poses = {name: pose for name, pose in keys.poses.items() if keys.joints[name] in wanted}
+    if not keeps_own(job):
+        poses |= dict.fromkeys(sorted(leftovers(character.armature) - poses.keys()), AT_REST)
     channels = [item for name, pose in poses.items() for item in bone_channels(bones[name], pose, sizes.get(name))]
     settings = (setting for setting in keys.settings if setting.joint in wanted)
     channels += [Channels(bone_in(each.path), each.path, np.full((1, 1), each.value)) for each in settings]

@@ -84,6 +84,11 @@ def _left_behind(poser: Poser) -> dict[str, int]:
         elif bone.name in skeleton.deforming - along and owners[bone.name] >= 0:
             behind[bone.name] = owners[bone.name]
             along.add(bone.name)
+    # A connected bone cannot leave its parent, so that must move as the part of the body that it lies in.
+    for bone in reversed(poser.bones):
+        held = bone.use_connect and (bone.name in behind or bone.name in character.real_joints)
+        if held and bone.parent.name not in character.real_joints and owners[bone.parent.name] >= 0:
+            behind[bone.parent.name] = owners[bone.parent.name]
     return behind
 
 

@@ -66,8 +66,12 @@ def is_deformed(obj: Any, armature: Any) -> bool:
 
 def _cage(obj: Any, armature: Any) -> Any:
     """The mesh through which the armature deforms this one, if any."""
-    cages = (getattr(modifier, _CAGES[modifier.type]) for modifier in obj.modifiers if modifier.type in _CAGES)
-    return next((cage for cage in cages if cage and cage.find_armature() == armature), None)
+    return next((cage for cage in _cages(obj) if cage.find_armature() == armature), None)
+
+
+def _cages(obj: Any) -> list[Any]:
+    named = (getattr(modifier, _CAGES[modifier.type]) for modifier in obj.modifiers if modifier.type in _CAGES)
+    return list(filter(None, named))
 
 
 def read_skeleton(armature: Any, skins: tuple[Any, ...], rests: Array) -> Skeleton:
@@ -84,7 +88,9 @@ def sketch_skeleton(armature: Any) -> Skeleton:
 
 
 def _shown(skins: tuple[Any, ...]) -> list[Any]:
-    """Without those that no render shows, such as an old copy of the body, unless no body would be left."""
+    """Without cages, nor those that no render shows, such as an old copy of the body, unless no body would be left."""
+    cages = {cage for skin in skins for cage in _cages(skin)}
+    skins = tuple(skin for skin in skins if skin not in cages)
     shown = [skin for skin in skins if not skin.hide_render]
     return shown if len(shown) == len(skins) or _extent(shown) > _LEAST_SHOWN * _extent(skins) else list(skins)
 

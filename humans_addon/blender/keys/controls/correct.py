@@ -49,7 +49,7 @@ def _to_correct(model: Model, system: "_System", wrong: Array) -> list[Turner]:
         if joint in needed:
             needed.add(joints[joint].parent)
     erring = {turner.joint for turner, off in zip(system.turners, wrong, strict=False) if off}
-    if any(not joints[joint].side for joint in erring):
+    if any(not joints[joint].side for joint in erring) or any(joints[joint].segment == "spine" for joint in needed):
         needed |= {index for index, joint in enumerate(joints) if not joint.side}
     return [turner for turner in system.turners if turner.joint in needed]
 
@@ -91,7 +91,10 @@ class _System:
         self.size = len(turners) + len(self.movers)
         self.bones = [
             *dict.fromkeys(
-                [*(each.observed for each in turners), *(name for each in self.movers for name in each.observed)]
+                [
+                    *(name for each in turners for name in (each.observed, each.aim) if name),
+                    *(name for each in self.movers for name in each.observed),
+                ]
             )
         ]
         body, motion = model.poser.body, model.poser.motion
@@ -145,7 +148,7 @@ class _System:
         pelvis = self.model.move(0).rotation
         return Corrections(
             {
-                each: quaternion.multiply(corrections.turns[each], quaternion.from_vector(step))
+                each: quaternion.multiply(corrections.turns[each], quaternion.from_vector(_visible(each, step)))
                 for each, step in zip(self.turners, turns, strict=True)
             },
             {
@@ -160,6 +163,15 @@ def _turn(turner: Turner, played: Played, wanted: Array) -> Array:
     turn = played.turn(turner.observed)
     if turner.swing is None:
         return turn
-    return quaternion.multiply(
-        quaternion.between(*(quaternion.rotate(each, turner.swing) for each in (wanted, turn))), wanted
+    aimed = (
+        played.head(turner.aim) - played.head(turner.observed) if turner.aim else quaternion.rotate(turn, turner.swing)
     )
+    return quaternion.multiply(quaternion.between(quaternion.rotate(wanted, turner.swing), aimed), wanted)
+
+
+def _visible(turner: Turner, step: Array) -> Array:
+    """The part of a step whose result can be seen."""
+    if turner.swing is None:
+        return step
+    twist = (step @ turner.swing)[:, None] * turner.swing
+    return twist if turner.is_remainder else step - twist

@@ -43,6 +43,7 @@ class Turner:
     axes: Array  # [3, 3] takes the joint's rotation on its carrier, as a vector, to the control's own
     observed: str = ""  # the bone that shows the result, if it matters
     swing: Array | None = None  # that bone's direction, where the rig spreads its twist in a way of its own
+    aim: str = ""  # then the bone that it points at, where that shows the direction: a limb may be curved
     is_remainder: bool = False  # it only adds the twist that the joint's main control cannot give
 
 

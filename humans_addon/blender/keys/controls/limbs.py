@@ -6,13 +6,17 @@ from typing import Any
 import numpy as np
 
 from ....engine.body.body import ARM, LEG, SIDES
-from ....engine.maths.arrays import length, transformed
+from ....engine.maths import quaternion
+from ....engine.maths.arrays import LEFT, length, transformed
 from ...constraints import chain_of
 from ..keys import Setting
-from ..moves import RestPose
+from ..moves import Pose, RestPose
 from .found import Limb, Solver
+from .probe import Probe
 
 _ON_JOINT = 0.15  # of a limb's length: how far a chain's joints may lie from the limb's
+BEND = 0.8  # radians
+_SLIP = 5e-4  # leg lengths
 _STIFF = 0.99  # Blender's greatest IK stiffness
 
 
@@ -26,6 +30,25 @@ def find_limbs(rest: RestPose, armature: Any) -> list[Limb]:
             own = (_solver(rest, joints, bone, constraint) for bone, constraint in solvers)
             limbs.append(Limb(kind, side, joints, tuple(filter(None, own))))
     return limbs
+
+
+def bent(rest: RestPose, limbs: list[Limb]) -> dict[str, Pose]:
+    """Two poses of their IK chains: at rest, and with the root and the middle joint bent by `BEND`."""
+    poses = {}
+    for name in (name for limb in limbs for solver in limb.solvers for name in (solver.upper, solver.lower)):
+        left = quaternion.rotate(quaternion.inverse(rest.rest(name)), LEFT)
+        hinge = np.eye(3)[0 if abs(left[0]) >= abs(left[2]) else 2]
+        poses[name] = Pose(quaternion.about(hinge, np.array([0, np.copysign(BEND, left @ hinge)])))
+    return poses
+
+
+def slipping_joints(probe: Probe, rest: RestPose, limbs: list[Limb]) -> list[int]:
+    """The knees whose deforming bones leave the joint as it bends, to shape a kneecap."""
+    legs = [limb for limb in limbs if limb.kind == "leg" and limb.solvers]
+    pairs = {limb.joints[1]: (limb.solvers[0].lower, rest.body.joints[limb.joints[1]].bone) for limb in legs}
+    played = probe.play(bent(rest, legs), [name for pair in pairs.values() for name in pair], 2) if legs else None
+    gaps = {joint: length(played.head(link) - played.head(bone)) for joint, (link, bone) in pairs.items()}
+    return [joint for joint, gap in gaps.items() if np.ptp(gap) > _SLIP * rest.body.leg]
 
 
 def loosened(armature: Any, limb: Limb) -> Iterator[Setting]:

@@ -14,7 +14,7 @@ from ...actions.curves import bone_in, get_value, only_slot, set_value
 from ...actions.layers import assign_action
 from ...actions.writing import fill
 from ...bulk import REST, matrices_of, set_channel
-from ...constraints import live_constraints
+from ...constraints import followed_by, live_constraints
 from ...rig.character import Character
 from ...scene import editing
 from ...state import assign
@@ -97,12 +97,14 @@ class Probe:
         """Only those bones, and what they need."""
         self.unload()
         kept, idle = needed_by(self.armature, bones), idle_drivers(self.armature)
+        gone = set(self.armature.pose.bones.keys()) - kept
         for drivers, curve in drivers_of(self.armature):
-            if curve.data_path in idle or bone_in(curve.data_path) not in {"", *kept}:
+            if curve.data_path in idle or bone_in(curve.data_path) in gone:
                 drivers.remove(curve)
-        for bone in self.armature.pose.bones:
-            for constraint in list(bone.constraints) if bone.name not in kept else ():
-                bone.constraints.remove(constraint)
+        for bone in (bone for bone in self.armature.pose.bones if bone.name in kept):
+            for constraint in list(bone.constraints):  # one that is switched off may follow a bone that goes
+                if any(item == self.armature and name in gone for item, name in followed_by(constraint)):
+                    bone.constraints.remove(constraint)
         with editing(self.armature) as edit_bones:
             for bone in [bone for bone in edit_bones if bone.name not in kept]:
                 edit_bones.remove(bone)
@@ -159,4 +161,3 @@ class Probe:
         turns = quaternion.multiply(posed, self._unrests[[self._index[name] for name in bones]])
         heads = self.character.body.placement.from_world(transformed(self.character.world, matrices[..., :3, 3]))
         return Played({name: column for column, name in enumerate(bones)}, turns, heads)
-

@@ -50,7 +50,11 @@ def nudge(probe: Probe, rest: RestPose, controls: list[str], bones: list[str]) -
         nudged = np.eye(4 * len(some)).reshape(-1, len(some), 4).swapaxes(0, 1)  # [groups, poses, kinds of nudge]
         shifts = nudged[..., 3:] * _SHIFT * rest.body.leg * rest.unit
         poses = map(Pose, quaternion.from_vector(_TURN * nudged[..., :3]), shifts)
-        played.append(probe.play({name: pose for group, pose in zip(some, poses, strict=True) for name in group}, bones, 4 * len(some)))
+        played.append(
+            probe.play(
+                {name: pose for group, pose in zip(some, poses, strict=True) for name in group}, bones, 4 * len(some)
+            )
+        )
     turns = np.concatenate([each.turns for each in played]).reshape(len(groups), 4, -1, 4)[:, :3]
     axes = quaternion.to_vector(quaternion.relative(neutral.turns, turns)).transpose(0, 2, 3, 1) / _TURN
     shifts = length(np.concatenate([each.heads[3::4] for each in played]) - neutral.heads)

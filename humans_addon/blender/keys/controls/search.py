@@ -11,11 +11,11 @@ from ....engine.body.body import BELOW, TWISTS
 from ....engine.body.mapping import IK_ROLES
 from ....engine.errors import RigError
 from ....engine.maths import quaternion
-from ....engine.maths.arrays import length
+from ....engine.maths.arrays import length, unit
 from ..keys import Setting, UnfitError
 from ..moves import RestPose
 from .found import OBJECT, ROOT, TORSO, Controls, Limb, Mover, Turner
-from .limbs import find_limbs, loosened
+from .limbs import find_limbs, loosened, slipping_joints
 from .probe import Probe
 from .responses import Responses, nudge
 from .switches import set_switches
@@ -45,7 +45,9 @@ def find_controls(probe: Probe, rest: RestPose, in_ik: set[str]) -> Controls:
     candidates = [name for name in kept if name in needed or _is_offered(character.armature.pose.bones[name])]
     responses = nudge(probe, rest, candidates, [name for name in kept if name in needed or name in candidates])
     limbs = [_acting(limb, live, responses, rest) for limb in limbs]
-    return _Search(rest, responses, limbs, given).controls(switches, tuple(solvers))
+    return _Search(rest, responses, limbs, given, slipping_joints(probe, rest, limbs)).controls(
+        switches, tuple(solvers)
+    )
 
 
 def _check_given(armature: Any, controls: dict[str, tuple[str, ...]], switches: dict[str, float]) -> None:
@@ -81,8 +83,14 @@ def _acting(limb: Limb, live: set[str], responses: Responses, rest: RestPose) ->
 
 class _Search:
     def __init__(
-        self, rest: RestPose, responses: Responses, limbs: list[Limb], given: dict[str, tuple[str, ...]]
+        self,
+        rest: RestPose,
+        responses: Responses,
+        limbs: list[Limb],
+        given: dict[str, tuple[str, ...]],
+        slipping: list[int],
     ) -> None:
+        self._slipping = slipping
         self._rest, self._body, self._responses, self._given = rest, rest.body, responses, given
         self._limbs = [limb for limb in limbs if limb.solvers]
         self._bones = {joint: name for name, joint in rest.character.real_joints.items()}
@@ -101,7 +109,7 @@ class _Search:
             if joint not in self._turners and (control := self._turner_of(joint, {torso, root})):
                 self._turners[joint] = control
         self._check_limbs()
-        movers |= self._loose_movers(torso, movers)
+        movers |= self._loose_movers(torso, movers) | self._tweaks()
         turners = [self._turner(joint, control, root) for joint, control in self._turners.items()]
         turners += [*self._tip_turners(movers, root), *self._remainders(turners)]
         keyed = {root, *movers, *(turner.control for turner in turners)} - {""}
@@ -293,6 +301,24 @@ class _Search:
                 loose[control] = Mover(control, joint, self._rest.head(bone), self._rest.head(bone), "", (bone,))
         return loose
 
+    def _tweaks(self) -> dict[str, Mover]:
+        """For each joint that slips, a control that moves it alone."""
+        tweaks = {}
+        for joint in self._slipping:
+            bone = self._bones[joint]
+            others = [self._bones[each] for each in (joint - 1, joint + 1)]
+            alone = (
+                name
+                for name in self._shifting(bone)
+                if all(self._responses.shift(name, each) < _LITTLE for each in others)
+            )
+            if scores := {
+                name: self._fitness(name, "location") for name in alone if name not in self._turners.values()
+            }:
+                control = max(scores, key=scores.__getitem__)
+                tweaks[control] = Mover(control, joint, self._rest.head(bone), self._rest.head(bone), "", (bone,))
+        return tweaks
+
     # Measuring
 
     def _above(self, joint: int) -> Iterator[int]:
@@ -310,6 +336,9 @@ class _Search:
         turner = self._measured(control, joint, bone, carriers | {ROOT: root})
         trunk = (name for each, name in self._turners.items() if each >= 0 and not self._body.joints[each].side)
         shared = sum(self._responses.turn(name, bone) for name in trunk if name != control)
+        own = self._body.joints[max(joint, 0)]
+        if turner.swing is not None and own.segment in BELOW and (aim := self._bones.get(joint + 1)):
+            turner = replace(turner, swing=unit(self._rest.head(aim) - self._rest.head(bone)), aim=aim)
         if turner.carrier in (ROOT, OBJECT) and carriers and shared > _SOME:  # it goes with a blend of the trunk's
             return replace(turner, carrier=next(iter(carriers)))
         return turner

@@ -7,22 +7,26 @@ from typing import Any
 import numpy as np
 
 from ....engine.maths import quaternion
-from ....engine.maths.arrays import LEFT, length
+from ....engine.maths.arrays import length
 from ...actions.curves import bone_in, get_value, property_of
+from ...constraints import chain_of, is_solver
 from ..keys import Setting
-from ..moves import Pose, RestPose
+from ..moves import RestPose
 from .found import Limb
-from .graph import custom_property, drivers_of, inputs_of
+from .graph import custom_property, drivers_of, inputs_of, needed_by
+from .limbs import BEND, bent
 from .probe import Probe
 
-_BEND = 0.8  # radians, at each limb's root and middle joint
 _MOST_CHOICES = 8  # of a switch that counts
 # What each fault of a setting costs.
 _WRONG_MODE = 100.0  # a limb in FK that should be in IK, or the reverse
 _DISPLACED = 1000.0  # per leg length by which it moves the joints at rest
 _STRETCHED = 100.0  # per leg length by which limbs grow as they bend
 _OVERRIDDEN = 0.05  # a control that copies another bone
+_CARRIED = 0.05  # per bone that moves a foot's control
 _WORTH_CHANGING = 0.01
+
+Price = tuple[str, str, float]  # a constraint, its factor, and what that costs at 1
 
 
 def find_switches(armature: Any, rest: RestPose) -> dict[str, int]:
@@ -47,14 +51,21 @@ def set_switches(
     values = {path: get_value(probe.armature, path) for path in switches} | given
     probe.set(given)
     cost = _Cost(probe, rest, limbs, in_ik)
-    least = cost()
+    least, users = cost(), dict(values)
+
+    def attempt(path: str, value: float, margin: float) -> None:
+        nonlocal least
+        if value != values[path]:
+            probe.set({path: value})
+            if (tried := cost()) < least - margin:
+                least, values[path] = tried, value
+            probe.set({path: values[path]})
+
     for path in [path for path in switches if path not in given]:
         for value in _choices(probe.armature, path):
-            if value != values[path]:
-                probe.set({path: value})
-                if (tried := cost()) < least - _WORTH_CHANGING:
-                    least, values[path] = tried, value
-        probe.set({path: values[path]})
+            attempt(path, value, _WORTH_CHANGING)
+    for path, value in users.items():  # a later switch may have made an earlier change needless
+        attempt(path, value, -_WORTH_CHANGING)
     return [Setting(path, value, switches.get(path, 0)) for path, value in values.items()]
 
 
@@ -74,20 +85,8 @@ class _Cost:
         self._probe, self._rest, self._in_ik = probe, rest, in_ik
         self._limbs = [limb for limb in limbs if limb.solvers]
         self._names = [name for name in rest.character.real_joints if name in probe.armature.pose.bones]
-        bent = {
-            name: Pose(quaternion.about(self._across(name), np.array([0, _BEND])))
-            for limb in self._limbs
-            for solver in limb.solvers
-            for name in (solver.upper, solver.lower)
-        }
-        probe.load(bent, 2)
-        shaped = (
-            bone for bone in probe.armature.pose.bones if rest.character.armature.pose.bones[bone.name].custom_shape
-        )
-        copying = (
-            each for bone in shaped for each in bone.constraints if each.type in ("COPY_TRANSFORMS", "COPY_ROTATION")
-        )
-        self._overrides = [constraint.path_from_id() for constraint in copying]
+        probe.load(bent(rest, self._limbs), 2)
+        self._prices = [*_overrides(probe.armature, rest, limbs), *_foot_parents(probe.armature, limbs)]
 
     def __call__(self) -> float:
         rest, played = self._rest, self._probe.read(self._names, (0, 1))
@@ -96,14 +95,43 @@ class _Cost:
         for limb in self._limbs:
             names = [name for joint in limb.joints if (name := rest.body.joints[joint].bone) in self._names]
             spans = np.diff([played.head(name) for name in names], axis=0)
-            following = quaternion.apart(quaternion.between(*spans[0]), quaternion.IDENTITY) / _BEND
+            following = quaternion.apart(quaternion.between(*spans[0]), quaternion.IDENTITY) / BEND
             cost += _WRONG_MODE * abs(min(following, 1) - (limb.kind in self._in_ik))
             cost += _STRETCHED * np.abs(np.diff(length(spans))).sum() / rest.body.leg
         shown = self._probe.evaluated(1)
-        acting = (constraint for constraint in map(shown.path_resolve, self._overrides) if constraint.enabled)
-        return float(cost + _OVERRIDDEN * sum(constraint.influence for constraint in acting))
+        for path, factor, price in self._prices:
+            constraint = shown.path_resolve(path)
+            cost += price * constraint.enabled * constraint.path_resolve(factor)
+        return float(cost)
 
-    def _across(self, bone: str) -> Any:
-        """In its own axes: the one of X and Z that is nearer the body's left."""
-        x, _, z = np.abs(quaternion.rotate(quaternion.inverse(self._rest.rest(bone)), LEFT))
-        return np.eye(3)[0 if x >= z else 2]
+
+def _overrides(armature: Any, rest: RestPose, limbs: list[Limb]) -> Iterator[Price]:
+    """A control that copies another bone takes no keys, and nor does a spine or a finger in IK."""
+    on_limbs = {solver.path for limb in limbs for solver in limb.solvers}
+    others = [
+        (bone, each)
+        for bone in armature.pose.bones
+        for each in bone.constraints
+        if is_solver(each) and each.path_from_id() not in on_limbs
+    ]
+    solved = {member.name for bone, solver in others for member in chain_of(bone, solver)}
+    yield from ((solver.path_from_id(), "influence", _OVERRIDDEN) for _, solver in others)
+    for bone in armature.pose.bones:
+        shaped = rest.character.armature.pose.bones[bone.name].custom_shape
+        for each in bone.constraints:
+            if each.type in ("COPY_TRANSFORMS", "COPY_ROTATION") and (shaped or each.subtarget in solved):
+                yield each.path_from_id(), "influence", _OVERRIDDEN
+
+
+def _foot_parents(armature: Any, limbs: list[Limb]) -> Iterator[Price]:
+    """A planted foot's control keeps still only under the root: of all its parents, the one that needs the fewest."""
+    targets = {solver.target for limb in limbs if limb.kind == "leg" for solver in limb.solvers}
+    above = {
+        bone for name in targets for bone in (armature.pose.bones[name], *armature.pose.bones[name].parent_recursive)
+    }
+    for constraint in (each for bone in above for each in bone.constraints if each.type in ("ARMATURE", "CHILD_OF")):
+        factors = [f"targets[{count}].weight" for count in range(len(getattr(constraint, "targets", ())))] or [
+            "influence"
+        ]
+        for factor, parent in zip(factors, getattr(constraint, "targets", [constraint]), strict=False):
+            yield constraint.path_from_id(), factor, _CARRIED * (len(needed_by(armature, [parent.subtarget])) - 1.5)
