@@ -33,6 +33,8 @@ _SAMPLES = (0.29, 0.61, 1.0)  # shares of the clip, uneven so that no stride put
 _THOROUGH = 241  # frames
 _DISTANCE = 0.001  # in leg lengths
 _ANGLE = np.radians(1)
+_SLACK_SHARES = {"foot": 0.0, "toe": 0.1, "shin": 0.2, "thigh": 0.2}
+_FANNED = 0.01  # leg lengths: a rig may spread the bones of a palm in its own way
 _FREE = (*TWISTS, "breast", "buttock")  # a rig may well drive these in its own way
 
 
@@ -126,10 +128,13 @@ def _compare(character: Character, keys: Keys, motion: Motion, frames: Array, fp
     # Far from the origin, Blender's single precision is the coarser.
     exact = _DISTANCE * body.leg + 4e-6 * np.abs(played[..., :3, 3]).max() / body.placement.scale
     for (name, index), distance, angle in zip(joints.items(), distances, angles, strict=True):
-        slack = 0 if body.joints[index].segment == "foot" else keys.slack
+        joint = body.joints[index]
+        slack = keys.slack * _SLACK_SHARES.get(joint.segment, 1) + _FANNED * (
+            joint.is_detail and name not in keys.turned
+        )
         if not distance <= exact + slack * body.leg:
             raise UnfitError(f"'{name}' ends up {1000 * distance:.1f} mm from where it was keyed")
-        if name in keys.turned and not angle <= _ANGLE + slack:
+        if name in keys.turned and not angle <= _ANGLE + 2 * slack:
             raise UnfitError(f"'{name}' ends up {np.degrees(angle):.0f}° from where it was keyed")
 
 

@@ -68,15 +68,18 @@ class Mechanism:
             move = move.through(head, self._along_neck(head))
         if move.scale is not STILL.scale and (not inherits_scale(bone.bone) or live_constraints(bone, "COPY_SCALE")):
             move = Move(move.rotation, head, move.carry(head))
-        spreads = any(getattr(each, "subtarget", "") in _SPREAD for each in bone.constraints)
-        if in_neck or spreads or _CONSTRAINED.fullmatch(name):
+        if in_neck or self._spreads(name) or _CONSTRAINED.fullmatch(name):
             for constraint in live_constraints(bone, *_FOLLOWED):
                 move = self._constrain(name, move, constraint)
         return move
 
+    def _spreads(self, name: str) -> bool:
+        return any(getattr(each, "subtarget", "") in _SPREAD for each in self._bones[name].constraints)
+
     def _constrain(self, name: str, move: Move, constraint: Any) -> Move:
         head, rest, target = self._poser.head(name), self._poser.rest(name), constraint.subtarget
-        if constraint.owner_space == "LOCAL" and target not in self._known:  # it copies a control at rest
+        rests = target not in self._known and not self._spreads(target)
+        if constraint.owner_space == "LOCAL" and rests:
             return move
         if constraint.type == "COPY_LOCATION":
             return move.through(head, self._position(target))

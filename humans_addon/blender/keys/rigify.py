@@ -31,7 +31,6 @@ _CONTROLS = {
     "foot": ("{}_ik{end}", "{}_fk{end}"),
     "toe": ("{}_ik{end}", "{}_fk{end}", "{}{end}"),
 } | dict.fromkeys(("thigh", "shin", *ARM), ("{}_fk{end}",))
-_OPTIONAL = ("clavicle", "palm", "breast", "buttock")
 _ENDING = re.compile(r"(.*?)((?:[._-][LlRr])?(?:\.\d+)?)")  # as Rigify splits a name to derive another
 
 # Whichever of these a control has: they make every control follow its plain parent, or else the root.
@@ -49,10 +48,6 @@ def rigify_keys(poser: Poser, arms: str, whole_trunk: bool) -> Keys:
     targets = {names.needed("root"): STILL if poser.carrier == "hips" else poser.travel}
     targets |= _trunk(poser, names, whole_trunk) | _followers(poser, names)
     joints = {joint.bone: poser.move(index) for index, joint in enumerate(body.joints) if joint.segment != "palm"}
-    if unmoved := [
-        index for index, joint in enumerate(body.joints) if joint.segment == "clavicle" and not names.of(index)
-    ]:
-        raise UnfitError(f"'{body.joints[unmoved[0]].bone}' has no control")
     settings = []
     for limb in (LEG, ARM):
         for side in SIDES:
@@ -187,7 +182,7 @@ def _followers(poser: Poser, names: _Names) -> dict[str, Move]:
         found = names.of(index)
         if not found and joint.segment in ("breast", "buttock"):  # Rigify gives the pelvis's side bones no control
             found = [joint.bone] if np.abs(poser.motion.local[:, index, 1:]).max() > 0 else []
-        elif not found and joint.segment not in _OPTIONAL:
+        elif not found and joint.segment != "palm":
             raise UnfitError(f"'{joint.bone}' has no control")
         targets |= {name: _about_own_head(poser, name, index) for name in found}
     return targets

@@ -45,6 +45,9 @@ def find_body(skeleton: Skeleton, detect: Callable[[Skeleton], Match]) -> Match:
     parts = parts or detect(anatomy(skeleton, originals)).parts
     parts = {part: tuple(twin(skeleton, bone, ORIGINAL) or bone for bone in bones) for part, bones in parts.items()}
     parts |= _trunk(skeleton, parts, originals)
+    for part in ("clavicle.L", "clavicle.R"):  # without a control it stays on the chest
+        if part in parts and parts[part][0].removeprefix(ORIGINAL) not in skeleton.hierarchy.index:
+            del parts[part]
     measured = {
         part: bones if segment in _MEASURED_ON_ORIGINALS else tuple(twin(skeleton, b, DEFORMING) or b for b in bones)
         for part, bones in parts.items()

@@ -18,13 +18,15 @@ _WEAKEST = 0.1  # a gain below this cannot be steered
 # The errors that are let through: radians, and leg lengths.
 _LEG, _BODY, _DETAIL = 2e-5, 2e-3, 0.05
 _SINGLE_PRECISION = 3e-7  # of a distance from the origin
+_SETTLING = 1  # passes in which a large error may first spread
 _STALLED = 0.8  # of the last pass's error
 
 
 def corrected(model: Model, probe: Probe) -> Steps[Corrections | None]:
     """Some frames show what needs correcting, and in how many passes. Most rigs need none."""
     count = len(model.poser.motion.times)
-    some = model.of_frames(np.unique(np.linspace(0, count - 1, _SAMPLES).round().astype(int)))
+    frames = np.unique(np.linspace(0, count - 1, _SAMPLES).round().astype(int))
+    some = model.of_frames(frames)
     system = _System(some, [turner for turner in model.controls.turners if turner.observed])
     probe.keep(system.bones)
     errors = system.errors(probe.play(some.poses(), system.bones, system.count))
@@ -32,10 +34,12 @@ def corrected(model: Model, probe: Probe) -> Steps[Corrections | None]:
     if not wrong.any():
         return None
     yield None
+    sizes = length(errors).max(1)
+    typical = frames[np.argsort(sizes)[len(sizes) // 8]]  # near the answer, though not the rest that a clip starts in
     turners = _to_correct(model, system, wrong)
     system = _System(some, turners)
     probe.keep(system.bones)
-    steer = _inverse_jacobian(_System(model.of_frames(np.full(1 + 3 * system.size, count // 2)), turners), probe)
+    steer = _inverse_jacobian(_System(model.of_frames(np.full(1 + 3 * system.size, typical)), turners), probe)
     _, passes = yield from _iterate(system, steer, probe, _MOST_PASSES)
     corrections, _ = yield from _iterate(_System(model, turners), steer, probe, passes)
     return corrections
@@ -67,7 +71,7 @@ def _iterate(system: "_System", steer: Array, probe: Probe, most: int) -> Steps[
         size = (length(steps) / system.tolerances).max(1)
         corrections = system.stepped(corrections, steps * (size < last)[:, None, None])
         unsettled = np.flatnonzero((size > 1) & (size < _STALLED * last))
-        last = size
+        last = size if passes >= _SETTLING else last
         if not len(unsettled):
             return corrections, passes
     return corrections, most
@@ -79,7 +83,11 @@ def _inverse_jacobian(system: "_System", probe: Probe) -> Array:
     errors = system.errors(
         probe.play(system.model.poses(system.stepped(system.none(), steps)), system.bones, system.count)
     )
-    left, gains, right = np.linalg.svd((errors[0] - errors[1:]).reshape(3 * system.size, -1).T / _NUDGE)
+    changes, turns = errors[0] - errors[1:], quaternion.from_vector(errors[:, : len(system.turners)])
+    changes[:, : len(system.turners)] = quaternion.to_vector(
+        quaternion.multiply(turns[0], quaternion.inverse(turns[1:]))
+    )
+    left, gains, right = np.linalg.svd(changes.reshape(3 * system.size, -1).T / _NUDGE)
     return right.T @ (left.T * np.where(gains > _WEAKEST, 1 / np.maximum(gains, _WEAKEST), 0)[:, None])
 
 

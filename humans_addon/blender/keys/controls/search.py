@@ -346,7 +346,11 @@ class _Search:
     def _remainders(self, turners: list[Turner]) -> Iterator[Turner]:
         """A deforming bone that only aims at the next has the twist of its parent. A planted foot needs its own."""
         for turner in turners:
-            if turner.swing is not None and turner.joint > 0 and self._body.joints[turner.joint].segment == "foot":
+            if (
+                turner.swing is not None
+                and turner.joint > 0
+                and self._body.joints[turner.joint].segment in ("foot", "toe")
+            ):
                 bone = turner.observed
                 if bone != turner.control and self._responses.jacobian(bone, bone)[:, 1] @ turner.swing > _FULL:
                     axes = quaternion.to_matrix(self._rest.rest(bone)).T

@@ -17,12 +17,14 @@ from .graph import custom_property, drivers_of, inputs_of, needed_by
 from .limbs import BEND, bent
 from .probe import Probe
 
+_COPYING = ("COPY_TRANSFORMS", "COPY_ROTATION")
 _MOST_CHOICES = 8  # of a switch that counts
 # What each fault of a setting costs.
 _WRONG_MODE = 100.0  # a limb in FK that should be in IK, or the reverse
 _DISPLACED = 1000.0  # per leg length by which it moves the joints at rest
 _STRETCHED = 100.0  # per leg length by which limbs grow as they bend
 _OVERRIDDEN = 0.05  # a control that copies another bone
+_HALF_FOLLOWING = 0.2  # a bone that half follows another flips once the body has turned round
 _CARRIED = 0.05  # per bone that moves a foot's control
 _WORTH_CHANGING = 0.01
 
@@ -87,6 +89,10 @@ class _Cost:
         self._names = [name for name in rest.character.real_joints if name in probe.armature.pose.bones]
         probe.load(bent(rest, self._limbs), 2)
         self._prices = [*_overrides(probe.armature, rest, limbs), *_foot_parents(probe.armature, limbs)]
+        driven = {curve.data_path for _, curve in drivers_of(probe.armature)}
+        constraints = (each for bone in probe.armature.pose.bones for each in bone.constraints)
+        follows = (each for each in constraints if each.type in _COPYING and each.owner_space != "LOCAL")
+        self._follows = [each.path_from_id() for each in follows if each.path_from_id("influence") in driven]
 
     def __call__(self) -> float:
         rest, played = self._rest, self._probe.read(self._names, (0, 1))
@@ -102,7 +108,10 @@ class _Cost:
         for path, factor, price in self._prices:
             constraint = shown.path_resolve(path)
             cost += price * constraint.enabled * constraint.path_resolve(factor)
-        return float(cost)
+        blends = (
+            each.influence * (1 - each.influence) for each in map(shown.path_resolve, self._follows) if each.enabled
+        )
+        return float(cost + _HALF_FOLLOWING * sum(blends))
 
 
 def _overrides(armature: Any, rest: RestPose, limbs: list[Limb]) -> Iterator[Price]:
@@ -119,7 +128,7 @@ def _overrides(armature: Any, rest: RestPose, limbs: list[Limb]) -> Iterator[Pri
     for bone in armature.pose.bones:
         shaped = rest.character.armature.pose.bones[bone.name].custom_shape
         for each in bone.constraints:
-            if each.type in ("COPY_TRANSFORMS", "COPY_ROTATION") and (shaped or each.subtarget in solved):
+            if each.type in _COPYING and (shaped or each.subtarget in solved):
                 yield each.path_from_id(), "influence", _OVERRIDDEN
 
 
