@@ -28,7 +28,7 @@ from .engine.files import check_output, json_text, whole_file
 from .engine.job.file import AnyJob, read_job, write_job
 from .engine.job.job import Command, Footprint, Job, Target
 from .engine.motion import Motion
-from .engine.world import World
+from .engine.scene.world import World
 from .inventory import take_inventory
 
 __all__ = [

@@ -16,7 +16,7 @@ from .engine.animate import animate
 from .engine.errors import HumansError
 from .engine.job.file import AnyJob, parse_job
 from .engine.job.job import Command, Job
-from .engine.world import World
+from .engine.scene.world import World
 
 WALK_SPEED, WALK_SECONDS, WALK_FPS = 1.2, 8.0, 60.0
 WALK_START = 3.0  # seconds for getting under way, which are not measured

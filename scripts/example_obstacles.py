@@ -17,7 +17,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 from humans_addon.engine.body.body import Placement
 from humans_addon.engine.maths.arrays import Array
-from humans_addon.engine.world import Hold, World
+from humans_addon.engine.scene.world import Hold, World
 from scripts.examples import BOX, example_parser, save_example
 
 Span = tuple[float, float]

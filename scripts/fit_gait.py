@@ -1,4 +1,4 @@
-"""Fits the gait engine's curves to CMU motion capture and writes `humans_addon/engine/gait/curves.json`.
+"""Fits the gait engine's curves to CMU motion capture and writes `humans_addon/engine/style/curves.json`.
 
     python scripts/fit_gait.py FOLDER_OF_BVH_TAKES
 
@@ -14,7 +14,7 @@ from typing import Any
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
-from humans_addon.engine.gait.curves import CURVES_FILE, GROUPS, ladders
+from humans_addon.engine.style.curves import CURVES_FILE, GROUPS, ladders
 from scripts.fitting.ladders import harmonics, runs, walks
 from scripts.fitting.people import Curves, People
 from scripts.fitting.tuning import FIRST_GUESS, STEP_BACKWARD, STEP_ON_THE_SPOT, tune_steps

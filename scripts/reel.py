@@ -21,7 +21,7 @@ from humans_addon.blender.preview.scenery import add_object
 from humans_addon.blender.preview.studio import studio
 from humans_addon.blender.state import assign
 from humans_addon.engine.files import whole_file
-from humans_addon.engine.world import World
+from humans_addon.engine.scene.world import World
 
 SECONDS, FPS = 18, 20
 REEL: dict[str, dict[str, Any]] = {

@@ -11,7 +11,7 @@ sys.path.insert(0, str(CHECKOUT))
 from humans_addon.engine import files  # noqa: E402
 from humans_addon.engine.job import limits  # noqa: E402
 from humans_addon.engine.job.job import COMMAND_FIELDS  # noqa: E402
-from humans_addon.engine.job.settings import SETTINGS, Gait, Setting  # noqa: E402
+from humans_addon.engine.style.settings import SETTINGS, Gait, Setting  # noqa: E402
 
 PAGE = CHECKOUT / "docs" / "settings.md"
 

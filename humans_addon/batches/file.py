@@ -15,8 +15,8 @@ from ..engine.files import read_json
 from ..engine.job import limits
 from ..engine.job.file import parse_job, read_job
 from ..engine.job.job import Job
-from ..engine.job.settings import SETTINGS
-from ..engine.job.styles import checked_gait
+from ..engine.style.settings import SETTINGS
+from ..engine.style.styles import checked_gait
 
 VERSION = 1
 MAX_ITEMS = 1_000_000

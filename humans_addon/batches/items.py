@@ -8,8 +8,8 @@ from itertools import product
 from typing import Any
 
 from ..engine.job.job import COMMAND_FIELDS, Command, Job
-from ..engine.job.settings import SETTINGS
-from ..engine.job.styles import NEUTRAL, is_style_file, weights_of
+from ..engine.style.settings import SETTINGS
+from ..engine.style.styles import NEUTRAL, is_style_file, weights_of
 from .file import Batch, Source, Span
 
 

@@ -17,7 +17,7 @@ from ..engine.export.report import bake_report
 from ..engine.job.file import parse_job
 from ..engine.job.job import DEFAULT_FPS, Job
 from ..engine.motion import Motion
-from ..engine.world import World
+from ..engine.scene.world import World
 
 
 @dataclass(frozen=True, eq=False)

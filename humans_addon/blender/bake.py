@@ -13,7 +13,7 @@ from ..engine.errors import JobError
 from ..engine.job.file import parse_job
 from ..engine.job.job import KEYING_FIELDS, Job
 from ..engine.motion import Motion
-from ..engine.world import World
+from ..engine.scene.world import World
 from .keys import Written, key_motion
 from .own import at_start, keeps_own, starting_body
 from .rig.character import Character

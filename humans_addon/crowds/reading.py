@@ -24,7 +24,7 @@ from ..engine.crowd.plan import Site
 from ..engine.errors import JobError
 from ..engine.job.job import Job
 from ..engine.maths.arrays import Array, transformed
-from ..engine.world import World
+from ..engine.scene.world import World
 
 
 class Reader:

@@ -6,8 +6,8 @@ from .errors import HumansError
 from .job.file import parse_job
 from .job.job import Command, Footprint, Job, Target
 from .motion import Motion
+from .scene.world import Curve, Hold, Track, World
 from .stream import Stream
-from .world import Curve, Hold, Track, World
 
 __all__ = [
     "Command",

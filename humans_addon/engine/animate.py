@@ -7,18 +7,18 @@ from dataclasses import replace
 
 import numpy as np
 
+from .actions.locomotion.performer import Performer
+from .actions.traverse.itinerary import Itinerary
+from .actions.traverse.splice import splice
+from .actions.traverse.walks import Walk
 from .body.body import Body
 from .errors import GroundError
-from .gait.performer import Performer
 from .job.file import AnyJob, parse_job
 from .job.job import DEFAULT_FPS, Command, Job
 from .maths.arrays import Array
 from .motion import Motion, Stretch
 from .reach import finish
-from .traverse.itinerary import Itinerary
-from .traverse.splice import splice
-from .traverse.walks import Walk
-from .world import World
+from .scene.world import World
 
 SETTLE = 0.8  # seconds that a clip goes on after the character stands
 OPEN_END = 4.0  # and after its last command, where that leaves it moving

@@ -6,14 +6,14 @@ from dataclasses import replace
 import numpy as np
 
 from . import values
+from .actions.locomotion.performer import Performer
 from .body.body import Body
 from .errors import JobError
-from .gait.performer import Performer
 from .job.file import AnyJob, parse_job
 from .job.job import Command, Job
 from .maths.arrays import Array
 from .motion import Motion
-from .world import World
+from .scene.world import World
 
 
 class Stream:

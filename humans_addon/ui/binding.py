@@ -19,8 +19,8 @@ from ..engine.body.mapping import families, load_mapping
 from ..engine.errors import HumansError, JobError
 from ..engine.job.job import COMMAND_FIELDS, Command, Job, Place, Target
 from ..engine.job.limits import JOB_NUMBERS, NEEDED_FIELDS
-from ..engine.job.settings import SETTINGS
-from ..engine.job.styles import NEUTRAL, Style, is_style_file, style_gait, weights_of
+from ..engine.style.settings import SETTINGS
+from ..engine.style.styles import NEUTRAL, Style, is_style_file, style_gait, weights_of
 
 VERSION = 1  # of the settings as a .blend stores them
 DETECT, FILE = "DETECT", "FILE"

@@ -9,7 +9,7 @@ import bpy
 from bpy import props
 
 from ..engine.job import limits
-from ..engine.job.settings import Setting
+from ..engine.style.settings import Setting
 from .binding import DETECT, FILE, VERSION, edited
 
 KEPT: dict[str, Any] = {"options": set(), "override": {"LIBRARY_OVERRIDABLE"}}

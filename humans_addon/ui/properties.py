@@ -9,8 +9,8 @@ from bpy import props
 from ..engine.body.mapping import families, load_mapping
 from ..engine.job import limits
 from ..engine.job.job import COMMAND_FIELDS, IDLES, OUTPUTS, PARTS, TARGET_LIMBS, TRAVELS, Command, Job, Target
-from ..engine.job.settings import SETTINGS, Gait
-from ..engine.job.styles import preset_names
+from ..engine.style.settings import SETTINGS, Gait
+from ..engine.style.styles import preset_names
 from .binding import CLIP_NUMBERS, DETECT, FILE, overriding
 from .fields import EDITED, KEPT, choice, file, group, listed, numbers, place, scene_object, setting, switch, tick
 

@@ -4,11 +4,11 @@ import numpy as np
 from scipy.interpolate import PchipInterpolator
 from scipy.ndimage import gaussian_filter1d
 
-from humans_addon.engine.gait.curves import GROUPS, TRUNK_PARTS
-from humans_addon.engine.gait.pace import rhythm
-from humans_addon.engine.gait.units import GRAVITY
+from humans_addon.engine.actions.locomotion.pace import rhythm
+from humans_addon.engine.actions.locomotion.units import GRAVITY
 from humans_addon.engine.maths.arrays import Array
 from humans_addon.engine.maths.signals import mix, soft_positive
+from humans_addon.engine.style.curves import GROUPS, TRUNK_PARTS
 from scripts.fitting.captures import SAMPLES
 from scripts.fitting.people import FASTEST, Curves, People
 

@@ -5,10 +5,10 @@ from scipy.optimize import least_squares
 
 from humans_addon.engine.animate import animate
 from humans_addon.engine.body.standard import standard_body
-from humans_addon.engine.gait.curves import ladders
 from humans_addon.engine.job.job import Command, Job
 from humans_addon.engine.maths.arrays import Array
 from humans_addon.engine.maths.signals import mix
+from humans_addon.engine.style.curves import ladders
 from scripts.fitting.captures import SAMPLES
 from scripts.fitting.ladders import KNEE_BIAS
 from scripts.fitting.people import FASTEST, SLOWEST, People

@@ -9,8 +9,8 @@ import pytest
 import humans_addon
 from humans_addon import api
 from humans_addon.engine.job.job import Command
-from humans_addon.engine.job.settings import SETTINGS
-from humans_addon.engine.job.styles import style_gait
+from humans_addon.engine.style.settings import SETTINGS
+from humans_addon.engine.style.styles import style_gait
 from humans_addon.ui.binding import active_armature, job_of
 
 JOB = {

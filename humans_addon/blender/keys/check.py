@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 
 from ...engine.body.body import SIDES, TWISTS
-from ...engine.editing import sampled
 from ...engine.errors import RigError
 from ...engine.job.job import Job
 from ...engine.maths import quaternion
 from ...engine.maths.arrays import Array, length
 from ...engine.motion import Motion
+from ...engine.motion.editing import sampled
 from ..actions.curves import curves
 from ..actions.layers import mute_additive
 from ..constraints import is_solver, live_constraints

@@ -10,10 +10,10 @@ from typing import Any
 import numpy as np
 
 from ...engine.body.body import BELOW, TWISTS, Placement
-from ...engine.editing import moved
 from ...engine.maths import quaternion
 from ...engine.maths.arrays import UP, Array
 from ...engine.motion import Motion
+from ...engine.motion.editing import moved
 from ..rig.character import Character
 from ..rig.skeleton import rest_matrices
 

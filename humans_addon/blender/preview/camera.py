@@ -8,7 +8,7 @@ from mathutils import Euler, Vector
 
 from ...engine.maths.arrays import dot
 from ...engine.motion import Motion
-from ...engine.world import World
+from ...engine.scene.world import World
 from ..state import assign
 from .scenery import solid
 

@@ -11,7 +11,7 @@ from ...engine.body.body import STANDARD_LEG
 from ...engine.maths import quaternion
 from ...engine.maths.arrays import UP, Array, cross, unit, vectors
 from ...engine.motion import Motion
-from ...engine.world import World
+from ...engine.scene.world import World
 from ..state import assign
 
 Colour = tuple[float, float, float]

@@ -13,7 +13,7 @@ from mathutils import Matrix
 from ...engine.errors import HumansError
 from ...engine.maths.arrays import length
 from ...engine.motion import Motion
-from ...engine.world import World
+from ...engine.scene.world import World
 from ..export import belongings
 from ..mannequin.shapes import loft, surface
 from ..rig.character import Character

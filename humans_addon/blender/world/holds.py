@@ -6,10 +6,10 @@ from typing import Any
 import bpy
 import numpy as np
 
+from ...engine.actions.traverse.finder import find_holds
 from ...engine.errors import JobError
-from ...engine.traverse.body.figure import Figure
-from ...engine.traverse.finder import find_holds
-from ...engine.world import Hold
+from ...engine.scene.world import Hold
+from ...engine.solve.figure import Figure
 from ..rig.character import Character
 from .solids import find_collection, read_set
 

@@ -14,7 +14,7 @@ from ...engine.errors import JobError
 from ...engine.job import limits
 from ...engine.job.job import Job
 from ...engine.maths.arrays import Array
-from ...engine.world import Track, World
+from ...engine.scene.world import Track, World
 from ..actions.curves import curves
 from ..constraints import followed_by
 from ..rig.character import Character

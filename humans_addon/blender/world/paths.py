@@ -7,7 +7,7 @@ import numpy as np
 
 from ...engine.maths.arrays import transformed
 from ...engine.maths.lines import arc_lengths
-from ...engine.world import Curve
+from ...engine.scene.world import Curve
 from ..bulk import vertices_of
 from ..scene import stage
 from ..state import assign

@@ -9,7 +9,7 @@ import numpy as np
 from ...engine import values
 from ...engine.errors import JobError
 from ...engine.maths.arrays import Array, point_of, transformed
-from ...engine.world import Hold, World
+from ...engine.scene.world import Hold, World
 from ..bulk import triangles_of, vertices_of
 from ..rig.character import Character
 from ..scene import stage

@@ -9,8 +9,8 @@ from ..body.body import STANDARD_LEG, Body
 from ..maths import quaternion
 from ..maths.arrays import LEFT, Array, length
 from ..motion import Contact, Motion
-from ..terrain.ground import Ground
-from ..world import World
+from ..scene.ground import Ground
+from ..scene.world import World
 from .signals import windows
 
 LOOP_SEAM = (1.5, 10.0)  # degrees that a loop's end may be from its start: the mean joint, and the worst

@@ -7,7 +7,7 @@ import numpy as np
 from .. import values
 from ..body.body import FINGERS
 from ..maths.arrays import Array
-from ..world import World
+from ..scene.world import World
 from .likeness import curves_beside_people, unlike_a_walk, walk_notices
 from .people import grade, people, people_ranges
 from .quality import Scan, rounded

@@ -10,7 +10,7 @@ import numpy as np
 from ..body.body import SIDES
 from ..maths.arrays import length
 from ..motion import Motion
-from ..world import World
+from ..scene.world import World
 from .clip import Clip
 from .feet import foot_readings
 from .footing import Footing, find_footing

@@ -4,7 +4,7 @@ import numpy as np
 
 from ..maths.arrays import Array
 from ..maths.plane import flattened
-from ..terrain.ground import Ground
+from ..scene.ground import Ground
 from .sole import SoleTrack
 
 _ALONG = 6  # points from one corner of the outline to the next

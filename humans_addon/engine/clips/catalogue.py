@@ -10,8 +10,8 @@ from .. import values
 from ..body.body import Body
 from ..errors import HumansError
 from ..job.job import Command, Job
-from ..job.settings import SETTINGS
 from ..motion import Motion
+from ..style.settings import SETTINGS
 from . import loops, transitions
 from .loops import Cycle
 from .takes import Take

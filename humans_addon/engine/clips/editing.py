@@ -5,11 +5,11 @@ from dataclasses import replace
 import numpy as np
 
 from ..body.body import SIDES
-from ..editing import Feet, mixed, moved, planted
 from ..maths import quaternion
 from ..maths.arrays import UP, Array
 from ..maths.signals import ease
 from ..motion import Contact, Motion
+from ..motion.editing import Feet, mixed, moved, planted
 
 _TOUCH = 1e-3  # seconds; a landing this close to a cut belongs to both sides of it
 

@@ -9,7 +9,7 @@ from ..job.job import Command
 from ..maths.arrays import length, vectors
 from ..maths.signals import ease
 from ..motion import Motion
-from ..world import Curve, World
+from ..scene.world import Curve, World
 from .editing import blend, cut
 from .takes import Take
 

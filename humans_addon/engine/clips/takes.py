@@ -5,12 +5,12 @@ from functools import cached_property
 
 import numpy as np
 
+from ..actions.locomotion.performer import Performer
 from ..body.body import Body
-from ..gait.performer import Performer
 from ..job.job import Command, Job
 from ..maths.arrays import Array
 from ..motion import Motion
-from ..world import World
+from ..scene.world import World
 from .editing import cut
 
 

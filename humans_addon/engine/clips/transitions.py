@@ -6,11 +6,11 @@ from dataclasses import replace
 import numpy as np
 
 from ..body.body import SIDES
-from ..editing import delayed, sampled
 from ..job.job import Command
 from ..maths.arrays import length
 from ..maths.signals import ease
 from ..motion import Contact, Motion
+from ..motion.editing import delayed, sampled
 from .editing import arrive, blend, cut, placed
 from .loops import Cycle
 from .takes import Take

@@ -8,8 +8,8 @@ import numpy as np
 
 from ..maths.arrays import Array
 from ..maths.plane import flattened
-from ..terrain.floors import WAYS, Floors, Grid
-from ..terrain.ground import STEEPEST, Ground
+from ..navigation.floors import WAYS, Floors, Grid
+from ..scene.ground import STEEPEST, Ground
 
 _CELL, _MOST_CELLS = 0.15, 500_000
 _FAR = 1.0  # metres; more room than this is not measured

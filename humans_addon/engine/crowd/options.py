@@ -10,8 +10,8 @@ from ..errors import JobError
 from ..job import limits
 from ..job.file import parse_job
 from ..job.job import Command, Job
-from ..job.settings import SETTINGS, Setting
-from ..job.styles import weights_of
+from ..style.settings import SETTINGS, Setting
+from ..style.styles import weights_of
 
 MAX_MEMBERS = 2000
 MAX_FRAMES = 2_000_000  # of all members together

@@ -7,15 +7,15 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ..actions.locomotion.pace import USUAL_SPEED
+from ..actions.locomotion.plans.orders import OUTPACED
 from ..errors import JobError
-from ..gait.pace import USUAL_SPEED
-from ..gait.plans.orders import OUTPACED
 from ..job.job import Job
 from ..maths.arrays import Array, vectors
 from ..maths.lines import divided
 from ..motion import Motion
-from ..terrain.ground import Ground
-from ..world import Curve
+from ..scene.ground import Ground
+from ..scene.world import Curve
 from .field import Field
 from .options import Crowd
 from .play import CLEARANCE, Member, Stage, close_pairs, follower, keep_apart, pelvises, perform, trail

@@ -14,7 +14,7 @@ from ..maths import quaternion
 from ..maths.arrays import Array, vectors
 from ..maths.plane import flattened
 from ..motion import Motion
-from ..world import Track, World
+from ..scene.world import Track, World
 from .field import Field
 from .steering import STEP, Walkers, steer
 

@@ -2,8 +2,8 @@
 
 from pathlib import PurePath
 
+from ..style.styles import Style, weights_of
 from .job import Command, Place
-from .styles import Style, weights_of
 
 
 def caption(command: Command) -> str:

@@ -10,6 +10,8 @@ from typing import Any, TypeAlias
 from .. import values
 from ..errors import HumansError, JobError
 from ..files import read_json, write_json
+from ..style.settings import Setting
+from ..style.styles import Style, checked_gait, is_style_file, preset_names, style_gait
 from ..values import exact_rate
 from . import limits
 from .job import (
@@ -26,8 +28,6 @@ from .job import (
     Place,
     Target,
 )
-from .settings import Setting
-from .styles import Style, checked_gait, is_style_file, preset_names, style_gait
 from .timeline import in_order
 
 VERSION = 1

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import TypeAlias
 
-from .settings import Gait
-from .styles import NEUTRAL, Style, style_gait
+from ..style.settings import Gait
+from ..style.styles import NEUTRAL, Style, style_gait
 
 Place: TypeAlias = str | tuple[float, float, float]  # an object's name, or a point in world space
 

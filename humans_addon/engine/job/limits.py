@@ -1,6 +1,6 @@
 """The numbers of a job, apart from the gait settings: their units, limits and meaning. All lie far beyond real use."""
 
-from .settings import Setting
+from ..style.settings import Setting
 
 MAX_SECONDS = 3600.0
 MAX_FRAMES = 250_000

@@ -2,7 +2,7 @@
 
 from ..job.job import Job
 from ..motion import Motion
-from ..world import World
+from ..scene.world import World
 from .aims import aim_of
 from .gaze import look
 from .limbs import reach

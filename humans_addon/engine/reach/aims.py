@@ -7,13 +7,13 @@ import numpy as np
 
 from ..body.body import Body
 from ..job.job import Target
-from ..job.settings import Gait
 from ..maths import quaternion
 from ..maths.arrays import FORWARD, LEFT, UP, Array, cross, dot, length, unit
 from ..maths.lines import arc_lengths, divided
 from ..maths.signals import ease
 from ..motion import Motion
-from ..world import World
+from ..scene.world import World
+from ..style.settings import Gait
 
 OUTWARD = {"L": 1.0, "R": -1.0}
 # In lengths of the arm.

@@ -7,11 +7,11 @@ import numpy as np
 
 from ..body.body import ARM, LEG
 from ..job.job import Target
-from ..job.settings import Gait
 from ..maths import limb, quaternion
 from ..maths.arrays import LEFT, UP, Array, dot, length, unit
 from ..maths.signals import soft_positive
 from ..motion import Contact, Motion
+from ..style.settings import Gait
 from .aims import OUTWARD, Aim, span
 
 _BONES = {"hand": ARM, "foot": LEG}

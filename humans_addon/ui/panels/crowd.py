@@ -11,7 +11,7 @@ from ...crowds import BakedCrowd, Crowd
 from ...crowds.bake import baking, scattering
 from ...engine.crowd.options import MAX_MEMBERS, NUMBERS
 from ...engine.errors import HumansError
-from ...engine.job.styles import NEUTRAL, preset_names
+from ...engine.style.styles import NEUTRAL, preset_names
 from ..baking import LongOperator
 from ..binding import check_stored, job_of
 from ..fields import enum_items, scene_settings, setting

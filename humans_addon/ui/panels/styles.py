@@ -8,8 +8,8 @@ from bpy_extras.io_utils import ExportHelper
 
 from ...engine.job.file import parse_job
 from ...engine.job.job import Job
-from ...engine.job.settings import SETTINGS
-from ...engine.job.styles import preset_names, write_style
+from ...engine.style.settings import SETTINGS
+from ...engine.style.styles import preset_names, write_style
 from ..binding import FILE, edited, gait_of, show_manner, style_of
 from ..fields import enum_items
 from ..operators import CharacterOperator

@@ -13,7 +13,7 @@ from humans_addon.engine.analysis.sole import SoleTrack
 from humans_addon.engine.maths import quaternion
 from humans_addon.engine.maths.arrays import FORWARD, LEFT, UP
 from humans_addon.engine.motion import Contact
-from humans_addon.engine.world import World
+from humans_addon.engine.scene.world import World
 
 
 def faults(figures, name):

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from humans_addon.engine.errors import JobError
 from humans_addon.engine.job.file import job_to_dict, parse_job, read_job, write_job
 from humans_addon.engine.job.job import COMMAND_FIELDS, Command, Footprint, Job, Target
-from humans_addon.engine.job.settings import SETTINGS, Gait
+from humans_addon.engine.style.settings import SETTINGS, Gait
 
 FULL = Job(
     commands=(

@@ -3,15 +3,15 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from humans_addon.engine.actions.locomotion.performer import Performer
 from humans_addon.engine.animate import animate
 from humans_addon.engine.body.body import Joint
 from humans_addon.engine.body.standard import standard_body
-from humans_addon.engine.gait.performer import Performer
 from humans_addon.engine.job.job import Command, Job, Target
 from humans_addon.engine.maths import quaternion
 from humans_addon.engine.maths.arrays import FORWARD, UP, dot, length, unit
 from humans_addon.engine.reach.twist import share_twist
-from humans_addon.engine.world import Curve, Track, World
+from humans_addon.engine.scene.world import Curve, Track, World
 
 FPS = 120
 STAND = Job(commands=(), seconds=3, fps=FPS, idle="hold")

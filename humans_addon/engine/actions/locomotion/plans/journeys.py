@@ -1,0 +1,119 @@
+"""The plans for `follow` and `go`."""
+
+import cmath
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from ....maths.arrays import Array
+from .. import pace
+from ..travel.chase import chase, held_back
+from ..travel.route import Route, facing, rounded, travel_along
+from ..travel.steering import steer
+from ..travel.survey import SPACING, evenly, in_time
+from ..travel.travel import FLOOR, Intent, Travel
+from ..units import RATE
+from .braking import GLIDE, RUN_BRAKING, WALK_BRAKING, misfit
+from .plan import Plan
+
+SLOWEST = 0.4  # someone with more time than this speed takes waits first
+BRISKEST = 1.9  # and someone with less than this one takes runs
+JOINING = 0.8  # a body near a path joins it this much further on at most
+
+
+class Journey:
+    """From where a plan is at `tick`, along `path` to its end. A path of one point is a place to go to."""
+
+    def __init__(self, plan: Plan, tick: int, path: Array, height: float, face: complex | None) -> None:
+        """`height` is that of the path's first point."""
+        self._plan, self._tick, self._past = plan.covering(tick, tick), tick, plan.past(tick)
+        _, velocity, heading = self._past.controller(tick)
+        if abs(velocity.imag) > 0.3 * velocity.real:  # only someone who faces their way can go straight on
+            self._past = steer(self._past, Intent(heading=heading))
+        place, velocity, heading = self._past.controller(self._past.last)
+        # There is no turning sharply before the body has slowed.
+        lead = velocity * cmath.rect(abs(velocity) / 3.8 + 0.15, heading)
+        if len(path) > 1:
+            path = _joined(evenly(path), place + lead, abs(lead))
+        start = [place, place + lead] if lead else [place]
+        points = rounded(np.concatenate([start, self._approach(np.array(start), path[0], height), path[1:]]))
+        self.route = Route(points, plan.walker.terrain.survey(points, self._floor, plan.gait), face)
+
+    @property
+    def _floor(self) -> float:
+        return self._past.steered[FLOOR, -1]
+
+    def _approach(self, start: Array, goal: complex, height: float) -> Array:
+        terrain, gait = self._plan.walker.terrain, self._plan.gait
+        if terrain.level or abs(goal - start[-1]) < 0.3:
+            return np.array([goal])
+        floor = terrain.survey(evenly(start), self._floor, gait).floor[-1]
+        return terrain.route((start[-1], floor), (goal, height), gait)
+
+    def at_speed(self, speed: float) -> Plan:
+        return min(self._options(speed, speed > pace.RUN_FROM), key=misfit)
+
+    def in_time(self, time: float) -> tuple[Plan, float]:
+        """The plan that stands nearest to `time`, and by how many seconds it is early."""
+        options: list[Plan] = []
+        aim, running = time, self._late(BRISKEST, False, time)
+        for _ in range(3):
+            options += self._options(self._speed_for(aim, running), running)
+            best = min(options, key=lambda option: abs(option.stands_at - time) + 0.3 * misfit(option))
+            aim += time - best.stands_at
+            if abs(best.stands_at - time) < 0.08 or abs(aim - time) > 1:
+                break
+        return best, time - best.stands_at
+
+    def _speed_for(self, time: float, running: bool) -> float:
+        low, high = (1.3, pace.TOP_SPEEDS["run"][0]) if running else (SLOWEST, pace.TOP_SPEEDS["walk"][0])
+        for _ in range(9):
+            speed = math.sqrt(low * high)
+            low, high = (speed, high) if self._late(speed, running, time) else (low, speed)
+        return high
+
+    def _late(self, speed: float, running: bool, time: float) -> bool:
+        return self._travel(speed, running, 0.75).settled - GLIDE > time
+
+    def _travel(self, speed: float, running: bool, effort: float) -> Travel:
+        braking = effort * (RUN_BRAKING if running else WALK_BRAKING)
+        return travel_along(self._past, self.route, speed, running, braking, self._plan.gait)
+
+    def _options(self, speed: float, running: bool) -> list[Plan]:
+        """With gentler and harder braking, as only some of them end the travel just as the closing foot lands."""
+        intent = Intent(speed if self.route.length > 0.01 else 0, running=running, arrives=True)
+        survey = self.route.survey if self._past.last == self._tick else None
+        options = []
+        for effort in (0.75, 0.5, 1.0, 0.6):
+            travel = self._travel(speed, running, effort)
+            options.append(self._plan.along(travel, _ending(intent, travel), self._tick, survey))
+            if misfit(options[-1]) < 0.07:
+                break
+        return options
+
+
+def keep_up(plan: Plan, tick: int, places: Array, hurry: float, face: complex | None) -> Plan:
+    """The plan that is at `places` on the ticks after `tick`, as far as a person can be."""
+    past, terrain = plan.past(tick), plan.walker.terrain
+    if not terrain.level and len(places) > 1 and abs(places[0] - past.controller(tick)[0]) < JOINING:
+        survey = terrain.survey(evenly(places), past.steered[FLOOR, -1], plan.gait)
+        places = held_back(places, in_time(survey.limits(math.inf, False, plan.gait), 1.1), hurry)
+    travel = chase(past, places, hurry)
+    if face is not None:
+        travel = facing(travel, face)
+    moves = abs(travel.controller(travel.last)[0] - travel.controller(tick)[0]) > 0.02 or len(places) > RATE
+    return plan.along(travel, _ending(Intent(0.9 * moves, arrives=True), travel), tick)
+
+
+def _ending(intent: Intent, travel: Travel) -> Intent:
+    return replace(intent, heading=travel.controller(travel.last)[2])
+
+
+def _joined(path: Array, place: complex, lead: float) -> Array:
+    """The path from where it is natural to join it: nobody on a path's first stretch goes back to its start."""
+    gaps = np.abs(path[: round((JOINING + lead) / SPACING)] - place)
+    nearest = int(gaps.argmin())
+    if gaps[nearest] > JOINING:
+        return path
+    return path[min(nearest + round(gaps[nearest] / SPACING), len(path) - 1) :]

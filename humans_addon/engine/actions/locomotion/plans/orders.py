@@ -1,0 +1,188 @@
+"""What each command asks of the body: a plan, and the tick at which the command is done."""
+
+import cmath
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ....body.body import Placement
+from ....errors import JobError
+from ....job.job import Command, Place
+from ....job.limits import MAX_SECONDS
+from ....maths.arrays import Array
+from ....maths.lines import arc_lengths
+from ....maths.signals import blur
+from ....scene.world import World
+from ....style.settings import Gait
+from .. import pace
+from ..build import Build
+from ..travel.chase import EASING, first_spell
+from ..travel.travel import LAG, Intent
+from ..units import RATE
+from . import braking
+from .journeys import Journey, keep_up
+from .plan import Plan
+
+PUNCTUAL = 0.25  # seconds
+OUTPACED = "cannot keep up"  # said of a body that follows an object
+
+
+@dataclass(frozen=True, eq=False)
+class Order:
+    plan: Plan
+    finish: int
+    expires: bool = False  # the walk has had its seconds or distance by then, so it stops unless more follows
+    arrival: Plan | None = None  # the stop that ends the walk exactly at its distance
+    resumes: bool = False  # the command is not done by then, but goes on after a wait
+
+
+class Orders:
+    """Commands come in the body's metres and seconds; plans and ticks are in the gait's units."""
+
+    def __init__(self, build: Build, world: World, placement: Placement) -> None:
+        self._build, self._world, self._placement = build, world, placement
+        self.notices: dict[str, None] = {}
+
+    def ticks(self, seconds: float) -> int:
+        return round(seconds / self._build.pace * RATE)
+
+    def seconds(self, ticks: float) -> float:
+        return ticks / RATE * self._build.pace
+
+    def under_way(self, command: Command, gait: Gait) -> Intent:
+        """The intent of a body that is already at the command's speed."""
+        if command.do in ("walk", "run"):
+            return self._intent(command, gait, 0.0)
+        if command.do not in ("follow", "go"):
+            return Intent()
+        if self._is_track(command):
+            start, soon = self._points(command.path or "", np.array([0.05, 0.25]) * self._build.pace)[0]
+            velocity = (soon - start) / 0.2
+            running = abs(velocity) > pace.RUN_FROM
+            top = pace.top_speed("run" if running else "walk", cmath.phase(velocity))
+            return Intent(velocity * min(top / abs(velocity), 1), 0.0, running) if abs(velocity) > 0.1 else Intent()
+        speed = self._cruise(command, gait)
+        return Intent(speed, running=speed > pace.RUN_FROM)
+
+    def move(self, plan: Plan, command: Command, tick: int) -> Order:
+        distance = (command.distance or 0) / self._build.size
+        if command.at is not None or not tick:  # the travel's controller is ahead of a moving body
+            distance = max(distance - LAG * abs(plan.past(tick).controller(tick)[1]), 0.0)
+        plan = plan.toward(self._intent(command, plan.gait, plan.intent_at(tick).heading), tick, distance)
+        if command.distance is not None:
+            finish = tick + int(np.argmax(braking.distance_left(plan, distance)[0] <= 0))
+            return Order(plan, finish, True, braking.stop_after(plan, distance))
+        if command.seconds is not None:
+            return Order(plan, tick + self.ticks(command.seconds), True)
+        return Order(plan, max(plan.travel.steady, tick))
+
+    def stop(self, plan: Plan, tick: int, seconds: float = 0.0) -> Order:
+        if plan.intent_at(tick).velocity:
+            plan = braking.stop(plan, tick)
+        return Order(plan, _done(plan, tick) + self.ticks(seconds))
+
+    def turn(self, plan: Plan, command: Command, tick: int) -> Order:
+        before, intent = plan.covering(tick, tick), plan.intent_at(tick)
+        if command.face is None:
+            plan = before.toward(replace(intent, heading=intent.heading + math.radians(command.by or 0)), tick)
+        else:
+            point = self._point(command.face, tick)
+            place, _, heading = before.travel.controller(tick)
+            for _ in range(3):  # a moving body aims from where its turn will end
+                heading += cmath.phase((point - place) / cmath.rect(1, heading)) if abs(point - place) > 0.05 else 0
+                plan = before.toward(replace(intent, heading=heading), tick)
+                place, _, _ = plan.travel.controller(max(plan.travel.steady, tick))
+        return Order(plan, _done(plan, tick))
+
+    def journey(self, plan: Plan, command: Command, tick: int) -> Order:
+        face = None if command.face is None else self._point(command.face, tick)
+        if self._is_track(command):
+            return self._keep_up(plan, command, tick, face)
+        path, heights = self._path(command, tick)
+        length = arc_lengths(np.append(plan.past(tick).controller(tick)[0], path))[-1]
+        speed = self._cruise(command, plan.gait) if command.arrive is None else pace.USUAL_SPEED["run"]
+        if self.seconds(length / speed * RATE) > MAX_SECONDS:
+            far = f"{length * self._build.size:,.0f} m"
+            raise JobError(f"The way to {_named(command)} is {far}, which takes over an hour; check the units")
+        journey = Journey(plan, tick, path, heights[0], face)
+        if command.do == "go" and (barrier := journey.route.survey.barrier):
+            raise barrier[1]
+        if (short := abs(journey.route.points[-1] - path[-1]) * self._build.size) > 0.05:
+            self.notice(f"There is no room to stand at {_named(command)}: the character stops {short:.2f} m from it")
+        if command.arrive is None:
+            found = journey.at_speed(self._cruise(command, plan.gait))
+            return Order(found, _done(found, tick))
+        found, early = journey.in_time(command.arrive / self._build.pace)
+        if early > 2 * PUNCTUAL:
+            wait = self.stop(plan, tick)
+            return Order(wait.plan, tick + round(early * RATE), resumes=True)
+        if (late := -early * self._build.pace) > PUNCTUAL:
+            self.notice(f"This body cannot be at {_named(command)} by {command.arrive:g} s: it is {late:.1f} s late")
+        return Order(found, _done(found, tick))
+
+    def _keep_up(self, plan: Plan, command: Command, tick: int, face: complex | None) -> Order:
+        name = command.path or ""
+        last = max(self.ticks(self._world.tracks[name].times[-1]), tick + 1)
+        ticks = np.arange(tick + 1 - EASING, last + 2 * EASING)
+        places = blur(self._points(name, (ticks / RATE + LAG) * self._build.pace)[0], EASING)[EASING:]
+        rests, moves = first_spell(places)
+        hurry = self._cruise(command, plan.gait)
+        plan = keep_up(plan, tick, places[: rests + 1], hurry, face if moves is None else None)
+        if (late := self.seconds(plan.travel.steady - tick - rests)) > 2.0 and rests and face is None:
+            self.notice(f"This body {OUTPACED} with {name!r}: it gets to where that rests {late:.1f} s late")
+        return Order(plan, _done(plan, tick)) if moves is None else Order(plan, tick + moves, resumes=True)
+
+    def _is_track(self, command: Command) -> bool:
+        track = self._world.tracks.get(command.path or "")
+        return command.path not in self._world.curves and track is not None and bool(np.ptp(track.points, axis=0).any())
+
+    def _path(self, command: Command, tick: int) -> tuple[Array, Array]:
+        if curve := self._world.curves.get(command.path or ""):
+            return self._seen(curve.line)
+        time = self.seconds(tick) if command.arrive is None else command.arrive
+        return self._points(command.to or command.path or "", np.array([time]))
+
+    def _point(self, place: Place, tick: int) -> complex:
+        return complex(self._points(place, np.array([self.seconds(tick)]))[0][0])
+
+    def _points(self, place: Place, times: Array) -> tuple[Array, Array]:
+        return self._seen(self._world.where(place, times))
+
+    def _seen(self, points: Array) -> tuple[Array, Array]:
+        x, y, z = self._placement.from_world(points).T / self._build.size
+        return x + 1j * y, z
+
+    def _intent(self, command: Command, gait: Gait, heading: float) -> Intent:
+        direction = math.radians(command.direction)
+        speed = self._speed(command, command.do, direction, gait)
+        return Intent(cmath.rect(speed, direction), heading, command.do == "run")
+
+    def _cruise(self, command: Command, gait: Gait) -> float:
+        fast = (command.speed or 0) / self._build.pace > pace.RUN_FROM
+        return self._speed(command, "run" if fast else "walk", 0.0, gait)
+
+    def _speed(self, command: Command, kind: str, direction: float, gait: Gait) -> float:
+        least, top = pace.LEAST_SPEED[kind], pace.top_speed(kind, direction)
+        if command.speed is None:
+            share = gait.pace if kind == "walk" else math.sqrt(gait.pace)
+            return min(min(pace.USUAL_SPEED[kind], (0.68 if kind == "walk" else 0.85) * top) * share, top)
+        wanted = command.speed / self._build.pace
+        speed = min(max(wanted, least), top)
+        if speed != wanted:
+            course = f" in direction {command.direction:g}°" if command.direction else ""
+            given = speed * self._build.pace
+            self.notice(f"This body cannot {kind} at {command.speed:g} m/s{course}: it goes at {given:.2f} m/s")
+        return speed
+
+    def notice(self, text: str) -> None:
+        self.notices[text] = None
+
+
+def _done(plan: Plan, tick: int) -> int:
+    return max(plan.travel.steady if plan.intent.endless else math.ceil(plan.stands_at * RATE) + 1, tick)
+
+
+def _named(command: Command) -> str:
+    place = command.to or command.path or ""
+    return repr(place) if isinstance(place, str) else str(tuple(round(part, 2) + 0.0 for part in place))

@@ -1,0 +1,88 @@
+"""From a posture at any times to every joint's rotation."""
+
+import math
+
+import numpy as np
+
+from ....body.body import SIDES, Body
+from ....maths import limb, quaternion
+from ....maths.arrays import LEFT, UP, Array, vectors
+from ....maths.plane import flattened, turn
+from ....maths.signals import soft_positive
+from ..build import Build
+from ..units import SIGN
+from . import feet
+from .feet import Footing
+from .hands import pose_hands
+from .legs import ceiling
+from .posture import Posture, hip_joints
+
+LOCKED_KNEE = math.radians(2.2)  # no knee gets straighter: an IK solver that plays our feet would lose its bend
+
+
+def pose(body: Body, build: Build, posture: Posture, footing: Footing) -> tuple[Array, Array]:
+    """The pelvis's position in the body's metres, and `[times, joints, 4]` rotations relative to the parents."""
+    local = np.zeros((len(body.joints), 4, len(posture.grip))).transpose(2, 0, 1)
+    local[..., 0] = 1
+    _pose_trunk(body, posture, local)
+    middle = _pose_legs(body, build, posture, footing, local)
+    pose_hands(body, posture, local)
+    to_pelvis = body.neutral[0] - body.neutral[[body.index("thigh", side) for side in SIDES]].mean(0)
+    return middle * build.size + quaternion.rotate(local[:, 0], to_pelvis), local
+
+
+def _set_both(body: Body, local: Array, segment: str, rotations: Array) -> None:
+    for side, rotation in zip(SIDES, rotations, strict=True):
+        for joint in body.chain(segment, side)[:1]:
+            local[:, joint] = rotation
+
+
+def _pose_trunk(body: Body, posture: Posture, local: Array) -> None:
+    """However many bones the spine and the neck have, they share the bend of the three and two parts of ours."""
+    spine, neck = body.chain("spine"), body.chain("neck")
+    along = np.concatenate([np.linspace(0, 3, len(spine) + 1), np.linspace(3, 5, len(neck) + 1)[1:], [6]])
+    below = np.minimum(along.astype(int), 5)
+    share = (along - below)[:, None]
+    roll, pitch, yaw = posture.trunk[:, below] * (1 - share) + posture.trunk[:, below + 1] * share
+    rotations = quaternion.from_angles(roll, pitch, yaw + posture.travel[2])
+    local[:, 0] = rotations[0]
+    local[:, [*spine, *neck, body.index("head")]] = quaternion.relative(rotations[:-1], rotations[1:]).swapaxes(0, 1)
+    for segment, sign in (("breast", 1.0), ("buttock", -0.4)):
+        if any(body.chain(segment, side) for side in SIDES):
+            _set_both(body, local, segment, quaternion.about(LEFT, sign * np.stack([posture.jiggle] * 2)))
+
+
+def _pose_legs(body: Body, build: Build, posture: Posture, footing: Footing, local: Array) -> Array:
+    rock, pitch, toe_limit, roll, flare, droop, *nudge = posture.feet
+    # Smoothing leaves a trace of pitch in a heel strike, which would lift the heel that the foot stands on.
+    pitch = pitch - pitch / np.hypot(1, pitch / 0.012) * rock**2 / (rock**2 + 0.002)
+    yaw, pelvis = footing.yaw + SIGN * flare * footing.air, local[:, 0]
+    rolling = feet.Rolling(build, footing, yaw, rock, toe_limit, roll)
+    ankles, side_roll = rolling.ankles(pitch) + vectors(*nudge) * footing.air[..., None], rolling.side_roll
+
+    # Where one plan fades into the next, a foot can be a hair out of reach: the pelvis gives, never the foot.
+    hips = hip_joints(build, vectors(posture.hips[0], posture.hips[1], 0.0), pelvis)
+    height = posture.hips[2]
+    for limit in ceiling(hips, ankles, limb.span(build.thigh, build.shin, LOCKED_KNEE)):
+        height = height - soft_positive(height - limit, 0.0004)
+    hips[..., 2] += height
+
+    # The knee points mostly where the foot does, a little where the pelvis does, and inward as the arch flattens.
+    knee_yaw = footing.yaw + 0.13 * (posture.trunk[2, 0] + posture.travel[2] - footing.yaw)
+    toed_in = soft_positive(footing.yaw[1] - footing.yaw[0] + 0.05, 0.15)  # the knees would knock if they followed
+    knee_yaw += SIGN * (0.85 * roll + 0.4 * toed_in)
+    leg = ankles - hips
+    seen = flattened(leg) * turn(-knee_yaw)
+    thigh, knee = limb.solve(vectors(seen.real, seen.imag, leg[..., 2]), build.thigh, build.shin, limb.KNEE)
+    thigh = quaternion.multiply(quaternion.about(UP, knee_yaw), thigh)
+    if footing.relief:
+        ground = quaternion.from_angles(footing.relief.bank, footing.relief.pitch, yaw)
+        foot = quaternion.multiply(ground, quaternion.multiply(quaternion.about(LEFT, pitch - rock), side_roll))
+    else:
+        foot = quaternion.multiply(quaternion.from_angles(0.0, pitch - rock, yaw), side_roll)
+    _set_both(body, local, "thigh", quaternion.relative(pelvis, thigh))
+    _set_both(body, local, "shin", knee)
+    _set_both(body, local, "foot", quaternion.relative(quaternion.multiply(thigh, knee), foot))
+    toes = quaternion.about(LEFT, droop * footing.air - feet.toe_bend(pitch, toe_limit))
+    _set_both(body, local, "toe", quaternion.relative(side_roll, toes))
+    return vectors(posture.hips[0], posture.hips[1], height)

@@ -1,0 +1,105 @@
+"""Where feet go: beside the planned travel, and clear of each other."""
+
+import cmath
+import math
+
+from ....body.body import STANDARD_LEG
+from ....style.settings import Gait
+from ..travel.travel import Travel
+from ..units import GRAVITY
+from .treads import Foothold
+from .walker import Walker
+
+WALK_TRACK, RUN_TRACK = 0.11, 0.075  # between the two ankles' lines
+MOST_ACROSS = 0.1  # past the body's middle; any further, and the other knee cannot get by
+USUAL_TIP, USUAL_HEEL = 0.2, 0.04
+MOST_OPEN, MOST_CLOSED = math.radians(100), math.radians(22)  # between the two feet
+
+
+class Placer:
+    def __init__(self, walker: Walker, gait: Gait, travel: Travel) -> None:
+        self.walker, self.gait, self.travel = walker, gait, travel
+        self.build = build = walker.build
+        self._stand: dict[int, Foothold] = {}
+        self._toe_out = math.radians(gait.toe_out)
+        self._heel, self._tip = float(build.heel[..., 0].mean()), float(build.tip[..., 0].mean())
+        # A short foot cannot push as far behind, and a long heel reaches further ahead.
+        self._ahead = 1.1 * max(USUAL_TIP - self._tip, 0) + 0.6 * (min(-self._heel, 0.09) - USUAL_HEEL)
+        self._ahead += 0.1 * build.short_arch
+
+    def standing(self, side: int) -> Foothold:
+        """Where the foot stands once the travel has ended: its ankle a little behind the hips."""
+        if side not in self._stand:
+            sign, heading = 1 - 2 * side, self.travel.hips.item(-1)
+            offset = complex(-0.025, sign * (self.build.stand_width + max(self.gait.step_width, 0)) / 2)
+            place = self.travel.place.item(-1) + offset * cmath.rect(1, heading)
+            hold = Foothold(place, heading + sign * self._toe_out)
+            self._stand[side] = self.on_a_tread(side, hold, math.inf, None)[0]
+        return self._stand[side]
+
+    def rested(self, hold: Foothold, time: float) -> tuple[Foothold, float]:
+        """`hold` on the ground that the body is over at `time`, and how bad a place that is."""
+        return (hold, 0.0) if self.walker.terrain.level else self.walker.treads.rest(hold, self._floor(time))
+
+    def on_a_tread(self, side: int, hold: Foothold, time: float, other: Foothold | None) -> tuple[Foothold, float]:
+        """`hold` on that ground, moved along the way to where it is borne, and by how much."""
+        if self.walker.terrain.level:
+            return hold, 0.0
+        velocity = self.travel.at(self.travel.velocity, time)
+        way = cmath.rect(1, self.travel.at(self.travel.hips, time).real + cmath.phase(velocity) * (abs(velocity) > 0.1))
+        return self.walker.treads.choose(side, hold, self._floor(time), way, other)
+
+    def _floor(self, time: float) -> float:
+        return self.travel.at(self.travel.floor, time).real
+
+    def stands(self, side: int, hold: Foothold) -> bool:
+        """Whether a foot is near enough to its standing place to stay."""
+        wanted = self.standing(side)
+        return abs(hold.place - wanted.place) < 0.045 and abs(hold.yaw - wanted.yaw) < math.radians(3)
+
+    def passing(self, side: int, time: float, interval: float) -> Foothold:
+        """The foothold that the hips pass over at `time`."""
+        travel, sign = self.travel, 1 - 2 * side
+        heading, velocity, run = (travel.at(signal, time) for signal in (travel.hips, travel.velocity, travel.run))
+        facing = cmath.rect(1, heading.real)
+        # Going sideways or round, the foot on that side leads and the other closes, so that they never cross.
+        turn = (travel.at(travel.hips, time + interval / 2) - travel.at(travel.hips, time - interval / 2)).real
+        slow = max(1 - abs(velocity.real) / 0.9, 0.0)
+        track = max(WALK_TRACK + run.real * (RUN_TRACK - WALK_TRACK), (0.9 - 0.3 * run.real) * self.build.leg_gap)
+        track += slow * max(self.build.stand_width - track, 0) + self.gait.step_width + abs(velocity.imag) * interval
+        # A body leans into a turn, so its feet are outside it.
+        push = travel.at(travel.acceleration, time) / facing * STANDARD_LEG / GRAVITY
+        # Going down, a foot lands nearly under the hips.
+        under = 0.0 if self.walker.terrain.level else 0.14 * max(min(travel.at(travel.grade, time).real, 0), -0.65)
+        offset = complex(
+            self._ahead * velocity.real / (abs(velocity.real) + 0.3) - 0.025 * slow + under,
+            sign * max(track / 2 + min(-0.7 * sign * push.imag, MOST_ACROSS + 0.05), -MOST_ACROSS),
+        )
+        yaw = heading.real + sign * (self._toe_out + abs(turn) * (0.2 + 0.3 * slow))
+        return Foothold(travel.at(travel.place, time) + offset * facing, yaw)
+
+    def clear_of(self, other: Foothold, side: int, hold: Foothold) -> Foothold:
+        """`hold`, turned no further from the other foot than hips allow, and moved outward until it is off it."""
+        sign = 1 - 2 * side
+        spread = min(max(sign * (hold.yaw - other.yaw), -MOST_CLOSED), MOST_OPEN)
+        hold = Foothold(hold.place, other.yaw + sign * spread)
+        if abs(hold.place - other.place) > self._tip - self._heel + 2 * self.build.leg_gap:
+            return hold
+        outward = sign * 1j * cmath.rect(1, (hold.yaw + other.yaw) / 2)
+        wanted = 0.8 * min(self.build.foot_width, self.build.leg_gap)
+        for _ in range(40):
+            beside = ((hold.place - other.place) / outward).real > 0.5 * wanted
+            if beside and self._gap(hold, other) >= wanted:
+                break
+            hold = Foothold(hold.place + 0.01 * outward, hold.yaw)
+        return hold
+
+    def _gap(self, a: Foothold, b: Foothold) -> float:
+        """The distance between the middle lines of two soles that do not cross."""
+
+        def to_sole(point: complex, sole: Foothold) -> float:
+            local = (point - sole.place) * cmath.rect(1, -sole.yaw)
+            return abs(local - min(max(local.real, self._heel), self._tip))
+
+        ends = (self._heel, 0.0, self._tip)
+        return min(to_sole(p.place + cmath.rect(end, p.yaw), q) for p, q in ((a, b), (b, a)) for end in ends)

@@ -1,0 +1,241 @@
+"""The step planner: when each foot lifts and lands to keep up with the travel."""
+
+import cmath
+import math
+import random
+from dataclasses import replace
+from functools import cached_property, lru_cache
+
+from ....style.curves import step_shape
+from .. import pace
+from ..travel.survey import RISER
+from ..travel.travel import Intent
+from .footholds import Placer
+from .step import Aim, Step, last_of
+from .treads import SOUND, Foothold
+
+REACTION = 0.08  # a foot that lifts sooner than this after a command goes on as timed; a runner's for longer
+WEIGHT_SHIFT = 0.3  # from standing, the first foot lifts after this long
+SLOWING = 1.085  # the most that one step interval may exceed the one before
+LAST_STEPS = 0.85  # a foot that lands this close to the end of the travel goes to where it will stand
+FURTHEST = 0.27  # from under the hips, for a runner's flat foot
+QUICKEST_TREAD = 0.56  # seconds
+FORESIGHT = 3  # steps that lengthen or shorten, so that the next one meets its tread
+
+
+def first_stand(placer: Placer) -> list[Step]:
+    """Both feet, as if they had landed long ago."""
+    holds = [placer.standing(side) for side in (0, 1)]
+    return [Step(i - 1, i, i - 101.0, i - 100.0, hold, hold, 0.55, standing=True) for i, hold in enumerate(holds)]
+
+
+class StepPlanner:
+    """Plans the steps along one travel, after those that were under way at `now`."""
+
+    def __init__(self, placer: Placer, intent: Intent, now: float) -> None:
+        self.placer, self.intent, self.now = placer, intent, now
+        self.walker, self.gait, self.travel = placer.walker, placer.gait, placer.travel
+        # Factors on the step interval. Adults of any height and style run at much the same cadence.
+        self._walk_factor = self.gait.stride * (1 - 0.25 * self.walker.build.short_arch)
+        self._run_factor = (self.gait.stride / min(max(self.walker.build.size, 0.88), 1.2)) ** 0.3
+        self._run_factor *= 1 - 0.21 * self.walker.build.short_arch  # such a foot cannot push far behind
+        self._push = 0.13 + float(self.walker.build.tip[..., 0].mean())  # a raised heel reaches this much further
+        self._set_until = now + REACTION * (1 + 1.5 * self.travel.at(self.travel.run, now).real)
+        self._steady = max(self.travel.settled, now) + 0.1 if self.walker.terrain.level else math.inf
+        self._goal = pace.effort(intent.velocity)
+
+    def under_way(self, since: float, phase: float) -> list[Step]:
+        """The steps of a body that was already moving at `since`, `phase` strides after a left landing at `now`."""
+        interval, _ = self._rhythm(self.now)
+        land = self.now - 2 * interval * (phase + math.floor((self.now - since) / (2 * interval) - phase))
+        steps = []
+        for side, time in ((1, land - interval), (0, land)):
+            hold = self.placer.rested(self.placer.passing(side, time, interval), time)[0]
+            steps.append(Step(0, side, time - interval, time, hold, hold, interval))
+        steps = StepPlanner(self.placer, self.intent, since).go_on(steps, self.now + 1e-6)
+        return [replace(step, number=number) for number, step in enumerate(steps, 2 - len(steps))]
+
+    def replan(self, before: list[Step]) -> list[Step]:
+        """The steps of `before` that are under way, and the first new one."""
+        steps: list[Step] = []
+        for step in before:
+            if step.lift < self._set_until:
+                steps.append(self._reaimed(step, steps) if step.land > self.now else step)
+        if self._stands(steps):
+            return steps
+        coming = before[len(steps)] if len(before) > len(steps) else None
+        ready = min(coming.lift if coming else math.inf, self.now + WEIGHT_SHIFT / max(self.walker.build.size, 1))
+        if steps[-1].land < self.now and all(last_of(steps, side).standing for side in (0, 1)):
+            return [*steps, self._from_rest(steps, coming.side if coming else self._leading_side(steps), ready)]
+        return [*steps, self._fitted(steps, ready)]
+
+    def go_on(self, steps: list[Step], until: float) -> list[Step]:
+        """`steps`, and more until one lands after `until` or the body stands. The last few may yet change."""
+        steps = steps.copy()
+        while steps[-1].land < until and not self._stands(steps):
+            step = self._next(steps, self.now)
+            if abs(step.shift) > 0.02:
+                self._prepare(steps, step)
+                step = self._fitted(steps, self.now)
+            steps.append(step)
+        return steps
+
+    def _prepare(self, steps: list[Step], coming: Step) -> None:
+        """Retimes the last few steps, so that the coming one need not reach for its tread."""
+        count = 0
+        while count < FORESIGHT and steps[-1 - count].free and steps[-2 - count].lift > self._set_until:
+            count += 1
+        delay = self._delay(coming) / (count + 1)
+        del steps[len(steps) - count :]
+        for _ in range(count):
+            steps.append(self._next(steps, self.now, delay))
+
+    def _delay(self, step: Step) -> float:
+        """How much later the body passes the place that the ground made this step take."""
+        return step.shift / max(abs(self.travel.at(self.travel.velocity, step.land + 0.3)), 0.3)
+
+    def _fitted(self, steps: list[Step], ready: float) -> Step:
+        step = self._next(steps, ready)
+        if not step.shift or not self.intent.velocity:
+            return step
+        # On stairs people would rather reach for a tread than hurry to it.
+        soonest = min(QUICKEST_TREAD - step.interval, 0.0) if abs(step.stepped) > RISER else -math.inf
+        return replace(self._next(steps, ready, max(0.8 * self._delay(step), soonest)), free=False)
+
+    def _ending(self, time: float) -> bool:
+        return not self.intent.velocity or (self.intent.arrives and time > self.travel.settled - 1.5)
+
+    def _stands(self, steps: list[Step]) -> bool:
+        ending = self._ending(max(steps[-1].land, self.now))
+        return ending and all(self.placer.stands(side, last_of(steps, side).hold) for side in (0, 1))
+
+    def _leading_side(self, steps: list[Step]) -> int:
+        """The foot on the side that the body is about to go, else the one that has stood longer."""
+        travel, soon = self.travel, self.now + 0.8
+        turn = (travel.at(travel.heading, soon) - travel.at(travel.heading, self.now)).real
+        aside = travel.at(travel.velocity, soon).imag
+        lead = aside if abs(aside) > 0.1 else turn
+        return 1 - steps[-1].side if abs(lead) < 0.05 else int(lead < 0)
+
+    def _rhythm(self, time: float) -> tuple[float, float]:
+        return self._steady_rhythm if time > self._steady else self._rhythm_at(time)
+
+    @cached_property
+    def _steady_rhythm(self) -> tuple[float, float]:
+        return self._rhythm_at(math.inf)
+
+    def _rhythm_at(self, time: float) -> tuple[float, float]:
+        travel, running = self.travel, self.intent.running
+        speed, run = pace.effort(travel.at(travel.velocity, time)), travel.at(travel.run, time).real
+        if self.walker.beat and self._goal and abs(run - running) < 0.05:
+            return self.walker.beat
+        turning = abs(travel.at(travel.look, time).real) > (0.3 if self.intent.arrives else 0.1)
+        least = pace.BRISK if turning or not self._goal else pace.least_speed(self._goal, running)
+        interval, stance = pace.rhythm(max(speed, least), run)
+        return interval * self._walk_factor ** (1 - run) * self._run_factor**run, stance
+
+    def _whim(self, number: int) -> tuple[float, ...]:
+        """How this step differs from the others, in timing, width and toe-out. A stop is stepped with care."""
+        amount = self.gait.variation if self.intent.velocity else 0.0
+        timing, width, toe_out = _dice(self.walker.seed)[number % 251]
+        return amount * timing, amount * width, amount * toe_out
+
+    def _from_rest(self, steps: list[Step], side: int, ready: float) -> Step:
+        interval, stance = self._rhythm(self.now + 0.35)
+        return self._step(steps, side, ready, ready + min(2 * interval * (1 - stance), 0.46), interval)
+
+    def _next(self, steps: list[Step], ready: float, delay: float = 0.0) -> Step:
+        last, own = steps[-1], last_of(steps, 1 - steps[-1].side)
+        interval = min(self._rhythm(last.land + 0.25)[0], SLOWING * last.interval)
+        _, stance = self._rhythm(last.land - 0.3 * last.interval)
+        swing = (1 - stance) * (interval + min(last.interval, 1.15 * interval))
+        # A limp hurries the sound foot, to get off the other.
+        limp = self.gait.asymmetry * (1 - 2 * own.side) * (0.16 if stance > 0.5 else 0.08)
+        drawn = 1 + limp + 0.012 * self._whim(last.number + 1)[0] + min(max(delay / interval, -0.14), 0.25)
+        lift = self._within_reach(own, last.land + (interval - swing) * (drawn if swing < interval else 1))
+        lift = max(lift, ready, own.land + 0.1, last.lift + 0.1)
+        land = max(last.land + drawn * interval, lift + 0.85 * min(drawn, 1) * swing)
+        step = self._step(steps, own.side, lift, land, min((land - last.land) / drawn, 1.2 * interval))
+        return replace(step, free=True) if self._is_free(step, delay) else step
+
+    def _is_free(self, step: Step, delay: float) -> bool:
+        return not (self.walker.terrain.level or delay or step.shift or abs(step.stepped) > RISER)
+
+    def _within_reach(self, step: Step, lift: float) -> float:
+        """When a foot is to lift, given the rhythm's time. A runner's lifts sooner if it is left too far away."""
+        travel = self.travel
+        looping = self.walker.beat and self._goal and lift > self._steady  # a loop keeps its contact times
+        if looping or not (run := travel.at(travel.run, lift).real):
+            return lift
+        way = (step.hold.place - travel.at(travel.place, lift)) * cmath.rect(1, -step.hold.yaw)
+        room = FURTHEST + self._push * (way.real < 0)
+        excess = math.hypot(way.real, 0.7 * way.imag) - room
+        return lift - min(3 * run, 1) * min(max(excess, 0) / max(abs(travel.at(travel.velocity, lift)), 1), 0.07)
+
+    def _step(self, steps: list[Step], side: int, lift: float, land: float, interval: float) -> Step:
+        origin = last_of(steps, side).hold
+        travel, middle = self.travel, (lift + land) / 2
+        _, *progress = step_shape(travel.at(travel.velocity, middle).real, travel.at(travel.run, middle).real)
+        step = Step(steps[-1].number + 1, side, lift, land, origin, origin, interval, tuple(progress))
+        return self._placed(step, last_of(steps, 1 - side).hold).over_the_ground()
+
+    def _placed(self, step: Step, other: Foothold) -> Step:
+        ending, shift = self._ending(step.land), 0.0
+        last = ending and step.land > self.travel.settled - LAST_STEPS * self.gait.stride
+        hold, time = (self.placer.standing(step.side), self.travel.settled) if last else self._passing(step)
+        if self.intent.braking and self.travel.at(self.travel.run, step.land).real > 0:
+            hold = self._no_longer(step, other, hold)
+        hold = self.placer.clear_of(other, step.side, hold)
+        if last:
+            hold = self.placer.rested(hold, time)[0]
+        else:
+            hold, shift = self.placer.on_a_tread(step.side, hold, time, other)
+        return replace(step, hold=hold, standing=ending and self.placer.stands(step.side, hold), shift=shift)
+
+    def _passing(self, step: Step) -> tuple[Foothold, float]:
+        """Where the foot goes on level ground, and when the hips pass over it."""
+        travel = self.travel
+        interval, stance = self._rhythm(step.land + 0.25)
+        interval, run = min(interval, SLOWING * step.interval), travel.at(travel.run, step.land).real
+        share, *_ = step_shape(travel.at(travel.velocity, step.land).real, run)
+        down = 2 * stance * interval * (1 - 0.12 * self.gait.asymmetry * (1 - 2 * step.side))
+        # A walker's foot lands as far ahead as suits the speed then; a runner's, as suits the whole stance.
+        early, suited = (abs(travel.at(travel.velocity, step.land + part * down / 2)) for part in (share, run))
+        time = step.land + share * down * (suited + 0.3) / (early + 0.3)
+        hold, (_, wide, out) = self.placer.passing(step.side, time, interval), self._whim(step.number)
+        return Foothold(hold.place + cmath.rect(0.005 * wide, hold.yaw) * 1j, hold.yaw + 0.014 * out), time
+
+    def _no_longer(self, step: Step, other: Foothold, hold: Foothold) -> Foothold:
+        """A runner's braking step is no longer than the one before it, unless the body was still speeding up."""
+        travel = self.travel
+        facing, velocity = cmath.rect(1, travel.at(travel.hips, step.land).real), travel.at(travel.velocity, step.land)
+        before = max(((other.place - step.origin.place) / facing).real, 0.9 * velocity.real * step.interval)
+        excess = ((hold.place - other.place) / facing).real - max(before, 0.5)
+        return hold._replace(place=hold.place - min(max(excess, 0), 0.08) * facing)
+
+    def _reaimed(self, step: Step, before: list[Step]) -> Step:
+        """A foot under way keeps its timing, and changes its aim as far as the time left allows."""
+        wanted = self._placed(step, last_of(before, 1 - step.side).hold)
+        change = wanted.hold.plus(step.hold, -1)
+        needed = max(abs(change.place), 0.4 * abs(change.yaw))
+        if needed < 1e-9:
+            return step
+        late = min(max((0.45 - step.land + self.now) / 0.2, 0.0), 1.0)  # a runner's leg is soon at full stretch
+        room = leeway(step, self.now) * (1 - 0.8 * late * self.travel.at(self.travel.run, self.now).real)
+        hold = step.hold.plus(change, min(1.0, room / needed))
+        hold, fault = self.placer.rested(hold, step.land)
+        if fault > SOUND or abs(hold.stepped_from(step.hold)) > 0.03:
+            return step  # it is too late for another tread
+        standing = self._ending(step.land) and self.placer.stands(step.side, hold)
+        return replace(wanted, hold=hold, standing=standing, aims=(*step.aims, Aim(self.now, step.hold)))
+
+
+def leeway(step: Step, now: float) -> float:
+    """How far a foot under way can still move its landing without a visible jerk."""
+    return 6 * min(max(step.land - now, 0.0), 0.55) ** 3
+
+
+@lru_cache(8)
+def _dice(seed: int) -> list[tuple[float, ...]]:
+    die = random.Random(f"{seed} steps")
+    return [tuple(die.uniform(-1, 1) for _ in range(3)) for _ in range(251)]

@@ -1,0 +1,87 @@
+"""One step: a foot's way from one foothold to the next."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from ....maths.arrays import Array
+from .treads import Foothold
+
+# See `Step.swing`. Upstairs the foot rises first, and downstairs it goes out over the edge first.
+UPSTAIRS = (-0.1, 0.0, 0.75, 1.0, 0.5, 1.0, 1.15, 1.1)
+DOWNSTAIRS = (0.1, 0.6, 1.0, 1.0, -0.05, 0.1, 0.35, 0.85)
+UPHILL = (0.1, 0.5, 1.02, 1.07)  # a foot comes down onto a slope too
+
+
+class Aim(NamedTuple):
+    """Where a swinging foot was heading until a command changed its mind."""
+
+    until: float
+    hold: Foothold
+
+
+@dataclass(frozen=True)
+class Step:
+    number: int  # the first to land after time 0 is 1
+    side: int  # 0 left, 1 right
+    lift: float
+    land: float
+    origin: Foothold
+    hold: Foothold
+    interval: float  # of the rhythm: the time since the landing before, had there been one and nothing to retime it
+    progress: tuple[float, ...] = (0.0, 0.3, 0.7, 1.0)  # the inner control points of a swing on level ground
+    stepped: float = 0.0  # the part of its rise that is stairs or a kerb
+    standing: bool = False  # the foot is where the body will stand
+    aims: tuple[Aim, ...] = ()
+    shift: float = 0.0  # how far along the way the foot went to find a tread
+    free: bool = False  # it may yet be retimed for the sake of a later step
+    carry: complex = 0j  # how far the body leaves its travel to suit the user's footprints
+    reached: bool = True  # False where the user's footprint for it is out of reach
+
+    def over_the_ground(self) -> "Step":
+        """With `stepped` as its footholds have it."""
+        if self.hold.height == self.origin.height and not self.stepped:
+            return self
+        return replace(self, stepped=self.hold.stepped_from(self.origin))
+
+    @property
+    def swing(self) -> tuple[float, ...]:
+        """The inner control points of the swing's way along, and then of its way up."""
+        level = (*self.progress, *(UPHILL if self.hold.height > self.origin.height else self.progress))
+        share = min(abs(self.stepped) / 0.12 - 0.25, 1.0, 3.2 - 2 * abs(self.hold.place - self.origin.place))
+        if share <= 0:  # a long step has room enough
+            return level
+        points = UPSTAIRS if self.stepped > 0 else DOWNSTAIRS
+        return tuple(own + share * (point - own) for own, point in zip(level, points, strict=True))
+
+
+def last_of(steps: list[Step], side: int) -> Step:
+    return next(step for step in reversed(steps) if step.side == side)
+
+
+def between_feet(steps: list[Step], times: Array, value: Callable[[Step, Step], complex]) -> Array:
+    """A signal that, as each foot lands, has a value that depends on that step and on the other foot's."""
+    knots: list[tuple[float, complex]] = []
+    for index, step in enumerate(steps[1:], 1):
+        other = next((other for other in reversed(steps[max(index - 3, 0) : index]) if other.side != step.side), step)
+        if knots and step.lift - 0.2 > knots[-1][0] + 0.2:
+            knots.append((step.lift - 0.2, knots[-1][1]))
+        knots.append((step.land, value(step, other)))
+    return np.interp(times, [time for time, _ in knots], [found for _, found in knots])
+
+
+def phases(steps: list[Step], times: Array) -> Array:
+    """In strides: whole when the left foot lands, and a half when the right one does."""
+    knots = [(steps[0].land, steps[0].side / 2)]
+    for before, step in pairwise(steps):
+        phase = knots[-1][1]
+        landing = phase + (1.0 if step.side == before.side else 0.5)
+        if step.land - before.land > 3 * step.interval:  # a stand: the rhythm runs out, and starts again
+            landing += 1
+            knots += [(before.land + step.interval, phase + 0.5), (step.land - 1.8 * step.interval, landing - 0.9)]
+        knots.append((step.land, landing))
+    knots.append((knots[-1][0] + steps[-1].interval, knots[-1][1] + 0.5))
+    return np.interp(times, *np.transpose(knots))

@@ -1,0 +1,114 @@
+"""The ground along a way, in the gait's units, and how fast people go over it."""
+
+import hashlib
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from ....errors import GroundError
+from ....maths.arrays import Array
+from ....maths.lines import arc_lengths
+from ....maths.plane import flattened, raised
+from ....maths.signals import blur, erode
+from ....navigation.route import find_route
+from ....scene.ground import Ground
+from ....style.settings import Gait
+from .. import pace
+
+SPACING = 0.02  # between the samples of a way
+RISER = 0.04  # a change of height between two samples that no slope explains
+DEEPEST_TREAD = 0.75
+
+
+@dataclass(frozen=True, eq=False)
+class Survey:
+    """Samples are `SPACING` apart."""
+
+    floor: Array  # it stays level from a barrier on
+    barrier: tuple[float, GroundError] | None = None  # the distance at which the way is barred, and why
+
+    def limits(self, speed: float, running: bool, gait: Gait) -> Array:
+        """The speed at each sample of someone who goes at `speed` on level ground."""
+        rises = np.diff(self.floor, append=self.floor[-1])
+        edges = np.flatnonzero(np.abs(rises) > RISER)
+        rises[edges] = 0
+        grade = blur(rises, 25) / SPACING
+        usual = speed / (1 + np.where(grade > 0, 2.6, 2.2) * np.abs(grade) ** 1.6)
+        usual /= 1 + 1.5 * blur(np.abs(rises / SPACING - grade), 25)  # rough ground
+        interval, _ = pace.rhythm(pace.least_speed(speed, running), running)
+        # Whatever the speed, one step climbs no more than a stair does.
+        limits = np.minimum(usual, (0.19 if running else 0.25) / interval / np.maximum(np.abs(grade), 0.01))
+        interval = 1.1 * interval * gait.stride**0.3 if running else gait.stride * min(max(interval, 0.6), 0.72)
+        edges = edges[np.diff(edges, prepend=-9) > 3]  # a rounded nosing is one edge
+        treads = np.diff(edges, prepend=-math.inf, append=math.inf) * SPACING
+        for edge, tread in zip(edges, np.minimum(treads[:-1], treads[1:]), strict=True):
+            rise = abs(self.floor[min(edge + 3, len(limits) - 1)] - self.floor[edge])
+            stride = tread if tread < DEEPEST_TREAD else (1 + 0.6 * running) * max(0.85 - 1.8 * rise, 0.35)
+            near = slice(max(edge - round(0.3 / SPACING), 0), edge + round(min(tread, 0.3) / SPACING))
+            limits[near] = np.minimum(limits[near], max(stride, 0.15) / interval)
+        return erode(limits, 2)
+
+
+class Terrain:
+    """The ground in the gait's units."""
+
+    def __init__(self, ground: Ground, size: float) -> None:
+        self.ground, self.size, self.level = ground, size, ground.level
+
+    def heights(self, points: Array, near: Array | float, up: float) -> Array:
+        """The highest surface no more than `up` above `near`. Where there is none, the ground is far below."""
+        found = self.ground.heights(points * self.size, near * self.size, up * self.size) / self.size
+        return np.fmax(found, near - 1.0)
+
+    def start(self) -> float:
+        """The height of the ground under the character's own place."""
+        origin = np.zeros(1, complex)
+        height = self.ground.heights(origin, 0.0)
+        if np.isnan(height[0]):  # a character whose origin is at its hips stands in the floor
+            height = self.ground.heights(origin, 0.0, 0.75 * self.ground.body.height)
+        if np.isnan(height[0]):
+            self.ground.check(origin, height)
+        return float(height[0]) / self.size
+
+    def headroom(self, gait: Gait) -> float:
+        """In the body's metres."""
+        height = self.ground.body.height
+        return height - gait.crouch * self.size - 0.42 * height * (1 - math.cos(math.radians(gait.lean) + gait.crouch))
+
+    def survey(self, points: Array, floor: float, gait: Gait) -> Survey:
+        """Along points that are `SPACING` apart, from the height `floor`."""
+        if self.level:
+            return Survey(np.zeros(len(points)))
+        question = "survey", hashlib.sha1(points.tobytes()).digest(), floor, self.headroom(gait)
+        return self.ground.remembered(question, lambda: self._surveyed(points, floor, gait))
+
+    def route(self, start: tuple[complex, float], goal: tuple[complex, float], gait: Gait) -> Array:
+        """The way on foot between two places, each with its height."""
+        first, last = (raised(place, height) * self.size for place, height in (start, goal))
+        return flattened(find_route(self.ground, first, last, self.headroom(gait))) / self.size
+
+    def _surveyed(self, points: Array, floor: float, gait: Gait) -> Survey:
+        ground = self.ground.with_headroom(self.headroom(gait))
+        heights = ground.along(points * self.size, floor * self.size)
+        if not (barrier := ground.barrier(points * self.size, heights)):
+            return Survey(heights / self.size)
+        index, error = barrier
+        heights[index:] = heights[index - 1] if index else floor * self.size
+        return Survey(heights / self.size, (index * SPACING, error))
+
+
+def evenly(points: Array) -> Array:
+    """The same line, with a point every `SPACING`. Only its last stretch is shorter."""
+    gone = arc_lengths(points)
+    return np.interp(np.append(np.arange(0, gone[-1] - 1e-6, SPACING), gone[-1]), gone, points)
+
+
+def limit_at(limits: list[float], distance: float) -> float:
+    return limits[min(int(distance / SPACING), len(limits) - 1)]
+
+
+def in_time(limits: Array, braking: float) -> Array:
+    """The limits, lowered where someone must already be braking for a later one."""
+    room = 2 * braking * SPACING * np.arange(len(limits))
+    return np.sqrt(np.minimum.accumulate((limits**2 + room)[::-1])[::-1] - room)

@@ -1,0 +1,154 @@
+"""The body's planned travel over the ground, free of sway.
+
+A plain controller steers toward what is wanted within people's limits, and the body follows a moving average of its
+last half second. So whatever interrupts whatever, the travel is smooth, keeps those limits, never overshoots and
+comes to an exact rest; and nothing moves before its command.
+
+Points on the ground are complex numbers: X is real and Y imaginary.
+"""
+
+import cmath
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ....maths.arrays import Array
+from ....maths.signals import blur
+from .. import pace
+from ..units import RATE
+
+SMOOTHING = 16  # the moving average's radius, in ticks; the body lags the controller by one less
+LAG = (SMOOTHING - 1) / RATE
+HISTORY = 3 * RATE  # ticks of the past that a new travel keeps
+CALM_LOSS = 4.0  # per second
+X, Y, HEADING, RUN, SWIVEL, LOOK, CALM, FLOOR, AHEAD, LEFT = range(10)  # the controller's signals
+
+
+@dataclass(frozen=True)
+class Intent:
+    """What the commands so far ask for."""
+
+    velocity: complex = 0j  # as the body sees it: ahead is real, left is imaginary
+    heading: float = 0.0
+    running: bool = False
+    braking: float | None = None  # the deceleration that fits a stop to its steps
+    arrives: bool = False  # the travel goes at about `velocity` along a way of its own, and ends in a stand
+
+    @property
+    def endless(self) -> bool:
+        return bool(self.velocity) and not self.arrives
+
+
+@dataclass(frozen=True, eq=False)
+class Travel:
+    """Signals on the ticks from `first`."""
+
+    first: int
+    steered: Array  # [signals, ticks]
+    steady: int  # the tick at which the controller has reached its intent
+
+    @classmethod
+    def steadily(cls, intent: Intent, floor: float = 0.0, ticks: int = HISTORY) -> "Travel":
+        """A body that has long been doing what it intends, and is at the origin at time 0."""
+        steered, velocity = np.zeros((10, ticks + 1)), intent.velocity
+        places = velocity * (np.arange(-ticks, 1) / RATE + LAG)
+        steered[X], steered[Y], steered[AHEAD], steered[LEFT] = places.real, places.imag, velocity.real, velocity.imag
+        steered[RUN], steered[CALM], steered[FLOOR] = intent.running, not velocity, floor
+        steered[SWIVEL] = pace.swivel(cmath.phase(velocity))
+        return cls(-ticks, steered, -ticks)
+
+    @property
+    def last(self) -> int:
+        return self.first + self.steered.shape[1] - 1
+
+    def window(self, first: int, last: int) -> "Travel":
+        """The same travel between two ticks. Beyond its own end it goes on steadily."""
+        ticks = np.arange(max(first, self.last + 1), last + 1)
+        place, velocity, heading = self.controller(self.last)
+        places = place + velocity * cmath.rect(1 / RATE, heading) * (ticks - self.last)
+        tail = self.steered[:, -1:].repeat(len(ticks), 1)
+        tail[X], tail[Y] = places.real, places.imag
+        if velocity:
+            tail[CALM] = np.maximum(tail[CALM] - (ticks - self.last) * CALM_LOSS / RATE, 0)
+        else:
+            tail[CALM] = np.clip(((ticks - self.steady) / RATE - 1.0) / 1.2, tail[CALM], 1)
+        first = max(first, self.first)
+        kept = self.steered[:, first - self.first : last + 1 - self.first]
+        return Travel(first, np.concatenate([kept, tail], axis=1), self.steady)
+
+    @cached_property
+    def _smooth(self) -> Array:
+        signals = self.steered[:AHEAD]
+        padded = np.concatenate([signals[:, :1].repeat(SMOOTHING - 1, 1), signals], axis=1)
+        return np.array([blur(row, SMOOTHING)[: 1 - SMOOTHING] for row in padded])
+
+    @cached_property
+    def place(self) -> Array:
+        return self._smooth[X] + 1j * self._smooth[Y]
+
+    @property
+    def heading(self) -> Array:
+        return self._smooth[HEADING]
+
+    @property
+    def run(self) -> Array:
+        """From 0 in a walk to 1 in a run. Timing, track width, limb shape and pelvis height all follow this."""
+        return self._smooth[RUN]
+
+    @cached_property
+    def hips(self) -> Array:
+        """The heading of the hips and feet."""
+        return self._smooth[HEADING] + self._smooth[SWIVEL]
+
+    @property
+    def look(self) -> Array:
+        """How far the head is ahead of a turn."""
+        return self._smooth[LOOK]
+
+    @property
+    def calm(self) -> Array:
+        """From 0 in motion to 1 once the body has stood for a while."""
+        return self._smooth[CALM]
+
+    @cached_property
+    def floor(self) -> Array:
+        """The height of the ground, with stairs as their slope."""
+        floor = self._smooth[FLOOR]
+        return blur(floor, 30) if floor.any() else floor
+
+    @cached_property
+    def velocity(self) -> Array:
+        """As the hips see it."""
+        return np.diff(self.place, prepend=self.place[0]) * RATE * np.exp(-1j * self.hips)
+
+    @cached_property
+    def grade(self) -> Array:
+        """The floor's rise per metre ahead; none for someone who stands."""
+        speed = self.velocity.real
+        if not self.floor.any():
+            return np.zeros(len(speed))
+        return blur(np.gradient(self.floor) * RATE * speed / (speed * speed + 0.02), 15)
+
+    @cached_property
+    def acceleration(self) -> Array:
+        """In the world."""
+        return np.diff(self.place, 2, prepend=self.place[:1].repeat(2)) * RATE**2
+
+    @property
+    def settled(self) -> float:
+        """The time at which the body has caught up with the steady controller."""
+        return self.steady / RATE + 2 * LAG
+
+    def at(self, signal: Array, time: float) -> complex:
+        position = time * RATE - self.first
+        if not 0 < position < len(signal) - 1:
+            return signal.item(0 if position <= 0 else -1)
+        before = int(position)
+        value = signal.item(before)
+        return value + (position - before) * (signal.item(before + 1) - value)
+
+    def controller(self, tick: int) -> tuple[complex, complex, float]:
+        """The controller's place, velocity as the body sees it, and heading."""
+        x, y, heading, *_, ahead, left = self.steered[:, tick - self.first].tolist()
+        return complex(x, y), complex(ahead, left), heading

@@ -1,0 +1,128 @@
+"""Finds holds on the meshes: rungs, bars, and ledges too small to stand on."""
+
+import numpy as np
+
+from ...maths.arrays import UP, Array, cross, length, point_of, unit
+from ...maths.plane import flattened
+from ...scene.raster import expand
+from ...scene.solids import Solids
+from ...scene.world import Hold
+
+MOST = 2000
+_FINE = 0.02  # between the points that are looked at
+_APART = 0.3  # between the holds on one long bar or ledge
+_FLOOR_DEPTH = 0.3  # a top that is deeper than this can be stood or leant on, and needs no hold
+_LOWEST = 0.12  # over a floor
+_LONGEST_RUNG = 1.3
+_CHUNK = 200
+
+
+def find_holds(triangles: Array, size: float = 1.0) -> list[Hold]:
+    """`size` is the triangles' units to a metre of an adult. Holds come from the lowest up."""
+    solids = Solids(triangles / size)
+    groups = sorted(_groups(*_graspable(solids, *_level_edges(solids))), key=_span, reverse=True)
+    rungs, places = [group for group in groups if 0.25 < _span(group) < _LONGEST_RUNG], np.empty((0, 3))
+    for group in groups:
+        for place in () if _carries(group, rungs) else _spaced(group):
+            if len(places) < MOST and length(places - place).min(initial=1) > 0.11:
+                places = np.vstack([places, place])
+    return [Hold("Hold", point_of(place * size), _kind(solids, place)) for place in places[np.lexsort(places.T)]]
+
+
+def _level_edges(solids: Solids) -> tuple[Array, Array]:
+    """Points along every nearly level edge of a nearly level face, and the way from each onto its face."""
+    faces = solids.triangles
+    normals = unit(cross(faces[:, 1] - faces[:, 0], faces[:, 2] - faces[:, 0]))
+    faces = faces[np.abs(normals[:, 2]) > 0.8]
+    starts, edges, across = (
+        np.concatenate([np.roll(faces, -i, 1)[:, corner] for i in range(3)]) for corner in range(3)
+    )
+    edges, across = edges - starts, across - starts
+    counts = np.where(np.abs(edges[:, 2]) < 0.35 * length(edges), np.ceil(length(edges) / _FINE), 0).astype(np.intp)
+    edge, rank = expand(counts)
+    ways = unit(cross(edges, UP))
+    ways *= np.sign((ways * across).sum(1))[:, None]
+    return starts[edge] + ((rank + 0.5) / counts[edge])[:, None] * edges[edge], ways[edge]
+
+
+def _graspable(solids: Solids, points: Array, ways: Array) -> tuple[Array, Array]:
+    """Those of them, moved onto the top, that have a drop on one side, little depth, and room for a hand."""
+
+    def top(offset: float) -> Array:
+        return solids.floor(flattened(points + offset * ways), points[:, 2] + 0.03) - points[:, 2]
+
+    keep = (top(-0.05) < -_LOWEST) & (top(-0.025) < -0.01)
+    points, ways = points[keep], ways[keep]
+    keep = (top(0.012) > -0.015) & (np.minimum(top(_FLOOR_DEPTH / 2), top(_FLOOR_DEPTH)) < -0.04)
+    points = (points + 0.012 * ways + top(0.012).clip(-1, 1)[:, None] * UP)[keep]
+    corners = _on_a_floor(solids, points)
+    points, ways = points[~corners], ways[keep][~corners]
+    order = np.lexsort(np.floor(points / 2).T)
+    clear = np.zeros(len(points), bool)
+    for first in range(0, len(points), _CHUNK):
+        part = order[first : first + _CHUNK]
+        start, out = points[part] + 0.02 * UP, -0.3 * ways[part]
+        rays = (
+            (start - 0.015 * UP, start + 0.08 * UP),
+            (start, start + out),
+            (start + out / 6, start + out / 6 - _LOWEST * UP),
+        )
+        clear[part] = np.all([np.isinf(solids.cast(*ray)) for ray in rays], axis=0)
+    return points[clear], ways[clear]
+
+
+def _on_a_floor(solids: Solids, points: Array) -> Array:
+    """The corner of a floor is shallow one way, but has the floor on two sides."""
+    ring = _FLOOR_DEPTH * np.exp(1j * (np.arange(16) + 0.3) * np.pi / 8)
+    heights = solids.floor(flattened(points)[:, None] + ring * [[[1]], [[0.5]]], points[:, 2:] + 0.03)
+    level = (heights > points[:, 2:] - 0.04).all(0)
+    return (level & np.roll(level, 1, 1) & np.roll(level, 2, 1) & np.roll(level, 3, 1)).any(1)
+
+
+def _groups(points: Array, ways: Array) -> list[Array]:
+    """Points that touch one another, on edges that run the same way."""
+    bearings = np.rint(np.arctan2(ways[:, 1], ways[:, 0]) / (np.pi / 4)) % 4
+    cells: dict[tuple[int, ...], list[int]] = {}
+    for index, cell in enumerate(np.c_[np.floor(points / [0.08, 0.08, 0.03] + 0.01), bearings].astype(int).tolist()):
+        cells.setdefault(tuple(cell), []).append(index)
+    groups = []
+    while cells:
+        waiting, members = [next(iter(cells))], []
+        while waiting:
+            x, y, z, bearing = key = waiting.pop()
+            if found := cells.pop(key, None):
+                members += found
+                waiting += [(x + a - 1, y + b - 1, z + c - 1, bearing) for a, b, c in np.ndindex(3, 3, 3)]
+        groups.append(points[members])
+    return groups
+
+
+def _span(group: Array) -> float:
+    return float(length(np.ptp(group, axis=0)))
+
+
+def _carries(group: Array, rungs: list[Array]) -> bool:
+    """Whether it is the beam that a row of bars ends in."""
+    if _span(group) < _LONGEST_RUNG:
+        return False
+    return sum(length(rung[::2, None] - group[::2]).min() < 0.15 for rung in rungs) > 2
+
+
+def _spaced(group: Array) -> list[Array]:
+    """One in the middle of a rung or a block, and a row of them along anything longer."""
+    middle = (group.min(0) + group.max(0)) / 2
+    if _span(group) < _LONGEST_RUNG:
+        nearest = group[length(group - middle).argmin()]
+        return [np.array([*middle[:2], nearest[2]]) if length(nearest - middle) < 0.05 else nearest][
+            : int(_span(group) > 0.065)
+        ]
+    places = []
+    while len(group):
+        places.append(group[length(group - middle).argmin()])
+        group = group[length(group - places[-1]) > _APART]
+    return places
+
+
+def _kind(solids: Solids, point: Array) -> str:
+    """A bar with nothing near it below is only for hanging from."""
+    return "hand" if solids.gap(point - np.linspace(0.45, 1.2, 4)[:, None] * UP, 0.3).min() >= 0.3 else "both"

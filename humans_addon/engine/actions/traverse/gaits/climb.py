@@ -1,0 +1,249 @@
+"""Climbing: three limbs hold while the fourth moves to a hold, or to the floor above."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from ....maths.arrays import Array, length
+from ....maths.plane import ahead, bearing, flat, flattened, raised
+from ....navigation.potential import CLIMB, EFFORT, WALK
+from ....scene.holds import Lip
+from ....solve.figure import FEET, HANDS, SIGN
+from ....solve.kinematics import Posed, aims_of
+from ....solve.stance import BEND, FREE, GRIP, HIPS, PALM, PITCH, YAW, Grasp, Stance, Z, hips_at
+from ..site import Site
+from .walk import walkable
+
+_TRIED = 8  # of the possible moves, the likeliest so many
+_LONG_MOVE = 0.6  # a limb gains nothing by going further
+_LEAD = 0.3  # it likes to end this far above its twin
+_SPAN = 1.35  # between the hands and the feet; whichever pair brings it back to this goes next
+_GAIN = 5.0  # the discomfort that a metre of progress is worth
+_HANDS_APART, _FEET_APART = 0.19, 0.11  # each from the middle
+_HAND_RISE = 0.85
+_LEANING = {PITCH: 0.7}
+_STRAIN = 22.0  # a top-out with more discomfort waits for better footholds
+
+
+def holds_in_reach(site: Site, stance: Stance) -> bool:
+    gait, way = site.field.obstacle(stance.node, 0.9)
+    return gait == CLIMB and drop(site, way) < 0.3
+
+
+def far_side(site: Site, way: list[int]) -> int:
+    """The spot where a climb along this way ends."""
+    return next((node for node in way[1:] if site.field.gaits[node] == WALK), way[-1])
+
+
+def drop(site: Site, way: list[int]) -> float:
+    return float(site.field.points[way[0], 2] - site.field.points[far_side(site, way), 2])
+
+
+def floor_in_reach(site: Site, stance: Stance) -> bool:
+    if any(stance.grasps[hand].kind == FREE for hand in HANDS):
+        return False
+    way = site.field.downhill(min((stance.grasps[foot].node for foot in FEET), key=site.field.values.item), 30.0)
+    spot = far_side(site, site.field.obstacle(way[0], 1.0)[1] if site.field.gaits[way[0]] == WALK else way)
+    offset = site.field.points[spot] - stance.pose[HIPS]
+    return bool(abs(flat(offset)) < 1.6 and offset[2] < -0.1)
+
+
+def mount(site: Site, stance: Stance, wander: bool) -> list[Stance]:
+    """Stand square to the first holds. The hands are still free, so they move first."""
+    field, holds = site.field, site.holds
+    spot, node = field.obstacle(stance.node, 0.9)[1][:2]
+    start, target = field.points[spot], field.points[node]
+    yaw = bearing(flat(target - start), stance.yaw)
+    if node >= field.first[CLIMB]:
+        yaw = bearing(ahead(holds.lip(node - field.first[CLIMB], yaw).yaw), yaw)
+        near = holds.points[(length(holds.points - target) < 0.5)]
+        aside = np.mean((flattened(near - start) / ahead(yaw)).imag)
+        start = start + raised(1j * ahead(yaw) * aside, 0) * site.random.choice([1, 1, 0])
+    else:
+        yaw = bearing(holds.across((start + target) / 2) or ahead(yaw), yaw)
+        yaw += np.pi * ((flat(target - start) / ahead(yaw)).real < 0)
+    stand = site.standing(flat(start) - ahead(yaw) * site.random.uniform(0.0, 0.15), start[2], yaw)
+    if stand is None or not walkable(site, stance, stand):
+        return []
+    first = move(site, replace(stand, gait=CLIMB, moved=()), False)
+    return [stand, *first] if first else []
+
+
+def move(site: Site, stance: Stance, wander: bool) -> list[Stance]:
+    """Of the likeliest moves, the one with the best sum of progress and comfort."""
+    roots = Posed(site.figure, stance.pose, aims_of(stance.grasps)).roots
+    limbs = [limb for limb in HANDS if stance.grasps[limb].kind == FREE] or range(4)
+    options = []
+    for limb in limbs:
+        for grasp in (*_holds(site, stance, limb, roots[limb]), *_ledge(site, stance, limb, roots[limb])):
+            if (
+                _has_room(stance, limb, grasp)
+                and (appeal := _appeal(site, stance, limb, grasp, roots[limb], wander)) is not None
+            ):
+                options.append((appeal + site.random.normal(0, 0.4) - site.aversion(limb, grasp), limb, grasp))
+    options.sort(key=lambda option: -option[0])
+    for tried in (_spread(options)[first : first + _TRIED] for first in (0, _TRIED)):
+        settled = site.settled([_moved(site, stance, limb, grasp) for _, limb, grasp in tried])
+        scores = [
+            np.sqrt(option.discomfort) * 2 - appeal for option, (appeal, _, _) in zip(settled, tried, strict=True)
+        ]
+        for index in np.argsort(scores):
+            if scores[index] < np.inf and site.passable(stance, settled[index]):
+                return [settled[index]]
+    return []
+
+
+def top_out(site: Site, stance: Stance, wander: bool) -> list[Stance]:
+    """One foot steps onto the floor, as a hand makes way for it. The body rises over it, and the other steps past."""
+    roots, options = Posed(site.figure, stance.pose, aims_of(stance.grasps)).roots, []
+    for lead in FEET:
+        for sole in _soles(site, stance, lead, roots[lead]):
+            if _nearer(site, sole, stance.grasps[lead]):
+                rear = stance.grasps[5 - lead]
+                # Only a step like a stair's, or one from the floor, is taken with no hand to hold on.
+                easy = sole.point[2] - rear.point[2] < 0.42 or rear.node < site.field.first[CLIMB]
+                for freed in ((), (lead - 2,), HANDS)[: 2 + easy]:
+                    hands = {hand: site.arms(0.45, -0.75)[hand] for hand in freed}
+                    step = _moved(site, stance, lead, sole).after(
+                        {lead: sole} | hands, passing=True, wish=_LEANING if freed == HANDS else {}
+                    )
+                    options.append((3.0 * len(freed) ** 2 + 2 * site.aversion(lead, sole), step))
+    steps = site.settled([step for _, step in options])
+    costs = [step.discomfort + cost + site.random.uniform(0, 3) for step, (cost, _) in zip(steps, options, strict=True)]
+    for index in np.argsort(costs)[:3]:
+        if (
+            steps[index].discomfort + options[index][0] < _STRAIN
+            and site.passable(stance, steps[index])
+            and (rest := _stand_up(site, steps[index]))
+        ):
+            return [replace(steps[index], seconds=1.1), *rest]
+    return []
+
+
+def _nearer(site: Site, new: Grasp, old: Grasp) -> bool:
+    return bool(site.field.values[new.node] < site.field.values[old.node] - 0.5)
+
+
+def _stand_up(site: Site, stance: Stance) -> list[Stance]:
+    lead = stance.moved[0]
+    ball, yaw, figure = stance.grasps[lead].at, stance.grasps[lead].yaw, site.figure
+    middle = flat(ball) - 1j * ahead(yaw) * SIGN[lead] * _FEET_APART
+    ways = 0.3 * np.exp(1j * np.array([0, 0.7, -0.7, 1.4, -1.4]))
+    places = middle + ahead(yaw) * np.concatenate([0.6 * ways[:1], ways, 1.5 * ways])
+    stand = next(filter(None, (site.standing(place, ball[2], yaw) for place in places)), None)
+    if stand is None or stand.potential == np.inf:
+        return []
+    low = raised((middle + flat(stand.place)) / 2 - 0.15 * ahead(yaw), ball[2] + 0.82 * figure.hips[2])
+    climb = low[2] - stance.pose[Z]
+    changes = {5 - lead: stand.grasps[5 - lead]} | site.arms(0.3, -0.85)
+    wish, midway = hips_at(low) | {YAW: yaw, PITCH: 0.55}, {Z: 0.3 * climb}
+    rising = stance.after(
+        changes, wish=wish, midway=midway, seconds=0.95 + 0.6 * max(climb, 0), passing=True, gait=WALK
+    )
+    found = site.all_settled([rising])
+    return [replace(found[0], gait=CLIMB), replace(stand, seconds=0.65)] if found else []
+
+
+def _spread(options: list[tuple[float, int, Grasp]]) -> list[tuple[float, int, Grasp]]:
+    """In order, but so that no limb crowds the others out."""
+    ranks = [sum(other[1] == option[1] for other in options[:index]) for index, option in enumerate(options)]
+    return [
+        option for _, option in sorted(zip(ranks, options, strict=True), key=lambda pair: 1.2 * pair[0] - pair[1][0])
+    ]
+
+
+def _holds(site: Site, stance: Stance, limb: int, root: Array) -> Iterator[Grasp]:
+    holds, hand = site.holds, limb in HANDS
+    offsets = holds.points - root
+    fits = (holds.for_hands if hand else holds.for_feet) & (length(offsets) < site.figure.lengths[limb] + 0.45)
+    fits &= offsets[:, 2] > -0.55 if hand else offsets[:, 2] < -0.1
+    near = site.beside(stance, limb, _HANDS_APART if hand else _FEET_APART)
+    for hold in np.flatnonzero(fits).tolist():
+        lip, node = holds.lip(hold, stance.yaw), site.field.first[CLIMB] + hold
+        yield (
+            site.grip(limb, lip, near, stance.yaw, node, _HAND_RISE)
+            if hand
+            else site.toehold(lip, near, stance.yaw, node)
+        )
+
+
+def _edge(site: Site, stance: Stance, limb: int, aside: float, low: float, high: float) -> Array | None:
+    """Where a floor between those heights begins, straight ahead and that far to a limb's side."""
+    line = flat(site.beside(stance, limb, aside)) + ahead(stance.yaw) * np.arange(0, 1.3, 0.01)
+    heights = site.solids.floor(line, high)
+    heights = np.where(heights > low, heights, np.nan)
+    level = np.abs(np.lib.stride_tricks.sliding_window_view(heights, 28) - heights[:-27, None]).max(1) < 0.06
+    edges = np.flatnonzero(level & ~np.append(False, level[:-1]))
+    return raised(line[edges[-1]], heights[edges[-1]]) if len(edges) else None
+
+
+def _ledge(site: Site, stance: Stance, limb: int, root: Array) -> Iterator[Grasp]:
+    """A hand hooks over the edge of a floor that is high, and presses on one that is low."""
+    if limb in FEET or (edge := _edge(site, stance, limb, _HANDS_APART + 0.04, root[2] - 1.1, root[2] + 0.7)) is None:
+        return
+    under = np.array(
+        [[raised(back * ahead(stance.yaw), low) for back in np.arange(0.1, 0.24, 0.02)] for low in (0, 0.35)]
+    )
+    palms = [site.palm(limb, flat(edge) + depth * ahead(stance.yaw), edge[2], stance.yaw) for depth in (0.09, 0.22)]
+    if palms[0] and edge[2] > root[2] and np.isinf(site.solids.cast(*(edge - under))).all():
+        yield site.grip(limb, Lip(edge, stance.yaw, radius=0.0), edge, stance.yaw, palms[0].node, _HAND_RISE)
+    if edge[2] < root[2] - 0.05:  # the heel of the hand stays up, so that the wrist clears the edge
+        yield from (replace(palm, pitch=palm.pitch + 0.25) for palm in palms if palm)
+
+
+def _soles(site: Site, stance: Stance, limb: int, root: Array) -> Iterator[Grasp]:
+    """Just past the edge of a floor ahead, or on a lower one to the side."""
+    for aside, high in ((_FEET_APART, 0.0), (0.22, 0.0), (0.5, -0.45)):
+        if (edge := _edge(site, stance, limb, aside, root[2] - 1.05, root[2] + high)) is not None:
+            places = flat(edge) + ahead(stance.yaw) * np.array([0.07, 0.2])[: 1 + (aside != 0.22)]
+            yield from filter(None, (site.sole(place, edge[2], stance.yaw) for place in places))
+
+
+def _has_room(stance: Stance, limb: int, grasp: Grasp) -> bool:
+    """It is free, and does not cross the limb with its twin."""
+    if any(other.kind != FREE and length(other.at - grasp.at) < 0.13 for other in stance.grasps):
+        return False
+    twin = stance.grasps[limb ^ 1]
+    return twin.kind == FREE or SIGN[limb] * (flat(grasp.at - twin.at) / ahead(stance.yaw)).imag > -0.03
+
+
+def _appeal(site: Site, stance: Stance, limb: int, grasp: Grasp, root: Array, wander: bool) -> float | None:
+    """None for a move that is no way forward. Limbs take turns, and a hand is followed by the opposite foot."""
+    old, values = stance.grasps[limb], site.field.values
+    if values[grasp.node] == np.inf:
+        return None
+    aside = abs((flat(grasp.at - root) / ahead(stance.yaw)).imag - 0.05 * SIGN[limb])
+    if old.kind == FREE:
+        return (
+            5 - 4 * abs(grasp.point[2] - root[2] - 0.1 - _LEAD * len(stance.moved)) - 6 * aside
+            if values[grasp.node] < stance.potential + 4
+            else None
+        )
+    if wander:
+        return site.random.uniform(1, 6)
+    gain = min((values[old.node] - values[grasp.node]) / EFFORT[CLIMB], float(length(grasp.at - old.at)))
+    if gain < 0.02 and not (old.kind == GRIP and grasp.kind == PALM and old.node < site.field.first[CLIMB]):
+        return None
+    rested = stance.moved.index(limb) if limb in stance.moved else 3
+    rhythm = 1.2 * rested + 0.8 * (limb == 3 - stance.moved[0])
+    left, right, *feet = (other.point[2] for other in stance.grasps)
+    rhythm += 7 * np.clip(_SPAN - (left + right - sum(feet)) / 2, -0.5, 0.5) * (1 if limb in HANDS else -1)
+    lead = grasp.point[2] - stance.grasps[limb ^ 1].point[2]
+    passing = abs(lead - _LEAD) if grasp.kind == GRIP or limb in FEET else 0.0
+    return _GAIN * min(gain, _LONG_MOVE) + rhythm - 9 * passing - 5 * aside
+
+
+def _moved(site: Site, stance: Stance, limb: int, grasp: Grasp) -> Stance:
+    """With a first guess at its pose."""
+    moved, pose = stance.after({limb: grasp}, gait=CLIMB), stance.pose.copy()
+    held = [other for other in moved.grasps if other.kind != FREE]
+    if stance.grasps[limb].kind != FREE:
+        pose[HIPS] += (grasp.at - stance.grasps[limb].at) * [0.2, 0.2, 0.3]
+    if limb in FEET and grasp.node < site.field.first[CLIMB]:
+        pose[HIPS] += raised(0.1 * ahead(stance.yaw), 0.15)
+    if grasp.kind == PALM and grasp.point[2] < pose[Z]:
+        pose[[PITCH, BEND]] = np.maximum(pose[[PITCH, BEND]], (0.7, 0.4))
+    potential = np.mean([site.field.values[other.node] for other in held])
+    place = (moved.grasps[2].at + moved.grasps[3].at) / 2
+    return replace(moved, pose=pose, place=place, potential=float(potential), yaw=float(np.mean([g.yaw for g in held])))

@@ -1,0 +1,165 @@
+"""Makes the motion between the stances as sound as they are: smooth, within the limits, and clear of the world."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from ....maths.arrays import Array
+from ....maths.signals import Resampler, blur
+from ....navigation.potential import CLIMB, SWING
+from ....solve.kinematics import KNEE_POINT, KNEELING, Posed
+from ....solve.limits import faults
+from ....solve.settle import TINY, bounded, variations
+from ....solve.stance import ROLL, SIZE, SWIVEL, TILT, X, Y, Z
+from ..site import Site
+from .score import Arc, Score
+
+_USUAL_RATE, _RATES = 15, {CLIMB: 24}  # poses a second; a climber's limbs pass close to thin things
+_BRISK = {SWING: 1.6}  # a jump and a swing follow gravity, and must not be smoothed into floating
+_OTHER_ARCS = 3
+_ACCEPTED = 1.8  # the strain at which a move looks for another arc
+_RANK = 1.0  # the cost of each step down the list of arcs
+_ROUNDS = 12
+_SETTLED = 0.03  # of a step: a pose that moves less is not looked at again
+_FOLLOW = np.array([14.0] * 3 + [5.0] * 6 + [2.0] * 4 + [3.0] * 4 + [9.0] * 12)  # how closely it keeps to the keys
+_QUICKEST = np.array([7.0] * 17 + [12.0] * 12)  # radians a second: any quicker change is smoothed away
+_STEP = np.array([0.04] * 3 + [0.12] * 6 + [0.25] * 8 + [0.05] * 12)
+_KNEE_PARTS = [X, Y, Z, ROLL, SWIVEL.start + 2, SWIVEL.start + 3, TILT.start + 2, TILT.start + 3]
+_CHUNK = 48  # poses at a time
+
+
+@dataclass(frozen=True, eq=False)
+class Performance:
+    """A crossing as a function of time."""
+
+    site: Site
+    score: Score
+    poses: Array  # evenly spaced over the score
+
+    def at(self, times: Array) -> Posed:
+        ticks = np.clip(times / self.score.times[-1], 0, 1) * (len(self.poses) - 1)
+        poses, aims = Resampler(ticks, len(self.poses))(self.poses.T).T.copy(), self.score.aims(times)
+        kneeling = aims[..., KNEELING].any(1)
+        if kneeling.any():
+            poses[kneeling] = _pin_knees(self.site, poses[kneeling], aims[kneeling])
+        return Posed(self.site.figure, poses, aims)
+
+
+def refine(site: Site, score: Score) -> Performance:
+    """Each move takes the arc that looks best. Where that cannot be made to clear the world, it tries the next."""
+    rate = _RATES.get(score.stances[1].gait, _USUAL_RATE)
+    times = np.linspace(0, score.times[-1], 2 * math.ceil(score.times[-1] * rate / 2))
+    during = np.array([(times > move.start) & (times < move.end) for move in score.moves])
+    untried = _ranked_arcs(site, score, times, during)
+    for move, arcs in zip(score.moves, untried, strict=True):
+        move.arc = arcs.pop(0)
+    poses = _descend(site, score, times, score.poses(times), np.ones(len(times), bool))
+    worst = (during * _strain(site, poses, score.aims(times))).max(1)
+    for _ in range(_OTHER_ARCS):
+        again = [index for index in np.flatnonzero(worst > _ACCEPTED) if untried[index]]
+        if not again:
+            break
+        before = {index: score.moves[index].arc for index in again}
+        for index in again:
+            score.moves[index].arc = untried[index].pop(0)
+        anew = during[again].any(0)
+        trial = _descend(site, score, times, np.where(anew[:, None], score.poses(times), poses), anew)
+        found = (during * _strain(site, trial, score.aims(times))).max(1)
+        for index in (index for index in again if found[index] >= worst[index]):
+            score.moves[index].arc, trial[during[index]] = before[index], poses[during[index]]
+        poses, worst = trial, np.minimum(worst, found)
+    else:
+        poses = _descend(site, score, times, poses, anew)
+    return Performance(site, score, poses)
+
+
+def _strain(site: Site, poses: Array, aims: Array) -> Array:
+    return np.sqrt((faults(Posed(site.figure, poses, aims), site.distances) ** 2).sum(-1))
+
+
+def _ranked_arcs(site: Site, score: Score, times: Array, during: Array) -> list[list[Arc]]:
+    """All moves try their first arcs together, then their second, and so on, until each has one that is clear."""
+    arcs = [move.arcs() for move in score.moves]
+    counts = np.array([len(options) for options in arcs])
+    costs = np.full((counts.max(), len(arcs)), np.inf)
+    for rank, row in enumerate(costs):
+        site.tick()
+        trying = (rank < counts) & (costs.min(0) > _RANK * rank)
+        for move, options in zip(score.moves, arcs, strict=True):
+            move.arc = options[rank % len(options)]
+        if (frames := during[trying].any(0)).any():
+            strain = _strain(site, score.poses(times[frames]), score.aims(times[frames]))
+            row[trying] = during[trying][:, frames] @ strain**2 + _RANK * rank
+    orders = costs.argsort(0, kind="stable").T
+    return [
+        [options[rank] for rank in order if rank < len(options)] for options, order in zip(arcs, orders, strict=True)
+    ]
+
+
+def _descend(site: Site, score: Score, times: Array, poses: Array, chosen: Array) -> Array:
+    """Gauss-Newton steps on the chosen poses and their neighbours, all at once."""
+    wanted, aims, follow = score.poses(times), score.aims(times), np.tile(_FOLLOW**2, (len(times), 1))
+    follow[[0, -1]] *= 1e6
+    follow[~blur(1.0 * chosen, 6).astype(bool)] *= 1e6
+    wanted[follow[:, 0] > 1e6] = poses[follow[:, 0] > 1e6]
+    moving, smooth = (
+        follow[:, 0] < 1e6,
+        (_FOLLOW / (_QUICKEST * _BRISK.get(score.stances[1].gait, 1) * times[1]) ** 2) ** 2,
+    )
+    normal, slope, steps = np.zeros((len(times), SIZE, SIZE)), np.zeros(poses.shape), np.zeros(poses.shape)
+    diagonal = np.eye(SIZE) * (follow + 0.15 / _STEP**2)[:, None]
+    for count in range(_ROUNDS):
+        # A limit that a pose has just left is remembered as a stiffness, or the next step would run into it again.
+        stiffness, slope[moving] = _linearised(site, poses[moving], aims[moving])
+        normal[moving] = 0.6 * normal[moving] + stiffness
+        bends = np.diff(poses, 2, axis=0, prepend=poses[:1], append=poses[-1:])
+        pull = np.diff(bends, 2, axis=0, prepend=0, append=0) * smooth + follow * (poses - wanted)
+        step = bounded(_solve_smooth(normal + diagonal, slope + pull, np.diag(smooth)), 1.5 * _STEP)
+        poses, steps, slope = poses - step, steps * ~moving[:, None] + step, slope - (normal @ step[..., None])[..., 0]
+        if not (moving := np.abs(steps / _STEP).max(1) > _SETTLED * min(count, 4)).any():
+            break
+    return poses
+
+
+def _linearised(site: Site, poses: Array, aims: Array) -> tuple[Array, Array]:
+    """For each pose, the Gauss-Newton matrix of its faults, and their gradient."""
+    normal, slope = np.zeros((len(poses), SIZE, SIZE)), np.zeros(poses.shape)
+    for first in range(0, len(poses), _CHUNK):
+        site.tick()
+        part = slice(first, first + _CHUNK)
+        found = faults(Posed(site.figure, variations(poses[part]), aims[part]), site.distances, varied=True)
+        found = found[..., found[0].any(0)]
+        slopes = (found[1:] - found[0]).swapaxes(0, 1) / TINY
+        normal[part], slope[part] = slopes @ slopes.swapaxes(1, 2), (slopes @ found[0][..., None])[..., 0]
+    return normal, slope
+
+
+def _solve_smooth(normal: Array, right: Array, smooth: Array) -> Array:
+    """With the cost of acceleration each pose is tied to two on either side, so pairs of them form a chain."""
+    count = len(right) // 2
+    within, onward = np.kron([[6, -4], [-4, 6]], smooth), np.kron([[1, 0], [-4, 1]], smooth)
+    solved = np.zeros((count + 1, 2 * SIZE, 2 * SIZE + 1))
+    for pair in range(count):
+        carried = onward.T @ solved[pair - 1]
+        block = within - carried[:, 1:]
+        block[:SIZE, :SIZE] += normal[2 * pair]
+        block[SIZE:, SIZE:] += normal[2 * pair + 1]
+        solved[pair] = np.linalg.solve(block, np.c_[right[2 * pair : 2 * pair + 2].ravel() - carried[:, 0], onward])
+    for pair in range(count - 2, -1, -1):
+        solved[pair, :, 0] -= solved[pair, :, 1:] @ solved[pair + 1, :, 0]
+    return solved[:count, :, 0].reshape(-1, SIZE)
+
+
+def _pin_knees(site: Site, poses: Array, aims: Array) -> Array:
+    """The least change that puts each knee that bears exactly on its place."""
+    caps = Posed(site.figure, poses, aims).kneecaps
+    targets = caps + aims[:, 2:, KNEELING, None] ** 2 * (aims[:, 2:, KNEE_POINT] - caps)
+    changes = np.eye(SIZE)[_KNEE_PARTS] * _STEP
+    for _ in range(3):
+        trials = poses + TINY * np.concatenate([np.zeros((1, SIZE)), changes])[:, None]
+        misses = (Posed(site.figure, trials, aims).kneecaps - targets).reshape(*trials.shape[:2], 6)
+        slopes = (misses[1:] - misses[0]).swapaxes(0, 1) / TINY
+        pulls = np.linalg.solve(slopes.swapaxes(1, 2) @ slopes + 1e-6 * np.eye(6), misses[0][..., None])
+        poses = poses - (slopes @ pulls)[..., 0] @ changes
+    return poses

@@ -1,0 +1,189 @@
+"""Gives stances their times, and each limb one arc for each change of grasp."""
+
+from dataclasses import dataclass, field
+from itertools import pairwise, product
+from typing import NamedTuple
+
+import numpy as np
+
+from ....maths.arrays import UP, Array, length
+from ....maths.plane import ahead, flat, raised
+from ....maths.signals import ease, ramp
+from ....solve.figure import FEET, HANDS, SIGN
+from ....solve.kinematics import CARRIED, FREEDOM, KNEE_POINT, KNEELING, LIFT, LOOSE, POINT, aim, aims_of
+from ....solve.stance import FREE, GRIP, HIPS, KNEE, PALM, SIZE, SOLE, STANCE_SIZE, SWIVEL, Grasp, Stance
+
+_SKIM = 0.012
+_TRAILING = np.array([-0.05, 0, -0.92])  # a leg that has just left the floor
+_PAUSE = 0.03  # seconds between one limb's landing and the next one's lift
+
+
+def bump(share: Array) -> Array:
+    return (4 * share * (1 - share)) ** 2
+
+
+def _flat_ease(share: Array) -> Array:
+    """With a lower top speed than `ease`."""
+    return 0.5 - 0.5 * np.cos(np.pi * ramp(share))
+
+
+class Arc(NamedTuple):
+    back: float = 0.0  # how far it bulges from the straight way
+    up: float = 0.0
+    wait: float = 0.0  # the share of its time before a rising limb starts across
+    room: float = 0.0  # how far the hips give way to it
+
+
+def _arcs(*choices: tuple[float, ...]) -> list[Arc]:
+    return [Arc(*choice) for choice in product(*choices)]
+
+
+@dataclass(eq=False)
+class Move:
+    limb: int
+    start: float
+    end: float
+    old: Grasp
+    new: Grasp
+    yaw: float  # of the body
+    arc: Arc = field(default_factory=Arc)
+
+    @property
+    def lets_go(self) -> bool:
+        """It does not where only a knee goes down or comes up."""
+        return self.old.kind == FREE or self.old.point != self.new.point
+
+    def arcs(self) -> list[Arc]:
+        """Those worth trying, the most natural first."""
+        kinds, rise = {self.old.kind, self.new.kind}, abs(self.new.point[2] - self.old.point[2])
+        if kinds == {FREE} or not self.lets_go:
+            return [Arc()]
+        free, held = (self.old, self.new) if self.old.kind == FREE else (self.new, self.old)
+        if kinds == {FREE, GRIP} and free.point[2] < 0 and held.pitch < -1.4 and held.give:
+            return _arcs((-0.32, -0.22), (0,))  # to a bar overhead it goes round the shoulder
+        if FREE in kinds:
+            return (
+                _arcs((0.05, -0.12, 0.15), (0, -0.08, 0.08))
+                if GRIP in kinds
+                else _arcs(
+                    (0, 0.08), (0.04, 0.1) if self.limb in HANDS else (0.015 if self.new.kind == FREE else 0.05,)
+                )
+            )
+        if kinds == {GRIP} and rise < 0.2:
+            return _arcs((0.03, 0.12), (-0.2, -0.12, 0.03), (0.1,))
+        if kinds == {KNEE}:
+            return _arcs((0,), (0.06, 0.1))
+        if rise < 0.1:
+            return _arcs((0, 0.1, 0.18), (0.06, 0.12))
+        if PALM in kinds:
+            return _arcs((0.08, 0.16), (0.11, 0.18), (0.42, 0.55))
+        if self.limb in HANDS:
+            return _arcs((0.1, 0.04, 0.17), (0.05, 0.14), (0, 0.42))
+        if abs((flat(self.new.at - self.old.at) / ahead(self.yaw)).real) > 0.17:  # over an edge
+            return _arcs((0.11, 0.19), (0.14, 0.24), (0.42, 0.55), (0, 0.1))
+        return _arcs((0.11, 0.19), (0.06, 0.16), (0, 0.42), (0, 0.1))
+
+    def aims(self, times: Array) -> Array:
+        share, old, new = ramp((times - self.start) / (self.end - self.start)), aim(self.old), aim(self.new)
+        for free, held in ((old, new), (new, old)):
+            if free[FREEDOM] and not held[FREEDOM]:
+                free[: CARRIED.start], held[CARRIED] = held[: CARRIED.start], free[CARRIED]
+        aims = old + ease(share)[:, None] * (new - old)
+        if self.limb in FEET and old[FREEDOM] != new[FREEDOM]:  # a jumping body soon takes its feet along
+            aloft, hanging = (share, new) if new[FREEDOM] else (1 - share, old)
+            aims[:, FREEDOM] = _flat_ease(aloft / 0.75)
+            aims[:, CARRIED] += (1 - ease(aloft))[:, None] * (_TRAILING - hanging[CARRIED])
+        leaving, arriving = old[KNEELING] * ease(1 - 2 * share), new[KNEELING] * ease(2 * share - 1)
+        aims[:, KNEELING] = leaving + arriving
+        aims[:, KNEE_POINT] = np.where(share[:, None] < 0.5, old[KNEE_POINT], new[KNEE_POINT])
+        if old[KNEELING] and new[KNEELING]:  # the knee leads, and skims the floor
+            aims[:, KNEELING] = 1
+            aims[:, KNEE_POINT] = old[KNEE_POINT] + ease(share)[:, None] * (new - old)[KNEE_POINT]
+            aims[:, KNEE_POINT] += _SKIM * bump(share)[:, None] * UP
+        if not self.lets_go:
+            return aims
+        back, up, wait, _ = self.arc
+        # It backs out of its hold before it passes the next one, and goes in again last.
+        out = _flat_ease(share / 0.4) * _flat_ease((1 - share) / 0.4) * ease(share / 0.12) * ease((1 - share) / 0.12)
+        aims[:, LIFT] = out[:, None] * raised(-back * ahead(self.yaw), 0) + bump(share)[:, None] * UP * up
+        aims[:, LOOSE] = np.maximum(ease(share / 0.35), old[FREEDOM]) * np.maximum(
+            ease((1 - share) / 0.35), new[FREEDOM]
+        )
+        if {self.old.kind, self.new.kind} == {KNEE, SOLE}:  # there is no room under the hips, so it goes round
+            aims[:, LIFT] += bump(share)[:, None] * raised(0.14j * SIGN[self.limb] * ahead(self.yaw), -0.03)
+        way = new[POINT] - old[POINT]
+        onward = share if way[2] >= 0 else 1 - share
+        early, late = _flat_ease((onward - 0.1) / (0.78 - 0.3 * wait)), ease((onward - wait) / (1 - wait))
+        if way[2] < 0:
+            early, late = 1 - early, 1 - late
+        if abs(way[2]) < 0.1:
+            early, late = ease(share), ease((share - wait) / (1 - 2 * wait))
+        aims[:, POINT] = old[POINT] + way * np.stack([late, late, early], axis=1)
+        return aims
+
+
+class Score:
+    """Time runs from 0 at the first stance."""
+
+    def __init__(self, stances: list[Stance]) -> None:
+        self.stances = stances
+        self.times = np.cumsum(
+            [0.0, *(after.seconds or _seconds(before, after) for before, after in pairwise(stances))]
+        )
+        self.moves = [
+            Move(limb, start + _PAUSE * (FREE not in (old.kind, new.kind)), end, old, new, after.yaw)
+            for (before, after), (start, end) in zip(pairwise(stances), pairwise(self.times.tolist()), strict=True)
+            for limb, (old, new) in enumerate(zip(before.grasps, after.grasps, strict=True))
+            if (old.kind, old.point) != (new.kind, new.point)
+        ]
+
+    def aims(self, times: Array) -> Array:
+        """[times, 4, aim] for rising times."""
+        aims = np.tile(aims_of(self.stances[0].grasps), (len(times), 1, 1))
+        for move in self.moves:
+            first, last = np.searchsorted(times, (move.start, move.end))
+            aims[first:last, move.limb], aims[last:, move.limb] = move.aims(times[first:last]), aim(move.new)
+        return aims
+
+    def poses(self, times: Array) -> Array:
+        """From key to key: evenly, or like a pendulum, which is at rest at each."""
+        keys, midway = np.zeros((2, len(self.stances), SIZE))
+        keys[:, :STANCE_SIZE] = [stance.pose for stance in self.stances]
+        for row, stance in zip(midway, self.stances, strict=True):
+            row[list(stance.midway)] = list(stance.midway.values())
+        after = np.clip(np.searchsorted(self.times, times), 1, len(keys) - 1)
+        share = ramp((times - self.times[after - 1]) / np.diff(self.times)[after - 1])
+        resting = np.array([stance.resting for stance in self.stances])
+        resting[[0, -1]] = True
+        slow_start, slow_end = resting[after - 1], resting[after]
+        eased = np.where(
+            slow_start & slow_end, _flat_ease(share), share + share * (1 - share) * (1.0 * slow_end - slow_start)
+        )
+        poses = (
+            keys[after - 1] + eased[:, None] * (keys[after] - keys[after - 1]) + bump(share)[:, None] * midway[after]
+        )
+        for move in (move for move in self.moves if move.arc.room):
+            room = move.arc.room * bump(ramp((times - move.start) / (move.end - move.start)))
+            poses[:, HIPS] += room[:, None] * raised(-ahead(move.yaw), 0.4)
+            poses[:, SWIVEL.start + move.limb] += 2 * room
+        return poses
+
+    def holding(self, limb: int, knee: bool = False) -> list[tuple[float, float, Grasp]]:
+        """From when to when a limb, or its knee, bears on what."""
+        spans, since, grasp = [], 0.0, self.stances[0].grasps[limb]
+        for move in self.moves:
+            if move.limb == limb and (knee or move.lets_go):
+                spans.append((since, move.start, grasp))
+                since, grasp = move.end, move.new
+        spans.append((since, float(self.times[-1]), grasp))
+        return [span for span in spans if (span[2].kind == KNEE if knee else span[2].kind != FREE)]
+
+
+def _seconds(before: Stance, after: Stance) -> float:
+    seconds = [0.3 + 1.1 * float(length(after.pose[HIPS] - before.pose[HIPS]))]
+    stooping = 1 + 0.3 * any(grasp.kind == PALM for grasp in after.grasps)  # a knee then has little room
+    for limb, (old, new) in enumerate(zip(before.grasps, after.grasps, strict=True)):
+        if old != new:
+            distance = 1.0 if FREE in (old.kind, new.kind) else float(length(new.at - old.at))
+            seconds.append(0.3 + 0.42 * distance if limb in HANDS else (0.38 + 0.48 * distance) * stooping)
+    return max(seconds)

@@ -1,0 +1,130 @@
+"""Randomized path planning over stances: descend the potential, walk at random out of a minimum, else backtrack."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ...navigation.potential import CLIMB, WALK
+from ...solve.stance import FREE, Stance
+from .gaits import climb, walk
+from .gaits.machine import EDGES, Edge
+from .site import Site
+
+
+@dataclass(frozen=True)
+class Budget:
+    """In iterations, never in seconds, so that a busy machine finds the same plan."""
+
+    stalls: int = 2  # failed descents in a row that make a minimum
+    walks: int = 3  # random walks that find nothing lower, before it backtracks
+    backtracks: int = 6
+    iterations: int = 3000
+
+
+@dataclass
+class Search:
+    site: Site
+    path: list[Stance]
+    budget: Budget = Budget()
+    walks: int = 0  # taken so far
+    backtracks: int = 0
+
+    def __post_init__(self) -> None:
+        self.furthest = self.path.copy()  # the path to the deepest minimum so far
+        self._measure = self.site.field  # it has no tolls, so it compares one minimum with another
+        down = Edge(WALK, CLIMB, 2, _holds_below, self._climb_down)
+        self._edges = sorted((*EDGES, down), key=lambda edge: -edge.priority)
+
+    def run(self, arrived: Callable[[Stance], bool]) -> bool:
+        stalls, failed_walks, lowest = 0, 0, np.inf
+        for _ in range(self.budget.iterations):
+            self.site.tick()
+            if arrived(self.path[-1]):
+                return True
+            if self._advance(wander=False):
+                stalls = 0
+                continue
+            if (stalls := stalls + 1) < self.budget.stalls:
+                continue
+            self._note_minimum()
+            failed_walks = 0 if self.path[-1].potential < lowest - 0.3 else failed_walks + 1
+            stalls, lowest = 0, min(lowest, self.path[-1].potential)
+            if failed_walks >= self.budget.walks:
+                if self.backtracks == self.budget.backtracks:
+                    return False
+                self._backtrack()
+                failed_walks, lowest = 0, np.inf
+            if self.budget.walks:
+                self._random_walk(2 + failed_walks)
+        return False
+
+    def _advance(self, wander: bool) -> bool:
+        stance = self.path[-1]
+        for edge in self._edges:
+            if edge.source != stance.gait or (wander and edge.target != edge.source):
+                continue
+            if edge.precondition(self.site, stance) and (stances := edge.recipe(self.site, stance, wander)):
+                self.path += stances
+                return True
+        return False
+
+    def _random_walk(self, steps: int) -> None:
+        self.walks += 1
+        for _ in range(steps):
+            self._advance(wander=True)
+
+    def _backtrack(self) -> None:
+        """Back to a random stance before the minimum, each time further; the place is avoided from now on."""
+        self.backtracks += 1
+        site, stuck = self.site, self.path[-1]
+        site.field = site.field.avoiding(stuck.pose[:3] if stuck.gait != WALK else _ahead_of(site, stuck))
+        afoot = max(index for index, stance in enumerate(self.path) if stance.gait == WALK)
+        if afoot == len(self.path) - 1 or self.backtracks % 3 != 1:
+            del self.path[max(afoot - int(site.random.integers(1, 4)), _last_landing(self.path[: afoot + 1])) + 1 :]
+        else:
+            del self.path[int(site.random.integers(afoot, (afoot + len(self.path)) // 2 + 1)) + 1 :]
+        while self.path[-1].passing:
+            self.path.pop()
+        last = self.path[-1]
+        nodes = [last.node] if last.gait != CLIMB else [grasp.node for grasp in last.grasps if grasp.kind != FREE]
+        self.path[-1] = replace(last, potential=float(site.field.values[nodes].mean()))
+
+    def _note_minimum(self) -> None:
+        def height(stance: Stance) -> float:
+            return float(min(self._measure.values[[stance.node, *(grasp.node for grasp in stance.grasps)]]))
+
+        if height(self.path[-1]) < height(self.furthest[-1]):
+            self.furthest = self.path.copy()
+
+    def _climb_down(self, site: Site, stance: Stance, wander: bool) -> list[Stance]:
+        """A way down is a way up, backward."""
+        way = site.field.obstacle(stance.node, 0.9)[1]
+        upward = replace(site, field=site.field.toward(way[0]))
+        bottom = walk.at_spot(upward, stance, climb.far_side(site, way))
+        search = Search(upward, [bottom], replace(self.budget, backtracks=1))
+        if not search.run(lambda last: last.gait == WALK and abs(last.place[2] - stance.place[2]) < 0.2):
+            return []
+        climbing = [index for index, other in enumerate(search.path) if other.gait != WALK]
+        if not climbing:
+            return []
+        up = search.path[climbing[0] - 1 : climbing[-1] + 2]
+        if not walk.walkable(site, stance, up[-1]):
+            return []
+        pairs = zip(up[::-1], [up[0], *up[:0:-1]], strict=True)
+        down = [replace(key, seconds=later.seconds, passing=key.gait != WALK) for key, later in pairs]
+        return [replace(key, potential=float(site.field.values[key.node])) for key in down]
+
+
+def _holds_below(site: Site, stance: Stance) -> bool:
+    gait, way = site.field.obstacle(stance.node, 0.9)
+    return gait == CLIMB and climb.drop(site, way) >= 0.3
+
+
+def _ahead_of(site: Site, stance: Stance) -> np.ndarray:
+    return site.field.points[site.field.obstacle(stance.node, 1.5)[1][:2][-1]]
+
+
+def _last_landing(path: list[Stance]) -> int:
+    """Where the walk that ends this path began."""
+    return max((index + 1 for index, stance in enumerate(path) if stance.gait != WALK), default=0)

@@ -1,0 +1,85 @@
+"""Takes the search's wandering out of its path: of the trunk's route where it walks, and of each limb elsewhere."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ...maths.arrays import Array, length
+from ...maths.lines import divided, smoothed
+from ...maths.plane import flattened
+from ...navigation.potential import CLIMB
+from ...navigation.spots import ROOMY
+from ...solve.stance import FREE, Stance
+from .site import Site
+
+_SPACING = 0.05
+
+
+def shortcut_stances(site: Site, stances: list[Stance]) -> list[Stance]:
+    """Every grasp that is left is one that the search found."""
+    stances = _without_loops(stances)
+    index = 1
+    while index < len(stances) - 2:
+        if shorter := _without_stop(site, stances, index):
+            stances, index = _without_loops(shorter), max(index - 1, 1)
+        else:
+            index += 1
+    return stances
+
+
+def _changed(before: Stance, after: Stance) -> list[int]:
+    return [limb for limb in range(4) if before.grasps[limb] != after.grasps[limb]]
+
+
+def _without_loops(stances: list[Stance]) -> list[Stance]:
+    """Where the body holds again what it held before, all between goes."""
+    kept: list[Stance] = []
+    for stance in stances:
+        same = [index for index, other in enumerate(kept) if not stance.passing and other.grasps == stance.grasps]
+        kept = kept[: same[0] + 1] if same else [*kept, stance]
+    return kept
+
+
+def _without_stop(site: Site, stances: list[Stance], index: int) -> list[Stance]:
+    """The stances with a limb going straight to its next hold but one, if it can wait where it is until then."""
+    limbs = _changed(stances[index - 1], stances[index])
+    if stances[index].gait != CLIMB or len(limbs) != 1:
+        return []
+    limb, old = limbs[0], stances[index - 1].grasps[limbs[0]]
+    later = next((i for i in range(index + 1, len(stances)) if limb in _changed(stances[i - 1], stances[i])), None)
+    if later is None or old.kind == FREE or len(_changed(stances[later - 1], stances[later])) != 1:
+        return []
+    if stances[later].grasps[limb].kind == FREE or length(stances[later].grasps[limb].at - old.at) > 0.55:
+        return []
+    between = stances[index + 1 : later]
+    if any(length(other.at - old.at) < 0.13 for key in between for i, other in enumerate(key.grasps) if i != limb):
+        return []
+    waiting = site.settled([replace(key, grasps=key.after({limb: old}).grasps) for key in between])
+    if any(new.discomfort > key.discomfort + 3 for new, key in zip(waiting, between, strict=True)):
+        return []
+    return [*stances[:index], *waiting, *stances[later:]]
+
+
+def smooth_route(site: Site, places: Array) -> Array:
+    """Close points along a walk through these places: pulled taut, with its corners rounded."""
+    floors, corners, index = site.floors, [places[0]], 0
+    rooms = np.maximum(floors.room[floors.find(flattened(places), places[:, 2])], 1)
+    while index < len(places) - 1:
+        visible = (
+            other
+            for other in range(min(index + 40, len(places) - 1), index + 1, -1)
+            if _clear(site, places[index], places[other], min(rooms[index + 1 : other].min(), ROOMY - 1))
+        )
+        index = next(visible, index + 1)
+        corners.append(places[index])
+    taut = divided(np.array(corners), _SPACING)
+    for route in (smoothed(taut, radius) for radius in (16, 10, 6, 3)):
+        if site.field.standing[floors.find(flattened(route), route[:, 2])][4:-4].all():
+            return route
+    return taut
+
+
+def _clear(site: Site, start: Array, end: Array, room: int) -> bool:
+    """With that much room, except next to the ends."""
+    spots = site.floors.line(start, end)
+    return bool(site.field.standing[spots[1:-1]].all() and (site.floors.room[spots[6:-6]] >= room).all())

@@ -1,0 +1,100 @@
+"""What the engine returns: poses, contacts and events, in the body's canonical frame."""
+
+import hashlib
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ..body.body import Body
+from ..maths import quaternion
+from ..maths.arrays import Array
+
+
+@dataclass(frozen=True)
+class Contact:
+    """A limb on a surface, from first touch to last."""
+
+    limb: str  # "foot.L", "hand.R", ...
+    start: float
+    end: float
+    position: tuple[float, float, float]  # the point that bears on the surface
+    off_plan: float = 0.0  # metres between the pelvis and its planned travel as the contact starts
+
+
+@dataclass(frozen=True)
+class Event:
+    time: float
+    kind: str  # a command's name as it takes effect, "lift" or "land" of a limb, or "stand" once a stop is complete
+    limb: str = ""
+
+
+@dataclass(frozen=True)
+class Landing:
+    """One of the gait's steps, as its footprint shows it."""
+
+    step: int  # counted from 1
+    limb: str
+    time: float
+    position: tuple[float, float, float]  # under the ball of the foot
+    yaw: float  # radians
+    normal: tuple[float, float, float] = (0.0, 0.0, 1.0)  # of the sole
+    reached: bool = True  # False where the user's footprint is out of reach, and the foot lands as near as it can
+
+
+@dataclass(frozen=True)
+class Stretch:
+    """A span of time in one gait."""
+
+    gait: str  # "walk", "crawl", "climb" or "swing"
+    start: float
+    end: float
+
+
+@dataclass(frozen=True, eq=False)
+class Motion:
+    """Rotations are from the body's neutral pose, in canonical axes."""
+
+    body: Body
+    times: Array  # [frames] seconds
+    pelvis: Array  # [frames, 3] the position of joint 0
+    local: Array  # [frames, joints, 4] each joint's rotation relative to its parent's; the pelvis's is absolute
+    travel: Array  # [frames, 3] the point on the ground that carries the body, free of sway: a root bone's place
+    heading: Array  # [frames] radians, continuous over any number of turns
+    bone_stretch: Array | None = None  # [frames, joints] factor on each joint's offset; None unless a limb grows
+    phase: Array | None = None  # [frames] of the stride: 0 as the left foot lands, 0.5 as the right one does
+    running: Array | None = None  # [frames] from 0 in a walk to 1 in a run
+    contacts: tuple[Contact, ...] = ()
+    events: tuple[Event, ...] = ()
+    landings: tuple[Landing, ...] = ()
+    stretches: tuple[Stretch, ...] = ()
+    notices: tuple[str, ...] = ()
+
+    @cached_property
+    def rotations(self) -> Array:
+        """[frames, joints, 4] each joint's absolute rotation."""
+        rotations = self.local.copy(order="K")
+        for index, joint in enumerate(self.body.joints[1:], 1):
+            rotations[:, index] = quaternion.multiply(rotations[:, joint.parent], self.local[:, index])
+        return rotations
+
+    @cached_property
+    def positions(self) -> Array:
+        """[frames, joints, 3] each joint's position."""
+        positions = np.empty((len(self.body.joints), 3, len(self.times))).transpose(2, 0, 1)
+        positions[:, 0] = self.pelvis
+        for index, joint in enumerate(self.body.joints[1:], 1):
+            offset = quaternion.rotate(self.rotations[:, joint.parent], self.body.offsets[index])
+            if self.bone_stretch is not None:
+                offset *= self.bone_stretch[:, index, None]
+            positions[:, index] = positions[:, joint.parent] + offset
+        return positions
+
+    @cached_property
+    def digest(self) -> str:
+        """A fingerprint of the poses, rounded so that the last bits of another numpy's sine do not show."""
+        parts = (self.times, self.pelvis, self.local, *(() if self.bone_stretch is None else (self.bone_stretch,)))
+        digest = hashlib.sha256()
+        for part in parts:
+            digest.update(np.rint(part * 1e5).astype("<i4").tobytes())
+        return digest.hexdigest()[:16]

@@ -1,0 +1,1 @@
+"""Where one can stand, and the way from one place to another."""

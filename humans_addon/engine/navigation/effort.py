@@ -1,0 +1,88 @@
+"""What it costs to walk from spot to spot: the distance, and more near walls and drops, on slopes and over steps."""
+
+import numpy as np
+
+from ..body.body import Body
+from ..maths.arrays import Array
+from ..maths.signals import ramp
+from ..scene.ground import STEEPEST, STEEPEST_STAIRS
+from .floors import WAYS, Floors
+
+# From the middle of the body: the least room, and as much as anyone wants. From walls in girths, from drops in legs.
+SHOULDERS, ARMS = 0.27, 0.65
+FOOTING, BRINK = 0.12, 0.7
+_RISER = 0.5  # legs: how far a step makes itself felt
+_SIDLING = 5.0  # the cost of a metre along a tread
+
+
+def girth(body: Body) -> float:
+    """The leg's length, or for a stocky body that of an adult as broad."""
+    left, right = (body.neutral[body.index("upper_arm", side), 1] for side in "LR")
+    return max(body.leg, float(left - right) / 0.48)
+
+
+class Effort:
+    """Points and costs are in the grid's cells."""
+
+    def __init__(self, floors: Floors, body: Body, start: complex) -> None:
+        self.floors, self.leg, self._girth = floors, body.leg / floors.grid.cell, girth(body) / floors.grid.cell
+        square, points = floors.links[:4], floors.points
+        self._around = np.where(square < 0, np.arange(len(points)), square)
+        rises = (floors.heights[self._around] - floors.heights) / floors.grid.cell
+        grades = np.abs(self._blur(WAYS[:4] @ rises / 2, 0.3))
+        steep = (self._blur(1.0 * (floors.facets > STEEPEST), 0.2) > 0.7) & (grades > 0.9 * STEEPEST)
+        steep |= grades > STEEPEST_STAIRS
+
+        risers = np.where(np.abs(rises) > STEEPEST + 0.02 * self.leg, np.sign(rises), 0.0)
+        stepped = ramp(0.5 * self.leg * self._blur(np.abs(risers).sum(0), _RISER))
+        uphill = self._blur(WAYS[:4] @ risers, _RISER)
+        self._uphill = uphill / np.maximum(np.abs(uphill), 0.7 / self.leg)  # of length 1 on stairs, 0 away from them
+        self._toll = 1 + 3 * stepped + 1.5 * grades**2
+
+        brinks = np.full(len(points), np.inf, complex)
+        for way, beyond in zip(WAYS, square, strict=False):
+            edge = ((beyond < 0) | steep[beyond]) & floors.grid.inside(points + way)
+            brinks[edge] = points[edge] + way / 2
+        # By the newel of a spiral the next treads but one are close and high, yet no wall.
+        walls = floors.walls(
+            np.where(steep | (stepped * grades > 0.45), min(body.leg, floors.headroom / 2), floors.step)
+        )
+        self._walls, self._brinks = self._spread(walls, ARMS * self._girth), self._spread(brinks, BRINK * self.leg)
+        self.room = np.abs(self._walls - points) / self._girth
+        self.footing = np.abs(self._brinks - points) / self.leg
+        # Whoever starts in a tight corner may leave it.
+        leaving = (np.abs(points - start) < 2 * SHOULDERS * self._girth) & (self.room * self._girth > 0.8)
+        self.open = (((self.room >= SHOULDERS) & (self.footing >= FOOTING)) | leaving) & ~steep
+        self.open[-1] = False
+
+    def cost(self, moves: Array, points: Array, spots: Array, centred: bool = True) -> Array:
+        """Of short moves that end at these points, which lie on these spots."""
+        room = np.abs(self._walls[spots] - points)
+        for beside in () if centred else self._around:  # off a spot's centre, its neighbour's wall may be the nearer
+            room = np.minimum(room, np.abs(self._walls[beside[spots]] - points))
+        cramped = ramp(1 - room / (ARMS * self._girth))
+        exposed = ramp((BRINK - np.abs(self._brinks[spots] - points) / self.leg) / BRINK)
+        toll = self._toll[spots] + 24 * cramped**2 + 6 * exposed**2
+        sidling = _SIDLING * (moves * self._uphill[spots].conj()).imag
+        return np.where(self.open[spots], np.abs(moves) * (toll - 1) + np.hypot(np.abs(moves), sidling), np.inf)
+
+    def _blur(self, values: Array, legs: float) -> Array:
+        """Over the floor, and so never from one storey to another."""
+        if values.any():
+            for _ in range(max(round(0.5 * (legs * self.leg) ** 2), 1)):
+                values = 0.2 * sum((values[beside] for beside in self._around), values)
+        return values
+
+    def _spread(self, nearest: Array, cells: float) -> Array:
+        """Tells every spot within `cells` of the points that some spots know which of them is nearest."""
+        points, fresh = self.floors.points, np.flatnonzero(np.isfinite(nearest))
+        while len(fresh):
+            told = []
+            for links in self.floors.links:
+                spots, offered = links[fresh], nearest[fresh]
+                limit = np.minimum(np.abs(nearest[spots] - points[spots]), cells + 1)
+                closer = np.abs(offered - points[spots]) < limit
+                nearest[spots[closer]] = offered[closer]
+                told.append(spots[closer])
+            fresh = np.unique(np.concatenate(told))
+        return nearest

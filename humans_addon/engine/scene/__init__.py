@@ -1,0 +1,1 @@
+"""What lies round the character, and the questions that can be put to it: heights, rays and distances."""

@@ -1,0 +1,66 @@
+"""A stance: what each limb holds, and how the body is posed between those grasps."""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from ..maths.arrays import Array, Point
+
+# A pose is one vector. With the grasps it decides every joint.
+HIPS = slice(0, 3)  # the point between the hip joints
+X, Y, Z, YAW, PITCH, ROLL, BEND, TWIST, NOD = range(9)  # then the pelvis's angles, the spine's and the neck's
+SWIVEL = slice(9, 13)  # of each elbow or knee, outward
+TILT = slice(13, 17)  # of each hand about its bar, and of each heel off the ground
+STANCE_SIZE = 17
+NUDGE = slice(17, 29)  # of each limb that holds nothing; only in motion
+SIZE = 29
+
+FREE, SOLE, KNEE, PALM, GRIP = "free", "sole", "knee", "palm", "grip"
+
+
+@dataclass(frozen=True)
+class Grasp:
+    """A kneeling leg has its toes on the floor too."""
+
+    kind: str
+    point: Point  # under a foot's ball, or where a hand bears. Free: from the limb's root, in lengths of the limb
+    yaw: float = 0.0
+    pitch: float = 0.0  # of a sole or a palm, front down
+    pivot: Point = (0.0, 0.0, 0.0)  # where `point` is on a hand, from its wrist
+    give: float = 1.0  # how freely it tilts
+    knee: Point = (0.0, 0.0, 0.0)
+    node: int = -1  # of the potential
+
+    @property
+    def at(self) -> Array:
+        return np.array(self.point)
+
+
+@dataclass(frozen=True, eq=False)
+class Stance:
+    gait: str
+    grasps: tuple[Grasp, ...]
+    pose: Array
+    place: Array  # the point on the floor that the body is over; between its feet where there is no floor
+    yaw: float
+    node: int = -1
+    potential: float = np.inf
+    seconds: float = 0.0  # from the stance before; 0: as long as its limbs need
+    wish: dict[int, float] = field(default_factory=dict)  # the parts of the pose that its recipe asks for
+    midway: dict[int, float] = field(default_factory=dict)  # added to the pose halfway from the stance before
+    moved: tuple[int, ...] = ()  # the limbs that moved last, the latest first
+    discomfort: float = 0.0
+    resting: bool = False  # the body turns round here, as a pendulum does, where otherwise it goes straight through
+    passing: bool = False  # in the middle of a recipe, where the search cannot start again
+
+    def after(self, changes: dict[int, Grasp], **fields: object) -> "Stance":
+        """The next stance, with these grasps changed."""
+        grasps = tuple(changes.get(limb, grasp) for limb, grasp in enumerate(self.grasps))
+        moved = (*changes, *(limb for limb in self.moved if limb not in changes))
+        fresh = {"seconds": 0.0, "wish": {}, "midway": {}, "passing": False, "resting": False} | fields
+        return replace(self, grasps=grasps, moved=moved, **fresh)  # type: ignore[arg-type]
+
+
+def hips_at(point: Array) -> dict[int, float]:
+    """As a wish."""
+    return dict(zip((X, Y, Z), point.tolist(), strict=True))

@@ -1,0 +1,1 @@
+"""How a character moves: the gait settings, their presets, and the curves that are fitted to people."""

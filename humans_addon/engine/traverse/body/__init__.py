@@ -1,1 +1,0 @@
-"""The body as the planner sees it: its measures, its grasps, its poses and how they feel."""
