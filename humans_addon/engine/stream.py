@@ -6,7 +6,6 @@ from dataclasses import replace
 import numpy as np
 
 from . import values
-from .actions.locomotion.performer import Performer
 from .body.body import Body
 from .errors import JobError
 from .job.file import AnyJob, parse_job
@@ -14,17 +13,19 @@ from .job.job import Command, Job
 from .maths.arrays import Array
 from .motion import Motion
 from .scene.world import World
+from .sequencer import Sequencer
 
 
 class Stream:
     """One character, from time 0 on. The job gives its settings and any commands known in advance."""
 
     def __init__(self, body: Body, job: AnyJob = None, world: World | None = None) -> None:
-        self.body, self._performer = body, Performer(body, parse_job(job), world)
+        self.body = body
+        self._sequencer = Sequencer(body, parse_job(job), world)
 
     @property
     def time(self) -> float:
-        return self._performer.time
+        return self._sequencer.time
 
     def send(self, command: Command) -> None:
         """Queue a command. Without `at` it takes effect now."""
@@ -35,17 +36,17 @@ class Stream:
         at = self.time if command.at is None else values.number(command.at, 0, 1e9, f'"at" of the {checked.do}')
         if at < self.time - 1e-9:
             raise JobError(f"The {checked.do} at {at:g} s is in the past: the stream is at {self.time:g} s")
-        self._performer.send(replace(checked, at=at))
+        self._sequencer.send(replace(checked, at=at))
 
     def advance(self, seconds: float) -> Motion:
         """Move on, and return the pose then, with the contacts and events since the last call."""
         if not 0 <= seconds < math.inf:
             raise JobError(f"A stream only goes forward: it cannot advance by {seconds} s")
-        return self._performer.sample(np.array([self.time + seconds]))
+        return self._sequencer.sample(np.array([self.time + seconds]))
 
     def sample(self, times: Array) -> Motion:
         """Move on to the last of `times`, which rise from now, and return the poses at all of them."""
         times = np.asarray(times, float).ravel()
         if not (len(times) and np.isfinite(times).all() and (np.diff(times, prepend=self.time - 1e-9) >= 0).all()):
             raise JobError(f"A stream only goes forward: give times that rise from {self.time:g} s")
-        return self._performer.sample(times)
+        return self._sequencer.sample(times)

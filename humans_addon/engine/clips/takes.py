@@ -5,12 +5,12 @@ from functools import cached_property
 
 import numpy as np
 
-from ..actions.locomotion.performer import Performer
 from ..body.body import Body
 from ..job.job import Command, Job
 from ..maths.arrays import Array
 from ..motion import Motion
 from ..scene.world import World
+from ..sequencer import Sequencer
 from .editing import cut
 
 
@@ -28,12 +28,12 @@ class Take:
         return replace(self, job=replace(self.job, commands=(*(self.job.commands or ()), *commands)))
 
     def sample(self, times: Array) -> Motion:
-        return self._performer().sample(times)
+        return self._sequencer().sample(times)
 
     @cached_property
     def done(self) -> float:
         """When its last command has taken full effect."""
-        return self._performer().outcome()[0]
+        return self._sequencer().outcome()[0]
 
     def landings(self, until: float, limb: str = "foot.L") -> list[float]:
         return [each.start for each in self.sample(np.array([until])).contacts if each.limb == limb and each.start > 0]
@@ -49,5 +49,5 @@ class Take:
         motion = self.sample(np.append(times, end + 0.01))
         return cut(motion, np.arange(frames + 1), self.fps)
 
-    def _performer(self) -> Performer:
-        return Performer(self.body, self.job, self.world, beat=self.beat)
+    def _sequencer(self) -> Sequencer:
+        return Sequencer(self.body, self.job, self.world, beat=self.beat)

@@ -8,12 +8,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..actions.locomotion.pace import USUAL_SPEED
-from ..actions.locomotion.plans.orders import OUTPACED
 from ..errors import JobError
 from ..job.job import Job
 from ..maths.arrays import Array, vectors
 from ..maths.lines import divided
-from ..motion import Motion
+from ..motion import Kind, Motion
 from ..scene.ground import Ground
 from ..scene.world import Curve
 from .field import Field
@@ -48,7 +47,7 @@ def play_crowd(members: Sequence[Member], crowd: Crowd, site: Site, stage: Stage
     else:
         motions = _on_site(list(members), crowd, site, stage, scatter)
     pairs = close_pairs(pelvises(motions, stage), 1.0)
-    notices = [notice for motion in motions for notice in motion.notices if OUTPACED not in notice]
+    notices: list[str] = [notice for motion in motions for notice in motion.notices if notice.kind != Kind.OUTPACED]
     if tight := sorted((gap, pair) for pair, gap in pairs.items() if gap < CLEARANCE):
         gap, (first, second) = tight[0]
         more = f", and {len(tight) - 1} more pairs within {CLEARANCE} m" * (len(tight) > 1)

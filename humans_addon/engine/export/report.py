@@ -8,7 +8,7 @@ import numpy as np
 from ..body.body import Placement
 from ..job.file import job_to_dict
 from ..job.job import Job
-from ..motion import Contact, Event, Landing, Motion
+from ..motion import Contact, Event, Motion
 
 VERSION = 1
 
@@ -42,7 +42,7 @@ def _contact(contact: Contact, position: list[float]) -> dict[str, Any]:
     }
 
 
-def _landing(landing: Landing, placement: Placement) -> dict[str, Any]:
+def _landing(landing: Contact, placement: Placement) -> dict[str, Any]:
     """In a footprint's terms, so that a job can take it over."""
     return {
         "step": landing.step,

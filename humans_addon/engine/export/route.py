@@ -9,7 +9,7 @@ from ..errors import HumansError
 from ..job.job import Job
 from ..maths import quaternion
 from ..maths.arrays import UP, Array
-from ..motion import Landing, Motion
+from ..motion import Contact, Motion
 
 _LIFT = 0.006  # metres above the ground, so that lines are not lost in it
 # A sole's outline: shares of the way from heel to tip, and of the way from its inner edge to its outer one.
@@ -77,7 +77,7 @@ def _sole(body: Body, side: str) -> Array:
     return body.placement.scale * corners
 
 
-def _print(body: Body, landing: Landing, sole: Array, wanted: tuple[float, float, float] | None) -> Print:
+def _print(body: Body, landing: Contact, sole: Array, wanted: tuple[float, float, float] | None) -> Print:
     position = body.placement.to_world(np.array(landing.position))
     x, y, z = quaternion.rotate(quaternion.about(UP, -landing.yaw), np.array(landing.normal))
     angles = -np.arcsin(y), np.arctan2(x, z), landing.yaw + body.placement.heading

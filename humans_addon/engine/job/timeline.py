@@ -1,8 +1,44 @@
 """The order of a job's commands, and when each starts."""
 
+from collections import deque
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from .job import Command
+
+
+class CommandQueue:
+    """The commands that are still to come, `in_order`."""
+
+    def __init__(self, commands: Iterable[Command]) -> None:
+        self._commands = deque(commands)
+
+    @property
+    def follower(self) -> Command | None:
+        """The next command, if it waits for the current one."""
+        return self._commands[0] if self._commands and self._commands[0].at is None else None
+
+    @property
+    def timed(self) -> Command | None:
+        """The first that has a time of its own."""
+        return next((command for command in self._commands if command.at is not None), None)
+
+    def pop(self) -> Command:
+        return self._commands.popleft()
+
+    def copy(self) -> "CommandQueue":
+        return CommandQueue(self._commands)
+
+    def interject(self, command: Command) -> None:
+        """Queue a timed command ahead of all that are due after it."""
+        later = (index for index, other in enumerate(self._commands) if (other.at or 0) > (command.at or 0))
+        self._commands.insert(next(later, len(self._commands)), command)
+
+    def postpone(self, time: float) -> list[Command]:
+        """Makes the commands that are due before this time wait their turn, and returns them as they were."""
+        early = [command for command in self._commands if command.at is not None and command.at < time]
+        self._commands = deque(replace(each, at=None) if each in early else each for each in self._commands)
+        return early
 
 
 def in_order(commands: Sequence[Command]) -> tuple[Command, ...]:

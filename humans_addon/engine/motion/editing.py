@@ -1,5 +1,6 @@
-"""Picking frames of a motion, moving it, and mixing two with the feet kept where they belong."""
+"""Cutting motions, joining them, moving one, and mixing two with the feet kept where they belong."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -7,9 +8,9 @@ import numpy as np
 
 from ..body.body import LEG, SIDES
 from ..maths import limb, quaternion
-from ..maths.arrays import UP, Array, Point, length, point_of
+from ..maths.arrays import UP, Array, length, point_of
 from ..maths.signals import mix
-from . import Motion
+from .motion import Contact, Motion
 
 _BY_FRAME = ("times", "pelvis", "local", "travel", "heading", "bone_stretch", "phase", "running")
 
@@ -31,22 +32,68 @@ def sampled(motion: Motion, frames: Array) -> Motion:
 
 
 def delayed(motion: Motion, seconds: float) -> Motion:
+    def later(contact: Contact) -> Contact:
+        return replace(contact, start=contact.start + seconds, end=contact.end + seconds)
+
     return replace(
         motion,
         times=motion.times + seconds,
-        contacts=tuple(replace(each, start=each.start + seconds, end=each.end + seconds) for each in motion.contacts),
+        contacts=tuple(map(later, motion.contacts)),
         events=tuple(replace(each, time=each.time + seconds) for each in motion.events),
-        landings=tuple(replace(each, time=each.time + seconds) for each in motion.landings),
+        landings=tuple(map(later, motion.landings)),
     )
+
+
+def within(motion: Motion, since: float) -> Motion:
+    """With only the contacts and events after `since` and up to its last frame. A contact that lasts ends there."""
+    last = float(motion.times[-1])
+    touching = (each for each in motion.contacts if each.start <= last and each.end >= since)
+    return replace(
+        motion,
+        contacts=tuple(replace(each, end=min(each.end, last)) for each in touching),
+        events=tuple(each for each in motion.events if since < each.time <= last),
+    )
+
+
+def joined(parts: Sequence[Motion]) -> Motion:
+    """One after the other. The contacts then need to be `merged`."""
+    if len(parts) == 1:
+        return parts[0]
+    names = [name for name in _BY_FRAME if getattr(parts[0], name) is not None]
+    signals = {name: np.concatenate([getattr(part, name) for part in parts]) for name in names}
+    signals["heading"] = np.unwrap(signals["heading"])
+    return replace(
+        parts[0],
+        contacts=tuple(contact for part in parts for contact in part.contacts),
+        events=tuple(event for part in parts for event in part.events),
+        landings=tuple(landing for part in parts for landing in part.landings),
+        **signals,
+    )
+
+
+def merged(contacts: Iterable[Contact]) -> tuple[Contact, ...]:
+    """A limb that stays down from one part into the next has one contact. Each limb's come in order."""
+    whole: list[Contact] = []
+    latest: dict[str, int] = {}
+    for contact in contacts:
+        index = latest.get(contact.limb)
+        if index is not None and contact.start <= whole[index].end + 1e-6:
+            whole[index] = replace(whole[index], end=contact.end)
+        else:
+            latest[contact.limb] = len(whole)
+            whole.append(contact)
+    return tuple(sorted(whole, key=lambda contact: contact.start))
 
 
 def moved(motion: Motion, angle: float, shift: Array) -> Motion:
     """Turned about the vertical through the origin, and then shifted."""
-    turn, local = quaternion.about(UP, angle), motion.local.copy(order="K")
+    turn = quaternion.about(UP, angle)
+    local = motion.local.copy(order="K")
     local[:, 0] = quaternion.multiply(turn, local[:, 0])
 
-    def turned(point: Point) -> Array:
-        return quaternion.rotate(turn, np.array(point))
+    def carried(contact: Contact) -> Contact:
+        position, normal = quaternion.rotate(turn, np.array([contact.position, contact.normal]))
+        return replace(contact, position=point_of(shift + position), yaw=contact.yaw + angle, normal=point_of(normal))
 
     return replace(
         motion,
@@ -54,16 +101,8 @@ def moved(motion: Motion, angle: float, shift: Array) -> Motion:
         local=local,
         travel=shift + quaternion.rotate(turn, motion.travel),
         heading=motion.heading + angle,
-        contacts=tuple(replace(each, position=point_of(shift + turned(each.position))) for each in motion.contacts),
-        landings=tuple(
-            replace(
-                each,
-                position=point_of(shift + turned(each.position)),
-                yaw=each.yaw + angle,
-                normal=point_of(turned(each.normal)),
-            )
-            for each in motion.landings
-        ),
+        contacts=tuple(map(carried, motion.contacts)),
+        landings=tuple(map(carried, motion.landings)),
     )
 
 

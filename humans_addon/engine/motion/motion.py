@@ -8,7 +8,8 @@ import numpy as np
 
 from ..body.body import Body
 from ..maths import quaternion
-from ..maths.arrays import Array
+from ..maths.arrays import Array, Point
+from .notice import Notice
 
 
 @dataclass(frozen=True)
@@ -18,8 +19,17 @@ class Contact:
     limb: str  # "foot.L", "hand.R", ...
     start: float
     end: float
-    position: tuple[float, float, float]  # the point that bears on the surface
+    position: Point  # that bears on the surface; a foot's is under its ball
     off_plan: float = 0.0  # metres between the pelvis and its planned travel as the contact starts
+    step: int = 0  # its number, from 1, if it is a step of the gait, which a footprint can move
+    yaw: float = 0.0  # radians: where such a foot points
+    normal: Point = (0.0, 0.0, 1.0)  # of its sole
+    reached: bool = True  # False where its footprint is out of reach, and the foot lands as near as it can
+
+    @property
+    def time(self) -> float:
+        """Of the landing."""
+        return self.start
 
 
 @dataclass(frozen=True)
@@ -27,19 +37,6 @@ class Event:
     time: float
     kind: str  # a command's name as it takes effect, "lift" or "land" of a limb, or "stand" once a stop is complete
     limb: str = ""
-
-
-@dataclass(frozen=True)
-class Landing:
-    """One of the gait's steps, as its footprint shows it."""
-
-    step: int  # counted from 1
-    limb: str
-    time: float
-    position: tuple[float, float, float]  # under the ball of the foot
-    yaw: float  # radians
-    normal: tuple[float, float, float] = (0.0, 0.0, 1.0)  # of the sole
-    reached: bool = True  # False where the user's footprint is out of reach, and the foot lands as near as it can
 
 
 @dataclass(frozen=True)
@@ -66,9 +63,9 @@ class Motion:
     running: Array | None = None  # [frames] from 0 in a walk to 1 in a run
     contacts: tuple[Contact, ...] = ()
     events: tuple[Event, ...] = ()
-    landings: tuple[Landing, ...] = ()
+    landings: tuple[Contact, ...] = ()  # the steps among the contacts that begin within these times
     stretches: tuple[Stretch, ...] = ()
-    notices: tuple[str, ...] = ()
+    notices: tuple[Notice, ...] = ()
 
     @cached_property
     def rotations(self) -> Array:

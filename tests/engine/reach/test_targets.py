@@ -3,7 +3,6 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from humans_addon.engine.actions.locomotion.performer import Performer
 from humans_addon.engine.animate import animate
 from humans_addon.engine.body.body import Joint
 from humans_addon.engine.body.standard import standard_body
@@ -12,6 +11,7 @@ from humans_addon.engine.maths import quaternion
 from humans_addon.engine.maths.arrays import FORWARD, UP, dot, length, unit
 from humans_addon.engine.reach.twist import share_twist
 from humans_addon.engine.scene.world import Curve, Track, World
+from humans_addon.engine.sequencer import Sequencer
 
 FPS = 120
 STAND = Job(commands=(), seconds=3, fps=FPS, idle="hold")
@@ -43,7 +43,7 @@ def sweep(body, limb, **gait):
     points = root + np.outer(shares * (length(middle - root) + length(end - middle)), unit((9.0, 0.2, -4.0) - root))
     job = replace(STAND, targets=(Target(f"{limb}.L", "Bait"),), gait=gait)
     world = World({"Bait": Track(still.times, points)})
-    return Performer(body, job, world).sample(still.times), shares, points  # it takes settings beyond their range
+    return Sequencer(body, job, world).sample(still.times), shares, points  # it takes settings beyond their range
 
 
 @pytest.mark.parametrize("stretch", [False, True])

@@ -1,72 +1,80 @@
-"""Contacts, landings and events, read off the steps, in the body's metres and seconds."""
+"""Contacts and events, read off the steps, in the body's metres and the clip's seconds."""
 
 import math
+from dataclasses import dataclass
 from itertools import pairwise
 
 from ...body.body import SIDES
 from ...maths import quaternion
-from ...maths.arrays import UP
-from ...motion import Contact, Event, Landing
+from ...maths.arrays import UP, Point, point_of
+from ...motion import Contact, Event
 from .build import Build
 from .steps.step import Step
 from .timeline import Played
-from .units import RATE
+from .units import RATE, Clock
 
 
-def contacts_between(played: Played, build: Build, start: float, end: float) -> tuple[Contact, ...]:
-    """The contacts that touch this span. One that still lasts ends at `end`."""
-    contacts = []
-    for side in (0, 1):
-        steps = [step for step in played.steps if step.side == side]
-        for step, lift in zip(steps, [*(step.lift for step in steps[1:]), math.inf], strict=True):
-            first, last = step.land * build.pace, lift * build.pace
-            if first <= end and last >= start:
-                off_plan = _off_plan(played, step.land) * build.size
-                contacts.append(Contact(_limb(step), max(first, 0.0), min(last, end), _ball(step, build), off_plan))
-    return tuple(sorted(contacts, key=lambda contact: contact.start))
+@dataclass(frozen=True, eq=False)
+class Recorder:
+    """Of the span after `since` and up to `end`."""
 
+    played: Played
+    build: Build
+    clock: Clock
+    steps_before: int
+    since: float
+    end: float
 
-def landings_between(played: Played, build: Build, after: float, end: float) -> tuple[Landing, ...]:
-    return tuple(
-        Landing(s.number, _limb(s), s.land * build.pace, _ball(s, build), s.hold.yaw, _normal(s), s.reached)
-        for s in played.steps
-        if s.number > 0 and after < s.land * build.pace <= end
-    )
+    def contacts(self) -> tuple[Contact, ...]:
+        """Those that touch the span. One that still lasts ends at `end`."""
+        contacts = []
+        for side in (0, 1):
+            steps = [step for step in self.played.steps if step.side == side]
+            lifts = [*(step.lift for step in steps[1:]), math.inf]
+            for step, lift in zip(steps, lifts, strict=True):
+                if self._time(step.land) <= self.end and self._time(lift) >= max(self.since, 0.0):
+                    contacts.append(self._contact(step, lift))
+        return tuple(sorted(contacts, key=lambda contact: contact.start))
 
+    def events(self) -> tuple[Event, ...]:
+        events = []
+        for before, step in pairwise(self.played.steps):
+            events.append(Event(self._time(step.lift), "lift", _limb(step)))
+            events.append(Event(self._time(step.land), "land", _limb(step)))
+            if before.standing and step.standing:
+                events.append(Event(self._time(step.land), "stand"))
+        return tuple(event for event in events if max(self.since, 0.0) < event.time <= self.end)
 
-def events_between(played: Played, build: Build, commands: list[Event], after: float, end: float) -> tuple[Event, ...]:
-    """The events after one time and up to another. Those of `commands` are taken out of it."""
-    events = [event for event in commands if event.time <= end]
-    commands[:] = [event for event in commands if event.time > end]
-    steps = []
-    for before, step in pairwise(played.steps):
-        steps += [
-            Event(step.lift * build.pace, "lift", _limb(step)),
-            Event(step.land * build.pace, "land", _limb(step)),
-        ]
-        if before.standing and step.standing:
-            steps.append(Event(step.land * build.pace, "stand"))
-    events += [event for event in steps if max(after, 0) < event.time <= end]
-    return tuple(sorted(events, key=lambda event: event.time))
+    def _time(self, own: float) -> float:
+        return self.clock.time(own * RATE)
+
+    def _contact(self, step: Step, lift: float) -> Contact:
+        size = self.build.size
+        place, height = step.hold.point(self.build.bearing[step.side])
+        return Contact(
+            limb=_limb(step),
+            start=max(self._time(step.land), self.clock.start),
+            end=min(self._time(lift), self.end),
+            position=(place.real * size, place.imag * size, height * size),
+            off_plan=self._off_plan(step.land) * size,
+            step=step.number + self.steps_before if step.number > 0 else 0,
+            yaw=step.hold.yaw,
+            normal=_normal(step),
+            reached=step.reached,
+        )
+
+    def _off_plan(self, time: float) -> float:
+        played = self.played
+        tick = min(max(round(time * RATE) - played.first, 0), played.count - 1)
+        return math.dist(played.posture.hips[:2, tick], played.posture.travel[:2, tick])
 
 
 def _limb(step: Step) -> str:
     return f"foot.{SIDES[step.side]}"
 
 
-def _ball(step: Step, build: Build) -> tuple[float, float, float]:
-    place, height = step.hold.point(build.bearing[step.side])
-    return place.real * build.size, place.imag * build.size, height * build.size
-
-
-def _normal(step: Step) -> tuple[float, float, float]:
+def _normal(step: Step) -> Point:
     hold = step.hold
     if not hold.pitch and not hold.bank:
         return 0.0, 0.0, 1.0
-    x, y, z = quaternion.rotate(quaternion.from_angles(hold.bank, hold.pitch, hold.yaw), UP).tolist()
-    return x, y, z
-
-
-def _off_plan(played: Played, time: float) -> float:
-    tick = min(max(round(time * RATE) - played.first, 0), played.count - 1)
-    return math.dist(played.posture.hips[:2, tick], played.posture.travel[:2, tick])
+    return point_of(quaternion.rotate(quaternion.from_angles(hold.bank, hold.pitch, hold.yaw), UP))

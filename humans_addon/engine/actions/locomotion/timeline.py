@@ -1,5 +1,6 @@
-"""Plays the director's plans one after the other. Each fades into the next, so a command never shows as a jump."""
+"""Plays plans one after the other. Each cross-fades into the next, so a command never shows as a jump."""
 
+import copy
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
@@ -7,7 +8,7 @@ import numpy as np
 
 from ...maths.arrays import Array
 from ...maths.signals import ease
-from .plans.director import Director
+from .plans.plan import Plan
 from .poses.posture import Posture, play
 from .steps.footprints import Edit, edited
 from .steps.step import Step
@@ -17,7 +18,8 @@ from .units import RATE
 FADE = 16  # ticks
 AHEAD = RATE  # ticks played beyond what is asked for, so that a stream need not work on every frame
 LONGEST = 64 * RATE  # ticks played at once; more would only crowd the processor's cache
-_TAPS = 2  # reading between ticks needs this many on either side
+MOST_CUES = 16
+TAPS = 2  # reading between ticks needs this many on either side
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,39 +34,56 @@ class Played:
 
 
 class Timeline:
-    def __init__(self, director: Director, living: bool, edits: Mapping[int, Edit]) -> None:
-        self.director, self._living, self._edits = director, living, edits
+    def __init__(self, plan: Plan, living: bool) -> None:
+        self.plan = plan  # the one that is being played
+        self.edits: Mapping[int, Edit] = {}
+        self.read = 0  # no plan may take over before this tick: what leads up to it has been read
+        self._living = living
+        self._cues: list[tuple[int, Plan]] = []  # the plans to come, each with the tick at which it takes over
         self._pieces: list[tuple[int, Posture]] = []  # each holds from its first tick until the next piece's
         self._steps: list[Step] = []
-        self._last = -_TAPS - 1  # the last tick played
-        self._done = 0  # no plan may take over before this tick: what leads up to it has been read
+        self._last = -TAPS - 1  # the last tick played
+
+    def fork(self) -> "Timeline":
+        fork = copy.copy(self)
+        fork._cues = self._cues.copy()
+        fork._pieces = self._pieces.copy()
+        fork._steps = self._steps.copy()
+        return fork
+
+    def cue(self, tick: int, plan: Plan) -> None:
+        self._cues.append((tick, plan))
+
+    def is_on(self, plan: Plan) -> bool:
+        return plan is self.plan and not self._cues
+
+    def catch_up(self) -> None:
+        """Plays the oldest plans if many wait, since a posture takes less memory than its plan."""
+        while len(self._cues) > MOST_CUES:
+            self._take_over(self._cues[1][0])
 
     def between(self, first: int, last: int) -> Played:
-        """The ticks from `first` to `last`. What lies before `first` is forgotten."""
-        director = self.director
-        while (change := director.next_change()) is not None and change <= last + _TAPS:
-            change = max(change, self._done, director.plan.start)
-            self._check_way(change)
-            self._play_until(change + FADE)
-            before = director.plan
-            director.change(change)
-            if director.plan is not before:
-                after = director.next_change()
-                self._take_over(change, max(change, min(last + AHEAD, change + LONGEST, after or last + AHEAD)) + FADE)
-        self._check_way(last - SMOOTHING)
-        if self._last < last + _TAPS:
+        """The ticks from `first` to `last`."""
+        if not self._pieces:
+            self._last = min(self._last, first - TAPS - 1)
+        while self._cues and self._cues[0][0] <= last + TAPS:
+            self._take_over(last + AHEAD)
+        self.plan.check_way(last - SMOOTHING)
+        if self._last < last + TAPS:
             self._play_until(last + AHEAD)
-        self._done = last + 1
-        return self._gathered(first - _TAPS, last + _TAPS)
+        self.read = max(self.read, last + 1)
+        return Played(first - TAPS, self._joined(first - TAPS, last + TAPS), self._steps)
 
-    def _check_way(self, tick: int) -> None:
-        """Only a barrier that the body gets to is an error: a later command may turn it away in time."""
-        if (barrier := self.director.plan.barrier) and barrier[0] <= tick:
-            raise barrier[1]
+    def forget(self, tick: int) -> None:
+        """What lies before this tick."""
+        first = tick - TAPS
+        del self._pieces[: max(sum(start <= first for start, _ in self._pieces) - 1, 0)]
+        del self._steps[: max(sum(step.land * RATE < first for step in self._steps) - 4, 0)]
 
     def _play(self, first: int, last: int) -> Posture:
-        plan = self.director.plan = self.director.plan.covering(min(first, self._last - FADE) - AHEAD, last)
-        steps = edited(plan.steps_between(min(first, self._last - FADE) - AHEAD, last), self._edits)
+        since = min(first, self._last - FADE) - AHEAD
+        plan = self.plan = self.plan.covering(since, last)
+        steps = edited(plan.steps_between(since, last), self.edits)
         while self._steps and self._steps[-1].number >= steps[0].number:
             self._steps.pop()
         self._steps += steps
@@ -76,8 +95,14 @@ class Timeline:
             first = self._last + 1
             self._pieces.append((first, self._play(first, min(last, first + LONGEST))))
 
-    def _take_over(self, first: int, last: int) -> None:
-        old, new = self._joined(first, first + FADE - 1), self._play(first, last)
+    def _take_over(self, wanted: int) -> None:
+        """Cross-fades to the next plan, and plays that up to the `wanted` tick if no other comes first."""
+        first, plan = self._cues.pop(0)
+        last = min(wanted, first + LONGEST, *(tick for tick, _ in self._cues[:1]))
+        self._play_until(first + FADE)
+        old = self._joined(first, first + FADE - 1)
+        self.plan = plan
+        new = self._play(first, max(first, last) + FADE)
         left = 1 - ease(np.arange(FADE) / FADE)
 
         def faded(before: Array, after: Array) -> Array:
@@ -98,8 +123,3 @@ class Timeline:
             if last < first:
                 break
         return parts[0] if len(parts) == 1 else Posture.map(lambda *all: np.concatenate(all[::-1], axis=-1), *parts)
-
-    def _gathered(self, first: int, last: int) -> Played:
-        del self._pieces[: sum(start <= first for start, _ in self._pieces) - 1]
-        del self._steps[: max(sum(step.land * RATE < first for step in self._steps) - 4, 0)]
-        return Played(first, self._joined(first, last), self._steps)

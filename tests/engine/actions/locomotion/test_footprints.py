@@ -11,9 +11,13 @@ def planned(play):
     return play(*COMMANDS).landings
 
 
+def footfall(landing):
+    return landing.step, landing.limb, landing.time, landing.position, landing.yaw, landing.normal
+
+
 def assert_only_near_steps_changed(motion, planned, number):
     pairs = zip(motion.landings, planned, strict=True)
-    assert all(new == old for new, old in pairs if abs(old.step - number) > 2)
+    assert all(footfall(new) == footfall(old) for new, old in pairs if abs(old.step - number) > 2)
 
 
 @pytest.mark.parametrize("number", [1, 6, 12])

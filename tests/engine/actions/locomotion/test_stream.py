@@ -8,8 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from humans_addon.engine import Command, HumansError, Job, Stream, animate, standard_body
-from humans_addon.engine.actions.locomotion.performer import Performer
 from humans_addon.engine.maths.arrays import length
+from humans_addon.engine.sequencer import Sequencer
 
 TOUR = [
     {"do": "walk", "at": 0.3},
@@ -89,7 +89,7 @@ def test_the_engine_checks_what_it_is_given():
 
 def test_a_beat_makes_the_gait_repeat():
     job = Job((Command("run", direction=45),), moving=True, gait={"variation": 0})
-    motion = Performer(standard_body(), job, beat=(0.4, 0.35)).sample(np.arange(240) / 60)
+    motion = Sequencer(standard_body(), job, beat=(0.4, 0.35)).sample(np.arange(240) / 60)
     assert np.abs(motion.local[60:-48] - motion.local[108:]).max() < 1e-6
     assert motion.phase[12] == pytest.approx(0.25) and motion.running.min() == pytest.approx(1)
 

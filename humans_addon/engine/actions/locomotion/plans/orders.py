@@ -13,19 +13,19 @@ from ....job.limits import MAX_SECONDS
 from ....maths.arrays import Array
 from ....maths.lines import arc_lengths
 from ....maths.signals import blur
+from ....motion import Kind, Notice
 from ....scene.world import World
 from ....style.settings import Gait
 from .. import pace
 from ..build import Build
 from ..travel.chase import EASING, first_spell
 from ..travel.travel import LAG, Intent
-from ..units import RATE
+from ..units import RATE, Clock
 from . import braking
 from .journeys import Journey, keep_up
 from .plan import Plan
 
 PUNCTUAL = 0.25  # seconds
-OUTPACED = "cannot keep up"  # said of a body that follows an object
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,9 +40,10 @@ class Order:
 class Orders:
     """Commands come in the body's metres and seconds; plans and ticks are in the gait's units."""
 
-    def __init__(self, build: Build, world: World, placement: Placement) -> None:
+    def __init__(self, build: Build, world: World, placement: Placement, clock: Clock) -> None:
         self._build, self._world, self._placement = build, world, placement
-        self.notices: dict[str, None] = {}
+        self.clock = clock
+        self.notices: dict[Notice, None] = {}
 
     def ticks(self, seconds: float) -> int:
         return round(seconds / self._build.pace * RATE)
@@ -53,7 +54,7 @@ class Orders:
     def under_way(self, command: Command, gait: Gait) -> Intent:
         """The intent of a body that is already at the command's speed."""
         if command.do in ("walk", "run"):
-            return self._intent(command, gait, 0.0)
+            return self._intent(command, gait, 0.0, 0)
         if command.do not in ("follow", "go"):
             return Intent()
         if self._is_track(command):
@@ -62,14 +63,14 @@ class Orders:
             running = abs(velocity) > pace.RUN_FROM
             top = pace.top_speed("run" if running else "walk", cmath.phase(velocity))
             return Intent(velocity * min(top / abs(velocity), 1), 0.0, running) if abs(velocity) > 0.1 else Intent()
-        speed = self._cruise(command, gait)
+        speed = self._cruise(command, gait, 0)
         return Intent(speed, running=speed > pace.RUN_FROM)
 
     def move(self, plan: Plan, command: Command, tick: int) -> Order:
         distance = (command.distance or 0) / self._build.size
         if command.at is not None or not tick:  # the travel's controller is ahead of a moving body
             distance = max(distance - LAG * abs(plan.past(tick).controller(tick)[1]), 0.0)
-        plan = plan.toward(self._intent(command, plan.gait, plan.intent_at(tick).heading), tick, distance)
+        plan = plan.toward(self._intent(command, plan.gait, plan.intent_at(tick).heading, tick), tick, distance)
         if command.distance is not None:
             finish = tick + int(np.argmax(braking.distance_left(plan, distance)[0] <= 0))
             return Order(plan, finish, True, braking.stop_after(plan, distance))
@@ -95,13 +96,14 @@ class Orders:
                 place, _, _ = plan.travel.controller(max(plan.travel.steady, tick))
         return Order(plan, _done(plan, tick))
 
-    def journey(self, plan: Plan, command: Command, tick: int) -> Order:
+    def journey(self, plan: Plan, command: Command, tick: int, route: Array | None = None) -> Order:
+        """A `route` of `[points, 3]`, in the body's metres, stands in for the command's path."""
         face = None if command.face is None else self._point(command.face, tick)
         if self._is_track(command):
             return self._keep_up(plan, command, tick, face)
-        path, heights = self._path(command, tick)
+        path, heights = self._path(command, tick) if route is None else self._scaled(route)
         length = arc_lengths(np.append(plan.past(tick).controller(tick)[0], path))[-1]
-        speed = self._cruise(command, plan.gait) if command.arrive is None else pace.USUAL_SPEED["run"]
+        speed = self._cruise(command, plan.gait, tick) if command.arrive is None else pace.USUAL_SPEED["run"]
         if self.seconds(length / speed * RATE) > MAX_SECONDS:
             far = f"{length * self._build.size:,.0f} m"
             raise JobError(f"The way to {_named(command)} is {far}, which takes over an hour; check the units")
@@ -109,28 +111,32 @@ class Orders:
         if command.do == "go" and (barrier := journey.route.survey.barrier):
             raise barrier[1]
         if (short := abs(journey.route.points[-1] - path[-1]) * self._build.size) > 0.05:
-            self.notice(f"There is no room to stand at {_named(command)}: the character stops {short:.2f} m from it")
+            text = f"There is no room to stand at {_named(command)}: the character stops {short:.2f} m from it"
+            self.notice(text, Kind.SHORT, tick, command.to or command.path)
         if command.arrive is None:
-            found = journey.at_speed(self._cruise(command, plan.gait))
+            found = journey.at_speed(self._cruise(command, plan.gait, tick))
             return Order(found, _done(found, tick))
-        found, early = journey.in_time(command.arrive / self._build.pace)
+        found, early = journey.in_time(max(self.clock.own(command.arrive), 0.0))
         if early > 2 * PUNCTUAL:
             wait = self.stop(plan, tick)
             return Order(wait.plan, tick + round(early * RATE), resumes=True)
         if (late := -early * self._build.pace) > PUNCTUAL:
-            self.notice(f"This body cannot be at {_named(command)} by {command.arrive:g} s: it is {late:.1f} s late")
+            text = f"This body cannot be at {_named(command)} by {command.arrive:g} s: it is {late:.1f} s late"
+            self.notice(text, Kind.LATE, tick, command.to)
         return Order(found, _done(found, tick))
 
     def _keep_up(self, plan: Plan, command: Command, tick: int, face: complex | None) -> Order:
         name = command.path or ""
-        last = max(self.ticks(self._world.tracks[name].times[-1]), tick + 1)
+        last = max(self.ticks(self._world.tracks[name].times[-1] - self.clock.start), tick + 1)
         ticks = np.arange(tick + 1 - EASING, last + 2 * EASING)
-        places = blur(self._points(name, (ticks / RATE + LAG) * self._build.pace)[0], EASING)[EASING:]
+        times = self.clock.start + (ticks / RATE + LAG) * self._build.pace
+        places = blur(self._points(name, times)[0], EASING)[EASING:]
         rests, moves = first_spell(places)
-        hurry = self._cruise(command, plan.gait)
+        hurry = self._cruise(command, plan.gait, tick)
         plan = keep_up(plan, tick, places[: rests + 1], hurry, face if moves is None else None)
         if (late := self.seconds(plan.travel.steady - tick - rests)) > 2.0 and rests and face is None:
-            self.notice(f"This body {OUTPACED} with {name!r}: it gets to where that rests {late:.1f} s late")
+            text = f"This body cannot keep up with {name!r}: it gets to where that rests {late:.1f} s late"
+            self.notice(text, Kind.OUTPACED, tick, name)
         return Order(plan, _done(plan, tick)) if moves is None else Order(plan, tick + moves, resumes=True)
 
     def _is_track(self, command: Command) -> bool:
@@ -140,29 +146,32 @@ class Orders:
     def _path(self, command: Command, tick: int) -> tuple[Array, Array]:
         if curve := self._world.curves.get(command.path or ""):
             return self._seen(curve.line)
-        time = self.seconds(tick) if command.arrive is None else command.arrive
+        time = self.clock.time(tick) if command.arrive is None else command.arrive
         return self._points(command.to or command.path or "", np.array([time]))
 
     def _point(self, place: Place, tick: int) -> complex:
-        return complex(self._points(place, np.array([self.seconds(tick)]))[0][0])
+        return complex(self._points(place, np.array([self.clock.time(tick)]))[0][0])
 
     def _points(self, place: Place, times: Array) -> tuple[Array, Array]:
         return self._seen(self._world.where(place, times))
 
     def _seen(self, points: Array) -> tuple[Array, Array]:
-        x, y, z = self._placement.from_world(points).T / self._build.size
+        return self._scaled(self._placement.from_world(points))
+
+    def _scaled(self, points: Array) -> tuple[Array, Array]:
+        x, y, z = points.T / self._build.size
         return x + 1j * y, z
 
-    def _intent(self, command: Command, gait: Gait, heading: float) -> Intent:
+    def _intent(self, command: Command, gait: Gait, heading: float, tick: int) -> Intent:
         direction = math.radians(command.direction)
-        speed = self._speed(command, command.do, direction, gait)
+        speed = self._speed(command, command.do, direction, gait, tick)
         return Intent(cmath.rect(speed, direction), heading, command.do == "run")
 
-    def _cruise(self, command: Command, gait: Gait) -> float:
+    def _cruise(self, command: Command, gait: Gait, tick: int) -> float:
         fast = (command.speed or 0) / self._build.pace > pace.RUN_FROM
-        return self._speed(command, "run" if fast else "walk", 0.0, gait)
+        return self._speed(command, "run" if fast else "walk", 0.0, gait, tick)
 
-    def _speed(self, command: Command, kind: str, direction: float, gait: Gait) -> float:
+    def _speed(self, command: Command, kind: str, direction: float, gait: Gait, tick: int) -> float:
         least, top = pace.LEAST_SPEED[kind], pace.top_speed(kind, direction)
         if command.speed is None:
             share = gait.pace if kind == "walk" else math.sqrt(gait.pace)
@@ -172,11 +181,12 @@ class Orders:
         if speed != wanted:
             course = f" in direction {command.direction:g}°" if command.direction else ""
             given = speed * self._build.pace
-            self.notice(f"This body cannot {kind} at {command.speed:g} m/s{course}: it goes at {given:.2f} m/s")
+            text = f"This body cannot {kind} at {command.speed:g} m/s{course}: it goes at {given:.2f} m/s"
+            self.notice(text, Kind.CLAMPED, tick)
         return speed
 
-    def notice(self, text: str) -> None:
-        self.notices[text] = None
+    def notice(self, text: str, kind: Kind, tick: int, place: Place | None = None) -> None:
+        self.notices.setdefault(Notice(text, kind, self.clock.time(tick), place if isinstance(place, str) else None))
 
 
 def _done(plan: Plan, tick: int) -> int:
@@ -184,5 +194,6 @@ def _done(plan: Plan, tick: int) -> int:
 
 
 def _named(command: Command) -> str:
-    place = command.to or command.path or ""
+    if (place := command.to or command.path) is None:
+        return "its goal"
     return repr(place) if isinstance(place, str) else str(tuple(round(part, 2) + 0.0 for part in place))

@@ -41,12 +41,12 @@ class Plan:
     renewal: int | None = None  # the tick at which to look at the ground further ahead
 
     @classmethod
-    def first(cls, walker: Walker, gait: Gait, intent: Intent) -> "Plan":
-        """A body that has long been standing, or moving as it intends."""
-        travel = Travel.steadily(intent, walker.terrain.start(), 4 * HISTORY)
+    def first(cls, walker: Walker, gait: Gait, intent: Intent, travel: Travel, foot: int | None = None) -> "Plan":
+        """A body that has long been standing, or moving as it intends. A `foot` lands at time 0; else the seed says."""
         placer = Placer(walker, gait, travel.window(travel.first, TRAVEL_AHEAD))
         if intent.velocity:
-            phase = random.Random(f"{walker.seed} phase").random() if gait.variation else 0.0
+            chosen = random.Random(f"{walker.seed} phase").random() if gait.variation else 0.0
+            phase = chosen if foot is None else foot / 2
             steps = StepPlanner(placer, intent, 0.0).under_way(-2.5 * HISTORY / RATE, phase)
         else:
             steps = first_stand(placer)
@@ -61,6 +61,11 @@ class Plan:
     def stands_at(self) -> float:
         """The time of the last landing in a plan that ends in a stand, or its start if the body stands already."""
         return max(self.steps[-1].land, (self.start - 1) / RATE)
+
+    def check_way(self, tick: int) -> None:
+        """Only a barrier that the body gets to is an error: a later command may turn it away in time."""
+        if self.barrier and self.barrier[0] <= tick:
+            raise self.barrier[1]
 
     def restyled(self, gait: Gait, tick: int) -> "Plan":
         if gait == self.gait:

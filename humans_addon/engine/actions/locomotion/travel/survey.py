@@ -53,8 +53,12 @@ class Survey:
 class Terrain:
     """The ground in the gait's units."""
 
-    def __init__(self, ground: Ground, size: float) -> None:
-        self.ground, self.size, self.level = ground, size, ground.level
+    def __init__(self, ground: Ground, size: float, height: float | None = None) -> None:
+        """`height` is that of a body that ducks, in its own metres."""
+        self.ground = ground
+        self.size = size
+        self.level = ground.level
+        self._height = height or ground.body.height
 
     def heights(self, points: Array, near: Array | float, up: float) -> Array:
         """The highest surface no more than `up` above `near`. Where there is none, the ground is far below."""
@@ -73,7 +77,7 @@ class Terrain:
 
     def headroom(self, gait: Gait) -> float:
         """In the body's metres."""
-        height = self.ground.body.height
+        height = self._height
         return height - gait.crouch * self.size - 0.42 * height * (1 - math.cos(math.radians(gait.lean) + gait.crouch))
 
     def survey(self, points: Array, floor: float, gait: Gait) -> Survey:

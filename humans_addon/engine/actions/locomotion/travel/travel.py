@@ -49,14 +49,22 @@ class Travel:
     steady: int  # the tick at which the controller has reached its intent
 
     @classmethod
-    def steadily(cls, intent: Intent, floor: float = 0.0, ticks: int = HISTORY) -> "Travel":
-        """A body that has long been doing what it intends, and is at the origin at time 0."""
-        steered, velocity = np.zeros((10, ticks + 1)), intent.velocity
-        places = velocity * (np.arange(-ticks, 1) / RATE + LAG)
-        steered[X], steered[Y], steered[AHEAD], steered[LEFT] = places.real, places.imag, velocity.real, velocity.imag
-        steered[RUN], steered[CALM], steered[FLOOR] = intent.running, not velocity, floor
+    def steadily(cls, intent: Intent, floor: float = 0.0, place: complex = 0j, calm: bool = True) -> "Travel":
+        """A body that has long been doing what it intends, and is at `place` at time 0.
+
+        One that stands is `calm`, unless it has only just come to rest.
+        """
+        ticks, velocity = 4 * HISTORY, intent.velocity
+        places = place + velocity * cmath.rect(1, intent.heading) * (np.arange(-ticks, 1) / RATE + LAG)
+        steered = np.zeros((10, ticks + 1))
+        steered[X], steered[Y] = places.real, places.imag
+        steered[AHEAD], steered[LEFT] = velocity.real, velocity.imag
+        steered[HEADING] = intent.heading
+        steered[RUN] = intent.running
         steered[SWIVEL] = pace.swivel(cmath.phase(velocity))
-        return cls(-ticks, steered, -ticks)
+        steered[CALM] = calm and not velocity
+        steered[FLOOR] = floor
+        return cls(-ticks, steered, -ticks if calm or velocity else -SMOOTHING)
 
     @property
     def last(self) -> int:

@@ -1,0 +1,231 @@
+"""Standing, walking and running as an action. It goes on until another action takes over."""
+
+import copy
+import math
+from collections.abc import Callable
+from dataclasses import replace
+
+from ...job.job import Command
+from ...job.timeline import CommandQueue
+from ...maths.arrays import Array, vectors
+from ...maths.plane import flat, raised
+from ...maths.signals import Resampler
+from ...motion import Kind, Motion, Notice
+from ...scene.ground import Ground
+from ..action import Context, State
+from .build import Build
+from .plans.director import Director
+from .plans.orders import Orders
+from .plans.plan import Plan
+from .poses.feet import footing
+from .poses.pose import pose
+from .record import Recorder
+from .steps.footholds import Placer
+from .steps.footprints import Editor
+from .steps.step import phases
+from .steps.walker import Walker
+from .timeline import TAPS, Timeline
+from .travel.survey import Terrain
+from .travel.travel import FLOOR, Intent, Travel
+from .units import RATE, Clock
+
+OFF_THE_GROUND = 0.1  # legs: a character that starts further from the ground is told so
+SHARED_STEPS = 6  # beyond a footprint, that have to be planned before it can be met
+
+
+class Locomotion:
+    """Commands are obeyed at `now`, the tick at which `next_command` has stopped."""
+
+    name = "walk"
+
+    def __init__(self, context: Context, director: Director, steps_before: int = 0) -> None:
+        self.context = context
+        self.end = math.inf
+        self.now = director.free
+        self.clock = director.orders.clock
+        self.layers: tuple[Callable[[Motion], Motion], ...] = ()  # changes to its poses, such as ducking
+        self._director = director
+        self._timeline = Timeline(director.plan, context.job.idle == "living")
+        self._steps_before = steps_before
+        self._footprints = [
+            replace(each, step=each.step - steps_before, time=each.time and max(each.time - self.clock.start, 0.0))
+            for each in context.job.footprints
+            if each.step > steps_before
+        ]
+        self._unmet: list[Notice] | None = None  # of the footprints; None until those have been fitted
+        if self._footprints:
+            director.keep_steps()
+
+    @classmethod
+    def first(cls, context: Context, beat: tuple[float, float] | None = None) -> "Locomotion":
+        """The character as the clip begins."""
+        body, job = context.body, context.job
+        build = Build.of(body)
+        terrain = Terrain(Ground.of(context.world, body), build.size)
+        walker = Walker(build, terrain, job.seed, beat and (beat[0] / build.pace, beat[1]))
+        orders = Orders(build, context.world, body.placement, Clock(0.0, build.pace))
+        command = (job.commands or (Command("stop"),))[0]
+        gait = job.settings if command.at and not job.moving else job.settings_after(command, job.settings)
+        intent = orders.under_way(command, gait) if job.moving else Intent()
+        floor = terrain.start()
+        if abs(drop := floor * build.size) > OFF_THE_GROUND * body.leg:
+            where = f"{terrain.ground.size(abs(drop))} {'above' if drop < 0 else 'below'} the world's ground"
+            orders.notice(f"The character stands {where}, so it was put on that", Kind.GENERAL, 0)
+        return cls(context, Director(Plan.first(walker, gait, intent, Travel.steadily(intent, floor)), job, orders))
+
+    def resumed(self, state: State) -> "Locomotion":
+        """The same character, from the state in which another action leaves it."""
+        context, build, walker = self.context, self.build, self.plan.walker
+        walker = replace(walker, terrain=Terrain(walker.terrain.ground, build.size))
+        intent = Intent(state.speed / build.pace, state.heading, state.running)
+        place, floor = flat(state.place) / build.size, float(state.place[2]) / build.size
+        travel = Travel.steadily(intent, floor, place, calm=False)
+        clock = Clock(state.time, build.pace)
+        orders = Orders(build, context.world, context.body.placement, clock)
+        plan = Plan.first(walker, state.gait, intent, travel, state.foot)
+        return Locomotion(context, Director(plan, context.job, orders, clock.tick(state.busy_until)), state.steps)
+
+    def fork(self) -> "Locomotion":
+        """A copy on which to try something out."""
+        fork = copy.copy(self)
+        fork._director = self._director.fork()
+        fork._timeline = self._timeline.fork()
+        return fork
+
+    @property
+    def plan(self) -> Plan:
+        return self._director.plan
+
+    @property
+    def build(self) -> Build:
+        return self.plan.build
+
+    @property
+    def done(self) -> float:
+        """When the latest command is."""
+        return self.clock.time(self._director.order.finish)
+
+    @property
+    def is_endless(self) -> bool:
+        return self.plan.intent.endless
+
+    @property
+    def notices(self) -> list[Notice]:
+        """A footprint that this leaves out belongs to a later walk, if there is one."""
+        unmet = [each for each in self._unmet or () if each.kind != Kind.LEFT_OUT or self.end == math.inf]
+        return [*self._director.orders.notices, *unmet]
+
+    def notice(self, text: str, kind: Kind) -> None:
+        self._director.orders.notice(text, kind, self.now)
+
+    def time_of(self, command: Command) -> float:
+        """When a command that is obeyed now counts as begun."""
+        on_time = command.at is not None and self.clock.tick(command.at) >= self._director.free
+        return command.at if command.at is not None and on_time else self.clock.time(self.now)
+
+    def steps_by(self, time: float) -> int:
+        """How many the character has taken by then."""
+        tick = self.clock.tick(time)
+        steps = self.plan.covering(tick, tick).steps
+        return self._steps_before + max(step.number for step in steps if step.land <= self.clock.own(time))
+
+    def next_command(self, until: float, queue: CommandQueue | None = None) -> Command | None:
+        """Goes on until a command falls due, and takes that from the queue. None if there is none up to `until`."""
+        director, queue = self._director, self.context.queue if queue is None else queue
+        last = until if until == math.inf else math.floor(self.clock.own(until) * RATE + 1e-9) + TAPS
+        while (tick := director.next_change(queue)) is not None and tick <= last:
+            if until == math.inf and director.next_command(queue) is None:
+                break
+            self.now = max(tick, self._timeline.read, director.plan.start)
+            before = director.plan
+            if command := director.change(queue, self.now):
+                return command
+            self._cue(before)
+        return None
+
+    def obey(self, command: Command, route: Array | None = None) -> None:
+        """A `route` of `[points, 3]` is the path of a `follow`."""
+        before = self.plan
+        self._director.obey(command, self.now, route)
+        self._cue(before)
+        if route is not None:
+            self._unmet = None  # the queue knew nothing of these steps
+
+    def complete(self) -> None:
+        """Plans the latest command to its end, as if no other came."""
+        while command := self.next_command(math.inf, CommandQueue(())):
+            self.obey(command)
+
+    def halt(self) -> tuple[Array, float]:
+        """The place and the heading at which the character would stand if it stopped now."""
+        travel = self._director.halted(self.now).travel
+        place, _, heading = travel.controller(travel.last)
+        return raised(place, travel.steered[FLOOR, -1]) * self.build.size, heading
+
+    def duck(self, height: float, layer: Callable[[Motion], Motion]) -> None:
+        """From now on it needs no more headroom than `height`, since the `layer` lowers it wherever it must."""
+        walker = self.plan.walker
+        terrain = Terrain(walker.terrain.ground, walker.terrain.size, height)
+        self._director.plan = replace(self.plan, walker=replace(walker, terrain=terrain))
+        self.layers += (layer,)
+
+    def sample(self, times: Array, since: float) -> Motion:
+        if self._unmet is None:
+            self._fit_footprints()
+        body, build, timeline = self.context.body, self.build, self._timeline
+        own = self.clock.own(times)
+        first = min(own[0], self.clock.own(max(since, 0.0)))
+        is_current = timeline.is_on(self.plan)
+        played = timeline.between(math.floor(first * RATE), math.floor(own[-1] * RATE + 1e-9))
+        if is_current:  # it has been worked out further
+            self._director.plan = timeline.plan
+        posture = played.posture.map(Resampler(own * RATE - played.first, played.count), played.posture)
+        pelvis, local = pose(body, build, posture, footing(played.steps, own))
+        x, y, heading, floor, running = posture.travel
+        recorder = Recorder(played, build, self.clock, self._steps_before, since, float(times[-1]))
+        contacts = recorder.contacts()
+        motion = Motion(
+            body=body,
+            times=times,
+            pelvis=pelvis,
+            local=local,
+            travel=vectors(x, y, floor) * build.size,
+            heading=heading,
+            phase=phases(played.steps, own) % 1,
+            running=running.clip(0, 1),
+            contacts=contacts,
+            events=recorder.events(),
+            landings=tuple(contact for contact in contacts if contact.step and contact.start > since),
+        )
+        for layer in self.layers:
+            motion = layer(motion)
+        return motion
+
+    def forget(self, time: float) -> None:
+        """Nothing before this time will be asked for again."""
+        self._timeline.forget(math.floor(self.clock.own(time) * RATE))
+
+    def _cue(self, before: Plan) -> None:
+        if self.plan is not before:
+            self._timeline.cue(self.now, self.plan)
+        if not self._footprints:  # else the poses wait for the steps that those are fitted to
+            self._timeline.catch_up()
+
+    def _fit_footprints(self) -> None:
+        self._unmet = []
+        if not self._footprints:
+            return
+        queue = self.context.queue if self.end == math.inf else CommandQueue(())
+        steps, complete = self._director.rehearse(queue, self._footprints[-1].step + SHARED_STEPS)
+        plan = self.plan
+        editor = Editor(steps, Placer(plan.walker, plan.gait, plan.travel), self.context.body.placement)
+        last = self.steps_by(self.end) - self._steps_before if self.end < math.inf else math.inf
+        edits = self._timeline.edits = editor.edits(each for each in self._footprints if each.step <= last)
+        for number in (each.step for each in self._footprints):
+            name = f"Footprint {number + self._steps_before}"
+            if number not in edits and complete:
+                count = steps[-1].number + self._steps_before
+                self._unmet.append(Notice(f"{name} is left out: there are {count} steps", Kind.LEFT_OUT))
+            elif number in edits and not edits[number].reached:
+                text = f"{name} is out of reach: the foot lands as near as it can"
+                self._unmet.append(Notice(text, Kind.OUT_OF_REACH))

@@ -1,0 +1,119 @@
+"""Commands become actions, and the actions one motion.
+
+Locomotion is the action to which every other returns. When a command falls due, its planner gets the locomotion that is
+under way, asks it to arrive in the state that it needs, and returns the actions that follow, the last being locomotion
+again. Nothing is planned before it is due, so a stream and a bake agree.
+"""
+
+import math
+from collections.abc import Callable
+from dataclasses import replace
+from typing import TypeAlias
+
+import numpy as np
+
+from .actions.action import Action, Context, Meter
+from .actions.locomotion.action import Locomotion
+from .actions.traverse.go import plan_go
+from .body.body import Body
+from .job.job import Command, Job
+from .job.timeline import CommandQueue
+from .maths.arrays import Array
+from .motion import Contact, Event, Motion, Notice, Stretch
+from .motion.editing import joined, merged, sampled
+from .reach import finish
+from .scene.world import World
+
+Planner: TypeAlias = Callable[[Locomotion, Command], tuple[list[Action], Locomotion]]
+
+# Locomotion obeys every other command by itself.
+PLANNERS: dict[str, Planner] = {"go": plan_go}
+
+
+class Sequencer:
+    """One character, from time 0 on. The job gives its settings and any commands known in advance.
+
+    A `beat` of (seconds from one landing to the next, share of the stride that a foot is down) fixes the gait's rhythm.
+    """
+
+    def __init__(
+        self,
+        body: Body,
+        job: Job,
+        world: World | None = None,
+        progress: Callable[[float], None] | None = None,
+        beat: tuple[float, float] | None = None,
+    ) -> None:
+        self.time = 0.0
+        self._context = Context(body, job, world or World(), CommandQueue(job.commands or ()), Meter(progress))
+        self._walk = Locomotion.first(self._context, beat)
+        self._actions: list[Action] = []  # those before the walk that are not over yet
+        self._start = 0.0  # of the first action that is not over
+        self._reported = -math.inf  # events up to this time have been handed out
+        self._commands: list[Event] = []  # the events of those that have been planned but not reported
+        self._down: tuple[Contact, ...] = ()  # the contacts that last beyond what has been reported
+        self._notices: list[Notice] = []  # of the actions that are over
+
+    def send(self, command: Command) -> None:
+        """Queue a command with a time that is not yet past."""
+        self._context.queue.interject(command)
+
+    def outcome(self) -> tuple[float, bool]:
+        """Plans all the commands sent so far. Returns when they are done, and whether the character then moves."""
+        self._plan_until(math.inf)
+        return self._walk.done, self._walk.is_endless
+
+    def sample(self, times: Array) -> Motion:
+        """Move on to the last of `times`, which rise from now, and return the poses at all of them."""
+        now = float(times[-1])
+        self._plan_until(now)
+        parts, stretches = self._play(times)
+        motion = joined(parts)
+        contacts = merged((*self._down, *motion.contacts))
+        events = [event for event in self._commands if event.time <= now]
+        self._commands = [event for event in self._commands if event.time > now]
+        notices = [*self._notices, *(notice for action in (*self._actions, self._walk) for notice in action.notices)]
+        motion = replace(
+            motion,
+            contacts=contacts,
+            events=tuple(sorted((*events, *motion.events), key=lambda event: event.time)),
+            stretches=tuple(stretches),
+            notices=tuple(dict.fromkeys(notices)),
+        )
+        self.time = self._reported = now
+        self._down = tuple(contact for contact in contacts if contact.end >= now)
+        self._forget()
+        return finish(motion, self._context.job, self._context.world)
+
+    def _plan_until(self, time: float) -> None:
+        while command := self._walk.next_command(time):
+            self._commands.append(Event(self._walk.time_of(command), command.do))
+            if planner := PLANNERS.get(command.do):
+                actions, self._walk = planner(self._walk, command)
+                self._actions += actions
+            else:
+                self._walk.obey(command)
+
+    def _play(self, times: Array) -> tuple[list[Motion], list[Stretch]]:
+        """Each action's share of the times."""
+        parts, stretches = [], []
+        start, now = self._start, float(times[-1])
+        for action in (*self._actions, self._walk):
+            since = max(self._reported, start) if start else self._reported
+            own = times[(times >= start) & (times < action.end)]
+            stretches.append(Stretch(action.name, max(since, 0.0), min(action.end, now)))
+            if action.end > now:
+                parts.append(action.sample(own, since))
+                break
+            # One more sample at its very end, so that it reports all of its contacts.
+            parts.append(sampled(action.sample(np.append(own, action.end), since), np.arange(len(own))))
+            start = action.end
+        return parts, stretches
+
+    def _forget(self) -> None:
+        while self._actions and self._actions[0].end <= self.time:
+            over = self._actions.pop(0)
+            self._start = over.end
+            self._notices += over.notices
+        if not self._actions:
+            self._walk.forget(self.time)
