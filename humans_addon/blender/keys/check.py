@@ -9,12 +9,12 @@ import numpy as np
 from ...engine.body.body import TWISTS
 from ...engine.body.rigify import MECHANISM
 from ...engine.body.virtual import is_virtual
-from ...engine.editing import sampled
 from ...engine.errors import RigError
 from ...engine.job.job import Job
 from ...engine.maths import quaternion
 from ...engine.maths.arrays import Array, length
 from ...engine.motion import Motion
+from ...engine.motion.editing import sampled
 from ...engine.values import listed
 from ..actions.layers import mute_additive
 from ..bulk import REST

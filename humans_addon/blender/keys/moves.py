@@ -10,11 +10,11 @@ from typing import Any
 import numpy as np
 
 from ...engine.body.body import BELOW, TWISTS, Body, Placement
-from ...engine.editing import moved, sampled
 from ...engine.errors import RigError
 from ...engine.maths import quaternion
 from ...engine.maths.arrays import UP, Array
 from ...engine.motion import Motion
+from ...engine.motion.editing import moved, sampled
 from ..rig.character import Character
 
 _CONJUGATE = np.array([1.0, -1.0, -1.0, -1.0])

@@ -1,0 +1,131 @@
+"""Cutting motions, joining them, moving one, and mixing two with the feet kept where they belong."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from ..body.body import LEG, SIDES
+from ..maths import limb, quaternion
+from ..maths.arrays import UP, Array, length, point_of
+from ..maths.signals import mix
+from .motion import Contact, Motion
+
+_BY_FRAME = ("times", "pelvis", "local", "travel", "heading", "bone_stretch", "phase", "running")
+
+
+class Feet(NamedTuple):
+    ankles: Array  # [frames, side, 3]
+    rotations: Array  # [frames, side, 4]
+
+    @classmethod
+    def of(cls, motion: Motion) -> "Feet":
+        joints = [motion.body.index("foot", side) for side in SIDES]
+        return cls(motion.positions[:, joints], motion.rotations[:, joints])
+
+
+def sampled(motion: Motion, frames: Array) -> Motion:
+    """These frames, by index or by mask. All its contacts and events stay."""
+    signals = {name: getattr(motion, name) for name in _BY_FRAME}
+    return replace(motion, **{name: signal[frames] for name, signal in signals.items() if signal is not None})
+
+
+def delayed(motion: Motion, seconds: float) -> Motion:
+    def later(contact: Contact) -> Contact:
+        return replace(contact, start=contact.start + seconds, end=contact.end + seconds)
+
+    return replace(
+        motion,
+        times=motion.times + seconds,
+        contacts=tuple(map(later, motion.contacts)),
+        events=tuple(replace(each, time=each.time + seconds) for each in motion.events),
+        landings=tuple(map(later, motion.landings)),
+    )
+
+
+def within(motion: Motion, since: float) -> Motion:
+    """With only the contacts and events after `since` and up to its last frame. A contact that lasts ends there."""
+    last = float(motion.times[-1])
+    touching = (each for each in motion.contacts if each.start <= last and each.end >= since)
+    return replace(
+        motion,
+        contacts=tuple(replace(each, end=min(each.end, last)) for each in touching),
+        events=tuple(each for each in motion.events if since < each.time <= last),
+    )
+
+
+def joined(parts: Sequence[Motion]) -> Motion:
+    """One after the other. The contacts then need to be `merged`."""
+    if len(parts) == 1:
+        return parts[0]
+    names = [name for name in _BY_FRAME if getattr(parts[0], name) is not None]
+    signals = {name: np.concatenate([getattr(part, name) for part in parts]) for name in names}
+    signals["heading"] = np.unwrap(signals["heading"])
+    return replace(
+        parts[0],
+        contacts=tuple(contact for part in parts for contact in part.contacts),
+        events=tuple(event for part in parts for event in part.events),
+        landings=tuple(landing for part in parts for landing in part.landings),
+        **signals,
+    )
+
+
+def merged(contacts: Iterable[Contact]) -> tuple[Contact, ...]:
+    """A limb that stays down from one part into the next has one contact. Each limb's come in order."""
+    whole: list[Contact] = []
+    latest: dict[str, int] = {}
+    for contact in contacts:
+        index = latest.get(contact.limb)
+        if index is not None and contact.start <= whole[index].end + 1e-6:
+            whole[index] = replace(whole[index], end=contact.end)
+        else:
+            latest[contact.limb] = len(whole)
+            whole.append(contact)
+    return tuple(sorted(whole, key=lambda contact: contact.start))
+
+
+def moved(motion: Motion, angle: float, shift: Array) -> Motion:
+    """Turned about the vertical through the origin, and then shifted."""
+    turn = quaternion.about(UP, angle)
+    local = motion.local.copy(order="K")
+    local[:, 0] = quaternion.multiply(turn, local[:, 0])
+
+    def carried(contact: Contact) -> Contact:
+        position, normal = quaternion.rotate(turn, np.array([contact.position, contact.normal]))
+        return replace(contact, position=point_of(shift + position), yaw=contact.yaw + angle, normal=point_of(normal))
+
+    return replace(
+        motion,
+        pelvis=shift + quaternion.rotate(turn, motion.pelvis),
+        local=local,
+        travel=shift + quaternion.rotate(turn, motion.travel),
+        heading=motion.heading + angle,
+        contacts=tuple(map(carried, motion.contacts)),
+        landings=tuple(map(carried, motion.landings)),
+    )
+
+
+def mixed(own: Motion, other: Motion, share: Array) -> Motion:
+    """From `own` to `other` by each frame's share, joint by joint. The feet then need to be `planted`."""
+    return replace(
+        own,
+        pelvis=mix(own.pelvis, other.pelvis, share[:, None]),
+        local=quaternion.slerp(own.local, other.local, share[:, None]),
+        travel=mix(own.travel, other.travel, share[:, None]),
+        heading=own.heading + share * np.angle(np.exp(1j * (other.heading - own.heading))),
+    )
+
+
+def planted(motion: Motion, feet: Feet) -> Motion:
+    """With the legs bent to put the feet there. Each knee keeps its direction."""
+    body, local = motion.body, motion.local.copy(order="K")
+    thighs, shins, ankles = ([body.index(segment, side) for side in SIDES] for segment in LEG)
+    upper, lower, hips = length(body.offsets[shins]), length(body.offsets[ankles]), motion.positions[:, thighs]
+    reach = length(motion.positions[:, ankles] - hips)
+    frame = limb.frame_of(motion.rotations[:, thighs], reach, upper, lower, limb.KNEE)
+    thigh, knee = limb.solve(quaternion.rotate(quaternion.inverse(frame), feet.ankles - hips), upper, lower, limb.KNEE)
+    thigh = quaternion.multiply(frame, thigh)
+    local[:, thighs], local[:, shins] = quaternion.relative(motion.rotations[:, :1], thigh), knee
+    local[:, ankles] = quaternion.relative(quaternion.multiply(thigh, knee), feet.rotations)
+    return replace(motion, local=local)
