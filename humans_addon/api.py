@@ -12,7 +12,7 @@ import bpy
 from .blender.actions.layers import play_alone
 from .blender.actions.ownership import active_action, playing
 from .blender.bake import Plan, key, plan
-from .blender.export import CLIP_SUFFIXES, export_clip
+from .blender.export.clip import CLIP_SUFFIXES, export_clip
 from .blender.files import open_character
 from .blender.mannequin import add_mannequin
 from .blender.preview import PREVIEW_SUFFIXES, render_preview
@@ -95,7 +95,7 @@ def write_outputs(
     check_outputs(clips, report, previews)
     _check_playing(baked)
     writers: list[tuple[str | Path, Callable[[Path], Any]]] = [
-        *((path, partial(_write_clip, baked)) for path in clips),
+        *((path, partial(_write_clip, baked, Path(path))) for path in clips),
         *((path, partial(_write_preview, baked)) for path in previews),
     ]
     if report is not None:
@@ -129,12 +129,12 @@ def check_outputs(
             seen.add(Path(path).resolve())
 
 
-def _write_clip(baked: Baked, path: Path) -> None:
+def _write_clip(baked: Baked, final: Path, path: Path) -> None:
     with ExitStack() as undo:
         if path.suffix != ".blend":
             undo.enter_context(_showing(baked))
             play_alone(undo, baked.character.armature, baked.action)
-        export_clip(path, baked.character, baked.motion)
+        export_clip(path, baked.character, baked.motion, final)
 
 
 def _write_preview(

@@ -4,8 +4,9 @@ from collections.abc import Mapping
 from dataclasses import replace
 from functools import cache
 
+from ..blender.export.formats import read_model
+from ..blender.export.skeleton import game_skeleton
 from ..blender.files import open_character, open_empty
-from ..blender.game.export import read_model
 from ..blender.mannequin import add_mannequin
 from ..blender.rig.character import Character, find_armature, read_character
 from ..blender.scene import clock, current_scene, frame_rate
@@ -31,7 +32,7 @@ def read_subjects(source: Source, jobs: Mapping[str, Job], with_model: bool) -> 
     @cache
     def read(mapping: str | None, height: float | None) -> tuple[Character, Subject]:
         character = read_character(armature, mapping, height)
-        model = read_model(character) if with_model else None
+        model = read_model(game_skeleton(character)) if with_model else None
         return character, Subject(character.body, character.joint_names, model=model)
 
     scene = current_scene()

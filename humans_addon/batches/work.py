@@ -73,7 +73,8 @@ def _bvh(subject: Subject, motion: Motion, fps: float) -> bytes:
 
 def _glb(subject: Subject, motion: Motion, fps: float) -> bytes:
     assert subject.model
-    return animated_glb(subject.model, {"motion": motion}, motion.body.placement)
+    rig = subject.model.rig.placed(motion.body.placement)
+    return animated_glb(replace(subject.model, rig=rig), {"motion": rig.play(motion)})
 
 
 _WRITERS = {"npz": _npz, "bvh": _bvh, "glb": _glb}

@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from mathutils.kdtree import KDTree
 
 from ..engine.maths.arrays import Array
 
@@ -31,6 +32,15 @@ def vertices_of(mesh: Any) -> Array:
     return points.astype(float)
 
 
+def nearest_of(points: Array, places: Array) -> Array:
+    """[places] the index of the point that is nearest to each."""
+    tree = KDTree(len(points))
+    for index, point in enumerate(points.tolist()):
+        tree.insert(point, index)
+    tree.balance()
+    return np.array([tree.find(place)[1] for place in places.tolist()], int)
+
+
 def triangles_of(mesh: Any) -> Array:
     """[triangles, 3] the vertices of each."""
     corners = np.empty((len(mesh.loop_triangles), 3), np.int32)
@@ -47,6 +57,11 @@ def channel_of(bones: Any, name: str) -> Array:
 
 def set_channel(bones: Any, name: str, values: Array) -> None:
     bones.foreach_set(name, np.ascontiguousarray(values, np.float32).ravel())
+
+
+def rest_pose(bones: Any) -> None:
+    for name, rest in REST.items():
+        set_channel(bones, name, np.tile(rest, (len(bones), 1)))
 
 
 def points_of(bones: Any, name: str) -> Array:

@@ -1,30 +1,72 @@
 """Opening a character's file in place of the open one, and what Blender's importers and exporters share."""
 
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+import struct
+from collections.abc import Callable, Collection, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, cast
 
 import addon_utils
 import bpy
 
+from ..engine.body.vrm import vrm_parts
 from ..engine.errors import HumansError
+from ..engine.export.gltf import document_of
 from ..engine.files import check_suffix
 from ..engine.job.job import DEFAULT_FPS
+from .actions.curves import animated_paths, bone_in
+from .actions.ownership import strips
+from .rig.mapping import remember
+from .rig.skeleton import read_hierarchy
+from .scene import current_scene, frame_rate
 
 # By suffix: the add-on that Blender ships for the format, and how to import it.
 _IMPORTERS: dict[str, tuple[str, Callable[..., Any]]] = {
     ".fbx": ("io_scene_fbx", lambda path: _import_fbx(path)),
     ".glb": ("io_scene_gltf2", lambda path: bpy.ops.import_scene.gltf(filepath=path)),
     ".gltf": ("io_scene_gltf2", lambda path: bpy.ops.import_scene.gltf(filepath=path)),
-    ".vrm": ("io_scene_gltf2", lambda path: bpy.ops.import_scene.gltf(filepath=path)),
+    ".vrm": ("io_scene_gltf2", lambda path: _import_vrm(path)),
     ".bvh": ("io_anim_bvh", lambda path: bpy.ops.import_anim.bvh(filepath=path, update_scene_fps=True)),
 }
 CHARACTER_SUFFIXES = (".blend", *_IMPORTERS)
 
 
+@dataclass(frozen=True)
+class Source:
+    """The file that the open scene was imported from."""
+
+    path: Path
+    scene: int  # its session_uid
+    fps: float  # the rate at which the importer laid the clips out
+    clips: dict[str, str]  # the file's own name for each action
+
+    def clips_of(self, armature: Any) -> dict[str, Any]:
+        actions = {name: bpy.data.actions[action] for action, name in self.clips.items() if action in bpy.data.actions}
+        return {name: action for name, action in actions.items() if _keys_bones_of(action, armature)}
+
+    def beyond(self, kept: Collection[Any]) -> Iterator[str]:
+        """The names of the objects and clips that an export of the objects `kept` would not hold."""
+        widgets = {bone.custom_shape for item in kept if item.pose for bone in item.pose.bones}
+        yield from (item.name for item in current_scene().objects if item.data and item not in {*kept, *widgets})
+        for action in (action for action in bpy.data.actions if action.name in self.clips):
+            paths = animated_paths(action)
+            if any(path.startswith("key_blocks") for path in paths) or not any(map(bone_in, paths)):
+                yield self.clips[action.name]
+
+
+_source: Source | None = None
+
+
+def opened(path: Path) -> Source | None:
+    """What is known of that file, if the open scene was imported from it."""
+    is_open = _source and (_source.path, _source.scene) == (path.resolve(), current_scene().session_uid)
+    return _source if is_open else None
+
+
 def open_character(path: str | Path) -> None:
     """Open a .blend without running its scripts, or import another format into an empty scene."""
+    global _source
     file = Path(path).absolute()
     suffix = check_suffix(path, CHARACTER_SUFFIXES, "open")
     try:
@@ -36,9 +78,10 @@ def open_character(path: str | Path) -> None:
             outcome: Any = bpy.ops.wm.open_mainfile(filepath=str(file), use_scripts=False)
         else:
             open_empty()
-            addon, importer = _IMPORTERS[suffix]
-            require_addon(addon)
-            outcome = importer(str(file))
+            module, importer = _IMPORTERS[suffix]
+            with addon(module):
+                outcome = importer(str(file))
+            _source = _imported(file)
     except RuntimeError as problem:
         if "draco" in str(problem).lower():
             raise HumansError(
@@ -51,13 +94,33 @@ def open_character(path: str | Path) -> None:
 
 
 def _import_fbx(path: str) -> Any:
-    """Blender 5.0's importer gives every light a Cycles setting that is gone, so it is lent one."""
-    settings: Any = bpy.types.PropertyGroup.bl_rna_get_subclass_py("CyclesLightSettings")
-    with ExitStack() as undo:
-        if settings and bpy.app.version[:2] == (5, 0) and "cast_shadow" not in settings.bl_rna.properties:
-            settings.cast_shadow = bpy.props.BoolProperty()
-            undo.callback(delattr, settings, "cast_shadow")
-        return bpy.ops.import_scene.fbx(filepath=path)
+    """By Blender's new importer where there is one: it reads files that the old one cannot."""
+    importer = bpy.ops.wm.fbx_import if "fbx_import" in dir(bpy.ops.wm) else bpy.ops.import_scene.fbx  # type: ignore[attr-defined]
+    return importer(filepath=path)
+
+
+def _import_vrm(path: str) -> Any:
+    outcome = bpy.ops.import_scene.gltf(filepath=path)
+    for armature in (item for item in current_scene().objects if item.type == "ARMATURE"):
+        with suppress(
+            HumansError, LookupError, TypeError, ValueError, struct.error
+        ):  # it is then detected as any other
+            remember(
+                armature, "The VRM's own", vrm_parts(document_of(Path(path).read_bytes()), read_hierarchy(armature))
+            )
+    return outcome
+
+
+def _imported(file: Path) -> Source:
+    """The glTF importer names a track after each clip. The FBX importers put its name after the object's."""
+    scene = current_scene()
+    clips = {action.name: (action.name.split("|") * 2)[1] for action in bpy.data.actions}
+    clips |= {strip.action.name: track.name for item in scene.objects for track, strip in strips(item)}
+    return Source(file.resolve(), scene.session_uid, frame_rate(scene), clips)
+
+
+def _keys_bones_of(action: Any, armature: Any) -> bool:
+    return any(bone_in(path) in armature.pose.bones for path in animated_paths(action))
 
 
 def open_empty() -> None:
@@ -66,10 +129,20 @@ def open_empty() -> None:
     bpy.context.scene.render.fps = round(DEFAULT_FPS)
 
 
-def require_addon(name: str) -> None:
-    _, loaded = cast(tuple[bool, bool], addon_utils.check(name))
-    if not loaded and addon_utils.enable(name, default_set=True) is None:
-        raise HumansError(f"this Blender cannot load its {name} add-on; use an official build, or another format")
+@contextmanager
+def addon(name: str) -> Iterator[None]:
+    """One of Blender's own, for the block. If the user has switched it off, it is so again afterwards."""
+    with ExitStack() as undo:
+        _, loaded = cast(tuple[bool, bool], addon_utils.check(name))
+        if not loaded:
+            preferences = bpy.context.preferences
+            undo.callback(setattr, preferences, "is_dirty", preferences.is_dirty)
+            undo.callback(addon_utils.disable, name, default_set=True)
+            if addon_utils.enable(name, default_set=True) is None:  # the glTF add-on reads its own preferences
+                raise HumansError(
+                    f"this Blender cannot load its {name} add-on; use an official build, or another format"
+                )
+        yield
 
 
 @contextmanager

@@ -1,12 +1,13 @@
 """Armature -> recording. A copy of the armature plays in a scene of its own, so the user's is never touched."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from typing import Any
 
 import bpy
 import numpy as np
+from mathutils import Matrix
 
 from ..engine import values
 from ..engine.analysis.recording import Recording
@@ -16,11 +17,12 @@ from ..engine.maths import quaternion
 from ..engine.maths.arrays import Array
 from ..engine.motion import Motion
 from .actions.curves import curves
-from .bulk import matrices_of
+from .actions.layers import clear_actions
+from .bulk import matrices_of, rest_pose
 from .constraints import chain_of, followed_by, is_solver, live_constraints
 from .keys import write_motion
 from .rig.character import Character
-from .scene import current_scene, frame_rate, lineage, rate_settings
+from .scene import aside, current_scene, frame_rate, lineage, rate_settings, scratch
 from .state import assign
 
 MOST_POSES = 8_000_000  # bones times frames: about a gigabyte at the peak
@@ -43,15 +45,25 @@ def record_animation(character: Character, action: Any = None, frames: tuple[int
 
 def record_motion(character: Character, motion: Motion, fps: float, start: float) -> Recording:
     """What the rig makes of `motion`, through its controls and constraints, from `start` seconds on."""
-    with _understudy(character.armature, fps) as (copy, scene), ExitStack() as undo:
+    with _understudy(character.armature, fps) as (copy, scene), scratch():
         _set_free(copy, character.world)
         with bpy.context.temp_override(scene=scene, view_layer=scene.view_layers[0]):
             bpy.context.view_layer.update()  # from here on, playing a frame shows on the copy itself
-            action = write_motion(replace(character, armature=copy), motion, 0, fps, "hips")
-        undo.callback(bpy.data.actions.remove, action)
+            write_motion(replace(character, armature=copy), motion, 0, fps, "hips")
         recording = _record(character, copy, scene, np.arange(round(start * fps), len(motion.times)), fps)
     contacts = tuple(replace(each, start=each.start - start, end=each.end - start) for each in motion.contacts)
     return replace(recording, frames=recording.frames - recording.frames[0], contacts=contacts)
+
+
+@contextmanager
+def playing_alone(character: Character, action: Any, fps: float) -> Iterator[Callable[[float], Any]]:
+    """A function that gives the armature on any frame of `action`, at rest wherever that has no keys."""
+    with _understudy(character.armature, fps) as (copy, _):
+        _play_alone(copy, action, character.armature.name)
+        rest_pose(copy.pose.bones)
+        copy.matrix_world = Matrix(character.world.tolist())
+        with aside(copy, fps) as play:
+            yield play
 
 
 def find_action(name: str, armature: Any) -> Any:
@@ -85,9 +97,8 @@ def _understudy(armature: Any, fps: float) -> Iterator[tuple[Any, Any]]:
 
 
 def _set_free(copy: Any, world: Array) -> None:
-    """Of the user's animation, and of whatever else would carry it off. Its drivers stay: they are part of the rig."""
-    if copy.animation_data:
-        assign(copy.animation_data, use_tweak_mode=False, action=None, use_nla=False)
+    """Of the user's animation, and of whatever else would carry it off."""
+    clear_actions(copy)
     copy.constraints.clear()
     assign(copy, parent=None, matrix_world=world.T.tolist())
 

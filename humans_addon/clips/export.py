@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ..blender.game.export import read_model, write_fbx
-from ..blender.game.skeleton import game_rig
+from ..blender.export.formats import read_model, write_fbx
+from ..blender.export.skeleton import game_skeleton
 from ..blender.rig.character import read_character
 from ..engine import values
 from ..engine.clips.catalogue import CLIPS, GAITS, Maker, chosen
@@ -54,10 +54,12 @@ def write_clips(
     names = {name: name + "-loop" * (name in loops) for name in CLIPS}
     motions = {names[name]: in_place(clip.motion) if options.in_place else clip.motion for name, clip in clips.items()}
     notices = [*character.body.notices, *(notice for clip in clips.values() for notice in clip.motion.notices)]
+    skeleton = game_skeleton(character)
+    takes = {name: skeleton.rig.play(motion) for name, motion in motions.items()}
     sheet = {
         "version": VERSION,
         "fps": fps,
-        "root": game_rig(character).names[0],
+        "root": skeleton.rig.names[0],
         "root_motion": not options.in_place,
         "notices": list(dict.fromkeys(notices + [_COARSE] * (fps < 30))),
         "clips": describe(clips, names, with_roots=options.in_place),
@@ -65,9 +67,9 @@ def write_clips(
     with whole_file(sheet_path(path)) as text, whole_file(path) as part:
         text.write_text(json_text(sheet), encoding="utf-8")
         if part.suffix == ".glb":
-            part.write_bytes(animated_glb(read_model(character), motions))
+            part.write_bytes(animated_glb(read_model(skeleton), takes))
         else:
-            write_fbx(part, character, motions, fps)
+            write_fbx(part, skeleton, takes, fps)
     return sheet
 
 

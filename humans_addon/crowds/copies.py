@@ -8,8 +8,9 @@ import bpy
 from mathutils import Matrix
 
 from ..blender.actions import ownership
-from ..blender.export import belongings
+from ..blender.actions.layers import clear_actions
 from ..blender.rig.character import Character
+from ..blender.rig.skins import belongings, cages_of, carried_by, carriers_of
 from ..blender.scene import current_scene
 from ..blender.state import assign
 from ..engine.body.body import Placement
@@ -35,7 +36,13 @@ def new_collection(undo: ExitStack) -> Any:
 def duplicate(character: Character, placement: Placement, collection: Any) -> Character:
     """It shares the bones and the meshes, and has none of the original's actions."""
     source = character.armature
-    twins = {item: item.copy() for item in (source, *belongings(character))}
+    shown = belongings(source, character.skins)
+    needed = {
+        *shown,
+        *character.followers,
+        *(other for item in shown for other in (*carriers_of(item), *cages_of(item))),
+    }
+    twins = {item: item.copy() for item in (source, *carried_by(source, character.skins)) if item in {source, *needed}}
     moved = shifted(character, shift_between(character.body.placement, placement))
     for original, twin in twins.items():
         collection.objects.link(twin)
@@ -44,16 +51,13 @@ def duplicate(character: Character, placement: Placement, collection: Any) -> Ch
         _retarget(twin, twins)
         if original.parent in twins:
             twin.parent, twin.matrix_parent_inverse = twins[original.parent], original.matrix_parent_inverse
-        elif original != source:
+        elif original != source and twins.keys().isdisjoint(carriers_of(original)):  # or it would be carried twice
             inside = source.matrix_world.inverted() @ original.matrix_world
             _place(twin, twins[source], inside)
     armature = twins[source]
     armature.constraints.clear()
     _place(armature, None, Matrix(moved.world.tolist()))
-    if animation := armature.animation_data:  # its drivers stay: a control rig needs them
-        assign(animation, use_tweak_mode=False, action=None)
-        for track in list(animation.nla_tracks):
-            animation.nla_tracks.remove(track)
+    clear_actions(armature)
     return replace(moved, armature=armature, skins=tuple(twins[skin] for skin in character.skins if skin in twins))
 
 
@@ -93,7 +97,10 @@ def _place(item: Any, parent: Any, matrix: Matrix) -> None:
 
 
 def _retarget(twin: Any, twins: dict[Any, Any]) -> None:
-    for owner in (*twin.modifiers, *twin.constraints):
-        for name in ("object", "target", "mirror_object"):
+    bones = twin.pose.bones if twin.pose else ()
+    constraints = [each for owner in (twin, *bones) for each in owner.constraints]
+    targets = [target for each in constraints for target in getattr(each, "targets", ())]
+    for owner in (*twin.modifiers, *constraints, *targets):
+        for name in ("object", "target", "pole_target", "mirror_object"):
             if isinstance(linked := getattr(owner, name, None), bpy.types.Object) and linked in twins:
                 setattr(owner, name, twins[linked])

@@ -14,7 +14,7 @@ from ..blender.actions.ownership import playing, start_place
 from ..blender.bulk import triangles_of, vertices_of
 from ..blender.rig.character import Character, read_character
 from ..blender.rig.mapping import CORRECTIONS
-from ..blender.rig.skeleton import find_skins
+from ..blender.rig.skins import find_skins
 from ..blender.scene import stage
 from ..blender.world.objects import find_objects, guides, read_job_world
 from ..blender.world.paths import read_curves

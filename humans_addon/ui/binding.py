@@ -10,6 +10,7 @@ import bpy
 
 from ..blender import footprints
 from ..blender.markers import show_commands
+from ..blender.rig.character import controlling
 from ..blender.scene import current_scene, frame_rate, rate_settings
 from ..blender.state import assign, typed
 from ..blender.world.objects import find_object
@@ -17,17 +18,17 @@ from ..blender.world.solids import find_collection
 from ..engine import values
 from ..engine.body.mapping import families, load_mapping
 from ..engine.errors import HumansError, JobError
-from ..engine.job.job import COMMAND_FIELDS, Command, Job, Place, Target
+from ..engine.job.job import COMMAND_FIELDS, KEYED_PARTS, Command, Job, Place, Target
 from ..engine.job.limits import JOB_NUMBERS, NEEDED_FIELDS
 from ..engine.style.settings import SETTINGS
 from ..engine.style.styles import NEUTRAL, Style, is_style_file, style_gait, weights_of
 
 VERSION = 1  # of the settings as a .blend stores them
-DETECT, FILE = "DETECT", "FILE"
+DETECT, FILE, CHOSEN = "DETECT", "FILE", "CHOSEN"
 PLACES = ("face", "to")
 TARGET_FIELDS = tuple(item.name for item in fields(Target) if item.name != "limb")
 CLIP_NUMBERS = tuple(name for name in JOB_NUMBERS if name != "fps")  # the frame rate is the scene's own
-_PLAIN = (*CLIP_NUMBERS, "seed", "idle", "travel", "moving", "start_frame", "output", "parts", "reduce_keys")
+_PLAIN = (*CLIP_NUMBERS, "seed", "idle", "travel", "moving", "start_frame", "output", "arms", "reduce_keys")
 
 listeners: list[Callable[[], None]] = []  # called after every edit
 _last_shown = 0
@@ -39,7 +40,8 @@ def selected_armature(context: bpy.types.Context) -> Any:
     for item in filter(None, (context.view_layer.objects.active, *context.view_layer.objects.selected)):
         for candidate in (item, item.find_armature(), item.parent, footprints.owner_of(item)):
             if candidate and candidate.type == "ARMATURE" and candidate.name in context.view_layer.objects:
-                return candidate
+                leader = controlling(candidate)
+                return leader if leader.name in context.view_layer.objects else candidate
     return None
 
 
@@ -73,6 +75,7 @@ def job_of(settings: Any, scene: bpy.types.Scene) -> Job:
         mapping=mapping_of(settings),
         world=getattr(settings.world, "name", None),
         footprints=footprints.read_footprints(settings.id_data),
+        parts=_parts_of(settings),
         **_read(settings, _PLAIN),
     )
 
@@ -96,6 +99,12 @@ def gait_of(owner: Any) -> dict[str, float]:
     return _read(owner.gait, SETTINGS)
 
 
+def _parts_of(settings: Any) -> str | tuple[str, ...]:
+    if settings.parts != CHOSEN:
+        return settings.parts
+    return tuple(part for part in KEYED_PARTS if part == "legs" or part in settings.chosen_parts)
+
+
 def mapping_of(settings: Any) -> str | None:
     if settings.mapping == FILE:
         return bpy.path.abspath(settings.mapping_file) or None
@@ -115,6 +124,9 @@ def show_job(job: Job, settings: Any, scene: bpy.types.Scene) -> None:
         assign(settings, version=VERSION, mapping=family or DETECT, command_index=0, target_index=0, outcome="")
         assign(settings, mapping_file=job.mapping if family == FILE else "", world=world, events="")
         _write(settings, job, _PLAIN, objects)
+        settings.parts = job.parts if isinstance(job.parts, str) else CHOSEN
+        if settings.parts == CHOSEN:
+            settings.chosen_parts = set(job.parts) - {"legs"}
         show_manner(settings, job.style, job.gait)
         for collection in (settings.commands, settings.targets):
             collection.clear()

@@ -10,7 +10,7 @@ from bpy import props
 
 from ..engine.job import limits
 from ..engine.style.settings import Setting
-from .binding import DETECT, FILE, VERSION, edited
+from .binding import CHOSEN, DETECT, FILE, VERSION, edited
 
 KEPT: dict[str, Any] = {"options": set(), "override": {"LIBRARY_OVERRIDABLE"}}
 EDITED: dict[str, Any] = KEPT | {"update": edited}
@@ -37,6 +37,9 @@ _HINTS = {
     "strip": "A strip in the NLA editor, above your own animation and beneath your additive layers",
     "body": "Key the whole body",
     "legs": "Key the legs and the pelvis, and leave the rest to your own animation",
+    CHOSEN: "Key the legs, the pelvis and the parts that you choose, and leave the rest to your own animation",
+    "fk": "The upper arm's, the forearm's and the hand's own controls",
+    "ik": "The hands' IK controls, where the rig has them",
     "head": "Look at the target, with head and neck",
     "OBJECT": "Wherever an object is",
     "POINT": "A fixed point in the world",
@@ -61,6 +64,13 @@ def enum_items(names: Iterable[str], labels: dict[str, str] | None = None) -> li
 def choice(label: str, description: str, names: Iterable[str], labels: dict[str, str] | None = None) -> Any:
     items = enum_items(names, labels)
     return props.EnumProperty(name=label, description=description, items=items, default=items[0][0], **EDITED)
+
+
+def choices(label: str, description: str, labels: dict[str, str]) -> Any:
+    """Any number of them, at first all. A .blend stores each as the bit of its place, so new ones go last."""
+    items = [(name, text, "", 1 << place) for place, (name, text) in enumerate(labels.items())]
+    options: dict[str, Any] = {**EDITED, "options": {"ENUM_FLAG"}}
+    return props.EnumProperty(name=label, description=description, items=items, default=set(labels), **options)
 
 
 def tick(label: str, description: str, default: bool = False) -> Any:

@@ -11,6 +11,7 @@ from .. import api
 from ..blender import footprints
 from ..blender.bake import Plan, plan
 from ..blender.changes import edited_ids, edited_ids_in_playback, ids_of
+from ..blender.keys.roles import find_roles
 from ..blender.scene import current_scene
 from ..blender.state import is_being_edited, update
 from ..blender.steps import Background, Steps
@@ -207,6 +208,8 @@ def _set_key(armature: Any, job: Job) -> tuple[frozenset[int], Any]:
 
 def _keying(planned: Plan) -> Steps[api.Baked]:
     baked = yield from api.keying(planned)
+    with suppress(HumansError):  # the bake has said so
+        find_roles(baked.character, baked.job.arms)
     settings, motion = baked.character.armature.humans, baked.motion
     settings.outcome = "\n".join([f"Baked {motion.times[-1]:.1f} s, {len(motion.times)} frames", *baked.notices])
     settings.digest, settings.baked, settings.version = motion.digest, planned.fingerprint, binding.VERSION

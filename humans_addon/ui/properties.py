@@ -8,14 +8,45 @@ from bpy import props
 
 from ..engine.body.mapping import families, load_mapping
 from ..engine.job import limits
-from ..engine.job.job import COMMAND_FIELDS, IDLES, OUTPUTS, PARTS, TARGET_LIMBS, TRAVELS, Command, Job, Target
+from ..engine.job.job import (
+    ARM_MODES,
+    COMMAND_FIELDS,
+    IDLES,
+    OUTPUTS,
+    PARTS,
+    TARGET_LIMBS,
+    TRAVELS,
+    Command,
+    Job,
+    Target,
+)
 from ..engine.style.settings import SETTINGS, Gait
 from ..engine.style.styles import preset_names
-from .binding import CLIP_NUMBERS, DETECT, FILE, overriding
-from .fields import EDITED, KEPT, choice, file, group, listed, numbers, place, scene_object, setting, switch, tick
+from .binding import CHOSEN, CLIP_NUMBERS, DETECT, FILE, overriding
+from .fields import (
+    EDITED,
+    KEPT,
+    choice,
+    choices,
+    file,
+    group,
+    listed,
+    numbers,
+    place,
+    scene_object,
+    setting,
+    switch,
+    tick,
+)
 
 _FAMILIES = {name: load_mapping(name).name for name in families()}
 _LIMBS = {"hand.L": "Left Hand", "hand.R": "Right Hand", "foot.L": "Left Foot", "foot.R": "Right Foot", "head": "Gaze"}
+_PARTS = {"body": "Whole Body", "legs": "Legs and Pelvis", CHOSEN: "Chosen Parts"}
+_CHOSEN_PARTS = {"spine": "Spine", "head": "Head"} | {
+    f"{part}.{side}": f"{word} {part.title()}"
+    for part in ("arm", "fingers")
+    for side, word in (("L", "Left"), ("R", "Right"))
+}
 _START = "The frame on which the clip starts; else the scene's first"
 
 HumansStyle = group(
@@ -94,7 +125,9 @@ HumansSettings = group(
             name="Start Frame", description=_START, default=1, min=0, max=limits.MAX_START_FRAME, **EDITED
         ),
         "output": choice("Bake To", "Where the keys go", OUTPUTS, {"strip": "NLA Strip"}),
-        "parts": choice("Bones", "Which bones get keys", PARTS, {"body": "Whole Body", "legs": "Legs and Pelvis"}),
+        "parts": choice("Bones", "Which bones get keys", (*PARTS, CHOSEN), _PARTS),
+        "chosen_parts": choices("Parts", "What gets keys besides the legs and the pelvis", _CHOSEN_PARTS),
+        "arms": choice("Arms", "Which of a control rig's arm controls get keys", ARM_MODES, {"fk": "FK", "ik": "IK"}),
         "reduce_keys": tick("Reduce Keys", "Leave a few Bezier keys that are easy to edit, not one on every frame"),
         "live": tick("Live", "Bake again after every change, in the background. This replaces edits to the baked keys"),
         "show_route": tick("Route", "Draw the planned route and footprints while this tab is open", True),

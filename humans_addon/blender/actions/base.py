@@ -103,11 +103,13 @@ def _values(armature: Any) -> dict[str, Any]:
 
 
 def _left_unkeyed(armature: Any, paths: set[str]) -> set[str]:
-    """Those of `paths` that some action of the user's for this rig does not key in full."""
+    """Those of `paths` that some action of the user's for this rig does not key in full. A layer needs none."""
     unkeyed: set[str] = set()
     counts = {path: len(REST.get(path.rpartition(".")[2], (0,))) for path in paths}
+    additive = {strip.action for track in layers.additive_tracks(armature) for strip in track.strips}
+    additive |= {ownership.active_action(armature)} if layers.has_additive_action(armature) else set()
     for action in bpy.data.actions:
-        if unkeyed != paths and not ownership.role(action):
+        if unkeyed != paths and not ownership.role(action) and action not in additive:
             keyed = {(curve.data_path, curve.array_index) for curve in curves(action) if not curve.mute}
             if any(bone_in(path) in armature.pose.bones for path, _ in keyed):
                 unkeyed |= {

@@ -7,7 +7,7 @@ from typing import Any
 import bpy
 
 from ...engine.errors import RigError
-from ..state import change
+from ..state import assign, change
 from . import ownership
 from .curves import animated_paths, only_slot
 
@@ -85,6 +85,14 @@ def open_stack(undo: ExitStack, armature: Any) -> Any:
     for track in animation.nla_tracks:
         change(undo, track, "is_solo", False)
     return animation
+
+
+def clear_actions(copy: Any) -> None:
+    """Of a copy of an armature. Its drivers stay: they are part of the rig."""
+    if animation := copy.animation_data:
+        assign(animation, use_tweak_mode=False, action=None)
+        for track in list(animation.nla_tracks):
+            animation.nla_tracks.remove(track)
 
 
 def assign_action(animation: Any, action: Any, slot: Any = None) -> None:

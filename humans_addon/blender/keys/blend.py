@@ -52,9 +52,8 @@ def poser_among_own(character: Character, motion: Motion, frames: Array, fps: fl
             places.append(np.array(own.matrix_basis))
             roots.append(np.array(own.pose.bones[root].matrix_basis) if root else np.eye(4))
     root_rests = [np.allclose(matrix, np.eye(4), atol=1e-3) for matrix in roots]
-    with_ik_hands = (
-        not job.keyed_parts >= {"arm.L", "arm.R"} and root and has_controls(character)
-    )  # they go with the root
+    # The user's IK hands go with the root.
+    with_ik_hands = not job.keyed_parts >= {"arm.L", "arm.R"} and root and has_controls(character)
     carrier = job.travel
     if carrier == "hips" and job.blend_out and not np.allclose(places[0], places[1], atol=1e-3):
         carrier = "object"

@@ -15,7 +15,7 @@ from ..actions.layers import additive_paths, reset_paths
 from ..actions.writing import Channels
 from ..own import keeps_own, own_paths
 from ..rig.character import Character
-from ..rig.skeleton import is_deformed
+from ..rig.skins import is_deformed
 from .keys import Keys
 from .moves import AT_REST, Pose, Poser
 from .parts import keyed_joints
@@ -39,20 +39,18 @@ def size_notices(character: Character, keys: Keys) -> tuple[str, ...]:
     kept = _kept_sizes(character, keys)
     if lost := [name for name in character.stature.sizes if name in keys.poses and name not in kept]:
         return (
-            f"The uneven scale of '{lost[0]}'{f' and {len(lost) - 1} more' * (len(lost) > 1)} would shear the body as it "
-            "moves, so the bake leaves it out. Scale evenly, or apply the pose as the rest pose.",
+            f"The uneven scale of '{lost[0]}'{f' and {len(lost) - 1} more' * (len(lost) > 1)} would shear the body as "
+            "it moves, so the bake leaves it out. Scale evenly, or apply the pose as the rest pose.",
         )
     return ()
 
 
 def _kept_sizes(character: Character, keys: Keys) -> dict[str, tuple[float, ...]]:
-    """The even ones, and the head's, below which nothing turns."""
+    """The even ones, and the head's, below which nothing turns, unless that is part of a squashed pose."""
     stature, head = character.stature, character.body.index("head")
-    return {
-        name: size
-        for name, size in stature.sizes.items()
-        if name in stature.even_sizes or keys.joints.get(name) == head
-    }
+    uneven = (stature.sizes.keys() - stature.even_sizes.keys()) & keys.joints.keys()
+    only_head = all(keys.joints[name] == head for name in uneven)
+    return {name: size for name, size in stature.sizes.items() if only_head or name not in uneven}
 
 
 def bone_channels(bone: Any, pose: Pose, size: float | tuple[float, ...] | None) -> Iterator[Channels]:

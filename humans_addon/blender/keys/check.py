@@ -35,6 +35,7 @@ _DISTANCE = 0.001  # in leg lengths
 _ANGLE = np.radians(1)
 _SLACK_SHARES = {"foot": 0.0, "toe": 0.1, "shin": 0.2, "thigh": 0.2}
 _FANNED = 0.01  # leg lengths: a rig may spread the bones of a palm in its own way
+_PINNED = 0.1  # leg lengths between a connected bone and the one that it copies
 _FREE = (*TWISTS, "breast", "buttock")  # a rig may well drive these in its own way
 
 
@@ -63,6 +64,27 @@ def refusal(character: Character, keys: Keys, miss: str) -> RigError:
         f"In the way of the keys: {listed(causes, 'and')}." if causes else "Look for constraints and drivers on it."
     )
     return RigError(f"{miss}. {way_out} Disable or remove whatever is not needed.")
+
+
+def pinned_notices(character: Character) -> tuple[str, ...]:
+    """A connected bone stays on its parent's tail, whatever its constraints say, and no key can change that."""
+    skeleton, bones = character.skeleton, character.armature.pose.bones
+    heads, index = character.body.placement.from_world(skeleton.heads), skeleton.hierarchy.index
+    pinned = [
+        f"'{name}'"
+        for name in sorted(skeleton.connected & skeleton.constrained & skeleton.skinned)
+        for each in live_constraints(bones[name], "COPY_TRANSFORMS")
+        if each.target == character.armature
+        and each.subtarget in index
+        and each.owner_space != "LOCAL"
+        and length(heads[index[name]] - heads[index[each.subtarget]]) > _PINNED * character.body.leg
+    ]
+    if not pinned:
+        return ()
+    return (
+        f"The skin tears at {listed(pinned, 'and')} as the limbs bend, in any animation: they are Connected far from "
+        "the bones that they copy. In Edit Mode, clear Connected and move their heads onto those bones' heads.",
+    )
 
 
 def parent_notices(armature: Any, frames: Array, fps: float) -> tuple[str, ...]:
@@ -129,9 +151,8 @@ def _compare(character: Character, keys: Keys, motion: Motion, frames: Array, fp
     exact = _DISTANCE * body.leg + 4e-6 * np.abs(played[..., :3, 3]).max() / body.placement.scale
     for (name, index), distance, angle in zip(joints.items(), distances, angles, strict=True):
         joint = body.joints[index]
-        slack = keys.slack * _SLACK_SHARES.get(joint.segment, 1) + _FANNED * (
-            joint.is_detail and name not in keys.turned
-        )
+        slack = keys.slack * _SLACK_SHARES.get(joint.segment, 1)
+        slack += _FANNED if joint.is_detail and name not in keys.turned else 0
         if not distance <= exact + slack * body.leg:
             raise UnfitError(f"'{name}' ends up {1000 * distance:.1f} mm from where it was keyed")
         if name in keys.turned and not angle <= _ANGLE + 2 * slack:

@@ -55,11 +55,9 @@ AT_REST = Pose()
 def root_bone(character: Character) -> str | None:
     """The topmost bone above the trunk, through parents and the constraints that stand for them."""
     skeleton, line = character.skeleton, [next(iter(character.real_joints))]
-    while (above := skeleton.hierarchy.ancestors(line[-1])[:1] or [skeleton.holders.get(line[-1])])[0] not in (
-        None,
-        *line,
-    ):
-        line += above
+    for bone in line:  # grows as it goes
+        above = next(iter(skeleton.hierarchy.ancestors(bone)), skeleton.holders.get(bone))
+        line += [above] if above and above not in line else []
     return line[-1] if len(line) > 1 else None
 
 

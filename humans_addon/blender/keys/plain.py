@@ -47,9 +47,8 @@ def freed_keys(poser: Poser, reason: str) -> Keys:
     for bone, constraint, joint in _in_the_way(armature, keys.joints):
         influence, enabled = (constraint.path_from_id(name) for name in ("influence", "enabled"))
         if constraint.enabled or enabled in ours or {enabled, constraint.path_from_id("mute")} & driven:
-            settings.append(
-                Setting(enabled if influence in driven else influence, 0, joint, True)
-            )  # a driver beats keys
+            path = enabled if influence in driven else influence  # a driver beats keys
+            settings.append(Setting(path, 0, joint, is_mechanism=True))
             names.append(f"'{constraint.name}' on '{bone.name}'")
     if not names:
         return keys
@@ -71,7 +70,7 @@ def _in_the_way(armature: Any, keyed: dict[str, int]) -> Iterator[tuple[Any, Any
 
 
 def _left_behind(poser: Poser) -> dict[str, int]:
-    """The deforming bones that depend on controls, each with its joint. Those that only follow the body need no keys."""
+    """The deforming bones that depend on controls, each with its joint. Those that follow the body need no keys."""
     character = poser.character
     skeleton, bones = character.skeleton, character.armature.pose.bones
     owners = dict(zip(skeleton.names, Rest(skeleton, poser.body.joints).owners.tolist(), strict=True))

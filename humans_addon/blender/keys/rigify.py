@@ -23,11 +23,7 @@ _IN_SPINE = ("{}_fk{end}", "tweak_{}{end}")
 _CONTROLS = {
     "pelvis": _IN_SPINE,
     "spine": _IN_SPINE,
-    "neck": (
-        "tweak_{}{end}",
-        "{}_fk{end}",
-        "MCH-{}_ik{end}",
-    ),  # a long neck has an IK chain, keyed solved as the legs' are
+    "neck": ("tweak_{}{end}", "{}_fk{end}", "MCH-{}_ik{end}"),  # a long neck's IK chain is keyed solved too
     "foot": ("{}_ik{end}", "{}_fk{end}"),
     "toe": ("{}_ik{end}", "{}_fk{end}", "{}{end}"),
 } | dict.fromkeys(("thigh", "shin", *ARM), ("{}_fk{end}",))
@@ -38,6 +34,7 @@ _HEAD_SWITCHES = {"neck_follow": 1, "head_follow": 1}
 _SWITCHES = _HEAD_SWITCHES | {"torso_parent": 1, "FK_limb_follow": 0, "FK_IK": 0}
 _FK_SWITCHES = {"IK_FK": 1}
 _IK_SWITCHES = {"IK_FK": 0, "pole_vector": 0, "IK_parent": 1, "IK_follow": 1, "root/parent": 0}
+_FLESH = ("breast", "buttock")
 _TWIST_SHOWS = ("pelvis", "spine", "neck", "head", "shin", "foot", "toe", "hand")
 
 
@@ -48,48 +45,65 @@ def rigify_keys(poser: Poser, arms: str, whole_trunk: bool) -> Keys:
     targets = {names.needed("root"): STILL if poser.carrier == "hips" else poser.travel}
     targets |= _trunk(poser, names, whole_trunk) | _followers(poser, names)
     joints = {joint.bone: poser.move(index) for index, joint in enumerate(body.joints) if joint.segment != "palm"}
-    settings = []
-    for limb in (LEG, ARM):
-        for side in SIDES:
-            upper, lower, end = (body.index(segment, side) for segment in limb)
-            switches = _SWITCHES | _FK_SWITCHES
-            if limb == LEG or arms == "ik":
-                chain = names.needed("{}_ik{end}", upper), names.ik_link(upper, lower)
-                solved = dict(zip(chain, _solved(poser, (upper, lower, end), chain[1]), strict=True))
-                joints[body.joints[lower].bone] = solved[chain[1]]
-                # Where the rig's hinge cannot take or turn the middle joint, that joint's tweak does.
-                targets |= solved | {names.needed("{}_tweak{end}", lower): poser.move(lower)}
-                targets[names.needed("{}_ik{end}", end)] = poser.move(end)
-                switches = _SWITCHES | _IK_SWITCHES | {"IK_Stretch": int(poser.motion.bone_stretch is not None)}
-                bones = character.armature.pose.bones
-                # The solver scales these whatever IK_Stretch says.
-                settings += [Setting(bones[name].path_from_id("ik_stretch"), 0, upper) for name in chain]
-            settings += _switches(character, names.needed("{}_parent{end}", upper), switches, upper)
-    mechanism = Mechanism(poser, joints | {names.original(name): move for name, move in joints.items()} | targets)
+    for limb, side in _in_ik(arms):
+        upper, lower, end = (body.index(segment, side) for segment in limb)
+        chain = names.ik_chain(upper, lower)
+        solved = dict(zip(chain, _solved(poser, (upper, lower, end), chain[1]), strict=True))
+        joints[body.joints[lower].bone] = solved[chain[1]]
+        # Where the rig's hinge cannot take or turn the middle joint, that joint's tweak does.
+        targets |= solved | {names.needed("{}_tweak{end}", lower): poser.move(lower)}
+        targets[names.needed("{}_ik{end}", end)] = poser.move(end)
+    flesh = {joint.bone for joint in body.joints if joint.segment in _FLESH}
+    originals = {names.original(name): move for name, move in joints.items() if name not in flesh}
+    mechanism = Mechanism(poser, joints | originals | targets)
     purposes = names.purposes()
     poses = dict.fromkeys(purposes, Pose()) | {name: mechanism.pose(name) for name in targets}
-    limbs = {setting.path for setting in settings}
-    others = (each for name, joint in purposes.items() for each in _switches(character, name, _SWITCHES, joint))
-    settings += [setting for setting in others if setting.path not in limbs]
+    settings = _settings(character, names, purposes, arms, poser.motion.bone_stretch is not None)
     turned = {
         name: index for index, name in enumerate(character.joint_names) if body.joints[index].segment in _TWIST_SHOWS
     }
     return Keys(poses, purposes, settings, turned)
 
 
-def rigify_roles(character: Character, arms: str) -> dict[str, tuple[str, ...]]:
-    """The main controls, as a mapping file names them."""
+def rigify_roles(character: Character, arms: str) -> tuple[dict[str, tuple[str, ...]], dict[str, float]]:
+    """The main controls and the switches, as a mapping file names them."""
     names, body = _Names(character), character.body
-    roles = {"root": ("root",), "torso": ("torso",), "pelvis": ("hips",)}
+    roles: dict[str, tuple[str, ...]] = {"root": ("root",), "torso": ("torso",), "pelvis": ("hips",)}
     for index, joint in enumerate(body.joints[1:], 1):
         own = "chest" if index == body.chain("spine")[-1] else next(iter(names.of(index)), "")
         roles[joint.part] = (*roles.get(joint.part, ()), own)
-    for side in SIDES:
-        for limb, role in ((LEG, "foot_ik"), (ARM, "hand_ik"))[: 1 + (arms == "ik")]:
-            target = (names.derived("{}_ik{end}", body.index(limb[2], side)),)
-            roles |= {f"{role}.{side}": target, f"{limb[2]}.{side}": target}
-            del roles[f"{limb[0]}.{side}"], roles[f"{limb[1]}.{side}"]
-    return {role: tuple(name * (name in names.present) for name in bones) for role, bones in roles.items()}
+    for limb, side in _in_ik(arms):
+        target = (names.needed("{}_ik{end}", body.index(limb[2], side)),)
+        roles |= {f"{limb[2]}_ik.{side}": target, f"{limb[2]}.{side}": target}
+        del roles[f"{limb[0]}.{side}"], roles[f"{limb[1]}.{side}"]
+    settings = _settings(character, names, names.purposes(), arms, stretches=False)
+    return (
+        {role: tuple(name * (name in names.present) for name in bones) for role, bones in roles.items()},
+        {setting.path: setting.value for setting in settings if setting.path.endswith('"]')},
+    )
+
+
+def _in_ik(arms: str) -> list[tuple[tuple[str, ...], str]]:
+    return [(limb, side) for limb in (LEG, ARM)[: 1 + (arms == "ik")] for side in SIDES]
+
+
+def _settings(
+    character: Character, names: "_Names", purposes: dict[str, int], arms: str, stretches: bool
+) -> list[Setting]:
+    bones, settings = character.armature.pose.bones, []
+    for limb, side in _in_ik("ik"):
+        upper, lower = (character.body.index(segment, side) for segment in limb[:2])
+        switches = _SWITCHES | _FK_SWITCHES
+        if (limb, side) in _in_ik(arms):
+            switches = _SWITCHES | _IK_SWITCHES | {"IK_Stretch": int(stretches)}
+            # The solver scales these whatever IK_Stretch says.
+            settings += [
+                Setting(bones[name].path_from_id("ik_stretch"), 0, upper) for name in names.ik_chain(upper, lower)
+            ]
+        settings += _switches(character, names.needed("{}_parent{end}", upper), switches, upper)
+    limbs = {setting.path for setting in settings}
+    others = (each for name, joint in purposes.items() for each in _switches(character, name, _SWITCHES, joint))
+    return settings + [setting for setting in others if setting.path not in limbs]
 
 
 class _Names:
@@ -103,18 +117,21 @@ class _Names:
         return twin(self._skeleton, bone, ORIGINAL) or bone
 
     def derived(self, pattern: str, joint: int) -> str:
-        name, end = _ENDING.fullmatch(self.original(self._body.joints[joint].bone).removeprefix(ORIGINAL)).groups()
+        name, end = self._stem(joint)
         return pattern.format(name, end=end)
+
+    def _stem(self, joint: int) -> tuple[str, ...]:
+        return _ENDING.fullmatch(self.original(self._body.joints[joint].bone).removeprefix(ORIGINAL)).groups()
 
     def needed(self, pattern: str, joint: int = 0) -> str:
         if (name := self.derived(pattern, joint)) not in self.present:
             raise UnfitError(f"the rig has no control '{name}'")
         return name
 
-    def ik_link(self, upper: int, lower: int) -> str:
-        """The second bone of a limb's IK chain, which old rigs name after the first."""
+    def ik_chain(self, upper: int, lower: int) -> tuple[str, str]:
+        """Old rigs name its second bone after the first."""
         old = self.derived("MCH-{}_ik{end}", upper)
-        return old if old in self.present else self.needed("MCH-{}_ik{end}", lower)
+        return self.needed("{}_ik{end}", upper), old if old in self.present else self.needed("MCH-{}_ik{end}", lower)
 
     def of(self, joint: int) -> list[str]:
         """The controls that follow a joint, the main one first."""
@@ -136,7 +153,7 @@ class _Names:
         purposes = {"root": 0, "torso": 0, "hips": 0, "chest": chest, "neck": head, "head": head}
         stems: dict[tuple[str, str], int] = {}
         for index in reversed(range(len(body.joints))):
-            name, end = self.derived("{}\n{end}", index).split("\n")
+            name, end = self._stem(index)
             stems[name, end.partition(".0")[0]] = index
         for name in self.present:
             stem, end = _ENDING.fullmatch(name.removeprefix("tweak_")).groups()
@@ -177,10 +194,10 @@ def _trunk(poser: Poser, names: _Names, whole: bool) -> dict[str, Move]:
 
 
 def _followers(poser: Poser, names: _Names) -> dict[str, Move]:
-    targets = {}
+    targets: dict[str, Move] = {}
     for index, joint in enumerate(poser.body.joints):
         found = names.of(index)
-        if not found and joint.segment in ("breast", "buttock"):  # Rigify gives the pelvis's side bones no control
+        if not found and joint.segment in _FLESH:  # Rigify gives the pelvis's side bones no control
             found = [joint.bone] if np.abs(poser.motion.local[:, index, 1:]).max() > 0 else []
         elif not found and joint.segment != "palm":
             raise UnfitError(f"'{joint.bone}' has no control")
@@ -199,7 +216,7 @@ def _solved(poser: Poser, joints: tuple[int, int, int], link: str) -> tuple[Move
     """A limb's IK chain, already solved. Blender's solver starts from the chain's keys and stops when it is near
     enough: from anywhere else it leaves a different error on each frame, and a planted foot trembles.
 
-    Its middle joint is a hinge on an axis of the rig's choosing, so the chain matches the engine's joints, not its twist.
+    Its middle joint is a hinge on an axis of the rig's choosing, so it matches the engine's joints, not their twist.
     """
     moves = [poser.move(joint) for joint in joints]
     hip, knee, ankle = (move.anchor for move in moves)

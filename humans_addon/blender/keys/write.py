@@ -22,7 +22,7 @@ from ..state import change, evaluable
 from ..steps import Steps, finish
 from .blend import Blended, blend, poser_among_own
 from .channels import channels_of, size_notices
-from .check import check_keys, frames_to_check, parent_notices, refusal
+from .check import check_keys, frames_to_check, parent_notices, pinned_notices, refusal
 from .keys import Keys, UnfitError
 from .moves import Poser, rebased
 from .reduce import reducer, thinned
@@ -95,7 +95,7 @@ def _write(poser: Poser, keys: Keys, frames: Array, fps: float, job: Job) -> Ste
     _adopt(armature, action, hold, taken, start if any(item.path in REST for item in channels) else {})
     ownership.mark_stature(action, character.stature.sizes, character.stature.heels)
     moved = taken.role == ownership.STRIP and job.output != "strip"
-    notices = (*keys.notices, *size_notices(character, keys), *blended.notices, *carried)
+    notices = (*keys.notices, *size_notices(character, keys), *pinned_notices(character), *blended.notices, *carried)
     return Written(action, notices + (_BENEATH,) * moved)
 
 

@@ -14,9 +14,9 @@ from ...engine.errors import HumansError
 from ...engine.maths.arrays import length
 from ...engine.motion import Motion
 from ...engine.scene.world import World
-from ..export import belongings
 from ..mannequin.shapes import loft, surface
 from ..rig.character import Character
+from ..rig.skins import belongings
 from ..scene import stage
 from ..state import assign
 from .scenery import add_mesh, add_object, add_scenery
@@ -29,7 +29,7 @@ _STICKS = (0.8, 0.55, 0.3)
 def studio(character: Character, motion: Motion, world: World) -> Iterator[bpy.types.Scene]:
     """A scratch scene with a camera, ready to render."""
     _check_renderer()
-    meshes = belongings(character)
+    meshes = belongings(character.armature, character.skins)
     with stage("Preview", [character.armature, *meshes]) as scene:
         _light(scene)
         add_scenery(scene, motion, world)
@@ -61,10 +61,10 @@ def _light(scene: bpy.types.Scene) -> None:
 
 def _add_sticks(scene: bpy.types.Scene, character: Character) -> None:
     armature, joints = character.armature, character.body.joints
-    bones = [armature.data.bones[joint.bone] for joint in joints]
-    spans = [(bones[joint.parent], bone.head_local) for joint, bone in zip(joints[1:], bones[1:], strict=True)]
-    parents = {joint.parent for joint in joints}
-    spans += [(bone, bone.tail_local) for index, bone in enumerate(bones) if index not in parents]
+    bones = {index: armature.data.bones[name] for name, index in character.real_joints.items()}
+    links = [(joints[index].parent, index) for index in bones if joints[index].parent in bones]
+    spans = [(bones[parent], bones[child].head_local) for parent, child in links]
+    spans += [(bone, bone.tail_local) for index, bone in bones.items() if index not in dict(links)]
     leg = character.body.leg * character.body.placement.scale / armature.matrix_world.median_scale
     for bone, end in spans:
         along = np.array(end - bone.head_local)

@@ -22,7 +22,8 @@ from ..scene import current_scene
 from ..state import change, evaluable, show, update
 from .followers import leader_of
 from .mapping import find_match
-from .skeleton import bearer_of, find_skins, is_deformed, read_skeleton, rest_matrices
+from .skeleton import read_skeleton, rest_matrices
+from .skins import bearer_of, find_skins, is_deformed
 from .stature import Stature, read_heels, read_sizes, take_sized_pose
 
 _UNEVEN_SCALE = 5e-4  # any more, and a planted foot would slide by a millimetre

@@ -12,6 +12,8 @@ _FEWEST = 10  # bones: the least that a body has
 
 def leader_of(armature: Any) -> Any:
     """The armature whose bones this one's copy, or else itself."""
+    if not _may_follow(armature):
+        return armature
     copied = Counter(item for bone in _bones(armature) for item, _ in _copied(bone)[:1] if item != armature)
     leader, count = copied.most_common(1)[0] if copied else (armature, 0)
     return leader if count >= _FEWEST else armature
@@ -21,7 +23,7 @@ def followers_of(armature: Any) -> list[Any]:
     return [
         item
         for item in current_scene().objects
-        if item.type == "ARMATURE" and item != armature and _may_follow(item) and leader_of(item) == armature
+        if item.type == "ARMATURE" and item != armature and leader_of(item) == armature
     ]
 
 

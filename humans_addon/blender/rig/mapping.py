@@ -10,12 +10,13 @@ import bpy
 import numpy as np
 
 from ...engine.body.detect import detect
-from ...engine.body.mapping import RIGIFY, VERSION, load_mapping, mapping_data, parse_mapping
+from ...engine.body.mapping import RIGIFY, VERSION, Controls, load_mapping, mapping_data, parse_controls, parse_mapping
 from ...engine.body.matching import Match, has_twins, match, nearest_parts
 from ...engine.body.rigify import is_rigify
 from ...engine.errors import HumansError, RigError
 from ...engine.files import write_json
-from .skeleton import find_skins, read_hierarchy, rest_matrices, sketch_skeleton
+from .skeleton import read_hierarchy, rest_matrices, sketch_skeleton
+from .skins import find_skins
 
 Parts = dict[str, tuple[str, ...]]
 
@@ -67,10 +68,28 @@ def correct(armature: Any, mapping: str | None, part: str, place: int, bone: str
     parts = find_parts(armature, mapping)
     bones = parts.get(part, ())
     parts[part] = tuple(filter(None, (*bones[:place], bone, *bones[place + 1 :])))
-    controls = None if mapping or not is_corrected(armature) else _corrections(armature).get("controls")
+    remember(armature, _CORRECTED, parts, *given_controls(armature, mapping))
+
+
+def correct_controls(armature: Any, mapping: str | None, controls: Controls, switches: dict[str, float]) -> None:
+    remember(armature, _CORRECTED, find_parts(armature, mapping), controls, switches)
+
+
+def given_controls(armature: Any, mapping: str | None) -> tuple[Controls, dict[str, float]]:
+    """The mapping's own controls and switches, even while its bones make no body."""
     with suppress(HumansError):
-        controls = find_match(armature, mapping, remembered=True).mapping.controls
-    armature[CORRECTIONS] = json.dumps(mapping_data(_CORRECTED, parts, controls), ensure_ascii=False)
+        found = find_match(armature, mapping, remembered=True).mapping
+        return found.controls, found.switches
+    with suppress(HumansError):
+        if not mapping and is_corrected(armature):
+            return parse_controls(_corrections(armature))
+    return None, {}
+
+
+def remember(
+    armature: Any, name: str, parts: Parts, controls: Controls = None, switches: dict[str, float] | None = None
+) -> None:
+    armature[CORRECTIONS] = json.dumps(mapping_data(name, parts, controls, switches), ensure_ascii=False)
 
 
 def is_corrected(armature: Any) -> bool:
@@ -81,9 +100,10 @@ def forget_corrections(armature: Any) -> None:
     armature.pop(CORRECTIONS, None)
 
 
-def save_mapping(path: str | Path, armature: Any, mapping: str | None = None) -> None:
-    found = find_match(armature, mapping)
-    write_json(path, mapping_data(Path(path).stem, found.parts, found.mapping.controls))
+def save_mapping(
+    path: str | Path, armature: Any, mapping: str | None, controls: Controls, switches: dict[str, float]
+) -> None:
+    write_json(path, mapping_data(Path(path).stem, find_match(armature, mapping).parts, controls, switches))
 
 
 def _corrections(armature: Any) -> dict[str, Any]:

@@ -19,7 +19,8 @@ from ..scene import current_scene, metres_per_unit
 from ..state import evaluable, update
 from .character import Character, controlling, read_character
 from .mapping import CORRECTIONS
-from .skeleton import find_skins, read_hierarchy, rest_matrices
+from .skeleton import read_hierarchy, rest_matrices
+from .skins import find_skins
 from .stature import Stature, read_heels, read_sizes
 
 _STAMP = "humans_stamp"

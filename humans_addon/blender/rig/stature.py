@@ -11,7 +11,7 @@ from ...engine.maths import quaternion
 from ...engine.maths.arrays import FORWARD, UP
 from ..actions import ownership
 from ..actions.curves import varying_paths
-from ..bulk import REST, channel_of, set_channel
+from ..bulk import REST, channel_of, rest_pose, set_channel
 from ..constraints import is_solver
 from ..state import change
 
@@ -85,9 +85,9 @@ def take_sized_pose(undo: ExitStack, armature: Any, sizes: dict[str, float]) -> 
                 undo.callback(setattr, animation, "action_slot", slot)
             change(undo, animation, "action", None)
     bones = armature.pose.bones
-    for name, rest in REST.items():
+    for name in REST:
         undo.callback(set_channel, bones, name, channel_of(bones, name))
-        set_channel(bones, name, np.tile(rest, (len(bones), 1)))
+    rest_pose(bones)
     for bone in bones:
         bone.scale = [sizes.get(bone.name, 1.0)] * 3
         for solver in filter(is_solver, bone.constraints):

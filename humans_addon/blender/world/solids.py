@@ -12,6 +12,7 @@ from ...engine.maths.arrays import Array, point_of, transformed
 from ...engine.scene.world import Hold, World
 from ..bulk import triangles_of, vertices_of
 from ..rig.character import Character
+from ..rig.skins import carried_by
 from ..scene import stage
 
 GRASPS = ("foot", "hand", "both")
@@ -29,7 +30,7 @@ def set_members(name: str, character: Character, paths: Collection[str] = ()) ->
     """The collection's objects, hidden or not, less the character, the paths that it follows and Boolean cutters."""
     members = list(find_collection(name).all_objects)
     armature, followed = character.armature, {path.casefold() for path in paths}
-    left_out = {armature, *armature.children_recursive, *character.skins}
+    left_out = {armature, *carried_by(armature, character.skins)}
     left_out |= {bone.custom_shape for bone in armature.pose.bones}
     left_out |= {cutter for member in members for cutter in _cutters(member)}
     return [item for item in members if item not in left_out and item.name.casefold() not in followed]

@@ -5,12 +5,14 @@ import re
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 from .. import values
 from ..errors import HumansError, RigError
 from ..files import read_json
 from .body import ARM, FINGERS, LEG, SIDES, TWISTS
+
+Controls: TypeAlias = str | dict[str, tuple[str, ...]] | None
 
 VERSION = 1
 TRUNK = ("pelvis", "spine", "chest", "neck", "head")
@@ -41,7 +43,7 @@ class Mapping:
     neck_chain: tuple[str, ...] | None = None  # likewise between neck and head
     # The bones that get the keys, where the mapped ones follow those: `RIGIFY` for Rigify's, or by role, with "" where
     # a joint of a chain has none. Whatever is not given is found by experiment.
-    controls: str | dict[str, tuple[str, ...]] | None = None
+    controls: Controls = None
     switches: dict[str, float] = field(default_factory=dict)  # by path from the armature object, as in an F-curve
 
 
@@ -73,17 +75,21 @@ def parse_mapping(data: Any, source: str) -> Mapping:
         spine, neck = (_names(fields[key], key) if key in fields else None for key in ("spine_chain", "neck_chain"))
         sides = _names(fields.get("sides", SIDES), "sides")
         bones = _bones(fields.get("bones", {}), sides)
-        controls = _controls(fields["controls"], sides) if "controls" in fields else None
-        switches = _switches(fields.get("switches", {}))
+        controls, switches = parse_controls(fields, sides)
     except HumansError as error:
         raise RigError(f"Mapping {source}: {error}") from None
     return Mapping(name, bones, spine, neck, controls, switches)
 
 
+def parse_controls(fields: dict[str, Any], sides: tuple[str, ...] = SIDES) -> tuple[Controls, dict[str, float]]:
+    controls = _controls(fields["controls"], sides) if "controls" in fields else None
+    return controls, _switches(fields.get("switches", {}))
+
+
 def mapping_data(
     name: str,
     parts: dict[str, tuple[str, ...]],
-    controls: str | dict[str, tuple[str, ...]] | None = None,
+    controls: Controls = None,
     switches: dict[str, float] | None = None,
 ) -> dict[str, Any]:
     """The content of a file that gives each part just these bones. Without a spine, the parents give spine and neck."""

@@ -175,7 +175,8 @@ def _by_hand(lookup: Lookup, first: str, between: tuple[str, ...], last: str) ->
 
 def _check_present(lookup: Lookup) -> None:
     if lookup.absent:
-        wanted = [f"'{lookup.prefix}{lookup.mapping.bones[part][0]}' ({part})" for part in lookup.absent]
+        named = (part for part in lookup.absent if lookup.mapping.bones.get(part))
+        wanted = [f"'{lookup.prefix}{lookup.mapping.bones[part][0]}' ({part})" for part in named]
         more = f" and {len(wanted) - 4} more" if len(wanted) > 4 else ""
         raise RigError(
             f"The rig has no bone {', '.join(wanted[:4])}{more}, which the {lookup.mapping.name} mapping needs. "

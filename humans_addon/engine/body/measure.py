@@ -14,7 +14,7 @@ from .feet import Foot, measure_foot
 from .limbs import straighten_arm, straighten_leg, turned_in
 from .mapping import Mapping
 from .matching import match
-from .notices import heel_notices, pose_notices, skin_notices
+from .notices import heel_notices, pose_notices, skin_notices, stray_notices
 from .rest import Rest, check_humanoid, facing
 from .skeleton import Skeleton
 from .trunk import straighten_trunk
@@ -32,6 +32,7 @@ def measure(
 
     `heels` are the radians by which its feet and its toes point further down when it stands than they do at rest.
     """
+    strays = tuple(stray_notices(skeleton))
     found = match(skeleton.hierarchy, mapping) if mapping else detect(skeleton)
     skeleton = completed(skeleton, found.joints)
     world = Rest(skeleton, found.joints)
@@ -44,7 +45,7 @@ def measure(
     figure = _stand(rest, turns, feet)
     tall = clearance.height(figure)
     scale, notices = _scale(tall, skeleton.metres_per_unit, height)
-    notices += (*pose_notices(figure, upright, feet), *skin_notices(rest, found.mapping), *heel_notices(heels))
+    notices += (*pose_notices(figure, upright, feet), *skin_notices(rest, found.mapping), *heel_notices(heels), *strays)
     left, right = (Sole(*(size / scale for size in astuple(foot.sole))) for foot in feet)
     sample = figure.own[:: 1 + len(figure.own) // _SKIN_POINTS]
     return Body(

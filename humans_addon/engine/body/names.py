@@ -35,7 +35,9 @@ class Lookup:
 
     def _ends_at_forearm(self, part: str) -> bool:
         forearm = self.chain(part.replace("hand", "forearm")) if part in HANDS else []
-        return bool(forearm) and (part not in self.mapping.bones or set(self.rig.children(forearm[0])) <= self.rig.idle)
+        return bool(forearm) and (
+            not self.mapping.bones.get(part) or set(self.rig.children(forearm[0])) <= self.rig.idle
+        )
 
 
 def lookups(rig: Hierarchy, mapping: Mapping) -> list[Lookup]:

@@ -4,12 +4,14 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from ..errors import RigError
 from ..maths import quaternion
 from ..maths.arrays import FORWARD, Array, length
 from .clearance import Figure
 from .feet import Foot
 from .mapping import Mapping
 from .rest import Rest
+from .skeleton import Skeleton
 from .trunk import straighten_trunk
 
 _TIPTOE = np.radians(15)
@@ -48,6 +50,18 @@ def _head_is_askew(figure: Figure) -> bool:
     x, y, z = np.transpose([(skin.min(0) + skin.max(0)) / 2, far.mean(0)])
     bow, tilt = np.arctan2(x, z) - _USUAL_BOW, np.arctan2(y, z)
     return any(off.min() > most or off.max() < -most for off, most in ((bow, _BOW), (tilt, _TILT)))
+
+
+def stray_notices(skeleton: Skeleton) -> Iterator[str]:
+    """With no other skin, there is nothing that a bake could get right."""
+    if skeleton.strays:
+        text = (
+            f"The mesh '{skeleton.strays[0]}' lies far from the bones that deform it, so it would fly apart as they "
+            "move. Lay it over the armature in Rest Position, or export the character with its transforms applied."
+        )
+        if not skeleton.weighted:
+            raise RigError(text)
+        yield text
 
 
 def skin_notices(rest: Rest, mapping: Mapping) -> Iterator[str]:

@@ -63,7 +63,8 @@ def _trunk(skeleton: Skeleton, parts: dict[str, tuple[str, ...]], originals: lis
     parents = anatomical_parents(skeleton, originals)
 
     def up_to(bone: str | None) -> list[str]:
-        line, at = [], index.get(bone or "", -1)
+        line: list[str] = []
+        at = index.get(bone or "", -1)
         while at in parents and skeleton.names[at] != parts["pelvis"][0]:
             line.insert(0, skeleton.names[at])
             at = parents[at]

@@ -29,6 +29,7 @@ class Skeleton:
     weighted: frozenset[str] = frozenset()  # bones with some weight on the skin, if nowhere the most
     tails: Array | None = None  # [bones, 3]
     holders: dict[str, str] = field(default_factory=dict)  # the bone that a constraint puts in place of a parent
+    strays: tuple[str, ...] = ()  # the meshes that lie far from their bones, and are left out of `skin`
 
     @cached_property
     def skinned(self) -> frozenset[str]:

@@ -8,13 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from ..body.body import Placement
-from ..maths import quaternion
 from ..maths.arrays import Array
-from ..motion import Motion
-from .game_rig import GameRig
-
-ARMATURE = "Armature"  # the node above the root bone
+from .game_rig import GameRig, Local, Take
 
 _FLOAT = 5126
 _TYPES = {1: "SCALAR", 3: "VEC3", 4: "VEC4"}
@@ -28,53 +23,55 @@ class Model:
     glb: bytes  # the rig and its skins
 
 
-def animated_glb(model: Model, clips: Mapping[str, Motion], placement: Placement | None = None) -> bytes:
-    """With a `placement`, the character stands where it does in its scene and not at the origin.
-
-    Every clip animates the same channels, so that none inherits a bone's pose from the clip played before it.
-    """
+def animated_glb(model: Model, takes: Mapping[str, Take]) -> bytes:
+    """Every take animates the same channels, so that none inherits a bone's pose from the one played before it."""
     file, rig = _File(model.glb), model.rig
-    nodes = file.bone_nodes(rig)
-    played = {name: rig.play(motion) for name, motion in clips.items()}
-    channels = _channels(rig, list(played.values()))
-    for name, (translations, rotations) in played.items():
-        values = {"translation": translations, "rotation": rotations[..., _XYZW]}
-        times = clips[name].times - clips[name].times[0]
-        file.add_animation(name, times, [(nodes[bone], path, values[path][:, bone]) for bone, path in channels])
-    holder = next(node for node in file.document["nodes"] if nodes[0] in node.get("children", ()))
+    nodes, rest = file.rig_nodes(rig), _by_path(rig.at_rest())
+    played = {name: _by_path(rig.local(take)) for name, take in takes.items()}
+    channels = _channels(rest, list(played.values()))
+    for name, values in played.items():
+        tracks = [(nodes[node], path, values[path][:, node]) for node, path in channels]
+        file.add_animation(name, takes[name].times, tracks)
+    holder = file.document["nodes"][nodes[-1]]
     skins = [child for child in holder["children"] if "skin" in file.document["nodes"][child]]
     holder["children"] = [child for child in holder["children"] if child not in skins]
     file.document["scenes"][0]["nodes"] += skins  # the format wants them at the top
-    if placement:
-        x, y, z = placement.origin.tolist()
-        turn = quaternion.about(np.array([0.0, 1.0, 0.0]), placement.heading + np.pi / 2)
-        holder |= {"translation": [x, z, -y], "rotation": turn[_XYZW].tolist(), "scale": [float(placement.scale)] * 3}
+    holder |= {path: values[0, -1].tolist() for path, values in rest.items()}
     return file.packed()
 
 
-def _channels(rig: GameRig, played: list[tuple[Array, Array]]) -> list[tuple[int, str]]:
-    """The root's, and whichever others leave their rest in any clip."""
-    channels = []
-    for part, (path, rest) in enumerate(zip(("translation", "rotation"), rig.at_rest(), strict=True)):
-        strays = np.max([np.abs(clip[part] - rest).max((0, 2)) for clip in played], axis=0)
-        channels += [(bone, path) for bone, stray in enumerate(strays) if bone == 0 or stray > _STILL]
+def document_of(glb: bytes) -> dict[str, Any]:
+    (size,) = struct.unpack_from("<I", glb, 12)
+    return json.loads(glb[20 : 20 + size])
+
+
+def _by_path(local: Local) -> dict[str, Array]:
+    return {"translation": local.translations, "rotation": local.rotations[..., _XYZW], "scale": local.scales}
+
+
+def _channels(rest: dict[str, Array], played: list[dict[str, Array]]) -> list[tuple[int, str]]:
+    """The root's place and turn, and whichever others leave their rest in any take."""
+    channels = {(0, "translation"), (0, "rotation")}
+    for path, values in rest.items():
+        strays = np.max([np.abs(take[path] - values).max((0, 2)) for take in played], axis=0)
+        channels |= {(node, path) for node in np.flatnonzero(strays > _STILL).tolist()}
     return sorted(channels)
 
 
 class _File:
     def __init__(self, glb: bytes) -> None:
         (size,) = struct.unpack_from("<I", glb, 12)
-        self.document: dict[str, Any] = json.loads(glb[20 : 20 + size])
+        self.document = document_of(glb)
         self._data = bytearray(glb[28 + size :])
 
-    def bone_nodes(self, rig: GameRig) -> list[int]:
-        """Found from the top down, since a mesh may share a bone's name."""
+    def rig_nodes(self, rig: GameRig) -> list[int]:
+        """The bones' and then the holder's. Found from the top down, since a mesh may share a bone's name."""
         nodes = self.document["nodes"]
-        found = [next(i for i, node in enumerate(nodes) if node["name"] == ARMATURE and "children" in node)]
+        found = [next(i for i, node in enumerate(nodes) if node["name"] == rig.holder and "children" in node)]
         for name, parent in zip(rig.names, rig.parents, strict=True):
             children = nodes[found[parent + 1]]["children"]
             found.append(next(i for i in children if nodes[i]["name"] == name and "mesh" not in nodes[i]))
-        return found[1:]
+        return [*found[1:], found[0]]
 
     def add_animation(self, name: str, times: Array, tracks: list[tuple[int, str, Array]]) -> None:
         clocks = {len(keys): self._accessor(keys[:, None], bounded=True) for keys in (times[[0, -1]], times)}

@@ -1,15 +1,22 @@
-"""The Bones panel: which bone is which part of the body, with a picker to correct each."""
+"""The Bones panel: which bone is which part of the body and which control moves it, each with a picker."""
 
+import re
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import bpy
 from bpy_extras.io_utils import ExportHelper
 
+from ...blender.keys import roles
 from ...blender.rig import mapping
+from ...blender.rig.recall import recall_character
+from ...blender.state import evaluable, typed
 from ...engine.body.body import ARM, FINGERS, LEG, SIDES, TWISTS
-from ...engine.body.mapping import CHAINS, REQUIRED, TRUNK
+from ...engine.body.mapping import CHAINS, IK_ROLES, REQUIRED, TRUNK
+from ...engine.errors import HumansError
 from ..binding import DETECT, FILE, mapping_of
+from ..live import watcher
 from ..operators import CharacterOperator
 from ..widgets import CharacterPanel, paragraph
 
@@ -20,12 +27,27 @@ _GROUPS = {
     "Hands": (*FINGERS, "palm"),
     "Other": (*TWISTS, "breast", "buttock"),
 }
+_CONTROL_GROUPS = _GROUPS | {
+    "Trunk": ("root", "torso", *_GROUPS["Trunk"]),
+    "Legs": (*IK_ROLES["leg"], *_GROUPS["Legs"]),
+    "Arms": (*_GROUPS["Arms"], *IK_ROLES["arm"]),
+}
+_ROLES = {
+    "root": "The control that carries the whole rig",
+    "torso": "The control that moves the trunk and leaves the feet",
+    "foot_ik": "The control that moves the leg's IK target",
+    "knee_pole": "The control that the knee points at",
+    "hand_ik": "The control that moves the arm's IK target",
+    "elbow_pole": "The control that the elbow points at",
+}
+_PAGES = ("Body", "Controls", "Switches")
+_MOST_SWITCHES = 64
 _PLACES = {"spine": 12, "neck": 8} | dict.fromkeys(CHAINS, 4)  # in a chain; any other part is one bone
 _SIDES = {"L": "Left", "R": "Right"}
 
 
 def _part(segment: str, side: str) -> str:
-    return segment if segment in TRUNK else f"{segment}.{side}"
+    return segment if segment in (*TRUNK, "root", "torso") else f"{segment}.{side}"
 
 
 def _slot(part: str, place: int) -> str:
@@ -33,7 +55,12 @@ def _slot(part: str, place: int) -> str:
 
 
 def _title(segment: str) -> str:
-    return segment.replace("_", " ").title()
+    return segment.replace("_", " ").title().replace("Ik", "IK")
+
+
+def _name(part: str) -> str:
+    segment, _, side = part.partition(".")
+    return f"{_SIDES.get(side, '')} {_title(segment)}".strip()
 
 
 def _picker(part: str, place: int) -> Any:
@@ -49,13 +76,48 @@ def _picker(part: str, place: int) -> Any:
         mapping.correct(bones.id_data, mapping_of(bones.id_data.humans), part, place, bone)
         bones.id_data.humans.mapping = DETECT
 
-    segment, _, side = part.partition(".")
-    name = f"{_SIDES.get(side, '')} {_title(segment)}".strip()
-    order = ". Its bones run from the pelvis outward" if segment in _PLACES else ""
+    name = _name(part)
+    order = ". Its bones run from the pelvis outward" if part.partition(".")[0] in _PLACES else ""
     description = f"The bone that is the {name.lower()}{order}"
     return bpy.props.StringProperty(
         name=name, description=description, get=show, set=pick, options={"LIBRARY_EDITABLE"}
     )
+
+
+def _control_picker(role: str, place: int) -> Any:
+    def show(bones: Any) -> str:
+        chain = _roles(bones).controls.get(role, ())
+        return chain[place] if place < len(chain) else ""
+
+    def pick(bones: Any, bone: str) -> None:
+        roles.correct_control(bones.id_data, mapping_of(bones.id_data.humans), role, place, bone)
+        bones.id_data.humans.mapping = DETECT
+
+    description = _ROLES.get(role.partition(".")[0], "The control that turns this part") + ". Empty for none"
+    return bpy.props.StringProperty(
+        name=_name(role), description=description, get=show, set=pick, options={"LIBRARY_EDITABLE"}
+    )
+
+
+def _switch(place: int) -> Any:
+    def show(bones: Any) -> float:
+        values = list(_roles(bones).switches.values())
+        return values[place] if place < len(values) else 0.0
+
+    def pick(bones: Any, value: float) -> None:
+        path = list(_roles(bones).switches)[place]
+        roles.correct_switch(bones.id_data, mapping_of(bones.id_data.humans), path, typed(value))
+        bones.id_data.humans.mapping = DETECT
+
+    description = "The value that a bake gives this property of the rig"
+    return bpy.props.FloatProperty(
+        name="Switch", description=description, step=100, precision=1, get=show, set=pick, options={"LIBRARY_EDITABLE"}
+    )
+
+
+def _roles(bones: Any) -> roles.Roles:
+    armature = bones.id_data
+    return roles.known_roles(armature, mapping_of(armature.humans)) if armature.type == "ARMATURE" else roles.Roles()
 
 
 def _choice(name: str, description: str, labels: dict[str, str]) -> Any:
@@ -63,14 +125,16 @@ def _choice(name: str, description: str, labels: dict[str, str]) -> Any:
     return bpy.props.EnumProperty(name=name, description=description, items=items, options=set())
 
 
-_PICKERS = {
-    _slot(_part(segment, side), place): _picker(_part(segment, side), place)
-    for segments in _GROUPS.values()
-    for segment in segments
-    for side in SIDES
-    for place in range(_PLACES.get(segment, 1))
-}
+def _slots(groups: dict[str, tuple[str, ...]]) -> list[tuple[str, int]]:
+    segments = [segment for segments in groups.values() for segment in segments]
+    return [(_part(each, side), place) for each in segments for side in SIDES for place in range(_PLACES.get(each, 1))]
+
+
+_PICKERS = {_slot(*slot): _picker(*slot) for slot in _slots(_GROUPS)}
+_PICKERS |= {f"control_{_slot(*slot)}": _control_picker(*slot) for slot in _slots(_CONTROL_GROUPS)}
+_PICKERS |= {f"switch_{place}": _switch(place) for place in range(_MOST_SWITCHES)}
 _VIEW = {
+    "page": _choice("Show", "The body's bones, or what moves them", {page: page for page in _PAGES}),
     "group": _choice("Parts", "Which parts of the body to list", {group: group for group in _GROUPS}),
     "side": _choice("Side", "The character's own left or right", _SIDES),
 }
@@ -84,20 +148,40 @@ class HUMANS_OT_detect_bones(CharacterOperator):
 
     def run(self, context: bpy.types.Context, armature: Any) -> None:
         mapping.forget_corrections(armature)
+        roles.forget_roles(armature)
         armature.humans.mapping = DETECT
+
+
+class HUMANS_OT_find_controls(CharacterOperator):
+    bl_idname, bl_label = "humans.find_controls", "Find Controls"
+    bl_description = "Try the rig's controls and switches on a copy, and show which of them a bake will key"
+
+    def run(self, context: bpy.types.Context, armature: Any) -> None:
+        if not _find_roles(armature).controls:
+            self.report({"INFO"}, "This rig needs no controls: its bones take the keys themselves")
 
 
 class HUMANS_OT_save_mapping(CharacterOperator, ExportHelper):  # type: ignore[misc]
     bl_idname, bl_label = "humans.save_mapping", "Save Mapping"
-    bl_description = "Write these bones to a mapping file, and use that. It serves any character with the same names"
+    bl_description = "Write bones, controls and switches to a file, and use that. It serves any rig with the same names"
     filename_ext = ".json"
     filepath: bpy.props.StringProperty(subtype="FILE_PATH", options={"HIDDEN"})  # type: ignore[valid-type]
     filter_glob: bpy.props.StringProperty(default="*.json", options={"HIDDEN"})  # type: ignore[valid-type]
 
     def run(self, context: bpy.types.Context, armature: Any) -> None:
-        mapping.save_mapping(bpy.path.abspath(self.filepath), armature, mapping_of(armature.humans))
+        used = mapping_of(armature.humans)
+        controls, switches = mapping.given_controls(armature, used)
+        with suppress(HumansError):  # the bones alone are worth saving too
+            if not (found := _find_roles(armature)).is_stock:
+                controls, switches = found.controls or None, found.switches
+        mapping.save_mapping(bpy.path.abspath(self.filepath), armature, used, controls, switches)
         armature.humans.mapping_file, armature.humans.mapping = self.filepath, FILE
         self.report({"INFO"}, f"Saved {Path(self.filepath).name}")
+
+
+def _find_roles(armature: Any) -> roles.Roles:
+    with watcher.quietly(), evaluable(armature):
+        return roles.find_roles(recall_character(armature, mapping_of(armature.humans)), armature.humans.arms)
 
 
 class HUMANS_PT_bones(CharacterPanel):
@@ -108,23 +192,61 @@ class HUMANS_PT_bones(CharacterPanel):
         parts = mapping.find_parts(armature, mapping_of(settings))
         if absent := [part for part in REQUIRED if not parts.get(part)]:
             paragraph(context, layout, f"Still needed: {', '.join(absent)}", "ERROR")
-        switches = layout.column(align=True)
-        switches.use_property_split = False
-        switches.row(align=True).prop(view, "group", expand=True)
-        if view.group != "Trunk":
-            switches.row(align=True).prop(view, "side", expand=True)
-        for segment in _GROUPS[view.group]:
-            part, column = _part(segment, view.side), layout.column(align=True)
-            column.alert = part in absent
-            for place in range(min(len(parts.get(part, ())) + 1, _PLACES.get(segment, 1))):
-                label = " " if place else _title(segment)
-                column.prop_search(armature.humans_bones, _slot(part, place), armature.data, "bones", text=label)
+        has_pages = any(bone.constraints for bone in armature.pose.bones)
+        page = view.page if has_pages else "Body"
+        tabs = layout.column(align=True)
+        tabs.use_property_split = False
+        for name, is_shown in (("page", has_pages), ("group", page != "Switches")):
+            if is_shown:
+                tabs.row(align=True).prop(view, name, expand=True)
+        if page != "Switches" and view.group != "Trunk":
+            tabs.row(align=True).prop(view, "side", expand=True)
+        if page == "Body":
+            _draw_pickers(layout, armature, _GROUPS[view.group], view.side, parts, "")
+        else:
+            _draw_roles(context, layout, armature, view)
         row = layout.row(align=True)
         row.operator("humans.detect_bones", icon="FILE_REFRESH")
         row.operator("humans.save_mapping", icon="FILE_TICK")
 
 
-CLASSES = (HumansBones, HumansBonesView, HUMANS_OT_detect_bones, HUMANS_OT_save_mapping, HUMANS_PT_bones)
+def _draw_pickers(
+    layout: Any, armature: Any, segments: tuple[str, ...], side: str, chains: mapping.Parts, prefix: str
+) -> None:
+    for segment in segments:
+        part, column = _part(segment, side), layout.column(align=True)
+        column.alert = not prefix and part in REQUIRED and not chains.get(part)
+        for place in range(min(max(len(chains.get(part, ())) + (not prefix), 1), _PLACES.get(segment, 1))):
+            label = " " if place else _title(segment)
+            column.prop_search(armature.humans_bones, prefix + _slot(part, place), armature.data, "bones", text=label)
+
+
+def _draw_roles(context: bpy.types.Context, layout: Any, armature: Any, view: Any) -> None:
+    known = _roles(armature.humans_bones)
+    if view.page == "Controls":
+        _draw_pickers(layout, armature, _CONTROL_GROUPS[view.group], view.side, known.controls, "control_")
+    else:
+        column = layout.column(align=True)
+        for place, path in enumerate(list(known.switches)[:_MOST_SWITCHES]):
+            row = column.split(factor=0.78, align=True)
+            row.use_property_split = False
+            row.label(text=" ".join(re.findall(r'"(.*?)"\]', path)), translate=False)
+            row.prop(armature.humans_bones, f"switch_{place}", text="")
+        if len(known.switches) > _MOST_SWITCHES:
+            paragraph(context, layout, "Save the mapping to see the other switches in its file.", "INFO")
+    if not known.controls:
+        paragraph(context, layout, "A bake finds them by itself. To see them first:", "INFO")
+    layout.operator("humans.find_controls", icon="VIEWZOOM")
+
+
+CLASSES = (
+    HumansBones,
+    HumansBonesView,
+    HUMANS_OT_detect_bones,
+    HUMANS_OT_find_controls,
+    HUMANS_OT_save_mapping,
+    HUMANS_PT_bones,
+)
 _OWNERS: dict[Any, type] = {bpy.types.Object: HumansBones, bpy.types.WindowManager: HumansBonesView}
 
 

@@ -7,7 +7,7 @@ import bpy
 from ...blender.rig.character import describe
 from ...engine.job.job import COMMAND_FIELDS
 from ...engine.job.limits import NEEDED_FIELDS
-from ..binding import FILE, TARGET_FIELDS, active_armature, mapping_of
+from ..binding import CHOSEN, FILE, TARGET_FIELDS, active_armature, mapping_of
 from ..live import watcher
 from ..operators import sentence
 from ..widgets import CharacterPanel, Tab, draw_field, paragraph
@@ -71,15 +71,23 @@ class HUMANS_PT_clip(CharacterPanel):
         rate.prop(context.scene.render, "fps_base", text="Base")
         for names in (
             ("start_frame", "seconds", "moving", "idle", "height", "seed"),
-            ("output", "parts", "travel", "blend_in", "blend_out", "reduce_keys"),
+            ("output", "parts", "arms", "travel", "blend_in", "blend_out", "reduce_keys"),
             ("show_route", "show_markers"),
         ):
             layout.separator(factor=0.5)
             column = layout.column()
             for name in names:
                 draw_field(column, settings, name)
+                if name == "parts" and settings.parts == CHOSEN:
+                    _draw_parts(column, settings)
         if settings.digest:
             layout.label(text=f"Digest {settings.digest}", translate=False)
+
+
+def _draw_parts(layout: Any, settings: Any) -> None:
+    grid = layout.grid_flow(row_major=True, columns=2, even_columns=True, align=True)
+    grid.use_property_split = False
+    grid.prop(settings, "chosen_parts")
 
 
 def _draw_rig(context: bpy.types.Context, layout: Any, armature: Any) -> bool:

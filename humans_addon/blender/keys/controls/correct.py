@@ -48,7 +48,7 @@ def corrected(model: Model, probe: Probe) -> Steps[Corrections | None]:
 def _to_correct(model: Model, system: "_System", wrong: Array) -> list[Turner]:
     """Those that are `wrong` and all below them in the body. The trunk's controls may each move any of its joints."""
     joints = model.poser.body.joints
-    needed = {each.joint for each, off in zip((*system.turners, *system.movers), wrong, strict=True) if off}
+    needed = {joint for joint, off in zip(system.joints, wrong, strict=True) if off}
     for joint in reversed(range(1, len(joints))):
         if joint in needed:
             needed.add(joints[joint].parent)
@@ -96,7 +96,8 @@ class _System:
 
     def __init__(self, model: Model, turners: list[Turner]) -> None:
         self.model, self.turners, self.movers = model, turners, model.controls.movers
-        self.size = len(turners) + len(self.movers)
+        self.joints = [each.joint for each in turners] + [each.joint for each in self.movers]
+        self.size = len(self.joints)
         self.bones = [
             *dict.fromkeys(
                 [
@@ -117,10 +118,7 @@ class _System:
                 if body.chain(segment, side)
             ),
         }
-        own = [
-            _LEG if each.joint in legs else _DETAIL if body.joints[each.joint].is_detail else _BODY
-            for each in (*turners, *self.movers)
-        ]
+        own = [_LEG if joint in legs else _DETAIL if body.joints[joint].is_detail else _BODY for joint in self.joints]
         noise = _SINGLE_PRECISION * (1 + length(motion.pelvis) / body.leg)
         self.tolerances = np.array(own) + 10 * noise[:, None]
 
@@ -139,7 +137,7 @@ class _System:
         errors = []
         for turner in self.turners:
             own = wanted(turner.joint)
-            if turner.is_remainder:
+            if turner.is_remainder and turner.swing is not None:
                 twist = quaternion.twist(quaternion.relative(played.turn(turner.observed), own), turner.swing)
                 errors.append(twist[:, None] * turner.swing)
             else:

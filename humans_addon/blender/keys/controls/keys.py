@@ -1,4 +1,4 @@
-"""The keys for a rig whose controls are found by experiment. What was found is remembered while the rig stays the same."""
+"""The keys for a rig whose controls are found by experiment, and remembered while the rig stays the same."""
 
 from collections.abc import Hashable
 
@@ -9,7 +9,7 @@ from ...steps import Steps
 from ..keys import Keys
 from ..moves import Poser, RestPose
 from .correct import corrected
-from .found import Controls
+from .found import Controls, Mover, Turner
 from .poses import Model
 from .probe import probing
 from .search import find_controls
@@ -42,7 +42,8 @@ def control_keys(poser: Poser, arms: str, whole_trunk: bool) -> Steps[Keys]:
         probe.freeze()
         corrections = yield from corrected(model, probe)
     poses = model.poses(corrections)
-    joints = controls.resting | {each.control: max(each.joint, 0) for each in (*controls.turners, *controls.movers)}
+    keyed: list[Turner | Mover] = [*controls.turners, *controls.movers]
+    joints = controls.resting | {each.control: max(each.joint, 0) for each in keyed}
     base = min(character.real_joints.values())
     joints = {name: 0 if joints.get(name, 0) == base else joints.get(name, 0) for name in poses}
     turned = {

@@ -11,9 +11,9 @@ import numpy as np
 from ....engine.maths import quaternion
 from ....engine.maths.arrays import Array, transformed
 from ...actions.curves import bone_in, get_value, only_slot, set_value
-from ...actions.layers import assign_action
+from ...actions.layers import assign_action, clear_actions
 from ...actions.writing import fill
-from ...bulk import REST, matrices_of, set_channel
+from ...bulk import REST, matrices_of, rest_pose
 from ...constraints import followed_by, live_constraints
 from ...rig.character import Character
 from ...scene import editing
@@ -51,12 +51,8 @@ def probing(character: Character, settings: dict[str, float]) -> Iterator["Probe
         assign(copy, data=data, hide_viewport=False, parent=None, matrix_world=character.world.T.tolist())
         assign(data, pose_position="POSE", use_mirror_x=False)
         copy.constraints.clear()
-        animation = copy.animation_data_create()
-        assign(
-            animation, use_tweak_mode=False, action=None, use_nla=False, action_blend_type="REPLACE", action_influence=1
-        )
-        for track in list(animation.nla_tracks):
-            animation.nla_tracks.remove(track)
+        clear_actions(copy)
+        assign(copy.animation_data_create(), action_blend_type="REPLACE", action_influence=1)
         for _, curve in drivers_of(copy):  # the object's own already point at the copy
             for _, target in inputs_of(curve):
                 target.id = {character.armature: copy, character.armature.data: data}.get(target.id, target.id)
@@ -78,8 +74,7 @@ class Probe:
         self._axes = quaternion.relative(character.body.placement.rotation, quaternion.of_transform(character.world))
         self._unrests = quaternion.inverse(quaternion.multiply(self._axes, quaternion.of_axes(character.rests)))
         bones = armature.pose.bones
-        for name, rest in REST.items():
-            set_channel(bones, name, np.tile(rest, (len(bones), 1)))
+        rest_pose(bones)
         for name, size in character.stature.even_sizes.items():
             bones[name].scale = (size, size, size)
 

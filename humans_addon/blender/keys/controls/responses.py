@@ -10,6 +10,7 @@ from ..moves import Pose, RestPose
 from .graph import reach_of
 from .probe import Played, Probe
 
+FULL, SOME, LITTLE = 0.9, 0.6, 0.3  # gains
 _TURN = 0.1  # radians
 _SHIFT = 0.02 * unit(np.array([1.0, 1.0, 1.0]))  # leg lengths, along the bone's own axes
 _AT_ONCE = 16  # groups of controls in one action

@@ -10,19 +10,17 @@ import numpy as np
 from ....engine.body.body import BELOW, TWISTS
 from ....engine.body.mapping import IK_ROLES
 from ....engine.errors import RigError
-from ....engine.maths import quaternion
-from ....engine.maths.arrays import length, unit
+from ....engine.maths.arrays import length
 from ..keys import Setting, UnfitError
 from ..moves import RestPose
-from .found import OBJECT, ROOT, TORSO, Controls, Limb, Mover, Turner
+from .calibration import Calibration, above
+from .found import TORSO, Controls, Limb, Mover
 from .limbs import find_limbs, loosened, slipping_joints
 from .probe import Probe
-from .responses import Responses, nudge
+from .responses import FULL, LITTLE, SOME, Responses, nudge
 from .switches import set_switches
 
 _MECHANISM = re.compile(r"(mch|org|def|vis|dsp|p|m)[-_]|.*[-_.](mch|def|mstr)(\b|_)", re.I)
-_FULL, _SOME, _LITTLE = 0.9, 0.6, 0.3  # gains
-_SAME_AXES = 0.35  # between two rotation matrices, in the Frobenius norm: about 15°
 
 
 def find_controls(probe: Probe, rest: RestPose, in_ik: set[str]) -> Controls:
@@ -77,7 +75,7 @@ def _acting(limb: Limb, live: set[str], responses: Responses, rest: RestPose) ->
     top = rest.body.joints[limb.joints[0]].bone
     solvers = [solver for solver in limb.solvers if solver.path in live]
     solvers.sort(key=lambda solver: -responses.turn(solver.upper, top))
-    follows = solvers and responses.turn(solvers[0].upper, top) > _LITTLE
+    follows = solvers and responses.turn(solvers[0].upper, top) > LITTLE
     return Limb(limb.kind, limb.side, limb.joints, tuple(solvers) if follows else ())
 
 
@@ -110,15 +108,15 @@ class _Search:
                 self._turners[joint] = control
         self._check_limbs()
         movers |= self._loose_movers(torso, movers) | self._tweaks()
-        turners = [self._turner(joint, control, root) for joint, control in self._turners.items()]
-        turners += [*self._tip_turners(movers, root), *self._remainders(turners)]
+        calibration = Calibration(self._rest, self._responses, self._limbs, self._turners, self._observed, root)
+        turners = calibration.turners(movers, self._roles)
         keyed = {root, *movers, *(turner.control for turner in turners)} - {""}
         armature = self._rest.character.armature
         return Controls(
             root=root,
             turners=tuple(turners),
-            movers=self._carried(movers, keyed),
-            resting=self._resting(keyed),
+            movers=calibration.carried(movers, keyed),
+            resting=calibration.resting(keyed),
             switches=tuple(switches),
             solvers=solvers,
             mechanism=tuple(
@@ -126,8 +124,6 @@ class _Search:
             ),
             roles=self._all_roles(),
         )
-
-    # Choosing
 
     def _choose(self, role: str, scores: dict[str, float], place: int = 0) -> str:
         """The user's choice, else the best."""
@@ -147,7 +143,7 @@ class _Search:
         """The controls that move all of those bones as far as they go themselves."""
         responses = self._responses
         return [
-            name for name in responses.rows if all(abs(responses.shift(name, bone) - 1) < 1 - _FULL for bone in bones)
+            name for name in responses.rows if all(abs(responses.shift(name, bone) - 1) < 1 - FULL for bone in bones)
         ]
 
     def _torso(self) -> str:
@@ -168,7 +164,7 @@ class _Search:
     def _root(self, torso: str) -> str:
         """Of those that carry the torso, the one that carries most."""
         responses = self._responses
-        carrying = [name for name in self._shifting(torso) if name != torso and responses.turn(name, torso) > _FULL]
+        carrying = [name for name in self._shifting(torso) if name != torso and responses.turn(name, torso) > FULL]
         scores = {name: float(responses.shifting[responses.rows[name]].round().clip(0, 1).sum()) for name in carrying}
         self._roles["root"] = (root := self._choose("root", scores),)
         return root
@@ -176,8 +172,8 @@ class _Search:
     def _trunk_mover(self, torso: str, root: str) -> Mover:
         """Where the pelvis has a control of its own, the torso takes the middle between that and the chest."""
         responses, base, chest = self._responses, self._bones[self._base], self._bones[self._chest]
-        turning = [name for name in responses.rows if responses.turn(name, base) > _FULL and name != root]
-        own = [name for name in turning if responses.turn(name, chest) < _LITTLE]
+        turning = [name for name in responses.rows if responses.turn(name, base) > FULL and name != root]
+        own = [name for name in turning if responses.turn(name, chest) < LITTLE]
         scores = {name: self._fitness(name, "rotation") - self._distance(name, base) for name in own or turning}
         pelvis = self._choose("pelvis", {torso: 0} if torso in turning and not own else scores)
         if not pelvis:
@@ -200,14 +196,14 @@ class _Search:
 
         def own(bone: str) -> Iterator[str]:
             for name in self._shifting(bone):
-                if name not in taken and all(responses.shift(name, other) < _LITTLE for other in others):
+                if name not in taken and all(responses.shift(name, other) < LITTLE for other in others):
                     yield name
 
         def turns_end(name: str) -> bool:
-            return end in self._bones and responses.turn(name, self._bones[end]) > _FULL
+            return end in self._bones and responses.turn(name, self._bones[end]) > FULL
 
         def reach(name: str) -> float:
-            return float(np.mean(responses.shifting[responses.rows[name]] > _SOME))
+            return float(np.mean(responses.shifting[responses.rows[name]] > SOME))
 
         scores = {
             name: self._fitness(name, "location") + 2 * turns_end(name) + reach(name) for name in own(solver.target)
@@ -224,7 +220,7 @@ class _Search:
         }
         self._roles[target_role] = (target,)
         for poled in [each for each in limb.solvers if each.pole][:1]:
-            free = (name for name in own(poled.pole) if responses.shift(name, solver.target) < _LITTLE)
+            free = (name for name in own(poled.pole) if responses.shift(name, solver.target) < LITTLE)
             scores = {
                 name: self._fitness(name, "location") - self._distance(name, poled.pole) - reach(name) for name in free
             }
@@ -258,18 +254,16 @@ class _Search:
             turning = responses.turning[row]
             gain = responses.turn(name, bone)
             if (
-                gain > _SOME
-                and abs(gain - turning[columns] @ weights) > _LITTLE
+                gain > SOME
+                and abs(gain - turning[columns] @ weights) > LITTLE
                 and name not in {*taken, *self._turners.values()}
             ):
                 stirred = np.abs(turning[outside])
-                if not own.side or stirred.max() < _SOME:
-                    spread = (
-                        stirred[stirred < _FULL].sum() if not own.side else 0
-                    )  # along a spine or a neck, that is meant
+                if not own.side or stirred.max() < SOME:
+                    spread = 0 if own.side else stirred[stirred < FULL].sum()  # along a spine, that is meant
                     carries = turning[inside].clip(0, 1).mean()
                     scores[name] = self._fitness(name, "rotation") + 3 * carries - 4 * stirred.sum() + 3 * spread
-                    scores[name] -= self._distance(name, bone) + np.mean(turning > _SOME)
+                    scores[name] -= self._distance(name, bone) + np.mean(turning > SOME)
         if own.segment in TWISTS and self._rest.character.armature.pose.bones[bone].constraints:
             scores.clear()  # the rig spreads the twist by itself
         return self._choose(own.part, scores, self._body.chain(own.segment, own.side).index(joint))
@@ -294,9 +288,9 @@ class _Search:
             if joint == TORSO or control in movers:
                 continue
             own, bone = self._body.joints[joint], self._observed[joint]
-            above = next((self._turners[each] for each in self._above(joint) if each in self._turners), torso)
-            adrift = max(self._responses.shift(each, bone) for each in (torso, above, *movers)) < _LITTLE
-            adrift &= self._responses.turn(above, bone) < _LITTLE or own.segment in ("thigh", "foot")
+            carrier = next((self._turners[each] for each in above(self._body, joint) if each in self._turners), torso)
+            adrift = max(self._responses.shift(each, bone) for each in (torso, carrier, *movers)) < LITTLE
+            adrift &= self._responses.turn(carrier, bone) < LITTLE or own.segment in ("thigh", "foot")
             if (adrift or (self._base and own.segment == "thigh")) and control in self._shifting(bone):
                 loose[control] = Mover(control, joint, self._rest.head(bone), self._rest.head(bone), "", (bone,))
         return loose
@@ -310,7 +304,7 @@ class _Search:
             alone = (
                 name
                 for name in self._shifting(bone)
-                if all(self._responses.shift(name, each) < _LITTLE for each in others)
+                if all(self._responses.shift(name, each) < LITTLE for each in others)
             )
             if scores := {
                 name: self._fitness(name, "location") for name in alone if name not in self._turners.values()
@@ -318,91 +312,6 @@ class _Search:
                 control = max(scores, key=scores.__getitem__)
                 tweaks[control] = Mover(control, joint, self._rest.head(bone), self._rest.head(bone), "", (bone,))
         return tweaks
-
-    # Measuring
-
-    def _above(self, joint: int) -> Iterator[int]:
-        while joint > 0:
-            joint = self._body.joints[joint].parent
-            yield joint
-
-    def _turner(self, joint: int, control: str, root: str) -> Turner:
-        bone = self._observed.get(joint, self._bones[self._base])
-        carriers = {
-            each: self._turners[each]
-            for each in (*self._above(joint), TORSO)
-            if each in self._turners and each != joint
-        }
-        turner = self._measured(control, joint, bone, carriers | {ROOT: root})
-        trunk = (name for each, name in self._turners.items() if each >= 0 and not self._body.joints[each].side)
-        shared = sum(self._responses.turn(name, bone) for name in trunk if name != control)
-        own = self._body.joints[max(joint, 0)]
-        if turner.swing is not None and own.segment in BELOW and (aim := self._bones.get(joint + 1)):
-            turner = replace(turner, swing=unit(self._rest.head(aim) - self._rest.head(bone)), aim=aim)
-        if turner.carrier in (ROOT, OBJECT) and carriers and shared > _SOME:  # it goes with a blend of the trunk's
-            return replace(turner, carrier=next(iter(carriers)))
-        return turner
-
-    def _remainders(self, turners: list[Turner]) -> Iterator[Turner]:
-        """A deforming bone that only aims at the next has the twist of its parent. A planted foot needs its own."""
-        for turner in turners:
-            if (
-                turner.swing is not None
-                and turner.joint > 0
-                and self._body.joints[turner.joint].segment in ("foot", "toe")
-            ):
-                bone = turner.observed
-                if bone != turner.control and self._responses.jacobian(bone, bone)[:, 1] @ turner.swing > _FULL:
-                    axes = quaternion.to_matrix(self._rest.rest(bone)).T
-                    yield replace(turner, control=bone, axes=axes, is_remainder=True)
-
-    def _measured(self, control: str, joint: int, bone: str, carriers: dict[int, str]) -> Turner:
-        carrier = next(
-            (each for each, name in carriers.items() if _SOME < self._responses.turn(name, bone) < 2 - _SOME), OBJECT
-        )
-        left, strengths, right = np.linalg.svd(self._responses.jacobian(control, bone))
-        swings = strengths[2] < _SOME
-        if swings and np.linalg.det(left @ right) < 0:
-            left[:, 2] *= -1
-        axes, own = left @ right, quaternion.to_matrix(self._rest.rest(control))
-        axes = own if np.linalg.norm(axes - own) < _SAME_AXES else axes
-        along = quaternion.rotate(self._rest.rest(bone), np.eye(3)[1])
-        return Turner(control, joint, carrier, axes.T, "" if joint == TORSO else bone, along if swings else None)
-
-    def _tip_turners(self, movers: dict[str, Mover], root: str) -> Iterator[Turner]:
-        """A solver that also turns its tip as its target needs that target turned."""
-        for limb in self._limbs:
-            solver = limb.solvers[0]
-            (control,) = self._roles[f"{IK_ROLES[limb.kind][0]}.{limb.side}"]
-            if solver.turns_tip and control not in self._turners.values():
-                carriers = {
-                    each: self._turners[each] for each in (*self._above(limb.joints[0]), TORSO) if each in self._turners
-                }
-                yield self._measured(control, movers[control].joint, solver.target, carriers | {ROOT: root})
-
-    def _carried(self, movers: dict[str, Mover], keyed: set[str]) -> tuple[Mover, ...]:
-        """Each with the nearest of the keyed controls that take it along."""
-        responses = self._responses
-        over = {name: [each for each in sorted(keyed - {name}) if responses.turn(each, name) > _FULL] for name in keyed}
-
-        def depth(name: str) -> int:
-            return len(over[name])
-
-        ordered = sorted(movers.values(), key=lambda mover: depth(mover.control))
-        return tuple(replace(mover, carrier=max(over[mover.control], key=depth, default="")) for mover in ordered)
-
-    def _resting(self, keyed: set[str]) -> dict[str, int]:
-        moved = {
-            name: next((joint for joint, bone in self._bones.items() if self._responses.affects(name, bone)), None)
-            for name in self._responses.rows
-            if name not in keyed
-        }
-        for limb in self._limbs:
-            ends = [name for solver in limb.solvers for name in (solver.target, solver.pole) if name]
-            for name in moved:
-                if moved[name] != self._base and any(self._responses.affects(name, end) for end in ends):
-                    moved[name] = limb.joints[0]
-        return {name: joint for name, joint in moved.items() if joint is not None}
 
     def _all_roles(self) -> dict[str, tuple[str, ...]]:
         roles = dict(self._roles)

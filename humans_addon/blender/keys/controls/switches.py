@@ -101,7 +101,7 @@ class _Cost:
         for limb in self._limbs:
             names = [name for joint in limb.joints if (name := rest.body.joints[joint].bone) in self._names]
             spans = np.diff([played.head(name) for name in names], axis=0)
-            following = quaternion.apart(quaternion.between(*spans[0]), quaternion.IDENTITY) / BEND
+            following = float(quaternion.apart(quaternion.between(*spans[0]), quaternion.IDENTITY)) / BEND
             cost += _WRONG_MODE * abs(min(following, 1) - (limb.kind in self._in_ik))
             cost += _STRETCHED * np.abs(np.diff(length(spans))).sum() / rest.body.leg
         shown = self._probe.evaluated(1)
