@@ -15,7 +15,7 @@ from .skeleton import Skeleton
 # Within these a rest pose is the modeller's idea of standing, and is left alone.
 _SIDE_LEAN = np.radians(2)
 _FORWARD_LEAN = np.radians(12)
-_HIP_BEND = np.radians(20)  # between the legs and the trunk
+_HIP_BEND, _SWAY_BACK = np.radians([20, 30])  # between the legs and the trunk: bent forward, and arched
 _KNEE_BEND = np.radians(40)
 _WRING = np.radians(6)  # between the lines of the hips and of the shoulders
 _CROSSED = np.radians(120)  # between those lines; nobody is wrung this far
@@ -53,8 +53,10 @@ class Rest:
         left = unit(self.at("thigh", "L") - self.at("thigh", "R"))
         trunk = cross(left, self.middle("upper_arm") - self.middle("thigh"))
         legs = [[self.at(segment, side) for segment in LEG] for side in SIDES]
+        arched = dot(self.middle("thigh") - self.middle("foot"), trunk) > 0
+        most = _SWAY_BACK if arched else _HIP_BEND
         return all(
-            angle(hip - knee, knee - ankle) < _KNEE_BEND and angle(cross(left, hip - ankle), trunk) < _HIP_BEND
+            angle(hip - knee, knee - ankle) < _KNEE_BEND and angle(cross(left, hip - ankle), trunk) < most
             for hip, knee, ankle in legs
         )
 

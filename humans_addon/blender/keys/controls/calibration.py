@@ -43,13 +43,14 @@ class Calibration:
         main = [self._turner(joint, control) for joint, control in self._turners.items()]
         return [*main, *self._tip_turners(movers, roles), *self._remainders(main)]
 
+    def _carriers(self, joint: int) -> dict[int, str]:
+        """The controls that may take a joint along, the nearest first."""
+        line = (*above(self._body, joint), TORSO)
+        return {each: self._turners[each] for each in line if each in self._turners and each != joint}
+
     def _turner(self, joint: int, control: str) -> Turner:
         bone = self._observed.get(joint, self._bones[self._base])
-        carriers = {
-            each: self._turners[each]
-            for each in (*above(self._body, joint), TORSO)
-            if each in self._turners and each != joint
-        }
+        carriers = self._carriers(joint)
         turner = self._measured(control, joint, bone, carriers | {ROOT: self._root})
         trunk = (name for each, name in self._turners.items() if each >= 0 and not self._body.joints[each].side)
         shared = sum(self._responses.turn(name, bone) for name in trunk if name != control)
@@ -92,11 +93,7 @@ class Calibration:
             solver = limb.solvers[0]
             (control,) = roles[f"{IK_ROLES[limb.kind][0]}.{limb.side}"]
             if solver.turns_tip and control not in self._turners.values():
-                carriers = {
-                    each: self._turners[each]
-                    for each in (*above(self._body, limb.joints[0]), TORSO)
-                    if each in self._turners
-                }
+                carriers = self._carriers(limb.joints[0])
                 yield self._measured(control, movers[control].joint, solver.target, carriers | {ROOT: self._root})
 
     def carried(self, movers: dict[str, Mover], keyed: set[str]) -> tuple[Mover, ...]:

@@ -9,6 +9,8 @@ from ...body.body import SIDES, Body
 from ...maths.arrays import Array, length
 from ...maths.signals import ramp
 
+LEAST_RISE, TINY_RISE = 0.105, 0.035  # metres that an ankle can rise on tiptoe: of people, and of a doll
+
 
 @dataclass(frozen=True, eq=False)
 class Build:
@@ -80,6 +82,17 @@ class Build:
     def short_arch(self) -> float:
         """1 where such toes begin so near the ankle that raising the heel does not lengthen the leg."""
         return self.long_toes * float(ramp((0.11 - self.ball[..., 0].mean()) / 0.05))
+
+    @cached_property
+    def small_foot(self) -> float:
+        """0 on people. 1 where rising onto the toes adds little to the trailing leg: on a tiny foot, or in heels."""
+        rise = (length(self.tip - self.ankle) - self.ankle[..., 2]).mean()
+        return float(ramp((LEAST_RISE - rise) / (LEAST_RISE - TINY_RISE)))
+
+    @cached_property
+    def tiptoe(self) -> float:
+        """1 where the sole begins well ahead of the ankle. Rocking back on that would drop the ankle, and the hips."""
+        return float(ramp((self.heel[..., 0].mean() - 0.02) / 0.04))
 
     @cached_property
     def stand_width(self) -> float:

@@ -15,6 +15,7 @@ from .feet import Footing
 from .stride import Stride
 
 ADULT_FOOT = 0.235  # from the ankle to the tip; a longer foot tips less, to lift its ankle no higher
+TIPTOE_FLATNESS = 0.85  # the share of the heel rock that a foot on tiptoe does without
 
 
 class LegShape(NamedTuple):
@@ -42,7 +43,8 @@ def leg_shape(build: Build, gait: Gait, footing: Footing, stride: Stride) -> Leg
         toe_limit = mix(toe_limit, 1.6, slopes.flat_toes(footing, relief))
     # In the air the heel rock takes over from the pitch gradually, or the ankle's way would have a corner.
     rock = soft_positive(-tilt, 1e-6 + 0.4 * footing.aloft**2)
-    knee, rock, pitch, toe_limit, roll, flare = polish(np.stack([knee, rock, rock + tilt, toe_limit, roll, flare]), 3)
+    rock, pitch = rock * (1 - TIPTOE_FLATNESS * build.tiptoe), rock + tilt
+    knee, rock, pitch, toe_limit, roll, flare = polish(np.stack([knee, rock, pitch, toe_limit, roll, flare]), 3)
     toe_limit = (toe_limit + 0.2 * build.toe_cap * stride.run) * build.toe_freedom
     if build.short_arch:  # nearly the whole foot is toes, and a runner's needs room to hang straight
         lift = lift + 0.5 * build.short_arch * stride.run * build.toe_length * footing.aloft * np.sin(pitch)

@@ -12,6 +12,7 @@ from .walker import Walker
 
 WALK_TRACK, RUN_TRACK = 0.11, 0.075  # between the two ankles' lines
 MOST_ACROSS = 0.1  # past the body's middle; any further, and the other knee cannot get by
+MOST_AHEAD = 0.045  # metres that a walker's short foot lands further ahead; for the rest, it takes shorter steps
 USUAL_TIP, USUAL_HEEL = 0.2, 0.04
 MOST_OPEN, MOST_CLOSED = math.radians(100), math.radians(22)  # between the two feet
 
@@ -24,7 +25,9 @@ class Placer:
         self._toe_out = math.radians(gait.toe_out)
         self._heel, self._tip = float(build.heel[..., 0].mean()), float(build.tip[..., 0].mean())
         # A short foot cannot push as far behind, and a long heel reaches further ahead.
-        self._ahead = 1.1 * max(USUAL_TIP - self._tip, 0) + 0.6 * (min(-self._heel, 0.09) - USUAL_HEEL)
+        short = 1.1 * max(USUAL_TIP - self._tip, 0)
+        self._running_ahead = max(short - MOST_AHEAD, 0)
+        self._ahead = min(short, MOST_AHEAD) + 0.6 * (min(max(-self._heel, 0), 0.09) - USUAL_HEEL)
         self._ahead += 0.1 * build.short_arch
 
     def standing(self, side: int) -> Foothold:
@@ -71,8 +74,9 @@ class Placer:
         push = travel.at(travel.acceleration, time) / facing * STANDARD_LEG / GRAVITY
         # Going down, a foot lands nearly under the hips.
         under = 0.0 if self.walker.terrain.level else 0.14 * max(min(travel.at(travel.grade, time).real, 0), -0.65)
+        ahead = self._ahead + self._running_ahead * run.real
         offset = complex(
-            self._ahead * velocity.real / (abs(velocity.real) + 0.3) - 0.025 * slow + under,
+            ahead * velocity.real / (abs(velocity.real) + 0.3) - 0.025 * slow + under,
             sign * max(track / 2 + min(-0.7 * sign * push.imag, MOST_ACROSS + 0.05), -MOST_ACROSS),
         )
         yaw = heading.real + sign * (self._toe_out + abs(turn) * (0.2 + 0.3 * slow))

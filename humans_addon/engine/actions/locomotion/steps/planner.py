@@ -21,6 +21,7 @@ LAST_STEPS = 0.85  # a foot that lands this close to the end of the travel goes 
 FURTHEST = 0.27  # from under the hips, for a runner's flat foot
 QUICKEST_TREAD = 0.56  # seconds
 FORESIGHT = 3  # steps that lengthen or shorten, so that the next one meets its tread
+SMALL_FOOT_STEP = 0.25  # by this share a walk's steps are shorter on a tiny foot, or each would be a lunge
 
 
 def first_stand(placer: Placer) -> list[Step]:
@@ -37,6 +38,7 @@ class StepPlanner:
         self.walker, self.gait, self.travel = placer.walker, placer.gait, placer.travel
         # Factors on the step interval. Adults of any height and style run at much the same cadence.
         self._walk_factor = self.gait.stride * (1 - 0.25 * self.walker.build.short_arch)
+        self._walk_factor *= 1 - SMALL_FOOT_STEP * self.walker.build.small_foot
         self._run_factor = (self.gait.stride / min(max(self.walker.build.size, 0.88), 1.2)) ** 0.3
         self._run_factor *= 1 - 0.21 * self.walker.build.short_arch  # such a foot cannot push far behind
         self._push = 0.13 + float(self.walker.build.tip[..., 0].mean())  # a raised heel reaches this much further
