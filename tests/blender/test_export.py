@@ -5,6 +5,7 @@ import struct
 
 import bpy
 import pytest
+from mathutils import Vector
 from pytest import approx
 
 from humans_addon import api
@@ -108,6 +109,69 @@ def test_a_vrm_opens_as_the_glb_that_it_is(mannequin, tmp_path):
     bpy.ops.export_scene.gltf(filepath=str(tmp_path / "avatar.glb"))
     api.open_character((tmp_path / "avatar.glb").rename(tmp_path / "Avatar.VRM"))
     assert api.bake(api.find_armature(), WALK).character.family == "Mixamo"
+
+
+def test_a_vrms_own_bone_map_is_the_mapping(mannequin, tmp_path):
+    parts = {"UpperLeg": "UpLeg", "LowerLeg": "Leg", "Foot": "Foot", "UpperArm": "Arm", "LowerArm": "ForeArm"}
+    roles = {side.lower() + role: side + name for role, name in parts.items() for side in ("Left", "Right")}
+    roles |= {"leftHand": "LeftHand", "rightHand": "RightHand", "hips": "Hips", "spine": "Spine", "head": "Neck"}
+    bpy.ops.export_scene.gltf(filepath=str(tmp_path / "avatar.glb"))
+    data = (tmp_path / "avatar.glb").read_bytes()
+    end = 20 + struct.unpack_from("<I", data, 12)[0]
+    content = json.loads(data[20:end])
+    nodes = [node["name"].rpartition(":")[2] for node in content["nodes"]]
+    bones = {role: {"node": nodes.index(name)} for role, name in roles.items()}
+    text = json.dumps(content | {"extensions": {"VRMC_vrm": {"humanoid": {"humanBones": bones}}}}).encode()
+    text += b" " * (-len(text) % 4)
+    body = struct.pack("<I", len(text)) + b"JSON" + text + data[end:]
+    (tmp_path / "avatar.vrm").write_bytes(data[:8] + struct.pack("<I", 12 + len(body)) + body)
+    api.open_character(tmp_path / "avatar.vrm")
+    body = api.bake(api.find_armature(), WALK).character.body
+    assert body.joints[body.index("head")].bone == "mixamorig:Neck"
+
+
+def hold(armature, way):
+    """A cube at the left hand."""
+    hand = armature.pose.bones["mixamorig:LeftHand"]
+    bpy.ops.mesh.primitive_cube_add(size=0.1, location=hand.head)
+    prop, place = bpy.context.object, bpy.context.object.matrix_world.copy()
+    prop.name = "Prop"
+    if way == "child of":
+        link = prop.constraints.new("CHILD_OF")
+        link.target, link.subtarget = armature, hand.name
+    else:
+        hand.bone.use_relative_parent = way == "relative"
+        prop.parent, prop.parent_type, prop.parent_bone = armature, "BONE", hand.name
+        bpy.context.view_layer.update()
+        prop.matrix_world = place
+    bpy.context.view_layer.update()
+
+
+@pytest.mark.parametrize("suffix", [".glb", ".fbx"])
+@pytest.mark.parametrize("way", ["parent", "relative", "child of"])
+def test_a_prop_is_in_the_hand_however_it_is_attached(mannequin, tmp_path, way, suffix):
+    hold(mannequin, way)
+    api.write_outputs(api.bake(mannequin, WALK), tmp_path / f"clip{suffix}")
+    rig = open_clip(tmp_path / f"clip{suffix}", 24)
+    bpy.context.scene.frame_set(30)
+    prop = bpy.data.objects["Prop"].evaluated_get(bpy.context.evaluated_depsgraph_get())
+    middle = sum((prop.matrix_world @ each.co for each in prop.data.vertices), Vector()) / len(prop.data.vertices)
+    assert tuple(middle) == approx(tuple(rig.matrix_world @ rig.pose.bones["mixamorig:LeftHand"].head), abs=1e-3)
+    assert tuple(rig.scale) == approx((1, 1, 1), abs=1e-4)
+
+
+@pytest.mark.parametrize("suffix", [".glb", ".fbx"])
+def test_writing_over_the_characters_file_keeps_its_clips(mannequin, tmp_path, suffix):
+    path = tmp_path / f"me{suffix}"
+    baked = api.bake(mannequin, WALK)
+    baked.action.name = "Stroll"
+    api.write_outputs(baked, path)
+    api.open_character(path)
+    api.write_outputs(api.bake(api.find_armature(), WALK | {"seconds": 3}), path)
+    api.open_character(path)
+    fps = bpy.context.scene.render.fps
+    seconds = {"Stroll" in each.name: (each.frame_range[1] - each.frame_range[0]) / fps for each in bpy.data.actions}
+    assert seconds == approx({True: 1.5, False: 3}, abs=0.05)
 
 
 @pytest.mark.parametrize("suffix", SUFFIXES)

@@ -220,15 +220,15 @@ def test_going_back_to_a_plain_action_takes_our_strips_away(mannequin):
     assert tuple(mannequin.location) == (1, 2, 0)
 
 
-@pytest.mark.parametrize("fault", ["blends", "constraint"])
+@pytest.mark.parametrize("fault", ["blends", "driver"])
 def test_a_refused_bake_leaves_the_stack_alone(mannequin, snapshot, fault):
     def stack():
         return [(track.name, track.mute, [strip.mute for strip in track.strips]) for track in tracks], snapshot()
 
     api.bake(mannequin, WALK | {"output": "strip"})
     wave(mannequin)
-    if fault == "constraint":
-        mannequin.pose.bones[FOOT].constraints.new("LIMIT_LOCATION").use_min_y = True
+    if fault == "driver":
+        mannequin.pose.bones[FOOT].driver_add("rotation_quaternion", 1).driver.expression = "1"
     tracks = mannequin.animation_data.nla_tracks
     bpy.context.scene.frame_set(9)
     before = stack()

@@ -106,12 +106,123 @@ def test_a_posed_figure_of_rigid_parts_is_found_by_them(mannequin):
     assert np.degrees(body.placement.heading) == approx(-90, abs=0.1)
 
 
-def test_a_skin_on_a_second_armature_that_follows_is_named(scene, mannequin):
+@pytest.mark.parametrize("suffix", [".glb", ".fbx"])
+def test_a_control_armature_is_measured_and_exported_with_the_skin_that_follows_it(scene, mannequin, tmp_path, suffix):
+    expected = api.bake(mannequin, WALK)
+    bpy.data.actions.remove(expected.action)
     scene.collection.objects.link(control := mannequin.copy())
-    bpy.context.view_layer.update()
-    assert not api.bake(control, WALK).notices
     for bone in mannequin.pose.bones:
         copy = bone.constraints.new("COPY_TRANSFORMS")
         copy.target, copy.subtarget = control, bone.name
-    (told,) = api.bake(control, WALK).notices
-    assert f"The skin is on '{mannequin.name}'" in told
+    baked = api.bake(control, WALK)
+    assert not baked.notices and baked.motion.positions == approx(expected.motion.positions, abs=1e-4)
+    scene.frame_set(baked.start_frame + 48)
+    bounds = skin_bounds()
+    api.write_outputs(baked, tmp_path / f"clip{suffix}")
+    api.open_character(tmp_path / f"clip{suffix}")
+    bpy.context.scene.frame_set(round(bpy.data.actions[0].frame_range[1]))
+    assert len(bpy.data.armatures) == 1 and skin_bounds() == approx(bounds, abs=2e-3)
+
+
+def skin_bounds():
+    (skin,) = (item for item in bpy.context.scene.objects if item.find_armature() and item.vertex_groups)
+    skin = skin.evaluated_get(bpy.context.evaluated_depsgraph_get())
+    points = np.array([skin.matrix_world @ vertex.co for vertex in skin.data.vertices])
+    return np.array([points.min(0), points.max(0)])
+
+
+def merge(armature, bones, name):
+    """Into its parent, with its skin."""
+    skin, bone = armature.children[0], bones[name]
+    if group := skin.vertex_groups.get(name):
+        into = skin.vertex_groups.get(bone.parent.name) or skin.vertex_groups.new(name=bone.parent.name)
+        for index, weight in [
+            (v.index, g.weight) for v in skin.data.vertices for g in v.groups if g.group == group.index
+        ]:
+            into.add([index], weight, "ADD")
+        skin.vertex_groups.remove(group)
+    for child in bone.children:
+        child.use_connect = False
+    bones.remove(bone)
+
+
+def one_trunk_bone(armature, bones):
+    for name in ("Spine2", "Spine1", "Spine"):
+        merge(armature, bones, f"mixamorig:{name}")
+
+
+def no_neck(armature, bones):
+    merge(armature, bones, "mixamorig:Neck")
+
+
+def no_hands(armature, bones):
+    for hand in (bones[f"{side}Hand"] for side in SIDES):
+        for name in [bone.name for bone in (hand, *hand.children_recursive)][::-1]:
+            merge(armature, bones, name)
+
+
+def unparented_thighs(armature, bones):
+    for side in SIDES:
+        bones[f"{side}UpLeg"].parent = None
+
+
+def unchained(armature, bones):
+    for bone in bones:
+        bone.parent = None
+
+
+@pytest.mark.parametrize("change", [one_trunk_bone, no_neck, no_hands, unparented_thighs, unchained])
+def test_a_sparse_or_loose_skeleton_walks_like_the_whole_one(mannequin, change):
+    expected = last_pose(mannequin)
+    edit(mannequin, change)
+    apart = np.linalg.norm(last_pose(mannequin) - expected, axis=1)
+    assert apart[expected[:, 2] < 0.1].max() < 0.02 and apart.max() < 0.15
+
+
+@pytest.mark.parametrize("name", ["Hips", "Head"])
+def test_a_size_given_in_pose_mode_stays(mannequin, name):
+    bone = mannequin.pose.bones[f"mixamorig:{name}"]
+    bone.scale = 0.7, 0.7, 0.7
+    bpy.context.view_layer.update()
+    (*_, floor), (*_, crown) = skin_bounds()
+    for _ in range(2):
+        pose = last_pose(mannequin)
+    assert tuple(bone.scale) == approx((0.7, 0.7, 0.7))
+    assert (pose[:, 2].min(), pose[:, 2].max()) == (approx(floor, abs=0.01), approx(crown, abs=0.06))
+
+
+def test_heels_posed_in_pose_mode_stay_and_walk_on_the_floor_with_a_normal_bob(scene, mannequin):
+    for side in SIDES:
+        for name, degrees in (("Foot", 35), ("ToeBase", -35)):
+            bone = mannequin.pose.bones[side + name]
+            rest = bone.bone.matrix_local.to_3x3()
+            bone.rotation_quaternion = (
+                rest.inverted() @ Matrix.Rotation(np.radians(degrees), 3, "X") @ rest
+            ).to_quaternion()
+    bpy.context.view_layer.update()
+    mannequin.location.z = -skin_bounds()[0, 2]
+    for _ in range(2):
+        baked = api.bake(mannequin, WALK | {"seconds": 5})
+    assert "heels" in baked.notices[0] and np.ptp(baked.motion.pelvis[-40:, 2]) < 0.045
+    for frame in range(60, 90, 3):
+        scene.frame_set(frame)
+        assert skin_bounds()[0, 2] == approx(0, abs=0.01)
+        assert min((mannequin.matrix_world @ mannequin.pose.bones[f"{side}Foot"].head).z for side in SIDES) > 0.125
+
+
+def test_a_skin_far_from_its_bones_is_named(mannequin):
+    skin = mannequin.children[0]
+    skin.data.transform(Matrix.Rotation(np.pi / 2, 4, "X"))
+    with pytest.raises(api.HumansError, match=f"'{skin.name}' lies far from the bones"):
+        api.bake(mannequin, WALK)
+
+
+def test_the_users_finger_keys_show_where_fingers_are_not_keyed(scene, mannequin):
+    finger = mannequin.pose.bones["mixamorig:LeftHandIndex1"]
+    finger.rotation_quaternion = 0.8, 0.6, 0, 0
+    finger.keyframe_insert("rotation_quaternion", frame=1)
+    plain = api.bake(mannequin, WALK | {"parts": ["legs", "spine", "head", "arms"]})
+    arm = mannequin.pose.bones["mixamorig:LeftArm"]
+    swings = [(scene.frame_set(plain.start_frame + frame), arm.rotation_quaternion.copy())[1] for frame in (30, 44)]
+    assert tuple(finger.rotation_quaternion) == approx((0.8, 0.6, 0, 0))
+    assert swings[0].rotation_difference(swings[1]).angle > 0.2

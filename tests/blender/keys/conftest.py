@@ -7,6 +7,7 @@ import pytest
 
 from humans_addon.blender.actions.curves import curves
 from humans_addon.blender.keys import write_motion
+from humans_addon.blender.keys.moves import Poser
 from humans_addon.blender.rig.character import read_character
 from humans_addon.engine.maths import quaternion
 from humans_addon.engine.maths.arrays import LEFT, UP, length
@@ -53,6 +54,37 @@ def bake(armature, travel="hips", start=1, **options):
     )
 
 
+def errors(baked):
+    """For a real bake: how far each joint's deforming bone is from the engine's, in leg lengths and in degrees."""
+    body, motion, armature = baked.motion.body, baked.motion, baked.character.armature
+    joints = {name: index for name, index in baked.character.real_joints.items() if not body.joints[index].is_detail}
+    names = [own if (own := name.replace("ORG-", "DEF-")) in armature.pose.bones else name for name in joints]
+    samples, indices = np.arange(0, len(motion.times), 7), list(joints.values())
+    played = play(armature, names, (baked.start_frame + samples).tolist())
+    misses = length(body.placement.from_world(played[..., :3, 3]) - motion.positions[samples][:, indices]) / body.leg
+    poser = Poser(baked.character, motion)
+    turns = quaternion.relative(body.placement.rotation, quaternion.of_transform(played))
+    found = {}
+    for column, (name, index) in enumerate(zip(names, indices, strict=True)):
+        wanted = quaternion.multiply(poser.move(index).rotation, poser.rest(name))[samples]
+        angle = np.degrees(quaternion.apart(wanted, turns[:, column]).max())
+        part = body.joints[index].part
+        found[part] = np.maximum(found.get(part, 0), (misses[:, column].max(), angle))
+    return found
+
+
+def assert_plays(baked, slack=0.01, degrees=2):
+    """Feet are held to a millimetre, and the rest to `slack`."""
+    for part, (miss, angle) in errors(baked).items():
+        planted = part.startswith(("foot", "toe"))
+        assert miss < (0.001 if planted else slack) and angle < (1 if planted else degrees), (part, miss, angle)
+
+
+def keyed_bones(action):
+    """Those that move."""
+    return {curve.group.name for curve in curves(action) if len(curve.keyframe_points) > 2 and curve.group}
+
+
 @contextmanager
 def editing(armature):
     bpy.context.view_layer.objects.active = armature
@@ -63,4 +95,6 @@ def editing(armature):
 
 @pytest.fixture
 def tools():
-    return SimpleNamespace(bake=bake, play=play, editing=editing)
+    return SimpleNamespace(
+        bake=bake, play=play, editing=editing, errors=errors, assert_plays=assert_plays, keyed_bones=keyed_bones
+    )

@@ -9,16 +9,29 @@ import pytest
 from humans_addon import api
 from humans_addon.blender.actions.curves import curves
 from humans_addon.blender.keys.moves import Poser
-from humans_addon.blender.rig.character import find_armature
-from humans_addon.engine.errors import RigError
+from humans_addon.blender.rig.character import find_armature, read_character
 from humans_addon.engine.maths import quaternion
 from humans_addon.engine.maths.arrays import length
 
+VARIANTS = (
+    "reshaped",
+    "short_spine",
+    "long_spine",
+    "head_ends_spine",
+    "renamed",
+    "loose_parts",
+    "limb_options",
+    "knock_knees",
+    "straight_knock_knees",
+    "hand_options",
+)
+TOUR = {"seconds": 4, "commands": [{"do": "walk"}, {"at": 1, "do": "turn", "by": 90}, {"at": 2, "do": "run"}]}
 
-def generate(kind, folder):
-    path, script = folder / f"{kind}.blend", Path(__file__).with_name("generate_rigify.py")
-    subprocess.run([sys.executable, script, kind, path], check=True, timeout=300)
-    return path
+
+def generate(folder, *variants):
+    script = Path(__file__).with_name("generate_rigify.py")
+    subprocess.run([sys.executable, script, folder, *variants], check=True, timeout=600)
+    return folder
 
 
 def opened(path):
@@ -28,7 +41,12 @@ def opened(path):
 
 @pytest.fixture(scope="module")
 def fresh(tmp_path_factory):
-    return generate("fresh", tmp_path_factory.mktemp("rigify"))
+    return generate(tmp_path_factory.mktemp("rigify"), "fresh") / "fresh.blend"
+
+
+@pytest.fixture(scope="module")
+def variants(tmp_path_factory):
+    return generate(tmp_path_factory.mktemp("variants"), *VARIANTS)
 
 
 @pytest.fixture(params=["fresh", "old"])
@@ -108,20 +126,59 @@ def test_a_blend_sets_out_from_a_moved_root_and_the_users_switches_hold_outside_
     assert length(tools.play(rig, names, range(20, 33))[:, 2, :3, 3] - own[0, 2]).max() < 0.15
 
 
-def test_an_added_constraint_is_named_and_the_switches_stay(fresh, tools):
+def test_a_rig_with_an_added_constraint_still_walks(fresh, tools):
     rig = opened(fresh)
     rig.pose.bones["upper_arm_fk.R"].constraints.new("COPY_ROTATION").target = bpy.data.objects["metarig"]
-    with pytest.raises(RigError, match=r"'Copy Rotation' on 'upper_arm_fk\.R'"):
-        tools.bake(rig)
-    assert (rig.pose.bones["torso"]["neck_follow"], rig.animation_data.action) == (0.5, None)
-    assert rig.pose.bones["thigh_ik.L"].ik_stretch == pytest.approx(0.1)
+    tools.assert_plays(api.bake(rig, TOUR), 0.03, 15)
 
 
-def test_a_renamed_control_is_named(fresh, tools):
+def test_a_renamed_control_is_found(fresh, tools):
     rig = opened(fresh)
     rig.data.bones["foot_ik.L"].name = "left foot"
-    with pytest.raises(RigError, match=r"no control 'foot_ik\.L'.*renamed"):
-        tools.bake(rig)
+    baked = api.bake(rig, TOUR)
+    tools.assert_plays(baked, 0.03, 15)
+    assert "left foot" in tools.keyed_bones(baked.action) and not baked.notices
+
+
+def test_the_motion_is_on_the_main_controls(fresh, tools):
+    rig = opened(fresh)
+    baked = api.bake(rig, TOUR)
+    assert {"torso", "hips", "chest", "neck", "head", "foot_ik.L", "hand_fk.R"} <= tools.keyed_bones(baked.action)
+    for curve in curves(baked.action):
+        curve.mute = "tweak" in curve.data_path or "spine_fk" in curve.data_path
+    for bone in rig.pose.bones:
+        bone.matrix_basis.identity()
+    found = tools.errors(baked)
+    assert found["head"][0] < 0.02 and found["foot.L"][0] < 0.001
+
+
+def test_arms_can_be_keyed_in_ik(rig, tools):
+    baked = api.bake(rig, TOUR | {"arms": "ik"})
+    tools.assert_plays(baked, degrees=15)
+    assert "hand_ik.L" in tools.keyed_bones(baked.action) and rig.pose.bones["upper_arm_parent.L"]["IK_FK"] == 0
+
+
+def test_an_old_action_plays_as_before_whatever_switches_are_keyed(fresh, tools):
+    rig, names = opened(fresh), ["DEF-hand.L", "DEF-hand.R", "DEF-foot.L", "DEF-spine.006"]
+    rig.pose.bones["hand_ik.L"].location = 0, 0.1, 0.2
+    rig.pose.bones["hand_ik.L"].keyframe_insert("location", frame=1)
+    own, before = rig.animation_data.action, tools.play(rig, names, [20])
+    for _ in range(2):
+        api.bake(rig, TOUR)
+        bpy.context.scene.frame_set(40)
+    rig.animation_data.action = own
+    assert tools.play(rig, names, [20]) == pytest.approx(before, abs=1e-4)
+
+
+@pytest.mark.parametrize("control", ["root", "torso", "head"])
+def test_a_size_given_in_pose_mode_stays(fresh, tools, control):
+    rig = opened(fresh)
+    rig.pose.bones[control].scale = 0.6, 0.6, 0.6
+    before = tools.play(rig, ["DEF-spine.006"], [1])[0, 0, :3, :3]
+    for _ in range(2):
+        baked = api.bake(rig, TOUR)
+    assert length(tools.play(rig, ["DEF-spine.006"], [50])[0, 0, :3, :3].T) == pytest.approx(length(before.T), abs=0.01)
+    assert tools.errors(baked)["foot.L"][0] < 0.001
 
 
 def test_an_export_with_one_constraint_is_still_an_export(fresh, tools):
@@ -134,10 +191,19 @@ def test_an_export_with_one_constraint_is_still_an_export(fresh, tools):
     assert tools.bake(rig).character.family == "Rigify DEF export"
 
 
-def test_a_reshaped_metarig(tools, tmp_path):
-    baked = tools.bake(opened(generate("reshaped", tmp_path)))
-    assert len(baked.body.chain("neck")) == 3
-    assert_follows(baked)
+@pytest.mark.parametrize("variant", VARIANTS)
+def test_any_variant_has_the_engines_places_and_twists(variants, tools, variant):
+    baked = api.bake(opened(variants / f"{variant}.blend"), TOUR | {"gaze": [5, 0, 1.6]})
+    found = tools.errors(baked)
+    assert (baked.character.family, baked.notices) == ("Rigify control rig", ())
+    assert max(miss for miss, _ in found.values()) < 0.001, found
+    assert max(angle for part, (_, angle) in found.items() if "arm" not in part) < 3, found
+
+
+def test_the_neck_starts_where_the_rigs_does(variants):
+    for variant, spine, neck in (("short_spine", 2, 1), ("long_spine", 5, 2), ("reshaped", 3, 3)):
+        body = read_character(opened(variants / f"{variant}.blend")).body
+        assert (len(body.chain("spine")), len(body.chain("neck"))) == (spine, neck), variant
 
 
 @pytest.mark.parametrize("suffix", ["glb", "fbx"])

@@ -1,3 +1,5 @@
+import re
+
 import bpy
 import numpy as np
 import pytest
@@ -246,7 +248,7 @@ def test_the_users_actions_are_kept(mannequin, tools, tmp_path):
     last = tools.bake(mannequin).action.name
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "baked.blend"))
     bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "baked.blend"))
-    assert sorted(bpy.data.actions.keys()) == sorted(["Own", "Renamed", pushed, last])
+    assert sorted(bpy.data.actions.keys()) == sorted(["Own", "Renamed", pushed, last, "Humans base Mannequin"])
 
 
 def test_another_characters_bake_is_kept(mannequin, tools):
@@ -285,7 +287,7 @@ def object_constraint(armature):
     return f"constraint 'Limit Location' on '{armature.name}'"
 
 
-@pytest.mark.parametrize("obstacle", [constraint, ik, driver, object_constraint])
+@pytest.mark.parametrize("obstacle", [driver, object_constraint])
 def test_whatever_defeats_the_keys_is_named_and_nothing_changes(mannequin, tools, obstacle):
     def state():
         animation = mannequin.animation_data
@@ -304,14 +306,33 @@ def test_whatever_defeats_the_keys_is_named_and_nothing_changes(mannequin, tools
     assert state() == before
 
 
-def test_a_limit_that_bites_only_in_mid_clip_is_found_and_blamed(mannequin):
-    bone(mannequin, "Hips").constraints.new("LIMIT_SCALE")  # harmless, and higher up
+def test_one_error_lists_everything_in_the_way(mannequin, tools):
+    driver(mannequin)
+    bone(mannequin, "LeftLeg").driver_add("rotation_quaternion", 1)
+    with pytest.raises(RigError, match=r"(?s)Hips.*LeftLeg"):
+        tools.bake(mannequin)
+
+
+@pytest.mark.parametrize("obstacle", [constraint, ik])
+def test_as_a_last_resort_a_constraint_is_off_while_the_bake_plays(mannequin, tools, obstacle):
+    own, cause = own_action(mannequin), obstacle(mannequin)
+    (added,) = (each for owner in mannequin.pose.bones for each in owner.constraints)
+    baked = api.bake(mannequin, {"seconds": 2, "commands": [{"do": "walk"}]})
+    tools.assert_plays(baked)
+    assert re.search(cause, baked.notices[0])
+    mannequin.animation_data.action = own
+    bpy.context.scene.frame_set(2)
+    assert (added.influence, added.enabled) == (1, True)
+
+
+def test_a_limit_that_bites_only_in_mid_clip_is_found(mannequin, tools):
     limit = bone(mannequin, "LeftLeg").constraints.new("LIMIT_ROTATION")
     limit.owner_space, limit.use_limit_x, limit.min_x, limit.max_x = "LOCAL", True, -1.2, 1.2
     commands = [{"do": "walk"}, {"at": 3.5, "do": "run"}, {"at": 5.5, "do": "stop"}]
-    api.bake(mannequin, {"seconds": 3, "commands": commands[:1]})
-    with pytest.raises(RigError, match=r"'Limit Rotation' on '.*LeftLeg'"):
-        api.bake(mannequin, {"seconds": 14, "commands": commands})
+    assert not api.bake(mannequin, {"seconds": 3, "commands": commands[:1]}).notices
+    baked = api.bake(mannequin, {"seconds": 14, "commands": commands})
+    tools.assert_plays(baked)
+    assert re.search(r"'Limit Rotation' on '.*LeftLeg'", baked.notices[0])
 
 
 def test_an_excluded_collection_is_named(mannequin, tools):

@@ -98,6 +98,15 @@ def test_a_style_eases_in_from_its_command(play, faults):
     assert faults(motion) == []
 
 
+@pytest.mark.parametrize(("foot", "ankle", "toes"), [(0.092, 0.036, True), (0.086, 0.026, False), (0.15, 0.06, True)])
+def test_tiny_feet_take_shorter_steps_and_do_not_lunge(play, faults, foot, ankle, toes):
+    usual = play({"do": "walk"}, seconds=6)
+    tiny = play({"do": "walk"}, seconds=6, body=standard_body(foot=foot, ankle=ankle, toes=toes))
+    bobs = [np.ptp(motion.pelvis[motion.times > 4, 2]) for motion in (usual, tiny)]
+    assert bobs[1] < 1.3 * bobs[0] and len(tiny.contacts) > len(usual.contacts)
+    assert faults(tiny) == []
+
+
 def test_toes_that_start_at_the_ankle_stay_flat_on_the_ground_and_hang_in_the_air(play, faults):
     body = standard_body(foot=0.32)
     neutral, toe = body.neutral.copy(), body.index("toe", "L")
