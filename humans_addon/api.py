@@ -19,7 +19,7 @@ from .blender.preview import PREVIEW_SUFFIXES, render_preview
 from .blender.rig.character import Character, find_armature
 from .blender.scene import clock, current_scene, frame_rate
 from .blender.state import evaluable
-from .blender.steps import Progress, Steps, finish
+from .blender.steps import Steps, finish
 from .engine.analysis.formats import write_inventory
 from .engine.analysis.quality import quality_figures
 from .engine.errors import HumansError
@@ -30,6 +30,7 @@ from .engine.job.job import Command, Footprint, Job, Target
 from .engine.motion import Motion
 from .engine.scene.world import World
 from .inventory import take_inventory
+from .worker import Progress
 
 __all__ = [
     "Baked",

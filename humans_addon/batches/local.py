@@ -1,34 +1,17 @@
-"""Workers on this machine.
-
-They are plain subprocesses, since `multiprocessing` would run the caller's script again in each, Blender and all,
-and loses its whole pool when one dies. A worker ends when its pipe closes, so none outlives a batch that is killed.
-"""
+"""Workers on this machine."""
 
 import os
-import pickle
-import signal
-import subprocess
-import sys
+import time
+from collections import deque
 from collections.abc import Iterable, Iterator
-from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from contextlib import suppress
-from pathlib import Path
-from queue import LifoQueue
-from typing import Any
+from functools import partial
 
+from ..worker import DiedError, Progress, Worker
 from .work import Outcome, Subject, Task, work
 
-_ATTEMPTS = 2
-_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
-_PACKAGE = __name__.rsplit(".", 2)[0]
-# Loaded by path and under the same name, so that pickles fit wherever and however the package is installed.
-_START = f"""
-import importlib, sys, types
-for name in ({_PACKAGE.partition(".")[0]!r}, {_PACKAGE!r}):
-    sys.modules[name] = types.ModuleType(name)
-    sys.modules[name].__path__ = [sys.argv[1]]
-importlib.import_module({__name__!r}).serve()
-"""
+_QUEUED = 2  # tasks for each worker, so that it need not wait while its last files are written
+_POLLING = 0.002  # seconds
+_DIED = Outcome(error="its worker died twice; if memory ran out, use fewer --workers or a shorter clip")
 
 
 def cores() -> int:
@@ -37,85 +20,56 @@ def cores() -> int:
 
 def run_here(tasks: Iterable[Task], count: int) -> Iterator[tuple[str, Outcome]]:
     """Each task's name and outcome, as they finish."""
-    workers = [_Worker() for _ in range(count)]
-    idle: LifoQueue[_Worker] = LifoQueue()
-    for worker in workers:
-        idle.put(worker)
-
-    def run(task: Task) -> tuple[str, Outcome]:
-        worker = idle.get()
-        try:
-            return task.name, worker.run(task)
-        finally:
-            idle.put(worker)
-
-    pending: set[Future[tuple[str, Outcome]]] = set()
-    threads = ThreadPoolExecutor(count)
+    lanes = [_Lane() for _ in range(count)]
+    coming = iter(tasks)
     try:
-        for task in tasks:
-            pending.add(threads.submit(run, task))
-            done, pending = wait(pending, None if len(pending) >= 2 * count else 0, FIRST_COMPLETED)
-            yield from (future.result() for future in done)
-        while pending:
-            done, pending = wait(pending, return_when=FIRST_COMPLETED)
-            yield from (future.result() for future in done)
+        while True:
+            while len((lane := min(lanes, key=lambda lane: len(lane.tasks))).tasks) < _QUEUED:
+                if (task := next(coming, None)) is None:
+                    break
+                lane.add(task)
+            if not (busy := [lane for lane in lanes if lane.tasks]):
+                return
+            finished = [found for lane in busy if (found := lane.finished())]
+            yield from finished
+            if not finished:
+                time.sleep(_POLLING)
     finally:
-        threads.shutdown(wait=False, cancel_futures=True)
-        for worker in workers:
-            worker.dismiss()
+        for lane in lanes:
+            lane.stop()
 
 
-class _Worker:
-    """A process, started when it is first needed and again if it dies."""
+class _Lane:
+    """Some tasks and their worker, which is started when it is first needed and again if it dies."""
 
     def __init__(self) -> None:
-        self._process: subprocess.Popen[bytes] | None = None
-        self._subject: Subject | None = None
-        self._dismissed = False
+        self.tasks: deque[Task] = deque()
+        self._worker: Worker | None = None
+        self._suspect: Task | None = None  # the one that the last worker died of
 
-    def run(self, task: Task) -> Outcome:
-        for _ in range(_ATTEMPTS):
-            if self._dismissed:
-                break
-            try:
-                return self._ask(task)
-            except (OSError, EOFError, ValueError, pickle.UnpicklingError):
-                self._stop()
-        return Outcome(error="its worker died twice; if memory ran out, use fewer --workers or a shorter clip")
+    def add(self, task: Task) -> None:
+        self._worker = self._worker or Worker(lambda part: isinstance(part, Subject))
+        self._worker.submit(partial(_perform, task))
+        self.tasks.append(task)
 
-    def dismiss(self) -> None:
-        self._dismissed = True
-        self._stop()
+    def finished(self) -> tuple[str, Outcome] | None:
+        assert self._worker
+        try:
+            return (self.tasks.popleft().name, self._worker.take()) if self._worker.is_done() else None
+        except DiedError:
+            self.stop()
+        again, self.tasks = self.tasks, deque()
+        given_up = again.popleft() if again[0] is self._suspect else None
+        self._suspect = None if given_up else again[0]
+        for task in again:
+            self.add(task)
+        return (given_up.name, _DIED) if given_up else None
 
-    def _ask(self, task: Task) -> Outcome:
-        process = self._process = self._process or subprocess.Popen(
-            [sys.executable, "-P", "-c", _START, str(Path(__file__).parents[1])],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            env=os.environ | _ONE_THREAD,
-        )
-        assert process.stdin and process.stdout
-        pickle.dump((None if task.subject is self._subject else task.subject, task.job, task.formats), process.stdin)
-        process.stdin.flush()
-        self._subject = task.subject
-        return pickle.load(process.stdout)
-
-    def _stop(self) -> None:
-        process, self._process, self._subject = self._process, None, None
-        if process:
-            with suppress(OSError), process:
-                process.kill()
+    def stop(self) -> None:
+        if self._worker:
+            self._worker.stop()
+        self._worker = None
 
 
-def serve() -> None:
-    """A worker's whole life."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C reaches the whole group; the batch dismisses us
-    requests, replies, sys.stdout = sys.stdin.buffer, sys.stdout.buffer, sys.stderr
-    subject: Any = None
-    with suppress(EOFError, BrokenPipeError, pickle.UnpicklingError):
-        while True:
-            new, job, formats = pickle.load(requests)
-            subject = new or subject
-            pickle.dump(work(subject, job, formats), replies)
-            replies.flush()
-    os._exit(0)  # nobody is left to flush to
+def _perform(task: Task, progress: Progress) -> Outcome:
+    return work(task.subject, task.job, task.formats)

@@ -3,7 +3,7 @@
 import hashlib
 import math
 from dataclasses import dataclass, fields, is_dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -69,7 +69,7 @@ def plan(armature: Any, job: Any, earlier: Plan | None = None, same_set: bool = 
     if earlier and _equal((earlier.motion.body, _moves(earlier.job), earlier.world), (body, _moves(job), world)):
         return Plan(character, job, start, fps, world, earlier.motion)
     while True:
-        motion = yield lambda progress, world=world: animate(body, job, world, progress)  # type: ignore[misc]
+        motion = yield partial(animate, body, job, world)
         if not moving or motion.times[-1] < seconds:
             return Plan(character, job, start, fps, world, motion)
         # A clip's length may depend on where the objects go, so they are read further until they cover it.

@@ -1,65 +1,79 @@
 """Long work as a generator of short steps, so that the same code runs at once or behind a live interface.
 
-A step yields None where it may pause, or a function that needs no Blender, whose result is sent back to it.
+A step yields None where it may pause, or the share that is done, or `Work` that needs no Blender, whose result is sent
+back to it.
 """
 
-import threading
 import time
-from collections.abc import Callable, Generator
-from concurrent.futures import Future, ThreadPoolExecutor, wait
+from collections.abc import Generator
 from typing import Any, Generic, TypeAlias, TypeVar
 
-Result = TypeVar("Result")
-Progress: TypeAlias = Callable[[float], None]  # hears the share that is done, and cancels the work by raising
-Steps: TypeAlias = Generator[Callable[[Progress], Any] | None, Any, Result]
+import numpy as np
 
-_SLICE = 0.02  # seconds of steps between two redraws
-_PATIENCE = 1.0
-_ONE_AT_A_TIME = threading.Lock()  # cancelled work may take a while to notice, and must not pile up
+from ..engine.errors import HumansError
+from ..worker import DiedError, Progress, Work, Worker
+
+Result = TypeVar("Result")
+Steps: TypeAlias = Generator[Work | float | None, Any, Result]
+
+# Seconds.
+_SLICE = 0.02  # of steps between two redraws
+_PATIENCE = 1.0  # that a user would wait for a stale result
+_BULKY = 1 << 18  # bytes of an array that is worth sending only once, such as a set's triangles
+
+_idle: list[Worker] = []  # one is kept, since starting it takes longer than most plans
 
 
 def finish(steps: Steps[Result], progress: Progress | None = None) -> Result:
-    """Take all the steps now."""
+    """Take all the steps now, in this process."""
+    hear = progress or (lambda share: None)
     sent = None
     try:
         while True:
-            work = steps.send(sent)
-            sent = work and work(progress or (lambda share: None))
+            step = steps.send(sent)
+            sent = step(hear) if callable(step) else None
+            if isinstance(step, float):
+                hear(step)
     except StopIteration as end:
         return end.value
     finally:
         steps.close()
 
 
-class _Cancelled(Exception):
-    pass
+def dismiss_worker() -> None:
+    while _idle:
+        _idle.pop().stop()
 
 
 class Background(Generic[Result]):
-    """Takes a few steps at each call of `advance`. What needs no Blender runs in a thread meanwhile."""
+    """Takes a few steps at each call of `advance`. What needs no Blender runs in a child process meanwhile."""
 
     result: Result
 
     def __init__(self, steps: Steps[Result]) -> None:
-        self.share, self._since, self._paused = 0.0, 0.0, time.monotonic()
-        self._steps, self._cancelled = steps, False
-        self._work: Future[Any] | None = None
+        self.share = 0.0
+        self._steps = steps
+        self._sent: Any = None
+        self._worker: Worker | None = None  # while it has work of ours
+        self._since = 0.0  # when it got that
+        self._paused = time.monotonic()
 
     @property
     def is_slow(self) -> bool:
-        """Whether the thread has been at its work for longer than a user would wait for a stale result."""
-        return self._work is not None and time.monotonic() - self._since > _PATIENCE
+        return self._worker is not None and time.monotonic() - self._since > _PATIENCE
 
     def advance(self) -> bool:
         """Whether the result is there. An error in any step is raised from here."""
         now = time.monotonic()
         deadline = now + min(max((now - self._paused) / 3, _SLICE), 10 * _SLICE)  # more where redraws are slow anyway
         try:
-            while (left := deadline - time.monotonic()) > 0:
-                if self._work and wait([self._work], min(left, _SLICE) / 4).not_done:
-                    break
-                work = self._steps.send(self._work and self._work.result())
-                self._work = work and self._start(work)
+            while time.monotonic() < deadline and self._is_ready():
+                sent, self._sent = self._sent, None
+                step = self._steps.send(sent)
+                if callable(step):
+                    self._start(step)
+                elif step is not None:
+                    self.share = step
         except StopIteration as end:
             self.result = end.value
             return True
@@ -70,22 +84,38 @@ class Background(Generic[Result]):
         return False
 
     def cancel(self) -> None:
-        self._cancelled = True
+        if self._worker:
+            self._worker.stop()
+        self._worker = None
         self._steps.close()
 
-    def _start(self, work: Callable[[Progress], Any]) -> Future[Any]:
+    def _start(self, work: Work) -> None:
+        if _idle and not _idle[-1].is_alive:
+            dismiss_worker()
+        try:
+            self._worker = _idle.pop() if _idle else Worker(_is_bulky)
+        except OSError:  # this Blender may start no process, so the interface has to wait
+            self._sent = work(lambda share: None)
+            return
         self._since = time.monotonic()
-        worker = ThreadPoolExecutor(1, "Humans")
-        future = worker.submit(self._run, work)
-        worker.shutdown(wait=False)
-        return future
+        self._worker.submit(work)
 
-    def _run(self, work: Callable[[Progress], Any]) -> Any:
-        with _ONE_AT_A_TIME:
-            self._hear(self.share)
-            return work(self._hear)
+    def _is_ready(self) -> bool:
+        """Whether the next step can be taken. This collects the worker's result."""
+        if (worker := self._worker) is None:
+            return True
+        try:
+            if not worker.is_done():
+                self.share = max(self.share, worker.share)
+                return False
+        except DiedError:
+            raise HumansError("the planner's process has died; if memory ran out, make the clip shorter") from None
+        dismiss_worker()
+        _idle.append(worker)
+        self._worker = None
+        self._sent = worker.take()
+        return True
 
-    def _hear(self, share: float) -> None:
-        if self._cancelled:
-            raise _Cancelled
-        self.share = share
+
+def _is_bulky(part: Any) -> bool:
+    return isinstance(part, np.ndarray) and part.nbytes > _BULKY

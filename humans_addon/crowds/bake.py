@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ from ..blender.keys import key_motion
 from ..blender.rig.character import Character
 from ..blender.scene import LAST_FRAME, current_scene, frame_rate, rate_settings
 from ..blender.state import assign, changed, update
-from ..blender.steps import Progress, Steps, finish
+from ..blender.steps import Steps, finish
 from ..engine import values
 from ..engine.crowd.options import MAX_FRAMES, MAX_MEMBERS, Crowd, cast, checked
 from ..engine.crowd.plan import Played, Site, play_crowd
@@ -20,6 +21,7 @@ from ..engine.errors import HumansError, JobError, RigError
 from ..engine.job.file import AnyJob, parse_job
 from ..engine.job.job import Job
 from ..engine.motion import Motion
+from ..worker import Progress
 from . import copies
 from .reading import Reader, read_site
 
@@ -120,12 +122,7 @@ def _play(characters: list[Character], jobs: list[Job], crowd: Crowd, reader: Re
     names = [f"{each.armature.name} {n:03}" if scatter else each.armature.name for n, each in enumerate(characters, 1)]
     members = list(map(Member, names, (character.body for character in characters), jobs, worlds))
     stage = Stage(first.body.placement, jobs[0].seconds or 0.0, bystanders=(0j,) * scatter)
-
-    def play(progress: Progress) -> Played:
-        watched = replace(stage, progress=lambda share: progress(_PLANNING * share))
-        return play_crowd(members, crowd, site, watched, scatter)
-
-    return (yield play)
+    return (yield partial(play_crowd, members, crowd, site, stage, scatter, _PLANNING))
 
 
 def _own_ground(site: Site, character: Character) -> Any:
@@ -136,7 +133,7 @@ def _own_ground(site: Site, character: Character) -> Any:
 
 
 def _key(character: Character, motion: Motion, job: Job, share: float) -> Steps[None]:
-    yield lambda progress: progress(_PLANNING + (1 - _PLANNING) * share)
+    yield _PLANNING + (1 - _PLANNING) * share
     yield from key_motion(character, motion, current_scene().frame_start, job.fps or 0.0, job)
 
 

@@ -13,7 +13,7 @@ from ..blender.bake import Plan, plan
 from ..blender.changes import edited_ids, edited_ids_in_playback, ids_of
 from ..blender.scene import current_scene
 from ..blender.state import is_being_edited, update
-from ..blender.steps import Background, Steps
+from ..blender.steps import Background, Steps, dismiss_worker
 from ..engine.errors import HumansError
 from ..engine.export.route import Route, refused_route, route_of
 from ..engine.job.job import COMMAND_FIELDS, Job
@@ -102,7 +102,7 @@ class Watcher:
             self._switch_to(armature)
         key = _set_key(armature, job)
         planned = yield from plan(armature, job, self.plan, same_set)
-        self.route = yield lambda progress: route_of(planned.motion, planned.job)
+        self.route = route_of(planned.motion, planned.job)
         self.plan, self.error, self._set, self._prints_due = planned, "", key, True
         return planned
 
@@ -260,6 +260,7 @@ def register() -> None:
 
 def unregister() -> None:
     watcher.forget()
+    dismiss_worker()
     binding.listeners.remove(watcher.wake)
     for name, handler in _HANDLERS.items():
         getattr(bpy.app.handlers, name).remove(handler)

@@ -1,12 +1,11 @@
 """Blender runs no timers without a window, so these tests take the watcher's turns themselves."""
 
-import threading
+import time
 
 import bpy
 import pytest
 
 from humans_addon import api
-from humans_addon.blender.steps import Background, finish
 from humans_addon.ui.binding import job_of
 from humans_addon.ui.live import watcher
 
@@ -15,6 +14,7 @@ def settle():
     for _ in range(100_000):
         if watcher.turn() is None:
             return
+        time.sleep(0.002)
     pytest.fail("the watcher never comes to rest")
 
 
@@ -122,28 +122,6 @@ def test_a_bake_cancelled_after_any_step_leaves_the_scene_alone(settings, snapsh
         steps, sent = watcher.baking(settings.id_data), None
         for _ in range(count):
             work = steps.send(sent)
-            sent = work and work(lambda share: None)
+            sent = work(lambda share: None) if callable(work) else None
         steps.close()
         assert snapshot() == before
-
-
-def test_work_in_the_background_reports_its_share_and_stops_when_cancelled():
-    heard, stopped = threading.Event(), threading.Event()
-
-    def endless(progress):
-        try:
-            while True:
-                progress(0.5)
-                heard.set()
-        finally:
-            stopped.set()
-
-    def steps(work):
-        return (yield work)
-
-    running = Background(steps(endless))
-    while not heard.is_set():
-        assert not running.advance()
-    running.cancel()
-    assert running.share == 0.5 and stopped.wait(60)
-    assert finish(steps(lambda progress: progress(0.25)), lambda share: 2 * share) == 0.5

@@ -1,12 +1,12 @@
 """Key reduction: the few frames whose cubic spans stay close to every frame, and closest under a planted limb."""
 
-from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 
 from ...engine.body.body import SIDES
 from ...engine.maths.arrays import Array
+from ..steps import Steps
 from .action import Channels
 from .moves import Poser
 from .parts import leg_bones
@@ -19,7 +19,7 @@ _MANY_KEYS = 2_000_000  # Blender holds each key twice, in 72 bytes
 _THIN_SECONDS = 0.133
 
 
-def reducer(poser: Poser, channels: list[Channels]) -> Callable[[], list[Channels]]:
+def reducer(poser: Poser, channels: list[Channels]) -> Steps[list[Channels]]:
     """The work of choosing each property's keys, which needs no Blender. A property's components share their keys."""
     legs = {side: leg_bones(poser, side) | {""} for side in SIDES}
     down = {side: _in_contact(poser, (f"foot.{side}", f"knee.{side}")) for side in SIDES}
@@ -31,10 +31,15 @@ def reducer(poser: Poser, channels: list[Channels]) -> Callable[[], list[Channel
         return np.where(planted, _PLANTED, _FREE) / _lever(poser, item, bool(sides))
 
     tolerances = [tolerance(item) if len(item.values) > 1 else None for item in channels]
-    return lambda: [
-        item if within is None else replace(item, kept=key_frames(item.values, item.slopes, within))
-        for item, within in zip(channels, tolerances, strict=True)
-    ]
+    return _reduced(channels, tolerances)
+
+
+def _reduced(channels: list[Channels], tolerances: list[Array | None]) -> Steps[list[Channels]]:
+    reduced = []
+    for item, within in zip(channels, tolerances, strict=True):
+        reduced.append(item if within is None else replace(item, kept=key_frames(item.values, item.slopes, within)))
+        yield None
+    return reduced
 
 
 def thinned(poser: Poser, channels: list[Channels]) -> list[Channels]:

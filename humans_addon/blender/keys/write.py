@@ -53,7 +53,7 @@ def key_motion(character: Character, motion: Motion, frame_start: int, fps: floa
         choose_keys = reducer(poser, blended.channels) if job.reduce_keys else None
         channels = blended.channels if choose_keys else thinned(poser, blended.channels)
     if choose_keys:
-        channels = yield lambda progress: choose_keys()
+        channels = yield from choose_keys
     yield None
     with ExitStack() as undo:
         # Blender copies an action to play it, so it is checked while it is still small.

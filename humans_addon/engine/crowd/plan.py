@@ -2,7 +2,7 @@
 
 import math
 import random
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -40,8 +40,20 @@ class Played:
     notices: tuple[str, ...]
 
 
-def play_crowd(members: Sequence[Member], crowd: Crowd, site: Site, stage: Stage, scatter: bool = False) -> Played:
-    """Scattered members start anywhere on the site, already walking; the others from where they stand."""
+def play_crowd(
+    members: Sequence[Member],
+    crowd: Crowd,
+    site: Site,
+    stage: Stage,
+    scatter: bool,
+    share: float,
+    progress: Callable[[float], None],
+) -> Played:
+    """Scattered members start anywhere on the site, already walking; the others from where they stand.
+
+    `progress` hears from 0 up to `share`.
+    """
+    stage = replace(stage, progress=lambda done: progress(share * done))
     if site.area is None and not site.paths:
         motions = _own_jobs(members, stage)
     else:

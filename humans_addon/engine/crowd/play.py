@@ -33,6 +33,10 @@ class Member:
     world: World
 
 
+def _unheard(share: float) -> None:
+    pass
+
+
 @dataclass(frozen=True, eq=False)
 class Stage:
     """What all members share."""
@@ -41,7 +45,7 @@ class Stage:
     seconds: float
     field: Field | None = None
     bystanders: tuple[complex, ...] = ()  # characters that only stand there
-    progress: Callable[[float], None] = lambda share: None
+    progress: Callable[[float], None] = _unheard
 
     @property
     def steps(self) -> int:
