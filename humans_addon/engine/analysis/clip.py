@@ -29,6 +29,7 @@ class Clip:
     skinned: bool = True  # without a skin the soles, and so the floor, are a guess
     ground: Ground | None = None  # the world's surfaces, if they are known
     among_obstacles: bool = False  # it crawls, climbs or swings
+    jumps: bool = False  # it is known to
 
     @classmethod
     def of(cls, motion: Motion, first_frame: int = 0, world: World | None = None) -> "Clip":
@@ -36,7 +37,8 @@ class Clip:
         fps = (len(times) - 1) / float(times[-1] - times[0]) if len(times) > 1 else 1.0
         contacts = tuple(replace(c, start=c.start - times[0], end=c.end - times[0]) for c in motion.contacts)
         clip = cls(motion.body, fps, first_frame + np.arange(len(times)), motion.positions, motion.rotations, contacts)
-        return replace(clip.within(world), among_obstacles=any(each.gait != "walk" for each in motion.stretches))
+        gaits = {stretch.gait for stretch in motion.stretches}
+        return replace(clip.within(world), among_obstacles=bool(gaits - {"walk", "jump"}), jumps="jump" in gaits)
 
     def within(self, world: World | None) -> "Clip":
         return self if world is None or world.triangles is None else replace(self, ground=Ground.of(world, self.body))

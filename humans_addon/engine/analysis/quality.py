@@ -17,6 +17,7 @@ from .footing import Footing, find_footing
 from .readings import ADULT_LEG, LIMITS, PACE, Reading
 from .smoothness import smoothness_readings
 from .strides import Stride, find_strides, gait_figures
+from .weight import Weight
 
 FOOT_FIGURES = ("slide_mm", "drift_mm", "twist_deg", "sink_mm", "hover_mm", "arrive_mps", "land_mps")
 SHORT_LOOP = 4.0  # seconds; a loop up to this long is repeated, as it may hold no whole stride of either foot
@@ -48,18 +49,25 @@ class Scan:
         return find_strides(self.cycling.clip)
 
     @cached_property
+    def weight(self) -> Weight:
+        return Weight(self.footing)
+
+    @cached_property
     def readings(self) -> list[Reading]:
-        return [*foot_readings(self.footing), *smoothness_readings(self.footing.clip)]
+        return [*foot_readings(self.footing), *smoothness_readings(self.footing.clip), *self.weight.readings()]
 
     def figures(self) -> dict[str, Any]:
         """Each figure at its worst; None where the clip holds nothing to take it from."""
         down = np.array([foot.down for foot in self.footing.feet])
         knees = np.array([self.clip.bend("thigh", "shin", "foot", side) for side in SIDES])
         taken = dict.fromkeys(reading.figure for reading in self.readings)
+        falls = [reading.value for reading in self.readings if reading.figure == "flight_g"]
         figures: dict[str, Any] = {
             **{name: self._worst(name) for name in (*FOOT_FIGURES, "legs_mm", "knee_dps", "stretch_pct")},
             **{name: self._worst(name) for name in ("kink", "grasp_mm") if name in taken},
             "accel": {name.removeprefix("accel."): self._worst(name) for name in taken if name.startswith("accel.")},
+            "unsupported": self._worst("unsupported"),
+            "flight_g": [min(falls), max(falls)] if falls else None,
             "knee_deg": [knees.min(), knees.max()],
             "stance": down.mean(),
             "airborne": 1 - down.any(0).mean(),
@@ -78,12 +86,13 @@ class Scan:
 
     def _faults(self) -> Iterator[dict[str, Any]]:
         pace = max(1.0, float(length(self.footing.clip.velocity).max()) / PACE)
+        jumps = any(reading.figure == "flight_g" for reading in self.readings) or self.clip.jumps
         adult = ADULT_LEG[0] <= self.clip.body.leg <= ADULT_LEG[1]
         for reading in self.readings:
             limit = LIMITS.get(reading.figure)
             if limit is None or (limit.paced and not adult):
                 continue
-            bound = limit.value * (pace if limit.paced else 1)
+            bound = (limit.jumping if jumps and limit.jumping else limit.value) * (pace if limit.paced else 1)
             if limit.lenient and (self.clip.among_obstacles or not adult):
                 bound = limit.lenient
             if not (reading.value >= bound if limit.least else reading.value <= bound):  # so that NaN is a fault too

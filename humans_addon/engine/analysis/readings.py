@@ -1,5 +1,6 @@
 """A reading is one figure at one place and time. A fault is a reading beyond its limit."""
 
+import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -29,6 +30,7 @@ class Limit(NamedTuple):
     least: bool = False  # the figure must stay above the value
     paced: bool = False  # set for an adult at up to `PACE`, and growing with the speed beyond it
     lenient: float | None = None  # the value on a body that is no adult's, and among obstacles
+    jumping: float | None = None  # and in a clip with a jump
 
 
 PACE = 3.5  # m/s
@@ -43,14 +45,14 @@ LIMITS = {
     "sink_mm": Limit("In the ground", "mm", 10, lenient=25),
     "hover_mm": Limit("Hovering", "mm", 10, lenient=25),
     "arrive_mps": Limit("Lands rising", "m/s", 0.01),
-    "land_mps": Limit("Landing speed", "m/s", 0.9, paced=True),
+    "land_mps": Limit("Landing speed", "m/s", 0.9, paced=True, jumping=math.inf),
     "legs_mm": Limit("Gap between legs", "mm", 50, least=True),
     "jump_deg": Limit("Jump in angle", "°", 0),
     "jump_mm": Limit("Jump in place", "mm", 0),
-    "kink": Limit("Kink", "", 2),
+    "kink": Limit("Kink", "", 2, jumping=4),
     "stretch_pct": Limit("Leg stretch", "%", 0.1),
-    "knee_dps": Limit("Knee speed", "°/s", 800, paced=True),
-    "accel.pelvis": Limit("Pelvis acceleration", "m/s²", 30, paced=True),
-    "accel.knee": Limit("Knee acceleration", "m/s²", 75, paced=True),
-    "accel.ankle": Limit("Ankle acceleration", "m/s²", 110, paced=True),
+    "knee_dps": Limit("Knee speed", "°/s", 800, paced=True, jumping=1100),
+    "accel.pelvis": Limit("Pelvis acceleration", "m/s²", 30, paced=True, jumping=45),
+    "accel.knee": Limit("Knee acceleration", "m/s²", 75, paced=True, jumping=130),
+    "accel.ankle": Limit("Ankle acceleration", "m/s²", 110, paced=True, jumping=150),
 }

@@ -16,6 +16,14 @@ def padded(values: Array, count: int) -> Array:
     return np.concatenate([values[:1].repeat(count, axis=0), values, values[-1:].repeat(count, axis=0)])
 
 
+def gaussian(values: Array, sigma: float) -> Array:
+    """A Gaussian low-pass, whose width is in samples. The ends are held."""
+    reach = round(4 * sigma)
+    weights = np.exp(-0.5 * (np.arange(-reach, reach + 1) / sigma) ** 2)
+    wide = padded(values, reach)
+    return sum(weight * wide[shift : shift + len(values)] for shift, weight in enumerate(weights)) / weights.sum()
+
+
 def nearby_peak(values: Array, reach: int) -> Array:
     """The largest value within `reach` samples of each one."""
     peak, covered, width = padded(values, reach), 1, 2 * reach + 1

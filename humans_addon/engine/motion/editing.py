@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..body.body import LEG, SIDES
-from ..maths import limb, quaternion
-from ..maths.arrays import UP, Array, length, point_of
-from ..maths.signals import mix
+from ..body.body import SIDES
+from ..body.kinematics import bent_legs, leg_joints
+from ..maths import quaternion
+from ..maths.arrays import UP, Array, point_of
+from ..maths.signals import Resampler, mix, ramp, smoothstep
 from .motion import Contact, Motion
 
 _BY_FRAME = ("times", "pelvis", "local", "travel", "heading", "bone_stretch", "phase", "running")
@@ -29,6 +30,27 @@ def sampled(motion: Motion, frames: Array) -> Motion:
     """These frames, by index or by mask. All its contacts and events stay."""
     signals = {name: getattr(motion, name) for name in _BY_FRAME}
     return replace(motion, **{name: signal[frames] for name, signal in signals.items() if signal is not None})
+
+
+def resampled(motion: Motion, times: Array) -> Motion:
+    """A motion of an even rate, read between its frames. All its contacts and events stay."""
+    count = len(motion.times)
+    frames = np.interp(times, motion.times, np.arange(count))
+    resampler = Resampler(frames + 1, count + 2)
+
+    def read(signal: Array) -> Array:
+        # It goes on steadily beyond either end, so that its speed there is kept.
+        padded = np.concatenate([[2 * signal[0] - signal[1]], signal, [2 * signal[-1] - signal[-2]]])
+        return resampler(padded.T).T
+
+    return replace(
+        sampled(motion, np.rint(frames).astype(int)),
+        times=times,
+        pelvis=read(motion.pelvis),
+        local=quaternion.normalised(read(quaternion.continuous(motion.local))),
+        travel=read(motion.travel),
+        heading=read(motion.heading),
+    )
 
 
 def delayed(motion: Motion, seconds: float) -> Motion:
@@ -119,13 +141,20 @@ def mixed(own: Motion, other: Motion, share: Array) -> Motion:
 
 def planted(motion: Motion, feet: Feet) -> Motion:
     """With the legs bent to put the feet there. Each knee keeps its direction."""
-    body, local = motion.body, motion.local.copy(order="K")
-    thighs, shins, ankles = ([body.index(segment, side) for side in SIDES] for segment in LEG)
-    upper, lower, hips = length(body.offsets[shins]), length(body.offsets[ankles]), motion.positions[:, thighs]
-    reach = length(motion.positions[:, ankles] - hips)
-    frame = limb.frame_of(motion.rotations[:, thighs], reach, upper, lower, limb.KNEE)
-    thigh, knee = limb.solve(quaternion.rotate(quaternion.inverse(frame), feet.ankles - hips), upper, lower, limb.KNEE)
-    thigh = quaternion.multiply(frame, thigh)
-    local[:, thighs], local[:, shins] = quaternion.relative(motion.rotations[:, :1], thigh), knee
-    local[:, ankles] = quaternion.relative(quaternion.multiply(thigh, knee), feet.rotations)
+    joints, local = leg_joints(motion.body), motion.local.copy(order="K")
+    ankles = feet.ankles - motion.positions[:, joints[0]]
+    local[:, joints] = bent_legs(motion.body, local[:, 0], local[:, joints], ankles, feet.rotations)
     return replace(motion, local=local)
+
+
+def inertialized(offset: Array, frame: int, way: int, frames: float, slowing: float) -> Array:
+    """Inertialization: a signal that takes over the value and the rate that `offset` has on a frame, and dies away.
+
+    It runs forward in time if `way` is 1 and backward if it is -1, and is zero on the other side, where `offset` is
+    read. The value is gone after so many `frames`, and the rate after `slowing` frames. Time is the first axis.
+    """
+    value, near, far = offset[frame], offset[frame - way], offset[frame - 2 * way]
+    rate = 1.5 * value - 2 * near + 0.5 * far
+    away = way * (np.arange(len(offset)) - frame).reshape(-1, *[1] * value.ndim)
+    left = value * (1 - smoothstep(ramp(away / frames))) + rate * away * (1 - ramp(away / slowing)) ** 2
+    return left * (away > 0)

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from ..body.body import Body
-from ..maths import quaternion
+from ..body.kinematics import absolute_rotations, joint_positions
 from ..maths.arrays import Array, Point
 from .notice import Notice
 
@@ -43,7 +43,7 @@ class Event:
 class Stretch:
     """A span of time in one gait."""
 
-    gait: str  # "walk", "crawl", "climb" or "swing"
+    gait: str  # "walk", "crawl", "climb", "swing" or "jump"
     start: float
     end: float
 
@@ -70,22 +70,12 @@ class Motion:
     @cached_property
     def rotations(self) -> Array:
         """[frames, joints, 4] each joint's absolute rotation."""
-        rotations = self.local.copy(order="K")
-        for index, joint in enumerate(self.body.joints[1:], 1):
-            rotations[:, index] = quaternion.multiply(rotations[:, joint.parent], self.local[:, index])
-        return rotations
+        return absolute_rotations(self.body, self.local)
 
     @cached_property
     def positions(self) -> Array:
         """[frames, joints, 3] each joint's position."""
-        positions = np.empty((len(self.body.joints), 3, len(self.times))).transpose(2, 0, 1)
-        positions[:, 0] = self.pelvis
-        for index, joint in enumerate(self.body.joints[1:], 1):
-            offset = quaternion.rotate(self.rotations[:, joint.parent], self.body.offsets[index])
-            if self.bone_stretch is not None:
-                offset *= self.bone_stretch[:, index, None]
-            positions[:, index] = positions[:, joint.parent] + offset
-        return positions
+        return joint_positions(self.body, self.pelvis, self.rotations, self.bone_stretch)
 
     @cached_property
     def digest(self) -> str:

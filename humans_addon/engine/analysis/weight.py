@@ -1,0 +1,177 @@
+"""Whether a clip's contacts can carry it: inverse dynamics of the body's point masses.
+
+On each frame their accelerations and gravity ask for a force, and for a moment about the centre of mass. A foot or a
+knee may push within its friction cone, and a hand may push or pull in any direction. What the best such forces leave
+over is *unsupported*: an invisible wire would have to supply it. Forces are in body weights, and a moment counts as the
+force that gives it at one leg's length.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from ..body.body import SIDES
+from ..body.mass import GRAVITY, SHARES, point_masses
+from ..maths import quaternion
+from ..maths.arrays import FORWARD, UP, Array, cross, length, unit
+from ..maths.nnls import nnls
+from .clip import Clip
+from .footing import Footing
+from .readings import Reading, peak
+from .signals import gaussian, nearby_peak, padded, spans
+
+SMOOTHING = 0.05  # seconds; a contact counts for twice this longer at either end, as its force is spread that far
+WINDOW = 0.3  # seconds over which what is unsupported is averaged
+SHORTEST_FLIGHT = 0.25  # seconds
+FRICTION = 1.0
+RATE = 60  # frames a second at which the forces are found, at most
+CHUNK = 4000  # frames solved at once
+# Metres, on the standard leg. A sole is generous, so that the measure errs toward accepting.
+HALF_SOLE, BEYOND_SOLE, TOELESS_FOOT, HALF_KNEE = 0.05, 0.07, 0.15, 0.05
+SLOW_FOOT = 0.4, 0.2  # a foot that nobody reports bears while slower than this m/s, plus this share of the pelvis's
+
+_CONE = np.array([(FRICTION * np.cos(angle), FRICTION * np.sin(angle), 1) for angle in np.arange(8) * np.pi / 4])
+_ANY_WAY = np.concatenate([np.eye(3), -np.eye(3)])
+_PATCH = np.array([(1, 1, 0), (1, -1, 0), (-1, -1, 0), (-1, 1, 0)])
+
+
+class Support(NamedTuple):
+    """A limb that can bear weight."""
+
+    limb: str
+    down: Array  # [frames]
+    corners: Array  # [frames, corners, 3] in order round its outline
+    ways: Array  # [directions, 3] of the forces that it can take
+
+
+@dataclass(frozen=True, eq=False)
+class Weight:
+    footing: Footing
+
+    @property
+    def clip(self) -> Clip:
+        return self.footing.clip
+
+    @cached_property
+    def centre(self) -> Array:
+        """`[frames, 3]` the centre of mass."""
+        return SHARES @ self._masses
+
+    @cached_property
+    def supports(self) -> list[Support]:
+        return list(_supports(self.footing))
+
+    @property
+    def forces(self) -> dict[str, Array]:
+        """`[frames, 3]` on each limb. Where several could share a load, this is one way of doing so."""
+        return self._solved[0]
+
+    @property
+    def remainder(self) -> Array:
+        """`[frames]` what is unsupported. Nothing is known of the first and last 0.2 s."""
+        return self._solved[1]
+
+    def readings(self) -> Iterator[Reading]:
+        clip = self.clip
+        if clip.times[-1] <= 8 * SMOOTHING or clip.fps * SMOOTHING < 0.5:
+            return
+        width = round(WINDOW * clip.fps)
+        mean = np.convolve(padded(self.remainder, width), np.ones(width) / width, "same")[width:-width]
+        yield peak("unsupported", "body", mean)
+        for first, stop in spans(~np.any([support.down for support in self.supports], axis=0)):
+            if stop - first >= max(SHORTEST_FLIGHT * clip.fps, 3):
+                falling = -2 * np.polyfit(clip.times[: stop - first], self.centre[first:stop, 2], 2)[0]
+                yield Reading("flight_g", "body", first, falling / GRAVITY)
+
+    @cached_property
+    def _masses(self) -> Array:
+        return point_masses(self.clip.body, self.clip.positions)
+
+    @cached_property
+    def _solved(self) -> tuple[dict[str, Array], Array]:
+        clip, count = self.clip, len(self.clip)
+        sigma = SMOOTHING * clip.fps
+        frames = np.arange(0, count, max(round(clip.fps / RATE), 1))
+        centre, wrench = (part[frames] for part in self._wrench(sigma))
+        forces = np.zeros((len(self.supports), len(frames), 3))
+        left = length(wrench[:, :3]) ** 2 + length(wrench[:, 3:]) ** 2
+        bearing = np.array([nearby_peak(support.down, round(2 * sigma))[frames] for support in self.supports])
+        for limbs in np.unique(bearing[:, bearing.any(0)], axis=1).T:
+            alike = np.flatnonzero((limbs == bearing.T).all(1))
+            for rows in np.array_split(alike, len(alike) // CHUNK + 1):
+                columns = [self._columns(self.supports[i], frames[rows], centre[rows]) for i in np.flatnonzero(limbs)]
+                weights = nnls(np.concatenate(columns, axis=1), wrench[rows])
+                splits = np.cumsum([part.shape[1] for part in columns])[:-1]
+                borne = np.array(
+                    [np.einsum("fc,fcr->fr", *pair) for pair in zip(np.split(weights, splits, 1), columns, strict=True)]
+                )
+                forces[np.ix_(limbs, rows)] = borne[..., :3]
+                left[rows] = np.square(wrench[rows] - borne.sum(0)).sum(1)
+
+        def every_frame(values: Array) -> Array:
+            return np.interp(np.arange(count), frames, values)
+
+        remainder, edge = every_frame(np.sqrt(left)), max(round(4 * sigma), 1)
+        remainder[:edge] = remainder[-edge:] = 0
+        by_limb = zip(self.supports, forces, strict=True)
+        return {each.limb: np.stack([*map(every_frame, own.T)], axis=1) for each, own in by_limb}, remainder
+
+    def _wrench(self, sigma: float) -> tuple[Array, Array]:
+        """The smoothed centre of mass, and `[frames, 6]` the force and the moment that the motion asks for."""
+        clip, masses = self.clip, gaussian(self._masses, sigma)
+        pull = np.broadcast_to(UP, masses.shape)
+        if len(clip) > 1:
+            pull = pull + np.gradient(np.gradient(masses, axis=0), axis=0) * clip.fps**2 / GRAVITY
+        centre = SHARES @ masses
+        moment = SHARES @ cross(masses - centre[:, None], pull) / clip.body.leg
+        return centre, np.concatenate([SHARES @ pull, moment], axis=1)
+
+    def _columns(self, support: Support, frames: Array, centre: Array) -> Array:
+        """`[frames, corners * directions, 6]` the wrench of a unit push at each corner in each direction."""
+        arms = (support.corners[frames] - centre[:, None])[:, :, None] / self.clip.body.leg
+        moments = cross(arms, support.ways)
+        return np.concatenate([np.broadcast_to(support.ways, moments.shape), moments], -1).reshape(len(frames), -1, 6)
+
+
+def _supports(footing: Footing) -> Iterator[Support]:
+    clip = footing.clip
+
+    def reported(limb: str) -> Array:
+        down = np.zeros(len(clip), bool)
+        for contact in (each for each in clip.contacts if each.limb == limb):
+            down[np.searchsorted(clip.times, contact.start) : np.searchsorted(clip.times, contact.end, "right")] = True
+        return down
+
+    for side in SIDES:
+        down = reported(f"foot.{side}") if clip.contacts else _slow(clip, side)
+        yield Support(f"foot.{side}", down, _sole(clip, side), _CONE)
+    for side in SIDES:
+        if (down := reported(f"hand.{side}")).any():
+            yield Support(f"hand.{side}", down, clip.at("hand", side)[:, None], _ANY_WAY)
+        if (down := reported(f"knee.{side}")).any():
+            yield Support(f"knee.{side}", down, clip.at("shin", side)[:, None] + HALF_KNEE / clip.scale * _PATCH, _CONE)
+
+
+def _slow(clip: Clip, side: str) -> Array:
+    if len(clip) < 2:
+        return np.ones(len(clip), bool)
+    joints = [0, *clip.body.chain("foot", side), *clip.body.chain("toe", side)[:1]]
+    speeds = length(np.gradient(gaussian(clip.positions[:, joints], 0.015 * clip.fps), axis=0)) * clip.fps
+    return speeds[:, 1:].min(1) < SLOW_FOOT[0] + SLOW_FOOT[1] * speeds[:, 0]
+
+
+def _sole(clip: Clip, side: str) -> Array:
+    size, ankle = 1 / clip.scale, clip.at("foot", side)
+    if clip.body.chain("toe", side):
+        ahead = clip.at("toe", side) - ankle
+    else:
+        turned = clip.rotations[:, clip.body.index("foot", side)]
+        ahead = quaternion.rotate(turned, unit(FORWARD - 0.5 * UP)) * TOELESS_FOOT * size
+    along = unit(ahead * [1, 1, 0])
+    across = cross(UP, along) * HALF_SOLE * size
+    heel = ankle - (along + UP) * BEYOND_SOLE * size
+    tip = ankle + ahead + along * BEYOND_SOLE * size
+    return np.stack([heel + across, heel - across, tip - across, tip + across], axis=1)
