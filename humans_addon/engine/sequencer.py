@@ -13,6 +13,7 @@ from typing import TypeAlias
 import numpy as np
 
 from .actions.action import Action, Context, Meter
+from .actions.jump.plan import plan_jump
 from .actions.locomotion.action import Locomotion
 from .actions.traverse.go import plan_go
 from .body.body import Body
@@ -27,7 +28,7 @@ from .scene.world import World
 Planner: TypeAlias = Callable[[Locomotion, Command], tuple[list[Action], Locomotion]]
 
 # Locomotion obeys every other command by itself.
-PLANNERS: dict[str, Planner] = {"go": plan_go}
+PLANNERS: dict[str, Planner] = {"go": plan_go, "jump": plan_jump}
 
 
 class Sequencer:

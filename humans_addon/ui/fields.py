@@ -20,6 +20,7 @@ _SYMBOLS = {"degrees": "°", "metres": "m", "seconds": "s", "metres a second": "
 # Where an optional number starts once it is switched on, and how far it can be dragged. Typing goes to the limit.
 _STARTS = {"speed": 1.2, "seconds": 3.0, "distance": 3.0, "by": 90.0, "end": 3.0, "height": 1.75, "arrive": 5.0}
 _DRAG_LIMITS = {"speed": (0.3, 7.0), "by": (-360.0, 360.0), "direction": (-180.0, 180.0), "height": (0.5, 3.0)}
+_OF_A_COMMAND = {"height": (0.25, (0.05, 0.5))}  # the same two, where the job has a field of that name too
 _HINTS = {
     "walk": "Walk, for a time, for a distance or until the next command",
     "run": "Run, for a time, for a distance or until the next command",
@@ -28,6 +29,7 @@ _HINTS = {
     "turn": "Turn, while moving or on the spot",
     "follow": "Walk along a curve, or keep up with an animated object",
     "go": "Find a way through the world to an object or a point",
+    "jump": "Jump from a stand or in stride: up by a height, or to an object or a point",
     "living": "Breathe and shift weight while standing",
     "hold": "Stand perfectly still",
     "hips": "The hips carry the character through the scene",
@@ -73,7 +75,7 @@ def setting(name: str, declared: Setting, default: float, update: Callable[..., 
         return props.BoolProperty(name=label, description=description, default=bool(default), update=update, **KEPT)
     # Blender's own units would scale metres with the scene, so the unit goes in the label.
     symbol = _SYMBOLS.get(declared.unit)
-    soft_min, soft_max = _DRAG_LIMITS.get(name, (declared.low, declared.high))
+    soft_min, soft_max = _handling(name, declared)[1]
     return props.FloatProperty(
         name=f"{label} ({symbol})" if symbol else label,
         description=f"{description} ({declared.unit})",
@@ -89,12 +91,17 @@ def setting(name: str, declared: Setting, default: float, update: Callable[..., 
     )
 
 
+def _handling(name: str, declared: Setting) -> tuple[float, tuple[float, float]]:
+    usual = _STARTS.get(name, declared.low), _DRAG_LIMITS.get(name, (declared.low, declared.high))
+    return _OF_A_COMMAND.get(name, usual) if declared.group == "Command" else usual
+
+
 def numbers(kind: type, declared: dict[str, Setting]) -> dict[str, Any]:
     """The numbers of one of the job's dataclasses. One that may be None gets a switch."""
     defaults, made = {item.name: item.default for item in fields(kind)}, {}
     for name, about in declared.items():
         default: Any = defaults[name]
-        made[name] = setting(name, about, _STARTS.get(name, about.low) if default is None else default)
+        made[name] = setting(name, about, _handling(name, about)[0] if default is None else default)
         made |= switch(name, about.description) if default is None else {}
     return made
 

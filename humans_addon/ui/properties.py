@@ -51,6 +51,7 @@ HumansCommand = group(
         "path": scene_object("Path", "A curve, or an animated object whose timing the character keeps"),
     }
     | numbers(Command, limits.COMMAND_NUMBERS)
+    | switch("to", "Jump to an object or a point")
     | place("to", "Where to go")
     | switch("face", "Turn toward an object or a point")
     | place("face", "What to turn toward")

@@ -43,6 +43,7 @@ class State:
     busy_until: float  # no command takes effect before this time
     speed: float = 0.0  # along the heading
     running: bool = False
+    crouch: float = 0.0  # how much lower than its gait it is, after a hard landing
     foot: int = 0  # the side that lands at `time`, if it moves: 0 left, 1 right
 
 

@@ -12,6 +12,7 @@ def caption(command: Command) -> str:
         command.do.title(),
         command.path is not None and _named(command.path),
         command.to is not None and f"to {_named(command.to)}",
+        command.height is not None and f"{command.height:.3g} m high",
         command.arrive is not None and f"by {command.arrive:.4g} s",
         command.speed is not None and f"{command.speed:.3g} m/s",
         command.direction and f"toward {command.direction:.4g}°",

@@ -18,6 +18,7 @@ COMMAND_FIELDS: dict[str, tuple[str, ...]] = {
     "turn": ("by", "face"),
     "follow": ("path", "speed", "face"),
     "go": ("to", "speed", "arrive", "face"),
+    "jump": ("height", "to"),
 }
 COMMON_FIELDS = ("at", "style", "gait")
 DEFAULT_FPS = 30.0  # without a scene to give one
@@ -45,6 +46,7 @@ class Command:
     arrive: float | None = None  # the time at which to stand at `to`
     style: Style | None = None  # holds from this command on; None: as before
     gait: Mapping[str, float] = field(default_factory=dict)  # settings that hold from this command on
+    height: float | None = None  # of a jump: how far the pelvis rises in flight
 
 
 @dataclass(frozen=True)

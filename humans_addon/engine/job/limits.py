@@ -27,6 +27,7 @@ COMMAND_NUMBERS = {
     "distance": Setting("Command", "metres", 0.0, 25_000.0, "How far it goes"),
     "by": Setting("Command", "degrees", -36_000.0, 36_000.0, "How far to turn; positive is to the left"),
     "arrive": Setting("Command", "seconds", 0.0, MAX_SECONDS, "When to stand there; this sets the speed and the gait"),
+    "height": Setting("Command", "metres", 0.02, 100.0, "How far the pelvis rises in flight; else what suits the legs"),
 }
 FOOTPRINT_NUMBERS = {
     "yaw": Setting("Footprint", "degrees", -36_000.0, 36_000.0, "Where the foot points, from world X toward Y"),
@@ -40,6 +41,6 @@ TARGET_NUMBERS = {
 }
 
 # A command takes at most one field of each group.
-EXCLUSIVE_FIELDS = (("seconds", "distance"), ("by", "face"), ("speed", "arrive"))
+EXCLUSIVE_FIELDS = (("seconds", "distance"), ("by", "face"), ("speed", "arrive"), ("height", "to"))
 # A command of this kind needs one of these fields.
 NEEDED_FIELDS = {"wait": ("seconds",), "turn": ("by", "face"), "follow": ("path",), "go": ("to",)}

@@ -97,12 +97,18 @@ class Ground:
         return found
 
     def remembered(self, question: Hashable, answer: Callable[[], Answer]) -> Answer:
-        """A job is planned several times over, to find its length and to choose its stops. Each asks the same."""
+        """A stop is chosen from several plans, and each asks the same."""
         if (found := self._answers.get(question)) is None:
             if len(self._answers) > _REMEMBERED:
                 self._answers.clear()
             found = self._answers[question] = answer()
         return found
+
+    def afresh(self) -> "Ground":
+        """The same ground, which remembers its answers apart."""
+        ground = copy.copy(self)
+        ground._answers = {}
+        return ground
 
     def with_headroom(self, headroom: float) -> "Ground":
         """The same ground, for a body that ducks."""

@@ -13,7 +13,13 @@ from ...engine.maths.arrays import Array
 from ..live import watcher
 from .lines import Colour, draw_lines, drawn_armature, line_batch
 
-_GAITS = {"walk": (0.95, 0.95, 0.9), "crawl": (0.4, 0.9, 0.4), "climb": (0.8, 0.5, 1.0), "swing": (1.0, 0.5, 0.8)}
+_GAITS = {
+    "walk": (0.95, 0.95, 0.9),
+    "crawl": (0.4, 0.9, 0.4),
+    "climb": (0.8, 0.5, 1.0),
+    "swing": (1.0, 0.5, 0.8),
+    "jump": (1.0, 0.85, 0.2),
+}
 _MISSED = (1.0, 0.3, 0.25)
 _HIDDEN_ALPHA = 0.25  # of a line behind something
 _LABEL_SIZE, _LABEL_ROOM = 12, 22  # pixels at a scale of 1

@@ -18,6 +18,7 @@ _ICONS = {
     "turn": "FILE_REFRESH",
     "follow": "CURVE_BEZCURVE",
     "go": "TRACKER",
+    "jump": "SPHERECURVE",
 }
 _LISTS = [("commands", "Commands", ""), ("targets", "Targets", "")]
 
@@ -49,8 +50,9 @@ class HUMANS_OT_add_command(CharacterOperator):
         item.do, item.use_seconds = self.do, "seconds" in COMMAND_FIELDS[self.do]
         if self.do == "follow":
             item.path = _selected_object(context)
-        elif self.do == "go":
+        elif self.do in ("go", "jump"):
             item.to_object, item.to_point = _selected_object(context), context.scene.cursor.location
+            item.use_to = item.to_object is not None
 
 
 class HUMANS_OT_add_target(CharacterOperator):

@@ -5,31 +5,36 @@ import math
 from collections.abc import Callable
 from dataclasses import replace
 
-from ...job.job import Command
+import numpy as np
+
+from ...job.job import Command, Place
 from ...job.timeline import CommandQueue
-from ...maths.arrays import Array, vectors
-from ...maths.plane import flat, raised
+from ...maths.arrays import Array, point_of, vectors
+from ...maths.plane import ahead, flat, raised
 from ...maths.signals import Resampler
-from ...motion import Kind, Motion, Notice
+from ...motion import Contact, Kind, Motion, Notice
 from ...scene.ground import Ground
+from ...style.settings import SETTINGS
 from ..action import Context, State
 from .build import Build
 from .plans.director import Director
 from .plans.orders import Orders
 from .plans.plan import Plan
+from .plans.run_up import next_take_off, run_up
 from .poses.feet import footing
 from .poses.pose import pose
-from .record import Recorder
+from .record import Recorder, contact_of
 from .steps.footholds import Placer
-from .steps.footprints import Editor
+from .steps.footprints import Editor, edited
 from .steps.step import phases
 from .steps.walker import Walker
 from .timeline import TAPS, Timeline
-from .travel.survey import Terrain
-from .travel.travel import FLOOR, Intent, Travel
+from .travel.survey import Shelf, Terrain
+from .travel.travel import FLOOR, HEADING, LAG, Intent, Travel
 from .units import RATE, Clock
 
 OFF_THE_GROUND = 0.1  # legs: a character that starts further from the ground is told so
+SAME_SPEED = 0.01  # metres a second
 SHARED_STEPS = 6  # beyond a footprint, that have to be planned before it can be met
 
 
@@ -82,8 +87,16 @@ class Locomotion:
         travel = Travel.steadily(intent, floor, place, calm=False)
         clock = Clock(state.time, build.pace)
         orders = Orders(build, context.world, context.body.placement, clock)
-        plan = Plan.first(walker, state.gait, intent, travel, state.foot)
-        return Locomotion(context, Director(plan, context.job, orders, clock.tick(state.busy_until)), state.steps)
+        behind = Shelf(place, -ahead(state.heading), floor)  # it has come through the air
+        past = replace(walker, terrain=walker.terrain.shelved(behind)) if state.speed else walker
+        plan = Plan.first(past, state.gait, intent, travel, state.foot)
+        if state.crouch:  # it rises as it would from one style into another
+            low = replace(state.gait, crouch=SETTINGS["crouch"].clamped(state.gait.crouch + state.crouch / build.size))
+            plan = replace(plan, fading=((low, 0),))
+        walk = Locomotion(context, Director(plan, context.job, orders, clock.tick(state.busy_until)), state.steps)
+        if plan.renewal is not None:
+            walk._switch(replace(plan, walker=walker).toward(intent, 0), 0)
+        return walk
 
     def fork(self) -> "Locomotion":
         """A copy on which to try something out."""
@@ -99,6 +112,11 @@ class Locomotion:
     @property
     def build(self) -> Build:
         return self.plan.build
+
+    @property
+    def intent(self) -> Intent:
+        """What it would go on doing, in the gait's units."""
+        return self.plan.intent_at(self.now)
 
     @property
     def done(self) -> float:
@@ -156,6 +174,59 @@ class Locomotion:
         while command := self.next_command(math.inf, CommandQueue(())):
             self.obey(command)
 
+    def wait_until_done(self) -> None:
+        self.now = max(self.now, self._director.order.finish)
+
+    def restyle(self, command: Command) -> None:
+        """Takes the style and the gait settings of a command that another action obeys."""
+        self._switch(self._director.restyled(self.plan, command, self.now), self.now)
+
+    def carry_on(self, intent: Intent) -> None:
+        """Takes up the speed and the gait that it had before another action."""
+        own = self.plan.intent
+        if abs(intent.velocity - own.velocity) > SAME_SPEED:
+            self._switch(self.plan.toward(replace(intent, heading=own.heading), self.now), self.now)
+
+    def where(self, place: Place, time: float | None = None) -> Array:
+        """In the body's frame, at that time or now."""
+        points = self.context.world.where(place, np.array([time or self.clock.time(self.now)]))
+        return self.context.body.placement.from_world(points)[0]
+
+    def head_for(self, goal: Array) -> tuple[Array, complex]:
+        """Turns toward a point on the move. Returns the place from which it then goes straight, and the direction."""
+        self.obey(Command("turn", face=point_of(self.context.body.placement.to_world(goal))))
+        travel, heading = self.plan.travel, self.plan.intent.heading
+        turning = np.abs(travel.steered[HEADING, self.now - travel.first :] - heading) > 1e-9
+        tick = self.now + int(turning.argmin())
+        place, velocity, _ = travel.controller(tick)
+        place -= LAG * velocity * ahead(heading)  # the body is behind its controller
+        return raised(place, travel.at(travel.floor, tick / RATE).real) * self.build.size, ahead(heading)
+
+    def arrive(self, spot: complex | None = None, limit: complex | None = None) -> int:
+        """Ends on a step in stride, and returns its number.
+
+        That is the next that can be. With a `spot`, the ball of its foot lands there, or else short of the `limit`.
+        """
+        size, plan = self.build.size, replace(self.plan, intent=self.intent)
+        if spot is None or limit is None:
+            plan, number = next_take_off(plan, self.now)
+        else:
+            plan, number = run_up(plan, self.now, spot / size, limit / size)
+        self._switch(plan, self.now)
+        self.end = self.clock.time(next(step.land for step in plan.steps if step.number == number) * RATE + 1e-6)
+        self._unmet = None
+        return number + self._steps_before
+
+    def contact(self, number: int) -> Contact:
+        """Of the step with this number, which the latest plan has, with the next one of that foot."""
+        if self._unmet is None:
+            self._fit_footprints()
+        steps = [
+            step for step in edited(self.plan.steps, self._timeline.edits) if step.number >= number - self._steps_before
+        ]
+        lift = next(step.lift for step in steps[1:] if step.side == steps[0].side)
+        return contact_of(steps[0], lift, self.build, self.clock, self._steps_before)
+
     def halt(self) -> tuple[Array, float]:
         """The place and the heading at which the character would stand if it stopped now."""
         travel = self._director.halted(self.now).travel
@@ -204,6 +275,11 @@ class Locomotion:
     def forget(self, time: float) -> None:
         """Nothing before this time will be asked for again."""
         self._timeline.forget(math.floor(self.clock.own(time) * RATE))
+
+    def _switch(self, plan: Plan, tick: int) -> None:
+        if plan is not self.plan:
+            self._director.switch(plan, tick)
+            self._timeline.cue(tick, plan)
 
     def _cue(self, before: Plan) -> None:
         if self.plan is not before:

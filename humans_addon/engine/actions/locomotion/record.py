@@ -1,7 +1,7 @@
 """Contacts and events, read off the steps, in the body's metres and the clip's seconds."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from ...body.body import SIDES
@@ -49,24 +49,28 @@ class Recorder:
         return self.clock.time(own * RATE)
 
     def _contact(self, step: Step, lift: float) -> Contact:
-        size = self.build.size
-        place, height = step.hold.point(self.build.bearing[step.side])
-        return Contact(
-            limb=_limb(step),
-            start=max(self._time(step.land), self.clock.start),
-            end=min(self._time(lift), self.end),
-            position=(place.real * size, place.imag * size, height * size),
-            off_plan=self._off_plan(step.land) * size,
-            step=step.number + self.steps_before if step.number > 0 else 0,
-            yaw=step.hold.yaw,
-            normal=_normal(step),
-            reached=step.reached,
-        )
+        contact = contact_of(step, lift, self.build, self.clock, self.steps_before)
+        return replace(contact, end=min(contact.end, self.end), off_plan=self._off_plan(step.land) * self.build.size)
 
     def _off_plan(self, time: float) -> float:
         played = self.played
         tick = min(max(round(time * RATE) - played.first, 0), played.count - 1)
         return math.dist(played.posture.hips[:2, tick], played.posture.travel[:2, tick])
+
+
+def contact_of(step: Step, lift: float, build: Build, clock: Clock, steps_before: int) -> Contact:
+    """`lift` is when that foot next does."""
+    place, height = step.hold.point(build.bearing[step.side])
+    return Contact(
+        limb=_limb(step),
+        start=max(clock.time(step.land * RATE), clock.start),
+        end=clock.time(lift * RATE),
+        position=(place.real * build.size, place.imag * build.size, height * build.size),
+        step=step.number + steps_before if step.number > 0 else 0,
+        yaw=step.hold.yaw,
+        normal=_normal(step),
+        reached=step.reached,
+    )
 
 
 def _limb(step: Step) -> str:

@@ -54,8 +54,7 @@ def plan_go(walk: Locomotion, go: Command) -> tuple[list[Action], Locomotion]:
 
 
 def _goal(walk: Locomotion, go: Command) -> Array:
-    time = go.arrive or walk.clock.time(walk.now)
-    return walk.context.body.placement.from_world(walk.context.world.where(go.to or "", np.array([time])))[0]
+    return walk.where(go.to or "", go.arrive)
 
 
 def _ends_below(walk: Locomotion, go: Command) -> bool:

@@ -77,8 +77,8 @@ def test_a_stream_refuses_the_past():
 
 def test_the_engine_checks_what_it_is_given():
     body = standard_body()
-    with pytest.raises(HumansError, match=r'"jump".*choose from walk'):
-        animate(body, Job((Command("jump"),)))
+    with pytest.raises(HumansError, match=r'"fly".*choose from walk'):
+        animate(body, Job((Command("fly"),)))
     with pytest.raises(HumansError, match='did you mean "stride"'):
         Stream(body, {"gait": {"strid": 1}})
     with pytest.raises(HumansError, match='needs "to"'):

@@ -15,6 +15,7 @@ from .plan import Plan
 
 COMMANDS = ("walk", "run", "stop", "wait", "turn", "follow", "go")
 STOPS = ("stop", "wait")
+RUN_UPS = ("jump",)  # commands that cut a walk or a run short, if they need its last steps to get to their place
 REHEARSED = 10 * RATE  # ticks of an endless plan that are worked out at a time
 
 
@@ -49,14 +50,15 @@ class Director:
         if order.expires or order.resumes or follower:
             stops = follower is None or follower.do in STOPS
             ticks.append(order.arrival.start if order.arrival and stops else order.finish)
+        if follower and follower.do in RUN_UPS and follower.to and self._latest[0].do in ("walk", "run"):
+            ticks.append(self.orders.in_range(order, follower.to))
         return min(ticks, default=None)
 
     def change(self, queue: CommandQueue, tick: int) -> Command | None:
         """Makes the change that is due at `tick`. If that is a new command, it is returned for someone to obey."""
         self.plan.check_way(tick)
-        self._keep(tick)
         if (due := self.next_command(queue)) is None or due > tick:
-            self.plan = self.plan.toward(self.plan.intent, tick)
+            self.switch(self.plan.toward(self.plan.intent, tick), tick)
             return None
         timed = queue.timed if queue.timed and self._tick(queue.timed) <= tick else None
         if timed and (self.order.finish > tick or self.order.resumes):
@@ -85,7 +87,11 @@ class Director:
             order = orders.journey(plan, command, tick, route)
         self._latest = command, route
         self.order = order
-        self.plan = order.plan
+        self.switch(order.plan, tick)
+
+    def switch(self, plan: Plan, tick: int) -> None:
+        self._keep(tick)
+        self.plan = plan
 
     def restyled(self, plan: Plan, command: Command, tick: int) -> Plan:
         if command.style is None and not command.gait:

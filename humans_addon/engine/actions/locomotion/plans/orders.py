@@ -26,6 +26,8 @@ from .journeys import Journey, keep_up
 from .plan import Plan
 
 PUNCTUAL = 0.25  # seconds
+RUN_UP = 1.2, 2.4  # with its jump: metres, and seconds at the speed
+AHEAD = math.radians(30)
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,6 +79,15 @@ class Orders:
         if command.seconds is not None:
             return Order(plan, tick + self.ticks(command.seconds), True)
         return Order(plan, max(plan.travel.steady, tick))
+
+    def in_range(self, order: Order, place: Place) -> int:
+        """The first tick of an order at which a place lies a run-up's length ahead; else the order's last."""
+        plan = order.plan
+        travel = plan.travel.window(plan.start, max(order.finish, plan.start))
+        x, y, heading = travel.steered[:3]
+        way = (self._point(place, order.finish) - (x + 1j * y)) * np.exp(-1j * heading)
+        near = np.abs(way) < RUN_UP[0] + RUN_UP[1] * abs(plan.intent.velocity)
+        return travel.first + int(np.append((near & (np.abs(np.angle(way)) < AHEAD))[:-1], True).argmax())
 
     def stop(self, plan: Plan, tick: int, seconds: float = 0.0) -> Order:
         if plan.intent_at(tick).velocity:

@@ -44,9 +44,10 @@ class Plan:
     def first(cls, walker: Walker, gait: Gait, intent: Intent, travel: Travel, foot: int | None = None) -> "Plan":
         """A body that has long been standing, or moving as it intends. A `foot` lands at time 0; else the seed says."""
         placer = Placer(walker, gait, travel.window(travel.first, TRAVEL_AHEAD))
-        if intent.velocity:
-            chosen = random.Random(f"{walker.seed} phase").random() if gait.variation else 0.0
-            phase = chosen if foot is None else foot / 2
+        if intent.velocity and foot is not None:
+            steps = StepPlanner(placer, intent, 0.0).in_stride(foot)
+        elif intent.velocity:
+            phase = random.Random(f"{walker.seed} phase").random() if gait.variation else 0.0
             steps = StepPlanner(placer, intent, 0.0).under_way(-2.5 * HISTORY / RATE, phase)
         else:
             steps = first_stand(placer)
@@ -118,6 +119,15 @@ class Plan:
         travel = self.travel.window(first - HISTORY, max(last + TRAVEL_AHEAD, self.travel.last))
         steps = self._planner(travel).go_on(self._steps_since(first), self._horizon(last))
         return replace(self, end=last, travel=travel, steps=steps)
+
+    def retimed(self, number: int, count: int, share: float) -> list[Step]:
+        """The steps up to the one with this number, of which the last `count` take longer by that share."""
+        kept = [step for step in self.steps if step.number <= number - count]
+        return self._planner(self.travel).drawn_out(kept, count, share)
+
+    def going_on(self, steps: list[Step]) -> "Plan":
+        """With these steps, and others after them."""
+        return replace(self, steps=self._planner(self.travel).go_on(steps, self._horizon(self.end)))
 
     def steps_between(self, first: int, last: int) -> list[Step]:
         """Those that matter to these ticks."""

@@ -15,7 +15,7 @@ CUP = np.radians(9)  # of the little finger's palm bone
 
 
 def pose_hands(body: Body, posture: Posture, local: Array) -> None:
-    _pose_arms(body, posture, local)
+    pose_arms(body, posture.arms, posture.breath, local)
     wrist, *phalanges = posture.trailing
     hands = quaternion.from_angles(-SIGN * (0.06 + 0.12 * wrist), -0.42 * wrist, SIGN * (posture.arms[4] - 0.12))
     for row, (side, sign) in enumerate(zip(SIDES, SIGN[:, 0], strict=True)):
@@ -35,12 +35,13 @@ def pose_hands(body: Body, posture: Posture, local: Array) -> None:
         _pose_thumb(body, body.chain("thumb", side), sign, posture.grip, follow, local)
 
 
-def _pose_arms(body: Body, posture: Posture, local: Array) -> None:
-    swing, spread, twist, elbow, _, shrug, rounding = posture.arms
+def pose_arms(body: Body, angles: Array, breath: Array, local: Array) -> None:
+    """The clavicles, upper arms and forearms, from angles as `move_arms` gives them."""
+    swing, spread, twist, elbow, _, shrug, rounding = angles
     arm = quaternion.multiply(quaternion.about(LEFT, -swing), quaternion.about(FORWARD, SIGN * spread))
     arm = quaternion.multiply(arm, quaternion.about(UP, SIGN * twist))
     # The shoulder goes forward and rises a little with the arm, and with each breath.
-    rise, forward = shrug + 0.04 * swing + 0.012 * posture.breath, rounding + 0.16 * swing
+    rise, forward = shrug + 0.04 * swing + 0.012 * breath, rounding + 0.16 * swing
     clavicle = quaternion.from_angles(SIGN * rise, 0.0, -SIGN * forward)
     on_clavicle, forearm = quaternion.relative(clavicle, arm), quaternion.about(LEFT, limb.ELBOW * elbow)
     for row, side in enumerate(SIDES):

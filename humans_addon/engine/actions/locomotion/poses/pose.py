@@ -24,7 +24,8 @@ def pose(body: Body, build: Build, posture: Posture, footing: Footing) -> tuple[
     """The pelvis's position in the body's metres, and `[times, joints, 4]` rotations relative to the parents."""
     local = np.zeros((len(body.joints), 4, len(posture.grip))).transpose(2, 0, 1)
     local[..., 0] = 1
-    _pose_trunk(body, posture, local)
+    pose_trunk(body, posture.trunk, posture.travel[2], local)
+    _pose_flesh(body, posture.jiggle, local)
     middle = _pose_legs(body, build, posture, footing, local)
     pose_hands(body, posture, local)
     to_pelvis = body.neutral[0] - body.neutral[[body.index("thigh", side) for side in SIDES]].mean(0)
@@ -37,19 +38,25 @@ def _set_both(body: Body, local: Array, segment: str, rotations: Array) -> None:
             local[:, joint] = rotation
 
 
-def _pose_trunk(body: Body, posture: Posture, local: Array) -> None:
-    """However many bones the spine and the neck have, they share the bend of the three and two parts of ours."""
+def pose_trunk(body: Body, angles: Array, heading: Array, local: Array) -> None:
+    """However many bones the spine and the neck have, they share the bend of the three and two parts of ours.
+
+    `angles` are as `move_trunk` gives them.
+    """
     spine, neck = body.chain("spine"), body.chain("neck")
     along = np.concatenate([np.linspace(0, 3, len(spine) + 1), np.linspace(3, 5, len(neck) + 1)[1:], [6]])
     below = np.minimum(along.astype(int), 5)
     share = (along - below)[:, None]
-    roll, pitch, yaw = posture.trunk[:, below] * (1 - share) + posture.trunk[:, below + 1] * share
-    rotations = quaternion.from_angles(roll, pitch, yaw + posture.travel[2])
+    roll, pitch, yaw = angles[:, below] * (1 - share) + angles[:, below + 1] * share
+    rotations = quaternion.from_angles(roll, pitch, yaw + heading)
     local[:, 0] = rotations[0]
     local[:, [*spine, *neck, body.index("head")]] = quaternion.relative(rotations[:-1], rotations[1:]).swapaxes(0, 1)
+
+
+def _pose_flesh(body: Body, jiggle: Array, local: Array) -> None:
     for segment, sign in (("breast", 1.0), ("buttock", -0.4)):
         if any(body.chain(segment, side) for side in SIDES):
-            _set_both(body, local, segment, quaternion.about(LEFT, sign * np.stack([posture.jiggle] * 2)))
+            _set_both(body, local, segment, quaternion.about(LEFT, sign * np.stack([jiggle] * 2)))
 
 
 def _pose_legs(body: Body, build: Build, posture: Posture, footing: Footing, local: Array) -> Array:

@@ -20,6 +20,7 @@ SLOWING = 1.085  # the most that one step interval may exceed the one before
 LAST_STEPS = 0.85  # a foot that lands this close to the end of the travel goes to where it will stand
 FURTHEST = 0.27  # from under the hips, for a runner's flat foot
 QUICKEST_TREAD = 0.56  # seconds
+PAST_STEPS = 9  # that a body in stride is given, for the filters that look back
 FORESIGHT = 3  # steps that lengthen or shorten, so that the next one meets its tread
 
 
@@ -54,6 +55,27 @@ class StepPlanner:
             steps.append(Step(0, side, time - interval, time, hold, hold, interval))
         steps = StepPlanner(self.placer, self.intent, since).go_on(steps, self.now + 1e-6)
         return [replace(step, number=number) for number, step in enumerate(steps, 2 - len(steps))]
+
+    def in_stride(self, side: int) -> list[Step]:
+        """The steps of a body that has long been moving, up to step 0, in which this foot lands `now`."""
+        interval, stance = self._rhythm(self.now)
+        steps: list[Step] = []
+        for number in range(-PAST_STEPS, 1):
+            foot, land = (side + number) % 2, self.now + number * interval
+            lift = land - 2 * interval * (1 - stance)
+            if len(steps) < 2:
+                hold = self.placer.rested(self.placer.passing(foot, land, interval), land)[0]
+                steps.append(Step(number, foot, lift, land, hold, hold, interval))
+            else:
+                steps.append(self._step(steps, foot, lift, land, interval))
+        return steps
+
+    def drawn_out(self, steps: list[Step], count: int, share: float) -> list[Step]:
+        """`steps`, and so many more that each take longer than the rhythm by that share."""
+        steps = steps.copy()
+        for _ in range(count):
+            steps.append(replace(self._next(steps, self.now, share * steps[-1].interval), free=False))
+        return steps
 
     def replan(self, before: list[Step]) -> list[Step]:
         """The steps of `before` that are under way, and the first new one."""

@@ -1,5 +1,6 @@
 """The ground along a way, in the gait's units, and how fast people go over it."""
 
+import copy
 import hashlib
 import math
 from dataclasses import dataclass
@@ -50,6 +51,18 @@ class Survey:
         return erode(limits, 2)
 
 
+@dataclass(frozen=True)
+class Shelf:
+    """Level ground that stands in for all beyond a line, where another action has the body."""
+
+    edge: complex
+    outward: complex  # of length 1
+    height: float
+
+    def covers(self, points: Array) -> Array:
+        return ((points - self.edge) / self.outward).real > 0
+
+
 class Terrain:
     """The ground in the gait's units."""
 
@@ -59,10 +72,19 @@ class Terrain:
         self.size = size
         self.level = ground.level
         self._height = height or ground.body.height
+        self._shelf: Shelf | None = None
+
+    def shelved(self, shelf: Shelf) -> "Terrain":
+        terrain = copy.copy(self)
+        terrain.ground = self.ground.afresh()
+        terrain._shelf = shelf
+        return terrain
 
     def heights(self, points: Array, near: Array | float, up: float) -> Array:
         """The highest surface no more than `up` above `near`. Where there is none, the ground is far below."""
         found = self.ground.heights(points * self.size, near * self.size, up * self.size) / self.size
+        if self._shelf:
+            found = np.where(self._shelf.covers(points), self._shelf.height, found)
         return np.fmax(found, near - 1.0)
 
     def start(self) -> float:
@@ -84,6 +106,10 @@ class Terrain:
         """Along points that are `SPACING` apart, from the height `floor`."""
         if self.level:
             return Survey(np.zeros(len(points)))
+        if self._shelf and (covered := self._shelf.covers(points[1:]))[-1:].any():
+            count = 1 + np.flatnonzero(np.append(True, ~covered))[-1]
+            own = self._surveyed(points[:count], floor, gait)
+            return Survey(np.pad(own.floor, (0, len(points) - count), "edge"), own.barrier)
         question = "survey", hashlib.sha1(points.tobytes()).digest(), floor, self.headroom(gait)
         return self.ground.remembered(question, lambda: self._surveyed(points, floor, gait))
 
