@@ -4,23 +4,23 @@ In flight it falls freely. On the ground it rises and sinks with the least jerk,
 over the centre of pressure, `c'' = (g + z'') (c - p) / z`. So the body leans into a long jump without being told to.
 """
 
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 
 from ...body.mass import GRAVITY
 from ...maths.arrays import Array, vectors
 from .schedule import Schedule
+from .splines import EXACT, Equations, Spline, least_squares
 
 KNOT = 6  # ticks between the knots of the acceleration, which is linear between them
-EXACT = 1e4  # the weight of what must hold, against 1 for a jerk of 1 m/s² from knot to knot
+STRONGEST = 28.0  # m/s² upward, on the standard leg
+LOWEST = 0.1  # metres: the pendulum counts as no shorter
+# Weights, against 1 for a jerk of 1 m/s² from knot to knot.
 MATCHED = 0.5  # of the acceleration at either end
 EVEN = 0.25  # of the acceleration itself, where a short push must spread its force
 BALANCED = 2.0  # of the pendulum's equation, on each tick
 CAPPED = 3.0  # of the limit on the upward acceleration
-STRONGEST = 30.0  # m/s², on the standard leg
-
-Equations: TypeAlias = tuple[float, Array, Array]  # a weight, `[rows, knots]` and `[rows]`
 
 
 class Boundary(NamedTuple):
@@ -35,7 +35,7 @@ class Path:
     def __init__(self, schedule: Schedule, first: Boundary, last: Boundary, size: float) -> None:
         self._strongest = STRONGEST * size
         self._schedule = schedule
-        self._first = first
+        self.first = first
         self._last = last
         spans = (0, schedule.take_off), (schedule.landing, schedule.end)
         push, catch = (np.linspace(a, b, round((b - a) / KNOT) + 2) for a, b in spans)
@@ -43,10 +43,7 @@ class Path:
         self._unit = np.eye(len(knots))
         self._in_flight = self._unit[[len(push) - 1, len(push)]]
         self._jerk = np.delete(np.diff(self._unit, axis=0), len(push) - 1, axis=0)
-        # Each is [ticks, knots]: what a unit of acceleration at that knot adds.
-        self._acceleration = np.stack([np.interp(schedule.ticks, knots, row) for row in self._unit], axis=1)
-        self._velocity = _integral(self._acceleration, schedule.tick)
-        self._position = _integral(self._velocity, schedule.tick)
+        self._spline = Spline(knots, schedule.ticks, schedule.tick)
         self._coasting = first.position + (schedule.times - schedule.start)[:, None] * first.velocity
 
     def solve(self, heights: dict[int, float], lowest: tuple[int, ...], pressure: Array) -> Array:
@@ -55,50 +52,43 @@ class Path:
         `pressure` is `[ticks, 3]`: where the ground is meant to bear the body.
         """
         schedule, ticks = self._schedule, list(heights)
-        rows = [
+        rows: list[Equations] = [
             *self._ends(2, -GRAVITY),
-            (EXACT, self._position[ticks], np.array(list(heights.values())) - self._coasting[ticks, 2]),
-            (EXACT, self._velocity[list(lowest)], np.full(len(lowest), -self._first.velocity[2])),
+            (EXACT, self._spline.position[ticks], np.array(list(heights.values())) - self._coasting[ticks, 2]),
+            (EXACT, self._spline.velocity[list(lowest)], -self.first.velocity[2]),
         ]
         even = self._unit[(self._knots >= schedule.landing) & (self._knots < schedule.give)] if lowest else self._unit
-        rows.append((EVEN, even, np.zeros(len(even))))
+        rows.append((EVEN, even, 0.0))
         rising = self._within_strength(rows)
-        height = self._coasting[:, 2] + self._position @ rising
-        stiffness = np.maximum(GRAVITY + self._acceleration @ rising, 0) / np.maximum(height - pressure[:, 2], 0.1)
-        pendulum = self._acceleration - stiffness[:, None] * self._position
+        height = self._coasting[:, 2] + self._spline.position @ rising
+        stiffness = np.maximum(GRAVITY + self._spline.acceleration @ rising, 0) / np.maximum(
+            height - pressure[:, 2], LOWEST
+        )
+        pendulum = self._spline.acceleration - stiffness[:, None] * self._spline.position
         along = []
         for axis in (0, 1):
             balance = BALANCED, pendulum, stiffness * (self._coasting - pressure)[:, axis]
-            along.append(self._coasting[:, axis] + self._position @ _solved([*self._ends(axis, 0.0), balance]))
+            along.append(
+                self._coasting[:, axis] + self._spline.position @ least_squares(*self._ends(axis, 0.0), balance)
+            )
         return vectors(*along, height)
 
     def _within_strength(self, rows: list[Equations]) -> Array:
         """An active-set solve: a knot that asks for more than the legs can give is held to that."""
         held = np.zeros(len(self._knots), bool)
         while True:
-            rising = _solved([*rows, (CAPPED, self._unit[held], np.full(held.sum(), self._strongest))])
+            rising = least_squares(*rows, (CAPPED, self._unit[held], self._strongest))
             if not (over := (rising > self._strongest) & ~held).any():
                 return rising
             held |= over
 
     def _ends(self, axis: int, falling: float) -> list[Equations]:
         """Weighted equations that make the path smooth, ballistic in flight, and one with its neighbours."""
-        first, last = self._first, self._last
+        first, last = self.first, self._last
         reached = last.position - self._coasting[-1], last.velocity - first.velocity
         return [
-            (1.0, self._jerk, np.zeros(len(self._jerk))),
-            (EXACT, self._in_flight, np.full(2, falling)),
-            (EXACT, np.stack([self._position[-1], self._velocity[-1]]), np.array(reached)[:, axis]),
+            (1.0, self._jerk, 0.0),
+            (EXACT, self._in_flight, falling),
+            (EXACT, np.stack([self._spline.position[-1], self._spline.velocity[-1]]), np.array(reached)[:, axis]),
             (MATCHED, self._unit[[0, -1]], np.array([first.acceleration, last.acceleration])[:, axis]),
         ]
-
-
-def _integral(signals: Array, step: float) -> Array:
-    return step * (np.cumsum(signals, axis=0) - (signals + signals[0]) / 2)
-
-
-def _solved(rows: list[Equations]) -> Array:
-    """By the normal equations: `lstsq` takes ten times as long, and its threads crawl on a busy machine."""
-    matrix = np.concatenate([weight * left for weight, left, _ in rows])
-    wanted = np.concatenate([weight * right for weight, _, right in rows])
-    return np.linalg.solve(matrix.T @ matrix, wanted @ matrix)

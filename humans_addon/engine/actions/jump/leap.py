@@ -36,7 +36,7 @@ WALKING_DEPTH = 0.075  # metres of a walker's push and give, for each m/s of the
 HEEL_RISE = 0.12  # and the least, most of which the heel's rise and fall takes up
 DEPTH_TIME = 1.9  # their seconds, over that
 STOOP = math.radians(5)  # in the give, for each m/s of the fall
-EARLY = 0.08  # metres
+EARLY = 0.08, 0.1  # metres further ahead that a runner's foot lands; and more for each m/s beyond a soft landing
 SOFT_LANDING = 2.0  # m/s
 GATHERING_FALL = 1.3  # m/s beyond a soft landing, at which the trailing leg is brought right under the body
 GATHERING_BEND = 0.2  # and the metres of bend at the landing that do the same
@@ -64,14 +64,13 @@ class Pace:
     def lean(self) -> float:
         return LEAN[self.running] * self.size
 
-    @property
-    def early(self) -> float:
+    def early(self, flight: Flight) -> float:
         """The seconds by which a runner lands ahead of the gait's own step, to have the foot further out in front."""
-        return EARLY * self.size * self.running / self.speed
+        return (EARLY[0] + EARLY[1] * _hardness(flight)) * self.size * self.running / self.speed
 
     def flown(self, flight: Flight, speed: float) -> float:
         """From the take-off to where the gait's own step lands."""
-        return speed * (flight.seconds + self.early)
+        return speed * (flight.seconds + self.early(flight))
 
     @property
     def usual_speed(self) -> float:
@@ -122,7 +121,7 @@ class TakeOff:
     def landed(self, time: float, place: Array, flight: Flight) -> State:
         """Whoever lands hard or high stays low for a step or two. A runner also slows, which lengthens its stance."""
         body = flight.body
-        excess = max(flight.impact_speed / body.tempo - SOFT_LANDING, 0.0)
+        excess = _hardness(flight)
         crouch = min(SINKING * excess, LOWEST) * body.size + STAYING_LOW * flight.drawn_up
         excess += CLIMBING * flight.drawn_up / body.size
         speed = self.state.speed * max(1 - SLOWING * excess * self.state.running, LEAST_SPEED)
@@ -136,6 +135,11 @@ class TakeOff:
         return (way / ahead(self.state.heading)).real - step.shift * after.build.size
 
 
+def _hardness(flight: Flight) -> float:
+    """The m/s by which a landing is harder than a soft one."""
+    return max(flight.impact_speed / flight.body.tempo - SOFT_LANDING, 0.0)
+
+
 def design(take_off: TakeOff, landing: Array, flight: Flight, tuck: float) -> Design:
     """`landing` is on the ground under the body as its foot comes down."""
     walk, foot = take_off.walk, take_off.state.foot
@@ -144,7 +148,7 @@ def design(take_off: TakeOff, landing: Array, flight: Flight, tuck: float) -> De
     leaving = round((take_off.time - take_off.start) / tick)
     landed = leaving + round(flight.seconds / tick)
     time = take_off.start + landed * tick
-    state = take_off.landed(time + take_off.pace.early, landing, flight)
+    state = take_off.landed(time + take_off.pace.early(flight), landing, flight)
 
     onward = walk.resumed(state)
     catch, following = onward.contact(state.steps), onward.contact(state.steps + 1)
@@ -162,7 +166,7 @@ def design(take_off: TakeOff, landing: Array, flight: Flight, tuck: float) -> De
     shape = jump_shape("leap")
     fall = flight.impact_speed / body.tempo
     haste = min(state.speed / (FULL_SPEED * body.tempo), 1)
-    gather = float(ramp(max(fall - SOFT_LANDING, 0) / GATHERING_FALL + flight.drawn_up / (GATHERING_BEND * body.size)))
+    gather = float(ramp(_hardness(flight) / GATHERING_FALL + flight.drawn_up / (GATHERING_BEND * body.size)))
     return Design(
         schedule=schedule,
         flight=flight,

@@ -24,11 +24,13 @@ from ...style.jumps import JumpShape
 from ..locomotion.action import Locomotion
 from .ballistics import Flight
 from .centre import Boundary, Path
-from .feet import planted_feet, pressure
+from .feet import Planted, planted_feet, pressure
+from .momentum import counterbalanced
 from .pose import Manner, posed
 from .schedule import RATE, Schedule
 
-ROUNDS = 14
+ROUGH_ROUNDS = 4  # before the trunk is counterbalanced
+ROUNDS = 12  # and after
 KNEE_SPEED = math.radians(980)  # a second: a knee that would straighten faster leaves the ground more bent
 MOST_EDGE_KNEE = math.radians(75)
 STRAIGHTEST = math.radians(8)  # of a knee in the air
@@ -70,7 +72,12 @@ def perform(design: Design) -> Motion:
     across = ease(schedule.between(schedule.take_off, schedule.landing))
     local = posed(schedule, design.shape, design.manner, before, after)
     draft = replace(before, local=local, pelvis=mix(before.pelvis, after.pelvis, across[:, None]))
-    pelvis, local, centre = _balanced(design, draft, first, last)
+    feet = planted_feet(schedule, design.before, design.after, design.push, design.catch, design.flight.impact_speed)
+    borne = pressure(draft.body, schedule, feet, np.array([first.position, last.position]))
+    path = Path(schedule, first, last, draft.body.size)
+    rough, _ = _on_path(design, draft, feet, borne, path, ROUGH_ROUNDS)
+    draft = replace(draft, local=counterbalanced(schedule, draft, rough, borne))
+    played, centre = _on_path(design, draft, feet, borne, path, ROUNDS)
 
     # The root goes where the centre of mass does, less the sway that the neighbours have about theirs.
     sway = mix(before.travel - centres[0][1:-1], after.travel - centres[1][1:-1], across[:, None])
@@ -80,8 +87,8 @@ def perform(design: Design) -> Motion:
     return Motion(
         body=before.body,
         times=schedule.times,
-        pelvis=pelvis,
-        local=local,
+        pelvis=played.pelvis,
+        local=played.local,
         travel=travel,
         heading=mix(before.heading, after.heading, across),
         phase=np.where(across < 0.5, before.phase, after.phase),  # type: ignore[arg-type]
@@ -96,22 +103,21 @@ def _boundary(centres: Array, tick: float) -> Boundary:
     return Boundary(now, (later - earlier) / (2 * tick), (later - 2 * now + earlier) / tick**2)
 
 
-def _balanced(design: Design, draft: Motion, first: Boundary, last: Boundary) -> tuple[Array, Array, Array]:
-    """The pelvis and the local rotations that put the centre of mass on its path, and that path."""
+def _on_path(
+    design: Design, draft: Motion, feet: Planted, borne: Array, path: Path, rounds: int
+) -> tuple[Motion, Array]:
+    """The draft with the pelvis and the legs that put the centre of mass on its path, and that path."""
     schedule, body = design.schedule, draft.body
-    feet = planted_feet(schedule, design.before, design.after, design.push, design.catch, design.flight.impact_speed)
-    borne = pressure(body, schedule, feet, np.array([first.position, last.position]))
-    path = Path(schedule, first, last, body.size)
     joints = leg_joints(body)
     turned, free = draft.local[:, 0], draft.local[:, joints]
     offsets = draft.positions - draft.pelvis[:, None]  # of each joint from the pelvis
     hips = offsets[:, joints[0]]
     edges = (schedule.take_off, schedule.pushing, -1), (schedule.landing, schedule.catching, 1)
     knees = design.take_off_knee, design.landing_knee
-    heights = np.array([borne[tick, 2] for tick, _, _ in edges]) + first.position[2] - borne[0, 2]
+    heights = np.array([borne[tick, 2] for tick, _, _ in edges]) + path.first.position[2] - borne[0, 2]
 
     legs = free
-    for _ in range(ROUNDS):
+    for _ in range(rounds):
         centre = path.solve(*_heights(design, heights), borne)
         pelvis = centre - centre_of_mass(body, offsets)
         pelvis[:, 2] += _within_reach(design, feet.ankles - pelvis[:, None] - hips)
@@ -126,7 +132,7 @@ def _balanced(design: Design, draft: Motion, first: Boundary, last: Boundary) ->
     toes = [toe for side in SIDES for toe in body.chain("toe", side)[:1]]
     if len(toes) == 2:
         local[:, toes] = _in_the_air(schedule, local[:, None, toes], feet.toes[:, None])[:, 0]
-    return pelvis, local, centre
+    return replace(draft, pelvis=pelvis, local=local), centre
 
 
 def _heights(design: Design, edges: Array) -> tuple[dict[int, float], tuple[int, ...]]:

@@ -33,10 +33,11 @@ STAND_OFF = 0.3, 0.45, 0.12  # from a rise: metres; more for each metre of its h
 FULL_TUCK = 0.55  # the height of what takes one
 LANDING_TUCK = 0.6  # the share of a climb that both legs are drawn up by, to land on it
 TRIES = 7
+RAISE = 0.02, 0.12  # of a jump that brushes something: more than it was short by, and the most in one try
 HEIGHT_TOLERANCE = 0.003
 SAFETY = 0.05  # by which a distance that would work is understated
 
-Designer = Callable[[float], tuple[Design, Flight]]  # from the least rise
+Designer = Callable[[float, float], tuple[Design, Flight]]  # from the least rise, and the metres of further tuck
 
 
 def plan_jump(walk: Locomotion, command: Command) -> tuple[list[Action], Locomotion]:
@@ -63,8 +64,9 @@ def plan_jump(walk: Locomotion, command: Command) -> tuple[list[Action], Locomot
 def _performed(site: Site, designer: Designer, height: float | None) -> tuple[Design, Recorded]:
     size = site.body.size
     rise = height or 0.0
+    tuck = 0.0
     for count in range(1, TRIES + 1):
-        design, flight = designer(rise)
+        design, flight = designer(rise, tuck)
         design.before.context.meter.tick()
         motion, schedule = perform(design), design.schedule
         short, where = site.shortfall(schedule, motion)
@@ -74,11 +76,13 @@ def _performed(site: Site, designer: Designer, height: float | None) -> tuple[De
             rise = max(rise + miss, LEAST_RISE * size)
         elif short <= 0:
             break
-        elif height is not None or flight.rise >= HIGHEST_RISE * size or count == TRIES:
+        elif height is not None or count == TRIES:
             remedy = 'give it more "height", or aim it with "to"' if height else "lower that, or jump from further off"
             raise GroundError(f"The jump does not clear what lies at {_place(site, where)}; {remedy}")
         else:
-            rise = min(flight.rise + min(short + 0.02 * size, 0.12 * size), HIGHEST_RISE * size)
+            more = min(short + RAISE[0] * size, RAISE[1] * size)
+            rise = min(flight.rise + more, HIGHEST_RISE * size)
+            tuck += 2 * (flight.rise + more - rise)  # what the legs cannot push, they draw up
     if (point := site.collision(motion)) is not None:
         raise GroundError(f"The jump runs into something at {_place(site, point)}; clear the way, or jump elsewhere")
     return design, Recorded("jump", motion)
@@ -128,9 +132,9 @@ def _from_a_stand(site: Site, walk: Locomotion, goal: Array | None) -> Designer:
     least = standing.usual_rise(body.size, distance, climb) if goal is not None else 0.0
     least = max(least, Flight.lasting(body, climb, distance / most * Flight.highest(body, climb).seconds + 1e-3).rise)
 
-    def designer(rise: float) -> tuple[Design, Flight]:
+    def designer(rise: float, tuck: float) -> tuple[Design, Flight]:
         flight = Flight.least(body, climb, max(rise, least)) if goal is not None else Flight(body, 0.0, rise)
-        return standing.design(walk, landing, flight, _tuck(site, place, landing, LANDING_TUCK)), flight
+        return standing.design(walk, landing, flight, _tuck(site, place, landing, tuck, LANDING_TUCK)), flight
 
     return designer
 
@@ -143,7 +147,7 @@ def _in_stride(site: Site, walk: Locomotion, goal: Array | None) -> Designer:
     place, way = take_off.state.place, ahead(take_off.state.heading)
     reach = take_off.reach()
 
-    def designer(rise: float) -> tuple[Design, Flight]:
+    def designer(rise: float, tuck: float) -> tuple[Design, Flight]:
         flight = Flight(body, 0.0, rise)
         for _ in range(3):  # where it lands and how long it flies depend on each other
             flown = take_off.pace.flown(flight, take_off.pace.usual_speed)
@@ -151,7 +155,7 @@ def _in_stride(site: Site, walk: Locomotion, goal: Array | None) -> Designer:
             flight = Flight.least(body, _climb(site, place, foot), rise)
         if flight.rise > rise + 0.05 * body.size:
             raise GroundError(f'The jump does not get onto what lies at {_place(site, foot)}; give it more "height"')
-        return leap.design(take_off, foot - raised(reach * way, 0), flight, _tuck(site, place, foot)), flight
+        return leap.design(take_off, foot - raised(reach * way, 0), flight, _tuck(site, place, foot, tuck)), flight
 
     return designer
 
@@ -167,7 +171,7 @@ def _aimed(site: Site, walk: Locomotion, goal: Array) -> Designer:
         latest = _nearest_ankle(site, brink, pace.speed) + walk.build.bearing[0].real * body.size
     floor = site.floor_along(start, start + raised(max(min(latest, distance - body.leg), 0) * way, 0))
 
-    def designer(rise: float) -> tuple[Design, Flight]:
+    def designer(rise: float, tuck: float) -> tuple[Design, Flight]:
         climb = goal[2] - floor
         usual = Flight.least(body, climb, max(rise, pace.usual_rise + 0.33 * min(climb, 0), LEAST_RISE * body.size))
         span = pace.lean + pace.flown(usual, pace.usual_speed) + 0.3 * body.size
@@ -191,9 +195,9 @@ def _aimed(site: Site, walk: Locomotion, goal: Array) -> Designer:
         if (excess := flown - pace.flown(Flight.highest(body, climb), top_speed)) > 0:
             how = f"at {take_off.pace.speed:.1f} m/s"
             raise _too_far(site, goal, length, length - excess, how, "aim it nearer, or come faster")
-        needed = Flight.lasting(body, climb, flown / top_speed - pace.early)
+        needed = Flight.lasting(body, climb, flown / top_speed - pace.early(usual))
         flight = Flight.least(body, climb, max(usual.rise, needed.rise))
-        return leap.design(take_off, landing, flight, _tuck(site, ball, goal)), flight
+        return leap.design(take_off, landing, flight, _tuck(site, ball, goal, tuck)), flight
 
     return designer
 
@@ -209,9 +213,9 @@ def _climb(site: Site, start: Array, landing: Array) -> float:
     return climb
 
 
-def _tuck(site: Site, start: Array, landing: Array, bent: float = 0.0) -> float:
+def _tuck(site: Site, start: Array, landing: Array, more: float, bent: float = 0.0) -> float:
     """By how far anything on the way stands above the take-off, less the share of a climb that is `bent` anyway."""
-    height = site.top(start, landing) - start[2] - bent * max(landing[2] - start[2], 0)
+    height = site.top(start, landing) - start[2] + more - bent * max(landing[2] - start[2], 0)
     return min(max(height / (FULL_TUCK * site.body.size), 0.0), 1.0)
 
 

@@ -30,8 +30,9 @@ POINTED = math.radians(12)  # a foot in the air
 TOE_OUT = math.radians(5)
 LEG_SPREAD = math.radians(2)
 TUCKED_THIGH, TUCKED_KNEE, TUCKED_LEAN = np.radians([55, 60, 14])  # what a full tuck adds in mid-flight
-GATHERED_THIGH = math.radians(60)
-GATHERING = 2.3, 1.2, 1.5  # phases: when that begins, and how long it takes to come and to go
+GATHERED_THIGH = math.radians(70)
+GATHERING = 2.0, 1.3, 1.5  # phases: when that begins, and how long it takes to come and to go
+HIGHEST_THIGH = math.radians(105)  # from straight down
 FOLDED = math.radians(135)  # a knee bends no further
 
 
@@ -82,6 +83,7 @@ def posed(schedule: Schedule, shape: JumpShape, manner: Manner, before: Motion, 
     thigh = stride * curve(shape.thigh) + TUCKED_THIGH * tucks
     gathering = curve(ease((phases - GATHERING[0]) / GATHERING[1]) * ease((5 - phases) / GATHERING[2]))
     thigh[list(schedule.pushing)] += GATHERED_THIGH * manner.gather * gathering
+    thigh -= soft_positive(thigh - HIGHEST_THIGH, 0.6)
     knee = curve(shape.knee) + TUCKED_KNEE * tucks
     _pose_legs(body, heading, thigh, knee - soft_positive(knee - FOLDED, 0.4), own)
     return quaternion.slerp(neighbours, own, _share(schedule)[:, None])

@@ -20,7 +20,7 @@ from .schedule import RATE, Schedule
 # Metres and seconds, on the standard leg.
 SPACING = 0.02  # between the places at which the ground is looked at
 HIGHEST = 1.3  # above the feet: anything higher is overhead, or a wall
-CLEARANCE = 0.04  # under a foot in flight
+CLEARANCE = 0.025  # under a foot in flight
 GRAZE = 0.008  # that a foot may seem to be in the ground, as the outline of its sole is coarse
 NEAR_THE_GROUND = 0.12  # seconds at either end of a swing, in which a foot needs less clearance
 KERB, LAST_STRETCH = 0.08, 1.5  # a step this high is for the jump to take, if it lies this near the landing
