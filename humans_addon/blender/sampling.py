@@ -1,26 +1,28 @@
 """Armature -> recording. A copy of the armature plays in a scene of its own, so the user's is never touched."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from typing import Any
 
 import bpy
 import numpy as np
+from mathutils import Matrix
 
 from ..engine import values
 from ..engine.analysis.recording import Recording
+from ..engine.body.virtual import is_virtual
 from ..engine.errors import HumansError
 from ..engine.maths import quaternion
-from ..engine.maths.arrays import Array, cross, unit
+from ..engine.maths.arrays import Array
 from ..engine.motion import Motion
 from .actions.curves import curves
-from .bulk import matrices_of
-from .constraints import followed_by, is_solver, live_constraints
+from .actions.layers import clear_actions
+from .bulk import matrices_of, rest_pose
+from .constraints import chain_of, followed_by, is_solver, live_constraints
 from .keys import write_motion
 from .rig.character import Character
-from .rig.skeleton import rest_matrices
-from .scene import current_scene, frame_rate, lineage, rate_settings
+from .scene import aside, current_scene, frame_rate, lineage, rate_settings, scratch
 from .state import assign
 
 MOST_POSES = 8_000_000  # bones times frames: about a gigabyte at the peak
@@ -43,15 +45,25 @@ def record_animation(character: Character, action: Any = None, frames: tuple[int
 
 def record_motion(character: Character, motion: Motion, fps: float, start: float) -> Recording:
     """What the rig makes of `motion`, through its controls and constraints, from `start` seconds on."""
-    with _understudy(character.armature, fps) as (copy, scene), ExitStack() as undo:
+    with _understudy(character.armature, fps) as (copy, scene), scratch():
         _set_free(copy, character.world)
         with bpy.context.temp_override(scene=scene, view_layer=scene.view_layers[0]):
             bpy.context.view_layer.update()  # from here on, playing a frame shows on the copy itself
-            action = write_motion(replace(character, armature=copy), motion, 0, fps, "hips")
-        undo.callback(bpy.data.actions.remove, action)
+            write_motion(replace(character, armature=copy), motion, 0, fps, "hips")
         recording = _record(character, copy, scene, np.arange(round(start * fps), len(motion.times)), fps)
     contacts = tuple(replace(each, start=each.start - start, end=each.end - start) for each in motion.contacts)
     return replace(recording, frames=recording.frames - recording.frames[0], contacts=contacts)
+
+
+@contextmanager
+def playing_alone(character: Character, action: Any, fps: float) -> Iterator[Callable[[float], Any]]:
+    """A function that gives the armature on any frame of `action`, at rest wherever that has no keys."""
+    with _understudy(character.armature, fps) as (copy, _):
+        _play_alone(copy, action, character.armature.name)
+        rest_pose(copy.pose.bones)
+        copy.matrix_world = Matrix(character.world.tolist())
+        with aside(copy, fps) as play:
+            yield play
 
 
 def find_action(name: str, armature: Any) -> Any:
@@ -85,9 +97,8 @@ def _understudy(armature: Any, fps: float) -> Iterator[tuple[Any, Any]]:
 
 
 def _set_free(copy: Any, world: Array) -> None:
-    """Of the user's animation, and of whatever else would carry it off. Its drivers stay: they are part of the rig."""
-    if copy.animation_data:
-        assign(copy.animation_data, use_tweak_mode=False, action=None, use_nla=False)
+    """Of the user's animation, and of whatever else would carry it off."""
+    clear_actions(copy)
     copy.constraints.clear()
     assign(copy, parent=None, matrix_world=world.T.tolist())
 
@@ -153,22 +164,24 @@ def _check_size(frames: int, bones: int) -> None:
 
 def _record(character: Character, copy: Any, scene: Any, frames: Array, fps: float) -> Recording:
     names = character.skeleton.names
-    order = [copy.pose.bones.find(name) for name in names]
+    hosts = [character.skeleton.parents[bone] if is_virtual(name) else bone for bone, name in enumerate(names)]
+    order = [copy.pose.bones.find(names[host]) for host in hosts]
+    offsets = np.linalg.solve(character.rests[hosts], character.rests)  # a virtual bone goes with its host
     heads, axes = np.empty((len(frames), len(names), 3)), np.empty((len(frames), len(names), 3, 2), np.float32)
     changed, first = np.zeros(len(names), bool), None
     for row, frame in enumerate(frames):
         scene.frame_set(int(frame // 1), subframe=float(frame % 1))
         played = copy.evaluated_get(scene.view_layers[0].depsgraph)
-        world = np.array(played.matrix_world) @ matrices_of(played.pose.bones, "matrix")[order]
+        world = np.array(played.matrix_world) @ matrices_of(played.pose.bones, "matrix")[order] @ offsets
         if not np.isfinite(world).all():
             raise HumansError(f"the pose on frame {frame:g} is not a number; mend its keys, drivers or constraints")
         heads[row], axes[row] = world[:, :3, 3], world[:, :3, :2]
         own = matrices_of(played.pose.bones, "matrix_basis")[order]
         first = own if first is None else first
         changed |= np.abs(own - first).max((1, 2)) > _UNCHANGED
-    rest = _rotations(character.world @ rest_matrices(character.armature))
+    rest = quaternion.of_axes(character.world @ character.rests)
     turns = np.stack(
-        [quaternion.multiply(_rotations(axes[:, b]), quaternion.inverse(q)) for b, q in enumerate(rest)], 1
+        [quaternion.multiply(quaternion.of_axes(axes[:, b]), quaternion.inverse(q)) for b, q in enumerate(rest)], 1
     )
     driven = {bone.name for bone in _bones_in(copy, copy.animation_data.drivers)} if copy.animation_data else set()
     animated = {names[bone]: "a driver" if names[bone] in driven else "keys" for bone in np.flatnonzero(changed)}
@@ -177,20 +190,12 @@ def _record(character: Character, copy: Any, scene: Any, frames: Array, fps: flo
     return Recording(skeleton, character.body, fps, np.rint(frames), heads, turns, animated, _targets(played))
 
 
-def _rotations(matrices: Array) -> Array:
-    """Free of scale and shear. Y runs along a bone, so it is the axis to keep."""
-    y = unit(matrices[..., :3, 1].astype(float))
-    z = unit(cross(matrices[..., :3, 0].astype(float), y))
-    return quaternion.from_matrix(np.stack([cross(y, z), y, z], axis=-1))
-
-
 def _targets(played: Any) -> dict[str, tuple[str, ...]]:
     """For each constrained bone, the bones and the other objects that it follows. An IK chain follows as one."""
     found: dict[str, tuple[str, ...]] = {}
     for bone in played.pose.bones:
         for constraint in live_constraints(bone):
-            solved = is_solver(constraint)
-            chain = [bone, *bone.parent_recursive][: constraint.chain_count or None] if solved else [bone]
+            chain = chain_of(bone, constraint) if is_solver(constraint) else [bone]
             names = [
                 sub if item.name == played.name else f"object {item.name}" for item, sub in followed_by(constraint)
             ]

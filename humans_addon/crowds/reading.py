@@ -14,7 +14,7 @@ from ..blender.actions.ownership import playing, start_place
 from ..blender.bulk import triangles_of, vertices_of
 from ..blender.rig.character import Character, read_character
 from ..blender.rig.mapping import CORRECTIONS
-from ..blender.rig.skeleton import find_skins
+from ..blender.rig.skins import find_skins
 from ..blender.scene import stage
 from ..blender.world.objects import find_objects, guides, read_job_world
 from ..blender.world.paths import read_curves
@@ -58,7 +58,7 @@ def shifted(character: Character, shift: Array) -> Character:
     return replace(
         character,
         world=shift @ character.world,
-        skeleton=replace(skeleton, heads=carry(skeleton.heads), skin=carry(skeleton.skin)),
+        skeleton=skeleton.moved(carry),
         body=replace(character.body, placement=placement),
     )
 

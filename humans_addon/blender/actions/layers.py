@@ -7,11 +7,11 @@ from typing import Any
 import bpy
 
 from ...engine.errors import RigError
-from ..state import change
+from ..state import assign, change
 from . import ownership
 from .curves import animated_paths, only_slot
 
-_IN_STRIPS = (ownership.STRIP, ownership.HOLD)
+_IN_STRIPS = (ownership.STRIP, ownership.HOLD, ownership.BASE)
 
 
 def own_tracks(armature: Any) -> list[Any]:
@@ -31,7 +31,8 @@ def has_additive_action(armature: Any) -> bool:
     """Whether the active action is such a layer. With no strip beneath it, it is just an action."""
     animation, action = armature.animation_data, ownership.active_action(armature)
     return bool(action and not ownership.role(action) and animation.action_blend_type != "REPLACE") and any(
-        animation.use_nla and not track.mute for track, _ in ownership.strips(armature)
+        animation.use_nla and not track.mute and ownership.role(strip.action) != ownership.BASE
+        for track, strip in ownership.strips(armature)
     )
 
 
@@ -84,6 +85,14 @@ def open_stack(undo: ExitStack, armature: Any) -> Any:
     for track in animation.nla_tracks:
         change(undo, track, "is_solo", False)
     return animation
+
+
+def clear_actions(copy: Any) -> None:
+    """Of a copy of an armature. Its drivers stay: they are part of the rig."""
+    if animation := copy.animation_data:
+        assign(animation, use_tweak_mode=False, action=None)
+        for track in list(animation.nla_tracks):
+            animation.nla_tracks.remove(track)
 
 
 def assign_action(animation: Any, action: Any, slot: Any = None) -> None:

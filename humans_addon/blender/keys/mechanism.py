@@ -16,7 +16,8 @@ from ..constraints import live_constraints
 from .moves import STILL, Move, Pose, Poser, inherits_scale
 from .rotations import from_euler, in_mode
 
-_CONSTRAINED = re.compile(r"MCH-pivot|MCH-STR-neck|MCH-.*_ik_swing\..*|ORG-palm\..*")
+_CONSTRAINED = re.compile(r"MCH-pivot|MCH-STR-neck|MCH-.*_ik_swing.*|ORG-palm.*")
+_SPREAD = ("hips", "chest")  # controls whose turns the mechanism spreads along the spine
 _FOLLOWED = ("DAMPED_TRACK", "STRETCH_TO", "COPY_TRANSFORMS", "COPY_ROTATION", "COPY_LOCATION")
 _ALONG = np.array([0.0, 1.0, 0.0])  # a bone's own length
 
@@ -67,14 +68,18 @@ class Mechanism:
             move = move.through(head, self._along_neck(head))
         if move.scale is not STILL.scale and (not inherits_scale(bone.bone) or live_constraints(bone, "COPY_SCALE")):
             move = Move(move.rotation, head, move.carry(head))
-        if in_neck or _CONSTRAINED.fullmatch(name):
+        if in_neck or self._spreads(name) or _CONSTRAINED.fullmatch(name):
             for constraint in live_constraints(bone, *_FOLLOWED):
                 move = self._constrain(name, move, constraint)
         return move
 
+    def _spreads(self, name: str) -> bool:
+        return any(getattr(each, "subtarget", "") in _SPREAD for each in self._bones[name].constraints)
+
     def _constrain(self, name: str, move: Move, constraint: Any) -> Move:
         head, rest, target = self._poser.head(name), self._poser.rest(name), constraint.subtarget
-        if constraint.owner_space == "LOCAL" and target not in self._known:  # it copies a control at rest
+        rests = target not in self._known and not self._spreads(target)
+        if constraint.owner_space == "LOCAL" and rests:
             return move
         if constraint.type == "COPY_LOCATION":
             return move.through(head, self._position(target))

@@ -1,5 +1,6 @@
 """Armature -> skeleton: the bones and the evaluated skin, as they rest in the world."""
 
+from collections.abc import Iterable
 from itertools import islice
 from typing import Any
 
@@ -8,10 +9,17 @@ import numpy as np
 
 from ...engine.body.hierarchy import Hierarchy
 from ...engine.body.skeleton import Skeleton
-from ...engine.maths.arrays import Array, transformed
-from ..bulk import matrices_of, vertices_of
-from ..scene import current_scene, lineage, metres_per_unit
+from ...engine.maths.arrays import Array, length, transformed
+from ..bulk import matrices_of, nearest_of, points_of, vertices_of
+from ..constraints import followed_by
+from ..scene import current_scene, metres_per_unit
+from .followers import leading_bones
+from .skins import bearer_of, cage_of, cages_of, find_skins, holding_bone, is_deformed
 
+_PARENTING = ("ARMATURE", "CHILD_OF", "COPY_TRANSFORMS")
+_LEAST_SHOWN = 0.3  # of the extent of all the skins
+_FEWEST_BONES = 10  # in a skin that covers a body, and is no hat or cape
+_ASTRAY = 0.2  # of the extent of its bones
 _SKETCH_POINTS = 20_000
 _LEAST_WEIGHT = 0.001  # it leaves a spike of a centimetre after ten metres
 
@@ -29,64 +37,80 @@ def rest_matrices(armature: Any) -> Array:
     return matrices_of(armature.data.bones, "matrix_local").astype(float)
 
 
-def find_skins(armature: Any) -> tuple[Any, ...]:
-    """The scene's meshes that the armature deforms, or that hang from one of its bones."""
-    return tuple(
-        obj
-        for obj in current_scene().objects
-        if obj.type == "MESH" and (is_deformed(obj, armature) or _holding_bone(obj, armature))
-    )
-
-
-def is_deformed(obj: Any, armature: Any) -> bool:
-    modified = any(modifier.type == "ARMATURE" and modifier.object == armature for modifier in obj.modifiers)
-    return modified or (obj.parent == armature and obj.parent_type == "ARMATURE")
-
-
-def read_skeleton(armature: Any, skins: tuple[Any, ...]) -> Skeleton:
-    """The armature must be in Rest Position."""
+def read_skeleton(armature: Any, skins: tuple[Any, ...], rests: Array) -> Skeleton:
+    """The armature must be posed as `rests` say: `[bones, 4, 4]` in its own space."""
     graph = bpy.context.evaluated_depsgraph_get()
-    return _skeleton(armature, [skin.evaluated_get(graph) for skin in _shown(skins)], 1)
+    return _skeleton(armature, [skin.evaluated_get(graph) for skin in _shown(skins)], 1, rests)
 
 
 def sketch_skeleton(armature: Any) -> Skeleton:
     """With a sample of the skin as modelled. Quick, and safe while a panel is drawn, since it evaluates nothing."""
     skins = sorted(_shown(find_skins(armature)), key=lambda skin: skin.name)
-    return _skeleton(armature, skins, 1 + sum(len(skin.data.vertices) for skin in skins) // _SKETCH_POINTS)
+    step = 1 + sum(len(skin.data.vertices) for skin in skins) // _SKETCH_POINTS
+    return _skeleton(armature, skins, step, rest_matrices(armature))
 
 
 def _shown(skins: tuple[Any, ...]) -> list[Any]:
-    """Without those that no render shows, such as an old copy of the body, unless that is all of them."""
-    return [skin for skin in skins if not skin.hide_render] or list(skins)
+    """Without cages, nor those that no render shows, such as an old copy of the body, unless no body would be left."""
+    cages = {cage for skin in skins for cage in cages_of(skin)}
+    skins = tuple(skin for skin in skins if skin not in cages)
+    shown = [skin for skin in skins if not skin.hide_render]
+    return shown if len(shown) == len(skins) or _extent(shown) > _LEAST_SHOWN * _extent(skins) else list(skins)
 
 
-def _skeleton(armature: Any, meshes: list[Any], step: int) -> Skeleton:
-    rig = read_hierarchy(armature)
-    points = np.concatenate([np.empty((0, 3)), *(_vertices(mesh, armature)[::step] for mesh in meshes)])
-    weights = [_weights(mesh, armature, rig, step) for mesh in meshes]
-    bones = np.concatenate([np.empty(0, int), *(heaviest for heaviest, _ in weights)])
+def _extent(meshes: Iterable[Any]) -> float:
+    points = [transformed(np.array(mesh.matrix_world), vertices_of(mesh.data)) for mesh in meshes]
+    return (
+        float(length(np.ptp(together, axis=0))) if len(together := np.concatenate([np.empty((0, 3)), *points])) else 0.0
+    )
+
+
+def _skeleton(armature: Any, meshes: list[Any], step: int, rests: Array) -> Skeleton:
+    rig, world = read_hierarchy(armature), np.array(armature.matrix_world) @ rests
+    lengths = length(points_of(armature.data.bones, "tail_local") - points_of(armature.data.bones, "head_local"))
+    skins = {mesh.name: (_vertices(mesh, armature)[::step], *_weights(mesh, armature, rig, step)) for mesh in meshes}
+    strays = tuple(name for name, (points, bones, _) in skins.items() if _is_astray(points, bones, world[:, :3, 3]))
+    kept = [skin for name, skin in skins.items() if name not in strays]
+    points = np.concatenate([np.empty((0, 3)), *(points for points, _, _ in kept)])
+    bones = np.concatenate([np.empty(0, int), *(heaviest for _, heaviest, _ in kept)])
     marked = np.array([bone.use_deform for bone in armature.data.bones], bool)
     return Skeleton(
         names=rig.names,
         parents=rig.parents,
-        heads=(np.array(armature.matrix_world) @ rest_matrices(armature))[:, :3, 3],
+        heads=world[:, :3, 3],
         deforms=np.isin(np.arange(len(marked)), bones) if (bones >= 0).any() else marked,
         skin=points,
         skin_bones=bones,
         metres_per_unit=metres_per_unit(current_scene()),
         connected=frozenset(bone.name for bone in armature.data.bones if bone.use_connect),
         constrained=rig.constrained,
-        weighted=frozenset(rig.names[bone] for _, used in weights for bone in used),
+        weighted=frozenset(rig.names[bone] for _, _, used in kept for bone in used),
+        tails=world[:, :3, 3] + world[:, :3, 1] * lengths[:, None],
+        holders={name: holder for name in rig.constrained if (holder := _holder(armature.pose.bones[name]))},
+        strays=strays,
     )
 
 
-def _holding_bone(obj: Any, armature: Any) -> str:
-    return next((it.parent_bone for it in lineage(obj) if it.parent == armature and it.parent_type == "BONE"), "")
+def _is_astray(points: Array, bones: Array, heads: Array) -> bool:
+    """Whether most of a skin's bones lie far outside the boxes round their own vertices."""
+    used = np.unique(bones[bones >= 0])
+    if len(used) < _FEWEST_BONES:
+        return False
+    boxes = [(own.min(0), own.max(0)) for own in (points[bones == bone] for bone in used)]
+    gaps = length(heads[used] - np.clip(heads[used], *np.swapaxes(boxes, 0, 1)))
+    return bool(np.median(gaps) > _ASTRAY * length(np.ptp(heads[used], axis=0)))
+
+
+def _holder(bone: Any) -> str:
+    """The bone that a constraint puts in the place of a missing parent."""
+    parenting = () if bone.parent else (each for each in bone.constraints if each.type in _PARENTING)
+    followed = (name for each in parenting for item, name in followed_by(each) if item == bone.id_data)
+    return next((name for name in followed if name in bone.id_data.pose.bones), "")
 
 
 def _vertices(mesh: Any, armature: Any) -> Array:
     world = np.array(mesh.matrix_world)
-    if not mesh.is_evaluated and (bone := armature.pose.bones.get(_holding_bone(mesh, armature))):  # it may be posed
+    if not mesh.is_evaluated and (bone := armature.pose.bones.get(holding_bone(mesh, armature))):  # it may be posed
         rest, posed = (armature.matrix_world @ matrix for matrix in (bone.bone.matrix_local, bone.matrix))
         world = np.array(rest @ posed.inverted_safe()) @ world
     return transformed(world, vertices_of(mesh.data))
@@ -94,11 +118,14 @@ def _vertices(mesh: Any, armature: Any) -> Array:
 
 def _weights(mesh: Any, armature: Any, rig: Hierarchy, step: int) -> tuple[Array, set[int]]:
     """The bone that weighs most on each vertex, and all that weigh on any."""
-    if not is_deformed(mesh.original, armature):
-        holder = rig.index.get(_holding_bone(mesh.original, armature), -1)
+    bearer, index = bearer_of(mesh.original, armature), rig.index
+    if bearer != armature:
+        index = {own: index[led] for own, led in leading_bones(bearer, armature).items() if led in index}
+    if not is_deformed(mesh.original, bearer):
+        holder = index.get(holding_bone(mesh.original, bearer), -1)
         return np.full(len(mesh.data.vertices), holder)[::step], set()
-    deforming = {bone.name for bone in armature.data.bones if bone.use_deform}
-    bones = {group.index: rig.index[group.name] for group in mesh.vertex_groups if group.name in deforming}
+    deforming = {bone.name for bone in bearer.data.bones if bone.use_deform} & index.keys()
+    bones = {group.index: index[group.name] for group in mesh.vertex_groups if group.name in deforming}
     heaviest, used = [], set()
     for vertex in islice(mesh.data.vertices, 0, None, step):  # Blender has no bulk access to weights
         most, bone = 0.0, -1
@@ -109,4 +136,16 @@ def _weights(mesh: Any, armature: Any, rig: Hierarchy, step: int) -> tuple[Array
                 if weight > most:
                     most, bone = weight, own
         heaviest.append(bone)
+    if cage := cage_of(mesh.original, bearer):
+        return _through_cage(mesh, np.array(heaviest, int), used, cage, armature, rig, step)
     return np.array(heaviest, int), used
+
+
+def _through_cage(
+    mesh: Any, own: Array, used: set[int], cage: Any, armature: Any, rig: Hierarchy, step: int
+) -> tuple[Array, set[int]]:
+    """A vertex without weights goes with the nearest of the cage's."""
+    heaviest, on_cage = _weights(cage, armature, rig, 1)
+    if len(heaviest):
+        own[own < 0] = heaviest[nearest_of(_vertices(cage, armature), _vertices(mesh, armature)[::step][own < 0])]
+    return own, used | on_cage

@@ -4,12 +4,14 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from ..errors import RigError
 from ..maths import quaternion
 from ..maths.arrays import FORWARD, Array, length
 from .clearance import Figure
 from .feet import Foot
 from .mapping import Mapping
 from .rest import Rest
+from .skeleton import Skeleton
 from .trunk import straighten_trunk
 
 _TIPTOE = np.radians(15)
@@ -31,6 +33,14 @@ def pose_notices(figure: Figure, upright: Array, feet: list[Foot]) -> Iterator[s
         yield "The head looks bowed, raised or tilted in the rest pose, and stays so. Straighten it if you wish."
 
 
+def heel_notices(heels: tuple[float, ...]) -> Iterator[str]:
+    if heels:
+        yield (
+            f"The feet point {np.degrees(heels[0]):.0f}° down in Pose Mode, so the character walks in heels that high. "
+            "For flat feet, unlink the bake and clear their pose."
+        )
+
+
 def _head_is_askew(figure: Figure) -> bool:
     """By both its middle and its far end, as seen from its joint. Long hair, below the joint, does not count."""
     skin = figure.skin(("head",)) - figure.at("head")
@@ -42,10 +52,26 @@ def _head_is_askew(figure: Figure) -> bool:
     return any(off.min() > most or off.max() < -most for off, most in ((bow, _BOW), (tilt, _TILT)))
 
 
+def stray_notices(skeleton: Skeleton) -> Iterator[str]:
+    """With no other skin, there is nothing that a bake could get right."""
+    if skeleton.strays:
+        text = (
+            f"The mesh '{skeleton.strays[0]}' lies far from the bones that deform it, so it would fly apart as they "
+            "move. Lay it over the armature in Rest Position, or export the character with its transforms applied."
+        )
+        if not skeleton.weighted:
+            raise RigError(text)
+        yield text
+
+
 def skin_notices(rest: Rest, mapping: Mapping) -> Iterator[str]:
     """Only of a rig in one piece: in any other, loose bones go with the nearest joint or their constraints."""
     rig, bones = rest.skeleton.hierarchy, [joint.bone for joint in rest.joints]
-    if mapping.controls or bones[0] not in rig.ancestors(bones[rest.chain("thigh", "L")[0]]):
+    if (
+        mapping.controls
+        or rest.skeleton.is_control_rig
+        or bones[0] not in rig.ancestors(bones[rest.chain("thigh", "L")[0]])
+    ):
         return
     moved = {*bones, *rig.constrained}
     if loose := [bone for bone in rig.names if bone in rest.skeleton.skinned - moved and not rig.nearest(bone, moved)]:
