@@ -1,6 +1,6 @@
 """Key reduction: the few frames whose cubic spans stay close to every frame, and closest under a planted limb."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
@@ -8,6 +8,7 @@ import numpy as np
 from ...engine.body.body import SIDES
 from ...engine.maths.arrays import Array
 from ..actions.writing import Channels
+from ..steps import Steps
 from .keys import Keys
 from .moves import Poser
 from .parts import leg_joints
@@ -20,7 +21,7 @@ _MANY_KEYS = 2_000_000  # Blender holds each key twice, in 72 bytes
 _THIN_SECONDS = 0.133
 
 
-def reducer(poser: Poser, keys: Keys, channels: list[Channels]) -> Callable[[], list[Channels]]:
+def reducer(poser: Poser, keys: Keys, channels: list[Channels]) -> Steps[list[Channels]]:
     """The work of choosing each property's keys, which needs no Blender. A property's components share their keys."""
     legs = {side: _leg_bones(poser, keys, side) for side in SIDES}
     down = {side: _in_contact(poser, (f"foot.{side}", f"knee.{side}")) for side in SIDES}
@@ -32,10 +33,15 @@ def reducer(poser: Poser, keys: Keys, channels: list[Channels]) -> Callable[[], 
         return np.where(planted, _PLANTED, _FREE) / _lever(poser, item, bool(sides))
 
     tolerances = [tolerance(item) if len(item.values) > 1 else None for item in channels]
-    return lambda: [
-        item if within is None else replace(item, kept=key_frames(item.values, item.slopes, within))
-        for item, within in zip(channels, tolerances, strict=True)
-    ]
+    return _reduced(channels, tolerances)
+
+
+def _reduced(channels: list[Channels], tolerances: list[Array | None]) -> Steps[list[Channels]]:
+    reduced = []
+    for item, within in zip(channels, tolerances, strict=True):
+        reduced.append(item if within is None else replace(item, kept=key_frames(item.values, item.slopes, within)))
+        yield None
+    return reduced
 
 
 def thinned(poser: Poser, keys: Keys, channels: list[Channels]) -> list[Channels]:

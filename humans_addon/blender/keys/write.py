@@ -72,7 +72,7 @@ def _write(poser: Poser, keys: Keys, frames: Array, fps: float, job: Job) -> Ste
         mechanism = [setting.path for setting in keys.settings if setting.is_mechanism]
         before = base.values_to_keep(armature, [] if keeps_own(job) else channels, mechanism)
     if choose_keys:
-        channels = yield lambda progress: choose_keys()
+        channels = yield from choose_keys
     yield None
     with ExitStack() as undo:
         # Blender copies an action to play it, so it is checked while it is still small.
