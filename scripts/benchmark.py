@@ -24,6 +24,7 @@ from scripts.benchmarks.bench import Bench
 SECTIONS = {
     "bake": baking.plain,
     "rigify": baking.rigify,
+    "controls": baking.controls,
     "nla": baking.nla,
     "engine": baking.engine,
     "once": baking.once,

@@ -1,6 +1,8 @@
 """A 60 s walk at 30 fps: the whole bake beside Blender's own ways of keying, and its parts."""
 
 from collections.abc import Callable, Iterator
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import bpy
@@ -9,7 +11,11 @@ import numpy as np
 from humans_addon import api
 from humans_addon.blender.actions.curves import curves
 from humans_addon.blender.files import open_empty
+from humans_addon.blender.keys.controls.keys import controls_of
+from humans_addon.blender.keys.ways import has_controls
 from humans_addon.blender.rig.character import read_character
+from humans_addon.blender.rig.mapping import save_mapping
+from humans_addon.blender.rig.recall import recall_character
 from humans_addon.engine.analysis.quality import quality_figures
 from humans_addon.engine.animate import animate
 from humans_addon.engine.job.file import parse_job
@@ -22,11 +28,21 @@ def plain(bench: Bench) -> Iterator[Row]:
 
 
 def rigify(bench: Bench) -> Iterator[Row]:
-    open_empty()
-    bpy.ops.preferences.addon_enable(module="rigify")
-    bpy.ops.object.armature_human_metarig_add()  # type: ignore[attr-defined]
-    bpy.ops.pose.rigify_generate()  # type: ignore[attr-defined]
-    yield _against_keys(bench, api.find_armature(), "`api.bake` on a generated Rigify rig", 3)
+    yield _against_keys(bench, _generated(), "`api.bake` on a generated Rigify rig", 3)
+
+
+def controls(bench: Bench) -> Iterator[Row]:
+    """The character if it has controls, else a Rigify rig that is made out to be an unknown one."""
+    armature, job = bench.open(), {}
+    with TemporaryDirectory() as folder:
+        if not has_controls(read_character(armature)):
+            armature, job = _generated(), {"mapping": str(Path(folder) / "unknown.json")}
+            save_mapping(job["mapping"], armature, None, None, {})
+        bones = f"{len(armature.data.bones):,} bones"
+        reading = bench.time(lambda: controls_of(recall_character(armature, job.get("mapping"))))
+        yield Row("First reading of a control rig, by experiment", bones, duration(reading), "5 s", reading <= 5)
+        (baking,) = bench.race(lambda: api.bake(armature, walk() | job), repeats=3)
+        yield Row("`api.bake` on it", bones, duration(baking), "5 s", baking <= 5)
 
 
 def nla(bench: Bench) -> Iterator[Row]:
@@ -60,6 +76,14 @@ def once(bench: Bench) -> Iterator[Row]:
     motion = api.bake(armature, walk()).motion
     (scan,) = bench.race(lambda: quality_figures(motion, 1), repeats=3)
     yield Row("Quality scan, for a report", f"{len(motion.times):,} frames", duration(scan))
+
+
+def _generated() -> Any:
+    open_empty()
+    bpy.ops.preferences.addon_enable(module="rigify")
+    bpy.ops.object.armature_human_metarig_add()  # type: ignore[attr-defined]
+    bpy.ops.pose.rigify_generate()  # type: ignore[attr-defined]
+    return api.find_armature()
 
 
 def _against_keys(bench: Bench, armature: Any, measure: str, goal: float) -> Row:
