@@ -31,7 +31,7 @@ def _tables() -> dict[str, str]:
         ("Footprints; styles in a blend", f"{limits.MAX_FOOTPRINTS:,}; {limits.MAX_BLENDED_STYLES}"),
         ("Seed", f"{limits.MAX_SEED:,}"),
         ("A point's coordinates", f"±{limits.MAX_COORDINATE:,.0f}"),
-        ("A file's size; its nesting", f"{files.MAX_BYTES // 1_000_000} MB; {files.MAX_NESTING} levels"),
+        ("A file's size", f"{files.MAX_BYTES // 1_000_000} MB"),
     ]
     return {
         "job": _numbers(limits.JOB_NUMBERS),

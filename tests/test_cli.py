@@ -1,6 +1,8 @@
 import json
+import signal
 import subprocess
 import sys
+import time
 from contextlib import redirect_stderr, redirect_stdout
 
 import bpy
@@ -96,3 +98,18 @@ def test_the_command_without_blender_says_how_to_get_it(checkout, tmp_path):
     done = python(checkout, "-c", script, "bake", "--out", tmp_path / "a.blend")
     assert done.returncode == 1
     assert done.stderr.startswith("error: ") and "pip install bpy" in done.stderr
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_during_an_export_cancels_it_and_leaves_nothing(checkout, tmp_path, number):
+    (tmp_path / "job.json").write_text('{"seconds": 30}')
+    arguments = ["bake", "--job", tmp_path / "job.json", "--out", tmp_path / "a.bvh", "--out", tmp_path / "b.fbx"]
+    with subprocess.Popen(
+        [sys.executable, "-m", "humans_addon", *arguments], cwd=checkout, stderr=subprocess.PIPE
+    ) as process:
+        while process.poll() is None and not list(tmp_path.glob(".part-*")):
+            time.sleep(0.02)
+        time.sleep(1)  # by then, Blender's exporter is at work
+        process.send_signal(number)
+        assert (process.stderr.read(), process.wait()) == (b"error: cancelled\n", 130)
+    assert [path.name for path in tmp_path.iterdir()] == ["job.json"]

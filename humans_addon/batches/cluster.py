@@ -7,15 +7,18 @@ from contextlib import contextmanager
 from typing import Any
 
 from ..engine.errors import HumansError
+from ..engine.job.job import Job
+from .release import release
 from .work import Outcome, Subject, Task, work
 
 _AHEAD = 4  # tasks under way for each thread of the cluster
 _TIMEOUT = 15  # seconds to reach the scheduler
+_INSTALL = "in a checkout of this one, run there: pip install numpy && pip install --no-deps ."
 
 
 @contextmanager
 def connected(address: str, say: Callable[[str], None]) -> Iterator[Any]:
-    """A client whose scheduler has at least one worker, all of which have Humans."""
+    """A client whose scheduler has at least one worker, all of which have this release."""
     try:
         from distributed import Client
     except ImportError:
@@ -30,15 +33,33 @@ def connected(address: str, say: Callable[[str], None]) -> Iterator[Any]:
         if not client.nthreads():
             say(f"waiting for a worker to join {address}")
             client.wait_for_workers(1)
+        _check_scheduler(client)
         _check_workers(client)
         yield client
 
 
+def _check_scheduler(client: Any) -> None:
+    """It unpacks each task before it passes that on."""
+    try:
+        client.run_on_scheduler(release)
+    except (ImportError, AttributeError) as problem:
+        raise HumansError(f"the Dask scheduler lacks this release of Humans ({problem}); {_INSTALL}") from None
+
+
 def _check_workers(client: Any) -> None:
-    module = work.__module__
-    for worker, answer in client.run(lambda: bool(__import__(module)), on_error="return").items():
-        if isinstance(answer, ImportError):
-            raise HumansError(f"the worker {worker} cannot import Humans ({answer}); install this release on it")
+    """Functions travel by name, so another version of Python will do."""
+    for worker, answer in client.run(release, on_error="return").items():
+        if isinstance(answer, ImportError | AttributeError):
+            raise HumansError(f"the worker {worker} lacks this release of Humans ({answer}); {_INSTALL}")
+        if isinstance(answer, str) and answer != release():
+            raise HumansError(f"the worker {worker} has another release of Humans; {_INSTALL}")
+
+
+def _work_as(wanted: str, subject: Subject, job: Job, formats: tuple[str, ...]) -> Outcome:
+    """A worker may join at any time, so each item checks again."""
+    if release() != wanted:
+        raise HumansError(f"a worker has another release of Humans; {_INSTALL}")
+    return work(subject, job, formats)
 
 
 def run_on(client: Any, tasks: Iterable[Task]) -> Iterator[tuple[str, Outcome]]:
@@ -53,7 +74,7 @@ def run_on(client: Any, tasks: Iterable[Task]) -> Iterator[tuple[str, Outcome]]:
             subject, shared = task.subject, _share(client, task.subject)
         if number % 64 == 0:  # workers come and go
             room = _AHEAD * max(sum(client.nthreads().values()), 1)
-        future = client.submit(work, shared, task.job, task.formats, pure=False)
+        future = client.submit(_work_as, release(), shared, task.job, task.formats, pure=False)
         names[future.key] = task.name
         pending.add(future)
         while len(names) >= room or pending.has_ready():
@@ -76,4 +97,5 @@ def _outcome(client: Any, future: Any) -> Outcome:
     except Exception as problem:  # noqa: BLE001 - Dask passes on whatever befell the worker
         if client.status != "running" or future.cancelled():
             raise HumansError("the Dask scheduler is gone; start it, and run the same command to resume") from None
+        _check_workers(client)
         return Outcome(error=f"its worker failed: {type(problem).__name__}: {problem}")

@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import ExitStack, closing, suppress
+from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
 from functools import cache, partial
 from pathlib import Path
@@ -18,6 +18,7 @@ from . import cluster, local
 from .file import Batch, Source, parse_batch, read_batch
 from .folder import Folder
 from .items import Item, items_of
+from .release import file_digest, release
 from .work import Outcome, Subject, Task
 
 MAX_WORKERS = 1024
@@ -72,7 +73,7 @@ class _Run:
     inputs: dict[str, str] = field(default_factory=dict)  # the fingerprints of the items under way
 
     def tasks(self) -> Iterator[Task]:
-        digest = cache(_file_digest)
+        digest = cache(file_digest)
         for source in self.batch.characters:
             subjects: dict[str, Subject | str] = {}
             for item in items_of(self.batch, source):
@@ -121,20 +122,5 @@ def _fingerprint(source: Source, job: Job, formats: tuple[str, ...], digest: Cal
     """Of all that decides an item. Files count by their content, so a batch resumes after its folder has moved."""
     facts = job_to_dict(job) | {"mapping": job.mapping and digest(job.mapping)}
     character = [source.file and digest(str(source.file)), source.armature, source.leg]
-    text = json.dumps([_engine_digest(), character, facts, formats], sort_keys=True)
+    text = json.dumps([release(), character, facts, formats], sort_keys=True)
     return hashlib.sha256(text.encode()).hexdigest()[:32]
-
-
-def _file_digest(path: str) -> str:
-    with suppress(OSError), Path(path).open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
-    return path
-
-
-@cache
-def _engine_digest() -> str:
-    """So that one data set never mixes the motions of two releases."""
-    files = sorted(
-        path for path in (Path(__file__).parents[1] / "engine").rglob("*") if path.suffix in (".py", ".json")
-    )
-    return hashlib.sha256("".join(_file_digest(str(path)) for path in files).encode()).hexdigest()

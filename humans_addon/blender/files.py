@@ -161,6 +161,8 @@ def save_copy(path: Path) -> None:
 
 
 def _cause(problem: RuntimeError) -> str:
-    """The one telling line of an operator's failure, which may hold a whole traceback."""
+    """The one telling line of an operator's failure, which may hold a whole traceback. Ctrl-C is passed on."""
+    if KeyboardInterrupt.__name__ in str(problem):
+        raise KeyboardInterrupt from None
     lines = [line.strip() for line in str(problem).splitlines() if line.strip() and not line.startswith("Location:")]
     return lines[-1].removeprefix("Error: ").rstrip(".")[:300] if lines else "no reason given"

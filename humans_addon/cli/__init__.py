@@ -2,10 +2,11 @@
 
 import argparse
 import os
+import signal
 import sys
 import traceback
-from collections.abc import Sequence
-from contextlib import nullcontext, suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import NoReturn
 
@@ -20,13 +21,13 @@ def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command line and return its exit status."""
     try:
         options = _parser().parse_args(arguments)
-        with nullcontext(sys.stderr) if options.verbose else silence() as options.terminal:
+        with _cancellable(), nullcontext(sys.stderr) if options.verbose else silence() as options.terminal:
             lines = options.run(options)
     except HumansError as problem:
         say(f"error: {' '.join(str(problem).splitlines())}", sys.stderr)
         return 2 if isinstance(problem, UsageError) else 1
     except KeyboardInterrupt:
-        say("error: interrupted", sys.stderr)
+        say("error: cancelled", sys.stderr)
         return 130
     say("\n".join(lines), sys.stdout)
     return 0
@@ -54,6 +55,17 @@ def main_in_blender(command: str) -> None:
             sys.exit(1)
     if status:
         sys.exit(status)
+
+
+@contextmanager
+def _cancellable() -> Iterator[None]:
+    """Ctrl-C and a request to terminate both unwind the command, so that its unfinished files are removed."""
+    before = {number: signal.signal(number, signal.default_int_handler) for number in (signal.SIGINT, signal.SIGTERM)}
+    try:
+        yield
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler or signal.SIG_DFL)
 
 
 class _Parser(argparse.ArgumentParser):

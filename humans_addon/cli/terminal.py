@@ -1,10 +1,11 @@
 """Keeps Blender off the terminal, and our own words on it."""
 
 import ctypes
+import io
 import os
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from pathlib import Path
 from typing import TextIO
 
@@ -18,7 +19,11 @@ def silence() -> Iterator[TextIO]:
         for stream in kept:
             os.dup2(nowhere.fileno(), stream)
     try:
-        with open(kept[2], "w", closefd=False, errors="backslashreplace") as terminal:
+        with (
+            open(kept[2], "w", closefd=False, errors="backslashreplace") as terminal,
+            redirect_stdout(io.StringIO()),  # a Windows console's own streams fail once their descriptors have moved
+            redirect_stderr(io.StringIO()),
+        ):
             yield terminal
     finally:
         _flush()

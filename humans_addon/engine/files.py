@@ -15,26 +15,28 @@ from . import values
 from .errors import HumansError
 
 MAX_BYTES = 16_000_000
-MAX_NESTING = 32
 
-_STRINGS_AND_BRACKETS = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[\[\]{}]', re.DOTALL)
 _SYNTAX_HINTS = (
     (re.compile(r"\s*(//|/\*|#)"), "JSON has no comments"),
     (re.compile(r"\s*['\u2018\u2019\u201c\u201d]"), 'text needs straight double quotes (")'),
     (re.compile(r",?\s*[\]}]"), "look for a comma with nothing after it, or a bracket that does not match"),
     (re.compile(r"\s*```"), "remove the lines of backticks around it"),
-    (re.compile(r"\s*$"), "the file ends too early"),
+    (re.compile(r"\s*$"), "the file is empty, or ends too early"),
 )
 
 
 def read_json(path: str | Path, error: type[HumansError] = HumansError) -> Any:
-    """The value in a JSON file of any usual encoding. Whatever is wrong with the file is raised as `error`."""
+    """The value in a JSON file. Whatever is wrong with the file is raised as `error`."""
     try:
-        return _parse(_decode(_read(Path(path))))
+        return json.loads(_read(Path(path)), object_pairs_hook=_without_repeats)
     except OSError as problem:
         raise error(f"cannot read {path}: {problem.strerror}; check the path") from None
     except json.JSONDecodeError as problem:
         raise error(f"{path}, line {problem.lineno}, column {problem.colno}: {_explain(problem)}") from None
+    except UnicodeDecodeError:
+        raise error(f"{path} is not Unicode text; save it as UTF-8") from None
+    except RecursionError:
+        raise error(f"{path} is nested too deeply; look for unclosed brackets") from None
     except ValueError as problem:
         raise error(f"{path}: {problem}") from None
 
@@ -104,24 +106,6 @@ def _read(path: Path) -> bytes:
     if len(data) > MAX_BYTES:
         raise ValueError(f"it is larger than the limit of {MAX_BYTES // 1_000_000} MB; check that it is the right file")
     return data
-
-
-def _decode(data: bytes) -> str:
-    for encoding in (json.detect_encoding(data), "cp1252"):
-        with suppress(UnicodeDecodeError):
-            return re.sub(r"\r\n?", "\n", data.decode(encoding)).lstrip("\ufeff").rstrip("\x1a")
-    raise ValueError("it is not text; save it as JSON in UTF-8")
-
-
-def _parse(text: str) -> Any:
-    if not text.strip():
-        raise ValueError("it is empty; it should hold JSON, such as {}")
-    depth = 0
-    for token in _STRINGS_AND_BRACKETS.finditer(text):
-        depth += (token[0] in "[{") - (token[0] in "]}")
-        if depth > MAX_NESTING:
-            raise ValueError(f"it is nested deeper than the limit of {MAX_NESTING} levels; look for unclosed brackets")
-    return json.loads(text, object_pairs_hook=_without_repeats)
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 import subprocess
 import sys
 import time
@@ -118,6 +119,35 @@ def test_somebody_elses_index_is_left_alone(tmp_path):
     with pytest.raises(HumansError, match="use another folder"):
         run_batch(SAMPLE, tmp_path)
     assert contents(tmp_path) == {"index.json": b"[1]"}
+
+
+@pytest.mark.parametrize("lacking", ["scheduler", "worker", "release"])
+def test_dask_names_the_process_that_lacks_this_release(checkout, tmp_path, lacking):
+    pytest.importorskip("distributed")
+    shutil.copytree(checkout / "humans_addon", tmp_path / "other" / "humans_addon")
+    with (tmp_path / "other" / "humans_addon" / "engine" / "errors.py").open("a") as file:
+        file.write("OTHER = 1\n")
+    known = tmp_path / "scheduler.json"
+
+    def start(kind, *options):
+        hidden = "sys.modules['humans_addon'] = None" if kind == lacking else "pass"
+        code = f"import sys; {hidden}; from distributed.cli.dask_{kind} import main; main()"
+        here = ["--host", "127.0.0.1", "--dashboard-address", "127.0.0.1:0", "--no-dashboard"]
+        path = tmp_path / "other" if (kind, lacking) == ("worker", "release") else checkout
+        command = [sys.executable, "-c", code, "--scheduler-file", known, *here, *options]
+        return subprocess.Popen(command, cwd=tmp_path, env=os.environ | {"PYTHONPATH": str(path)})
+
+    processes = [start("scheduler", "--port", "0"), start("worker", "--no-nanny")]
+    try:
+        wait_for(lambda: known.exists() and known.read_text())
+        cause = "worker tcp.* has another release" if lacking == "release" else f"{lacking} .*lacks this release"
+        with pytest.raises(HumansError, match=cause):
+            run_batch(SAMPLE, tmp_path / "out", scheduler=json.loads(known.read_text())["address"])
+    finally:
+        for process in processes:
+            process.kill()
+            process.wait()
+    assert not (tmp_path / "out").exists()
 
 
 def test_dask_gives_the_same_bytes_though_a_worker_is_killed(reference, checkout, tmp_path):

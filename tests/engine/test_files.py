@@ -7,7 +7,7 @@ from humans_addon.engine.errors import HumansError
 from humans_addon.engine.files import MAX_BYTES, check_writable, read_json, whole_file
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"])
 def test_any_usual_encoding_reads_the_same(tmp_path, encoding):
     (tmp_path / "a.json").write_bytes('{\r\n"to": "Tür [{"\r\n}'.encode(encoding))
     assert read_json(tmp_path / "a.json") == {"to": "Tür [{"}
@@ -17,13 +17,13 @@ def test_any_usual_encoding_reads_the_same(tmp_path, encoding):
     ("text", "message"),
     [
         ('{\n"a": 1\n"b": 2}', "line 3"),
-        ('{\r"a": 1,\r}', "line [23].*comma"),
+        ('{\r\n"a": 1,\r\n}', "line [23].*comma"),
         ('{\n// note\n"a": 1}', "line 2.*comments"),
         ("{'a': 1}", "double quotes"),
         ('{"a": [1', "ends too early"),
         ('{"a": 1, "a": 2}', '"a" is given twice'),
         (" \n", "empty"),
-        ("[" * 100_000, "nested deeper"),
+        ("[" * 100_000, "nested too deeply"),
         (" " * (MAX_BYTES + 1), "larger than"),
     ],
     ids=lambda value: value[:12],
@@ -31,6 +31,13 @@ def test_any_usual_encoding_reads_the_same(tmp_path, encoding):
 def test_a_bad_file_is_refused_with_its_cause(tmp_path, text, message):
     (tmp_path / "a.json").write_bytes(text.encode())
     with pytest.raises(HumansError, match=message):
+        read_json(tmp_path / "a.json")
+
+
+@pytest.mark.parametrize(("name", "encoding"), [("Tür", "cp1252"), ("Дверь", "cp1251"), ("扉", "shift_jis")])
+def test_an_encoding_is_never_guessed(tmp_path, name, encoding):
+    (tmp_path / "a.json").write_bytes(f'{{"to": "{name}"}}'.encode(encoding))
+    with pytest.raises(HumansError, match="save it as UTF-8"):
         read_json(tmp_path / "a.json")
 
 

@@ -28,7 +28,7 @@ def write_bvh(file: TextIO, motion: Motion, fps: float, names: Sequence[str]) ->
         return placement.scale * quaternion.rotate(axes, quaternion.rotate(quaternion.inverse(carriers), offsets))
 
     offsets, tips = at_rest(body.offsets, body.straighten[parents]), at_rest(_tips(body), body.straighten)
-    offsets[0] = quaternion.rotate(_Y_UP, placement.to_world(body.neutral[0]))
+    offsets[0] = 0  # some readers add it to the root's position, and others do not
     places = offsets * (
         np.ones((len(motion.times), 1, 1)) if motion.bone_stretch is None else motion.bone_stretch[..., None]
     )

@@ -199,7 +199,7 @@ def test_any_damage_to_the_bytes_gives_a_job_or_a_one_line_error(checkout, tmp_p
     assert 300 < refused < 600
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-be", "utf-32", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-be", "utf-32"])
 def test_a_job_as_windows_saves_it_is_the_clean_job(tmp_path, encoding):
     text = json.dumps(job_to_dict(FULL), indent=2, ensure_ascii=False).replace("\n", "\r\n")
     (tmp_path / "job.json").write_bytes(text.encode(encoding))
