@@ -1,8 +1,13 @@
 import bpy
+import numpy as np
 import pytest
 
 import humans_addon
+from humans_addon import api
+from humans_addon.engine.analysis.balance import Plot
+from humans_addon.ui.overlays.weight import BORNE, weight_strokes
 from humans_addon.ui.panels.inventory_buttons import result_of
+from humans_addon.ui.panels.weight_plots import SIZE, picture_of
 
 
 @pytest.fixture
@@ -69,3 +74,26 @@ def test_the_result_saves_in_the_format_of_its_name(armature, tmp_path):
     analyse("WALK")
     bpy.ops.humans.save_inventory(filepath=str(tmp_path / "walk.md"))
     assert (tmp_path / "walk.md").read_text(encoding="utf-8").startswith("# Bone inventory of")
+
+
+def test_the_centre_of_mass_is_drawn_over_its_support_until_the_animation_changes(armature, scene):
+    baked = api.bake(armature, {"commands": [{"do": "jump", "at": 1}]})
+    inventory = analyse("CURRENT")
+    assert weight_strokes(bpy.context) == []
+    bpy.context.window_manager.humans_show_weight = True
+    scene.frame_set(10)
+    *_, (colour, outline), (_, plumb) = weight_strokes(bpy.context)
+    assert colour == BORNE and plumb[0, 2] == pytest.approx(0.95, abs=0.1)
+    assert (outline.min(0) < plumb[1])[:2].all() and (plumb[1] < outline.max(0))[:2].all()
+    scene.frame_set(baked.start_frame + int(np.argmax(inventory["weight"]["height"])))
+    assert len(weight_strokes(bpy.context)) == 3  # in flight there is only the mark
+    armature.location.x += 1
+    bpy.context.view_layer.update()
+    assert weight_strokes(bpy.context) == []
+
+
+def test_the_panels_picture_keeps_a_peak_of_one_frame():
+    values = np.zeros(5000)
+    values[2500] = 1
+    picture = picture_of([Plot("Peak", "m", 0, 1, {"body": values})])
+    assert np.flatnonzero(picture[-4, :, 0] > 0.5).tolist() == [SIZE // 2]

@@ -8,6 +8,7 @@ from .. import values
 from ..body.body import FINGERS
 from ..maths.arrays import Array
 from ..scene.world import World
+from .balance import balance_of
 from .likeness import curves_beside_people, unlike_a_walk, walk_notices
 from .people import grade, people, people_ranges
 from .quality import Scan, rounded
@@ -59,6 +60,7 @@ def inventory_of(recording: Recording, own_gait: bool = False, world: World | No
         "faults": figures.pop("faults"),
         "quality": figures,
         "curves": rounded(curves_beside_people(scan), 2),
+        "weight": balance_of(scan.weight, scan.clip),
         "acknowledgement": people()["acknowledgement"],
     }
 

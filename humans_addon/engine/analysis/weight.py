@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..body.body import SIDES
-from ..body.mass import GRAVITY, SHARES, point_masses
+from ..body.mass import GRAVITY, SHARES, centre_of_mass, point_masses
 from ..maths import quaternion
 from ..maths.arrays import FORWARD, UP, Array, cross, length, unit
 from ..maths.nnls import nnls
@@ -26,6 +26,7 @@ from .signals import gaussian, nearby_peak, padded, spans
 SMOOTHING = 0.05  # seconds; a contact counts for twice this longer at either end, as its force is spread that far
 WINDOW = 0.3  # seconds over which what is unsupported is averaged
 SHORTEST_FLIGHT = 0.25  # seconds
+FREE_FALL = 0.9  # of gravity
 FRICTION = 1.0
 RATE = 60  # frames a second at which the forces are found, at most
 CHUNK = 4000  # frames solved at once
@@ -146,7 +147,7 @@ def _supports(footing: Footing) -> Iterator[Support]:
         return down
 
     for side in SIDES:
-        down = reported(f"foot.{side}") if clip.contacts else _slow(clip, side)
+        down = reported(f"foot.{side}") if clip.contacts else _slow(clip, side) & ~_falling(clip)
         yield Support(f"foot.{side}", down, _sole(clip, side), _CONE)
     for side in SIDES:
         if (down := reported(f"hand.{side}")).any():
@@ -161,6 +162,14 @@ def _slow(clip: Clip, side: str) -> Array:
     joints = [0, *clip.body.chain("foot", side), *clip.body.chain("toe", side)[:1]]
     speeds = length(np.gradient(gaussian(clip.positions[:, joints], 0.015 * clip.fps), axis=0)) * clip.fps
     return speeds[:, 1:].min(1) < SLOW_FOOT[0] + SLOW_FOOT[1] * speeds[:, 0]
+
+
+def _falling(clip: Clip) -> Array:
+    """At the top of a jump the feet are slow, and yet bear nothing."""
+    if len(clip) < 2:
+        return np.zeros(len(clip), bool)
+    height = gaussian(centre_of_mass(clip.body, clip.positions)[:, 2], SMOOTHING * clip.fps)
+    return np.gradient(np.gradient(height)) * clip.fps**2 < -FREE_FALL * GRAVITY
 
 
 def _sole(clip: Clip, side: str) -> Array:

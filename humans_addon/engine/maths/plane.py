@@ -35,3 +35,23 @@ def turn(angle: Array) -> Array:
     np.cos(angle, out=turned.real)
     np.sin(angle, out=turned.imag)
     return turned
+
+
+def convex_hull(points: Array) -> list[int]:
+    """The indices of the corners round these points, anticlockwise: Andrew's monotone chain."""
+    places = points.tolist()
+
+    def chain(order: Array) -> list[int]:
+        kept: list[int] = []
+        for index in order.tolist():
+            while len(kept) > 1 and not _turns_left(places[kept[-2]], places[kept[-1]], places[index]):
+                kept.pop()
+            kept.append(index)
+        return kept[:-1]
+
+    order = np.lexsort((points.imag, points.real))
+    return chain(order) + chain(order[::-1]) or order.tolist()
+
+
+def _turns_left(a: complex, b: complex, c: complex) -> bool:
+    return ((b - a).conjugate() * (c - b)).imag > 0

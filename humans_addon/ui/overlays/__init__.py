@@ -6,13 +6,15 @@ import bpy
 
 from .holds import draw_holds
 from .route import batches, draw_numbers, draw_route
+from .weight import draw_weight
 
 _handles: list[Any] = []
 
 
 def register() -> None:
-    for draw, stage in ((draw_route, "POST_VIEW"), (draw_holds, "POST_VIEW"), (draw_numbers, "POST_PIXEL")):
-        _handles.append(bpy.types.SpaceView3D.draw_handler_add(draw, (), "WINDOW", stage))
+    for draw in (draw_route, draw_holds, draw_weight):
+        _handles.append(bpy.types.SpaceView3D.draw_handler_add(draw, (), "WINDOW", "POST_VIEW"))
+    _handles.append(bpy.types.SpaceView3D.draw_handler_add(draw_numbers, (), "WINDOW", "POST_PIXEL"))
 
 
 def unregister() -> None:

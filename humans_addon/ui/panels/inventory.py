@@ -4,17 +4,21 @@ from typing import Any
 
 import bpy
 
+from ...engine.analysis.balance import plots_of
 from ...engine.analysis.formats import wording
 from ...engine.analysis.formats.wording import Inventory, Row
 from ...engine.analysis.inventory import LIKE_PEOPLE, NOT_JUDGED
 from ...engine.analysis.people import accepted
 from ...engine.analysis.ranges import AXES
 from ...engine.analysis.unmapped import REASONS, SHOULD_MOVE
+from ..binding import active_armature
 from ..widgets import CharacterPanel, paragraph
+from . import weight_plots
 from .inventory_buttons import result_of
 
 _PAGE = 15  # faults
 _SPLIT_GAP, _MARGINS = 8, 72  # pixels at a scale of 1
+_UNIT = 20  # pixels of one row at a scale of 1
 _ICONS = {LIKE_PEOPLE: "CHECKMARK", NOT_JUDGED: "BONE_DATA"}
 
 
@@ -40,6 +44,7 @@ class HUMANS_PT_inventory(CharacterPanel):
                 _draw_rows(context, body, rows)
         _draw_still(layout, inventory)
         _draw_figures(layout, "Gait", wording.gait_figures(inventory))
+        _draw_weight(context, layout, inventory)
         _draw_figures(layout, "Quality", wording.quality_figures(inventory))
         _draw_faults(context, layout, inventory)
 
@@ -149,6 +154,19 @@ def _draw_figures(layout: Any, title: str, figures: list[wording.Figure]) -> Non
             value = line.row()
             value.alignment = "RIGHT"
             value.label(text=figure.value)
+
+
+def _draw_weight(context: Any, layout: Any, inventory: Inventory) -> None:
+    if not (body := _section(layout, "Weight")):
+        return
+    width = context.region.width / (context.preferences.system.ui_scale or 1) - _MARGINS
+    body.template_icon(weight_plots.icon(active_armature(context).session_uid), scale=width / _UNIT)
+    legend = body.column(align=True)
+    for place, plot in zip(("Top", "Middle", "Bottom"), plots_of(inventory["weight"]), strict=True):
+        paragraph(context, _dim(legend), f"{place}: {plot.title}, {plot.low:g} to {plot.high:g} {plot.unit}", "BLANK1")
+    switch = body.row()
+    switch.enabled = not inventory["own_walk"]  # that lies on no frames of the scene
+    switch.prop(context.window_manager, "humans_show_weight")
 
 
 def _draw_faults(context: Any, layout: Any, inventory: Inventory) -> None:

@@ -7,10 +7,12 @@ import bpy
 from bpy_extras.io_utils import ExportHelper
 
 from ... import api
+from ...engine.analysis.balance import plots_of
 from ...engine.analysis.formats import WRITERS, wording
 from ...engine.errors import HumansError
 from ..binding import active_armature, job_of
 from ..operators import CharacterOperator
+from . import weight_plots
 
 SOURCES = (
     ("WALK", "Own Walk", "Measure a steady walk at 1.2 m/s with the gait settings above. The scene stays as it is"),
@@ -35,6 +37,7 @@ class HUMANS_OT_analyse(CharacterOperator):
         frames = (scene.frame_preview_start, scene.frame_preview_end) if current and scene.use_preview_range else None
         inventory = api.take_inventory(armature, job_of(armature.humans, scene), current=current, frames=frames)
         _results[armature.session_uid] = inventory
+        weight_plots.show(armature.session_uid, plots_of(inventory["weight"]))
         self.report({"INFO"}, f"{wording.summary(inventory)}; {len(inventory['faults'])} faults")
 
 
@@ -121,6 +124,9 @@ CLASSES = (HUMANS_OT_analyse, HUMANS_OT_select_bone, HUMANS_OT_go_to_fault, HUMA
 
 def register() -> None:
     _SESSION.humans_inventory_source = bpy.props.EnumProperty(name="Measure", items=SOURCES)
+    _SESSION.humans_show_weight = bpy.props.BoolProperty(
+        name="Centre of Mass", description="Draw the analysed centre of mass over its support, on the current frame"
+    )
     _SESSION.humans_inventory_page = bpy.props.IntProperty(
         name="Page", description="Which part of a long list of faults is shown", min=1, default=1
     )
@@ -129,4 +135,6 @@ def register() -> None:
 def unregister() -> None:
     del _SESSION.humans_inventory_source
     del _SESSION.humans_inventory_page
+    del _SESSION.humans_show_weight
     _results.clear()
+    weight_plots.clear()

@@ -32,6 +32,7 @@ TOE_ROOM = 0.04  # from the tip of the foot to a brink
 STAND_OFF = 0.3, 0.45, 0.12  # from a rise: metres; more for each metre of its height; and for each m/s with that
 FULL_TUCK = 0.55  # the height of what takes one
 LANDING_TUCK = 0.6  # the share of a climb that both legs are drawn up by, to land on it
+SPARED = 0.33  # metres of rise that each metre of a drop spares
 TRIES = 7
 RAISE = 0.02, 0.12  # of a jump that brushes something: more than it was short by, and the most in one try
 HEIGHT_TOLERANCE = 0.003
@@ -173,7 +174,7 @@ def _aimed(site: Site, walk: Locomotion, goal: Array) -> Designer:
 
     def designer(rise: float, tuck: float) -> tuple[Design, Flight]:
         climb = goal[2] - floor
-        usual = Flight.least(body, climb, max(rise, pace.usual_rise + 0.33 * min(climb, 0), LEAST_RISE * body.size))
+        usual = Flight.least(body, climb, max(rise, pace.usual_rise + SPARED * min(climb, 0), LEAST_RISE * body.size))
         span = pace.lean + pace.flown(usual, pace.usual_speed) + 0.3 * body.size
         approach = walk.fork()
         spot = flat(start) + min(distance - span, latest) * way

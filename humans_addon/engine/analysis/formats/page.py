@@ -4,11 +4,12 @@ from collections.abc import Iterable, Sequence
 from html import escape
 from pathlib import Path
 
+from ..balance import plots_of
 from ..inventory import LIKE_PEOPLE, NOT_JUDGED
 from ..ranges import AXES
 from ..unmapped import REASONS, SHOULD_MOVE
 from . import wording
-from .plots import CURVE_TITLES, curve_plot, range_bar
+from .plots import CURVE_TITLES, curve_plot, line_class, range_bar, weight_plot
 from .wording import Inventory, Row
 
 _SHORT_LIST = 30
@@ -17,7 +18,7 @@ _SHORT_LIST = 30
 def html_page(inventory: Inventory) -> str:
     title = escape(wording.title(inventory))
     notices = "".join(f'<p class="notice">{escape(notice)}</p>' for notice in inventory["notices"])
-    sections = "\n".join(section(inventory) for section in (_cards, _curves, _ranges, _still, _quality))
+    sections = "\n".join(section(inventory) for section in (_cards, _curves, _ranges, _still, _weight, _quality))
     return f"""<!doctype html>
 <html lang="en">
 <head>
@@ -116,6 +117,18 @@ def _still(inventory: Inventory) -> str:
         for reason, bones in wording.still_bones(inventory).items()
     )
     return f"<h2>Bones that nothing moves</h2>{lists or '<p>None.</p>'}"
+
+
+def _weight(inventory: Inventory) -> str:
+    figures = []
+    for plot in plots_of(inventory["weight"]):
+        keys = "".join(f'<i class="key line {line_class(name)}"></i>{name}' for name in plot.lines if name != "body")
+        caption = f'<b>{plot.title}</b><br><span class="dim">{plot.unit}{keys}</span>'
+        figures.append(f"<figure><figcaption>{caption}</figcaption>{weight_plot(plot, inventory['seconds'])}</figure>")
+    return (
+        '<h2>Weight</h2><p class="dim">Unsupported is the part of the motion that no force at the contacts can explain.'
+        f'</p><div class="plots">{"".join(figures)}</div>'
+    )
 
 
 def _quality(inventory: Inventory) -> str:

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from ..balance import Plot, envelope
 from ..people import accepted
 
 CURVE_TITLES = {
@@ -57,3 +58,29 @@ def curve_plot(name: str, curve: dict[str, Any]) -> str:
     parts.append(f'<polyline class="clip" points="{" ".join(points(curve["degrees"]))}"/>')
     label = f"{CURVE_TITLES[name]}, over one stride"
     return f'<svg class="plot" viewBox="0 0 {_WIDTH} {_HEIGHT}" role="img" aria-label="{label}">{"".join(parts)}</svg>'
+
+
+def weight_plot(plot: Plot, seconds: float) -> str:
+    """Each line is drawn as the band between its least and greatest value in a pixel's width."""
+    columns = np.linspace(_LEFT, _RIGHT, _RIGHT - _LEFT)
+
+    def y(values: Any) -> Any:
+        return np.interp(values, (plot.low, plot.high), (_BOTTOM, _TOP))
+
+    parts = []
+    for tick in np.linspace(plot.low, plot.high, 3):
+        parts.append(f'<path class="grid" d="M{_LEFT} {y(tick):.1f}H{_RIGHT}"/>')
+        parts.append(f'<text x="{_LEFT - 5}" y="{y(tick) + 4:.1f}" text-anchor="end">{tick:.2f}</text>')
+    for time, x in zip(np.linspace(0, seconds, 5), np.linspace(_LEFT, _RIGHT, 5), strict=True):
+        parts.append(f'<text x="{x:.0f}" y="{_BOTTOM + 16}" text-anchor="middle">{time:.1f} s</text>')
+    for name, values in plot.lines.items():
+        low, high = envelope(values, len(columns))
+        outline = zip(np.append(columns, columns[::-1]), y(np.append(low, high[::-1])), strict=True)
+        points = " ".join(f"{x:.0f},{at:.1f}" for x, at in outline)
+        parts.append(f'<polygon class="line {line_class(name)}" points="{points}"/>')
+    label = f"{plot.title}, over the clip"
+    return f'<svg class="plot" viewBox="0 0 {_WIDTH} {_HEIGHT}" role="img" aria-label="{label}">{"".join(parts)}</svg>'
+
+
+def line_class(limb: str) -> str:
+    return limb.replace(".", " ")

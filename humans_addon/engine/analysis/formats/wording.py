@@ -1,6 +1,7 @@
 """An inventory's figures in words, alike in the terminal, the files and the panel."""
 
 from collections import Counter
+from collections.abc import Iterator
 from typing import Any, NamedTuple, TypeAlias
 
 from ..inventory import LIKE_PEOPLE, NOT_JUDGED
@@ -81,7 +82,18 @@ def quality_figures(inventory: Inventory) -> list[Figure]:
         for name, limit in LIMITS.items()
         if values.get(name) is not None
     ]
-    return [*figures, Figure("Jumps between frames", str(quality["jumps"]), "none", quality["jumps"])]
+    return [
+        *figures,
+        Figure("Jumps between frames", str(quality["jumps"]), "none", quality["jumps"]),
+        *_weight(quality),
+    ]
+
+
+def _weight(quality: Row) -> Iterator[Figure]:
+    if quality["unsupported"] is not None:
+        yield Figure("Unsupported", f"{quality['unsupported']:.2f} body weights")
+    if quality["flight_g"]:
+        yield Figure("Fall in flight", "{:.2f} to {:.2f} g".format(*quality["flight_g"]))
 
 
 def amount(figure: str, value: float) -> str:
