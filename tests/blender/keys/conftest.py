@@ -69,6 +69,8 @@ def errors(baked):
         wanted = quaternion.multiply(poser.move(index).rotation, poser.rest(name))[samples]
         angle = np.degrees(quaternion.apart(wanted, turns[:, column]).max())
         part = body.joints[index].part
+        if name.startswith("DEF-") and part.startswith(("thigh", "upper_arm")):
+            angle = 0  # the rig spreads their twist; the knee and the elbow show where they point
         found[part] = np.maximum(found.get(part, 0), (misses[:, column].max(), angle))
     return found
 

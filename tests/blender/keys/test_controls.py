@@ -83,7 +83,7 @@ def switched(rig, tools):
             target.id, target.data_path = rig, f'pose.bones["goal {limb}"]["blend"]'
         with tools.editing(rig) as bones:
             bones[chain[1]].head = bones[f"fk1 {limb}"].head = bones[f"ik1 {limb}"].head
-            bones[f"fk0 {limb}"].tail = bones[f"ik0 {limb}"].tail = bones[chain[1]].head
+            bones[f"fk0 {limb}"].tail = bones[f"ik0 {limb}"].tail = bones[chain[0]].tail = bones[chain[1]].head
 
 
 def unchained(rig, tools):

@@ -193,7 +193,7 @@ def test_an_export_with_one_constraint_is_still_an_export(fresh, tools):
 
 @pytest.mark.parametrize("variant", VARIANTS)
 def test_any_variant_has_the_engines_places_and_twists(variants, tools, variant):
-    baked = api.bake(opened(variants / f"{variant}.blend"), TOUR | {"gaze": [5, 0, 1.6]})
+    baked = api.bake(opened(variants / f"{variant}.blend"), TOUR | {"targets": [{"limb": "head", "to": [5, 0, 1.6]}]})
     found = tools.errors(baked)
     assert (baked.character.family, baked.notices) == ("Rigify control rig", ())
     assert max(miss for miss, _ in found.values()) < 0.001, found

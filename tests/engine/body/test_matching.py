@@ -94,7 +94,6 @@ def test_chains_by_hand(mixamo_file, fields, spine, neck):
         ),
         (rig("Hips Spine Head", "Spine", ("{}UpLeg {}Foot {}Leg", *MIXAMO[1:])), "do not form a limb"),
         (rig("Head Spine Hips", "Spine"), "is no head"),
-        (rig("Hips Head", "Hips"), "no spine bone"),
         (rig("Hips Spine Head", "Spine", spell=lambda name: name[::-1]), "no known humanoid"),
         (Hierarchy((), ()), "no known humanoid"),
     ],

@@ -157,5 +157,5 @@ def test_a_known_rig_that_lacks_a_bone_is_told_which(person):
 
 
 def test_a_clavicle_does_not_stand_in_for_a_missing_hand(person):
-    with pytest.raises(RigError, match="no bone 'LeftHand'"):
-        detect(person(T_POSE, without=["Hand"]))
+    parts = detect(person(T_POSE, without=["Hand"])).parts
+    assert (parts["upper_arm.L"], parts["forearm.L"], "hand.L" in parts) == (("LeftArm",), ("LeftForeArm",), False)
