@@ -157,7 +157,7 @@ def test_a_prop_is_in_the_hand_however_it_is_attached(mannequin, tmp_path, way, 
     prop = bpy.data.objects["Prop"].evaluated_get(bpy.context.evaluated_depsgraph_get())
     middle = sum((prop.matrix_world @ each.co for each in prop.data.vertices), Vector()) / len(prop.data.vertices)
     assert tuple(middle) == approx(tuple(rig.matrix_world @ rig.pose.bones["mixamorig:LeftHand"].head), abs=1e-3)
-    assert tuple(rig.scale) == approx((1, 1, 1), abs=1e-4)
+    assert tuple(rig.scale) == approx([0.01 if suffix == ".fbx" else 1] * 3)  # an .fbx is in centimetres
 
 
 @pytest.mark.parametrize("suffix", [".glb", ".fbx"])

@@ -184,11 +184,11 @@ def test_a_size_given_in_pose_mode_stays(mannequin, name):
     bone = mannequin.pose.bones[f"mixamorig:{name}"]
     bone.scale = 0.7, 0.7, 0.7
     bpy.context.view_layer.update()
-    (*_, floor), (*_, crown) = skin_bounds()
+    height = np.ptp(skin_bounds()[:, 2])
     for _ in range(2):
         pose = last_pose(mannequin)
     assert tuple(bone.scale) == approx((0.7, 0.7, 0.7))
-    assert (pose[:, 2].min(), pose[:, 2].max()) == (approx(floor, abs=0.01), approx(crown, abs=0.06))
+    assert (pose[:, 2].min(), pose[:, 2].max()) == (approx(0, abs=0.01), approx(height, abs=0.06))
 
 
 def test_heels_posed_in_pose_mode_stay_and_walk_on_the_floor_with_a_normal_bob(scene, mannequin):

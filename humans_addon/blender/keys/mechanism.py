@@ -16,7 +16,7 @@ from ..constraints import live_constraints
 from .moves import STILL, Move, Pose, Poser, inherits_scale
 from .rotations import from_euler, in_mode
 
-_CONSTRAINED = re.compile(r"MCH-pivot|MCH-STR-neck|MCH-.*_ik_swing.*|ORG-palm.*")
+_CONSTRAINED = re.compile(r"MCH-pivot|MCH-STR-neck|MCH-.*_ik_swing.*|ORG-palm.*|MCH-palm.*_fk_parent.*")
 _SPREAD = ("hips", "chest")  # controls whose turns the mechanism spreads along the spine
 _FOLLOWED = ("DAMPED_TRACK", "STRETCH_TO", "COPY_TRANSFORMS", "COPY_ROTATION", "COPY_LOCATION")
 _ALONG = np.array([0.0, 1.0, 0.0])  # a bone's own length

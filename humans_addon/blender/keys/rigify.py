@@ -12,6 +12,7 @@ from ...engine.maths import quaternion
 from ...engine.maths.arrays import LEFT, Array, cross, dot, length, unit
 from ...engine.maths.limb import ELBOW, KNEE
 from ..actions.curves import property_path
+from ..constraints import live_constraints
 from ..rig.character import Character
 from .keys import Keys, Setting, UnfitError
 from .mechanism import Mechanism
@@ -111,6 +112,7 @@ class _Names:
 
     def __init__(self, character: Character) -> None:
         self._skeleton, self._body = character.skeleton, character.body
+        self._bones = character.armature.pose.bones
         self.present = character.skeleton.hierarchy.index
 
     def original(self, bone: str) -> str:
@@ -133,10 +135,17 @@ class _Names:
         old = self.derived("MCH-{}_ik{end}", upper)
         return self.needed("{}_ik{end}", upper), old if old in self.present else self.needed("MCH-{}_ik{end}", lower)
 
+    def _tweak(self, joint: int) -> str:
+        """The one that its bone copies. A neck that is not connected to the spine numbers its tweaks from one higher."""
+        original = self._bones[self.original(self._body.joints[joint].bone)]
+        copied = (each.subtarget for each in live_constraints(original, "COPY_TRANSFORMS"))
+        return next((name for name in copied if name.startswith("tweak_")), "")
+
     def of(self, joint: int) -> list[str]:
         """The controls that follow a joint, the main one first."""
         body, own = self._body, self._body.joints[joint]
         names = [self.derived(pattern, joint) for pattern in _CONTROLS.get(own.segment, ("{}{end}",))]
+        names = [self._tweak(joint) or name if name.startswith("tweak_") else name for name in names]
         if own.segment == "head":  # it may also be the spine's last bone
             names = ["head"] if "head" in self.present else [self.derived(pattern, joint) for pattern in _IN_SPINE]
         elif own.segment == "palm":  # one control fans all of a hand's palm bones, and takes the last one fully

@@ -10,12 +10,14 @@ from .matching import Match, UnknownRigError, match, nearest_parts
 from .skeleton import Skeleton
 from .structure import find_mapping
 
+_FLAT = 3  # different parents, counting none as one
+
 
 def detect(skeleton: Skeleton) -> Match:
     if rigify.is_rigify(skeleton.hierarchy):
         with suppress(RigError):
             return rigify.find_body(skeleton, _in_plain)
-    return _in_control_rig(skeleton) if skeleton.is_control_rig else _in_plain(skeleton)
+    return _in_control_rig(skeleton) if skeleton.is_control_rig else _in_loose(skeleton)
 
 
 def _in_control_rig(skeleton: Skeleton) -> Match:
@@ -26,10 +28,25 @@ def _in_control_rig(skeleton: Skeleton) -> Match:
         if found.parts["thigh.L"][0] not in rig.idle:
             return found
     try:
-        found = _in_plain(anatomy(skeleton, skeleton.deforming))
-        return match(rig, parse_mapping(mapping_data(found.mapping.name, found.parts), found.mapping.name))
+        return _rejoined(skeleton)
     except RigError:
         return _in_plain(skeleton)
+
+
+def _in_loose(skeleton: Skeleton) -> Match:
+    """An export may lay all bones side by side."""
+    try:
+        return _in_plain(skeleton)
+    except RigError:
+        if len(set(skeleton.parents)) <= _FLAT:
+            with suppress(RigError):
+                return _rejoined(skeleton)
+        raise
+
+
+def _rejoined(skeleton: Skeleton) -> Match:
+    found = _in_plain(anatomy(skeleton, skeleton.deforming))
+    return match(skeleton.hierarchy, parse_mapping(mapping_data(found.mapping.name, found.parts), found.mapping.name))
 
 
 def _in_plain(skeleton: Skeleton) -> Match:

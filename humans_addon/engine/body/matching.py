@@ -190,7 +190,8 @@ def _check_limbs(lookup: Lookup) -> None:
         for side in SIDES:
             upper, lower, end = (next(iter(lookup.chain(f"{segment}.{side}")), "") for segment in limb)
             above = lookup.rig.ancestors(lower)
-            if (upper not in above or end in above) and not _is_driven(lookup, lower):
+            is_chained = upper in above or above == lookup.rig.ancestors(upper)  # or both lie loose
+            if (not is_chained or end in above) and not _is_driven(lookup, lower):
                 raise RigError(
                     f"'{upper}', '{lower}' and '{end}' do not form a limb, each the child of the one before. "
                     "Mend the bones' parents, or give a mapping that fits this rig."
