@@ -10,7 +10,7 @@ from typing import Any
 import bpy
 
 from .blender.actions.layers import play_alone
-from .blender.actions.ownership import active_action, playing
+from .blender.actions.ownership import active_action, played_frames, playing
 from .blender.bake import Plan, key, plan
 from .blender.export.clip import CLIP_SUFFIXES, export_clip
 from .blender.files import open_character
@@ -148,11 +148,14 @@ def _write_preview(
 @contextmanager
 def _showing(baked: Baked) -> Iterator[None]:
     """The scene plays just the clip's frames. In Edit Mode the character would stand still."""
-    first = baked.start_frame
+    first, last = baked.start_frame, baked.start_frame + len(baked.motion.times) - 1
     with (
         evaluable(baked.character.armature),
-        clock(first, frame_rate(current_scene()), first + len(baked.motion.times) - 1),
+        clock(first, frame_rate(current_scene()), last),
+        ExitStack() as undo,
     ):
+        if played_frames(baked.character.armature) != (first, last):  # the user has moved its strip
+            play_alone(undo, baked.character.armature, baked.action)
         yield
 
 

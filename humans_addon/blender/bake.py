@@ -14,6 +14,7 @@ from ..engine.job.file import parse_job
 from ..engine.job.job import KEYING_FIELDS, Job
 from ..engine.motion import Motion
 from ..engine.scene.world import World
+from .actions.ownership import played_frames
 from .keys import Written, key_motion
 from .own import at_start, keeps_own, starting_body
 from .rig.character import Character
@@ -26,6 +27,10 @@ from .world.objects import TRACK_MARGIN, guides, may_move, read_scenery, read_wo
 _STRETCHED = (
     "The scene's Time Stretching plays the clip at {:.3g} times the speed that the report gives. "
     "Unless that is meant, make Old and New alike under Output > Frame Range."
+)
+_OTHER_RATE = (
+    "The scene's frame rate goes from {:.5g} to {:.5g}, so its other characters now move at another speed. "
+    "Bake them again, or leave fps out of this job."
 )
 
 
@@ -79,22 +84,34 @@ def plan(armature: Any, job: Any, earlier: Plan | None = None, same_set: bool = 
 
 
 def key(planned: Plan) -> Steps[Written]:
-    """Put the plan on its character, and give the scene its frame rate and a range that holds it."""
+    """Put the plan on its character, and give the scene its frame rate and a range that holds every bake."""
     job, first, last = planned.job, planned.start_frame, planned.end_frame
     if last > LAST_FRAME:
         raise JobError(f"the clip would end on frame {last:,}, past Blender's last; start it earlier")
     written = yield from key_motion(planned.character, planned.motion, first, planned.fps, job)
     scene = current_scene()
-    if (slowing := scene.render.frame_map_new / scene.render.frame_map_old) != 1:
-        first, last = math.floor(first * slowing), math.ceil(last * slowing)
+    played = baked_characters()
+    if len(played) > 1 and not math.isclose(frame_rate(scene), planned.fps, rel_tol=1e-4):
+        written = replace(written, notices=(*written.notices, _OTHER_RATE.format(frame_rate(scene), planned.fps)))
+    frames = [frame for ends in played.values() for frame in ends]
+    slowing = scene.render.frame_map_new / scene.render.frame_map_old
+    first, last = math.floor(min(frames) * slowing), math.ceil(max(frames) * slowing)
+    if slowing != 1:
         written = replace(written, notices=(*written.notices, _STRETCHED.format(1 / slowing)))
+    first = min(first, scene.frame_start)
     if job.start_frame is not None or keeps_own(job):  # the clip is then one part of the user's shot
-        first, last = min(first, scene.frame_start), max(last, scene.frame_end)
+        last = max(last, scene.frame_end)
     assign(scene.render, **rate_settings(planned.fps))
     assign(scene, frame_start=first, frame_end=last)
     if not first <= scene.frame_current <= last:
         scene.frame_set(first)
     return written
+
+
+def baked_characters() -> dict[Any, tuple[float, ...]]:
+    """The scene's, each with the frames on which its bake starts and ends."""
+    armatures = (item for item in current_scene().objects if item.type == "ARMATURE")
+    return {armature: frames for armature in armatures if (frames := played_frames(armature))}
 
 
 def _moves(job: Job) -> Job:

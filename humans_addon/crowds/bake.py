@@ -1,5 +1,6 @@
 """Scene -> the crowd's plan -> an ordinary action on each member."""
 
+import math
 from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
@@ -8,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from ..blender.bake import baked_characters
 from ..blender.keys import key_motion
 from ..blender.rig.character import Character
 from ..blender.scene import LAST_FRAME, current_scene, frame_rate, rate_settings
@@ -64,15 +66,16 @@ def baking(armatures: Iterable[Any], job: AnyJob | Sequence[AnyJob], crowd: Crow
         characters.append(reader.character(armature, own))
         yield None
     played = yield from _play(characters, jobs, crowd, reader, scatter=False)
-    failures = []
+    failures: list[str] = []
+    notices: list[str] = []
     for number, character in enumerate(characters):
         try:
-            yield from _key(character, played.motions[number], jobs[number], number / len(jobs))
+            notices += yield from _key(character, played.motions[number], jobs[number], number / len(jobs))
         except RigError as problem:
             failures.append(f"'{character.armature.name}' keeps its old animation: {problem}")
     if len(failures) == len(armatures):
         raise RigError(failures[0])
-    return _finished(characters, played, jobs[0], failures)
+    return _finished(characters, played, jobs[0], failures + notices)
 
 
 def scattering(armature: Any, count: int, crowd: Crowd, job: AnyJob) -> Steps[BakedCrowd]:
@@ -83,15 +86,16 @@ def scattering(armature: Any, count: int, crowd: Crowd, job: AnyJob) -> Steps[Ba
     update()
     source = reader.character(armature, jobs[0])
     played = yield from _play([source] * count, jobs, crowd, reader, scatter=True)
+    notices: list[str] = []
     with ExitStack() as undo:
         collection = copies.new_collection(undo)
         characters = [copies.duplicate(source, motion.body.placement, collection) for motion in played.motions]
         update()
         for number, character in enumerate(characters):
-            yield from _key(character, played.motions[number], jobs[number], number / count)
+            notices += yield from _key(character, played.motions[number], jobs[number], number / count)
         undo.pop_all()
     copies.adopt(collection, armature, [character.armature for character in characters])
-    return _finished(characters, played, jobs[0], [])
+    return _finished(characters, played, jobs[0], notices)
 
 
 def _jobs(given: Sequence[AnyJob], crowd: Crowd) -> list[Job]:
@@ -132,16 +136,18 @@ def _own_ground(site: Site, character: Character) -> Any:
     return site.area if np.abs(character.body.placement.from_world(site.area)[..., 2]).max() > 0.02 else None
 
 
-def _key(character: Character, motion: Motion, job: Job, share: float) -> Steps[None]:
+def _key(character: Character, motion: Motion, job: Job, share: float) -> Steps[tuple[str, ...]]:
+    """Returns the notices."""
     yield _PLANNING + (1 - _PLANNING) * share
-    yield from key_motion(character, motion, current_scene().frame_start, job.fps or 0.0, job)
+    written = yield from key_motion(character, motion, current_scene().frame_start, job.fps or 0.0, job)
+    return written.notices
 
 
-def _finished(characters: list[Character], played: Played, job: Job, failures: list[str]) -> BakedCrowd:
+def _finished(characters: list[Character], played: Played, job: Job, of_keys: list[str]) -> BakedCrowd:
     scene = current_scene()
     assign(scene.render, **rate_settings(job.fps or 0.0))
-    scene.frame_end = scene.frame_start + len(played.motions[0].times) - 1
+    scene.frame_end = math.ceil(max(last for _, last in baked_characters().values()))
     scene.frame_set(min(max(scene.frame_current, scene.frame_start), scene.frame_end))
-    notices = (*failures, *played.notices, *(notice for each in characters for notice in each.body.notices))
+    notices = (*of_keys, *played.notices, *(notice for each in characters for notice in each.body.notices))
     armatures = tuple(character.armature for character in characters)
     return BakedCrowd(armatures, tuple(played.motions), played.closest, tuple(dict.fromkeys(notices)))

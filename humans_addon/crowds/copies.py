@@ -84,7 +84,8 @@ def _is_crowd_of(collection: Any, source: Any) -> bool:
 def _remove(collection: Any, objects: list[Any]) -> None:
     """The collection stays if the user has put anything else in it."""
     actions = {action for item in objects if item.type == "ARMATURE" for action in ownership.replaceable(item)}
-    bpy.data.batch_remove([*objects, *actions])
+    bpy.data.batch_remove(objects)
+    ownership.discard(actions)
     if not collection.objects and not collection.children:
         bpy.data.collections.remove(collection)
     else:

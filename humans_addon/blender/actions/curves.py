@@ -1,6 +1,7 @@
 """An action's F-curves, whether Blender's actions have slots or not."""
 
 import re
+import zlib
 from collections.abc import Iterator
 from typing import Any
 
@@ -34,11 +35,25 @@ def varying_paths(action: Any) -> set[str]:
     """Those whose keys differ."""
 
     def varies(curve: Any) -> bool:
-        points = np.empty((len(curve.keyframe_points), 2), np.float32)
-        curve.keyframe_points.foreach_get("co", points.ravel())
+        points = _points(curve, "co")
         return len(points) > 1 and bool(np.ptp(points[:, 1]) > _CONSTANT)
 
     return {curve.data_path for curve in curves(action) if not curve.mute and varies(curve)}
+
+
+def checksum(curve: Any) -> int:
+    """Of all that an animator may edit on it. For plain linear keys, it is the CRC-32 of their frames and values."""
+    keys = curve.keyframe_points
+    is_smooth = len(keys) > 1 and keys[0].interpolation != "LINEAR"
+    names = ("co", "handle_left", "handle_right") if is_smooth else ("co",)
+    extras = len(curve.modifiers) + curve.mute + (curve.extrapolation != "CONSTANT")
+    return sum(zlib.crc32(_points(curve, name).data) for name in names) + extras
+
+
+def _points(curve: Any, name: str) -> Array:
+    points = np.empty((len(curve.keyframe_points), 2), np.float32)
+    curve.keyframe_points.foreach_get(name, points.ravel())
+    return points
 
 
 def get_value(owner: Any, path: str, index: int = 0) -> float:
@@ -80,16 +95,6 @@ def property_of(owner: Any, path: str) -> tuple[Any, str, bool]:
     above, _, name = path.removesuffix('"]').rpartition('["') if custom else path.rpartition(".")
     holder = owner.path_resolve(above.removesuffix(".")) if above else owner
     return holder, bpy.utils.unescape_identifier(name) if custom else name, custom
-
-
-def shift_keys(action: Any, frames: float) -> None:
-    for curve in curves(action):
-        points = np.empty((len(curve.keyframe_points), 2), np.float32)
-        for name in ("co", "handle_left", "handle_right"):
-            curve.keyframe_points.foreach_get(name, points.ravel())
-            points[:, 0] += frames
-            curve.keyframe_points.foreach_set(name, points.ravel())
-    action.update_tag()
 
 
 def new_curve_bag(action: Any, name: str) -> Any:

@@ -1,15 +1,19 @@
 """Tells the actions that Humans baked from the user's own, and remembers what a bake took the place of."""
 
+import re
 import uuid
+from collections.abc import Iterable
 from contextlib import ExitStack
 from typing import Any
 
 import bpy
 
 from ..state import change, update
+from .curves import checksum, curves
 
 _MARK = "humans"
 _VERSION = 1
+_NUMBER = re.compile(r"\.\d{3,}$")
 # What an action of ours is: the clip as the active action, the clip in a strip, what holds outside the clip, or the
 # rig as it was before any bake.
 ACTION, STRIP, HOLD, BASE = "action", "strip", "hold", "base"
@@ -27,6 +31,34 @@ def mark(action: Any, armature: Any, role: str, start: dict[str, list[float]], d
         "start": start,
         "displaced": [getattr(ousted, "name", ""), getattr(slot, "identifier", "")],
     }
+
+
+def mark_keys(action: Any, total: int) -> None:
+    """`total` is the sum of its curves' checksums."""
+    action[_MARK]["checksum"] = str(total)
+    action[_MARK]["frames"] = list(action.frame_range)
+
+
+def baked_frames(action: Any) -> tuple[float, float]:
+    first, last = action[_MARK].get("frames") or action.frame_range
+    return first, last
+
+
+def is_edited(action: Any) -> bool:
+    known = action[_MARK].get("checksum")
+    return known is not None and known != str(sum(map(checksum, curves(action))))
+
+
+def discard(actions: Iterable[Any]) -> list[Any]:
+    """Removes those that nothing uses. Any with edited keys become the user's instead, and are returned."""
+    kept = []
+    for action in (action for action in actions if action.users == action.use_fake_user):
+        if is_edited(action):
+            action.name, action.use_fake_user = f"{action.name} edited", True
+            kept.append(action)
+        else:
+            bpy.data.actions.remove(action)
+    return kept
 
 
 def mark_stature(action: Any, sizes: dict[str, tuple[float, ...]], heels: tuple[float, ...]) -> None:
@@ -56,7 +88,15 @@ def role(action: Any) -> str | None:
 
 
 def _is_renamed(action: Any) -> bool:
-    return bool(action[_MARK]["action"] != action.name)
+    return bool(action[_MARK]["action"] != action.name) and not _is_duplicate(action)
+
+
+def _is_duplicate(action: Any) -> bool:
+    """Whether Blender copied it, under a numbered name, along with the armature that it was baked for."""
+    mark = action[_MARK]
+    is_numbered = _NUMBER.sub("", action.name) == _NUMBER.sub("", mark["action"])
+    original = bpy.data.objects.get(mark["armature"]) if is_numbered and action.users > action.use_fake_user else None
+    return original is not None and action not in (active_action(original), *(s.action for _, s in strips(original)))
 
 
 def active_action(armature: Any) -> Any:
@@ -76,6 +116,13 @@ def playing(armature: Any) -> Any:
     placed = [strip.action for _, strip in strips(armature) if role(strip.action) == STRIP]
     active = active_action(armature)
     return active if role(active) else next(reversed(placed), None)
+
+
+def played_frames(armature: Any) -> tuple[float, ...]:
+    """The scene's frames on which its last bake starts and ends; none if it has no bake."""
+    action = playing(armature)
+    placed = next((strip for _, strip in strips(armature) if action and strip.action == action), None)
+    return (placed.frame_start, placed.frame_end) if placed else baked_frames(action) if action else ()
 
 
 def own_action(armature: Any) -> tuple[Any, Any]:
@@ -103,12 +150,14 @@ def return_to_start(undo: ExitStack, armature: Any) -> None:
 
 
 def replaceable(armature: Any) -> list[Any]:
-    """Our earlier bakes of this armature. One that the user has renamed, copied or used elsewhere is theirs."""
+    """Our earlier bakes of this armature. One that the user has renamed, copied or pushed down is theirs."""
     active, in_strips = active_action(armature), {strip.action for _, strip in strips(armature)}
 
     def is_spare(action: Any) -> bool:
-        uses = (action == active) + (role(action) != ACTION and action in in_strips)
-        return (uses or action[_MARK]["armature"] == armature.name) and action.users == action.use_fake_user + uses
+        if action in in_strips:
+            return role(action) != ACTION
+        is_idle = action[_MARK]["armature"] == armature.name and action.users == action.use_fake_user
+        return bool(action == active or is_idle)
 
     ours = (action for action in bpy.data.actions if role(action) not in (None, BASE) and not action.library)
     return list(filter(is_spare, ours))

@@ -1,5 +1,6 @@
 """Writes curves into an action in bulk."""
 
+import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -7,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ...engine.maths.arrays import Array
-from .curves import new_curve_bag
+from .curves import checksum, new_curve_bag
 
 _LINEAR, _ALIGNED = 1, 3  # Blender's numbers for an interpolation and a handle type
 _CONSTANT = 1e-7  # a channel that varies by less gets one key
@@ -50,6 +51,7 @@ class Draft:
     def __init__(self, action: Any, owner: Any, channels: list[Channels], frames: Array, few: Array) -> None:
         self.action, self._frames, self._linear = action, frames, np.full(len(frames), _LINEAR, np.int32)
         self._channels = channels
+        self.checksum = 0  # the sum of its curves', once it is complete
         self._curves: list[list[tuple[Any, bool]]] = []  # for each property: its curves, and whether each moves
         bag, spanned = new_curve_bag(action, owner.name), False
         groups = {bone: bag.groups.new(bone or _OBJECT) for bone in dict.fromkeys(item.bone for item in channels)}
@@ -65,6 +67,7 @@ class Draft:
                 curve.group, curve.auto_smoothing, keys[:, 1] = groups[item.bone], "NONE", rows[:, index]
                 self._add_linear(curve, keys if moves else keys[:1])
                 curves.append((curve, moves))
+                self.checksum += 0 if moves else zlib.crc32(keys[:1].data)
             self._curves.append(curves)
 
     def complete(self) -> Iterator[None]:
@@ -81,8 +84,10 @@ class Draft:
                     keys[:, 1] = item.values[:, index]
                 if moves and slopes is None:
                     self._add_linear(curve, keys)
+                    self.checksum += zlib.crc32(keys.data)
                 elif moves and slopes is not None:
                     _add_bezier(curve, keys[item.kept], slopes[:, index])
+                    self.checksum += checksum(curve)
                 elif slopes is not None:  # exporters want one kind of key in a property
                     curve.keyframe_points[0].interpolation = "BEZIER"
             yield

@@ -136,7 +136,7 @@ class _Names:
         return self.needed("{}_ik{end}", upper), old if old in self.present else self.needed("MCH-{}_ik{end}", lower)
 
     def _tweak(self, joint: int) -> str:
-        """The one that its bone copies. A neck that is not connected to the spine numbers its tweaks from one higher."""
+        """The one that its bone copies. An unconnected neck numbers its tweaks from one higher."""
         original = self._bones[self.original(self._body.joints[joint].bone)]
         copied = (each.subtarget for each in live_constraints(original, "COPY_TRANSFORMS"))
         return next((name for name in copied if name.startswith("tweak_")), "")

@@ -7,11 +7,14 @@ from typing import Any
 from ...engine.job.job import Job
 from ..actions import layers, ownership
 from ..actions.curves import animated_paths, curves, only_slot
+from ..actions.ownership import STRIP
 from ..bulk import REST, channel_of, set_channel
 from ..own import keeps_own
 from ..rig.stature import read_sizes
 from ..scene import current_scene
-from ..state import change
+from ..state import assign, change
+
+_PLACING = ("scale", "repeat", "use_reverse", "blend_in", "blend_out")
 
 
 @dataclass(frozen=True)
@@ -51,6 +54,24 @@ def take_over(undo: ExitStack, armature: Any, action: Any, hold: Any, job: Job) 
         layers.play_alone(undo, armature, action)
         change(undo, animation, "action_extrapolation", outside)
     return Takeover(ownership.STRIP if in_strip else ownership.ACTION, earlier, own)
+
+
+def keep_placing(armature: Any, earlier: list[Any], action: Any) -> None:
+    """The new clip's strip is moved, scaled, trimmed and faded as the user had the last one's."""
+    strips = [strip for _, strip in ownership.strips(armature)]
+    old = next((each for each in strips if each.action in earlier and ownership.role(each.action) == STRIP), None)
+    new = next((each for each in strips if each.action == action), None)
+    if old is None or new is None:
+        return
+    first, last = ownership.baked_frames(old.action)
+    is_same_start = first == new.action_frame_start  # a new start frame says where the clip goes
+    if is_same_start and first < old.action_frame_start < new.action_frame_end:
+        new.action_frame_start = old.action_frame_start
+    if is_same_start and new.action_frame_start < old.action_frame_end < last:
+        new.action_frame_end = min(old.action_frame_end, new.action_frame_end)
+    assign(new, **{name: getattr(old, name) for name in _PLACING})
+    if is_same_start:
+        new.frame_start_ui = old.frame_start
 
 
 def remove_strips(armature: Any, actions: list[Any]) -> None:

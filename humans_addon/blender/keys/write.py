@@ -26,10 +26,11 @@ from .check import check_keys, frames_to_check, parent_notices, pinned_notices, 
 from .keys import Keys, UnfitError
 from .moves import Poser, rebased
 from .reduce import reducer, thinned
-from .takeover import Takeover, remove_strips, take_over
+from .takeover import Takeover, keep_placing, remove_strips, take_over
 from .ways import ways_to_key
 
 _BENEATH = "The bake is a strip beneath your additive layers, since an active action would cover them."
+_EDITED = "You had edited the keys of the last bake. They are kept in the action '{}', which no longer plays."
 
 
 @dataclass(frozen=True)
@@ -92,11 +93,12 @@ def _write(poser: Poser, keys: Keys, frames: Array, fps: float, job: Job) -> Ste
             taken = take_over(undo, armature, action, hold, job)
             taken.earlier.extend(base.keep(undo, armature, before))
         undo.pop_all()
-    _adopt(armature, action, hold, taken, start if any(item.path in REST for item in channels) else {})
+    edited = _adopt(armature, action, hold, taken, start if any(item.path in REST for item in channels) else {})
     ownership.mark_stature(action, character.stature.sizes, character.stature.heels)
+    ownership.mark_keys(action, draft.checksum)
     moved = taken.role == ownership.STRIP and job.output != "strip"
     notices = (*keys.notices, *size_notices(character, keys), *pinned_notices(character), *blended.notices, *carried)
-    return Written(action, notices + (_BENEATH,) * moved)
+    return Written(action, notices + (_BENEATH,) * moved + tuple(_EDITED.format(each.name) for each in edited))
 
 
 def _each_step_evaluable(steps: Steps[Keys], character: Character) -> Steps[Keys]:
@@ -131,16 +133,18 @@ def _new_action(undo: ExitStack) -> Any:
     return action
 
 
-def _adopt(armature: Any, action: Any, hold: Any, taken: Takeover, start: dict[str, list[float]]) -> None:
+def _adopt(armature: Any, action: Any, hold: Any, taken: Takeover, start: dict[str, list[float]]) -> list[Any]:
+    """Returns the earlier bakes that stay, since their keys were edited."""
+    keep_placing(armature, taken.earlier, action)
     remove_strips(armature, taken.earlier)
-    for old in taken.earlier:
-        bpy.data.actions.remove(old)
+    edited = ownership.discard(taken.earlier)
     base.adopt(armature)
     action.name = f"Humans {armature.name}"
     ownership.mark(action, armature, taken.role, start, taken.displaced)
     if hold is not None:
         hold.name = f"Humans hold {armature.name}"
         ownership.mark_hold(hold, armature, action)
+    return edited
 
 
 def _check_unchanged(character: Character) -> None:
