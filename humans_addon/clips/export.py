@@ -9,6 +9,7 @@ from typing import Any
 from ..blender.export.formats import read_model, write_fbx
 from ..blender.export.skeleton import game_skeleton
 from ..blender.rig.character import read_character
+from ..blender.world.objects import read_job_world
 from ..engine import values
 from ..engine.clips.catalogue import CLIPS, GAITS, Maker, chosen
 from ..engine.clips.editing import in_place
@@ -17,10 +18,12 @@ from ..engine.errors import HumansError
 from ..engine.export.gltf import animated_glb
 from ..engine.files import check_output, check_writable, json_text, read_json, whole_file
 from ..engine.job.file import AnyJob, parse_job
+from ..engine.job.job import Job
 from ..engine.job.limits import COMMAND_NUMBERS
 
 SUFFIXES = (".glb", ".fbx")
 FPS_RANGE = (15, 240)
+_FIXED_TARGETS = "Of the job's targets, a clip set takes only hands that carry, since its clips play anywhere"
 _COARSE = "Below 30 fps a game interpolates far between keys, so planted feet may drift by more than 3 mm"
 
 
@@ -43,17 +46,19 @@ def write_clips(
 ) -> dict[str, Any]:
     """Write both files or neither, and return the JSON's content. The scene is left as it was.
 
-    The job gives the style, the gait settings, the idle, the seed, the mapping and the height.
+    The job gives the style, the gait settings, the idle, the seed, the hands that carry, the mapping and the height.
     """
     options, job = options or ClipOptions(), parse_job(job)
     wanted, fps, speeds = check_request(path, options)
     character = read_character(armature_object, job.mapping, job.height)
-    maker = Maker(character.body, job, fps, speeds)
+    carrying = Job((), targets=tuple(each for each in job.targets if each.carry))
+    maker = Maker(character.body, job, fps, speeds, read_job_world(carrying, character, 0.0))
     clips = {name: maker.make(name) for name in wanted}
     loops = {name for name, clip in clips.items() if clip.loop and options.loop_suffix}
     names = {name: name + "-loop" * (name in loops) for name in CLIPS}
     motions = {names[name]: in_place(clip.motion) if options.in_place else clip.motion for name, clip in clips.items()}
     notices = [*character.body.notices, *(notice for clip in clips.values() for notice in clip.motion.notices)]
+    notices += [_FIXED_TARGETS] * (carrying.targets != job.targets)
     skeleton = game_skeleton(character)
     takes = {name: skeleton.rig.play(motion) for name, motion in motions.items()}
     sheet = {

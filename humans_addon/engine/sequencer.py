@@ -20,6 +20,7 @@ from .body.body import Body
 from .job.job import Command, Job
 from .job.timeline import CommandQueue
 from .maths.arrays import Array
+from .maths.signals import ease
 from .motion import Contact, Event, Motion, Notice, Stretch
 from .motion.editing import joined, merged, sampled
 from .reach import finish
@@ -29,6 +30,7 @@ Planner: TypeAlias = Callable[[Locomotion, Command], tuple[list[Action], Locomot
 
 # Locomotion obeys every other command by itself.
 PLANNERS: dict[str, Planner] = {"go": plan_go, "jump": plan_jump}
+_HANDOVER = 0.5  # seconds
 
 
 class Sequencer:
@@ -83,8 +85,18 @@ class Sequencer:
         )
         self.time = self._reported = now
         self._down = tuple(contact for contact in contacts if contact.end >= now)
+        free = self._freedom(times)
         self._forget()
-        return finish(motion, self._context.job, self._context.world)
+        return finish(motion, self._context.job, self._context.world, free)
+
+    def _freedom(self, times: Array) -> Array:
+        """1 well within locomotion, and 0 in the other actions, which need the trunk themselves."""
+        free, start = np.zeros(len(times)), self._start or -math.inf
+        for action in (*self._actions, self._walk):
+            if isinstance(action, Locomotion):
+                free += ease((times - start) / _HANDOVER) * ease((action.end - times) / _HANDOVER)
+            start = action.end
+        return free
 
     def _plan_until(self, time: float) -> None:
         while command := self._walk.next_command(time):

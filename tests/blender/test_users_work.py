@@ -72,3 +72,20 @@ def test_a_duplicates_bake_is_replaced_and_the_originals_is_left(scene, mannequi
         scene.frame_set(frame)
         places.append([(each.matrix_world @ each.pose.bones["mixamorig:Hips"].head).y for each in (mannequin, copy)])
     assert places[1][1] == approx(places[0][1], abs=1e-3) and places[1][0] < places[0][0] - 2
+
+
+@pytest.mark.parametrize("goal", ["armature", "skin"])
+def test_a_baked_character_is_followed_to_where_its_body_goes(scene, mannequin, goal):
+    leader = api.bake(mannequin, {"commands": [{"do": "walk", "distance": 4}, {"do": "stop"}]}).motion
+    scene.cursor.location = 3, 0, 0
+    name = mannequin.name if goal == "armature" else mannequin.children[0].name
+    second = api.bake(api.add_mannequin(), {"commands": [{"at": 8, "do": "go", "to": name}]}).motion
+    ends = [each.body.placement.to_world(each.travel[-1]) for each in (leader, second)]
+    assert ends[1] == approx(ends[0], abs=0.1)
+
+
+def test_a_start_far_from_the_origin_gets_a_notice(mannequin):
+    mannequin.location.x = 300
+    assert not api.bake(mannequin, WALK).notices
+    mannequin.location.x = 20_000
+    assert "nearer the origin" in api.bake(mannequin, WALK).notices[0]

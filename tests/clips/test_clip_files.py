@@ -132,3 +132,37 @@ def test_a_mistake_is_named_and_writes_nothing(scene, tmp_path, monkeypatch, cap
     (tmp_path / "job.json").write_text("{}")
     assert main(["clips", *arguments.split()]) == 1
     assert message in capfd.readouterr().err and [path.name for path in tmp_path.iterdir()] == ["job.json"]
+
+
+def test_a_set_carries_and_runs_faster_in_every_direction(mannequin, tmp_path):
+    job = {"targets": [{"limb": "hand.L", "carry": True}, {"limb": "head", "to": [0, -5, 1]}]}
+    clips = "run_forward run_forward_left run_backward"
+    usual = write_clips(mannequin, tmp_path / "usual.glb", None, ClipOptions(clips, 30))
+    fast = write_clips(mannequin, tmp_path / "fast.glb", job, ClipOptions(clips, 30, run_speed=6))
+    assert all(new["speed"] > 1.2 * old["speed"] for old, new in zip(usual["clips"], fast["clips"], strict=True))
+    assert any("only hands that carry" in notice for notice in fast["notices"])
+    _, bones = play(tmp_path / "fast.glb", "run_backward")
+    held, free = (
+        np.ptp((np.linalg.inv(bones["mixamorig:Spine2"]) @ bones[f"mixamorig:{side}Hand"])[:, :3, 3], axis=0).max()
+        for side in ("Left", "Right")
+    )
+    assert held < 0.1 * free
+
+
+@pytest.mark.parametrize("command", ["bake", "clips"])
+def test_unreals_ik_bones_follow_the_feet_and_the_hands(mannequin, tmp_path, command):
+    followed = {"ik_foot_l": "mixamorig:LeftFoot", "ik_hand_gun": "mixamorig:RightHand"}
+    bpy.ops.object.mode_set(mode="EDIT")
+    bones = mannequin.data.edit_bones
+    bones.new("ik_foot_root").tail = 0, 0, 0.1
+    for name, joint in followed.items():
+        bone = bones.new(name)
+        bone.head, bone.tail, bone.parent = bones[joint].head, bones[joint].tail, bones["ik_foot_root"]
+    bpy.ops.object.mode_set(mode="OBJECT")
+    if command == "bake":
+        api.write_outputs(api.bake(mannequin, {"seconds": 2, "commands": [{"do": "run"}]}), tmp_path / "a.glb")
+    else:
+        write_clips(mannequin, tmp_path / "a.glb", None, ClipOptions("run_forward", 30))
+    _, played = play(tmp_path / "a.glb", "")
+    for name, joint in followed.items():
+        assert played[name][:, :3, 3] == pytest.approx(played[joint][:, :3, 3], abs=1e-3)

@@ -113,6 +113,8 @@ class _Family:
         for bone in (name, *self._ancestors(name)) if name != self.root else ():
             if bone in self._joints:
                 return self._joints[bone]
+            if bone in self._character.markers:
+                return self._character.markers[bone]
             if bone in self._kept and self._is_adrift(bone):
                 return self._nearest_joint(bone)
         return ROOT

@@ -32,6 +32,7 @@ from .takeover import take_over
 _SAMPLES = (0.29, 0.61, 1.0)  # shares of the clip, uneven so that no stride puts them all in one phase
 _THOROUGH = 241  # frames
 _DISTANCE = 0.001  # in leg lengths
+_ROUNDINGS = 12  # units in the last place that add up over a stance, as measured at 30 fps
 _ANGLE = np.radians(1)
 _SLACK_SHARES = {"foot": 0.0, "toe": 0.1, "shin": 0.2, "thigh": 0.2}
 _FANNED = 0.01  # leg lengths: a rig may spread the bones of a palm in its own way
@@ -84,6 +85,18 @@ def pinned_notices(character: Character) -> tuple[str, ...]:
     return (
         f"The skin tears at {listed(pinned, 'and')} as the limbs bend, in any animation: they are Connected far from "
         "the bones that they copy. In Edit Mode, clear Connected and move their heads onto those bones' heads.",
+    )
+
+
+def precision_notices(motion: Motion) -> tuple[str, ...]:
+    placement = motion.body.placement
+    farthest = np.abs(placement.to_world(motion.pelvis)).max()
+    slide = _ROUNDINGS * float(np.spacing(np.float32(farthest))) / placement.scale
+    if slide <= _DISTANCE * motion.body.leg:
+        return ()
+    return (
+        f"{farthest:,.0f} units from the origin, Blender's single precision makes the feet slide by about "
+        f"{1000 * slide:.0f} mm a step. Move the set nearer the origin.",
     )
 
 

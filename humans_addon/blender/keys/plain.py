@@ -23,7 +23,7 @@ _MOST_NAMED = 3  # constraints in a notice
 def plain_keys(poser: Poser, more: dict[str, int] | None = None) -> Keys:
     """The mapped bones, any `more` that go with a joint, and whichever others could disturb them or the feet."""
     joints = poser.character.real_joints
-    sources: dict[str, Source] = {**joints, **(more or {})}
+    sources: dict[str, Source] = {**joints, **poser.character.markers, **(more or {})}
     if poser.carrier == "root":
         if poser.carrier_bone is None:
             raise poser.no_root()

@@ -22,7 +22,7 @@ from ..state import change, evaluable
 from ..steps import Steps, finish
 from .blend import Blended, blend, poser_among_own
 from .channels import channels_of, size_notices
-from .check import check_keys, frames_to_check, parent_notices, pinned_notices, refusal
+from .check import check_keys, frames_to_check, parent_notices, pinned_notices, precision_notices, refusal
 from .keys import Keys, UnfitError
 from .moves import Poser, rebased
 from .reduce import reducer, thinned
@@ -98,7 +98,8 @@ def _write(poser: Poser, keys: Keys, frames: Array, fps: float, job: Job) -> Ste
     ownership.mark_keys(action, draft.checksum)
     moved = taken.role == ownership.STRIP and job.output != "strip"
     notices = (*keys.notices, *size_notices(character, keys), *pinned_notices(character), *blended.notices, *carried)
-    return Written(action, notices + (_BENEATH,) * moved + tuple(_EDITED.format(each.name) for each in edited))
+    notices += (*precision_notices(motion), *[_BENEATH] * moved, *(_EDITED.format(each.name) for each in edited))
+    return Written(action, notices)
 
 
 def _each_step_evaluable(steps: Steps[Keys], character: Character) -> Steps[Keys]:

@@ -1,5 +1,6 @@
 """Finds the scene's character and reads it, leaving the scene as it was."""
 
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
@@ -26,6 +27,7 @@ from .skeleton import read_skeleton, rest_matrices
 from .skins import bearer_of, find_skins, is_deformed
 from .stature import Stature, read_heels, read_sizes, take_sized_pose
 
+_MARKER = re.compile(r"ik_(foot|hand)_(l|r|gun)$", re.IGNORECASE)
 _UNEVEN_SCALE = 5e-4  # any more, and a planted foot would slide by a millimetre
 _ON_THE_FLOOR = 0.03  # leg lengths
 
@@ -60,6 +62,15 @@ class Character:
     def real_joints(self) -> dict[str, int]:
         """The body's joints by their bones, less the virtual ones."""
         return {joint.bone: index for index, joint in enumerate(self.body.joints) if not is_virtual(joint.bone)}
+
+    @cached_property
+    def markers(self) -> dict[str, int]:
+        """Unreal's `ik_foot_l` and its like, with their joints. A game reads them, so they go with feet and hands."""
+        free = (name for name in self.skeleton.names if name not in self.skeleton.constrained)
+        found = {name: match for name in free if (match := _MARKER.search(name)) and name not in self.real_joints}
+        return {
+            name: self.body.index(match[1].lower(), "L" if match[2] in "lL" else "R") for name, match in found.items()
+        }
 
     @property
     def followers(self) -> list[Any]:

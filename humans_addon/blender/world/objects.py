@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from typing import Any
 
@@ -10,14 +10,16 @@ import bpy
 import numpy as np
 
 from ...engine import values
-from ...engine.errors import JobError
+from ...engine.body.body import SIDES
+from ...engine.errors import HumansError, JobError
 from ...engine.job import limits
 from ...engine.job.job import Job
-from ...engine.maths.arrays import Array
+from ...engine.maths.arrays import Array, transformed
 from ...engine.scene.world import Track, World
 from ..actions.curves import curves
 from ..constraints import followed_by
 from ..rig.character import Character
+from ..rig.mapping import find_match
 from ..scene import current_scene, frame_rate, stage
 from ..state import changed
 from .paths import read_curves
@@ -128,13 +130,35 @@ def read_world(objects: dict[str, bpy.types.Object], seconds: float, scenery: Wo
         return scenery
     points = np.empty((len(objects), len(times), 3))
     simulated = any(source.rigid_body for item in objects.values() for source in _influences(item))
+    bodies = {name: body for name, item in objects.items() if (body := _body_of(item))}
+    objects |= {name: armature for name, (armature, _) in bodies.items()}
     with _at_home() if simulated else stage("Tracks", objects.values()) as scene:
         for step in range(len(times)):
             scene.frame_set(scene.frame_start + step)
             graph = bpy.context.evaluated_depsgraph_get()
-            points[:, step] = [item.evaluated_get(graph).matrix_world.translation for item in objects.values()]
+            for row, (name, item) in enumerate(objects.items()):
+                shown = item.evaluated_get(graph)
+                points[row, step] = _under(shown, bodies[name][1]) if name in bodies else shown.matrix_world.translation
     tracks = {name: _track(times, path) for name, path in zip(objects, points, strict=True)}
     return replace(scenery, tracks={**scenery.tracks, **tracks})
+
+
+def _body_of(item: Any) -> tuple[Any, list[str]] | None:
+    """If it is an animated character or its skin: the armature, with its thighs and then its feet."""
+    armature = item if item.type == "ARMATURE" else item.find_armature()
+    if armature is not None and armature.animation_data:
+        with suppress(HumansError):
+            parts = find_match(armature, remembered=True).parts
+            return armature, [parts[f"{segment}.{side}"][0] for segment in ("thigh", "foot") for side in SIDES]
+    return None
+
+
+def _under(armature: Any, bones: list[str]) -> Array:
+    """The point under the hips, as high as the lower foot has taken the object's origin."""
+    world, posed = np.array(armature.matrix_world), [armature.pose.bones[name] for name in bones]
+    now = transformed(world, np.array([bone.head for bone in posed]))
+    at_rest = transformed(world, np.array([bone.bone.head_local for bone in posed]))
+    return np.array([*now[:2, :2].mean(0), world[2, 3] + now[2:, 2].min() - at_rest[2:, 2].min()])
 
 
 @contextmanager

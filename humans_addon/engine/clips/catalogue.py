@@ -11,6 +11,7 @@ from ..body.body import Body
 from ..errors import HumansError
 from ..job.job import Command, Job
 from ..motion import Motion
+from ..scene.world import World
 from ..style.settings import SETTINGS
 from . import loops, transitions
 from .loops import Cycle
@@ -55,9 +56,10 @@ class Maker:
     """Makes the clips of one set, sharing the takes that they have in common."""
 
     body: Body
-    job: Job  # only its style, gait settings, idle and seed count
+    job: Job  # only its style, gait settings, idle, seed and carrying hands count
     fps: float
     speeds: Mapping[str, float] = field(default_factory=dict)  # straight ahead, by gait; else what suits the body
+    world: World = field(default_factory=World)  # with what is carried
 
     def make(self, name: str) -> Clip:
         return CLIPS[name](self)
@@ -71,7 +73,11 @@ class Maker:
         standing, command = self._on_beat(gait), Command(_command(gait), at=0.0, direction=direction)
         usual = Cycle(standing.then(command)).speed  # the engine knows how fast each direction can go
         ahead = self._ahead(gait).speed
-        return Clip(Cycle(standing.then(replace(command, speed=ahead) if ahead < usual else command)).loop, loop=True)
+        if ahead < usual:
+            command = replace(command, speed=ahead)
+        elif gait in self.speeds and (haste := ahead / self._usual_ahead(gait)) > 1:
+            command = replace(command, speed=haste * usual)
+        return Clip(Cycle(standing.then(command)).loop, loop=True)
 
     def arc(self, gait: str, sign: int) -> Clip:
         speed = self._ahead(gait).speed
@@ -100,7 +106,12 @@ class Maker:
             own = self.job.settings
             for name, more in _CROUCH.items():
                 settings[name] = SETTINGS[name].clamped(getattr(own, name) + more)
-        return Take(self.body, Job((), seed=self.job.seed, style=self.job.style, gait=settings, idle="hold"), self.fps)
+        carrying = tuple(replace(each, start=0.0, end=None) for each in self.job.targets if each.carry)
+        job = Job((), seed=self.job.seed, style=self.job.style, gait=settings, idle="hold", targets=carrying)
+        return Take(self.body, job, self.fps, world=self.world)
+
+    def _usual_ahead(self, gait: str) -> float:
+        return Cycle(self._standing(gait).then(Command(_command(gait), at=0.0))).speed
 
     def _on_beat(self, gait: str) -> Take:
         return replace(self._standing(gait), beat=self._ahead(gait).take.beat)

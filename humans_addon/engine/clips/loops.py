@@ -63,7 +63,7 @@ def arc(take: Take, speed: float, radius: float) -> Cycle:
     angles = np.arange(0, 1.2 * speed * (_SETTLING + 12) * take.body.tempo, 0.01 * take.body.leg) / radius
     points = take.body.placement.to_world(radius * vectors(np.sin(angles), 1 - np.cos(angles), 0.0))
     follow = Command("follow", at=0.0, path=_ARC, speed=speed)
-    return Cycle(replace(take, world=World(curves={_ARC: Curve(points)})).then(follow))
+    return Cycle(replace(take, world=replace(take.world or World(), curves={_ARC: Curve(points)})).then(follow))
 
 
 def idle(take: Take, living: bool) -> Motion:

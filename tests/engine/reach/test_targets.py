@@ -129,7 +129,7 @@ def test_a_hand_does_not_dart_round_the_corners_of_a_rail_at_shoulder_height(bod
     assert length(np.diff(hand, 2, axis=0)).max() * FPS**2 < 75  # as much as a knee may on stairs
 
 
-def test_the_head_looks_at_its_target_and_gives_it_up_behind(body):
+def test_the_head_looks_at_its_target_and_over_its_shoulder_once_past(body):
     point = np.array([3.0, 1.0, 1.2])
     motion, plain = (animate(body, replace(WALK, targets=aims)) for aims in ((Target("head", tuple(point)),), ()))
     head = body.index("head")
@@ -137,9 +137,18 @@ def test_the_head_looks_at_its_target_and_gives_it_up_behind(body):
     assert dot(quaternion.rotate(motion.rotations[:, head], FORWARD), sight)[motion.travel[:, 0] < 2].min() > 0.9999
     turn = quaternion.relative(motion.rotations[:, body.chain("spine")[-1]], motion.rotations[:, head])
     assert 60 < np.degrees(quaternion.twist(turn, UP)).max() < 80
-    assert np.degrees(quaternion.twist(turn, UP))[-1] < 10 and jolt(motion, "head") < 30
+    assert np.degrees(quaternion.twist(turn, UP))[-1] > 60 and jolt(motion, "head") < 30
     assert not np.allclose(motion.local[:, body.index("neck")], plain.local[:, body.index("neck")], atol=0.05)
-    assert at(motion, "hand", "L") == pytest.approx(at(plain, "hand", "L"))
+    ahead = motion.travel[:, 0] < 1.5
+    assert at(motion, "hand", "L")[ahead] == pytest.approx(at(plain, "hand", "L")[ahead])
+
+
+@pytest.mark.parametrize("aside", [0.0, 1.0, -1.0])
+def test_a_runner_turns_head_and_trunk_to_what_is_behind(body, aside):
+    job = {"seconds": 4, "commands": [{"do": "run"}], "targets": [{"limb": "head", "to": [-5, aside, 1.5]}]}
+    motion, side = animate(body, job), -1 if aside < 0 else 1
+    for joint, least in ((body.index("head"), 100), (body.chain("spine")[-1], 25)):
+        assert side * np.degrees(quaternion.twist(motion.rotations[:, joint], UP)).mean() > least
 
 
 @pytest.mark.parametrize("point", [(2.0, 0.0, 3.0), (2.0, 0.0, 0.0), (-4.0, 0.0, 1.5)])
