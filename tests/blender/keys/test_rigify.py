@@ -178,7 +178,8 @@ def test_a_size_given_in_pose_mode_stays(fresh, tools, control):
     for _ in range(2):
         baked = api.bake(rig, TOUR)
     assert length(tools.play(rig, ["DEF-spine.006"], [50])[0, 0, :3, :3].T) == pytest.approx(length(before.T), abs=0.01)
-    assert tools.errors(baked)["foot.L"][0] < 0.001
+    # Rigify's limbs do not grow with the torso, so that rig is no longer its own shape.
+    assert tools.errors(baked)["foot.L"][0] < (0.003 if control == "torso" else 0.001)
 
 
 def test_an_export_with_one_constraint_is_still_an_export(fresh, tools):
@@ -193,7 +194,7 @@ def test_an_export_with_one_constraint_is_still_an_export(fresh, tools):
 
 @pytest.mark.parametrize("variant", VARIANTS)
 def test_any_variant_has_the_engines_places_and_twists(variants, tools, variant):
-    baked = api.bake(opened(variants / f"{variant}.blend"), TOUR | {"gaze": [5, 0, 1.6]})
+    baked = api.bake(opened(variants / f"{variant}.blend"), TOUR | {"targets": [{"limb": "head", "to": [5, 0, 1.6]}]})
     found = tools.errors(baked)
     assert (baked.character.family, baked.notices) == ("Rigify control rig", ())
     assert max(miss for miss, _ in found.values()) < 0.001, found
