@@ -17,7 +17,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 from humans_addon.engine.body.body import Placement
 from humans_addon.engine.maths.arrays import Array
-from humans_addon.engine.scene.world import Hold, World
+from humans_addon.engine.scene.world import Hold, SceneObject, World
 from scripts.examples import BOX, example_parser, save_example
 
 Span = tuple[float, float]
@@ -58,9 +58,9 @@ class Scene:
             x, y, z = placement.to_world(np.array(point, float)).tolist()
             return x, y, z
 
-        triangles = placement.to_world(np.concatenate([part for _, part in self.parts]))
+        meshes = [(SceneObject(name), placement.to_world(part)) for name, part in self.parts]
         holds = tuple(Hold(hold.name, placed(hold.point), hold.kind) for hold in self.holds)
-        return World(triangles=np.ascontiguousarray(triangles), holds=holds), placed(self.goal)
+        return World.of(meshes, holds), placed(self.goal)
 
 
 def room(length: float = 8.0, width: float = 6.0, boxes: int = 12, layout: int = 0) -> Scene:

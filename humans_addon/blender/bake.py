@@ -69,7 +69,7 @@ def plan(armature: Any, job: Any, earlier: Plan | None = None, same_set: bool = 
         seconds = job.seconds + TRACK_MARGIN if moving and job.seconds else 0.0
         flush_edits()
         scenery = read_scenery(replace(job, world=None) if solids else job, character)
-        scenery = replace(scenery, triangles=solids.triangles, holds=solids.holds) if solids else scenery
+        scenery = scenery.with_set_of(solids) if solids else scenery
         world = read_world(objects, seconds, scenery)
     if earlier and _equal((earlier.motion.body, _moves(earlier.job), earlier.world), (body, _moves(job), world)):
         return Plan(character, job, start, fps, world, earlier.motion)

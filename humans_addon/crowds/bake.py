@@ -23,6 +23,7 @@ from ..engine.errors import HumansError, JobError, RigError
 from ..engine.job.file import AnyJob, parse_job
 from ..engine.job.job import Job
 from ..engine.motion import Motion
+from ..engine.scene.world import World
 from ..worker import Progress
 from . import copies
 from .reading import Reader, read_site
@@ -120,9 +121,9 @@ def _play(characters: list[Character], jobs: list[Job], crowd: Crowd, reader: Re
     first, site = characters[0], read_site(crowd, characters[0].armature)
     with changed(current_scene().render, **rate_settings(jobs[0].fps or 0.0)):
         worlds = [reader.world(character, job) for character, job in zip(characters, jobs, strict=True)]
-    ground = next((world.triangles for world in worlds if world.triangles is not None), _own_ground(site, first))
+    ground = next((world for world in worlds if world.triangles is not None), World(triangles=_own_ground(site, first)))
     if site.area is not None or site.paths:  # they all walk on one ground
-        worlds = [replace(world, triangles=ground) for world in worlds]
+        worlds = [world.with_set_of(ground) for world in worlds]
     names = [f"{each.armature.name} {n:03}" if scatter else each.armature.name for n, each in enumerate(characters, 1)]
     members = list(map(Member, names, (character.body for character in characters), jobs, worlds))
     stage = Stage(first.body.placement, jobs[0].seconds or 0.0, bystanders=(0j,) * scatter)

@@ -14,4 +14,11 @@ class JobError(HumansError):
 
 
 class GroundError(HumansError):
-    """The world has no way where the job wants one. The message names the place."""
+    """The world has no way where the job wants one. The message names the place, and the object there."""
+
+    def __init__(
+        self, message: str, place: tuple[float, float, float] | None = None, object: str | None = None
+    ) -> None:
+        super().__init__(message)
+        self.place = place  # in world space
+        self.object = object

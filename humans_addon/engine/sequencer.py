@@ -24,6 +24,7 @@ from .maths.signals import ease
 from .motion import Contact, Event, Motion, Notice, Stretch
 from .motion.editing import joined, merged, sampled
 from .reach import finish
+from .scene.ground import TOUCHING, Ground
 from .scene.world import World
 
 Planner: TypeAlias = Callable[[Locomotion, Command], tuple[list[Action], Locomotion]]
@@ -48,7 +49,8 @@ class Sequencer:
         beat: tuple[float, float] | None = None,
     ) -> None:
         self.time = 0.0
-        self._context = Context(body, job, world or World(), CommandQueue(job.commands or ()), Meter(progress))
+        queue = CommandQueue(job.commands or ())
+        self._context = Context(body, job, world or World(), Ground(world, body), queue, Meter(progress))
         self._walk = Locomotion.first(self._context, beat)
         self._actions: list[Action] = []  # those before the walk that are not over yet
         self._start = 0.0  # of the first action that is not over
@@ -72,13 +74,14 @@ class Sequencer:
         self._plan_until(now)
         parts, stretches = self._play(times)
         motion = joined(parts)
-        contacts = merged((*self._down, *motion.contacts))
+        contacts = self._with_objects(merged((*self._down, *motion.contacts)))
         events = [event for event in self._commands if event.time <= now]
         self._commands = [event for event in self._commands if event.time > now]
         notices = [*self._notices, *(notice for action in (*self._actions, self._walk) for notice in action.notices)]
         motion = replace(
             motion,
             contacts=contacts,
+            landings=self._with_objects(motion.landings),
             events=tuple(sorted((*events, *motion.events), key=lambda event: event.time)),
             stretches=tuple(stretches),
             notices=tuple(dict.fromkeys(notices)),
@@ -122,6 +125,16 @@ class Sequencer:
             parts.append(sampled(action.sample(np.append(own, action.end), since), np.arange(len(own))))
             start = action.end
         return parts, stretches
+
+    def _with_objects(self, contacts: tuple[Contact, ...]) -> tuple[Contact, ...]:
+        ground = self._context.ground
+        if not ground.solids.objects or all(contact.object for contact in contacts):
+            return contacts
+        points = np.array([contact.position for contact in contacts])
+        touched = ground.solids.objects_at(points, TOUCHING * ground.body.leg)
+        return tuple(
+            replace(each, object=own.name if own else None) for each, own in zip(contacts, touched, strict=True)
+        )
 
     def _forget(self) -> None:
         while self._actions and self._actions[0].end <= self.time:

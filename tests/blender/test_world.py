@@ -6,8 +6,10 @@ import pytest
 
 from humans_addon.api import Command, HumansError, Job, Target
 from humans_addon.blender.rig.character import read_character
-from humans_addon.blender.world.objects import read_scenery
+from humans_addon.blender.world.objects import read_movements, read_scenery
 from humans_addon.blender.world.paths import read_curves
+from humans_addon.engine.errors import JobError
+from humans_addon.engine.scene.world import Role
 
 
 @pytest.fixture
@@ -177,3 +179,18 @@ def test_a_line_of_mesh_edges_is_refused_as_a_path_unless_it_moves(scene, read):
         ring.location.x = frame
         ring.keyframe_insert("location", frame=frame)
     assert read(**job).tracks[ring.name].points[-1, 0] == pytest.approx(10)
+
+
+def test_each_object_comes_with_its_name_its_role_and_its_movement(group, read):
+    add(group, bpy.ops.mesh.primitive_plane_add)["humans_role"] = "Obstacle"
+    lift = add(group, bpy.ops.mesh.primitive_cube_add)
+    for frame, height in ((1, 1), (25, 3)):
+        lift.location.z = height
+        lift.keyframe_insert("location", frame=frame)
+    world = read_movements(read(), 2.0)
+    assert {each.name: each.role for each in world.objects} == {"Plane": Role.OBSTACLE, "Cube": Role.DEFAULT}
+    assert [world.objects[owner].name for owner in world.owners].count("Plane") == 2
+    assert bounds(world)[1][2] == 2 and bounds(world.at(1.5)) == [[-1, -1, 0], [1, 1, 4]]
+    lift["humans_role"] = "wall"
+    with pytest.raises(JobError, match='"Cube" has the humans_role'):
+        read()

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
@@ -10,16 +10,14 @@ import bpy
 import numpy as np
 
 from ...engine import values
-from ...engine.body.body import SIDES
-from ...engine.errors import HumansError, JobError
+from ...engine.errors import JobError
 from ...engine.job import limits
 from ...engine.job.job import Job
-from ...engine.maths.arrays import Array, transformed
-from ...engine.scene.world import Track, World
+from ...engine.maths.arrays import Array
+from ...engine.scene.world import Movement, Track, World
 from ..actions.curves import curves
 from ..constraints import followed_by
 from ..rig.character import Character
-from ..rig.mapping import find_match
 from ..scene import current_scene, frame_rate, stage
 from ..state import changed
 from .paths import read_curves
@@ -123,42 +121,44 @@ def followed(job: Job) -> list[str]:
 def read_world(objects: dict[str, bpy.types.Object], seconds: float, scenery: World | None = None) -> World:
     """The scenery, and where the objects are on every frame of the first `seconds` of the scene."""
     scenery = scenery or World()
-    fps = frame_rate(current_scene())
-    times = np.arange(math.ceil(seconds * fps - 1e-9) + 1) / fps
+    times = _frame_times(seconds)
     known = {name for name, track in scenery.tracks.items() if len(track.times) > len(times)}
     if not (objects := {name: item for name, item in objects.items() if name not in known}):
         return scenery
-    points = np.empty((len(objects), len(times), 3))
-    simulated = any(source.rigid_body for item in objects.values() for source in _influences(item))
-    bodies = {name: body for name, item in objects.items() if (body := _body_of(item))}
-    objects |= {name: armature for name, (armature, _) in bodies.items()}
-    with _at_home() if simulated else stage("Tracks", objects.values()) as scene:
-        for step in range(len(times)):
-            scene.frame_set(scene.frame_start + step)
-            graph = bpy.context.evaluated_depsgraph_get()
-            for row, (name, item) in enumerate(objects.items()):
-                shown = item.evaluated_get(graph)
-                points[row, step] = _under(shown, bodies[name][1]) if name in bodies else shown.matrix_world.translation
+    points = _matrices(objects.values(), len(times))[..., :3, 3]
     tracks = {name: _track(times, path) for name, path in zip(objects, points, strict=True)}
     return replace(scenery, tracks={**scenery.tracks, **tracks})
 
 
-def _body_of(item: Any) -> tuple[Any, list[str]] | None:
-    """If it is an animated character or its skin: the armature, with its thighs and then its feet."""
-    armature = item if item.type == "ARMATURE" else item.find_armature()
-    if armature is not None and armature.animation_data:
-        with suppress(HumansError):
-            parts = find_match(armature, remembered=True).parts
-            return armature, [parts[f"{segment}.{side}"][0] for segment in ("thigh", "foot") for side in SIDES]
-    return None
+def read_movements(world: World, seconds: float) -> World:
+    """The world, with how the objects of its set move on every frame of the first `seconds` of the scene."""
+    names = {each.name for each in world.objects}
+    if not (movers := [item for item in bpy.data.objects if item.name in names and may_move(item)]):
+        return world
+    times = _frame_times(seconds)
+    movements = {
+        item.name: Movement(times, matrices @ np.linalg.pinv(matrices[0]))
+        for item, matrices in zip(movers, _matrices(movers, len(times)), strict=True)
+        if np.ptp(matrices, axis=0).any()
+    }
+    return replace(world, objects=tuple(replace(each, movement=movements.get(each.name)) for each in world.objects))
 
 
-def _under(armature: Any, bones: list[str]) -> Array:
-    """The point under the hips, as high as the lower foot has taken the object's origin."""
-    world, posed = np.array(armature.matrix_world), [armature.pose.bones[name] for name in bones]
-    now = transformed(world, np.array([bone.head for bone in posed]))
-    at_rest = transformed(world, np.array([bone.bone.head_local for bone in posed]))
-    return np.array([*now[:2, :2].mean(0), world[2, 3] + now[2:, 2].min() - at_rest[2:, 2].min()])
+def _frame_times(seconds: float) -> Array:
+    fps = frame_rate(current_scene())
+    return np.arange(math.ceil(seconds * fps - 1e-9) + 1) / fps
+
+
+def _matrices(items: Collection[bpy.types.Object], frames: int) -> Array:
+    """`[items, frames, 4, 4]` in world space, from the scene's first frame on."""
+    matrices = np.empty((len(items), frames, 4, 4))
+    simulated = any(source.rigid_body for item in items for source in _influences(item))
+    with _at_home() if simulated else stage("Tracks", items) as scene:
+        for step in range(frames):
+            scene.frame_set(scene.frame_start + step)
+            graph = bpy.context.evaluated_depsgraph_get()
+            matrices[:, step] = [item.evaluated_get(graph).matrix_world for item in items]
+    return matrices
 
 
 @contextmanager

@@ -1,4 +1,4 @@
-"""The job's world collection, as triangles and holds. It is read as evaluated on the scene's first frame."""
+"""The job's world collection, as named meshes and holds. It is read as evaluated on the scene's first frame."""
 
 from collections.abc import Collection
 from typing import Any
@@ -9,13 +9,14 @@ import numpy as np
 from ...engine import values
 from ...engine.errors import JobError
 from ...engine.maths.arrays import Array, point_of, transformed
-from ...engine.scene.world import Hold, World
+from ...engine.scene.world import Hold, Role, SceneObject, World
 from ..bulk import triangles_of, vertices_of
 from ..rig.character import Character
 from ..rig.skins import carried_by
 from ..scene import stage
 
 GRASPS = ("foot", "hand", "both")
+ROLE = "humans_role"  # an object's custom property: "ground" or "obstacle"
 
 
 def find_collection(name: str) -> bpy.types.Collection:
@@ -42,7 +43,8 @@ def read_set(name: str | None, character: Character, paths: Collection[str] = ()
         return World()
     members = set(set_members(name, character, paths))
     shapes: dict[int, tuple[Array, Array]] = {}  # instances share their mesh
-    parts, holds = [], []
+    parts: dict[bpy.types.Object, list[Array]] = {}  # instances belong to the object that makes them
+    holds = []
     with stage("Set", sorted(members, key=lambda item: item.name)):
         for instance in bpy.context.evaluated_depsgraph_get().object_instances:
             item: Any = instance.object
@@ -54,16 +56,21 @@ def read_set(name: str | None, character: Character, paths: Collection[str] = ()
                 if (key := item.data.as_pointer()) not in shapes:
                     shapes[key] = vertices_of(item.data), triangles_of(item.data)
                 points, corners = shapes[key]
-                parts.append(transformed(matrix, points)[corners])
+                if len(corners):
+                    parts.setdefault(owner.original, []).append(transformed(matrix, points)[corners])
             elif item.type == "EMPTY" and "grasp" in item.original:
                 holds.append(_hold(item.original, matrix[:3, 3]))
-    parts = [part for part in parts if len(part)]
     if not parts and not holds:
         raise JobError(f'the world collection "{name}" has no faces; put the ground in it, or leave the world out')
-    return World(
-        triangles=np.concatenate(parts) if parts else None,
-        holds=tuple(sorted(holds, key=lambda hold: (hold.name, hold.point))),
-    )
+    meshes = [(SceneObject(item.name, role_of(item)), np.concatenate(own)) for item, own in parts.items()]
+    return World.of(meshes, tuple(sorted(holds, key=lambda hold: (hold.name, hold.point))))
+
+
+def role_of(item: Any) -> Role:
+    try:
+        return Role(str(item.get(ROLE, Role.DEFAULT.value)).strip().lower())
+    except ValueError:
+        raise JobError(f'"{item.name}" has the {ROLE} {item[ROLE]!r}; make it "ground" or "obstacle"') from None
 
 
 def grasp_of(empty: Any) -> str:

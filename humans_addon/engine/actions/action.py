@@ -9,6 +9,7 @@ from ..job.job import Job
 from ..job.timeline import CommandQueue
 from ..maths.arrays import Array
 from ..motion import Motion, Notice
+from ..scene.ground import Ground
 from ..scene.world import World
 from ..style.settings import Gait
 
@@ -71,5 +72,6 @@ class Context:
     body: Body
     job: Job
     world: World
+    ground: Ground
     queue: CommandQueue  # the commands that are still to come
     meter: Meter

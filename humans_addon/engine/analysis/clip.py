@@ -41,7 +41,7 @@ class Clip:
         return replace(clip.within(world), among_obstacles=bool(gaits - {"walk", "jump"}), jumps="jump" in gaits)
 
     def within(self, world: World | None) -> "Clip":
-        return self if world is None or world.triangles is None else replace(self, ground=Ground.of(world, self.body))
+        return self if world is None or world.triangles is None else replace(self, ground=Ground(world, self.body))
 
     def __len__(self) -> int:
         return len(self.frames)

@@ -75,7 +75,7 @@ def _body_sinking(footing: Footing) -> Iterator[Reading]:
     clip = footing.clip
     lowest = min((stance.ground for foot in footing.feet for stance in foot.stances), default=footing.floor or 0.0)
     if clip.ground is not None:
-        lowest = clip.ground.triangles[..., 2].min() * clip.scale
+        lowest = clip.ground.solids.triangles[..., 2].min() * clip.scale
     depths = lowest - clip.positions[..., 2] * clip.scale
     others = [index for index, joint in enumerate(clip.body.joints) if joint.segment not in ("foot", "toe")]
     deepest = others[int(depths.max(0)[others].argmax())]

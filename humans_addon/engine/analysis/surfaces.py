@@ -28,7 +28,7 @@ def sole_gaps(sole: SoleTrack, ground: Ground) -> Array:
 
 def _gaps(ground: Ground, places: Array, heights: Array, ankles: Array) -> Array:
     """A point is inside if it is parted from its ankle's height by an odd number of surfaces. Meshes may be open."""
-    owner, surfaces, slopes = ground.index.hits(places)
+    owner, surfaces, slopes, _ = ground.solids.index.hits(places)
     above = (heights[owner] - surfaces) / np.hypot(1, slopes)
     under, between = above >= 0, (above < 0) & (surfaces < ankles[owner])
     clear, depth = np.full(len(places), np.inf), np.full(len(places), -np.inf)

@@ -10,6 +10,7 @@ from ..maths.arrays import Array
 from ..maths.plane import flattened
 from ..navigation.floors import WAYS, Floors, Grid
 from ..scene.ground import STEEPEST, Ground
+from ..scene.solids import Solids
 
 _CELL, _MOST_CELLS = 0.15, 500_000
 _FAR = 1.0  # metres; more room than this is not measured
@@ -23,11 +24,12 @@ class Field:
     heights: Array  # [columns, rows]; NaN where nobody can stand
 
     @classmethod
-    def over(cls, area: Ground, ground: Ground) -> "Field":
+    def over(cls, area: Solids, ground: Ground) -> "Field":
         """The floor that an area covers, seen from above."""
         grid = _grid(flattened(area.triangles).ravel(), 0.5)
         columns, rows = np.indices(grid.shape)
-        heights = _floor(ground, grid, area.heights(grid.flat(columns + 1j * rows), 0.0, up=math.inf))
+        tops = area.floor(grid.flat(columns + 1j * rows), math.inf)
+        heights = _floor(ground, grid, np.where(np.isfinite(tops), tops, np.nan))
         return cls(grid, _mainland(heights))
 
     @classmethod
@@ -84,7 +86,7 @@ def _floor(ground: Ground, grid: Grid, near: Array) -> Array:
     """In each cell the floor nearest to this height, unless it is steep, by a wall or at a brink."""
     if ground.level:
         return 0 * near
-    floors = Floors(ground, grid, ground.headroom)
+    floors = Floors(ground, grid, ground.body.height)
     cells = floors.points[:-1].real.astype(int), floors.points[:-1].imag.astype(int)
     good = (
         (floors.links[:4] >= 0).all(0) & np.isinf(floors.walls(np.array(ground.step))) & (floors.facets <= STEEPEST)

@@ -14,6 +14,7 @@ from ..maths.arrays import Array, vectors
 from ..maths.lines import divided
 from ..motion import Kind, Motion
 from ..scene.ground import Ground
+from ..scene.solids import Solids
 from ..scene.world import Curve
 from .field import Field
 from .options import Crowd
@@ -76,7 +77,7 @@ def _own_jobs(members: Sequence[Member], stage: Stage) -> list[Motion]:
     meeting = {index for pair in close_pairs(pelvises(alone, stage), 0.65) for index in pair}
     if not (yielding := able & np.isin(np.arange(len(members)), list(meeting))).any():
         return alone
-    if not (ground := Ground.of(members[yielding.argmax()].world, members[0].body)).level:
+    if not (ground := Ground(members[yielding.argmax()].world, members[0].body)).level:
         travels = [stage.frame.from_world(motion.body.placement.to_world(motion.travel)) for motion in alone]
         stage = replace(stage, field=Field.about(np.concatenate(travels), ground))
     tracks = stage.steered(members, guides, yielding)
@@ -98,7 +99,7 @@ def _can_dodge(job: Job, motion: Motion) -> bool:
 
 
 def _on_site(members: list[Member], crowd: Crowd, site: Site, stage: Stage, scatter: bool) -> list[Motion]:
-    ground = Ground.of(members[0].world, members[0].body)
+    ground = Ground(members[0].world, members[0].body)
     stage = replace(stage, field=_field(site, ground, stage))
     steps = stage.steps + _WARM_UP * scatter
     speeds = [_speed(member, crowd, stage) for member in members]
@@ -132,7 +133,7 @@ def _performed(member: Member, number: int, count: int, stage: Stage) -> Motion:
 
 def _field(site: Site, ground: Ground, stage: Stage) -> Field | None:
     if site.area is not None:
-        return Field.over(Ground(stage.frame.from_world(site.area), ground.body), ground)
+        return Field.over(Solids(stage.frame.from_world(site.area)), ground)
     if ground.level:
         return None
     return Field.about(np.concatenate([divided(stage.frame.from_world(path.line), 0.2) for path in site.paths]), ground)

@@ -78,7 +78,8 @@ def perform(member: Member) -> Motion:
     try:
         return _with_still_fingers(animate(member.body, member.job, member.world))
     except HumansError as problem:
-        raise type(problem)(f"'{member.name}': {problem}") from None
+        problem.args = (f"'{member.name}': {problem}",)
+        raise
 
 
 def follower(member: Member, track: Array, stage: Stage, facing: float | None = None) -> Member:
@@ -90,7 +91,7 @@ def follower(member: Member, track: Array, stage: Stage, facing: float | None = 
         x, y, z = _in_world(track[-1] + 100 * np.exp(1j * np.array(facing)), stage, member.body).tolist()
         commands.append(Command("turn", face=(x, y, z)))
     tracks = {**member.world.tracks, _TRACK: Track(np.arange(-10, len(track)) * STEP, points)}
-    world = replace(member.world, tracks=tracks, triangles=_cropped(member.world.triangles, points, member.body))
+    world = replace(_cropped(member.world, points, member.body), tracks=tracks)
     return replace(member, job=replace(member.job, commands=tuple(commands)), world=world)
 
 
@@ -156,17 +157,17 @@ def _in_world(places: Array, stage: Stage, body: Body) -> Array:
     return stage.frame.to_world(vectors(places.real, places.imag, stage.frame.from_world(body.placement.origin)[2]))
 
 
-def _cropped(triangles: Array | None, points: Array, body: Body) -> Array | None:
+def _cropped(world: World, points: Array, body: Body) -> World:
     """Each member indexes the ground in its own frame, so it gets only the part that it comes near."""
-    if triangles is None or len(triangles) < 2000:
-        return triangles
+    if (triangles := world.triangles) is None or len(triangles) < 2000:
+        return world
     margin = 4 * body.leg * body.placement.scale
     near = np.ones(len(triangles), bool)
     for axis in (0, 1):
         a, b, c = triangles[..., axis].T
         near &= np.maximum(np.maximum(a, b), c) > points[:, axis].min() - margin
         near &= np.minimum(np.minimum(a, b), c) < points[:, axis].max() + margin
-    return triangles[near]
+    return world.keeping(near)
 
 
 def _with_still_fingers(motion: Motion) -> Motion:

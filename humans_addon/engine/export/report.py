@@ -39,7 +39,7 @@ def _contact(contact: Contact, position: list[float]) -> dict[str, Any]:
         "end": _rounded(contact.end),
         "position": position,
         "off_plan_mm": round(1000 * float(contact.off_plan), 2),
-    }
+    } | ({"object": contact.object} if contact.object else {})
 
 
 def _landing(landing: Contact, placement: Placement) -> dict[str, Any]:

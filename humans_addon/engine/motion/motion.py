@@ -25,6 +25,7 @@ class Contact:
     yaw: float = 0.0  # radians: where such a foot points
     normal: Point = (0.0, 0.0, 1.0)  # of its sole
     reached: bool = True  # False where its footprint is out of reach, and the foot lands as near as it can
+    object: str | None = None  # the name of what it touches, where the world has names
 
     @property
     def time(self) -> float:

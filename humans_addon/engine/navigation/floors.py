@@ -8,6 +8,7 @@ from ..maths.arrays import Array
 from ..maths.plane import flattened
 from ..scene.ground import Ground
 from ..scene.raster import Posts, cover, extent, gradients
+from ..scene.world import Role
 
 WAYS = np.array([1, 1j, -1, -1j, 1 + 1j, -1 + 1j, -1 - 1j, 1 - 1j])  # to a cell's neighbours, the square ones first
 _TALL = 1e5  # metres. A cell's number times this, plus a height, sorts by cell and then from the bottom up.
@@ -46,16 +47,22 @@ class Floors:
     def __init__(self, ground: Ground, grid: Grid, headroom: float) -> None:
         self.grid, self.step, self.headroom = grid, ground.step, headroom
         columns, rows = grid.shape
-        faces = ground.index.within(grid.flat(np.array([0, columns, 1j * rows, columns + 1j * rows])), grid.cell)
+        box = grid.flat(np.array([0, columns, 1j * rows, columns + 1j * rows]))
+        numbers = ground.solids.index.within(box, grid.cell)
+        faces = ground.solids.triangles[numbers]
         local = grid.local(faces)
         faces = np.stack([local.real * grid.cell, local.imag * grid.cell, faces[..., 2]], axis=-1)
         slopes = gradients(faces)
-        points, heights, facets = _surfaces(grid, faces, slopes)
-        self._spans = _Spans(grid, points, heights, _posts(grid, faces[~(np.abs(slopes) <= 1)]))
+        points, heights, facets, face = _surfaces(grid, faces, slopes)
+        forbidden = ground.solids.have_role(numbers, Role.OBSTACLE)
+        # What may not be stood on is fenced in: it counts as a wall that rises from it.
+        fence = ground.body.leg * forbidden
+        upright = ~(np.abs(slopes) <= 1)
+        self._spans = _Spans(grid, points, heights, heights + fence[face], _posts(grid, faces[upright]))
 
         keys = grid.number(points) * _TALL + heights
         order = np.argsort(keys, kind="stable")
-        roomy = order[np.diff(keys[order], append=np.inf) >= headroom]
+        roomy = order[(np.diff(keys[order], append=np.inf) >= headroom) & ~forbidden[face[order]]]
         self._keep(points[roomy], heights[roomy], facets[roomy])
         self._bridge_cracks()
         self.links = np.stack([self.at(self.points + way, self.heights) for way in WAYS])  # [ways, spots]
@@ -97,10 +104,10 @@ class Floors:
 class _Spans:
     """Everything solid, as upright lines."""
 
-    def __init__(self, grid: Grid, points: Array, heights: Array, posts: Posts) -> None:
+    def __init__(self, grid: Grid, points: Array, heights: Array, tops: Array, posts: Posts) -> None:
         points = np.concatenate([points, posts.points / grid.cell])
         cells = grid.number(points)
-        bottom, top = np.concatenate([heights, posts.bottom]), np.concatenate([heights, posts.top])
+        bottom, top = np.concatenate([heights, posts.bottom]), np.concatenate([tops, posts.top])
         order = np.argsort(cells * _TALL + bottom, kind="stable")
         self._grid, self._bottoms = grid, (cells * _TALL + bottom)[order]
         tops = (cells * _TALL + top)[order]
@@ -118,13 +125,13 @@ class _Spans:
         return found, self._points[last[found]]
 
 
-def _surfaces(grid: Grid, faces: Array, slopes: Array) -> tuple[Array, Array, Array]:
-    """The point, the height and the rise per metre wherever a face lies over a cell's centre."""
+def _surfaces(grid: Grid, faces: Array, slopes: Array) -> tuple[Array, Array, Array, Array]:
+    """The point, the height, the rise per metre and the face, wherever a face lies over a cell's centre."""
     lying = np.flatnonzero(np.isfinite(slopes))
     face, column, row = cover(faces[lying, :, 0] / grid.cell, faces[lying, :, 1] / grid.cell, grid.shape, 0.0)
     points, corner, slope = column + 1j * row, faces[lying[face], 0], slopes[lying[face]]
     offset = points * grid.cell - flattened(corner)
-    return points, corner[:, 2] + (offset * slope.conj()).real, np.abs(slope)
+    return points, corner[:, 2] + (offset * slope.conj()).real, np.abs(slope), lying[face]
 
 
 def _posts(grid: Grid, faces: Array) -> Posts:

@@ -7,6 +7,8 @@ import numpy as np
 
 from ..errors import GroundError
 from ..maths.arrays import Array
+from ..maths.plane import raised
+from ..scene.barriers import check_line
 from ..scene.ground import REACH, Ground
 from .effort import Effort, girth
 from .floors import Floors, Grid
@@ -30,7 +32,7 @@ def find_route(ground: Ground, start: Array, goal: Array, headroom: float | None
     start, goal = np.asarray(start, float), np.asarray(goal, float)
     if ground.level:
         return np.array([start, goal]) * [1, 1, 0]
-    room = headroom or ground.headroom
+    room = headroom or ground.body.height
     return ground.remembered(("route", *start, *goal, room), lambda: _search(ground, start, goal, room)).copy()
 
 
@@ -48,7 +50,7 @@ def _grids(ground: Ground, start: Array, goal: Array) -> Iterator[Grid]:
     """Ever wider ones about the straight line, until they hold all the ground or grow too large."""
     leg, origin, line = ground.body.leg, complex(*start[:2]), complex(*(goal - start)[:2])
     axis = line / abs(line) if line else 1 + 0j
-    low, high = ground.index.corners
+    low, high = ground.solids.index.corners
     box = (np.array([low, high, complex(low.real, high.imag), complex(high.real, low.imag)]) - origin) / axis
     bounds = np.array([[min(part.min(), 0) - leg, max(part.max(), 0) + leg] for part in (box.real, box.imag)])
     margin = _MARGIN * leg
@@ -106,10 +108,11 @@ class _Attempt:
     def _first_spot(self) -> int:
         spot = int(self.floors.at(self.grid.local(self.start), self.start[2], REACH * self.leg))
         if spot < 0:
-            place = self.ground.place(complex(*self.start[:2]), self.start[2])
-            raise GroundError(
+            place = self.ground.place(self.start)
+            raise self.ground.error(
                 f"At {place} the character has no ground with headroom to start from; stand it on a floor of the world"
-                " collection"
+                " collection",
+                self.start,
             )
         return spot
 
@@ -164,14 +167,14 @@ class _Attempt:
         below = self.goal[2] - floors.heights[reached]
         spot = reached[np.hypot(self.away[reached], below).argmin()]
         point, height = complex(self.grid.flat(floors.points[spot])), floors.heights[spot]
-        no_way = f"There is no way to {ground.place(goal, self.goal[2])}"
+        no_way = f"There is no way to {ground.place(self.goal)}"
         if self.under >= 0 and abs(rise := floors.heights[self.under] - height) > self.away[spot] / 2 + floors.step:
-            level = f"{ground.size(abs(rise))} {'above' if rise > 0 else 'below'} {ground.place(point, height)}"
+            level = f"{ground.size(abs(rise))} {'above' if rise > 0 else 'below'} {ground.place(raised(point, height))}"
             return GroundError(f"{no_way}, which is {level}; join them with stairs, or a ramp of 30 degrees at most")
         line = np.linspace(point, goal, min(round(4 * self.away[spot] / self.grid.cell), 4000) + 2)
         try:
-            ground.check(line, ground.along(line, height))
+            check_line(ground, line, height)
         except GroundError as fault:
-            return GroundError(f"{no_way}. {fault}")
-        place, width = ground.place(point, height), ground.size(0.7 * girth(ground.body))
+            return GroundError(f"{no_way}. {fault}", fault.place, fault.object)
+        place, width = ground.place(raised(point, height)), ground.size(0.7 * girth(ground.body))
         return GroundError(f"{no_way}. At {place} the way is too narrow; widen it to {width}")

@@ -28,7 +28,7 @@ class Floors:
         low, shape = _grid(solids, ends)
         self._corner, self._shape = complex(*low[:2]), shape
         columns = np.arange(shape[0] * shape[1])
-        column, heights, slopes = solids.index.hits(self._place(columns))
+        column, heights, slopes, _ = solids.index.hits(self._place(columns))
         points, _ = solids.samples(low, shape, CELL)
         self._solid = np.append(np.sort(self._key(flattened(points), points[:, 2])), np.inf)
         keys = np.unique((column * _STOREY + heights)[slopes <= STEEPEST].round(4))
@@ -101,8 +101,8 @@ def _grid(solids: Solids, ends: Array) -> tuple[Array, tuple[int, ...]]:
     """Cells are centred on the body's start, so that a way straight ahead is straight."""
     margin = _MARGIN
     while True:
-        low = np.maximum(ends.min(0) - margin, np.minimum(solids.low.min(0), ends.min(0)) - CELL)
-        high = np.minimum(ends.max(0) + margin, np.maximum(solids.high.max(0), ends.max(0)) + CELL)
+        low = np.maximum(ends.min(0) - margin, np.minimum(solids.triangles.min((0, 1)), ends.min(0)) - CELL)
+        high = np.minimum(ends.max(0) + margin, np.maximum(solids.triangles.max((0, 1)), ends.max(0)) + CELL)
         low = ends[0] + np.floor((low - ends[0]) / CELL) * CELL + 1e-4
         shape = tuple(int(count) + 2 for count in (high - low) / CELL)
         if shape[0] * shape[1] <= _MOST_CELLS or margin < 2:

@@ -1,6 +1,7 @@
 """Finds the triangles at a place. Only the tiles that are asked about get sorted, so a vast set costs little."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,7 +13,21 @@ _FAN, _LEVELS = 4, 3  # a tile is picked from a block of 4 by 4 tiles, that from
 _SEAM = 1e-6  # of a triangle's size
 
 
+class Hits(NamedTuple):
+    """One entry for each surface over or under each of some points."""
+
+    points: Array  # the index of the point
+    heights: Array
+    slopes: Array  # the face's rise per metre
+    faces: Array  # the index of the triangle
+
+
+_NO_HITS = Hits(np.empty(0, np.intp), np.empty(0), np.empty(0), np.empty(0, np.intp))
+
+
 class Index:
+    """A uniform grid, seen from above. Points are complex."""
+
     def __init__(self, triangles: Array, tile: float) -> None:
         self.triangles, self._tile = triangles, tile
         self._bounds = (*extent(triangles[..., 0]), *extent(triangles[..., 1]))
@@ -26,25 +41,24 @@ class Index:
         return complex(west.min(), south.min()), complex(east.max(), north.max())
 
     def within(self, points: Array, margin: float) -> Array:
-        """The triangles that may touch the box round these points."""
+        """The indices of the triangles that may touch the box round these points."""
         low = complex(points.real.min() - margin, points.imag.min() - margin)
         high = complex(points.real.max() + margin, points.imag.max() + margin)
         columns, rows = (range(int(first), int(last) + 1) for first, last in self._tile_of(np.array([low, high])))
         if len(columns) * len(rows) > 9:
-            return self.triangles[self._touching(np.arange(len(self.triangles)), low, high)]
+            return self._touching(np.arange(len(self.triangles)), low, high)
         found = [self._touching(self._block(0, i, j), low, high) for i in columns for j in rows]
-        return self.triangles[np.unique(np.concatenate(found))]
+        return np.unique(np.concatenate(found))
 
-    def hits(self, points: Array) -> tuple[Array, Array, Array]:
-        """Every surface over or under each point: the point's index, the height, and the face's rise per metre."""
+    def hits(self, points: Array) -> Hits:
         columns, rows = self._tile_of(points)
-        keys, found = columns + 1j * rows, [(np.empty(0, np.intp), np.empty(0), np.empty(0))]
+        keys = columns + 1j * rows
+        found = [_NO_HITS]
         for key in np.unique(keys[np.isfinite(keys)]).tolist():
             asked = np.flatnonzero(keys == key)
-            owner, heights, slopes = self._sorted(int(key.real), int(key.imag)).hits(points[asked])
-            found.append((asked[owner], heights, slopes))
-        owner, heights, slopes = map(np.concatenate, zip(*found, strict=True))
-        return owner, heights, slopes
+            own, *rest = self._sorted(int(key.real), int(key.imag)).hits(points[asked])
+            found.append(Hits(asked[own], *rest))
+        return Hits(*map(np.concatenate, zip(*found, strict=True)))
 
     def _tile_of(self, points: Array) -> tuple[Array, Array]:
         return np.rint(points.real / self._tile), np.rint(points.imag / self._tile)
@@ -52,7 +66,7 @@ class Index:
     def _sorted(self, i: int, j: int) -> "_Tile":
         if (i, j) not in self._tiles:
             corner = complex(i - 0.5, j - 0.5) * self._tile
-            self._tiles[i, j] = _Tile(self.triangles[self._block(0, i, j)], corner, self._tile)
+            self._tiles[i, j] = _Tile(self.triangles, self._block(0, i, j), corner, self._tile)
         return self._tiles[i, j]
 
     def _block(self, level: int, i: int, j: int) -> Array:
@@ -72,9 +86,12 @@ class Index:
 class _Tile:
     """A square whose faces are listed by cell. The more faces, the finer the cells."""
 
-    def __init__(self, triangles: Array, corner: complex, size: float) -> None:
-        slopes = np.abs(gradients(triangles))
-        triangles, slopes = triangles[np.isfinite(slopes)], slopes[np.isfinite(slopes)]
+    def __init__(self, triangles: Array, faces: Array, corner: complex, size: float) -> None:
+        slopes = np.abs(gradients(triangles[faces]))
+        lying = np.isfinite(slopes)
+        self._numbers = faces[lying]
+        triangles = triangles[self._numbers]
+        slopes = slopes[lying]
         self._count = min(max(math.isqrt(2 * len(triangles)), 16), 512)
         self._corner, self._cell = corner, size / self._count
         flat = (flattened(triangles) - corner) / self._cell
@@ -92,7 +109,7 @@ class _Tile:
         z = triangles[..., 2]
         self._heights = np.stack([z[:, 0], z[:, 1] - z[:, 0], z[:, 2] - z[:, 0], slopes], axis=1)
 
-    def hits(self, points: Array) -> tuple[Array, Array, Array]:
+    def hits(self, points: Array) -> Hits:
         points = (points - self._corner) / self._cell
         column, row = (np.minimum(part.astype(np.intp), self._count - 1) for part in (points.real, points.imag))
         cells = column * self._count + row
@@ -103,4 +120,4 @@ class _Tile:
         u, v = (offset * to_u).imag, (offset * to_v).imag
         inside = np.flatnonzero((np.minimum(u, v) >= -_SEAM) & (u + v <= 1 + _SEAM))
         z, by_u, by_v, slopes = self._heights[face[inside]].T
-        return owner[inside], z + u[inside] * by_u + v[inside] * by_v, slopes
+        return Hits(owner[inside], z + u[inside] * by_u + v[inside] * by_v, slopes, self._numbers[face[inside]])

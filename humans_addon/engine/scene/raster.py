@@ -23,9 +23,14 @@ def extent(values: Array) -> tuple[Array, Array]:
     return np.minimum(np.minimum(a, b), c), np.maximum(np.maximum(a, b), c)
 
 
+def face_normals(faces: Array) -> Array:
+    """As long as twice each face's area."""
+    return cross(faces[..., 1, :] - faces[..., 0, :], faces[..., 2, :] - faces[..., 0, :])
+
+
 def gradients(triangles: Array) -> Array:
     """Each face's rise per metre, as a complex number that points uphill. It is NaN on an upright face."""
-    normal = cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])
+    normal = face_normals(triangles)
     across = flattened(normal)
     lying = np.abs(normal[:, 2]) > 1e-4 * np.abs(across)
     return np.where(lying, across * (-1 / np.where(lying, normal[:, 2], 1.0)), np.nan)
@@ -76,7 +81,7 @@ class Posts:
     @classmethod
     def of(cls, triangles: Array, spacing: float, middle: complex, radius: float) -> "Posts":
         """At least those within `radius` of `middle`, no further apart than `spacing`."""
-        normal = cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])
+        normal = face_normals(triangles)
         strike = np.exp(1j * np.arctan2(normal[:, 0], -normal[:, 1]))
         seen = (flattened(triangles) - middle) / strike[:, None]
         corners = np.stack([seen.real, seen.imag, triangles[..., 2]], axis=-1)

@@ -38,7 +38,7 @@ def side_room(ground: Ground, places: Array, facings: Array, floors: Array) -> A
 def _posts(ground: Ground, tile: complex) -> Posts:
     leg = ground.body.leg
     middle, half = tile * _TILE * leg, (_TILE / 2 + AMPLE) * leg
-    posts = Posts.of(walls_among(ground.index.within(np.array([middle]), half)), _SPACING * leg, middle, 1.5 * half)
+    posts = Posts.of(walls_among(ground.solids.near(np.array([middle]), half)), _SPACING * leg, middle, 1.5 * half)
     # Fine meshes give many posts in one place, and one of them will do.
     cells = np.column_stack([posts.points.real * 4, posts.points.imag * 4, posts.bottom / 4, posts.top / 4])
     _, kept = np.unique(np.rint(cells / (_SPACING * leg)) @ [1, 1e4 + 1, 1e8 + 7, 1e12 + 3], return_index=True)

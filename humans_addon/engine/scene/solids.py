@@ -1,33 +1,103 @@
-"""Exact questions to the world's triangles. Faces count from both sides."""
+"""Exact questions to the world's triangles: heights, rays, distances, and whose a surface is.
+
+Faces count from both sides, so it does not matter where their normals point or whether a mesh is closed.
+"""
+
+from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 
+from ..body.body import Placement
 from ..maths.arrays import Array, cross, dot, length, unit
+from ..maths.plane import flattened
 from .index import Index
-from .raster import cover
+from .raster import cover, face_normals
+from .world import Role, SceneObject, World
 
 _PAIRS = 200_000  # of a ray or a point and a triangle, at a time
+_TILE = 3.5  # metres, for an adult
+_SLIVER = 1e-12  # square metres: a smaller face has no normal
 
 
 class Solids:
-    def __init__(self, triangles: Array) -> None:
-        normals = cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])
-        self.triangles, self._normals = triangles[length(normals) > 1e-12], unit(normals[length(normals) > 1e-12])
-        self.low, self.high = self.triangles.min(1), self.triangles.max(1)
-        self.index = Index(self.triangles, 3.5)
+    def __init__(
+        self, triangles: Array, objects: Sequence[SceneObject] = (), owners: Array | None = None, size: float = 1.0
+    ) -> None:
+        """`objects` and `owners` are as a `World`'s. `size` is that of whoever asks, against an adult."""
+        self.triangles = triangles
+        self.objects = objects
+        self.index = Index(triangles, _TILE * size)
+        self._owners = np.zeros(len(triangles), np.int32) if owners is None else owners
 
-    def _touching(self, low: Array, high: Array) -> Array:
-        near = np.flatnonzero((self.low[:, 0] <= high[0]) & (self.high[:, 0] >= low[0]))
-        return near[((self.low[near] <= high) & (self.high[near] >= low)).all(1)]
+    @classmethod
+    def of(cls, world: World, placement: Placement, size: float = 1.0) -> "Solids":
+        """In a body's frame. A world without triangles is a plane under its soles."""
+        if world.triangles is None:
+            return cls(_plane(), size=size)
+        if not np.isfinite(world.triangles.sum()):
+            return cls.of(world.keeping(np.isfinite(world.triangles).all(axis=(1, 2))), placement, size)
+        axes = placement.from_world(placement.origin + np.eye(3))
+        corners = (world.triangles.reshape(-1, 3) - placement.origin) @ axes
+        return cls(corners.reshape(-1, 3, 3), world.objects, world.owners, size)
+
+    def have_role(self, faces: Array, role: Role) -> Array:
+        """For each of these triangles, whether its object has that role."""
+        return self._roles[role][self._owners[faces]]
+
+    def near(self, places: Array, margin: float) -> Array:
+        """The triangles that may touch the box round these places (complex), at any height."""
+        return self.triangles[self.index.within(places, margin)]
+
+    def object_at(self, point: Array, within: float) -> SceneObject | None:
+        """The one whose surface is nearest, if that is within a distance."""
+        if not self.objects:
+            return None
+        faces = self.index.within(flattened(point[None]), within)
+        faces = faces[length(face_normals(self.triangles[faces])) > _SLIVER]
+        gaps = length(closest(point, self.triangles[faces]) - point)
+        return self.objects[self._owners[faces[gaps.argmin()]]] if gaps.min(initial=np.inf) <= within else None
+
+    def objects_at(self, points: Array, within: float) -> list[SceneObject | None]:
+        """The same for `[points, 3]`. It is quick for those that lie on top of something."""
+        if not self.objects:
+            return [None] * len(points)
+        hits = self.index.hits(flattened(points))
+        gaps = np.abs(hits.heights - points[hits.points, 2])
+        order = np.argsort(-gaps, kind="stable")  # the nearest comes last, and so is kept
+        order = order[gaps[order] <= within]
+        under = dict(zip(hits.points[order].tolist(), self._owners[hits.faces[order]].tolist(), strict=True))
+        return [
+            self.objects[under[index]] if index in under else self.object_at(point, within)
+            for index, point in enumerate(points)
+        ]
 
     def floor(self, places: Array | complex, below: Array | float) -> Array:
         """The highest surface under `below` at each place (complex); minus infinity where there is none."""
         places = np.asarray(places, complex)
-        owner, heights, _ = self.index.hits(places.ravel())
-        under = heights <= np.broadcast_to(below, places.shape).ravel()[owner]
+        hits = self.index.hits(places.ravel())
+        under = hits.heights <= np.broadcast_to(below, places.shape).ravel()[hits.points]
         found = np.full(places.size, -np.inf)
-        np.maximum.at(found, owner[under], heights[under])
+        np.maximum.at(found, hits.points[under], hits.heights[under])
         return found.reshape(places.shape)
+
+    @cached_property
+    def _roles(self) -> dict[Role, Array]:
+        roles = [each.role for each in self.objects] or [Role.DEFAULT]
+        return {role: np.array([own is role for own in roles]) for role in Role}
+
+    @cached_property
+    def _boxes(self) -> tuple[Array, Array]:
+        """The lowest and the highest corner round each triangle. A sliver's box is empty."""
+        a, b, c = self.triangles.swapaxes(0, 1)
+        low = np.minimum(np.minimum(a, b), c)
+        low[length(face_normals(self.triangles)) <= _SLIVER] = np.inf
+        return low, np.maximum(np.maximum(a, b), c)
+
+    def _touching(self, low: Array, high: Array) -> Array:
+        lows, highs = self._boxes
+        near = np.flatnonzero((lows[:, 0] <= high[0]) & (highs[:, 0] >= low[0]))
+        return near[((lows[near] <= high) & (highs[near] >= low)).all(1)]
 
     def cast(self, starts: Array, ends: Array) -> Array:
         """How far along each segment its first hit lies, from 0 to 1; infinity where it is clear."""
@@ -39,7 +109,7 @@ class Solids:
         return np.maximum(1 - shares, 0) * across
 
     def _first_hits(self, starts: Array, ends: Array) -> tuple[Array, Array]:
-        """With each segment's length square to the face that it hits."""
+        """Möller-Trumbore, with each segment's length square to the face that it hits."""
         starts, ends = np.broadcast_arrays(starts, ends)
         origins, ways = starts.reshape(-1, 1, 3), (ends - starts).reshape(-1, 1, 3)
         found, across, rows = np.full(len(origins), np.inf), np.zeros(len(origins)), np.arange(len(origins))
@@ -74,11 +144,13 @@ class Solids:
         The grid has that shape, and its first cell's centre is `low`.
         """
         last = np.array(shape) - 1
-        near = self._touching(low - cell / 2, low + (last + 0.5) * cell)
-        main = np.abs(self._normals[near]).argmax(1)
+        near = self.triangles[self._touching(low - cell / 2, low + (last + 0.5) * cell)]
+        facings = unit(face_normals(near))
+        main = np.abs(facings).argmax(1)
         points, normals = [], []
         for axis, u, v in ((0, 1, 2), (1, 0, 2), (2, 0, 1)):
-            faces, normal = (self.triangles[near[main == axis]] - low) / cell, self._normals[near[main == axis]]
+            faces = (near[main == axis] - low) / cell
+            normal = facings[main == axis]
             face, column, row = cover(faces[..., u], faces[..., v], (shape[u], shape[v]), 0.5)
             centres = np.zeros((len(face), 3))
             centres[:, u], centres[:, v] = column, row
@@ -93,7 +165,7 @@ class Solids:
 def closest(points: Array, faces: Array) -> Array:
     """The point of each triangle that is nearest to each point; the two broadcast."""
     corners = faces[..., 0, :], faces[..., 1, :], faces[..., 2, :]
-    normal = unit(cross(corners[1] - corners[0], corners[2] - corners[0]))
+    normal = unit(face_normals(faces))
     best = points - dot(points - corners[0], normal)[..., None] * normal
     least = np.full(best.shape[:-1], np.inf)
     for start, end in zip(corners, (*corners[1:], corners[0]), strict=True):
@@ -102,3 +174,7 @@ def closest(points: Array, faces: Array) -> Array:
         distance = np.where(dot(offset, cross(normal, edge)) < 0, length(on_edge - points), np.inf)
         best, least = np.where((distance < least)[..., None], on_edge, best), np.minimum(least, distance)
     return best
+
+
+def _plane() -> Array:
+    return 1e5 * np.array([[[-1, -1, 0], [1, -1, 0], [1, 1, 0]], [[-1, -1, 0], [1, 1, 0], [-1, 1, 0]]])

@@ -1,13 +1,14 @@
 """What the engine knows of the scene around the character, in world space and scene units."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from enum import Enum
 
 import numpy as np
 
 from ..errors import JobError
 from ..job.job import Place
-from ..maths.arrays import Array
+from ..maths.arrays import Array, transformed
 from ..maths.signals import Resampler
 
 
@@ -44,12 +45,76 @@ class Hold:
     kind: str  # "foot", "hand" or "both"
 
 
+class Role(Enum):
+    DEFAULT = "default"  # its shape decides
+    GROUND = "ground"  # a place to be, however small: a goal on it is climbed to, never walked up to as a table is
+    OBSTACLE = "obstacle"  # never stood on, however low or flat
+
+
+@dataclass(frozen=True, eq=False)
+class Movement:
+    """How an object has moved since time 0. Outside its times it holds its ends."""
+
+    times: Array  # [samples] seconds from the clip's start, a frame apart
+    matrices: Array  # [samples, 4, 4] from where a point of it is at time 0 to where it is then
+
+    def at(self, time: float) -> Array:
+        sample = float(np.interp(time, self.times, np.arange(len(self.times))))
+        before = int(sample)
+        after = min(before + 1, len(self.times) - 1)
+        return self.matrices[before] + (sample - before) * (self.matrices[after] - self.matrices[before])
+
+
+@dataclass(frozen=True, eq=False)
+class SceneObject:
+    name: str
+    role: Role = Role.DEFAULT
+    movement: Movement | None = None  # None: it is still
+
+
 @dataclass(frozen=True, eq=False)
 class World:
     tracks: Mapping[str, Track] = field(default_factory=dict)  # one for each name in `Job.objects`
     curves: Mapping[str, Curve] = field(default_factory=dict)  # for those of them that are curves
     triangles: Array | None = None  # [triangles, 3, 3] the ground and the obstacles; None: a plane under the soles
     holds: tuple[Hold, ...] = ()
+    objects: tuple[SceneObject, ...] = ()  # that the triangles belong to; without any, those are nameless
+    owners: Array | None = None  # [triangles] the index of each one's object
+
+    def __post_init__(self) -> None:
+        if self.objects and (self.owners is None or self.triangles is None or len(self.owners) != len(self.triangles)):
+            raise JobError('a world with "objects" needs "owners": for each of its triangles, the index of its object')
+
+    @classmethod
+    def of(cls, meshes: Sequence[tuple[SceneObject, Array]], holds: tuple[Hold, ...] = ()) -> "World":
+        """From objects, each with its `[triangles, 3, 3]` at time 0."""
+        if not meshes:
+            return cls(holds=holds)
+        objects, parts = zip(*meshes, strict=True)
+        owners = np.repeat(np.arange(len(parts), dtype=np.int32), [len(part) for part in parts])
+        return cls(triangles=np.ascontiguousarray(np.concatenate(parts)), holds=holds, objects=objects, owners=owners)
+
+    def with_set_of(self, other: "World") -> "World":
+        """With the other's meshes and holds."""
+        return replace(other, tracks=self.tracks, curves=self.curves)
+
+    def keeping(self, faces: Array) -> "World":
+        """With only these triangles, by index or by mask."""
+        if self.triangles is None:
+            return self
+        owners = None if self.owners is None else self.owners[faces]
+        return replace(self, triangles=self.triangles[faces], owners=owners)
+
+    def at(self, time: float) -> "World":
+        """With each object's triangles where they are then, and still."""
+        movements = {index: each.movement for index, each in enumerate(self.objects) if each.movement}
+        if self.triangles is None or not movements:
+            return self
+        triangles = self.triangles.copy()
+        for index, movement in movements.items():
+            own = self.owners == index
+            triangles[own] = transformed(movement.at(time), triangles[own])
+        return replace(self, triangles=triangles, objects=tuple(replace(each, movement=None) for each in self.objects))
 
     def where(self, place: Place, times: Array) -> Array:
         """[times, 3]"""

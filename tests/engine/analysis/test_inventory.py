@@ -157,7 +157,8 @@ def test_names_stay_text_in_every_format(walk, odd):
 def test_the_page_needs_nothing_else_and_plots_five_curves(walk):
     text = html_page(inventory(walk()))
     assert not [tag for tag, names in Page(text).tags if tag in ("script", "link") or {"src", "href"} & set(names)]
-    assert text.count('<polyline class="clip"') == text.count("<polygon") == 5
+    assert text.count('<polyline class="clip"') == text.count('<polygon class="margin"') == 5
+    assert text.count('<polygon class="line') == 4  # the centre of mass, two feet, and what is unsupported
 
 
 def test_files_are_written_all_or_none(walk, tmp_path):

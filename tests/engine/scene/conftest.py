@@ -24,7 +24,7 @@ def adult():
 
 @pytest.fixture
 def ground(adult):
-    return lambda *parts: Ground.of(World(triangles=np.concatenate(parts)), adult)
+    return lambda *parts: Ground(World(triangles=np.concatenate(parts)), adult)
 
 
 def quad(a, b, c, d):

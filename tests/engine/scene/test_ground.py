@@ -5,6 +5,7 @@ import pytest
 
 from humans_addon.engine.body.body import Placement
 from humans_addon.engine.errors import GroundError
+from humans_addon.engine.scene.barriers import check_line
 from humans_addon.engine.scene.ground import Ground
 from humans_addon.engine.scene.world import World
 
@@ -12,13 +13,11 @@ LINE = np.linspace(0, 8, 321) + 0j
 
 
 def walk(ground, line=LINE):
-    heights = ground.along(line, 0.0)
-    ground.check(line, heights)
-    return heights
+    return check_line(ground, line, 0.0)
 
 
 def test_without_triangles_the_ground_is_level(adult):
-    ground = Ground.of(World(), adult)
+    ground = Ground(World(), adult)
     assert ground.level
     assert not walk(ground).any() and not ground.heights(LINE, 0.0).any()
 
@@ -47,8 +46,7 @@ def test_seams_have_no_holes_and_broken_faces_do_no_harm(ground, make):
 def test_the_ground_is_in_the_bodys_frame_and_errors_in_the_worlds(adult, make):
     body = replace(adult, placement=Placement(np.array([10.0, 0, 2]), np.pi / 2, 2.0))
     world = World(triangles=make.floor(9, 11, -1, 4.01, z=2.2))
-    ground = Ground.of(world, body)
-    assert Ground.of(replace(world), body) is ground
+    ground = Ground(world, body)
     assert ground.heights(np.array([1.0]), 0.0) == pytest.approx(0.1)
     with pytest.raises(GroundError, match=r"\(10.00, 4.05, 2.20\) there is no ground"):
         walk(ground)

@@ -5,6 +5,7 @@ import pytest
 
 from humans_addon.engine.errors import GroundError
 from humans_addon.engine.navigation.route import find_route
+from humans_addon.engine.scene.barriers import check_line
 from humans_addon.engine.scene.ground import Ground
 
 START = np.zeros(3)
@@ -16,8 +17,7 @@ def walked(ground, goal, start=START):
     flat = route[:, 0] + 1j * route[:, 1]
     distances = np.append(0, np.cumsum(np.abs(np.diff(flat))))
     line = np.interp(np.linspace(0, distances[-1], round(distances[-1] / 0.02) + 2), distances, flat)
-    heights = ground.along(line, start[2])
-    ground.check(line, heights)
+    heights = check_line(ground, line, start[2])
     assert route[0] == pytest.approx(start, abs=1e-6) and route[-1, 2] == pytest.approx(heights[-1])
     return line, heights
 
@@ -27,7 +27,7 @@ def distance_to_box(line, x0, x1, y0, y1):
 
 
 def test_open_ground_is_crossed_in_a_straight_line(adult, ground, make):
-    assert find_route(Ground.of(None, adult), START, (3, 4, 1)).tolist() == [[0, 0, 0], [3, 4, 0]]
+    assert find_route(Ground(None, adult), START, (3, 4, 1)).tolist() == [[0, 0, 0], [3, 4, 0]]
     line, _ = walked(ground(make.floor()), (6, 2, 1))
     assert line[-1] == pytest.approx(6 + 2j) and np.abs((line / (6 + 2j)).imag).max() < 1e-3
     assert np.abs(walked(ground(make.floor()), START)[0]).max() < 1e-9
@@ -37,7 +37,7 @@ def test_a_wall_is_passed_at_its_nearer_end_with_room_for_the_arms(ground, make)
     walled = ground(make.floor(), make.box(3, 3.2, -2, 3, 0, 2.5))
     line, _ = walked(walled, (6, 0, 0))
     assert line.imag.max() < 0.01 and 0.45 < distance_to_box(line, 3, 3.2, -2, 3) < 0.8
-    assert np.array_equal(line, walked(Ground(walled.triangles, walled.body), (6, 0, 0))[0])
+    assert np.array_equal(line, walked(ground(walled.solids.triangles), (6, 0, 0))[0])
 
 
 @pytest.mark.parametrize("degrees", [0, 17, 45, 200])

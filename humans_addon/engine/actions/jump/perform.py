@@ -19,7 +19,7 @@ from ...maths.plane import flattened
 from ...maths.signals import duck, ease, mix, soft_positive
 from ...motion import Contact, Event, Motion
 from ...motion.editing import inertialized, sampled
-from ...scene.ground import REACH, Ground
+from ...scene.ground import REACH
 from ...style.jumps import JumpShape
 from ..locomotion.action import Locomotion
 from .ballistics import Flight
@@ -187,7 +187,7 @@ def _over_the_ground(design: Design, pelvis: Array, legs: Array, hips: Array) ->
     soles = (hips + ankles)[:, :, None] + quaternion.rotate(feet[:, :, None], ends)
     highest = soles[..., 2] + REACH * body.leg
     highest[: schedule.take_off] = design.push.position[2] + BUMP * body.size  # what it jumps over is for the flight
-    ground = Ground.of(design.before.context.world, body).heights(flattened(soles), highest, 0.0)
+    ground = design.before.context.ground.heights(flattened(soles), highest, 0.0)
     inside = _inside(schedule)
     room = np.nan_to_num(soles[..., 2] - ground, nan=np.inf).min(-1) - SCUFF * body.size * inside[:, None]
     (pushing,), (catching,) = schedule.pushing, schedule.catching

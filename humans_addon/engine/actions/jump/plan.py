@@ -13,7 +13,6 @@ from ...errors import GroundError, JobError
 from ...job.job import Command
 from ...maths.arrays import Array
 from ...maths.plane import ahead, flat, raised
-from ...scene.ground import Ground
 from ..action import Action
 from ..locomotion.action import Locomotion
 from ..recorded import Recorded
@@ -43,7 +42,7 @@ Designer = Callable[[float, float], tuple[Design, Flight]]  # from the least ris
 
 def plan_jump(walk: Locomotion, command: Command) -> tuple[list[Action], Locomotion]:
     body = walk.context.body
-    site = Site(Ground.of(walk.context.world, body))
+    site = Site(walk.context.ground)
     goal = None if command.to is None else site.footing(walk.where(command.to))
     height = None if goal is not None else command.height or USUAL_HEIGHT * body.size
     if height is not None and height > HIGHEST_RISE * body.size:
@@ -79,13 +78,13 @@ def _performed(site: Site, designer: Designer, height: float | None) -> tuple[De
             break
         elif height is not None or count == TRIES:
             remedy = 'give it more "height", or aim it with "to"' if height else "lower that, or jump from further off"
-            raise GroundError(f"The jump does not clear what lies at {_place(site, where)}; {remedy}")
+            raise site.error("The jump does not clear what lies at", where, f"; {remedy}")
         else:
             more = min(short + RAISE[0] * size, RAISE[1] * size)
             rise = min(flight.rise + more, HIGHEST_RISE * size)
             tuck += 2 * (flight.rise + more - rise)  # what the legs cannot push, they draw up
     if (point := site.collision(motion)) is not None:
-        raise GroundError(f"The jump runs into something at {_place(site, point)}; clear the way, or jump elsewhere")
+        raise site.error("The jump runs into something at", point, "; clear the way, or jump elsewhere")
     return design, Recorded("jump", motion)
 
 
@@ -155,7 +154,7 @@ def _in_stride(site: Site, walk: Locomotion, goal: Array | None) -> Designer:
             foot = site.footing(place + raised((flown + reach) * way, 0), HIGHEST * body.size)
             flight = Flight.least(body, _climb(site, place, foot), rise)
         if flight.rise > rise + 0.05 * body.size:
-            raise GroundError(f'The jump does not get onto what lies at {_place(site, foot)}; give it more "height"')
+            raise site.error("The jump does not get onto what lies at", foot, '; give it more "height"')
         return leap.design(take_off, foot - raised(reach * way, 0), flight, _tuck(site, place, foot, tuck)), flight
 
     return designer
@@ -184,14 +183,11 @@ def _aimed(site: Site, walk: Locomotion, goal: Array) -> Designer:
         flown, length = (flat(landing - place) / way).real, (flat(goal - ball) / way).real
         climb = _climb(site, ball, goal)
         if pace.running and -climb > (deepest := leap.DEEPEST_DROP[1] * body.size):
-            raise GroundError(
-                f"The jump to {_place(site, goal)} is {site.ground.size(-climb)} down; in a run this body jumps down "
-                f"at most {_understated(site, deepest)}: walk up to it"
-            )
+            limit = f"in a run this body jumps down at most {_understated(site, deepest)}"
+            raise site.error("The jump to", goal, f" is {site.ground.size(-climb)} down; {limit}: walk up to it")
         if (flat(ball - start) / way).real > latest + TOE_ROOM * body.size or flown < 0.6 * pace.speed * usual.seconds:
             room = site.ground.size(span + 1.2 * body.tempo * pace.speed)
-            where = _place(site, goal)
-            raise GroundError(f"There is no room to run up to the jump to {where}; start it {room} from there")
+            raise site.error("There is no room to run up to the jump to", goal, f"; start it {room} from there")
         top_speed = take_off.pace.top_speed
         if (excess := flown - pace.flown(Flight.highest(body, climb), top_speed)) > 0:
             how = f"at {take_off.pace.speed:.1f} m/s"
@@ -207,10 +203,8 @@ def _climb(site: Site, start: Array, landing: Array) -> float:
     climb, size = float(landing[2] - start[2]), site.body.size
     way, most = ("up", HIGHEST_LANDING * size) if climb > 0 else ("down", DEEPEST_LANDING * size)
     if abs(climb) > most:
-        raise GroundError(
-            f"The jump to {_place(site, landing)} is {site.ground.size(abs(climb))} {way}; "
-            f"this body jumps {way} at most {site.ground.size(math.floor(100 * most) / 100)}"
-        )
+        limit = f"this body jumps {way} at most {_understated(site, most)}"
+        raise site.error("The jump to", landing, f" is {site.ground.size(abs(climb))} {way}; {limit}")
     return climb
 
 
@@ -221,15 +215,9 @@ def _tuck(site: Site, start: Array, landing: Array, more: float, bent: float = 0
 
 
 def _too_far(site: Site, goal: Array, distance: float, most: float, how: str, remedy: str) -> GroundError:
-    return GroundError(
-        f"The jump to {_place(site, goal)} is {site.ground.size(distance)} long; "
-        f"{how} this body jumps at most {_understated(site, most - SAFETY * site.body.size)}: {remedy}"
-    )
+    limit = f"{how} this body jumps at most {_understated(site, most - SAFETY * site.body.size)}"
+    return site.error("The jump to", goal, f" is {site.ground.size(distance)} long; {limit}: {remedy}")
 
 
 def _understated(site: Site, metres: float) -> str:
     return site.ground.size(math.floor(100 * metres) / 100)
-
-
-def _place(site: Site, point: Array) -> str:
-    return site.body.placement.point_text(point)

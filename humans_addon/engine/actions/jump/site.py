@@ -11,10 +11,12 @@ from ...errors import GroundError
 from ...maths import quaternion
 from ...maths.arrays import FORWARD, UP, Array
 from ...maths.plane import flat, flattened, raised
-from ...maths.signals import ease
+from ...maths.signals import ease, mix
 from ...motion import Motion
+from ...scene.barriers import find_barrier
 from ...scene.ground import STEEPEST, Ground
 from ...scene.solids import Solids
+from ...scene.world import Role
 from .schedule import RATE, Schedule
 
 # Metres and seconds, on the standard leg.
@@ -54,11 +56,22 @@ class Site:
         heights = self.ground.heights(places, point[2], up)
         where = self.body.placement.point_text(point)
         if np.isnan(heights[0]):
-            raise GroundError(f"The jump would land at {where}, where there is no ground; aim it at a floor")
+            raise self.ground.error(
+                f"The jump would land at {where}, where there is no ground; aim it at a floor", point
+            )
+        landing = raised(flat(point), heights[0])
+        under = self.ground.solids.objects_at(landing[None], FOOTING * self.body.size)[0]
+        if under and under.role is Role.OBSTACLE:
+            raise self.error("The jump would land at", landing, ", which is marked as an obstacle; aim it elsewhere")
         if not np.abs(heights - heights[0]).max() <= STEEPEST * FOOTING * self.body.size:
             room = self.ground.size(FOOTING * self.body.size)
-            raise GroundError(f"The jump would land on an edge at {where}; aim it at least {room} from there")
-        return raised(flat(point), heights[0])
+            raise self.error("The jump would land on an edge at", landing, f"; aim it at least {room} from there")
+        return landing
+
+    def error(self, before: str, point: Array, after: str) -> GroundError:
+        """Its message has a place and the object there between two parts."""
+        name = self.ground.name_at(point)
+        return self.ground.error(f"{before} {self.ground.place(point, name)}{after}", point, name)
 
     def brink(self, start: Array, end: Array) -> Brink | None:
         """The first thing on the straight line that cannot be walked, or a step up or down that is near its end."""
@@ -66,8 +79,8 @@ class Site:
         heights = self.ground.along(points, start[2])
         near = np.abs(points[1:] - points[-1]) < LAST_STRETCH * size
         found = np.flatnonzero(near & (np.abs(np.diff(heights)) > KERB * size))[:1].tolist()
-        if barrier := self.ground.barrier(points, heights):
-            found.append(barrier[0])
+        if barrier := find_barrier(self.ground, points, heights, self.body.height):
+            found.append(barrier.point)
         if not found:
             return None
         index = min(found)
@@ -97,7 +110,7 @@ class Site:
         short = np.nan_to_num(ground + wanted[:, None, None] - points[..., 2], nan=-np.inf)
         short[schedule.down] = -np.inf
         worst = np.unravel_index(short.argmax(), short.shape)
-        return float(short[worst]), points[worst]
+        return float(short[worst]), np.append(points[worst][:2], ground[worst])
 
     def collision(self, motion: Motion) -> Array | None:
         """Where the head, the shoulders or the hips first run into something."""
@@ -109,11 +122,10 @@ class Site:
         joints = [0, *(body.index(segment, side) for segment in ("upper_arm", "thigh") for side in SIDES)]
         points = np.concatenate([motion.positions[:, joints], (motion.positions[:, head] + crown)[:, None]], axis=1)
         points = points[::EVERY]
-        near = self.ground.index.within(flattened(points).ravel(), 0.0)
-        if not len(near):
-            return None
-        hits = np.argwhere(np.isfinite(Solids(near).cast(points[:-1], points[1:])))
-        return points[tuple(hits[0])] if len(hits) else None
+        shares = Solids(self.ground.solids.near(flattened(points).ravel(), 0.0)).cast(points[:-1], points[1:])
+        for pose, joint in np.argwhere(np.isfinite(shares))[:1]:
+            return mix(points[pose, joint], points[pose + 1, joint], shares[pose, joint])
+        return None
 
     def _line(self, start: Array, end: Array) -> Array:
         count = math.ceil(abs(flat(end - start)) / (SPACING * self.body.size)) + 2

@@ -13,7 +13,6 @@ from ...maths.arrays import Array, point_of, vectors
 from ...maths.plane import ahead, flat, raised
 from ...maths.signals import Resampler
 from ...motion import Contact, Kind, Motion, Notice
-from ...scene.ground import Ground
 from ...style.settings import SETTINGS
 from ..action import Context, State
 from .build import Build
@@ -66,7 +65,7 @@ class Locomotion:
         """The character as the clip begins."""
         body, job = context.body, context.job
         build = Build.of(body)
-        terrain = Terrain(Ground.of(context.world, body), build.size)
+        terrain = Terrain(context.ground, build.size)
         walker = Walker(build, terrain, job.seed, beat and (beat[0] / build.pace, beat[1]))
         orders = Orders(build, context.world, body.placement, Clock(0.0, build.pace))
         command = (job.commands or (Command("stop"),))[0]

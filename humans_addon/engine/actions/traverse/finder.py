@@ -4,7 +4,7 @@ import numpy as np
 
 from ...maths.arrays import UP, Array, cross, length, point_of, unit
 from ...maths.plane import flattened
-from ...scene.raster import expand
+from ...scene.raster import expand, face_normals
 from ...scene.solids import Solids
 from ...scene.world import Hold
 
@@ -32,7 +32,7 @@ def find_holds(triangles: Array, size: float = 1.0) -> list[Hold]:
 def _level_edges(solids: Solids) -> tuple[Array, Array]:
     """Points along every nearly level edge of a nearly level face, and the way from each onto its face."""
     faces = solids.triangles
-    normals = unit(cross(faces[:, 1] - faces[:, 0], faces[:, 2] - faces[:, 0]))
+    normals = unit(face_normals(faces))
     faces = faces[np.abs(normals[:, 2]) > 0.8]
     starts, edges, across = (
         np.concatenate([np.roll(faces, -i, 1)[:, corner] for i in range(3)]) for corner in range(3)

@@ -11,7 +11,6 @@ from ...maths.arrays import Array, length, point_of
 from ...maths.plane import ahead, flattened, raised
 from ...motion import Kind, Notice
 from ...navigation.potential import WALK
-from ...scene.ground import Ground
 from ...solve.stance import Stance
 from ..action import Action, State
 from ..locomotion.action import Locomotion
@@ -66,7 +65,7 @@ def _ends_below(walk: Locomotion, go: Command) -> bool:
         return False
     walk = walk.fork()
     walk.complete()
-    ground = Ground.of(world, body)
+    ground = walk.context.ground
     top = ground.heights(flattened(goal[None]), goal[2], 0.05 * body.leg)[0]
     return bool(top > walk.plan.travel.floor[-1] * walk.build.size + ground.step)
 

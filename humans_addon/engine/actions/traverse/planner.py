@@ -9,7 +9,6 @@ from ...body.body import Body
 from ...maths.arrays import Array, length
 from ...maths.plane import flattened
 from ...navigation.potential import WALK
-from ...scene.ground import Ground
 from ...scene.holds import Holds
 from ...scene.solids import Solids
 from ...scene.world import World
@@ -24,7 +23,7 @@ from .site import Site
 def survey(body: Body, world: World, ends: Array, seed: int, tick: Callable[[], None]) -> Site:
     """The world between two points, which are in the body's frame and metres."""
     figure = Figure(body)
-    solids = Solids(Ground.of(world, body).triangles / figure.size)
+    solids = Solids.of(world, replace(body.placement, scale=body.placement.scale * figure.size))
     points = body.placement.from_world(np.array([hold.point for hold in world.holds]).reshape(-1, 3)) / figure.size
     holds = Holds(solids, points, [hold.kind for hold in world.holds])
     return Site.survey(figure, solids, holds, ends / figure.size, seed, tick)

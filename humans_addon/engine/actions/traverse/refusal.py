@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...errors import GroundError
-from ...maths.arrays import UP, Array, length, unit
+from ...maths.arrays import UP, Array, length, point_of, unit
 from ...maths.plane import flat
 from ...navigation.potential import CLIMB, CRAWL, SWING, WALK
 from ...scene.ground import STEP
@@ -20,12 +20,8 @@ _STUCK = {
 class NoWayError(GroundError):
     """`route` is how far the character got, in world space, and `gaits` has the gait at each of its points."""
 
-    def __init__(self, message: str, route: Array, gaits: tuple[str, ...]) -> None:
-        super().__init__(message)
-        self.route, self.gaits = route, gaits
-
-    def __reduce__(self) -> tuple[type, tuple[str, Array, tuple[str, ...]]]:
-        return type(self), (str(self), self.route, self.gaits)
+    route: Array
+    gaits: tuple[str, ...]
 
 
 def refusal(site: Site, goal: Array, route: Array, gaits: list[str], cause: str = "") -> NoWayError:
@@ -33,7 +29,10 @@ def refusal(site: Site, goal: Array, route: Array, gaits: list[str], cause: str 
     reached, wanted = (placement.point_text(point * size) for point in (route[-1], goal))
     cause = (cause or _STUCK[gaits[-1]]).format(step=placement.length_text(STEP * site.figure.body.leg))
     message = f"There is no way to {wanted}: the character gets to {reached}, where {cause}"
-    return NoWayError(message, placement.to_world(route * size), tuple(gaits))
+    error = NoWayError(message, point_of(placement.to_world(route[-1] * size)))
+    error.route = placement.to_world(route * size)
+    error.gaits = tuple(gaits)
+    return error
 
 
 def cut_off(site: Site, start: int, goal: Array) -> NoWayError:

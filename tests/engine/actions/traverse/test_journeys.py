@@ -130,7 +130,7 @@ def test_no_way_says_how_far_it_got_and_why(body, scene, reached, cause):
 
 def test_a_walk_into_a_wall_is_not_the_planners_to_mend(body):
     world, _ = examples.wall().world(body.placement)
-    with pytest.raises(GroundError, match="wall") as caught:
+    with pytest.raises(GroundError, match="is in the way") as caught:
         animate(body, Job((Command("walk", distance=4),)), world)
     assert not isinstance(caught.value, NoWayError)
 

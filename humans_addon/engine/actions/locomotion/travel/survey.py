@@ -13,6 +13,7 @@ from ....maths.lines import arc_lengths
 from ....maths.plane import flattened, raised
 from ....maths.signals import blur, erode
 from ....navigation.route import find_route
+from ....scene.barriers import check_line, find_barrier
 from ....scene.ground import Ground
 from ....style.settings import Gait
 from .. import pace
@@ -94,7 +95,7 @@ class Terrain:
         if np.isnan(height[0]):  # a character whose origin is at its hips stands in the floor
             height = self.ground.heights(origin, 0.0, 0.75 * self.ground.body.height)
         if np.isnan(height[0]):
-            self.ground.check(origin, height)
+            check_line(self.ground, origin, 0.0)
         return float(height[0]) / self.size
 
     def headroom(self, gait: Gait) -> float:
@@ -119,9 +120,8 @@ class Terrain:
         return flattened(find_route(self.ground, first, last, self.headroom(gait))) / self.size
 
     def _surveyed(self, points: Array, floor: float, gait: Gait) -> Survey:
-        ground = self.ground.with_headroom(self.headroom(gait))
-        heights = ground.along(points * self.size, floor * self.size)
-        if not (barrier := ground.barrier(points * self.size, heights)):
+        heights = self.ground.along(points * self.size, floor * self.size)
+        if not (barrier := find_barrier(self.ground, points * self.size, heights, self.headroom(gait))):
             return Survey(heights / self.size)
         index, error = barrier
         heights[index:] = heights[index - 1] if index else floor * self.size
