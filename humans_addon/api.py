@@ -11,7 +11,7 @@ import bpy
 
 from .blender.actions.layers import play_alone
 from .blender.actions.ownership import active_action, played_frames, playing
-from .blender.bake import Plan, key, plan
+from .blender.bake import Plan, inspect, key, plan
 from .blender.export.clip import CLIP_SUFFIXES, export_clip
 from .blender.files import open_character
 from .blender.mannequin import add_mannequin
@@ -22,6 +22,7 @@ from .blender.state import evaluable
 from .blender.steps import Steps, finish
 from .engine.analysis.formats import write_inventory
 from .engine.analysis.quality import quality_figures
+from .engine.check import Finding, notices_of
 from .engine.errors import HumansError
 from .engine.export.report import bake_report
 from .engine.files import check_output, json_text, whole_file
@@ -61,10 +62,11 @@ class Baked:
     world: World
     start_frame: int
     notices: tuple[str, ...]
+    findings: tuple[Finding, ...] = ()  # what the check of the keyed clip found wrong; each is a notice too
 
     @cached_property
     def report(self) -> dict[str, Any]:
-        return bake_report(self.motion, self.job, self.notices) | {"start_frame": self.start_frame}
+        return bake_report(self.motion, self.job, self.notices, self.findings) | {"start_frame": self.start_frame}
 
 
 def bake(armature_object: bpy.types.Object, job: AnyJob = None, progress: Progress | None = None) -> Baked:
@@ -80,9 +82,12 @@ def bake(armature_object: bpy.types.Object, job: AnyJob = None, progress: Progre
 
 def keying(planned: Plan) -> Steps[Baked]:
     """The second half of `bake`, for an interface that goes on meanwhile."""
+    findings = yield from inspect(planned)  # first, since nothing may be cancelled once the keys are in place
     written, motion = (yield from key(planned)), planned.motion
-    notices = tuple(dict.fromkeys((*motion.body.notices, *motion.notices, *written.notices)))
-    return Baked(written.action, planned.character, planned.job, motion, planned.world, planned.start_frame, notices)
+    notices = tuple(dict.fromkeys((*notices_of(findings), *motion.body.notices, *motion.notices, *written.notices)))
+    return Baked(
+        written.action, planned.character, planned.job, motion, planned.world, planned.start_frame, notices, findings
+    )
 
 
 def write_outputs(

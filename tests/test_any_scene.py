@@ -143,7 +143,7 @@ def test_a_distorting_scale_is_named_even_after_a_good_bake(mannequin, scale, me
 def test_time_stretching_is_named_and_the_whole_clip_plays(scene, mannequin):
     scene.render.frame_map_new = 200
     baked = api.bake(mannequin, {"seconds": 2, "fps": 24})
-    assert "0.5 times the speed" in baked.notices[0] and (scene.frame_start, scene.frame_end) == (2, 98)
+    assert "0.5 times the speed" in baked.notices[0] and (scene.frame_start, scene.frame_end) == (1, 98)
 
 
 IN_JAPANESE = """

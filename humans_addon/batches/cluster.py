@@ -49,7 +49,7 @@ def _check_scheduler(client: Any) -> None:
 def _check_workers(client: Any) -> None:
     """Functions travel by name, so another version of Python will do."""
     for worker, answer in client.run(release, on_error="return").items():
-        if isinstance(answer, ImportError | AttributeError):
+        if isinstance(answer, Exception) and not isinstance(answer, OSError):  # that would be a worker just lost
             raise HumansError(f"the worker {worker} lacks this release of Humans ({answer}); {_INSTALL}")
         if isinstance(answer, str) and answer != release():
             raise HumansError(f"the worker {worker} has another release of Humans; {_INSTALL}")

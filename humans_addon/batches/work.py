@@ -9,6 +9,7 @@ import numpy as np
 
 from ..engine.animate import animate
 from ..engine.body.body import Body
+from ..engine.check import check_motion, notices_of
 from ..engine.errors import HumansError
 from ..engine.export.bvh import write_bvh
 from ..engine.export.gltf import Model, animated_glb
@@ -51,7 +52,9 @@ def work(subject: Subject, job: Job, formats: tuple[str, ...]) -> Outcome:
         fps = job.fps or subject.fps
         job = parse_job(replace(job, fps=fps))
         motion = animate(subject.body, job, subject.world)
-        report = bake_report(motion, job, tuple(dict.fromkeys((*subject.body.notices, *motion.notices))))
+        findings = check_motion(motion, job, subject.world)
+        notices = tuple(dict.fromkeys((*notices_of(findings), *subject.body.notices, *motion.notices)))
+        report = bake_report(motion, job, notices, findings)
         return Outcome({name: _WRITERS[name](subject, motion, fps) for name in formats}, report)
     except HumansError as problem:
         return Outcome(error=str(problem))

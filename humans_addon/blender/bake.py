@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from ..engine.animate import animate
+from ..engine.check import Finding, check_motion
 from ..engine.errors import JobError
 from ..engine.job.file import parse_job
 from ..engine.job.job import KEYING_FIELDS, Job
@@ -16,9 +17,11 @@ from ..engine.motion import Motion
 from ..engine.scene.world import World
 from .actions.ownership import played_frames
 from .keys import Written, key_motion
+from .keys.parts import keyed_joints
 from .own import at_start, keeps_own, starting_body
 from .rig.character import Character
 from .rig.recall import recall_character
+from .sampling import own_rotations
 from .scene import LAST_FRAME, clock, current_scene, frame_rate, rate_settings
 from .state import assign, flush_edits
 from .steps import Steps
@@ -106,6 +109,19 @@ def key(planned: Plan) -> Steps[Written]:
     if not first <= scene.frame_current <= last:
         scene.frame_set(first)
     return written
+
+
+def inspect(planned: Plan) -> Steps[tuple[Finding, ...]]:
+    """Checks what will be played. Keys are tried against their motion as they are written, so the motion stands for
+    them. The parts that get no keys move as the user's own animation has them."""
+    motion, job = planned.motion, planned.job
+    unkeyed = sorted(set(range(len(motion.body.joints))) - keyed_joints(motion.body, job))
+    if unkeyed:
+        frames = planned.start_frame + motion.times * planned.fps
+        local = motion.local.copy(order="K")
+        local[:, unkeyed] = (yield from own_rotations(planned.character, frames, planned.fps))[:, unkeyed]
+        motion = replace(motion, local=local)
+    return (yield partial(check_motion, motion, job, planned.world, planned.start_frame))
 
 
 def baked_characters() -> dict[Any, tuple[float, ...]]:

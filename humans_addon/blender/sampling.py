@@ -15,18 +15,23 @@ from ..engine.body.virtual import is_virtual
 from ..engine.errors import HumansError
 from ..engine.maths import quaternion
 from ..engine.maths.arrays import Array
+from ..engine.maths.signals import Resampler
 from ..engine.motion import Motion
 from .actions.curves import curves
 from .actions.layers import clear_actions
 from .bulk import matrices_of, rest_pose
 from .constraints import chain_of, followed_by, is_solver, live_constraints
 from .keys import write_motion
+from .own import own_paths, playing_own
 from .rig.character import Character
 from .scene import aside, current_scene, frame_rate, lineage, rate_settings, scratch
-from .state import assign
+from .state import assign, evaluable
+from .steps import Steps
 
 MOST_POSES = 8_000_000  # bones times frames: about a gigabyte at the peak
 _UNCHANGED = 1e-6
+_SKETCH_RATE = 10  # frames a second
+_SKETCH_CHUNK = 20  # frames between two pauses
 
 
 def record_animation(character: Character, action: Any = None, frames: tuple[int, int] | None = None) -> Recording:
@@ -53,6 +58,22 @@ def record_motion(character: Character, motion: Motion, fps: float, start: float
         recording = _record(character, copy, scene, np.arange(round(start * fps), len(motion.times)), fps)
     contacts = tuple(replace(each, start=each.start - start, end=each.end - start) for each in motion.contacts)
     return replace(recording, frames=recording.frames - recording.frames[0], contacts=contacts)
+
+
+def own_rotations(character: Character, frames: Array, fps: float) -> Steps[Array]:
+    """`[frames, joints, 4]` relative to each parent, in the user's own animation. Only some frames are played."""
+    armature, body = character.armature, character.body
+    count = min(len(frames), round(np.ptp(frames) / fps * _SKETCH_RATE) + 2) if own_paths(armature) else 1
+    order, offsets = _hosts(character)
+    played, rows = np.linspace(frames[0], frames[-1], count), []
+    for chunk in np.array_split(played, count // _SKETCH_CHUNK + 1):
+        with evaluable(armature), playing_own(armature, fps) as play:
+            rows += [_in_world(play(frame), order, offsets) for frame in chunk]
+        yield None
+    world = np.array(rows)
+    clip = Recording(character.skeleton, body, fps, played, world[..., :3, 3], _turns(character, world)).clip
+    local = quaternion.continuous(np.stack([clip.local(joint) for joint in range(len(body.joints))], axis=1))
+    return quaternion.normalised(Resampler(np.interp(frames, played, np.arange(count)), count)(local.T).T)
 
 
 @contextmanager
@@ -164,30 +185,43 @@ def _check_size(frames: int, bones: int) -> None:
 
 def _record(character: Character, copy: Any, scene: Any, frames: Array, fps: float) -> Recording:
     names = character.skeleton.names
-    hosts = [character.skeleton.parents[bone] if is_virtual(name) else bone for bone, name in enumerate(names)]
-    order = [copy.pose.bones.find(names[host]) for host in hosts]
-    offsets = np.linalg.solve(character.rests[hosts], character.rests)  # a virtual bone goes with its host
+    order, offsets = _hosts(character)
     heads, axes = np.empty((len(frames), len(names), 3)), np.empty((len(frames), len(names), 3, 2), np.float32)
     changed, first = np.zeros(len(names), bool), None
     for row, frame in enumerate(frames):
         scene.frame_set(int(frame // 1), subframe=float(frame % 1))
         played = copy.evaluated_get(scene.view_layers[0].depsgraph)
-        world = np.array(played.matrix_world) @ matrices_of(played.pose.bones, "matrix")[order] @ offsets
+        world = _in_world(played, order, offsets)
         if not np.isfinite(world).all():
             raise HumansError(f"the pose on frame {frame:g} is not a number; mend its keys, drivers or constraints")
         heads[row], axes[row] = world[:, :3, 3], world[:, :3, :2]
         own = matrices_of(played.pose.bones, "matrix_basis")[order]
         first = own if first is None else first
         changed |= np.abs(own - first).max((1, 2)) > _UNCHANGED
-    rest = quaternion.of_axes(character.world @ character.rests)
-    turns = np.stack(
-        [quaternion.multiply(quaternion.of_axes(axes[:, b]), quaternion.inverse(q)) for b, q in enumerate(rest)], 1
-    )
+    turns = _turns(character, axes)
     driven = {bone.name for bone in _bones_in(copy, copy.animation_data.drivers)} if copy.animation_data else set()
     animated = {names[bone]: "a driver" if names[bone] in driven else "keys" for bone in np.flatnonzero(changed)}
     skeleton = character.skeleton  # a twist bone may be nowhere the heaviest, and still counts here
     skeleton = replace(skeleton, deforms=skeleton.deforms | [name in skeleton.skinned for name in names])
     return Recording(skeleton, character.body, fps, np.rint(frames), heads, turns, animated, _targets(played))
+
+
+def _hosts(character: Character) -> tuple[list[int], Array]:
+    """For each bone of the skeleton, the pose bone that it goes with and its offset, which only a virtual one has."""
+    names, parents = character.skeleton.names, character.skeleton.parents
+    hosts = [parents[bone] if is_virtual(name) else bone for bone, name in enumerate(names)]
+    order = [character.armature.pose.bones.find(names[host]) for host in hosts]
+    return order, np.linalg.solve(character.rests[hosts], character.rests)
+
+
+def _in_world(played: Any, order: list[int], offsets: Array) -> Array:
+    return np.array(played.matrix_world) @ matrices_of(played.pose.bones, "matrix")[order] @ offsets
+
+
+def _turns(character: Character, axes: Array) -> Array:
+    """`[frames, bones, 4]` from the rest pose. It goes bone by bone to spare memory."""
+    undo = quaternion.inverse(quaternion.of_axes(character.world @ character.rests))
+    return np.stack([quaternion.multiply(quaternion.of_axes(axes[:, bone]), q) for bone, q in enumerate(undo)], 1)
 
 
 def _targets(played: Any) -> dict[str, tuple[str, ...]]:

@@ -5,6 +5,7 @@ import os
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from ..engine.check import Finding, notices_of
 from ..engine.errors import HumansError
 
 if TYPE_CHECKING:
@@ -36,6 +37,15 @@ def add_character(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--armature", metavar="NAME", help="which armature, if the file has several")
     parser.add_argument("--mapping", metavar="NAME|FILE", help="a rig family or a mapping file (default: detected)")
     parser.add_argument("--verbose", action="store_true", help="show Blender's own messages")
+
+
+def add_strict(parser: argparse.ArgumentParser, outcome: str = "fail, and write nothing,") -> None:
+    parser.add_argument("--strict", action="store_true", help=f"{outcome} if the check of the motion finds a fault")
+
+
+def refuse_findings(options: argparse.Namespace, findings: Sequence[Finding]) -> None:
+    if options.strict and findings:
+        raise HumansError(f"--strict refuses the bake. {'. '.join(notices_of(findings))}")
 
 
 def open_armature(options: argparse.Namespace) -> "bpy.types.Object":

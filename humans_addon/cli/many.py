@@ -9,7 +9,7 @@ from ..engine.errors import HumansError
 from ..engine.files import check_output, whole_file
 from ..engine.job.file import parse_job, read_job
 from ..engine.job.job import Job
-from .common import add_character, open_armature, open_scene, require_blender
+from .common import add_character, add_strict, open_armature, open_scene, refuse_findings, require_blender
 from .terminal import say
 
 _FAILURES_SHOWN = 20
@@ -59,6 +59,7 @@ def add_crowd(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--styles", metavar="NAME", nargs="*", help="the styles of which each member gets a dash")
     parser.add_argument("--one-way", action="store_true", help="set out in each path's own direction")
     parser.add_argument("--seed", metavar="N", help="another seed gives another crowd")
+    add_strict(parser)
     parser.set_defaults(run=_crowd)
 
 
@@ -83,6 +84,7 @@ def _crowd(options: argparse.Namespace) -> list[str]:
     else:
         open_scene(options)
         baked = bake_crowd(all_characters(), job, crowd)
+    refuse_findings(options, baked.findings)
     with whole_file(options.out) as part:
         save_copy(part)
     summary = f"baked {len(baked.armatures)} characters for {baked.motions[0].times[-1]:.2f} s"
@@ -96,6 +98,7 @@ def add_batch(parser: argparse.ArgumentParser) -> None:
     where.add_argument("--workers", metavar="N", help="how many processes (default: one for each core)")
     where.add_argument("--scheduler", metavar="ADDRESS", help="use the workers of this Dask scheduler")
     parser.add_argument("--verbose", action="store_true", help="show Blender's own messages")
+    add_strict(parser, "fail at the end")
     parser.set_defaults(run=_batch)
 
 
@@ -113,4 +116,8 @@ def _batch(options: argparse.Namespace) -> list[str]:
         say(f"failed: {item['name']}: {item['error']}", options.terminal)
     if failed:
         raise HumansError(f"{len(failed):,} of {batch.size:,} items failed; {path} lists them with the causes")
-    return [f"wrote {path}: {batch.size:,} items"]
+    faulty = sum(bool(item.get("findings")) for item in index["items"])
+    notices = [f"the check finds faults in {faulty:,} of {batch.size:,} items; {path} lists them"] * bool(faulty)
+    if notices and options.strict:
+        raise HumansError(notices[0])
+    return [*(f"notice: {notice}" for notice in notices), f"wrote {path}: {batch.size:,} items"]

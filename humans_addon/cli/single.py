@@ -8,7 +8,7 @@ from ..engine.analysis.formats.text import terminal_text
 from ..engine.files import check_output
 from ..engine.job.file import read_job
 from ..engine.job.job import Job
-from .common import UsageError, add_character, open_armature, protect, require_blender
+from .common import UsageError, add_character, add_strict, open_armature, protect, refuse_findings, require_blender
 
 
 def add_bake(parser: argparse.ArgumentParser) -> None:
@@ -21,6 +21,7 @@ def add_bake(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--preview", metavar="FILE", action="append", default=[], help="a contact sheet (.png) or a video (.mp4)"
     )
+    add_strict(parser)
     parser.set_defaults(run=_bake)
 
 
@@ -36,6 +37,7 @@ def _bake(options: argparse.Namespace) -> list[str]:
 
     api.check_outputs(options.out, options.report, options.preview)
     baked = api.bake(open_armature(options), job)
+    refuse_findings(options, baked.findings)
     api.write_outputs(baked, options.out, options.report, options.preview)
     report, character = baked.report, baked.character
     summary = f"{report['seconds']:.2f} s at {report['fps']:.5g} fps, digest {report['digest']}"

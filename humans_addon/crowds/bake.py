@@ -16,8 +16,10 @@ from ..blender.scene import LAST_FRAME, current_scene, frame_rate, rate_settings
 from ..blender.state import assign, changed, update
 from ..blender.steps import Steps, finish
 from ..engine import values
+from ..engine.check import Finding, notices_of
+from ..engine.crowd.checked import play_and_check
 from ..engine.crowd.options import MAX_FRAMES, MAX_MEMBERS, Crowd, cast, checked
-from ..engine.crowd.plan import Played, Site, play_crowd
+from ..engine.crowd.plan import Played, Site
 from ..engine.crowd.play import Member, Stage
 from ..engine.errors import HumansError, JobError, RigError
 from ..engine.job.file import AnyJob, parse_job
@@ -36,6 +38,7 @@ class BakedCrowd:
     motions: tuple[Motion, ...]
     closest: float  # metres between any two pelvises; infinite if none come within a metre
     notices: tuple[str, ...]
+    findings: tuple[Finding, ...] = ()  # of the check; each text names its member
 
 
 def bake_crowd(
@@ -65,7 +68,7 @@ def baking(armatures: Iterable[Any], job: AnyJob | Sequence[AnyJob], crowd: Crow
     for armature, own in zip(armatures, jobs, strict=True):
         characters.append(reader.character(armature, own))
         yield None
-    played = yield from _play(characters, jobs, crowd, reader, scatter=False)
+    played, findings = yield from _play(characters, jobs, crowd, reader, scatter=False)
     failures: list[str] = []
     notices: list[str] = []
     for number, character in enumerate(characters):
@@ -75,7 +78,7 @@ def baking(armatures: Iterable[Any], job: AnyJob | Sequence[AnyJob], crowd: Crow
             failures.append(f"'{character.armature.name}' keeps its old animation: {problem}")
     if len(failures) == len(armatures):
         raise RigError(failures[0])
-    return _finished(characters, played, jobs[0], failures + notices)
+    return _finished(characters, played, jobs[0], failures + notices, findings)
 
 
 def scattering(armature: Any, count: int, crowd: Crowd, job: AnyJob) -> Steps[BakedCrowd]:
@@ -85,7 +88,7 @@ def scattering(armature: Any, count: int, crowd: Crowd, job: AnyJob) -> Steps[Ba
     jobs, reader = _jobs([job] * count, crowd), Reader()
     update()
     source = reader.character(armature, jobs[0])
-    played = yield from _play([source] * count, jobs, crowd, reader, scatter=True)
+    played, findings = yield from _play([source] * count, jobs, crowd, reader, scatter=True)
     notices: list[str] = []
     with ExitStack() as undo:
         collection = copies.new_collection(undo)
@@ -95,7 +98,7 @@ def scattering(armature: Any, count: int, crowd: Crowd, job: AnyJob) -> Steps[Ba
             notices += yield from _key(character, played.motions[number], jobs[number], number / count)
         undo.pop_all()
     copies.adopt(collection, armature, [character.armature for character in characters])
-    return _finished(characters, played, jobs[0], notices)
+    return _finished(characters, played, jobs[0], notices, findings)
 
 
 def _jobs(given: Sequence[AnyJob], crowd: Crowd) -> list[Job]:
@@ -116,7 +119,7 @@ def _jobs(given: Sequence[AnyJob], crowd: Crowd) -> list[Job]:
     return cast([parse_job(replace(job, **common)) for job in jobs], crowd)
 
 
-def _play(characters: list[Character], jobs: list[Job], crowd: Crowd, reader: Reader, scatter: bool) -> Steps[Played]:
+def _play(characters: list[Character], jobs: list[Job], crowd: Crowd, reader: Reader, scatter: bool) -> Steps[tuple[Played, list[Finding]]]:
     first, site = characters[0], read_site(crowd, characters[0].armature)
     with changed(current_scene().render, **rate_settings(jobs[0].fps or 0.0)):
         worlds = [reader.world(character, job) for character, job in zip(characters, jobs, strict=True)]
@@ -126,7 +129,7 @@ def _play(characters: list[Character], jobs: list[Job], crowd: Crowd, reader: Re
     names = [f"{each.armature.name} {n:03}" if scatter else each.armature.name for n, each in enumerate(characters, 1)]
     members = list(map(Member, names, (character.body for character in characters), jobs, worlds))
     stage = Stage(first.body.placement, jobs[0].seconds or 0.0, bystanders=(0j,) * scatter)
-    return (yield partial(play_crowd, members, crowd, site, stage, scatter, _PLANNING))
+    return (yield partial(play_and_check, members, crowd, site, stage, scatter, _PLANNING, current_scene().frame_start))
 
 
 def _own_ground(site: Site, character: Character) -> Any:
@@ -143,11 +146,11 @@ def _key(character: Character, motion: Motion, job: Job, share: float) -> Steps[
     return written.notices
 
 
-def _finished(characters: list[Character], played: Played, job: Job, of_keys: list[str]) -> BakedCrowd:
+def _finished(characters: list[Character], played: Played, job: Job, of_keys: list[str], findings: list[Finding]) -> BakedCrowd:
     scene = current_scene()
     assign(scene.render, **rate_settings(job.fps or 0.0))
     scene.frame_end = math.ceil(max(last for _, last in baked_characters().values()))
     scene.frame_set(min(max(scene.frame_current, scene.frame_start), scene.frame_end))
-    notices = (*of_keys, *played.notices, *(notice for each in characters for notice in each.body.notices))
+    notices = (*notices_of(findings), *of_keys, *played.notices, *(notice for each in characters for notice in each.body.notices))
     armatures = tuple(character.armature for character in characters)
-    return BakedCrowd(armatures, tuple(played.motions), played.closest, tuple(dict.fromkeys(notices)))
+    return BakedCrowd(armatures, tuple(played.motions), played.closest, tuple(dict.fromkeys(notices)), tuple(findings))

@@ -3,9 +3,11 @@
 import json
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from typing import Any
 
 import bpy
+import numpy as np
 
 from .. import api
 from ..blender import footprints
@@ -15,6 +17,7 @@ from ..blender.keys.roles import find_roles
 from ..blender.scene import current_scene
 from ..blender.state import is_being_edited, update
 from ..blender.steps import Background, Steps, dismiss_worker
+from ..engine.check.finding import in_words
 from ..engine.errors import HumansError
 from ..engine.export.route import Route, refused_route, route_of
 from ..engine.job.job import COMMAND_FIELDS, Job
@@ -39,6 +42,7 @@ class Watcher:
         self.error = ""
         self.is_baking = False  # the work is that of the Bake button, whose operator advances it
         self._character = 0
+        self._marks: dict[str, Any] = {}  # of the last bake, under its plan's fingerprint
         self._set: Any = None  # the `_set_key` of the plan's ground, until that is touched
         self._touched: set[int] = set()
         self._is_stale = self._is_ours = self._prints_due = False
@@ -103,7 +107,7 @@ class Watcher:
             self._switch_to(armature)
         key = _set_key(armature, job)
         planned = yield from plan(armature, job, self.plan, same_set)
-        self.route = route_of(planned.motion, planned.job)
+        self.route = replace(route_of(planned.motion, planned.job), marks=self._marks.get(planned.fingerprint, ()))
         self.plan, self.error, self._set, self._prints_due = planned, "", key, True
         return planned
 
@@ -111,7 +115,7 @@ class Watcher:
         """What the Bake button does."""
         job = binding.job_of(armature.humans, current_scene())
         self._touched, self._set = set(), None  # it reads everything afresh
-        baked = yield from _keying((yield from self.planning(armature, job)))
+        baked = yield from self._keying((yield from self.planning(armature, job)))
         self._asked = job, armature.humans.live, self._set
         self.show_prints(armature)
         return baked
@@ -169,7 +173,14 @@ class Watcher:
         planned = yield from self.planning(armature, job, same_set)
         tweaking = armature.animation_data and armature.animation_data.use_tweak_mode
         if armature.humans.live and not tweaking and armature.humans.baked != planned.fingerprint:
-            yield from _keying(planned)
+            yield from self._keying(planned)
+
+    def _keying(self, planned: Plan) -> Steps[api.Baked]:
+        baked = yield from api.keying(planned)
+        _remember(baked, planned)
+        marks = tuple((np.array(each.place), f"{each.frame}: {in_words(each.limb)}") for each in baked.findings)
+        self._marks, self.route = {planned.fingerprint: marks}, self.route and replace(self.route, marks=marks)
+        return baked
 
 
 def redraw() -> None:
@@ -206,8 +217,7 @@ def _set_key(armature: Any, job: Job) -> tuple[frozenset[int], Any]:
     return ids_of(members), (job.world, job.start_frame, current_scene().frame_start)
 
 
-def _keying(planned: Plan) -> Steps[api.Baked]:
-    baked = yield from api.keying(planned)
+def _remember(baked: api.Baked, planned: Plan) -> None:
     with suppress(HumansError):  # the bake has said so
         find_roles(baked.character, baked.job.arms)
     settings, motion = baked.character.armature.humans, baked.motion
@@ -217,7 +227,6 @@ def _keying(planned: Plan) -> Steps[api.Baked]:
         [(float(each.time), each.kind) for each in motion.events if each.kind in COMMAND_FIELDS]
     )
     binding.show_markers(settings)
-    return baked
 
 
 watcher = Watcher()

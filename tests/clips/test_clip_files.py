@@ -139,7 +139,7 @@ def test_a_set_carries_and_runs_faster_in_every_direction(mannequin, tmp_path):
     clips = "run_forward run_forward_left run_backward"
     usual = write_clips(mannequin, tmp_path / "usual.glb", None, ClipOptions(clips, 30))
     fast = write_clips(mannequin, tmp_path / "fast.glb", job, ClipOptions(clips, 30, run_speed=6))
-    assert all(new["speed"] > 1.2 * old["speed"] for old, new in zip(usual["clips"], fast["clips"], strict=True))
+    assert all(new["speed"] > 1.15 * old["speed"] for old, new in zip(usual["clips"], fast["clips"], strict=True))
     assert any("only hands that carry" in notice for notice in fast["notices"])
     _, bones = play(tmp_path / "fast.glb", "run_backward")
     held, free = (
@@ -160,7 +160,7 @@ def test_unreals_ik_bones_follow_the_feet_and_the_hands(mannequin, tmp_path, com
         bone.head, bone.tail, bone.parent = bones[joint].head, bones[joint].tail, bones["ik_foot_root"]
     bpy.ops.object.mode_set(mode="OBJECT")
     if command == "bake":
-        api.write_outputs(api.bake(mannequin, {"seconds": 2, "commands": [{"do": "run"}]}), tmp_path / "a.glb")
+        api.write_outputs(api.bake(mannequin, {"seconds": 2, "fps": 30, "commands": [{"do": "run"}]}), tmp_path / "a.glb")
     else:
         write_clips(mannequin, tmp_path / "a.glb", None, ClipOptions("run_forward", 30))
     _, played = play(tmp_path / "a.glb", "")

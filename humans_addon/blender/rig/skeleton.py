@@ -22,6 +22,7 @@ _FEWEST_BONES = 10  # in a skin that covers a body, and is no hat or cape
 _ASTRAY = 0.2  # of the extent of its bones
 _SKETCH_POINTS = 20_000
 _LEAST_WEIGHT = 0.001  # it leaves a spike of a centimetre after ten metres
+_WEIGHTS = np.dtype([("bone", int), ("second", int), ("share", float)])  # of a vertex, as `Skeleton` has them
 
 
 def read_hierarchy(armature: Any) -> Hierarchy:
@@ -69,10 +70,11 @@ def _skeleton(armature: Any, meshes: list[Any], step: int, rests: Array) -> Skel
     rig, world = read_hierarchy(armature), np.array(armature.matrix_world) @ rests
     lengths = length(points_of(armature.data.bones, "tail_local") - points_of(armature.data.bones, "head_local"))
     skins = {mesh.name: (_vertices(mesh, armature)[::step], *_weights(mesh, armature, rig, step)) for mesh in meshes}
-    strays = tuple(name for name, (points, bones, _) in skins.items() if _is_astray(points, bones, world[:, :3, 3]))
+    strays = tuple(name for name, (points, own, _) in skins.items() if _is_astray(points, own["bone"], world[:, :3, 3]))
     kept = [skin for name, skin in skins.items() if name not in strays]
     points = np.concatenate([np.empty((0, 3)), *(points for points, _, _ in kept)])
-    bones = np.concatenate([np.empty(0, int), *(heaviest for _, heaviest, _ in kept)])
+    weights = np.concatenate([np.empty(0, _WEIGHTS), *(own for _, own, _ in kept)])
+    bones = weights["bone"].copy()
     marked = np.array([bone.use_deform for bone in armature.data.bones], bool)
     return Skeleton(
         names=rig.names,
@@ -88,6 +90,8 @@ def _skeleton(armature: Any, meshes: list[Any], step: int, rests: Array) -> Skel
         tails=world[:, :3, 3] + world[:, :3, 1] * lengths[:, None],
         holders={name: holder for name in rig.constrained if (holder := _holder(armature.pose.bones[name]))},
         strays=strays,
+        skin_seconds=weights["second"],
+        skin_shares=weights["share"],
     )
 
 
@@ -117,35 +121,40 @@ def _vertices(mesh: Any, armature: Any) -> Array:
 
 
 def _weights(mesh: Any, armature: Any, rig: Hierarchy, step: int) -> tuple[Array, set[int]]:
-    """The bone that weighs most on each vertex, and all that weigh on any."""
+    """The `_WEIGHTS` of each vertex, and all the bones that weigh on any."""
     bearer, index = bearer_of(mesh.original, armature), rig.index
     if bearer != armature:
         index = {own: index[led] for own, led in leading_bones(bearer, armature).items() if led in index}
     if not is_deformed(mesh.original, bearer):
         holder = index.get(holding_bone(mesh.original, bearer), -1)
-        return np.full(len(mesh.data.vertices), holder)[::step], set()
+        return np.full(len(mesh.data.vertices), np.array((holder, -1, 0.0), _WEIGHTS))[::step], set()
     deforming = {bone.name for bone in bearer.data.bones if bone.use_deform} & index.keys()
     bones = {group.index: index[group.name] for group in mesh.vertex_groups if group.name in deforming}
-    heaviest, used = [], set()
+    rows, used = [], set()
     for vertex in islice(mesh.data.vertices, 0, None, step):  # Blender has no bulk access to weights
-        most, bone = 0.0, -1
+        first = second = (0.0, -1)
+        total = 0.0
         for member in vertex.groups:
             weight, own = member.weight, bones.get(member.group, -1)
             if own >= 0 and weight > _LEAST_WEIGHT:
                 used.add(own)
-                if weight > most:
-                    most, bone = weight, own
-        heaviest.append(bone)
+                total += weight
+                if weight > first[0]:
+                    first, second = (weight, own), first
+                elif weight > second[0]:
+                    second = weight, own
+        rows.append((first[1], second[1], total and 1 - first[0] / total))
     if cage := cage_of(mesh.original, bearer):
-        return _through_cage(mesh, np.array(heaviest, int), used, cage, armature, rig, step)
-    return np.array(heaviest, int), used
+        return _through_cage(mesh, np.array(rows, _WEIGHTS), used, cage, armature, rig, step)
+    return np.array(rows, _WEIGHTS), used
 
 
 def _through_cage(
     mesh: Any, own: Array, used: set[int], cage: Any, armature: Any, rig: Hierarchy, step: int
 ) -> tuple[Array, set[int]]:
     """A vertex without weights goes with the nearest of the cage's."""
-    heaviest, on_cage = _weights(cage, armature, rig, 1)
-    if len(heaviest):
-        own[own < 0] = heaviest[nearest_of(_vertices(cage, armature), _vertices(mesh, armature)[::step][own < 0])]
+    weights, on_cage = _weights(cage, armature, rig, 1)
+    if len(weights):
+        loose = own["bone"] < 0
+        own[loose] = weights[nearest_of(_vertices(cage, armature), _vertices(mesh, armature)[::step][loose])]
     return own, used | on_cage

@@ -1,7 +1,7 @@
 """The quality scan: a clip's figures against the motion limits, and each fault with its frame."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -14,7 +14,7 @@ from ..scene.world import World
 from .clip import Clip
 from .feet import foot_readings
 from .footing import Footing, find_footing
-from .readings import ADULT_LEG, LIMITS, PACE, Reading
+from .readings import LIMITS, PACE, Reading, is_adult, limit_of
 from .smoothness import smoothness_readings
 from .strides import Stride, find_strides, gait_figures
 from .weight import Weight
@@ -50,7 +50,7 @@ class Scan:
 
     @cached_property
     def weight(self) -> Weight:
-        return Weight(self.footing)
+        return Weight(self.footing.clip)
 
     @cached_property
     def readings(self) -> list[Reading]:
@@ -87,14 +87,12 @@ class Scan:
     def _faults(self) -> Iterator[dict[str, Any]]:
         pace = max(1.0, float(length(self.footing.clip.velocity).max()) / PACE)
         jumps = any(reading.figure == "flight_g" for reading in self.readings) or self.clip.jumps
-        adult = ADULT_LEG[0] <= self.clip.body.leg <= ADULT_LEG[1]
+        clip = replace(self.clip, jumps=jumps)
         for reading in self.readings:
             limit = LIMITS.get(reading.figure)
-            if limit is None or (limit.paced and not adult):
+            if limit is None or (limit.paced and not is_adult(clip)):
                 continue
-            bound = (limit.jumping if jumps and limit.jumping else limit.value) * (pace if limit.paced else 1)
-            if limit.lenient and (self.clip.among_obstacles or not adult):
-                bound = limit.lenient
+            bound = limit_of(reading.figure, clip) * (pace if limit.paced else 1)
             if not (reading.value >= bound if limit.least else reading.value <= bound):  # so that NaN is a fault too
                 yield {
                     "figure": reading.figure,

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..maths.arrays import Array
+from .clip import Clip
 
 
 @dataclass(frozen=True)
@@ -56,3 +57,15 @@ LIMITS = {
     "accel.knee": Limit("Knee acceleration", "m/s²", 75, paced=True, jumping=130),
     "accel.ankle": Limit("Ankle acceleration", "m/s²", 110, paced=True, jumping=150),
 }
+
+
+def is_adult(clip: Clip) -> bool:
+    return ADULT_LEG[0] <= clip.body.leg <= ADULT_LEG[1]
+
+
+def limit_of(figure: str, clip: Clip) -> float:
+    """For this kind of body and clip, at up to `PACE`."""
+    limit = LIMITS[figure]
+    if limit.lenient and (clip.among_obstacles or not is_adult(clip)):
+        return limit.lenient
+    return limit.jumping if clip.jumps and limit.jumping else limit.value

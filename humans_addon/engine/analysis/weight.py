@@ -16,10 +16,9 @@ import numpy as np
 from ..body.body import SIDES
 from ..body.mass import GRAVITY, SHARES, point_masses
 from ..maths import quaternion
-from ..maths.arrays import FORWARD, UP, Array, cross, length, unit
+from ..maths.arrays import FORWARD, UP, Array, cross, dot, length, unit
 from ..maths.nnls import nnls
 from .clip import Clip
-from .footing import Footing
 from .readings import Reading, peak
 from .signals import gaussian, nearby_peak, padded, spans
 
@@ -34,6 +33,7 @@ HALF_SOLE, BEYOND_SOLE, TOELESS_FOOT, HALF_KNEE = 0.05, 0.07, 0.15, 0.05
 SLOW_FOOT = 0.4, 0.2  # a foot that nobody reports bears while slower than this m/s, plus this share of the pelvis's
 
 _CONE = np.array([(FRICTION * np.cos(angle), FRICTION * np.sin(angle), 1) for angle in np.arange(8) * np.pi / 4])
+_LEAST_FRICTION = FRICTION * np.cos(np.pi / 8)  # between two edges of that cone
 _ANY_WAY = np.concatenate([np.eye(3), -np.eye(3)])
 _PATCH = np.array([(1, 1, 0), (1, -1, 0), (-1, -1, 0), (-1, 1, 0)])
 
@@ -49,11 +49,7 @@ class Support(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Weight:
-    footing: Footing
-
-    @property
-    def clip(self) -> Clip:
-        return self.footing.clip
+    clip: Clip
 
     @cached_property
     def centre(self) -> Array:
@@ -62,7 +58,7 @@ class Weight:
 
     @cached_property
     def supports(self) -> list[Support]:
-        return list(_supports(self.footing))
+        return list(_supports(self.clip))
 
     @property
     def forces(self) -> dict[str, Array]:
@@ -78,13 +74,29 @@ class Weight:
         clip = self.clip
         if clip.times[-1] <= 8 * SMOOTHING or clip.fps * SMOOTHING < 0.5:
             return
-        width = round(WINDOW * clip.fps)
-        mean = np.convolve(padded(self.remainder, width), np.ones(width) / width, "same")[width:-width]
-        yield peak("unsupported", "body", mean)
+        yield peak("unsupported", "body", _averaged(self.remainder, clip.fps))
         for first, stop in spans(~np.any([support.down for support in self.supports], axis=0)):
             if stop - first >= max(SHORTEST_FLIGHT * clip.fps, 3):
                 falling = -2 * np.polyfit(clip.times[: stop - first], self.centre[first:stop, 2], 2)[0]
                 yield Reading("flight_g", "body", first, falling / GRAVITY)
+
+    def rough_peak(self) -> float:
+        """At least the peak of what is unsupported, and far quicker: all the force acts at one point under the feet."""
+        clip, sigma = self.clip, SMOOTHING * self.clip.fps
+        centre, wrench = self._wrench(sigma)
+        force, moment = wrench[:, :3], wrench[:, 3:] * clip.body.leg
+        left, right = (support.corners - centre[:, None] for support in self.supports[:2])
+        on_left, on_right = (nearby_peak(support.down, round(2 * sigma)) for support in self.supports[:2])
+        left, right = np.where(on_left[:, None, None], left, right), np.where(on_right[:, None, None], right, left)
+        heels, tips = (np.stack([left[:, ends].mean(1), right[:, ends].mean(1)]) for ends in ([0, 1], [2, 3]))
+        starts, ends = np.concatenate([heels, heels[:1], tips[:1]]), np.concatenate([tips, tips[1:], heels[1:]])
+        # The moment that is left is linear along each of those lines, so its least is that of a parabola.
+        short, along = moment - cross(starts, force), cross(ends - starts, force)
+        share = np.clip(dot(short, along) / np.maximum(dot(along, along), 1e-12), 0, 1)
+        turning = length(short - share[..., None] * along).min(0) / clip.body.leg
+        slipping = np.maximum(length(force * [1, 1, 0]) - _LEAST_FRICTION * force[:, 2], 0)
+        remainder = np.where(on_left | on_right, np.hypot(turning, slipping), np.sqrt((wrench**2).sum(1)))
+        return float(_averaged(_without_ends(remainder, sigma), clip.fps).max())
 
     @cached_property
     def _masses(self) -> Array:
@@ -114,8 +126,7 @@ class Weight:
         def every_frame(values: Array) -> Array:
             return np.interp(np.arange(count), frames, values)
 
-        remainder, edge = every_frame(np.sqrt(left)), max(round(4 * sigma), 1)
-        remainder[:edge] = remainder[-edge:] = 0
+        remainder = _without_ends(every_frame(np.sqrt(left)), sigma)
         by_limb = zip(self.supports, forces, strict=True)
         return {each.limb: np.stack([*map(every_frame, own.T)], axis=1) for each, own in by_limb}, remainder
 
@@ -136,9 +147,18 @@ class Weight:
         return np.concatenate([np.broadcast_to(support.ways, moments.shape), moments], -1).reshape(len(frames), -1, 6)
 
 
-def _supports(footing: Footing) -> Iterator[Support]:
-    clip = footing.clip
+def _without_ends(remainder: Array, sigma: float) -> Array:
+    edge = max(round(4 * sigma), 1)
+    remainder[:edge] = remainder[-edge:] = 0
+    return remainder
 
+
+def _averaged(remainder: Array, fps: float) -> Array:
+    width = max(round(WINDOW * fps), 1)
+    return np.convolve(padded(remainder, width), np.ones(width) / width, "same")[width:-width]
+
+
+def _supports(clip: Clip) -> Iterator[Support]:
     def reported(limb: str) -> Array:
         down = np.zeros(len(clip), bool)
         for contact in (each for each in clip.contacts if each.limb == limb):

@@ -109,6 +109,8 @@ class Body:
     notices: tuple[str, ...] = ()  # what the user should know about how the character was read
     skin: Array = field(default_factory=lambda: np.empty((0, 3)))  # [points, 3] a sample, in the neutral pose
     skin_joints: Array = field(default_factory=lambda: np.empty(0, int))  # [points] the joint that carries each
+    skin_seconds: Array = field(default_factory=lambda: np.empty(0, int))  # [points] a second joint that pulls on it
+    skin_shares: Array = field(default_factory=lambda: np.empty(0))  # [points] and that one's share of the weight
 
     @cached_property
     def _chains(self) -> dict[tuple[str, str], tuple[int, ...]]:

@@ -62,6 +62,8 @@ def measure(
         notices=notices,
         skin=figure.vertices[sample] / scale,
         skin_joints=rest.skin_owners[sample],
+        skin_seconds=rest.skin_seconds[sample],
+        skin_shares=np.zeros(len(sample)) if skeleton.skin_shares is None else skeleton.skin_shares[sample],
     )
 
 

@@ -90,6 +90,14 @@ class Rest:
         """[points] the joint that carries each vertex; -1 if none does."""
         return np.append(self.owners, -1)[self.skeleton.skin_bones.astype(int)]
 
+    @property
+    def skin_seconds(self) -> Array:
+        """[points] the joint that pulls next most on each vertex, or else its own."""
+        if self.skeleton.skin_seconds is None:
+            return self.skin_owners
+        seconds = np.append(self.owners, -1)[self.skeleton.skin_seconds]
+        return np.where(seconds < 0, self.skin_owners, seconds)
+
     def skin(self, joints: list[int]) -> Array:
         return self.skeleton.skin[np.isin(self.skin_owners, joints)]
 

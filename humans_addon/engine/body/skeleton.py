@@ -30,6 +30,8 @@ class Skeleton:
     tails: Array | None = None  # [bones, 3]
     holders: dict[str, str] = field(default_factory=dict)  # the bone that a constraint puts in place of a parent
     strays: tuple[str, ...] = ()  # the meshes that lie far from their bones, and are left out of `skin`
+    skin_seconds: Array | None = None  # [points] the bone that weighs next most; -1 if none does
+    skin_shares: Array | None = None  # [points] the share of the weight that the first bone does not have
 
     @cached_property
     def skinned(self) -> frozenset[str]:

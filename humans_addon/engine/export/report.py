@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from ..body.body import Placement
+from ..check import Finding
 from ..job.file import job_to_dict
 from ..job.job import Job
 from ..motion import Contact, Event, Motion
@@ -13,7 +14,9 @@ from ..motion import Contact, Event, Motion
 VERSION = 1
 
 
-def bake_report(motion: Motion, job: Job, notices: tuple[str, ...]) -> dict[str, Any]:
+def bake_report(
+    motion: Motion, job: Job, notices: tuple[str, ...], findings: tuple[Finding, ...] = ()
+) -> dict[str, Any]:
     """Times are seconds from the clip's start. Positions are in world space and scene units."""
     points = np.array([contact.position for contact in motion.contacts]).reshape(-1, 3)
     positions = motion.body.placement.to_world(points).round(6).tolist()
@@ -24,6 +27,7 @@ def bake_report(motion: Motion, job: Job, notices: tuple[str, ...]) -> dict[str,
         "frames": len(motion.times),
         "seconds": _rounded(motion.times[-1]),
         "notices": list(notices),
+        "findings": [finding.as_json() for finding in findings],
         "job": job_to_dict(job),
         "contacts": list(map(_contact, motion.contacts, positions)),
         "events": list(map(_event, motion.events)),

@@ -48,6 +48,7 @@ class Route:
     prints: tuple[Print, ...]
     grips: Array  # [contacts, 3] of hands and knees
     soles: dict[str, Array]  # by side, [corners, 3] about the ball of a foot that points along X
+    marks: tuple[tuple[Array, str], ...] = ()  # the places where something is wrong, each with a few words
 
 
 def route_of(motion: Motion, job: Job) -> Route:

@@ -4,6 +4,7 @@ import copy
 import math
 import weakref
 from collections.abc import Callable, Hashable, Iterator
+from functools import cached_property
 from typing import Any, TypeVar
 
 import numpy as np
@@ -15,6 +16,7 @@ from ..maths.lines import arc_lengths
 from ..maths.plane import raised
 from .index import Index
 from .raster import Posts, walls_among
+from .solids import Solids
 from .world import World
 
 STEEPEST = math.tan(math.radians(34))  # a slope of 30 degrees, with room for its bumps
@@ -53,6 +55,13 @@ class Ground:
             corners = (world.triangles.reshape(-1, 3) - placement.origin) @ axes
             _built[key] = cls(_finite(corners.reshape(-1, 3, 3)), body)
         return _built[key]
+
+    @cached_property
+    def solids(self) -> Solids:
+        return Solids(self.triangles)
+
+    def name_of(self, face: int) -> str | None:
+        return None
 
     def heights(self, points: Array, near: Array | float, up: float | None = None) -> Array:
         """The highest surface at each point that is no more than `up` above `near`; NaN where there is none."""

@@ -34,37 +34,40 @@ class Solids:
         return self._first_hits(starts, ends)[0]
 
     def overshoot(self, starts: Array, ends: Array) -> Array:
-        """How far each segment ends behind the first face that it passes through."""
-        shares, across = self._first_hits(starts, ends)
-        return np.maximum(1 - shares, 0) * across
+        return self.penetration(starts, ends)[0]
+
+    def penetration(self, starts: Array, ends: Array) -> tuple[Array, Array]:
+        """How far each segment ends behind the first face that it passes through, and that face; else 0 and -1."""
+        shares, faces = self._first_hits(starts, ends)
+        return np.maximum(1 - shares, 0) * np.abs(dot(ends - starts, self._normals[faces])), faces
 
     def _first_hits(self, starts: Array, ends: Array) -> tuple[Array, Array]:
-        """With each segment's length square to the face that it hits."""
+        """One product of matrices finds the few pairs in which the segment passes through the triangle's plane."""
         starts, ends = np.broadcast_arrays(starts, ends)
-        origins, ways = starts.reshape(-1, 1, 3), (ends - starts).reshape(-1, 1, 3)
-        found, across, rows = np.full(len(origins), np.inf), np.zeros(len(origins)), np.arange(len(origins))
-        for faces in self._batches(np.concatenate([origins, origins + ways])[:, 0], 0.0):
-            first, second, offset = faces[:, 1] - faces[:, 0], faces[:, 2] - faces[:, 0], origins - faces[:, 0]
-            normal, swept = cross(first, second), cross(offset, ways)
-            facing = -dot(ways, normal)
-            scale = 1 / np.where(np.abs(facing) < 1e-14, np.nan, facing)
-            u, v, share = dot(second, swept) * scale, -dot(first, swept) * scale, dot(offset, normal) * scale
-            hit = (u >= -1e-9) & (v >= -1e-9) & (u + v <= 1 + 1e-9) & (share >= 0) & (share <= 1)
-            face = (share := np.where(hit, share, np.inf)).argmin(1)
-            across = np.where(share[rows, face] < found, np.abs(facing[rows, face]) / length(normal[face]), across)
-            found = np.minimum(found, share[rows, face])
-        return found.reshape(starts.shape[:-1]), across.reshape(starts.shape[:-1])
+        origins, tips = starts.reshape(-1, 3), ends.reshape(-1, 3)
+        found, faces = np.full(len(origins), np.inf), np.full(len(origins), -1)
+        for near in self._batches(np.concatenate([origins, tips]), 0.0):
+            normals = self._normals[near]
+            levels = dot(normals, self.triangles[near, 0])
+            before, after = origins @ normals.T - levels, tips @ normals.T - levels
+            ray, column = np.nonzero((before * after <= 0) & (before != after))
+            share, face = before[ray, column] / (before - after)[ray, column], near[column]
+            point = origins[ray] + share[:, None] * (tips - origins)[ray]
+            hit = np.flatnonzero(_contains(self.triangles[face], point) & (share < found[ray]))
+            hit = hit[np.argsort(-share[hit], kind="stable")]  # the nearest is written last
+            found[ray[hit]], faces[ray[hit]] = share[hit], face[hit]
+        return found.reshape(starts.shape[:-1]), faces.reshape(starts.shape[:-1])
 
     def gap(self, points: Array, most: float) -> Array:
         """The distance from each of some neighbouring points to the nearest surface, up to `most`."""
         flat = points.reshape(-1, 1, 3)
         found = np.full(len(flat), most)
-        for faces in self._batches(flat[:, 0], most):
-            found = np.minimum(found, length(closest(flat, faces) - flat).min(1))
+        for near in self._batches(flat[:, 0], most):
+            found = np.minimum(found, length(closest(flat, self.triangles[near]) - flat).min(1))
         return found.reshape(points.shape[:-1])
 
     def _batches(self, points: Array, margin: float) -> list[Array]:
-        near = self.triangles[self._touching(points.min(0) - margin, points.max(0) + margin)]
+        near = self._touching(points.min(0) - margin, points.max(0) + margin)
         size = max(_PAIRS // len(points), 1)
         return [near[first : first + size] for first in range(0, len(near), size)]
 
@@ -88,6 +91,15 @@ class Solids:
         found = np.concatenate(points)
         inside = ((found > -0.499) & (found < last + 0.499)).all(1)
         return low + found[inside] * cell, np.concatenate(normals)[inside]
+
+
+def _contains(faces: Array, points: Array) -> Array:
+    """Whether each point, which lies in the plane of its triangle, is within it."""
+    first, second, offset = faces[:, 1] - faces[:, 0], faces[:, 2] - faces[:, 0], points - faces[:, 0]
+    normal = cross(first, second)
+    normal /= dot(normal, normal)[:, None]
+    u, v = dot(cross(offset, second), normal), dot(cross(first, offset), normal)
+    return (u >= -1e-9) & (v >= -1e-9) & (u + v <= 1 + 1e-9)
 
 
 def closest(points: Array, faces: Array) -> Array:

@@ -26,6 +26,14 @@ def drawn_armature() -> Any:
     return armature if armature and armature.humans.show_route else None
 
 
+def on_screen(points: Array) -> tuple[Array, Array]:
+    """The indices of the points that are in the view, and their pixels."""
+    region = bpy.context.region
+    clip = np.column_stack([points, np.ones(len(points))]) @ np.array(bpy.context.region_data.perspective_matrix).T
+    visible = np.flatnonzero((np.abs(clip[:, :2]) < clip[:, 3:]).all(1))
+    return visible, (clip[visible, :2] / clip[visible, 3:] + 1) / 2 * np.array([region.width, region.height])
+
+
 def line_batch(ends: Array) -> Any:
     """From `[points, 3]`, two for each line."""
     shader: Any = gpu.shader.from_builtin(_SHADER)

@@ -11,7 +11,7 @@ from ...blender.footprints import COLOURS
 from ...engine.export.route import Route
 from ...engine.maths.arrays import Array
 from ..live import watcher
-from .lines import Colour, draw_lines, drawn_armature, line_batch
+from .lines import Colour, draw_lines, drawn_armature, line_batch, on_screen
 
 _GAITS = {
     "walk": (0.95, 0.95, 0.9),
@@ -65,11 +65,9 @@ def draw_numbers() -> None:
     """A number that would overlap another is left out, unless its step is out of reach."""
     if (route := _shown()) is None or not route.prints:
         return
-    region, scale = bpy.context.region, bpy.context.preferences.system.ui_scale
-    points = [(*(each.position if each.missed is None else each.missed), 1) for each in route.prints]
-    clip = np.array(points) @ np.array(bpy.context.region_data.perspective_matrix).T
-    visible = np.flatnonzero((np.abs(clip[:, :2]) < clip[:, 3:]).all(1))
-    pixels = (clip[visible, :2] / clip[visible, 3:] + 1) / 2 * np.array([region.width, region.height])
+    scale = bpy.context.preferences.system.ui_scale
+    points = [each.position if each.missed is None else each.missed for each in route.prints]
+    visible, pixels = on_screen(np.array(points))
     blf.size(0, _LABEL_SIZE * scale)
     blf.enable(0, blf.SHADOW)
     blf.shadow(0, 3, 0, 0, 0, 1)

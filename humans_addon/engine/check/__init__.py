@@ -1,0 +1,53 @@
+"""The check that ends every bake. It looks at the poses alone, and takes none of the planner's word for them.
+
+Each part looks coarsely at every frame, and closely only where that gives cause.
+"""
+
+from collections.abc import Callable, Sequence
+from itertools import zip_longest
+
+from ..analysis.clip import Clip
+from ..job.job import Job
+from ..motion import Event, Motion
+from ..scene.world import World
+from .arrival import missed_goals
+from .body import self_collisions
+from .feet import foot_faults
+from .finding import Finding
+from .scene import collisions
+from .skin import Skin
+from .weight import lack_of_support
+
+__all__ = ["Finding", "check", "check_motion", "notices_of"]
+
+_MOST_TOLD = 6
+
+
+def check(clip: Clip, job: Job, world: World, events: tuple[Event, ...]) -> tuple[Finding, ...]:
+    """What is wrong with a clip that was made for the job, in the order of time. `events` tell when commands began."""
+    skin = Skin(clip.body)
+    findings = (
+        *collisions(clip, skin),
+        *self_collisions(clip, skin),
+        *foot_faults(clip, skin),
+        *lack_of_support(clip),
+        *missed_goals(clip, job, world, events),
+    )
+    return tuple(sorted(findings, key=lambda finding: finding.frame))
+
+
+def check_motion(
+    motion: Motion, job: Job, world: World, first_frame: int = 0, progress: Callable[[float], None] | None = None
+) -> tuple[Finding, ...]:
+    """It is over too soon to report any `progress`."""
+    return check(Clip.of(motion, first_frame, world), job, world, motion.events)
+
+
+def notices_of(findings: Sequence[Finding]) -> tuple[str, ...]:
+    """The worst of each kind first, so that none of those is among the ones left out."""
+    kinds: dict[str, list[Finding]] = {}
+    for finding in sorted(findings, key=lambda finding: -finding.size):
+        kinds.setdefault(finding.kind, []).append(finding)
+    ranked = [finding for row in zip_longest(*kinds.values()) for finding in row if finding]
+    more = [f"The check finds {len(ranked) - _MOST_TOLD} more faults"] * (len(ranked) > _MOST_TOLD)
+    return (*(finding.text for finding in ranked[:_MOST_TOLD]), *more)

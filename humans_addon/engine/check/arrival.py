@@ -1,0 +1,73 @@
+"""Whether the body gets to where each command sends it."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ..analysis.clip import Clip
+from ..body.body import SIDES
+from ..job.job import Command, Job
+from ..job.timeline import start_times
+from ..maths.arrays import Array, length
+from ..maths.plane import flattened
+from ..motion import Event
+from ..scene.solids import Solids
+from ..scene.world import World
+from .finding import Finding
+
+# In legs.
+_ON_THE_SPOT = 0.35  # from the hips to a goal on which one can stand
+_WITHIN_REACH = 1.1  # and to one that is on, in or beside something
+_BELOW_THE_FEET = 0.5
+_ROOM = 0.5  # that a standing body wants round it
+_LEVEL = 0.1
+_ROUND = np.exp(2j * np.pi * np.arange(8) / 8)
+
+
+def missed_goals(clip: Clip, job: Job, world: World, events: tuple[Event, ...]) -> Iterator[Finding]:
+    """A command that the user cuts short with a timed one is not expected to arrive."""
+    started = start_times(job.commands or (), [(event.time, event.kind) for event in events])
+    for (start, command), (end, following) in zip(started, [*started[1:], (np.inf, None)], strict=False):
+        goal = _goal(command, start, world)
+        during = np.flatnonzero((clip.times >= start) & (clip.times <= end + 1 / clip.fps))
+        if goal is not None and len(during) and (following is None or following.at is None):
+            yield from _miss(clip, command, during, clip.body.placement.from_world(goal))
+
+
+def _goal(command: Command, start: float, world: World) -> Array | None:
+    """In world space. A moving object counts where it is as the command sets out, or is to arrive."""
+    if command.to is not None:
+        return world.where(command.to, np.array([start if command.arrive is None else command.arrive]))[0]
+    curve = world.curves.get(command.path or "")
+    return None if curve is None or curve.closed else curve.points[-1]
+
+
+def _miss(clip: Clip, command: Command, during: Array, goal: Array) -> Iterator[Finding]:
+    body, name = clip.body, command.to if isinstance(command.to, str) else command.path
+    places = clip.positions[during, 0].copy()
+    places[:, 2] = np.min([clip.at("foot", side)[during, 2] for side in SIDES], axis=0)
+    away, rise = length((goal - places) * [1, 1, 0]), goal[2] - places[:, 2]
+    if clip.ground is None or command.path:  # a goal's height then means nothing
+        arrived = away < _ON_THE_SPOT * body.leg
+    else:
+        solids = clip.ground.solids
+        arrived = away < (_ON_THE_SPOT if _has_room(solids, goal, body.leg) else _WITHIN_REACH) * body.leg
+        arrived &= (rise > -_BELOW_THE_FEET * body.leg) & (rise < body.height + body.leg)
+        if arrived.any():  # unless a wall or a ceiling lies between
+            heads = clip.at("head")[during[arrived]]
+            level = np.column_stack([np.tile(goal[:2], (len(heads), 1)), np.maximum(heads[:, 2], goal[2])])
+            arrived[arrived] = np.isinf(solids.cast(heads, level))
+    if not arrived.any():
+        distance = float(length(goal - places[-1]))
+        fault = f"is still {body.placement.length_text(distance)} from {'its goal' if name is None else repr(name)}"
+        yield Finding.of(clip, during[-1], "missed_goal", "body", name, distance, goal, fault)
+
+
+def _has_room(solids: Solids, goal: Array, leg: float) -> bool:
+    """Whether there is level floor all round the goal, and nothing on it."""
+    ring = goal + _ROOM * leg * np.column_stack([_ROUND.real, _ROUND.imag, np.zeros(len(_ROUND))])
+    floors = solids.floor(flattened(np.vstack([goal, ring])), goal[2] + _BELOW_THE_FEET * leg)
+    if not np.isfinite(floors).all() or np.ptp(floors) > _LEVEL * leg:
+        return False
+    column = np.array([[*goal[:2], floors[0] + height * leg] for height in (0.6, 1.1, 1.6)])
+    return bool(solids.gap(column, _ROOM * leg).min() >= _ROOM * leg)
