@@ -89,7 +89,7 @@ class Folder:
 
 
 def _summary(record: Mapping[str, Any]) -> dict[str, Any]:
-    return {key: record[key] for key in ("digest", "fps", "frames", "seconds", "notices", "files")}
+    return {key: record[key] for key in ("digest", "fps", "frames", "seconds", "notices", "findings", "files")}
 
 
 def _stopped(path: Path, problem: OSError) -> HumansError:

@@ -119,7 +119,9 @@ def _jobs(given: Sequence[AnyJob], crowd: Crowd) -> list[Job]:
     return cast([parse_job(replace(job, **common)) for job in jobs], crowd)
 
 
-def _play(characters: list[Character], jobs: list[Job], crowd: Crowd, reader: Reader, scatter: bool) -> Steps[tuple[Played, list[Finding]]]:
+def _play(
+    characters: list[Character], jobs: list[Job], crowd: Crowd, reader: Reader, scatter: bool
+) -> Steps[tuple[Played, list[Finding]]]:
     first, site = characters[0], read_site(crowd, characters[0].armature)
     with changed(current_scene().render, **rate_settings(jobs[0].fps or 0.0)):
         worlds = [reader.world(character, job) for character, job in zip(characters, jobs, strict=True)]
@@ -146,11 +148,18 @@ def _key(character: Character, motion: Motion, job: Job, share: float) -> Steps[
     return written.notices
 
 
-def _finished(characters: list[Character], played: Played, job: Job, of_keys: list[str], findings: list[Finding]) -> BakedCrowd:
+def _finished(
+    characters: list[Character], played: Played, job: Job, of_keys: list[str], findings: list[Finding]
+) -> BakedCrowd:
     scene = current_scene()
     assign(scene.render, **rate_settings(job.fps or 0.0))
     scene.frame_end = math.ceil(max(last for _, last in baked_characters().values()))
     scene.frame_set(min(max(scene.frame_current, scene.frame_start), scene.frame_end))
-    notices = (*notices_of(findings), *of_keys, *played.notices, *(notice for each in characters for notice in each.body.notices))
+    notices = (
+        *notices_of(findings),
+        *of_keys,
+        *played.notices,
+        *(notice for each in characters for notice in each.body.notices),
+    )
     armatures = tuple(character.armature for character in characters)
     return BakedCrowd(armatures, tuple(played.motions), played.closest, tuple(dict.fromkeys(notices)), tuple(findings))

@@ -160,7 +160,9 @@ def test_unreals_ik_bones_follow_the_feet_and_the_hands(mannequin, tmp_path, com
         bone.head, bone.tail, bone.parent = bones[joint].head, bones[joint].tail, bones["ik_foot_root"]
     bpy.ops.object.mode_set(mode="OBJECT")
     if command == "bake":
-        api.write_outputs(api.bake(mannequin, {"seconds": 2, "fps": 30, "commands": [{"do": "run"}]}), tmp_path / "a.glb")
+        api.write_outputs(
+            api.bake(mannequin, {"seconds": 2, "fps": 30, "commands": [{"do": "run"}]}), tmp_path / "a.glb"
+        )
     else:
         write_clips(mannequin, tmp_path / "a.glb", None, ClipOptions("run_forward", 30))
     _, played = play(tmp_path / "a.glb", "")

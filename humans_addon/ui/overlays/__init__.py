@@ -5,6 +5,7 @@ from typing import Any
 import bpy
 
 from .holds import draw_holds
+from .marks import draw_marks
 from .route import batches, draw_numbers, draw_route
 from .weight import draw_weight
 
@@ -14,7 +15,8 @@ _handles: list[Any] = []
 def register() -> None:
     for draw in (draw_route, draw_holds, draw_weight):
         _handles.append(bpy.types.SpaceView3D.draw_handler_add(draw, (), "WINDOW", "POST_VIEW"))
-    _handles.append(bpy.types.SpaceView3D.draw_handler_add(draw_numbers, (), "WINDOW", "POST_PIXEL"))
+    for draw in (draw_numbers, draw_marks):
+        _handles.append(bpy.types.SpaceView3D.draw_handler_add(draw, (), "WINDOW", "POST_PIXEL"))
 
 
 def unregister() -> None:
