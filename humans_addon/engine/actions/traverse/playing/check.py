@@ -61,5 +61,6 @@ def _skin_depths(performance: Performance, times: Array) -> list[float]:
     depths = []
     for start, way, close in zip(starts, ways, near, strict=True):
         site.tick()
-        depths.append(float(site.solids.overshoot(start[close], (start + way)[close]).max()) if close.any() else 0.0)
+        behind = site.solids.penetration(start[close], (start + way)[close])[0] if close.any() else 0.0
+        depths.append(float(np.max(behind)))
     return depths
