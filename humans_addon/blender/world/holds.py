@@ -6,8 +6,8 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...engine.actions.traverse.finder import find_holds
 from ...engine.errors import JobError
+from ...engine.scene.finder import find_holds
 from ...engine.scene.world import Hold
 from ...engine.solve.figure import Figure
 from ..rig.character import Character

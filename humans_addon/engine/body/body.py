@@ -11,7 +11,7 @@ the origin) and in the *neutral pose*, whatever pose the character rests in:
 """
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import astuple, dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
 
@@ -148,3 +148,16 @@ class Body:
     def tempo(self) -> float:
         """How many times longer it takes over a step than that adult, and how many times faster it goes."""
         return math.sqrt(self.size)
+
+    def shrunk(self, size: float) -> "Body":
+        """The same body in the same place in the world, measured in units that are `size` of its metres."""
+        soles = tuple(Sole(*(part / size for part in astuple(sole))) for sole in self.soles)
+        return replace(
+            self,
+            neutral=self.neutral / size,
+            soles=(soles[0], soles[1]),
+            leg_gap=self.leg_gap / size,
+            height=self.height / size,
+            placement=replace(self.placement, scale=self.placement.scale * size),
+            skin=self.skin / size,
+        )

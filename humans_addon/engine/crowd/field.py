@@ -89,7 +89,9 @@ def _floor(ground: Ground, grid: Grid, near: Array) -> Array:
     floors = Floors(ground, grid, ground.body.height)
     cells = floors.points[:-1].real.astype(int), floors.points[:-1].imag.astype(int)
     good = (
-        (floors.links[:4] >= 0).all(0) & np.isinf(floors.walls(np.array(ground.step))) & (floors.facets <= STEEPEST)
+        (floors.links[:4] >= 0).all(0)
+        & np.isinf(floors.walls(ground.step, ground.body.height))
+        & (floors.facets <= STEEPEST)
     )[:-1]
     order = np.argsort(-np.nan_to_num(np.abs(floors.heights[:-1] - near[cells])))  # the nearest is written last
     heights = np.full(grid.shape, np.nan)

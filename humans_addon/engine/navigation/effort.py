@@ -24,8 +24,12 @@ def girth(body: Body) -> float:
 class Effort:
     """Points and costs are in the grid's cells."""
 
-    def __init__(self, floors: Floors, body: Body, start: complex) -> None:
-        self.floors, self.leg, self._girth = floors, body.leg / floors.grid.cell, girth(body) / floors.grid.cell
+    def __init__(self, floors: Floors, body: Body, start: complex, headroom: float) -> None:
+        """For a body that needs this much room over the floor: upright, ducking or on all fours."""
+        self.floors = floors
+        self.headroom = headroom
+        self.leg = body.leg / floors.grid.cell
+        self._girth = girth(body) / floors.grid.cell
         square, points = floors.links[:4], floors.points
         self._around = np.where(square < 0, np.arange(len(points)), square)
         rises = (floors.heights[self._around] - floors.heights) / floors.grid.cell
@@ -45,7 +49,7 @@ class Effort:
             brinks[edge] = points[edge] + way / 2
         # By the newel of a spiral the next treads but one are close and high, yet no wall.
         walls = floors.walls(
-            np.where(steep | (stepped * grades > 0.45), min(body.leg, floors.headroom / 2), floors.step)
+            np.where(steep | (stepped * grades > 0.45), min(body.leg, headroom / 2), floors.step), headroom
         )
         self._walls, self._brinks = self._spread(walls, ARMS * self._girth), self._spread(brinks, BRINK * self.leg)
         self.room = np.abs(self._walls - points) / self._girth

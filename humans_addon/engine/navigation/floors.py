@@ -1,16 +1,19 @@
 """A grid over part of the ground, with a *spot* wherever a cell has a floor with headroom, on however many storeys."""
 
+import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from ..maths.arrays import Array
+from ..maths.arrays import Array, vectors
 from ..maths.plane import flattened
 from ..scene.ground import Ground
-from ..scene.raster import Posts, cover, extent, gradients
+from ..scene.raster import Posts, cover, expand, extent, gradients
 from ..scene.world import Role
 
 WAYS = np.array([1, 1j, -1, -1j, 1 + 1j, -1 + 1j, -1 - 1j, 1 - 1j])  # to a cell's neighbours, the square ones first
+_BRIDGED = 0.2  # legs: a gap this wide is as good as floor
 _TALL = 1e5  # metres. A cell's number times this, plus a height, sorts by cell and then from the bottom up.
 
 
@@ -25,6 +28,11 @@ class Grid:
     @property
     def cell(self) -> float:
         return abs(self.axis)
+
+    @property
+    def corners(self) -> Array:
+        columns, rows = self.shape
+        return self.flat(np.array([0, columns, 1j * rows, columns + 1j * rows]))
 
     def local(self, points: Array) -> Array:
         return (flattened(points) - self.origin) / self.axis
@@ -42,13 +50,15 @@ class Grid:
 
 
 class Floors:
-    """The last spot stands for nowhere, so that the index -1 needs no special care."""
+    """The last spot stands for nowhere, so that the index -1 needs no special care.
+
+    *Points* are the grid's own. *Places* are complex too, but in the body's frame and metres.
+    """
 
     def __init__(self, ground: Ground, grid: Grid, headroom: float) -> None:
-        self.grid, self.step, self.headroom = grid, ground.step, headroom
-        columns, rows = grid.shape
-        box = grid.flat(np.array([0, columns, 1j * rows, columns + 1j * rows]))
-        numbers = ground.solids.index.within(box, grid.cell)
+        self.grid = grid
+        self.step = ground.step
+        numbers = ground.solids.index.within(grid.corners, grid.cell)
         faces = ground.solids.triangles[numbers]
         local = grid.local(faces)
         faces = np.stack([local.real * grid.cell, local.imag * grid.cell, faces[..., 2]], axis=-1)
@@ -64,7 +74,7 @@ class Floors:
         order = np.argsort(keys, kind="stable")
         roomy = order[(np.diff(keys[order], append=np.inf) >= headroom) & ~forbidden[face[order]]]
         self._keep(points[roomy], heights[roomy], facets[roomy])
-        self._bridge_cracks()
+        self._bridge_cracks(max(int(_BRIDGED * ground.body.leg / grid.cell + 1e-6), 1))
         self.links = np.stack([self.at(self.points + way, self.heights) for way in WAYS])  # [ways, spots]
 
     def _keep(self, points: Array, heights: Array, facets: Array) -> None:
@@ -79,23 +89,55 @@ class Floors:
         found = np.searchsorted(self._keys, keys - within)
         return np.where(self._keys[found] <= keys + within, found, -1)
 
-    def _bridge_cracks(self) -> None:
+    def find(self, places: Array | complex, heights: Array | float, within: float | None = None) -> Array:
+        """`at`, for places."""
+        return self.at((np.asarray(places) - self.grid.origin) / self.grid.axis, np.asarray(heights), within)
+
+    @cached_property
+    def positions(self) -> Array:
+        """`[spots, 3]` in the body's frame."""
+        places = self.grid.flat(self.points)
+        return vectors(places.real, places.imag, self.heights)
+
+    def near(self, position: Array, radius: float) -> Array:
+        """The spots in a cube round a position."""
+        cells = round(radius / self.grid.cell)
+        span = np.arange(-cells, cells + 1)
+        keys = self.grid.number((self.grid.local(position) + span[:, None] + 1j * span).ravel()) * _TALL + position[2]
+        first, last = np.searchsorted(self._keys, [keys - radius, keys + radius])
+        cell, rank = expand(last - first)
+        return first[cell] + rank
+
+    def line(self, start: Array, end: Array) -> Array:
+        """The spots under a straight line between two positions on the floor."""
+        positions = np.linspace(start, end, math.ceil(2 * math.dist(start, end) / self.grid.cell) + 2)
+        return self.find(flattened(positions), positions[:, 2])
+
+    def ceilings(self, places: Array, heights: Array) -> Array:
+        """How far it is from these heights up to anything in each place's cell: 0 inside it, and else infinity."""
+        return self._spans.above((places - self.grid.origin) / self.grid.axis, heights)
+
+    def _bridge_cracks(self, cells: int) -> None:
         parts = [(self.points[:-1], self.heights[:-1], self.facets[:-1])]
         for way in WAYS[:2]:
             brink = np.flatnonzero(self.at(self.points + way, self.heights) < 0)
-            brink = brink[self.at(self.points[brink] + 2 * way, self.heights[brink]) >= 0]
-            parts.append((self.points[brink] + way, self.heights[brink], self.facets[brink]))
+            for width in range(1, cells + 1):
+                resumes = self.at(self.points[brink] + (width + 1) * way, self.heights[brink]) >= 0
+                near, brink = brink[resumes], brink[~resumes]
+                parts += [
+                    (self.points[near] + (n + 1) * way, self.heights[near], self.facets[near]) for n in range(width)
+                ]
         points, heights, facets = map(np.concatenate, zip(*parts, strict=True))
         keys = self.grid.number(points) * _TALL + heights
         order = np.argsort(keys, kind="stable")
         order = order[np.diff(keys[order], prepend=-np.inf) > self.step]
         self._keep(points[order], heights[order], facets[order])
 
-    def walls(self, low: Array) -> Array:
-        """For each spot, the nearest point of anything higher than `low` in its cell or the next; else infinity."""
+    def walls(self, low: Array | float, high: float) -> Array:
+        """For each spot, the nearest point of anything from `low` to `high` above it, in its cell or the next."""
         nearest = np.full(len(self.points), np.inf, complex)
         for way in (0, *WAYS):
-            spots, points = self._spans.between(self.points + way, self.heights, low, self.headroom)
+            spots, points = self._spans.between(self.points + way, self.heights, low, high)
             closer = np.abs(points - self.points[spots]) < np.abs(nearest[spots] - self.points[spots])
             nearest[spots[closer]] = points[closer]
         return nearest
@@ -114,7 +156,7 @@ class _Spans:
         self._tops = np.maximum.accumulate(tops)
         self._points = points[order][np.maximum.accumulate(np.where(tops == self._tops, np.arange(len(tops)), 0))]
 
-    def between(self, points: Array, floors: Array, low: Array, high: float) -> tuple[Array, Array]:
+    def between(self, points: Array, floors: Array, low: Array | float, high: float) -> tuple[Array, Array]:
         """Which of these points' cells hold something from `low` to `high` above the floor, and where it is."""
         if not len(self._tops):
             return np.empty(0, np.intp), np.empty(0, complex)
@@ -123,6 +165,13 @@ class _Spans:
         last = np.searchsorted(self._bottoms, keys + high) - 1
         found = np.flatnonzero((self._tops[last] > keys + low) & (last >= 0) & (cells >= 0))
         return found, self._points[last[found]]
+
+    def above(self, points: Array, heights: Array) -> Array:
+        keys = self._grid.number(points) * _TALL + heights
+        first = np.searchsorted(self._bottoms, keys)
+        gaps = np.append(self._bottoms, np.inf)[first] - keys
+        inside = np.append(self._tops, -np.inf)[first - 1] >= keys
+        return np.where(inside, 0.0, np.where(gaps < _TALL / 2, gaps, np.inf))
 
 
 def _surfaces(grid: Grid, faces: Array, slopes: Array) -> tuple[Array, Array, Array, Array]:

@@ -1,41 +1,47 @@
-"""The cheapest way over the spots, and the smooth line that a person would make of it."""
+"""Dijkstra's search, which settles a whole front at a time (delta-stepping)."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from ..maths.arrays import Array
-from ..maths.lines import arc_lengths
-from .effort import Effort
-from .floors import WAYS
 
 _BATCH = 3.0  # cells of cost that are settled together
-# Square legs: the cost of bending, pass by pass. At first the grid's own corners must not outweigh its choices.
-_STIFFNESS = (0.0, 0.02, 0.08, 0.25, 0.25, 0.25)
-_NUDGES = np.array([0.12, -0.12, 0.04, -0.04, 0.012, -0.012, 0.003, -0.003])[:, None]  # of a stretch's length
-_PULLS = np.array([0.0, 1.0, 0.5, 0.15])[:, None]  # toward its chord
+_NOWHERE = np.empty(0, np.intp)
+
+
+class Links(NamedTuple):
+    sources: Array
+    targets: Array
+    costs: Array  # in cells of level walking
+
+
+Onward: TypeAlias = Callable[[Array], Links]  # the links that leave some nodes
 
 
 @dataclass(frozen=True, eq=False)
 class Flood:
-    costs: Array  # of reaching each spot; infinite where it was not reached
+    costs: Array  # of reaching each node; infinite where it was not reached
     parents: Array
 
     @classmethod
-    def of(cls, effort: Effort, start: int, goals: Array) -> "Flood":
-        """Dijkstra's search, a whole front at a time. It ends once it has the cheapest way to one of the goals."""
-        floors = effort.floors
-        costs, parents = np.full(len(floors.points), np.inf), np.full(len(floors.points), -1)
-        costs[start], front = 0.0, np.array([start])
+    def of(cls, onward: Onward, count: int, starts: Array | int, goals: Array = _NOWHERE) -> "Flood":
+        """Over `count` nodes. It ends once it has the cheapest way to one of the goals."""
+        costs = np.full(count, np.inf)
+        parents = np.full(count, -1)
+        front = np.atleast_1d(starts)
+        costs[front] = 0.0
         while len(front) and (least := costs[front].min()) < costs[goals].min(initial=np.inf):
             due = costs[front] < least + _BATCH
-            spots = floors.links[:, front[due]]
-            offers = costs[front[due]] + effort.cost(WAYS[:, None], floors.points[spots], spots)
-            way, source = np.nonzero(offers < costs[spots] - 1e-9)
-            order = np.argsort(offers[way, source], kind="stable")
-            better, first = np.unique(spots[way, source][order], return_index=True)
-            way, source = way[order[first]], source[order[first]]
-            costs[better], parents[better] = offers[way, source], front[due][source]
+            sources, targets, steps = onward(front[due])
+            offers = costs[sources] + steps
+            taken = np.flatnonzero(offers < costs[targets] - 1e-9)
+            taken = taken[np.argsort(offers[taken], kind="stable")]
+            better, first = np.unique(targets[taken], return_index=True)
+            costs[better] = offers[taken[first]]
+            parents[better] = sources[taken[first]]
             front = np.union1d(front[~due], better)
         return cls(costs, parents)
 
@@ -44,53 +50,8 @@ class Flood:
         return np.flatnonzero(np.isfinite(self.costs))
 
     def trail(self, end: int) -> Array:
-        spots = [end]
-        while self.parents[spots[-1]] >= 0:
-            spots.append(self.parents[spots[-1]])
-        return np.array(spots[::-1])
-
-
-def relax(effort: Effort, points: Array, heights: Array) -> tuple[Array, Array]:
-    """Bends stretches of the line, long ones and then short ones, wherever that makes it cheaper. Its ends stay."""
-    for stiffness in _STIFFNESS:
-        width = 2 * len(points)
-        while (width := width // 2) >= 3:
-            for shift in (0, width // 2):
-                points, heights = _improve(effort, stiffness, points, heights, width, shift)
-        points, heights = _respace(effort, points, heights)
-    return points, heights
-
-
-def _improve(
-    effort: Effort, stiffness: float, points: Array, heights: Array, width: int, shift: int
-) -> tuple[Array, Array]:
-    index = np.arange(len(points))
-    ends = np.unique([0, *range(shift, len(points) - 1, width), len(points) - 1])
-    stretch = np.minimum(np.searchsorted(ends, index, side="right"), len(ends) - 1) - 1
-    first, last = ends[stretch], ends[stretch + 1]
-    share, chord = (index - first) / (last - first), points[last] - points[first]
-    bulge = 1j * chord * np.sin(np.pi * share) ** 2
-    lines = points + np.concatenate([_PULLS * (points[first] + share * chord - points), _NUDGES * bulge])
-    spots = effort.floors.at(lines, heights, effort.floors.headroom / 2)
-    best = np.add.reduceat(_costs(effort, stiffness, lines, spots), ends[:-1], axis=1).argmin(0)[stretch]
-    return lines[best, index], np.where(best > 0, effort.floors.heights[spots[best, index]], heights)
-
-
-def _costs(effort: Effort, stiffness: float, lines: Array, spots: Array) -> Array:
-    """[lines, moves]. What cannot be walked costs much, but not so much that two such faults are as good as one."""
-    moves = np.diff(lines)
-    sound = (np.abs(moves) < 2.5) & (np.abs(np.diff(effort.floors.heights[spots])) <= effort.floors.step)
-    costs = np.minimum(np.where(sound, effort.cost(moves, lines[:, 1:], spots[:, 1:], centred=False), np.inf), 1e6)
-    lengths = np.abs(moves[:, 1:]) + np.abs(moves[:, :-1]) + 1e-9
-    bends = stiffness * effort.leg**2 * np.angle(moves[:, 1:] * moves[:, :-1].conj()) ** 2 / lengths
-    costs[:, 1:] += bends
-    costs[:, :-1] += bends
-    return costs
-
-
-def _respace(effort: Effort, points: Array, heights: Array) -> tuple[Array, Array]:
-    distances = arc_lengths(points)
-    even = np.linspace(0, distances[-1], max(round(distances[-1]), 1) + 1)
-    points, heights = np.interp(even, distances, points), np.interp(even, distances, heights)
-    spots = effort.floors.at(points, heights)
-    return points, np.where(spots < 0, heights, effort.floors.heights[spots])
+        """The nodes from the start to this one."""
+        nodes = [end]
+        while self.parents[nodes[-1]] >= 0:
+            nodes.append(self.parents[nodes[-1]])
+        return np.array(nodes[::-1])

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from enum import Enum, auto
 from typing import NamedTuple
 
 import numpy as np
@@ -26,8 +27,17 @@ _SAME_HEIGHT = 1e-6  # metres
 _CHUNK = 48  # points that are held against the walls at once
 
 
+class Kind(Enum):
+    WALL = auto()
+    BRINK = auto()  # of a gap or a drop
+    OTHER = auto()
+
+
 class Barrier(NamedTuple):
     point: int  # the index of the first that cannot be walked
+    kind: Kind
+    cause: str
+    remedy: str
     error: GroundError
 
 
@@ -37,6 +47,7 @@ class _Fault(NamedTuple):
     cause: str
     remedy: str
     named: str = ""  # the cause where the object has a name, which stands for {}
+    kind: Kind = Kind.OTHER
 
 
 def find_barrier(ground: Ground, points: Array, heights: Array, headroom: Array | float) -> Barrier | None:
@@ -47,7 +58,7 @@ def find_barrier(ground: Ground, points: Array, heights: Array, headroom: Array 
     known = int(np.append(np.isnan(heights), True).argmax())
     faults = []
     if known < len(points):
-        faults.append(_Fault(known, None, "there is no ground", "add a floor to the world collection"))
+        faults.append(_Fault(known, None, "there is no ground", "add a floor to the world collection", kind=Kind.BRINK))
     if known:
         line = _Line(ground, points[:known], heights[:known], np.broadcast_to(headroom, points.shape)[:known])
         faults += [*line.walls(), *line.steps(), *line.surfaces()]
@@ -58,7 +69,7 @@ def find_barrier(ground: Ground, points: Array, heights: Array, headroom: Array 
     name = None if fault.surface is None else ground.name_at(fault.surface)
     cause = fault.named.replace("{}", f'"{name}"') if name else fault.cause
     message = f"At {ground.place(place)} {cause}; {fault.remedy}, or lead the character another way"
-    return Barrier(fault.point, ground.error(message, place, name))
+    return Barrier(fault.point, fault.kind, cause, fault.remedy, ground.error(message, place, name))
 
 
 def check_line(ground: Ground, points: Array, start: float, headroom: float | None = None) -> Array:
@@ -130,7 +141,7 @@ class _Line:
             return self._ceiling(index, room, surface)
         if (rise := posts.top[around].max() - floor) < _LOWEST_WALL * ground.body.leg:
             return self._step(index, rise, surface)
-        return _Fault(index, surface, "a wall is in the way", "move or open it", "{} is in the way")
+        return _Fault(index, surface, "a wall is in the way", "move or open it", "{} is in the way", Kind.WALL)
 
     def _slopes(self, steep: Array) -> Iterator[_Fault]:
         """Stairs rise faster than any slope, but on level faces; gravel has `steep` faces, but does not rise."""
@@ -166,7 +177,14 @@ class _Line:
         step = f"a step of {self.ground.size(abs(rise))}"
         fault, way = ("is too high", "onto") if rise > 0 else ("is too deep", "off")
         remedy = f"keep steps under {self.ground.size(self.ground.step)}"
-        return _Fault(index, surface, f"{step} {fault}", remedy, f"{step} {way} {{}} {fault}")
+        return _Fault(
+            index,
+            surface,
+            f"{step} {fault}",
+            remedy,
+            f"{step} {way} {{}} {fault}",
+            Kind.OTHER if rise > 0 else Kind.BRINK,
+        )
 
     def _ceiling(self, index: int, room: float, surface: Array) -> _Fault:
         cause = f"there is no headroom ({self.ground.size(room)})"

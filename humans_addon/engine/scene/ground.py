@@ -19,7 +19,7 @@ STEEPEST_STAIRS = 1.35  # rise per metre over a few treads
 STEP = 0.35  # legs: the highest riser
 REACH = 0.4  # legs: a surface any higher above the feet is not their ground
 TOUCHING = 0.1  # legs: a point this near a surface belongs to its object
-_CRACK = 0.15  # legs: a foot spans a gap this wide
+_CRACK = 0.36  # legs: an ordinary step spans a gap this wide
 _REMEMBERED = 20_000
 
 Answer = TypeVar("Answer")

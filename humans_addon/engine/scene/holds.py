@@ -1,5 +1,6 @@
 """What a hold is like to grasp. Its Empty says only roughly where; the meshes round it say the rest."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,6 +8,7 @@ import numpy as np
 from ..maths.arrays import UP, Array
 from ..maths.plane import ahead, flat, flattened, raised
 from .solids import Solids
+from .world import Hold
 
 _ACROSS = np.arange(-13, 14) * 0.02
 _HEIGHTS = np.arange(-11, 15) * 0.008
@@ -33,11 +35,13 @@ class Lip:
 
 
 class Holds:
-    def __init__(self, solids: Solids, points: Array, kinds: list[str]) -> None:
-        self._solids, self.points = solids, points
-        self.for_hands = np.array([kind != "foot" for kind in kinds], bool)
-        self.for_feet = np.array([kind != "hand" for kind in kinds], bool)
-        self.normals = np.array([self.across(point) for point in points], complex)  # level; either way round
+    def __init__(self, solids: Solids, holds: Sequence[Hold]) -> None:
+        """Both are in one frame, and in metres of a body of the standard size."""
+        self.solids = solids
+        self.points = np.reshape([hold.point for hold in holds], (-1, 3))
+        self.for_hands = np.array([hold.kind != "foot" for hold in holds], bool)
+        self.for_feet = np.array([hold.kind != "hand" for hold in holds], bool)
+        self.normals = np.array([self.across(point) for point in self.points], complex)  # level; either way round
         self._lips: dict[tuple[int, bool], Lip] = {}
 
     def lip(self, hold: int, yaw: float) -> Lip:
@@ -50,7 +54,7 @@ class Holds:
 
     def across(self, point: Array) -> complex:
         """Across the wall or the bar: the direction in which the upright faces round it line up best."""
-        samples, normals = self._solids.samples(point - [0.28, 0.28, 0.12], (15, 15, 6), 0.04)
+        samples, normals = self.solids.samples(point - [0.28, 0.28, 0.12], (15, 15, 6), 0.04)
         upright = np.abs(normals[:, 2]) < 0.8
         if not upright.any():
             around = self.points[np.linalg.norm(self.points - point, axis=1) < 1.2] - point
@@ -68,7 +72,7 @@ class Holds:
     def _feel(self, point: Array, way: complex) -> Lip:
         forward, left, yaw = raised(way, 0), raised(1j * way, 0), float(np.angle(way))
         grid = point + _ACROSS[:, None, None] * left + _HEIGHTS[:, None] * UP
-        shares = self._solids.cast(grid - _BACK * forward, grid + _DEEP * forward)
+        shares = self.solids.cast(grid - _BACK * forward, grid + _DEEP * forward)
         depths = np.minimum(shares, 1) * (_BACK + _DEEP) - _BACK
         middle = len(_ACROSS) // 2
         profile = depths[middle - 1 : middle + 2].min(0)

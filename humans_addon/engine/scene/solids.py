@@ -3,7 +3,7 @@
 Faces count from both sides, so it does not matter where their normals point or whether a mesh is closed.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -116,22 +116,39 @@ class Solids:
         shares, faces = self._first_hits(starts, ends)
         return np.maximum(1 - shares, 0) * np.abs(dot(ends - starts, self._normals[faces])), faces
 
+    def crossings(self, starts: Array, ends: Array) -> Array:
+        """How many faces each segment passes through. Both are `[segments, 3]`."""
+        counts = np.zeros(len(starts), int)
+        for segment, _, _ in self._hits(starts, ends):
+            counts += np.bincount(segment, minlength=len(starts))
+        return counts
+
     def _first_hits(self, starts: Array, ends: Array) -> tuple[Array, Array]:
-        """One product of matrices finds the few pairs in which the segment passes through the triangle's plane."""
         starts, ends = np.broadcast_arrays(starts, ends)
-        origins, tips = starts.reshape(-1, 3), ends.reshape(-1, 3)
-        found, faces = np.full(len(origins), np.inf), np.full(len(origins), -1)
-        for near in self._batches(np.concatenate([origins, tips]), 0.0):
+        found = np.full(starts.size // 3, np.inf)
+        faces = np.full(len(found), -1)
+        for segment, share, face in self._hits(starts.reshape(-1, 3), ends.reshape(-1, 3)):
+            hit = np.flatnonzero(share < found[segment])
+            hit = hit[np.argsort(-share[hit], kind="stable")]  # the nearest is written last
+            found[segment[hit]] = share[hit]
+            faces[segment[hit]] = face[hit]
+        return found.reshape(starts.shape[:-1]), faces.reshape(starts.shape[:-1])
+
+    def _hits(self, starts: Array, ends: Array) -> Iterator[tuple[Array, Array, Array]]:
+        """In batches: the segment, how far along it, and the face.
+
+        One product of matrices finds the few pairs in which the segment passes through the triangle's plane.
+        """
+        for near in self._batches(np.concatenate([starts, ends]), 0.0):
             normals = self._normals[near]
             levels = dot(normals, self.triangles[near, 0])
-            before, after = origins @ normals.T - levels, tips @ normals.T - levels
-            ray, column = np.nonzero((before * after <= 0) & (before != after))
-            share, face = before[ray, column] / (before - after)[ray, column], near[column]
-            point = origins[ray] + share[:, None] * (tips - origins)[ray]
-            hit = np.flatnonzero(_contains(self.triangles[face], point) & (share < found[ray]))
-            hit = hit[np.argsort(-share[hit], kind="stable")]  # the nearest is written last
-            found[ray[hit]], faces[ray[hit]] = share[hit], face[hit]
-        return found.reshape(starts.shape[:-1]), faces.reshape(starts.shape[:-1])
+            before = starts @ normals.T - levels
+            after = ends @ normals.T - levels
+            segment, column = np.nonzero((before * after <= 0) & (before != after))
+            share = before[segment, column] / (before - after)[segment, column]
+            points = starts[segment] + share[:, None] * (ends - starts)[segment]
+            hit = _contains(self.triangles[near[column]], points)
+            yield segment[hit], share[hit], near[column[hit]]
 
     def gap(self, points: Array, most: float) -> Array:
         """The distance from each of some neighbouring points to the nearest surface, up to `most`."""

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..maths.arrays import Array, dot, vectors
 from ..maths.plane import flattened
-from ..navigation.potential import CLIMB, CRAWL, SWING, WALK
+from ..navigation.ways import CLIMB, CRAWL, SWING, WALK
 from .kinematics import FREEDOM, HEADING, KNEELING, POINT, SLOPE, Posed
 from .stance import BEND, HIPS, NOD, PITCH, ROLL, SWIVEL, TILT, TWIST, YAW
 

@@ -108,7 +108,7 @@ def test_less_headroom_opens_a_low_way(ground, make):
         ((3, 5, -1, 1, 0, 2), (4, 0, 1)),
         ((3, 4, -1, 1, 0.7, 0.75), (3.5, 0, 0)),
         ((3, 4, -1, 1, 0.7, 0.75), (3.5, 0, 0.75)),
-        ((3, 3.05, -0.4, 0.4, 0, 2), (3.05, 0, 0)),
+        ((3, 3.05, -0.4, 0.4, 0, 2), (3.02, 0, 0)),
     ],
 )
 def test_a_solid_goal_is_walked_up_to(ground, make, solid, origin):
@@ -125,10 +125,15 @@ def test_a_goal_under_a_hill_is_on_it_and_a_start_by_a_wall_can_be_left(ground, 
 @pytest.mark.parametrize(
     ("parts", "goal", "cause"),
     [
-        (lambda make: [make.floor(), make.sheet(3, -20, 3, 20)], (4, 0, 0), r"At \((2.9\d|3.00), .*\) a wall"),
-        (lambda make: [make.floor(-5, 2), make.floor(4, 9)], (6, 0, 0), r"At \(2.0\d, .*\) there is no ground"),
+        (lambda make: [make.floor(), make.sheet(3, -20, 3, 20)], (4, 0, 0), r"gets to \(2.7\d, .*\), where a wall"),
+        (
+            lambda make: [make.floor(-5, 2), make.floor(4, 9)],
+            (6, 0, 0),
+            r"gets to \(1.8\d, .*\), where there is no ground",
+        ),
         (lambda make: [make.floor(), make.sheet(3, -20, 3, -0.2), make.sheet(3, 0.2, 3, 20)], (6, 0, 0), "too narrow"),
-        (lambda make: [make.floor(), make.floor(1, 3, -1, 1, 0, 2), make.box(3, 7, -2, 2, 0, 2)], (5, 0, 2), "above"),
+        (lambda make: [make.floor(), make.floor(1, 3, -1, 1, 0, 2), make.box(3, 7, -2, 2, 0, 2)], (5, 0, 2), "steep"),
+        (lambda make: [make.floor(), make.box(3, 9, -3, 3, 2.5, 2.7)], (6, 0, 2.7), "another level, 2.70 m above"),
         (lambda make: [make.floor(2, 9)], (6, 0, 0), "no ground with headroom to start from"),
     ],
 )

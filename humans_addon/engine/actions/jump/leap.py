@@ -38,6 +38,8 @@ DEPTH_TIME = 1.9  # their seconds, over that
 STOOP = math.radians(5)  # in the give, for each m/s of the fall
 EARLY = 0.08, 0.1  # metres further ahead that a runner's foot lands; and more for each m/s beyond a soft landing
 SOFT_LANDING = 2.0  # m/s
+HARD_LANDING = 2.9  # m/s
+BRAKING = 22.0  # m/s² at which a runner stops such a fall
 GATHERING_FALL = 1.3  # m/s beyond a soft landing, at which the trailing leg is brought right under the body
 GATHERING_BEND = 0.2  # and the metres of bend at the landing that do the same
 STAYING_LOW = 0.8  # the share of the bend that it needed to get up there, which the gait then takes over
@@ -161,6 +163,9 @@ def design(take_off: TakeOff, landing: Array, flight: Flight, tuck: float) -> De
         give_depth = min(max(give_depth, HEEL_RISE * body.size) + state.crouch / 3, DEEPEST_GIVE * body.size)
         crouch = max(leaving - round(DEPTH_TIME * push_depth / flight.launch_speed / tick), leaving // 3)
         give = min(landed + round(DEPTH_TIME * give_depth / flight.impact_speed / tick), give)
+    elif flight.impact_speed > HARD_LANDING * body.tempo:  # left to itself, the path would sink to a squat
+        give_depth = flight.impact_speed**2 / (2 * BRAKING)
+        give = min(landed + round(flight.impact_speed / BRAKING / tick), give)
     schedule = Schedule(take_off.start, tick, crouch, leaving, landed, give, end, (1 - foot,), (foot,))
     after = walk.resumed(replace(state, busy_until=float(schedule.times[-1])))
     shape = jump_shape("leap")

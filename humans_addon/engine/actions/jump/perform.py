@@ -139,9 +139,8 @@ def _heights(design: Design, edges: Array) -> tuple[dict[int, float], tuple[int,
     """The heights that the path must keep to, by tick, and the ticks at which it turns."""
     schedule = design.schedule
     heights = {schedule.take_off: edges[0], schedule.landing: edges[1]}
-    if design.push_depth is None or design.give_depth is None:
-        return heights, ()
-    lowest = {schedule.crouch: edges[0] - design.push_depth, schedule.give: edges[1] - design.give_depth}
+    depths = zip((schedule.crouch, schedule.give), edges, (design.push_depth, design.give_depth), strict=True)
+    lowest = {tick: edge - depth for tick, edge, depth in depths if depth is not None}
     return heights | lowest, tuple(lowest)
 
 

@@ -232,12 +232,11 @@ class Locomotion:
         place, _, heading = travel.controller(travel.last)
         return raised(place, travel.steered[FLOOR, -1]) * self.build.size, heading
 
-    def duck(self, height: float, layer: Callable[[Motion], Motion]) -> None:
-        """From now on it needs no more headroom than `height`, since the `layer` lowers it wherever it must."""
+    def duck(self, height: float, route: Array) -> None:
+        """Along these `[points, 3]` it needs no more headroom than `height`, since one of its layers lowers it."""
         walker = self.plan.walker
-        terrain = Terrain(walker.terrain.ground, walker.terrain.size, height)
+        terrain = walker.terrain.ducking(height, route)
         self._director.plan = replace(self.plan, walker=replace(walker, terrain=terrain))
-        self.layers += (layer,)
 
     def sample(self, times: Array, since: float) -> Motion:
         if self._unmet is None:

@@ -1,6 +1,7 @@
 """`go`: on foot wherever that gets there, and else as walks with crossings between them."""
 
 import math
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -8,21 +9,26 @@ import numpy as np
 from ...errors import GroundError
 from ...job.job import Command
 from ...maths.arrays import Array, length, point_of
-from ...maths.plane import ahead, flattened, raised
+from ...maths.plane import ahead, flat, flattened, raised
 from ...motion import Kind, Notice
-from ...navigation.potential import WALK
+from ...navigation.floors import WAYS
+from ...navigation.links import LEDGE
+from ...navigation.refusal import Cause, NoWayError, refusal
+from ...navigation.ways import WALK
+from ...scene.ground import TOUCHING
+from ...scene.world import Role
 from ...solve.stance import Stance
 from ..action import Action, State
 from ..locomotion.action import Locomotion
+from ..locomotion.travel.travel import FLOOR
 from .crossing import JOIN, Crossing
-from .planner import cross_again, find_way, stages, survey
+from .planner import DUCKED, cross_again, find_way, stages, survey
 from .playing.check import SOUND, worst_flaw
-from .playing.ducking import Ducking
+from .playing.ducking import Ducking, passage_along
 from .playing.joins import with_feet_of
 from .playing.refine import refine
 from .playing.score import Score
-from .refusal import NoWayError, refusal
-from .site import DUCKED, Site
+from .site import Site
 from .smoothing import shortcut_stances, smooth_route
 
 _SETTLING = 0.25  # seconds from a walk's last landing to the crossing
@@ -30,6 +36,8 @@ _EAGER = 0.1  # seconds by which the next walk sets off before the crossing has 
 _ARRIVED = 0.08  # metres from the goal
 _LEAD_IN = 0.9  # metres before a crossing, from where the walk heads straight for it
 _DUCKED = DUCKED - 0.03  # of the body's height, so that the gait bars no way that the planner has found
+_ON_TOP = 0.05  # legs: a goal this far under a surface lies on it
+_PLATFORM = 0.35  # metres round a goal that are level, on something that is meant to be stood on
 _SEARCHING = 0.35  # the search's share of the progress; the crossings have the rest
 _TRIES = 5
 _TOLERANCE = 0.08  # by which the flaw that is accepted grows with each try
@@ -44,11 +52,20 @@ def plan_go(walk: Locomotion, go: Command) -> tuple[list[Action], Locomotion]:
         on_foot.obey(go)
     except GroundError:
         return _over_obstacles(walk, go)
-    if _ends_below(on_foot, go):
-        try:
-            return _over_obstacles(walk, go)
-        except NoWayError:
-            pass
+    if (top := _top_above(on_foot, go)) is None:
+        return [], on_foot
+    under = walk.context.ground.solids.objects_at(top[None], TOUCHING * walk.context.body.leg)[0]
+    is_ground = under is not None and under.role is Role.GROUND
+    if not is_ground and not _is_for_climbing(on_foot, top):
+        return [], on_foot
+    with suppress(NoWayError):
+        crossings, after = _over_obstacles(walk, go)
+        if crossings:
+            return crossings, after
+    if under and is_ground:
+        where = walk.context.ground.place(top, under.name)
+        message = f"There is no way up to {where}, which is marked as ground; give it steps or holds"
+        raise walk.context.ground.error(message, top, under.name)
     return [], on_foot
 
 
@@ -56,18 +73,26 @@ def _goal(walk: Locomotion, go: Command) -> Array:
     return walk.where(go.to or "", go.arrive)
 
 
-def _ends_below(walk: Locomotion, go: Command) -> bool:
-    """Walking stops beside a small platform as it would beside a table. Holds there say that it is to be climbed."""
-    body, world = walk.context.body, walk.context.world
-    goal = _goal(walk, go)
-    holds = (body.placement.from_world(np.array(hold.point)) for hold in world.holds)
-    if world.triangles is None or not any(math.dist(hold, goal) < 2 * body.height for hold in holds):
-        return False
+def _top_above(walk: Locomotion, go: Command) -> Array | None:
+    """The surface that the goal lies on, if the walk stops below that, as it does beside a table."""
+    ground, goal = walk.context.ground, _goal(walk, go)
+    height = ground.heights(flattened(goal[None]), goal[2], _ON_TOP * ground.body.leg)[0]
+    if ground.level or not height > walk.plan.travel.steered[FLOOR, -1] * walk.build.size + ground.step:
+        return None
     walk = walk.fork()
-    walk.complete()
-    ground = walk.context.ground
-    top = ground.heights(flattened(goal[None]), goal[2], 0.05 * body.leg)[0]
-    return bool(top > walk.plan.travel.floor[-1] * walk.build.size + ground.step)
+    walk.complete()  # it may only be waiting to set off
+    return raised(flat(goal), height) if height > walk.plan.travel.floor[-1] * walk.build.size + ground.step else None
+
+
+def _is_for_climbing(walk: Locomotion, top: Array) -> bool:
+    """Whether the user has put holds near it, or it is too high and too wide for furniture."""
+    ground, body = walk.context.ground, walk.context.body
+    holds = (body.placement.from_world(np.array(hold.point)) for hold in walk.context.world.holds)
+    if any(math.dist(hold, top) < 2 * body.height for hold in holds):
+        return True
+    around = ground.heights(flat(top) + _PLATFORM * body.size * WAYS[:4], top[2])
+    rise = top[2] - walk.plan.travel.floor[-1] * walk.build.size
+    return bool(rise > LEDGE[1] * body.size and np.abs(around - top[2]).max() < ground.step)
 
 
 def _over_obstacles(walk: Locomotion, go: Command) -> tuple[list[Action], Locomotion]:
@@ -123,8 +148,14 @@ def _cross(
         stances = cross_again(site, stances)
     flaw, crossing = min(tries, key=lambda attempt: attempt[0].size)
     if flaw.size > _IMPOSSIBLE:
-        cause = "its limbs find no way past the meshes; leave more room round the holds"
-        raise refusal(site, goal, np.vstack([places, flaw.hips]), [WALK] * len(places) + [stances[1].gait], cause)
+        near = site.solids.object_at(flaw.hips, site.ground.body.leg)
+        meshes = f'"{near.name}"' if near else "the meshes"
+        cause = Cause(
+            f"its limbs find no way past {meshes}; leave more room round the holds", near.name if near else None
+        )
+        raise refusal(
+            site.ground, goal, np.vstack([places, flaw.hips]), [WALK] * len(places) + [stances[1].gait], cause
+        )
     if flaw.size <= _TIGHT:
         return crossing
     place = site.figure.body.placement.point_text(flaw.hips * site.figure.size)
@@ -133,10 +164,12 @@ def _cross(
 
 
 def _follow(site: Site, walk: Locomotion, places: Array, command: Command) -> None:
-    route = smooth_route(site, places)
-    if (ducking := Ducking.along(site, route)).depths.any():
-        walk.duck(_DUCKED * walk.context.body.height, ducking.on)
-    walk.obey(command, route * site.figure.size)
+    passage = passage_along(site, smooth_route(site, places))
+    if passage.depths.any():
+        walk.duck(_DUCKED * walk.context.body.height, passage.route[passage.depths > 0])
+        earlier = (each for layer in walk.layers if isinstance(layer, Ducking) for each in layer.passages)
+        walk.layers = (Ducking((*earlier, passage)),)
+    walk.obey(command, passage.route)
 
 
 def _attempt(site: Site, walk: Locomotion, command: Command, places: Array, stances: list[Stance]) -> Crossing:

@@ -1,47 +1,92 @@
 """From one place to another, as the stances on the way."""
 
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from ...body.body import Body
-from ...maths.arrays import Array, length
-from ...maths.plane import flattened
-from ...navigation.potential import WALK
+from ...maths.arrays import Array, length, point_of
+from ...navigation.floors import Grid
+from ...navigation.graph import MARGIN, WIDENING, Graph, grids
+from ...navigation.refusal import Cause, refusal
+from ...navigation.route import Way, best_way
+from ...navigation.ways import WALK, Heights
+from ...scene.distance import Distances
+from ...scene.finder import find_holds
+from ...scene.ground import Ground
 from ...scene.holds import Holds
-from ...scene.solids import Solids
-from ...scene.world import World
+from ...scene.world import Hold, World
 from ...solve.figure import Figure
 from ...solve.stance import Stance
 from .gaits.walk import at_spot
-from .refusal import cut_off, refusal
+from .potential import Potential
 from .search import Budget, Search
 from .site import Site
 
+DUCKED = 0.76  # of the body's height: the lowest ceiling that it walks under
+_SPHERE_ROOM = 0.04  # metres beyond the largest sphere, up to which distances are known
+_PLACED = 0.2  # metres: a hold of the user's stands for any that is found this close to it
+_MOST_FOUND = 300  # holds, of which those nearest to the way are kept
+_SAME_PLACE = 0.8  # metres between the ends of two tries at one obstacle
+
 
 def survey(body: Body, world: World, ends: Array, seed: int, tick: Callable[[], None]) -> Site:
-    """The world between two points, which are in the body's frame and metres."""
+    """The world between two points, which are in the body's frame and metres, with the potential of the second.
+
+    The holds that the user has placed are tried alone, and then with those that the meshes offer.
+    """
     figure = Figure(body)
-    solids = Solids.of(world, replace(body.placement, scale=body.placement.scale * figure.size))
-    points = body.placement.from_world(np.array([hold.point for hold in world.holds]).reshape(-1, 3)) / figure.size
-    holds = Holds(solids, points, [hold.kind for hold in world.holds])
-    return Site.survey(figure, solids, holds, ends / figure.size, seed, tick)
+    ground = Ground(world, body.shrunk(figure.size))
+    start, goal = ends / figure.size
+    heights = Heights(DUCKED * figure.height, figure.crawling, figure.reach)
+    placed = [
+        replace(hold, point=point_of(ground.body.placement.from_world(np.array(hold.point)))) for hold in world.holds
+    ]
+    holds = Holds(ground.solids, placed)
+
+    def graph_on(grid: Grid) -> Graph:
+        tick()
+        return Graph(ground, grid, start, heights).with_holds(holds)
+
+    # Other obstacles than the nearest are in it from the first, for the search to fall back on.
+    way = best_way(map(graph_on, grids(ground, start, goal, WIDENING * MARGIN)), start, goal)
+    if (not way.arrives or way.goal.is_open != way.is_exact) and (found := _found_holds(way, placed)):
+        tick()
+        holds = Holds(ground.solids, [*placed, *found])
+        way = Way(way.graph.with_holds(holds), start, goal)
+    field = Potential(way.graph, int(way.nodes()[-1]))
+    distances = Distances(ground.solids, figure.radii.max() + _SPHERE_ROOM)
+    return Site(figure, distances, holds, field, np.random.default_rng(abs(seed)), tick)
+
+
+def _found_holds(way: Way, placed: Sequence[Hold]) -> list[Hold]:
+    grid = way.graph.floors.grid
+    found = find_holds(way.graph.ground.solids.near(grid.corners, 0.0))
+    found = [hold for hold in found if all(math.dist(hold.point, own.point) > _PLACED for own in placed)]
+    detours = [math.dist(way.start, hold.point) + math.dist(hold.point, way.goal.point) for hold in found]
+    return [found[index] for index in np.sort(np.argsort(detours, kind="stable")[:_MOST_FOUND])]
 
 
 def find_way(site: Site, start: Array, yaw: float, goal: Array, budget: Budget | None = None) -> Search:
     """The search, once it has got there. Places are in the planner's metres."""
-    first, last = _standing_near(site, start, 0.5), _standing_near(site, goal, 1.0)
-    if first < 0:
-        raise refusal(site, goal, start[None], [WALK], "it has no floor or no room to stand; start it elsewhere")
-    site.field = site.field.toward(last) if last >= 0 else site.field
-    if last < 0 or site.field.values[first] == np.inf:
-        raise cut_off(site, first, goal)
-    search = Search(site, [at_spot(site, site.at_ease(start, yaw), first)], budget or Budget())
+    last = site.field.goal
+    search = Search(site, [at_spot(site, site.at_ease(start, yaw), _first_spot(site, start))], budget or Budget())
     if not search.run(lambda stance: stance.gait == WALK and stance.node == last):
         path = search.furthest
-        raise refusal(site, goal, np.array([stance.place for stance in path]), [stance.gait for stance in path])
+        raise refusal(site.ground, goal, np.array([stance.place for stance in path]), [stance.gait for stance in path])
     return search
+
+
+def _first_spot(site: Site, start: Array) -> int:
+    """A body may stand closer to a wall or a brink than it would walk."""
+    spots = site.floors.near(start, _SAME_PLACE)
+    spots = spots[site.field.standing[spots] & np.isfinite(site.field.values[spots])]
+    if not len(spots):
+        cause = Cause("it has no floor or no room to stand; start it elsewhere")
+        raise refusal(site.ground, site.field.points[site.field.goal], start[None], [WALK], cause)
+    return int(spots[length(site.floors.positions[spots] - start).argmin()])
 
 
 def stages(path: list[Stance]) -> tuple[list[Array], list[list[Stance]]]:
@@ -65,14 +110,5 @@ def cross_again(site: Site, crossing: list[Stance]) -> list[Stance]:
     search = Search(replace(site), [at_spot(site, start, start.node)], Budget(backtracks=1))
     search.run(lambda last: last.gait == WALK and any(stance.gait != WALK for stance in search.path))
     found = stages(search.path)[1][:1]
-    near = found and found[0][-1].gait == WALK and length(found[0][-1].place - end.place) < 0.8
-    return found[0] if near and length(found[0][0].place - start.place) < 0.8 else crossing
-
-
-def _standing_near(site: Site, point: Array, within: float) -> int:
-    """A point may hover over its floor, as the Empty that marks a goal often does."""
-    spots = site.floors.near(point, within + 0.6)
-    offsets = site.floors.points(spots) - point
-    aside = np.abs(flattened(offsets))
-    fits = site.field.standing[spots] & (aside <= within) & (offsets[:, 2] < 0.4)
-    return int(spots[fits][(aside + 0.5 * np.abs(offsets[:, 2]))[fits].argmin()]) if fits.any() else -1
+    near = found and found[0][-1].gait == WALK and length(found[0][-1].place - end.place) < _SAME_PLACE
+    return found[0] if near and length(found[0][0].place - start.place) < _SAME_PLACE else crossing

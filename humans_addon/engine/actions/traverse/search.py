@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ...navigation.potential import CLIMB, WALK
+from ...navigation.ways import CLIMB, WALK
 from ...solve.stance import FREE, Stance
 from .gaits import climb, walk
 from .gaits.machine import EDGES, Edge

@@ -8,10 +8,10 @@ import numpy as np
 
 from ...maths.arrays import Array, point_of
 from ...maths.plane import ahead, bearing, flat, raised
-from ...navigation.potential import WALK, Potential
-from ...navigation.spots import Floors
+from ...navigation.floors import Floors
+from ...navigation.ways import WALK
 from ...scene.distance import Distances
-from ...scene.ground import STEP
+from ...scene.ground import Ground
 from ...scene.holds import Holds, Lip
 from ...scene.solids import Solids
 from ...solve.figure import FEET, HANDS, SIGN, Figure
@@ -19,8 +19,8 @@ from ...solve.kinematics import Posed, aims_of, ankles
 from ...solve.limits import sinking
 from ...solve.settle import settle
 from ...solve.stance import FREE, GRIP, HIPS, KNEE, PALM, SOLE, STANCE_SIZE, YAW, Grasp, Stance, Z
+from .potential import Potential
 
-DUCKED = 0.76  # of the body's height: the lowest ceiling that it walks under
 _KNEELING_TILT = 1.38
 _SWEEP = 3.5  # a fault this deep is more than refining will mend
 _FINGER = 0.013  # from the knuckles' joints to their skin
@@ -29,24 +29,24 @@ _FINGER = 0.013  # from the knuckles' joints to their skin
 @dataclass(eq=False)
 class Site:
     figure: Figure
-    solids: Solids
     distances: Distances
-    floors: Floors
     holds: Holds
     field: Potential
     random: np.random.Generator
     tick: Callable[[], None]  # called often; it may raise, to cancel
     awkward: tuple[tuple[int, Grasp], ...] = ()  # limbs, and grasps that they did not get to or from cleanly
 
-    @classmethod
-    def survey(
-        cls, figure: Figure, solids: Solids, holds: Holds, ends: Array, seed: int, tick: Callable[[], None]
-    ) -> "Site":
-        floors = Floors(solids, ends, STEP * figure.lengths[2], figure.crawling)
-        tick()
-        field = Potential(solids, floors, holds, (DUCKED * figure.height, figure.height, figure.reach))
-        distances = Distances(solids, figure.radii.max() + 0.04)
-        return cls(figure, solids, distances, floors, holds, field, np.random.default_rng(abs(seed)), tick)
+    @property
+    def ground(self) -> Ground:
+        return self.field.graph.ground
+
+    @property
+    def solids(self) -> Solids:
+        return self.ground.solids
+
+    @property
+    def floors(self) -> Floors:
+        return self.field.graph.floors
 
     def settled(self, stances: Sequence[Stance]) -> list[Stance]:
         self.tick()

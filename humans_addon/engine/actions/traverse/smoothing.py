@@ -2,13 +2,10 @@
 
 from dataclasses import replace
 
-import numpy as np
-
 from ...maths.arrays import Array, length
-from ...maths.lines import divided, smoothed
-from ...maths.plane import flattened
-from ...navigation.potential import CLIMB
-from ...navigation.spots import ROOMY
+from ...maths.lines import divided
+from ...navigation.smoothing import relax
+from ...navigation.ways import CLIMB
 from ...solve.stance import FREE, Stance
 from .site import Site
 
@@ -61,25 +58,5 @@ def _without_stop(site: Site, stances: list[Stance], index: int) -> list[Stance]
 
 
 def smooth_route(site: Site, places: Array) -> Array:
-    """Close points along a walk through these places: pulled taut, with its corners rounded."""
-    floors, corners, index = site.floors, [places[0]], 0
-    rooms = np.maximum(floors.room[floors.find(flattened(places), places[:, 2])], 1)
-    while index < len(places) - 1:
-        visible = (
-            other
-            for other in range(min(index + 40, len(places) - 1), index + 1, -1)
-            if _clear(site, places[index], places[other], min(rooms[index + 1 : other].min(), ROOMY - 1))
-        )
-        index = next(visible, index + 1)
-        corners.append(places[index])
-    taut = divided(np.array(corners), _SPACING)
-    for route in (smoothed(taut, radius) for radius in (16, 10, 6, 3)):
-        if site.field.standing[floors.find(flattened(route), route[:, 2])][4:-4].all():
-            return route
-    return taut
-
-
-def _clear(site: Site, start: Array, end: Array, room: int) -> bool:
-    """With that much room, except next to the ends."""
-    spots = site.floors.line(start, end)
-    return bool(site.field.standing[spots[1:-1]].all() and (site.floors.room[spots[6:-6]] >= room).all())
+    """Close points along a walk through these places, drawn toward the line of least effort."""
+    return divided(relax(site.field.graph.walking, divided(places, site.floors.grid.cell)), _SPACING)

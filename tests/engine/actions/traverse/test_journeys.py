@@ -4,13 +4,13 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
-from humans_addon.engine.actions.traverse.refusal import NoWayError
 from humans_addon.engine.analysis.quality import quality_figures
 from humans_addon.engine.animate import animate
 from humans_addon.engine.errors import GroundError
 from humans_addon.engine.export.report import bake_report
 from humans_addon.engine.job.job import Command, Job
 from humans_addon.engine.maths import quaternion
+from humans_addon.engine.navigation.refusal import NoWayError
 from scripts import example_obstacles as examples
 
 LEDGE = {"height": 0.6, "spacing": 1.0}  # a ladder with no rungs
@@ -19,6 +19,12 @@ LEDGE = {"height": 0.6, "spacing": 1.0}  # a ladder with no rungs
 def go(body, scene, *before, after=(), **job):
     world, goal = scene.world(body.placement)
     return animate(body, Job((*before, Command("go", to=goal), *after), **job), world)
+
+
+def without(scene, *names, beyond=0.0):
+    """Less the parts of these names that reach beyond an X, and the holds there."""
+    parts = [(name, part) for name, part in scene.parts if name not in names or part[..., 0].max() < beyond]
+    return replace(scene, parts=parts, holds=[hold for hold in scene.holds if hold.point[0] < beyond])
 
 
 def during(motion, gait):
@@ -117,9 +123,9 @@ def test_progress_rises_and_cancels(body):
     ("scene", "reached", "cause"),
     [
         (examples.tunnel(height=0.5), 2.2, "too small to crawl"),
-        (replace(examples.wall(), holds=[]), 1.9, r"a wall is in the way.*steps under 0\.\d+ m"),
-        (replace(examples.monkey_bars(), holds=[]), 1.8, "the floor ends"),
-        (replace(examples.monkey_bars(), holds=examples.monkey_bars().holds[:5]), 3.16, "no next bar"),
+        (without(examples.wall(), "Block"), 1.9, r'"Floor" is in the way.*steps under 0\.\d+ m'),
+        (without(examples.monkey_bars(), "Bar", "Beam"), 1.8, "the floor ends"),
+        (without(examples.monkey_bars(), "Bar", "Beam", beyond=3.3), 3.16, "no next bar"),
     ],
 )
 def test_no_way_says_how_far_it_got_and_why(body, scene, reached, cause):
@@ -135,7 +141,7 @@ def test_a_walk_into_a_wall_is_not_the_planners_to_mend(body):
     assert not isinstance(caught.value, NoWayError)
 
 
-def test_a_small_platform_is_climbed_if_it_has_holds_and_walked_up_to_if_not(body):
+def test_a_small_platform_is_climbed_if_it_has_rungs_and_walked_up_to_if_not(body):
     scene = examples.Scene((2.6, 0.0, 1.5))
     scene.floor((-1, 5), 4)
     scene.box("Tower", (2.2, 3.2), (-0.5, 0.5), (0, 1.5))

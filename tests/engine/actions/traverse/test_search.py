@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from humans_addon.engine.actions.traverse.planner import find_way, stages, survey
-from humans_addon.engine.actions.traverse.refusal import NoWayError
 from humans_addon.engine.actions.traverse.search import Budget
 from humans_addon.engine.actions.traverse.smoothing import shortcut_stances, smooth_route
+from humans_addon.engine.navigation.refusal import NoWayError
 from scripts import example_obstacles as examples
 
 

@@ -1,10 +1,11 @@
 import numpy as np
 import pytest
 
-from humans_addon.engine.actions.traverse.finder import find_holds
 from humans_addon.engine.scene.distance import CELL, Distances
+from humans_addon.engine.scene.finder import find_holds
 from humans_addon.engine.scene.holds import Holds
 from humans_addon.engine.scene.solids import Solids
+from humans_addon.engine.scene.world import Hold
 from scripts import example_obstacles as examples
 
 
@@ -23,7 +24,7 @@ def test_the_distance_grid_agrees_with_the_meshes():
 
 @pytest.mark.parametrize("off", [(0, 0, 0), (0.01, 0.15, 0.03), (-0.03, -0.1, -0.02)])
 def test_a_roughly_placed_hold_finds_its_rung(off):
-    lip = Holds(Solids(triangles(examples.ladder())), np.array([(2.04, 0, 0.9)]) + off, ["both"]).lip(0, 0.4)
+    lip = Holds(Solids(triangles(examples.ladder())), [Hold("Hold", np.add((2.04, 0, 0.9), off), "both")]).lip(0, 0.4)
     assert lip.point[[0, 2]] == pytest.approx((2.023, 0.917), abs=0.006)
     assert (lip.yaw, lip.radius) == pytest.approx((0, 0.017), abs=0.005)
     assert lip.point[1] + lip.left < 0.2 and lip.point[1] - lip.right > -0.2 and lip.left + lip.right > 0.2

@@ -7,11 +7,13 @@ from dataclasses import replace
 import numpy as np
 
 from ....maths.arrays import Array
+from ....maths.lines import arc_lengths
+from ....maths.signals import mix, ramp
 from .. import pace
 from ..travel.chase import chase, held_back
 from ..travel.route import Route, facing, rounded, travel_along
 from ..travel.steering import steer
-from ..travel.survey import SPACING, evenly, in_time
+from ..travel.survey import SPACING, Survey, evenly, in_time
 from ..travel.travel import FLOOR, Intent, Travel
 from ..units import RATE
 from .braking import GLIDE, RUN_BRAKING, WALK_BRAKING, misfit
@@ -20,6 +22,14 @@ from .plan import Plan
 SLOWEST = 0.4  # someone with more time than this speed takes waits first
 BRISKEST = 1.9  # and someone with less than this one takes runs
 JOINING = 0.8  # a body near a path joins it this much further on at most
+SLOWING = 1.9  # m/s² before a turn
+REACTING = 0.15  # seconds before that begins
+AT_HAND = 0.3  # metres: a goal this near needs no search
+SAME_STOREY = 1.0  # unless it is further above or below the floor
+TURNING_ROOM = 0.45  # metres before anything in the way
+ABREAST = 0.0, 0.25, -0.25  # metres to the left, at which the way ahead is looked at
+SWERVES = np.array([1.0, 0.6, 0.3])  # shares of the distance to something in the way, within which to join the route
+SHARPEST_SWERVE = math.radians(40)
 
 
 class Journey:
@@ -33,23 +43,50 @@ class Journey:
             self._past = steer(self._past, Intent(heading=heading))
         place, velocity, heading = self._past.controller(self._past.last)
         # There is no turning sharply before the body has slowed.
-        lead = velocity * cmath.rect(abs(velocity) / 3.8 + 0.15, heading)
+        lead = velocity * cmath.rect(abs(velocity) / (2 * SLOWING) + REACTING, heading)
         if len(path) > 1:
             path = _joined(evenly(path), place + lead, abs(lead))
-        start = [place, place + lead] if lead else [place]
-        points = rounded(np.concatenate([start, self._approach(np.array(start), path[0], height), path[1:]]))
-        self.route = Route(points, plan.walker.terrain.survey(points, self._floor, plan.gait), face)
+        if len(path) == 1 and (room := self._room(place, lead)) < abs(lead):
+            points = self._dodging(place, lead / abs(lead), room, path[0], height)
+        else:
+            points = self._after_lead(place, lead, path, height)
+        self.route = Route(points, self._survey(points), face)
 
-    @property
-    def _floor(self) -> float:
-        return self._past.steered[FLOOR, -1]
+    def _survey(self, points: Array) -> Survey:
+        return self._plan.walker.terrain.survey(points, self._past.steered[FLOOR, -1], self._plan.gait)
+
+    def _room(self, place: complex, lead: complex) -> float:
+        """How far the body can go straight on, with room to turn at the end."""
+        if not lead or self._plan.walker.terrain.level:
+            return math.inf
+        way = lead / abs(lead)
+        lines = (evenly(np.array([place, place + lead + way * complex(TURNING_ROOM, side)])) for side in ABREAST)
+        barriers = (self._survey(line).barrier for line in lines)
+        return min((barrier[0] - TURNING_ROOM for barrier in barriers if barrier), default=math.inf)
+
+    def _after_lead(self, place: complex, lead: complex, path: Array, height: float) -> Array:
+        start = np.array([place, place + lead] if lead else [place])
+        return rounded(np.concatenate([start, self._approach(start, path[0], height), path[1:]]))
+
+    def _dodging(self, place: complex, way: complex, room: float, goal: complex, height: float) -> Array:
+        """Something stands straight ahead. The body swerves onto the way from here, or else brakes before it turns."""
+        route = self._after_lead(place, 0j, np.array([goal]), height)
+        gone = arc_lengths(route)
+        for span in (room + TURNING_ROOM) * SWERVES:
+            if abs(cmath.phase((np.interp(span, gone, route) - place) / way)) < SHARPEST_SWERVE:
+                points = evenly(mix(place + gone * way, route, 1 - (1 - ramp(gone / span)) ** 2))
+                if not self._survey(points).barrier:
+                    return points
+        return self._after_lead(place, max(room, 0.0) * way, np.array([goal]), height)
 
     def _approach(self, start: Array, goal: complex, height: float) -> Array:
-        terrain, gait = self._plan.walker.terrain, self._plan.gait
-        if terrain.level or abs(goal - start[-1]) < 0.3:
+        terrain = self._plan.walker.terrain
+        if terrain.level:
             return np.array([goal])
-        floor = terrain.survey(evenly(start), self._floor, gait).floor[-1]
-        return terrain.route((start[-1], floor), (goal, height), gait)
+        floor = self._survey(evenly(start)).floor[-1]
+        if abs(goal - start[-1]) < AT_HAND and abs(height - floor) < SAME_STOREY:
+            return np.array([goal])
+        return terrain.route((start[-1], floor), (goal, height), self._plan.gait)
 
     def at_speed(self, speed: float) -> Plan:
         return min(self._options(speed, speed > pace.RUN_FROM), key=misfit)

@@ -72,7 +72,9 @@ class Orders:
         distance = (command.distance or 0) / self._build.size
         if command.at is not None or not tick:  # the travel's controller is ahead of a moving body
             distance = max(distance - LAG * abs(plan.past(tick).controller(tick)[1]), 0.0)
-        plan = plan.toward(self._intent(command, plan.gait, plan.intent_at(tick).heading, tick), tick, distance)
+        intent = self._intent(command, plan.gait, plan.intent_at(tick).heading, tick)
+        self._check_length(f"The {command.do}", distance, abs(intent.velocity))
+        plan = plan.toward(intent, tick, distance)
         if command.distance is not None:
             finish = tick + int(np.argmax(braking.distance_left(plan, distance)[0] <= 0))
             return Order(plan, finish, True, braking.stop_after(plan, distance))
@@ -115,9 +117,7 @@ class Orders:
         path, heights = self._path(command, tick) if route is None else self._scaled(route)
         length = arc_lengths(np.append(plan.past(tick).controller(tick)[0], path))[-1]
         speed = self._cruise(command, plan.gait, tick) if command.arrive is None else pace.USUAL_SPEED["run"]
-        if self.seconds(length / speed * RATE) > MAX_SECONDS:
-            far = f"{length * self._build.size:,.0f} m"
-            raise JobError(f"The way to {_named(command)} is {far}, which takes over an hour; check the units")
+        self._check_length(f"The way to {_named(command)}", length, speed)
         journey = Journey(plan, tick, path, heights[0], face)
         if command.do == "go" and (barrier := journey.route.survey.barrier):
             raise barrier[1]
@@ -131,10 +131,15 @@ class Orders:
         if early > 2 * PUNCTUAL:
             wait = self.stop(plan, tick)
             return Order(wait.plan, tick + round(early * RATE), resumes=True)
-        if (late := -early * self._build.pace) > PUNCTUAL:
+        if (late := self.clock.time(found.stands_at * RATE) - command.arrive) > PUNCTUAL:
             text = f"This body cannot be at {_named(command)} by {command.arrive:g} s: it is {late:.1f} s late"
             self.notice(text, Kind.LATE, tick, command.to)
         return Order(found, _done(found, tick))
+
+    def _check_length(self, what: str, length: float, speed: float) -> None:
+        if self.seconds(length / speed * RATE) > MAX_SECONDS:
+            far = f"{length * self._build.size:,.0f} m"
+            raise JobError(f"{what} is {far}, which takes over an hour; check the units")
 
     def _keep_up(self, plan: Plan, command: Command, tick: int, face: complex | None) -> Order:
         name = command.path or ""

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ....errors import GroundError
-from ....maths.arrays import Array
+from ....maths.arrays import Array, length, vectors
 from ....maths.lines import arc_lengths
 from ....maths.plane import flattened, raised
 from ....maths.signals import blur, erode
@@ -21,6 +21,7 @@ from .. import pace
 SPACING = 0.02  # between the samples of a way
 RISER = 0.04  # a change of height between two samples that no slope explains
 DEEPEST_TREAD = 0.75
+DUCKED_WITHIN = 0.3  # of a route along which the body ducks
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,13 +68,21 @@ class Shelf:
 class Terrain:
     """The ground in the gait's units."""
 
-    def __init__(self, ground: Ground, size: float, height: float | None = None) -> None:
-        """`height` is that of a body that ducks, in its own metres."""
+    def __init__(self, ground: Ground, size: float) -> None:
         self.ground = ground
         self.size = size
         self.level = ground.level
-        self._height = height or ground.body.height
         self._shelf: Shelf | None = None
+        self._ducked = ground.body.height  # the body's height along `_low`, in its metres
+        self._low = np.empty((0, 3))
+
+    def ducking(self, height: float, route: Array) -> "Terrain":
+        """For a body that is only this high along these `[points, 3]`; both are in its own metres."""
+        terrain = copy.copy(self)
+        terrain.ground = self.ground.afresh()
+        terrain._ducked = height
+        terrain._low = np.concatenate([self._low, route])
+        return terrain
 
     def shelved(self, shelf: Shelf) -> "Terrain":
         terrain = copy.copy(self)
@@ -98,9 +107,9 @@ class Terrain:
             check_line(self.ground, origin, 0.0)
         return float(height[0]) / self.size
 
-    def headroom(self, gait: Gait) -> float:
+    def headroom(self, gait: Gait, ducked: bool = False) -> float:
         """In the body's metres."""
-        height = self._height
+        height = self._ducked if ducked else self.ground.body.height
         return height - gait.crouch * self.size - 0.42 * height * (1 - math.cos(math.radians(gait.lean) + gait.crouch))
 
     def survey(self, points: Array, floor: float, gait: Gait) -> Survey:
@@ -120,12 +129,15 @@ class Terrain:
         return flattened(find_route(self.ground, first, last, self.headroom(gait))) / self.size
 
     def _surveyed(self, points: Array, floor: float, gait: Gait) -> Survey:
-        heights = self.ground.along(points * self.size, floor * self.size)
-        if not (barrier := find_barrier(self.ground, points * self.size, heights, self.headroom(gait))):
+        places = points * self.size
+        heights = self.ground.along(places, floor * self.size)
+        gaps = length(vectors(places.real, places.imag, heights)[:, None] - self._low).min(1, initial=np.inf)
+        headroom = np.where(gaps < DUCKED_WITHIN * self.size, self.headroom(gait, True), self.headroom(gait))
+        if not (barrier := find_barrier(self.ground, places, heights, headroom)):
             return Survey(heights / self.size)
-        index, error = barrier
+        index = barrier.point
         heights[index:] = heights[index - 1] if index else floor * self.size
-        return Survey(heights / self.size, (index * SPACING, error))
+        return Survey(heights / self.size, (index * SPACING, barrier.error))
 
 
 def evenly(points: Array) -> Array:

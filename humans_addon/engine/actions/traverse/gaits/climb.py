@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from ....maths.arrays import Array, length
+from ....maths.arrays import Array, length, vectors
 from ....maths.plane import ahead, bearing, flat, flattened, raised
-from ....navigation.potential import CLIMB, EFFORT, WALK
+from ....navigation.ways import CLIMB, EFFORT, WALK
 from ....scene.holds import Lip
 from ....solve.figure import FEET, HANDS, SIGN
 from ....solve.kinematics import Posed, aims_of
@@ -23,6 +23,10 @@ _GAIN = 5.0  # the discomfort that a metre of progress is worth
 _HANDS_APART, _FEET_APART = 0.19, 0.11  # each from the middle
 _HAND_RISE = 0.85
 _LEANING = {PITCH: 0.7}
+_COMING_IN = np.linspace(-0.4, 0.2, 7)  # from the place over which the body tops out
+_HIPS_PASS = np.array([0.5, 0.75, 1.0])  # above the floor there
+_HIP_ROOM = 0.19
+_ROUND_THE_RAIL = 0.66  # aside, of a foot that steps past a ladder
 _STRAIN = 22.0  # a top-out with more discomfort waits for better footholds
 
 
@@ -99,7 +103,7 @@ def top_out(site: Site, stance: Stance, wander: bool) -> list[Stance]:
     roots, options = Posed(site.figure, stance.pose, aims_of(stance.grasps)).roots, []
     for lead in FEET:
         for sole in _soles(site, stance, lead, roots[lead]):
-            if _nearer(site, sole, stance.grasps[lead]):
+            if _nearer(site, sole, stance.grasps[lead]) and not _is_barred(site, sole, lead):
                 rear = stance.grasps[5 - lead]
                 # Only a step like a stair's, or one from the floor, is taken with no hand to hold on.
                 easy = sole.point[2] - rear.point[2] < 0.42 or rear.node < site.field.first[CLIMB]
@@ -143,6 +147,13 @@ def _stand_up(site: Site, stance: Stance) -> list[Stance]:
     )
     found = site.all_settled([rising])
     return [replace(found[0], gait=CLIMB), replace(stand, seconds=0.65)] if found else []
+
+
+def _is_barred(site: Site, sole: Grasp, lead: int) -> bool:
+    """Whether rungs go on above the floor, where the hips would come in over a foot on this sole."""
+    way = flat(sole.at) + ahead(sole.yaw) * (_COMING_IN - 1j * SIGN[lead] * _FEET_APART)
+    points = vectors(way.real[:, None], way.imag[:, None], sole.point[2] + _HIPS_PASS)
+    return bool(site.solids.gap(points, _HIP_ROOM).min() < _HIP_ROOM)
 
 
 def _spread(options: list[tuple[float, int, Grasp]]) -> list[tuple[float, int, Grasp]]:
@@ -194,7 +205,7 @@ def _ledge(site: Site, stance: Stance, limb: int, root: Array) -> Iterator[Grasp
 
 def _soles(site: Site, stance: Stance, limb: int, root: Array) -> Iterator[Grasp]:
     """Just past the edge of a floor ahead, or on a lower one to the side."""
-    for aside, high in ((_FEET_APART, 0.0), (0.22, 0.0), (0.5, -0.45)):
+    for aside, high in ((_FEET_APART, 0.0), (0.22, 0.0), (0.5, -0.45), (_ROUND_THE_RAIL, -0.45)):
         if (edge := _edge(site, stance, limb, aside, root[2] - 1.05, root[2] + high)) is not None:
             places = flat(edge) + ahead(stance.yaw) * np.array([0.07, 0.2])[: 1 + (aside != 0.22)]
             yield from filter(None, (site.sole(place, edge[2], stance.yaw) for place in places))

@@ -7,7 +7,7 @@ import numpy as np
 
 from ....maths.arrays import Array
 from ....maths.plane import ahead, bearing, flat, raised
-from ....navigation.potential import CRAWL, WALK
+from ....navigation.ways import CRAWL, WALK
 from ....solve.figure import FEET, HANDS, SIGN
 from ....solve.stance import BEND, PITCH, SOLE, TILT, YAW, Grasp, Stance, hips_at
 from ..site import Site
@@ -63,7 +63,7 @@ def creep(site: Site, stance: Stance, wander: bool) -> list[Stance]:
     """The next limb moves on, and the trunk a quarter of a stride, steered toward the way ahead."""
     limb, advance = _NEXT[stance.moved[0]], _STRIDE * site.figure.upper[2] / 4
     way = site.field.downhill(stance.node, _LOOK_AHEAD)
-    spots = [node for node in way if node < len(site.floors.places)]
+    spots = [node for node in way if node < site.field.graph.spots]
     turn = bearing(flat(site.field.points[spots[-1]] - stance.place) or 1, stance.yaw) - stance.yaw
     turn = site.random.uniform(-_SHARPEST, _SHARPEST) if wander else np.clip(0.45 * turn, -_SHARPEST, _SHARPEST)
     for turns in ([turn], turn + site.random.normal(0, _SHARPEST / 2, 4)):

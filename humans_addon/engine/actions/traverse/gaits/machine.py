@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from ....navigation.potential import CLIMB, CRAWL, SWING, WALK
+from ....navigation.ways import CLIMB, CRAWL, SWING, WALK
 from ....solve.stance import Stance
 from ..site import Site
 from . import climb, crawl, swing, walk

@@ -7,7 +7,7 @@ import numpy as np
 
 from ....maths.arrays import Array, length, point_of
 from ....maths.plane import ahead, bearing, flat, raised
-from ....navigation.potential import EFFORT, SWING, WALK
+from ....navigation.ways import EFFORT, SWING, WALK
 from ....solve.figure import FEET, HANDS, SIGN
 from ....solve.stance import FREE, NOD, PITCH, ROLL, TILT, TWIST, YAW, Grasp, Stance, X, Y, Z, hips_at
 from ...locomotion.units import GRAVITY

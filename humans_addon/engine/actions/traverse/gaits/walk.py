@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from ....maths.plane import flat
-from ....navigation.potential import WALK
+from ....navigation.ways import WALK
 from ....solve.stance import Stance
 from ..site import Site
 

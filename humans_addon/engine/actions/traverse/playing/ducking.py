@@ -1,53 +1,82 @@
 """Under a low ceiling a walk keeps its footfalls, and the body sinks and stoops over them."""
 
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
+from ....body.body import SIDES
+from ....body.kinematics import leg_joints
 from ....maths import quaternion
 from ....maths.arrays import LEFT, UP, Array, length, vectors
 from ....maths.plane import flattened
 from ....maths.signals import blur, erode
 from ....motion import Motion
 from ....motion.editing import Feet, planted
-from ....solve.figure import Figure
+from ....navigation.floors import WAYS
 from ..site import Site
 
-# At the deepest: how far the hips sink, in legs, and then radians of the pelvis, the spine and the head.
-_SINK, _TIP, _STOOP, _LOOK_UP = 0.26, 0.55, 0.65, 0.35
-_AIR = 0.07
+# At a depth of 1.
+_SINK = 0.26  # legs, of the hips
+_SIT_BACK = 0.12  # legs
+_TIP = 0.55  # radians forward, of the pelvis
+_STOOP = 0.65  # and of the spine
+_LOOK_UP = 0.35
+_ARMS_FORWARD = 0.75 * (_TIP + _STOOP)
+_ELBOWS = 0.6
+_DEPTHS = np.linspace(0, 1.1, 12)
+_TRUNK_SHARE = 0.8  # of the trunk's height that its stoop acts on
+
+# Metres, on the standard body.
+_AIR = 0.07  # over the head
+_LOW = 0.02  # a ceiling this near the head is ducked
+_ABOUT = np.append(0, np.outer([0.1, 0.2], WAYS / np.abs(WAYS)))  # the body's middle, where ceilings count
+_BLUR = 0.25  # from a passage, over which its depth holds
 _EARLY, _GRADUAL = 22, 16  # points of a route
+
+
+class Passage(NamedTuple):
+    route: Array  # [points, 3] in the body's metres
+    depths: Array  # at each of its points, from 0 upright to about 1
+
+
+def passage_along(site: Site, route: Array) -> Passage:
+    """`route` is in the planner's metres."""
+    figure, ducked = site.figure, site.field.graph.walking.headroom
+    trunk = figure.height - figure.hips[2]
+    heights = figure.height - _SINK * figure.lengths[2] * _DEPTHS - _TRUNK_SHARE * trunk * (1 - np.cos(_DEPTHS))
+    above = site.floors.ceilings(flattened(route)[:, None] + _ABOUT, route[:, 2:] + ducked)
+    room = ducked + above.min(1, where=above > 0, initial=np.inf)  # what comes lower is a wall beside the way
+    room = np.where(room < figure.height + _LOW, room - _AIR, figure.height)
+    return Passage(route * figure.size, blur(np.interp(-erode(room, _EARLY), -heights, _DEPTHS), _GRADUAL))
 
 
 @dataclass(frozen=True, eq=False)
 class Ducking:
-    figure: Figure
-    route: Array
-    depths: Array  # at each of its points, from 0 to 1
+    """A layer on a walk."""
 
-    @classmethod
-    def along(cls, site: Site, route: Array) -> "Ducking":
-        figure, depths = site.figure, np.linspace(0, 1.1, 12)
-        trunk = figure.height - figure.hips[2]
-        heights = figure.height - _SINK * figure.lengths[2] * depths - 0.8 * trunk * (1 - np.cos(depths))
-        spots = site.floors.find(flattened(route), route[:, 2])
-        room = np.where(site.field.standing[spots], site.floors.headroom[spots], np.inf)
-        room = np.where(room < figure.height + 0.02, room - _AIR, figure.height)
-        return cls(figure, route, blur(np.interp(-erode(room, _EARLY), -heights, depths), _GRADUAL))
+    passages: tuple[Passage, ...]
 
-    def on(self, motion: Motion) -> Motion:
-        figure, body = self.figure, self.figure.body
-        weights = np.exp(-((length(motion.travel[:, None] / figure.size - self.route) / 0.25) ** 2))
-        depth = weights @ self.depths / (weights.sum(1) + 0.02)
-        left, local = quaternion.rotate(quaternion.about(UP, motion.heading), LEFT), motion.local.copy()
+    def __call__(self, motion: Motion) -> Motion:
+        body = motion.body
+        depth = np.max([_depth(passage, motion) for passage in self.passages], axis=0)
+        left = quaternion.rotate(quaternion.about(UP, motion.heading), LEFT)
+        local = motion.local.copy()
         local[:, 0] = quaternion.multiply(quaternion.about(left, _TIP * depth), local[:, 0])
-        turns = dict.fromkeys(figure.spine, _STOOP / len(figure.spine)) | {figure.head: -_LOOK_UP}
-        turns |= dict.fromkeys(figure.bones[:2, 0], -0.75 * (_TIP + _STOOP)) | dict.fromkeys(figure.bones[:2, 1], -0.6)
+        spine = body.chain("spine")
+        turns = dict.fromkeys(spine, _STOOP / len(spine)) | {body.index("head"): -_LOOK_UP}
+        for side in SIDES:
+            turns |= {body.index("upper_arm", side): -_ARMS_FORWARD, body.index("forearm", side): -_ELBOWS}
         for joint, angle in turns.items():
             local[:, joint] = quaternion.multiply(quaternion.about(LEFT, angle * depth), local[:, joint])
-        shift = vectors(-0.12 * np.cos(motion.heading), -0.12 * np.sin(motion.heading), -_SINK) * body.leg
-        ducked = replace(motion, local=local, pelvis=motion.pelvis + shift * depth[:, None])
-        hips = [found.positions[:, figure.bones[2:, 0]].mean(1) for found in (motion, ducked)]
-        shift[:, :2] *= depth[:, None]  # the hips only go back once there is slack in the legs
-        ducked = replace(ducked, pelvis=ducked.pelvis + hips[0] + shift * depth[:, None] - hips[1])
-        return planted(ducked, Feet.of(motion))
+        stooped = replace(motion, local=local)
+        thighs = leg_joints(body)[0]
+        tipped = (stooped.positions[:, thighs] - motion.positions[:, thighs]).mean(1)
+        back = _SIT_BACK * depth  # the hips only go back once there is slack in the legs
+        shift = vectors(-back * np.cos(motion.heading), -back * np.sin(motion.heading), -_SINK) * body.leg
+        return planted(replace(stooped, pelvis=motion.pelvis - tipped + shift * depth[:, None]), Feet.of(motion))
+
+
+def _depth(passage: Passage, motion: Motion) -> Array:
+    weights = np.exp(-((length(motion.travel[:, None] - passage.route) / (_BLUR * motion.body.size)) ** 2))
+    return weights @ passage.depths / (weights.sum(1) + 0.02)

@@ -7,7 +7,7 @@ import numpy as np
 
 from ....maths.arrays import Array
 from ....maths.signals import Resampler, blur
-from ....navigation.potential import CLIMB, SWING
+from ....navigation.ways import CLIMB, SWING
 from ....solve.kinematics import KNEE_POINT, KNEELING, Posed
 from ....solve.limits import faults
 from ....solve.settle import TINY, bounded, variations

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from ...maths.arrays import UP, Array, cross, length, point_of, unit
-from ...maths.plane import flattened
-from ...scene.raster import expand, face_normals
-from ...scene.solids import Solids
-from ...scene.world import Hold
+from ..maths.arrays import UP, Array, cross, length, point_of, unit
+from ..maths.plane import flattened
+from .raster import expand, face_normals
+from .solids import Solids
+from .world import Hold
 
 MOST = 2000
 _FINE = 0.02  # between the points that are looked at
@@ -15,6 +15,8 @@ _FLOOR_DEPTH = 0.3  # a top that is deeper than this can be stood or leant on, a
 _LOWEST = 0.12  # over a floor
 _LONGEST_RUNG = 1.3
 _CHUNK = 200
+_SAME = 1e-4  # points nearer than this are one
+_HASH = np.array([1, 1_000_003, 1_000_003**2])
 
 
 def find_holds(triangles: Array, size: float = 1.0) -> list[Hold]:
@@ -30,19 +32,30 @@ def find_holds(triangles: Array, size: float = 1.0) -> list[Hold]:
 
 
 def _level_edges(solids: Solids) -> tuple[Array, Array]:
-    """Points along every nearly level edge of a nearly level face, and the way from each onto its face."""
+    """Points along every nearly level edge at which nearly level faces end, and the way from each onto its face."""
     faces = solids.triangles
     normals = unit(face_normals(faces))
     faces = faces[np.abs(normals[:, 2]) > 0.8]
     starts, edges, across = (
         np.concatenate([np.roll(faces, -i, 1)[:, corner] for i in range(3)]) for corner in range(3)
     )
-    edges, across = edges - starts, across - starts
+    rim = ~_is_inner(starts, edges, across)
+    edges = (edges - starts)[rim]
+    across = (across - starts)[rim]
+    starts = starts[rim]
     counts = np.where(np.abs(edges[:, 2]) < 0.35 * length(edges), np.ceil(length(edges) / _FINE), 0).astype(np.intp)
     edge, rank = expand(counts)
     ways = unit(cross(edges, UP))
     ways *= np.sign((ways * across).sum(1))[:, None]
     return starts[edge] + ((rank + 0.5) / counts[edge])[:, None] * edges[edge], ways[edge]
+
+
+def _is_inner(starts: Array, ends: Array, thirds: Array) -> Array:
+    """Whether each edge has a face on either side. A terrain has little else, and looking at all would take long."""
+    keys = np.rint((starts + ends) / _SAME).astype(np.int64) @ _HASH
+    _, first, which = np.unique(keys, return_index=True, return_inverse=True)
+    sides = np.sign(cross((ends - starts)[first[which]], thirds - starts)[:, 2])
+    return np.bincount(which, sides != sides[first[which]])[which] > 0
 
 
 def _graspable(solids: Solids, points: Array, ways: Array) -> tuple[Array, Array]:

@@ -1,0 +1,115 @@
+"""The navigation graph of one part of the world. Its links are ways of getting about: see `ways`."""
+
+import copy
+import math
+from collections.abc import Iterator
+from functools import cached_property
+
+import numpy as np
+
+from ..maths.arrays import Array
+from ..maths.plane import flat
+from ..scene.ground import Ground
+from ..scene.holds import Holds
+from ..scene.raster import expand
+from .effort import Effort
+from .floors import WAYS, Floors, Grid
+from .links import Linker
+from .search import Flood, Links
+from .ways import CLIMB, CRAWL, DUCKING, EFFORT, SWING, WALK, Heights
+
+# In legs.
+_CELL, _COARSEST = 0.1, 0.2
+MARGIN = 4.0  # round the straight line, at first
+
+WIDENING = 2.5  # of the margin, from one grid to the next
+_CELLS = 400_000  # a grid with more gets coarser
+
+
+class Graph:
+    """Nodes are the floors' spots, then each hold as one to climb by, then each as one to hang from.
+
+    The last node, like the last spot, stands for nowhere.
+    """
+
+    def __init__(self, ground: Ground, grid: Grid, start: Array, headroom: float | Heights) -> None:
+        """With one `headroom` the body only walks. With its `Heights` it also ducks and crawls."""
+        body = ground.body
+        self.ground = ground
+        self.heights = headroom if isinstance(headroom, Heights) else None
+        rooms = (headroom.ducking, headroom.crawling) if isinstance(headroom, Heights) else (headroom,)
+        self.floors = Floors(ground, grid, rooms[-1])
+        self._efforts = [Effort(self.floors, body, complex(grid.local(start)), room) for room in rooms]
+        self.walking = self._efforts[0]
+        self.standing = self.walking.open  # for each spot
+        self.open = self.standing | self._efforts[-1].open
+        self.spots = self.count = len(self.floors.points)
+        self.first = {CLIMB: self.spots, SWING: self.spots}  # the node of the first hold
+        self._holds = np.empty((0, 3))
+        self._links: Links | None = None  # those that leave the floor, by their sources
+
+    def with_holds(self, holds: Holds) -> "Graph":
+        """The same floors, linked by ledges and by these holds too. The body must be of the standard size."""
+        graph = copy.copy(self)
+        graph._holds = holds.points
+        graph.first = {CLIMB: self.spots, SWING: self.spots + len(holds.points)}
+        graph.count = self.spots + 2 * len(holds.points) + 1
+        a, b, metres = Linker(self.walking, holds, graph.first, self.heights.reaching if self.heights else 0).links()
+        sources = np.concatenate([a, b])
+        order = np.argsort(sources, kind="stable")
+        costs = np.tile(metres / self.floors.grid.cell, 2)
+        graph._links = Links(sources[order], np.concatenate([b, a])[order], costs[order])
+        return graph
+
+    def positions(self) -> Array:
+        """`[nodes, 3]` in the body's frame."""
+        return np.concatenate([self.floors.positions, self._holds, self._holds, np.zeros((1, 3))])[: self.count]
+
+    def ways(self) -> Array:
+        """How the body gets about at each node."""
+        holds = np.repeat([CLIMB, SWING, CRAWL], [len(self._holds), len(self._holds), 1])
+        return np.concatenate([np.where(self.standing, WALK, CRAWL), holds])[: self.count]
+
+    def flood(self, starts: Array | int, goals: Array | None = None) -> Flood:
+        return Flood.of(self.onward, self.count, starts, np.empty(0, np.intp) if goals is None else goals)
+
+    def onward(self, nodes: Array) -> Links:
+        spots = nodes[nodes < self.spots]
+        beside = self.floors.links[:, spots]
+        costs = self.walking.cost(WAYS[:, None], self.floors.points[beside], beside)
+        if self.heights:
+            crawling = EFFORT[CRAWL] * self._efforts[-1].cost(WAYS[:, None], self.floors.points[beside], beside)
+            costs = np.where(self.standing[beside], costs * self._ducking[beside], crawling)
+        on_floor = Links(np.tile(spots, len(WAYS)), beside.ravel(), costs.ravel())
+        if self._links is None:
+            return on_floor
+        first, last = np.searchsorted(self._links.sources, [nodes, nodes + 1])
+        node, rank = expand(last - first)
+        pairs = zip(on_floor, self._links, strict=True)
+        return Links(*(np.concatenate([own, other[first[node] + rank]]) for own, other in pairs))
+
+    @cached_property
+    def _ducking(self) -> Array:
+        """For each spot, a factor on the cost of walking there."""
+        low = np.isfinite(self.floors.walls(self.walking.headroom, self.ground.body.height))
+        return np.where(low, DUCKING, 1.0)
+
+
+def grids(ground: Ground, start: Array, goal: Array, margin: float = MARGIN) -> Iterator[Grid]:
+    """Ever wider ones about the straight line, until they hold all the ground or grow too large."""
+    leg = ground.body.leg
+    origin = flat(start)
+    line = flat(goal - start)
+    axis = line / abs(line) if line else 1 + 0j
+    low, high = ground.solids.index.corners
+    box = (np.array([low, high, complex(low.real, high.imag), complex(high.real, low.imag)]) - origin) / axis
+    bounds = np.array([[min(part.min(), 0) - leg, max(part.max(), 0) + leg] for part in (box.real, box.imag)])
+    margin *= leg
+    while True:
+        window = np.clip([[-margin, abs(line) + margin], [-margin, margin]], bounds[:, :1], bounds[:, 1:])
+        cell = max(_CELL * leg, math.sqrt(np.diff(window).prod() / _CELLS))
+        (west, east), (south, north) = np.rint(window / cell).astype(int).tolist()
+        yield Grid(origin + complex(west, south) * cell * axis, cell * axis, (east - west + 1, north - south + 1))
+        if (window == bounds).all() or cell > _COARSEST * leg:
+            return
+        margin *= WIDENING
