@@ -93,12 +93,19 @@ def tunnel(height: float = 0.9, length: float = 2.5, width: float = 1.0) -> Scen
     return scene
 
 
-def ladder(height: float = 2.7, spacing: float = 0.3, width: float = 0.5) -> Scene:
-    """A ladder to a platform."""
+def ladder(
+    height: float = 2.7,
+    spacing: float = 0.3,
+    width: float = 0.5,
+    lean: float = 0.0,
+    rails: float = 0.0,
+    rungs: float = 0.0,
+) -> Scene:
+    """A ladder to a platform. It may `lean` by some degrees, and its `rails` and `rungs` may go on above the top."""
     scene = Scene((4.0, 0.0, height))
     scene.floor((-1, 5), 3)
     scene.floor((2.2, 5), 3, height, height)
-    _ladder(scene, 2.2, height, spacing, width)
+    _ladder(scene, 2.2, height, spacing, width, math.tan(math.radians(lean)), (rails, rungs))
     return scene
 
 
@@ -143,11 +150,17 @@ def _tunnel(scene: Scene, x: float, height: float, length: float, width: float) 
         scene.box("Tunnel side", (x, x + length), y, (0, 2.6))
 
 
-def _ladder(scene: Scene, x: float, height: float, spacing: float, width: float) -> None:
+def _ladder(
+    scene: Scene, x: float, height: float, spacing: float, width: float, slope: float = 0.0, above: Span = (0.0, 0.0)
+) -> None:
+    """One that leans rests on the edge, and an upright one stands off the wall."""
+    top = x - (0.03 if slope else 0.16)
     for y in (-width / 2 - 0.04, width / 2):
-        scene.box("Rail", (x - 0.19, x - 0.13), (y, y + 0.04), (0, height))
-    for z in np.arange(spacing, height - 0.05, spacing):
-        scene.bar("Rung", x - 0.16, float(z), width, "both")
+        scene.box("Rail", (top - 0.03, top + 0.03), (y, y + 0.04), (0, height + above[0]))
+        rail = scene.parts[-1][1]
+        rail[..., 0] += slope * (rail[..., 2] - height)
+    for z in np.arange(spacing, height + above[1] - 0.05, spacing).tolist():
+        scene.bar("Rung", top + slope * (z - height), z, width, "both")
 
 
 def _bars(scene: Scene, x: float, floor: float, length: float, height: float, spacing: float) -> None:

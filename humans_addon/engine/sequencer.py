@@ -17,11 +17,11 @@ from .actions.jump.plan import plan_jump
 from .actions.locomotion.action import Locomotion
 from .actions.traverse.go import plan_go
 from .body.body import Body
-from .job.job import Command, Job
+from .job.job import Command, Job, Target
 from .job.timeline import CommandQueue
 from .maths.arrays import Array
 from .maths.signals import ease
-from .motion import Contact, Event, Motion, Notice, Stretch
+from .motion import Contact, Event, Kind, Motion, Notice, Stretch
 from .motion.editing import joined, merged, sampled
 from .reach import finish
 from .scene.ground import TOUCHING, Ground
@@ -49,6 +49,7 @@ class Sequencer:
         beat: tuple[float, float] | None = None,
     ) -> None:
         self.time = 0.0
+        self._job = job  # with its targets cut to when their limbs are free
         queue = CommandQueue(job.commands or ())
         self._context = Context(body, job, world or World(), Ground(world, body), queue, Meter(progress))
         self._walk = Locomotion.first(self._context, beat)
@@ -90,7 +91,7 @@ class Sequencer:
         self._down = tuple(contact for contact in contacts if contact.end >= now)
         free = self._freedom(times)
         self._forget()
-        return finish(motion, self._context.job, self._context.world, free)
+        return finish(motion, self._job, self._context.world, free)
 
     def _freedom(self, times: Array) -> Array:
         """1 well within locomotion, and 0 in the other actions, which need the trunk themselves."""
@@ -107,8 +108,24 @@ class Sequencer:
             if planner := PLANNERS.get(command.do):
                 actions, self._walk = planner(self._walk, command)
                 self._actions += actions
+                self._free_limbs()
             else:
                 self._walk.obey(command)
+
+    def _free_limbs(self) -> None:
+        """Nobody climbs a ladder with a tray in both hands."""
+        starts = (self._start, *(action.end for action in self._actions))
+        for start, action in zip(starts, self._actions, strict=False):
+            targets: list[Target] = []
+            for target in self._job.targets:
+                left = target.without(start, action.end) if target.limb in action.limbs else (target,)
+                targets += left
+                if left != (target,):
+                    text = (
+                        f"{target.limb} lets go of its target from {start:.1f} to {action.end:.1f} s, to {action.name}"
+                    )
+                    self._notices.append(Notice(text, Kind.LET_GO, start))
+            self._job = replace(self._job, targets=tuple(targets))
 
     def _play(self, times: Array) -> tuple[list[Motion], list[Stretch]]:
         """Each action's share of the times."""

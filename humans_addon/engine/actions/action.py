@@ -1,6 +1,6 @@
 """What every action has in common. Times are the clip's seconds, and places are in the body's frame and metres."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -24,6 +24,10 @@ class Action(Protocol):
     @property
     def end(self) -> float:
         """Infinite until it is known."""
+
+    @property
+    def limbs(self) -> Collection[str]:
+        """Those that bear on holds. A target lets go of them while it lasts."""
 
     @property
     def notices(self) -> Sequence[Notice]: ...

@@ -12,6 +12,7 @@ class Recorded:
     name: str
     motion: Motion  # at an even rate, from the action's start to its end
     notices: tuple[Notice, ...] = ()
+    limbs: tuple[str, ...] = ()
 
     @property
     def end(self) -> float:

@@ -1,5 +1,6 @@
 """A job: everything that decides a motion, apart from the body and the world. Units are metres, seconds and degrees."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import TypeAlias
@@ -62,6 +63,15 @@ class Target:
     fade: float = 0.5
     weight: float = 1.0
     carry: bool = False  # `to` is where the hand is as the character starts, and goes with the chest from then on
+
+    def without(self, start: float, end: float) -> tuple["Target", ...]:
+        """What is left of it, if it must have faded by `start` and may set out again at `end`."""
+        last = math.inf if self.end is None else self.end
+        if self.start >= end + self.fade or last <= start - self.fade:
+            return (self,)
+        before = replace(self, end=start - self.fade)
+        after = replace(self, start=end + self.fade)
+        return (before,) * (self.start < start - self.fade) + (after,) * (after.start < last)
 
 
 @dataclass(frozen=True)

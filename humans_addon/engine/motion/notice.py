@@ -12,6 +12,7 @@ class Kind(Enum):
     TIGHT = auto()  # it may brush a mesh
     POSTPONED = auto()  # a command waits for the one before it
     LEFT_OUT = auto()  # a command or a footprint has no effect
+    LET_GO = auto()  # a limb leaves its target, as an action needs it
     OUT_OF_REACH = auto()  # of a footprint
 
 

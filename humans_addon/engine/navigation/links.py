@@ -28,6 +28,7 @@ _SAME_CLIMB = 0.8  # level, between holds that serve the hands and the feet at o
 _BODY_SPAN = 0.15, 1.9  # and how far one may be above the other
 _NEAR_THE_FLOOR = 1.2  # a lone hold any higher is of no use
 _STANDS = np.array([0.4, 0.5, 0.65, 0.8, 0.45 + 0.4j, 0.45 - 0.4j, 0.45 + 0.7j, 0.45 - 0.7j])  # out from a hold
+_PAST_THE_RAILS = np.array([0.5 + 0.55j, 0.5 - 0.55j])
 _FLOOR_BELOW = -0.7, 0.9  # the middle and the half of the heights, from a hold, at which a climb starts
 _FLOOR_ABOVE = 0.45, 0.55  # and ends
 _SWING_SPAN = 0.9  # between two bars
@@ -101,6 +102,9 @@ class Linker:
         normal = complex(self.holds.normals[hold])
         for way in (normal, -normal) if normal else WAYS[:4]:
             places = flat(point) + way * _STANDS
+            if normal and (beside := self._beside_the_rungs(hold, way)) is not None:
+                yield from beside
+                continue
             below = floors.find(places, point[2] + _FLOOR_BELOW[0], _FLOOR_BELOW[1])
             for spot in below[standing[below]][:1]:
                 if np.isinf(solids.cast(floors.positions[spot] + UP, point + raised(0.15 * way, 0.03))):
@@ -111,6 +115,17 @@ class Linker:
                 ends = np.array([floors.positions[spot] + 0.5 * UP, [*outside[:2], point[2] - 0.5]])
                 if np.isinf(solids.cast(outside, ends)).all():
                     yield spot
+
+    def _beside_the_rungs(self, hold: int, way: complex) -> Array | None:
+        """Where a ladder goes on above the floor that lies this way, only its last rung leads there: past a rail."""
+        floors, holds = self.floors, self.holds
+        point = holds.points[hold]
+        top = float(holds.solids.floor(flat(point) + _STANDS[3] * way, point[2] + sum(_FLOOR_ABOVE)))
+        below = holds.solids.floor(flat(point) - _STANDS[0] * way, top + floors.step)
+        if not top > below + LEDGE[1] or not len(rungs := holds.over(raised(flat(point), top))):
+            return None
+        spots = floors.find(flat(point) + way * _PAST_THE_RAILS, top)
+        return spots[self.walking.open[spots] & (hold == rungs[-1])]
 
     def _swings(self) -> Iterator[Links]:
         holds, floors, first = self.holds, self.floors, self.first[SWING]

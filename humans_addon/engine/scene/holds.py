@@ -15,6 +15,9 @@ _HEIGHTS = np.arange(-11, 15) * 0.008
 _BACK, _DEEP = 0.2, 0.2  # the rays that feel a hold start this far before it, and end this far behind
 _HALF_HAND = 0.055
 _THICKEST_BAR = 0.065
+_OVER = 0.35  # level, from a floor's edge to the rungs that stand in the way onto it
+_STEPPED_OVER = 0.2  # above that floor
+_IN_HAND = 1.3  # and the highest that someone on it holds
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,6 +54,15 @@ class Holds:
         if (hold, front) not in self._lips:
             self._lips[hold, front] = self._feel(self.points[hold], normal if front else -normal)
         return self._lips[hold, front]
+
+    def over(self, edge: Array) -> Array:
+        """The holds that go on above a floor's edge, from the lowest up, if they are too high to step over."""
+        offsets = self.points - edge
+        found = np.flatnonzero(
+            (np.abs(flattened(offsets)) < _OVER) & (offsets[:, 2] > 0.1) & (offsets[:, 2] < _IN_HAND)
+        )
+        found = found[np.argsort(offsets[found, 2])]
+        return found if offsets[found, 2].max(initial=0) > _STEPPED_OVER else found[:0]
 
     def across(self, point: Array) -> complex:
         """Across the wall or the bar: the direction in which the upright faces round it line up best."""

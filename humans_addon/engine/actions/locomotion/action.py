@@ -41,6 +41,7 @@ class Locomotion:
     """Commands are obeyed at `now`, the tick at which `next_command` has stopped."""
 
     name = "walk"
+    limbs = ()
 
     def __init__(self, context: Context, director: Director, steps_before: int = 0) -> None:
         self.context = context

@@ -9,6 +9,7 @@ from ...maths.arrays import Array
 from ...maths.signals import ease
 from ...motion import Event, Motion, Notice
 from ...motion.editing import sampled, within
+from ...solve.figure import LIMBS
 from ..locomotion.action import Locomotion
 from .playing.joins import blended
 from .playing.motion import motion_of
@@ -30,6 +31,10 @@ class Crossing:
     @property
     def name(self) -> str:
         return self.performance.score.stances[1].gait
+
+    @property
+    def limbs(self) -> list[str]:
+        return [name for limb, name in enumerate(LIMBS) if self.performance.score.holding(limb)]
 
     def sample(self, times: Array, since: float) -> Motion:
         motion = motion_of(self.performance, times, self.start)

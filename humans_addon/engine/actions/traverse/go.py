@@ -145,7 +145,9 @@ def _cross(
             break
         moves = [move for move in crossing.performance.score.moves if move.start <= flaw.time <= move.end + 0.1]
         site.awkward += tuple((move.limb, grasp) for move in moves for grasp in (move.old, move.new))
-        stances = cross_again(site, stances)
+        if (other := cross_again(site, stances)) is stances:
+            break
+        stances = other
     flaw, crossing = min(tries, key=lambda attempt: attempt[0].size)
     if flaw.size > _IMPOSSIBLE:
         near = site.solids.object_at(flaw.hips, site.ground.body.leg)

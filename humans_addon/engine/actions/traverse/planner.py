@@ -29,7 +29,8 @@ DUCKED = 0.76  # of the body's height: the lowest ceiling that it walks under
 _SPHERE_ROOM = 0.04  # metres beyond the largest sphere, up to which distances are known
 _PLACED = 0.2  # metres: a hold of the user's stands for any that is found this close to it
 _MOST_FOUND = 300  # holds, of which those nearest to the way are kept
-_SAME_PLACE = 0.8  # metres between the ends of two tries at one obstacle
+_SAME_PLACE = 1.3  # metres between the ends of two tries at one obstacle
+_AT_HAND = 0.8  # metres from the body to the floor that it starts on
 
 
 def survey(body: Body, world: World, ends: Array, seed: int, tick: Callable[[], None]) -> Site:
@@ -81,7 +82,7 @@ def find_way(site: Site, start: Array, yaw: float, goal: Array, budget: Budget |
 
 def _first_spot(site: Site, start: Array) -> int:
     """A body may stand closer to a wall or a brink than it would walk."""
-    spots = site.floors.near(start, _SAME_PLACE)
+    spots = site.floors.near(start, _AT_HAND)
     spots = spots[site.field.standing[spots] & np.isfinite(site.field.values[spots])]
     if not len(spots):
         cause = Cause("it has no floor or no room to stand; start it elsewhere")

@@ -5,13 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from ....maths.arrays import Array, length, vectors
+from ....maths.arrays import Array, length
 from ....maths.plane import ahead, bearing, flat, flattened, raised
 from ....navigation.ways import CLIMB, EFFORT, WALK
 from ....scene.holds import Lip
 from ....solve.figure import FEET, HANDS, SIGN
 from ....solve.kinematics import Posed, aims_of
-from ....solve.stance import BEND, FREE, GRIP, HIPS, PALM, PITCH, YAW, Grasp, Stance, Z, hips_at
+from ....solve.stance import BEND, FREE, GRIP, HIPS, PALM, PITCH, Grasp, Stance, Z
 from ..site import Site
 from .walk import walkable
 
@@ -20,14 +20,8 @@ _LONG_MOVE = 0.6  # a limb gains nothing by going further
 _LEAD = 0.3  # it likes to end this far above its twin
 _SPAN = 1.35  # between the hands and the feet; whichever pair brings it back to this goes next
 _GAIN = 5.0  # the discomfort that a metre of progress is worth
-_HANDS_APART, _FEET_APART = 0.19, 0.11  # each from the middle
-_HAND_RISE = 0.85
-_LEANING = {PITCH: 0.7}
-_COMING_IN = np.linspace(-0.4, 0.2, 7)  # from the place over which the body tops out
-_HIPS_PASS = np.array([0.5, 0.75, 1.0])  # above the floor there
-_HIP_ROOM = 0.19
-_ROUND_THE_RAIL = 0.66  # aside, of a foot that steps past a ladder
-_STRAIN = 22.0  # a top-out with more discomfort waits for better footholds
+HANDS_APART, FEET_APART = 0.19, 0.11  # each from the middle
+HAND_RISE = 0.85
 
 
 def holds_in_reach(site: Site, stance: Stance) -> bool:
@@ -42,15 +36,6 @@ def far_side(site: Site, way: list[int]) -> int:
 
 def drop(site: Site, way: list[int]) -> float:
     return float(site.field.points[way[0], 2] - site.field.points[far_side(site, way), 2])
-
-
-def floor_in_reach(site: Site, stance: Stance) -> bool:
-    if any(stance.grasps[hand].kind == FREE for hand in HANDS):
-        return False
-    way = site.field.downhill(min((stance.grasps[foot].node for foot in FEET), key=site.field.values.item), 30.0)
-    spot = far_side(site, site.field.obstacle(way[0], 1.0)[1] if site.field.gaits[way[0]] == WALK else way)
-    offset = site.field.points[spot] - stance.pose[HIPS]
-    return bool(abs(flat(offset)) < 1.6 and offset[2] < -0.1)
 
 
 def mount(site: Site, stance: Stance, wander: bool) -> list[Stance]:
@@ -88,7 +73,7 @@ def move(site: Site, stance: Stance, wander: bool) -> list[Stance]:
                 options.append((appeal + site.random.normal(0, 0.4) - site.aversion(limb, grasp), limb, grasp))
     options.sort(key=lambda option: -option[0])
     for tried in (_spread(options)[first : first + _TRIED] for first in (0, _TRIED)):
-        settled = site.settled([_moved(site, stance, limb, grasp) for _, limb, grasp in tried])
+        settled = site.settled([with_grasp(site, stance, limb, grasp) for _, limb, grasp in tried])
         scores = [
             np.sqrt(option.discomfort) * 2 - appeal for option, (appeal, _, _) in zip(settled, tried, strict=True)
         ]
@@ -96,64 +81,6 @@ def move(site: Site, stance: Stance, wander: bool) -> list[Stance]:
             if scores[index] < np.inf and site.passable(stance, settled[index]):
                 return [settled[index]]
     return []
-
-
-def top_out(site: Site, stance: Stance, wander: bool) -> list[Stance]:
-    """One foot steps onto the floor, as a hand makes way for it. The body rises over it, and the other steps past."""
-    roots, options = Posed(site.figure, stance.pose, aims_of(stance.grasps)).roots, []
-    for lead in FEET:
-        for sole in _soles(site, stance, lead, roots[lead]):
-            if _nearer(site, sole, stance.grasps[lead]) and not _is_barred(site, sole, lead):
-                rear = stance.grasps[5 - lead]
-                # Only a step like a stair's, or one from the floor, is taken with no hand to hold on.
-                easy = sole.point[2] - rear.point[2] < 0.42 or rear.node < site.field.first[CLIMB]
-                for freed in ((), (lead - 2,), HANDS)[: 2 + easy]:
-                    hands = {hand: site.arms(0.45, -0.75)[hand] for hand in freed}
-                    step = _moved(site, stance, lead, sole).after(
-                        {lead: sole} | hands, passing=True, wish=_LEANING if freed == HANDS else {}
-                    )
-                    options.append((3.0 * len(freed) ** 2 + 2 * site.aversion(lead, sole), step))
-    steps = site.settled([step for _, step in options])
-    costs = [step.discomfort + cost + site.random.uniform(0, 3) for step, (cost, _) in zip(steps, options, strict=True)]
-    for index in np.argsort(costs)[:3]:
-        if (
-            steps[index].discomfort + options[index][0] < _STRAIN
-            and site.passable(stance, steps[index])
-            and (rest := _stand_up(site, steps[index]))
-        ):
-            return [replace(steps[index], seconds=1.1), *rest]
-    return []
-
-
-def _nearer(site: Site, new: Grasp, old: Grasp) -> bool:
-    return bool(site.field.values[new.node] < site.field.values[old.node] - 0.5)
-
-
-def _stand_up(site: Site, stance: Stance) -> list[Stance]:
-    lead = stance.moved[0]
-    ball, yaw, figure = stance.grasps[lead].at, stance.grasps[lead].yaw, site.figure
-    middle = flat(ball) - 1j * ahead(yaw) * SIGN[lead] * _FEET_APART
-    ways = 0.3 * np.exp(1j * np.array([0, 0.7, -0.7, 1.4, -1.4]))
-    places = middle + ahead(yaw) * np.concatenate([0.6 * ways[:1], ways, 1.5 * ways])
-    stand = next(filter(None, (site.standing(place, ball[2], yaw) for place in places)), None)
-    if stand is None or stand.potential == np.inf:
-        return []
-    low = raised((middle + flat(stand.place)) / 2 - 0.15 * ahead(yaw), ball[2] + 0.82 * figure.hips[2])
-    climb = low[2] - stance.pose[Z]
-    changes = {5 - lead: stand.grasps[5 - lead]} | site.arms(0.3, -0.85)
-    wish, midway = hips_at(low) | {YAW: yaw, PITCH: 0.55}, {Z: 0.3 * climb}
-    rising = stance.after(
-        changes, wish=wish, midway=midway, seconds=0.95 + 0.6 * max(climb, 0), passing=True, gait=WALK
-    )
-    found = site.all_settled([rising])
-    return [replace(found[0], gait=CLIMB), replace(stand, seconds=0.65)] if found else []
-
-
-def _is_barred(site: Site, sole: Grasp, lead: int) -> bool:
-    """Whether rungs go on above the floor, where the hips would come in over a foot on this sole."""
-    way = flat(sole.at) + ahead(sole.yaw) * (_COMING_IN - 1j * SIGN[lead] * _FEET_APART)
-    points = vectors(way.real[:, None], way.imag[:, None], sole.point[2] + _HIPS_PASS)
-    return bool(site.solids.gap(points, _HIP_ROOM).min() < _HIP_ROOM)
 
 
 def _spread(options: list[tuple[float, int, Grasp]]) -> list[tuple[float, int, Grasp]]:
@@ -169,17 +96,17 @@ def _holds(site: Site, stance: Stance, limb: int, root: Array) -> Iterator[Grasp
     offsets = holds.points - root
     fits = (holds.for_hands if hand else holds.for_feet) & (length(offsets) < site.figure.lengths[limb] + 0.45)
     fits &= offsets[:, 2] > -0.55 if hand else offsets[:, 2] < -0.1
-    near = site.beside(stance, limb, _HANDS_APART if hand else _FEET_APART)
+    near = site.beside(stance, limb, HANDS_APART if hand else FEET_APART)
     for hold in np.flatnonzero(fits).tolist():
         lip, node = holds.lip(hold, stance.yaw), site.field.first[CLIMB] + hold
         yield (
-            site.grip(limb, lip, near, stance.yaw, node, _HAND_RISE)
+            site.grip(limb, lip, near, stance.yaw, node, HAND_RISE)
             if hand
             else site.toehold(lip, near, stance.yaw, node)
         )
 
 
-def _edge(site: Site, stance: Stance, limb: int, aside: float, low: float, high: float) -> Array | None:
+def edge_ahead(site: Site, stance: Stance, limb: int, aside: float, low: float, high: float) -> Array | None:
     """Where a floor between those heights begins, straight ahead and that far to a limb's side."""
     line = flat(site.beside(stance, limb, aside)) + ahead(stance.yaw) * np.arange(0, 1.3, 0.01)
     heights = site.solids.floor(line, high)
@@ -191,24 +118,21 @@ def _edge(site: Site, stance: Stance, limb: int, aside: float, low: float, high:
 
 def _ledge(site: Site, stance: Stance, limb: int, root: Array) -> Iterator[Grasp]:
     """A hand hooks over the edge of a floor that is high, and presses on one that is low."""
-    if limb in FEET or (edge := _edge(site, stance, limb, _HANDS_APART + 0.04, root[2] - 1.1, root[2] + 0.7)) is None:
+    if (
+        limb in FEET
+        or (edge := edge_ahead(site, stance, limb, HANDS_APART + 0.04, root[2] - 1.1, root[2] + 0.7)) is None
+    ):
+        return
+    if len(site.holds.over(edge)):  # the rungs go on, and the hands with them
         return
     under = np.array(
         [[raised(back * ahead(stance.yaw), low) for back in np.arange(0.1, 0.24, 0.02)] for low in (0, 0.35)]
     )
     palms = [site.palm(limb, flat(edge) + depth * ahead(stance.yaw), edge[2], stance.yaw) for depth in (0.09, 0.22)]
     if palms[0] and edge[2] > root[2] and np.isinf(site.solids.cast(*(edge - under))).all():
-        yield site.grip(limb, Lip(edge, stance.yaw, radius=0.0), edge, stance.yaw, palms[0].node, _HAND_RISE)
+        yield site.grip(limb, Lip(edge, stance.yaw, radius=0.0), edge, stance.yaw, palms[0].node, HAND_RISE)
     if edge[2] < root[2] - 0.05:  # the heel of the hand stays up, so that the wrist clears the edge
         yield from (replace(palm, pitch=palm.pitch + 0.25) for palm in palms if palm)
-
-
-def _soles(site: Site, stance: Stance, limb: int, root: Array) -> Iterator[Grasp]:
-    """Just past the edge of a floor ahead, or on a lower one to the side."""
-    for aside, high in ((_FEET_APART, 0.0), (0.22, 0.0), (0.5, -0.45), (_ROUND_THE_RAIL, -0.45)):
-        if (edge := _edge(site, stance, limb, aside, root[2] - 1.05, root[2] + high)) is not None:
-            places = flat(edge) + ahead(stance.yaw) * np.array([0.07, 0.2])[: 1 + (aside != 0.22)]
-            yield from filter(None, (site.sole(place, edge[2], stance.yaw) for place in places))
 
 
 def _has_room(stance: Stance, limb: int, grasp: Grasp) -> bool:
@@ -245,7 +169,7 @@ def _appeal(site: Site, stance: Stance, limb: int, grasp: Grasp, root: Array, wa
     return _GAIN * min(gain, _LONG_MOVE) + rhythm - 9 * passing - 5 * aside
 
 
-def _moved(site: Site, stance: Stance, limb: int, grasp: Grasp) -> Stance:
+def with_grasp(site: Site, stance: Stance, limb: int, grasp: Grasp) -> Stance:
     """With a first guess at its pose."""
     moved, pose = stance.after({limb: grasp}, gait=CLIMB), stance.pose.copy()
     held = [other for other in moved.grasps if other.kind != FREE]

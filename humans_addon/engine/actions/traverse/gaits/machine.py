@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from ....navigation.ways import CLIMB, CRAWL, SWING, WALK
 from ....solve.stance import Stance
 from ..site import Site
-from . import climb, crawl, swing, walk
+from . import climb, crawl, swing, top_out, walk
 
 # The stances that follow one, or none where the recipe fails. Told to wander, it ignores the potential.
 Recipe = Callable[[Site, Stance, bool], list[Stance]]
@@ -33,7 +33,7 @@ EDGES = (
     Edge(CRAWL, CRAWL, 0, always, crawl.creep),
     Edge(CRAWL, WALK, 4, crawl.headroom, crawl.rise),
     Edge(CLIMB, CLIMB, 0, always, climb.move),
-    Edge(CLIMB, WALK, 4, climb.floor_in_reach, climb.top_out),
+    Edge(CLIMB, WALK, 4, top_out.floor_in_reach, top_out.top_out),
     Edge(SWING, SWING, 0, always, swing.swing),
     Edge(SWING, WALK, 4, swing.footing_below, swing.alight),
 )

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ....maths.arrays import UP, Array, length
+from ....maths.arrays import UP, Array, length, vectors
 from ....maths.plane import ahead, flat, raised
 from ....maths.signals import ease, ramp
 from ....solve.figure import FEET, HANDS, SIGN
@@ -15,6 +15,7 @@ from ....solve.stance import FREE, GRIP, HIPS, KNEE, PALM, SIZE, SOLE, STANCE_SI
 
 _SKIM = 0.012
 _TRAILING = np.array([-0.05, 0, -0.92])  # a leg that has just left the floor
+_PAST_A_RAIL = 0.35  # metres to the side
 _PAUSE = 0.03  # seconds between one limb's landing and the next one's lift
 
 
@@ -32,10 +33,12 @@ class Arc(NamedTuple):
     up: float = 0.0
     wait: float = 0.0  # the share of its time before a rising limb starts across
     room: float = 0.0  # how far the hips give way to it
+    sideways: bool = False  # it backs out, crosses to the side, and only then goes in: so it passes a rail
 
 
 def _arcs(*choices: tuple[float, ...]) -> list[Arc]:
-    return [Arc(*choice) for choice in product(*choices)]
+    """Every combination of these values for its first fields."""
+    return [Arc(*choice) for choice in product(*choices)]  # type: ignore[arg-type]
 
 
 @dataclass(eq=False)
@@ -52,6 +55,11 @@ class Move:
     def lets_go(self) -> bool:
         """It does not where only a knee goes down or comes up."""
         return self.old.kind == FREE or self.old.point != self.new.point
+
+    @property
+    def _passes_a_rail(self) -> bool:
+        aside = abs((flat(self.new.at - self.old.at) / ahead(self.yaw)).imag)
+        return aside > _PAST_A_RAIL
 
     def arcs(self) -> list[Arc]:
         """Those worth trying, the most natural first."""
@@ -73,6 +81,9 @@ class Move:
             return _arcs((0.03, 0.12), (-0.2, -0.12, 0.03), (0.1,))
         if kinds == {KNEE}:
             return _arcs((0,), (0.06, 0.1))
+        if kinds == {SOLE} and self._passes_a_rail:
+            round_it = _arcs((0.2, 0.28), (0.08, 0.16), (0,), (0, 0.1))
+            return [*_arcs((0.11,), (0.14,), (0.42,)), *(arc._replace(sideways=True) for arc in round_it)]
         if rise < 0.1:
             return _arcs((0, 0.1, 0.18), (0.06, 0.12))
         if PALM in kinds:
@@ -102,7 +113,7 @@ class Move:
             aims[:, KNEE_POINT] += _SKIM * bump(share)[:, None] * UP
         if not self.lets_go:
             return aims
-        back, up, wait, _ = self.arc
+        back, up, wait, _, sideways = self.arc
         # It backs out of its hold before it passes the next one, and goes in again last.
         out = _flat_ease(share / 0.4) * _flat_ease((1 - share) / 0.4) * ease(share / 0.12) * ease((1 - share) / 0.12)
         aims[:, LIFT] = out[:, None] * raised(-back * ahead(self.yaw), 0) + bump(share)[:, None] * UP * up
@@ -119,6 +130,11 @@ class Move:
         if abs(way[2]) < 0.1:
             early, late = ease(share), ease((share - wait) / (1 - 2 * wait))
         aims[:, POINT] = old[POINT] + way * np.stack([late, late, early], axis=1)
+        if sideways:
+            seen = flat(way) / ahead(self.yaw)
+            inward = ease(2.5 * share - 1.5) if seen.real > 0 else ease(2.5 * share)
+            level = (seen.real * inward + 1j * seen.imag * _flat_ease(1.8 * share - 0.4)) * ahead(self.yaw)
+            aims[:, POINT] = old[POINT] + vectors(level.real, level.imag, way[2] * early)
         return aims
 
 

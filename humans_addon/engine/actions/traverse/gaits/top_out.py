@@ -1,0 +1,145 @@
+"""From the last holds onto the floor above: straight over its edge, or round the side of a ladder that goes on."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import product
+
+import numpy as np
+
+from ....maths.arrays import Array, length
+from ....maths.plane import ahead, flat, raised
+from ....navigation.ways import CLIMB, WALK
+from ....solve.figure import FEET, HANDS, SIGN
+from ....solve.kinematics import Posed, aims_of
+from ....solve.stance import FREE, HIPS, PITCH, YAW, Grasp, Stance, Z, hips_at
+from ..potential import WHOLE_WAY
+from ..site import Site
+from .climb import FEET_APART, HAND_RISE, edge_ahead, far_side, with_grasp
+
+# Metres and seconds, on the standard body.
+_IN_REACH = 1.6  # from the hips to where the body will stand
+_LOWEST_STEP = 1.05  # below a hip
+_LOOKS = (FEET_APART, 0.0), (0.22, 0.0), (0.5, -0.45)  # for a floor: how far aside, and at most how high from the hip
+_ONTO = np.array([0.07, 0.2])  # past its edge, where the ball of a foot goes
+_STAIR = 0.42  # the highest step that needs no hand
+_LEANING = {PITCH: 0.7}
+_STRAIN = 22.0  # a top-out with more discomfort waits for better footholds
+_LETTING_GO = 3.0  # the discomfort of one free hand; two have four times as much
+_TRIED = 3
+_STEPPING = 1.1
+_ROUND = np.array([0.63, 0.7])  # from the middle of a ladder to the foot that steps past it
+_BEHIND = 0.3  # the hips, from the rungs, as they pass the rail
+_HAND_WIDTH = 0.13
+_PASSING = 1.2
+
+
+def floor_in_reach(site: Site, stance: Stance) -> bool:
+    if any(stance.grasps[hand].kind == FREE for hand in HANDS):
+        return False
+    field = site.field
+    way = field.downhill(min((stance.grasps[foot].node for foot in FEET), key=field.values.item), WHOLE_WAY)
+    spot = far_side(site, field.obstacle(way[0], 1.0)[1] if field.gaits[way[0]] == WALK else way)
+    offset = field.points[spot] - stance.pose[HIPS]
+    return bool(abs(flat(offset)) < _IN_REACH and offset[2] < -0.1)
+
+
+def top_out(site: Site, stance: Stance, wander: bool) -> list[Stance]:
+    """One foot steps onto the floor, as a hand makes way for it. The body rises over it, and the other steps past."""
+    roots = Posed(site.figure, stance.pose, aims_of(stance.grasps)).roots
+    edge = edge_ahead(site, stance, FEET[0], 0.0, roots[2, 2] - _LOWEST_STEP, roots[2, 2])
+    if edge is not None and len(site.holds.over(edge)):
+        return _step_round(site, stance, edge)
+    options = [option for lead in FEET for option in _first_steps(site, stance, lead, roots[lead])]
+    steps = site.settled([step for _, step in options])
+    strains = [step.discomfort + cost for step, (cost, _) in zip(steps, options, strict=True)]
+    for index in np.argsort([strain + site.random.uniform(0, 3) for strain in strains])[:_TRIED]:
+        if strains[index] < _STRAIN and site.passable(stance, steps[index]) and (rest := _stand_up(site, steps[index])):
+            return [replace(steps[index], seconds=_STEPPING), *rest]
+    return []
+
+
+def _first_steps(site: Site, stance: Stance, lead: int, hip: Array) -> Iterator[tuple[float, Stance]]:
+    """Each with what it costs beyond its discomfort."""
+    rear = stance.grasps[lead ^ 1]
+    for sole in _soles(site, stance, lead, hip):
+        if site.field.values[sole.node] >= site.field.values[stance.grasps[lead].node] - 0.5:
+            continue
+        # Only a step like a stair's, or one from the floor, is taken with no hand to hold on.
+        easy = sole.point[2] - rear.point[2] < _STAIR or rear.node < site.field.first[CLIMB]
+        for freed in ((), (lead - 2,), HANDS)[: 2 + easy]:
+            hands = {hand: site.arms(0.45, -0.75)[hand] for hand in freed}
+            wish = _LEANING if freed == HANDS else {}
+            step = with_grasp(site, stance, lead, sole).after({lead: sole} | hands, passing=True, wish=wish)
+            yield _LETTING_GO * len(freed) ** 2 + 2 * site.aversion(lead, sole), step
+
+
+def _soles(site: Site, stance: Stance, limb: int, hip: Array) -> Iterator[Grasp]:
+    """Just past the edge of a floor ahead, or on a lower one to the side."""
+    for look, (aside, high) in enumerate(_LOOKS):
+        if (edge := edge_ahead(site, stance, limb, aside, hip[2] - _LOWEST_STEP, hip[2] + high)) is not None:
+            places = flat(edge) + ahead(stance.yaw) * _ONTO[: 1 if look == 1 else 2]
+            yield from filter(None, (site.sole(place, edge[2], stance.yaw) for place in places))
+
+
+def _step_round(site: Site, stance: Stance, edge: Array) -> list[Stance]:
+    """The most comfortable way past either rail, once the feet are near the floor's height."""
+    if min(stance.grasps[foot].point[2] for foot in FEET) < edge[2] - _STAIR:
+        return []
+    options = [keys for lead in FEET for keys in _ways_round(site, stance, edge, lead)]
+    settled = iter(site.settled([key for keys in options for key in keys]))
+    options = [[next(settled) for _ in keys] for keys in options]
+    costs = [sum(key.discomfort for key in keys) + _awkwardness(site, keys[-1]) for keys in options]
+    for index in np.argsort(costs)[:_TRIED]:
+        if costs[index] < np.inf and (rest := _stand_up(site, options[index][-1])):
+            return [*options[index], *rest]
+    return []
+
+
+def _awkwardness(site: Site, stance: Stance) -> float:
+    return 3 * sum(site.aversion(*pair) for pair in enumerate(stance.grasps)) + site.random.uniform(0, 3)
+
+
+def _ways_round(site: Site, stance: Stance, edge: Array, lead: int) -> Iterator[list[Stance]]:
+    """One hand takes the far end of a rung. A foot steps past that rail, and the body follows behind the ladder."""
+    outer = lead - 2
+    inner = outer ^ 1
+    forward = ahead(stance.yaw)
+    outward = 1j * forward * SIGN[lead]
+    for aside, hold in product(_ROUND, site.holds.over(edge).tolist()):
+        middle = flat(edge) + outward * (flat(site.holds.points[hold] - edge) / outward).real
+        places = middle + (aside - np.array([0, 2 * FEET_APART])) * outward + _ONTO[0] * forward
+        sole, second = (site.sole(place, edge[2], stance.yaw) for place in places)
+        if sole is None or second is None or site.field.values[sole.node] == np.inf:
+            continue
+        lip = site.holds.lip(hold, stance.yaw)
+        grip = site.grip(inner, lip, sole.at, stance.yaw, site.field.first[CLIMB] + hold, HAND_RISE)
+        if length(grip.at - stance.grasps[outer].at) < _HAND_WIDTH:
+            grip = site.grip(inner, lip, grip.at - raised(_HAND_WIDTH * outward, 0), stance.yaw, grip.node, HAND_RISE)
+        behind = (flat(grip.at - sole.at) / forward).real - _BEHIND
+        hips = raised(flat(sole.at) + behind * forward - FEET_APART * outward, edge[2] + 0.8 * site.figure.hips[2])
+        holding = stance.after({inner: grip}, passing=True)
+        free = {outer: site.arms(0.3, -0.8)[outer]}
+        stepping = with_grasp(site, holding, lead, sole).after(free, seconds=_STEPPING, passing=True)
+        wish = hips_at(hips) | {YAW: stance.yaw, PITCH: 0.35}
+        past = stepping.after({lead ^ 1: second}, wish=wish, seconds=_PASSING, passing=True)
+        yield [holding, stepping, replace(past, moved=(lead,))]
+
+
+def _stand_up(site: Site, stance: Stance) -> list[Stance]:
+    lead = stance.moved[0]
+    ball, yaw, figure = stance.grasps[lead].at, stance.grasps[lead].yaw, site.figure
+    middle = flat(ball) - 1j * ahead(yaw) * SIGN[lead] * FEET_APART
+    ways = 0.3 * np.exp(1j * np.array([0, 0.7, -0.7, 1.4, -1.4]))
+    places = middle + ahead(yaw) * np.concatenate([0.6 * ways[:1], ways, 1.5 * ways])
+    stand = next(filter(None, (site.standing(place, ball[2], yaw) for place in places)), None)
+    if stand is None or stand.potential == np.inf:
+        return []
+    low = raised((middle + flat(stand.place)) / 2 - 0.15 * ahead(yaw), ball[2] + 0.82 * figure.hips[2])
+    climb = low[2] - stance.pose[Z]
+    changes = {lead ^ 1: stand.grasps[lead ^ 1]} | site.arms(0.3, -0.85)
+    wish, midway = hips_at(low) | {YAW: yaw, PITCH: 0.55}, {Z: 0.3 * climb}
+    rising = stance.after(
+        changes, wish=wish, midway=midway, seconds=0.95 + 0.6 * max(climb, 0), passing=True, gait=WALK
+    )
+    found = site.all_settled([rising])
+    return [replace(found[0], gait=CLIMB), replace(stand, seconds=0.65)] if found else []
