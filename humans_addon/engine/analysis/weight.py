@@ -18,6 +18,7 @@ from ..body.mass import GRAVITY, SHARES, centre_of_mass, point_masses
 from ..maths import quaternion
 from ..maths.arrays import FORWARD, UP, Array, cross, dot, length, unit
 from ..maths.nnls import nnls
+from ..maths.signals import ramp
 from .clip import Clip
 from .readings import Reading, peak
 from .signals import gaussian, nearby_peak, padded, spans
@@ -73,7 +74,7 @@ class Weight:
 
     def readings(self) -> Iterator[Reading]:
         clip = self.clip
-        if clip.times[-1] <= 8 * SMOOTHING or clip.fps * SMOOTHING < 0.5:
+        if not self._is_measurable:
             return
         yield peak("unsupported", "body", _averaged(self.remainder, clip.fps))
         for first, stop in spans(~np.any([support.down for support in self.supports], axis=0)):
@@ -81,23 +82,42 @@ class Weight:
                 falling = -2 * np.polyfit(clip.times[: stop - first], self.centre[first:stop, 2], 2)[0]
                 yield Reading("flight_g", "body", first, falling / GRAVITY)
 
-    def rough_peak(self) -> float:
-        """At least the peak of what is unsupported, and far quicker: all the force acts at one point under the feet."""
-        clip, sigma = self.clip, SMOOTHING * self.clip.fps
-        centre, wrench = self._wrench(sigma)
-        force, moment = wrench[:, :3], wrench[:, 3:] * clip.body.leg
-        left, right = (support.corners - centre[:, None] for support in self.supports[:2])
+    def excess(self, limit: float) -> Reading | None:
+        """The peak of what is unsupported, if that is over the limit. Only where it might be are the forces found."""
+        if not self._is_measurable:
+            return None
+        fps, remainder = self.clip.fps, self._upper_bound()
+        doubtful = np.flatnonzero(nearby_peak(_averaged(remainder, fps) > limit, round(WINDOW * fps)))
+        if len(doubtful):
+            frames = doubtful[:: self._step]
+            remainder[doubtful] = np.interp(doubtful, frames, self._solve(frames)[1])
+        found = peak("unsupported", "body", _averaged(_without_ends(remainder, SMOOTHING * fps), fps))
+        return found if found.value > limit else None
+
+    def _upper_bound(self) -> Array:
+        """On `remainder`, and far quicker: all the force acts at one place, along the soles or between them."""
+        sigma, leg = SMOOTHING * self.clip.fps, self.clip.body.leg
+        centre, wrench = self._wrench
+        force, moment = wrench[:, :3], wrench[:, 3:] * leg
+        left, right = (_middle_line(support.corners) - centre for support in self.supports[:2])
         on_left, on_right = (nearby_peak(support.down, round(2 * sigma)) for support in self.supports[:2])
-        left, right = np.where(on_left[:, None, None], left, right), np.where(on_right[:, None, None], right, left)
-        heels, tips = (np.stack([left[:, ends].mean(1), right[:, ends].mean(1)]) for ends in ([0, 1], [2, 3]))
-        starts, ends = np.concatenate([heels, heels[:1], tips[:1]]), np.concatenate([tips, tips[1:], heels[1:]])
+        left, right = np.where(on_left[:, None], left, right), np.where(on_right[:, None], right, left)
+        starts, ends = np.stack([left[0], right[0], left[0], left[1]]), np.stack([left[1], right[1], *right[::-1]])
         # The moment that is left is linear along each of those lines, so its least is that of a parabola.
         short, along = moment - cross(starts, force), cross(ends - starts, force)
-        share = np.clip(dot(short, along) / np.maximum(dot(along, along), 1e-12), 0, 1)
-        turning = length(short - share[..., None] * along).min(0) / clip.body.leg
-        slipping = np.maximum(length(force * [1, 1, 0]) - _LEAST_FRICTION * force[:, 2], 0)
-        remainder = np.where(on_left | on_right, np.hypot(turning, slipping), np.sqrt((wrench**2).sum(1)))
-        return float(_averaged(_without_ends(remainder, sigma), clip.fps).max())
+        share = ramp(dot(short, along) / np.maximum(dot(along, along), 1e-12))
+        turning = length(short - share[..., None] * along).min(0) - HALF_SOLE / self.clip.scale * force[:, 2]
+        slipping = length(force * [1, 1, 0]) - _LEAST_FRICTION * force[:, 2]
+        standing = np.hypot(np.maximum(turning, 0) / leg, np.maximum(slipping, 0))
+        return _without_ends(np.where(on_left | on_right, standing, np.sqrt((wrench**2).sum(1))), sigma)
+
+    @property
+    def _is_measurable(self) -> bool:
+        return self.clip.times[-1] > 8 * SMOOTHING and self.clip.fps * SMOOTHING >= 0.5
+
+    @property
+    def _step(self) -> int:
+        return max(round(self.clip.fps / RATE), 1)
 
     @cached_property
     def _masses(self) -> Array:
@@ -105,10 +125,21 @@ class Weight:
 
     @cached_property
     def _solved(self) -> tuple[dict[str, Array], Array]:
-        clip, count = self.clip, len(self.clip)
-        sigma = SMOOTHING * clip.fps
-        frames = np.arange(0, count, max(round(clip.fps / RATE), 1))
-        centre, wrench = (part[frames] for part in self._wrench(sigma))
+        count = len(self.clip)
+        frames = np.arange(0, count, self._step)
+        forces, remainder = self._solve(frames)
+
+        def every_frame(values: Array) -> Array:
+            return np.interp(np.arange(count), frames, values)
+
+        by_limb = zip(self.supports, forces, strict=True)
+        borne = {each.limb: np.stack([*map(every_frame, own.T)], axis=1) for each, own in by_limb}
+        return borne, _without_ends(every_frame(remainder), SMOOTHING * self.clip.fps)
+
+    def _solve(self, frames: Array) -> tuple[Array, Array]:
+        """`[supports, frames, 3]` forces, and what they leave."""
+        sigma = SMOOTHING * self.clip.fps
+        centre, wrench = (part[frames] for part in self._wrench)
         forces = np.zeros((len(self.supports), len(frames), 3))
         left = length(wrench[:, :3]) ** 2 + length(wrench[:, 3:]) ** 2
         bearing = np.array([nearby_peak(support.down, round(2 * sigma))[frames] for support in self.supports])
@@ -123,17 +154,12 @@ class Weight:
                 )
                 forces[np.ix_(limbs, rows)] = borne[..., :3]
                 left[rows] = np.square(wrench[rows] - borne.sum(0)).sum(1)
+        return forces, np.sqrt(left)
 
-        def every_frame(values: Array) -> Array:
-            return np.interp(np.arange(count), frames, values)
-
-        remainder = _without_ends(every_frame(np.sqrt(left)), sigma)
-        by_limb = zip(self.supports, forces, strict=True)
-        return {each.limb: np.stack([*map(every_frame, own.T)], axis=1) for each, own in by_limb}, remainder
-
-    def _wrench(self, sigma: float) -> tuple[Array, Array]:
+    @cached_property
+    def _wrench(self) -> tuple[Array, Array]:
         """The smoothed centre of mass, and `[frames, 6]` the force and the moment that the motion asks for."""
-        clip, masses = self.clip, gaussian(self._masses, sigma)
+        clip, masses = self.clip, gaussian(self._masses, SMOOTHING * self.clip.fps)
         pull = np.broadcast_to(UP, masses.shape)
         if len(clip) > 1:
             pull = pull + np.gradient(np.gradient(masses, axis=0), axis=0) * clip.fps**2 / GRAVITY
@@ -146,6 +172,13 @@ class Weight:
         arms = (support.corners[frames] - centre[:, None])[:, :, None] / self.clip.body.leg
         moments = cross(arms, support.ways)
         return np.concatenate([np.broadcast_to(support.ways, moments.shape), moments], -1).reshape(len(frames), -1, 6)
+
+
+def _middle_line(sole: Array) -> Array:
+    """`[heel or tip, frames, 3]`, each as far from its end as from the sole's sides."""
+    heel, tip = sole[:, :2].mean(1), sole[:, 2:].mean(1)
+    inward = unit(tip - heel) * length(sole[:, 0] - heel)[:, None]
+    return np.stack([heel + inward, tip - inward])
 
 
 def _without_ends(remainder: Array, sigma: float) -> Array:

@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from itertools import zip_longest
 
 from ..analysis.clip import Clip
+from ..body.skin import Skin
 from ..job.job import Job
 from ..motion import Event, Motion
 from ..scene.world import World
@@ -15,7 +16,6 @@ from .body import self_collisions
 from .feet import foot_faults
 from .finding import Finding
 from .scene import collisions
-from .skin import Skin
 from .weight import lack_of_support
 
 __all__ = ["Finding", "check", "check_motion", "notices_of"]

@@ -7,9 +7,10 @@ import numpy as np
 from ..analysis.clip import Clip
 from ..analysis.readings import limit_of
 from ..body.body import SIDES
+from ..body.skin import Skin
 from ..maths.arrays import Array
 from .finding import Finding, millimetres
-from .skin import Skin
+from .looks import every, posed
 
 MOST_SLIDE = 0.01  # metres a stance, on the standard leg
 _RATE = 30  # frames a second at which the skin is followed
@@ -26,22 +27,22 @@ def foot_faults(clip: Clip, skin: Skin) -> Iterator[Finding]:
         if len(points) and stances:
             points = points[np.argsort(body.skin[points, 2], kind="stable")[:_MOST_POINTS]]
             coarse = np.union1d(np.intersect1d(points, skin.outline), points[:1])
-            posed = skin.posed(clip, np.concatenate(stances), coarse)
+            places = posed(skin, clip, np.concatenate(stances), coarse)
             ends = np.cumsum([len(stance) for stance in stances])
-            yield from _slide(clip, skin, limb, points, stances, _creep(posed, ends))
-            yield from _hover(clip, skin, limb, points, stances, np.split(posed, ends[:-1]))
+            yield from _slide(clip, skin, limb, points, stances, _creep(places, ends))
+            yield from _hover(clip, skin, limb, points, stances, np.split(places, ends[:-1]))
 
 
 def _stances(clip: Clip, limb: str) -> list[Array]:
     """Each as its frames' indices."""
-    step = max(round(clip.fps / _RATE), 1)
+    step = every(clip, _RATE).step
     ends = np.array([(contact.start - 1e-6, contact.end + 1e-6) for contact in clip.contacts if contact.limb == limb])
     return [np.arange(first, stop, step) for first, stop in np.searchsorted(clip.times, ends) if stop > first]
 
 
-def _creep(posed: Array, ends: Array) -> Array:
+def _creep(places: Array, ends: Array) -> Array:
     """For each of the stances that end before these rows: how far the stillest point moves, summed over its frames."""
-    moves = np.diff(posed[..., 0], axis=0) ** 2 + np.diff(posed[..., 1], axis=0) ** 2
+    moves = np.diff(places[..., 0], axis=0) ** 2 + np.diff(places[..., 1], axis=0) ** 2
     summed = np.append(0, np.cumsum(np.sqrt(moves.min(1))))
     return summed[ends - 1] - summed[np.append(0, ends[:-1])]
 
@@ -52,10 +53,10 @@ def _slide(clip: Clip, skin: Skin, limb: str, points: Array, stances: list[Array
     for number in np.argsort(-coarse, kind="stable"):
         if coarse[number] <= worst:
             break
-        posed = skin.posed(clip, stances[number], points)
-        if (slide := _creep(posed, np.array([len(posed)]))[0]) > worst:
+        places = posed(skin, clip, stances[number], points)
+        if (slide := _creep(places, np.array([len(places)]))[0]) > worst:
             fault = f"begins a stance in which its skin slides {millimetres(slide)}"
-            worst, found = slide, Finding.of(clip, stances[number][0], "slide", limb, None, slide, posed[0, 0], fault)
+            worst, found = slide, Finding.of(clip, stances[number][0], "slide", limb, None, slide, places[0, 0], fault)
     yield from filter(None, [found])
 
 
@@ -68,7 +69,7 @@ def _hover(
         if gaps.max() > worst:
             row = gaps.argmax()
             between = (outline[row, :, None] + outline[row]).reshape(-1, 3) / 2  # a rung may lie between two corners
-            sole = np.concatenate([skin.posed(clip, frames[[row]], points)[0], between])
+            sole = np.concatenate([posed(skin, clip, frames[[row]], points)[0], between])
             if (gap := _gaps(clip, sole[None])[0]) > worst:
                 fault = f"should be down, but is {'over ' * (gap >= clip.body.leg / 4)}{millimetres(gap)} in the air"
                 worst, found = gap, Finding.of(clip, frames[row], "hover", limb, None, gap, sole[0], fault)

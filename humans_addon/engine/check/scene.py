@@ -10,11 +10,12 @@ import numpy as np
 
 from ..analysis.clip import Clip
 from ..analysis.readings import limit_of
+from ..body.skin import Skin
 from ..maths.arrays import Array
 from ..scene.ground import Ground
 from ..scene.solids import Solids
 from .finding import Finding, millimetres
-from .skin import Skin, worst_frames
+from .looks import every, posed, worst_frames
 
 ROUND_A_BAR = 0.04  # metres, on the standard leg, that fingers may sink into what they grasp
 _RATE = 30  # frames a second
@@ -43,27 +44,27 @@ Hit = tuple[int, str | None, float, int, Array]  # the joint, the object, the de
 
 def _in_the_floor(clip: Clip, skin: Skin) -> Iterator[Hit]:
     """The soles are followed on every frame. Any other limb is looked at where its joints are lowest."""
-    body, step = clip.body, max(round(clip.fps / _RATE), 1)
+    body, coarse = clip.body, np.arange(len(clip))[every(clip, _RATE)]
     feet = np.char.startswith(skin.limbs, "foot")
     lowest = clip.positions[:, ~feet, 2].min(1)
     on_feet = feet[body.skin_joints[skin.outline]]
     soles = skin.outline[on_feet & (body.skin[skin.outline, 2] < body.neutral[body.index("foot", "L"), 2])]
-    for frames, points in ((np.arange(0, len(clip), step), soles), (worst_frames(-lowest, _SUSPECTS), skin.outline)):
+    for frames, points in ((coarse, soles), (worst_frames(-lowest, _SUSPECTS), skin.outline)):
         if len(points):
-            posed = skin.posed(clip, frames, points)
-            for point, row in enumerate(posed[..., 2].argmin(0)):
-                if posed[row, point, 2] < 0:
-                    yield body.skin_joints[points[point]], None, -posed[row, point, 2], frames[row], posed[row, point]
+            places = posed(skin, clip, frames, points)
+            for point, row in enumerate(places[..., 2].argmin(0)):
+                if places[row, point, 2] < 0:
+                    yield body.skin_joints[points[point]], None, -places[row, point, 2], frames[row], places[row, point]
 
 
 def _in_solids(clip: Clip, skin: Skin, ground: Ground) -> Iterator[Hit]:
     body, solids = clip.body, ground.solids
     points = np.union1d(skin.outline, np.arange(0, len(body.skin), 1 + len(body.skin) // _SPREAD))
     owners = np.concatenate([body.skin_joints[points], np.arange(1, len(body.joints))])
-    every = np.arange(0, len(clip), max(round(clip.fps / _RATE), 1))
-    for frames in np.array_split(every, len(every) // _CHUNK + 1):
+    chosen = np.arange(len(clip))[every(clip, _RATE)]
+    for frames in np.array_split(chosen, len(chosen) // _CHUNK + 1):
         joints = clip.positions[frames]
-        ends = np.concatenate([skin.posed(clip, frames, points), joints[:, 1:]], axis=1)
+        ends = np.concatenate([posed(skin, clip, frames, points), joints[:, 1:]], axis=1)
         depths, faces = solids.penetration(_anchors(clip, joints, solids)[:, owners], ends)
         for point, row in enumerate(depths.argmax(0)):
             if depth := depths[row, point]:

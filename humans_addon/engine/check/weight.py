@@ -11,10 +11,7 @@ MOST_UNSUPPORTED = 0.12  # body weights, which people's hardest jumps reach in c
 
 def lack_of_support(clip: Clip) -> Iterator[Finding]:
     weight = Weight(clip)
-    if weight.rough_peak() <= MOST_UNSUPPORTED:
-        return
-    for reading in weight.readings():
-        if reading.figure == "unsupported" and reading.value > MOST_UNSUPPORTED:
-            fault = f"moves as if a wire held it, with {reading.value:.0%} of its weight"
-            place = weight.centre[reading.index]
-            yield Finding.of(clip, reading.index, "unsupported", "body", None, reading.value, place, fault)
+    if reading := weight.excess(MOST_UNSUPPORTED):
+        fault = f"moves as if a wire held it, with {reading.value:.0%} of its weight"
+        place = weight.centre[reading.index]
+        yield Finding.of(clip, reading.index, "unsupported", "body", None, reading.value, place, fault)

@@ -9,7 +9,8 @@ import numpy as np
 from ...maths.arrays import Array
 from ...maths.signals import ease
 from .plans.plan import Plan
-from .poses.posture import Posture, play
+from .poses.play import play
+from .poses.posture import Posture
 from .steps.footprints import Edit, edited
 from .steps.step import Step
 from .travel.travel import SMOOTHING

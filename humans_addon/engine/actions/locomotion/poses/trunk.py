@@ -57,7 +57,7 @@ def move_trunk(plan: Plan, travel: Travel, footing: Footing, stride: Stride) -> 
     push = blur(travel.acceleration / turn(travel.heading), 10) / GRAVITY
     onward = np.maximum(stride.speed, 0)
     lean = onward * (0.025 + 0.018 * stride.run) / (1 + 0.03 * onward) + 0.03 * stride.run + np.radians(gait.lean)
-    lean += 0.9 * gait.crouch + push.real * np.where(push.real > 0, 0.55, 0.35)
+    lean += 0.9 * gait.crouch + push.real * np.where(push.real > 0, 0.55, 0.5)
     room = _room(plan, travel)
     free = 0.3 + 0.7 * ramp((room.min(0) - 0.35) / 0.2)  # nobody rolls through a doorway
     rock, dip = _lurch(gait, stride) * free

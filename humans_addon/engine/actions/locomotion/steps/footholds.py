@@ -11,7 +11,9 @@ from .treads import Foothold
 from .walker import Walker
 
 WALK_TRACK, RUN_TRACK = 0.11, 0.075  # between the two ankles' lines
-MOST_ACROSS = 0.1  # past the body's middle; any further, and the other knee cannot get by
+BANKING, BRACING = 0.9, 0.25  # shares of the lean into a turn, and against a change of speed, that the feet provide
+MOST_OUTSIDE = 0.3  # metres beyond its track, for the outer foot in a turn
+MOST_ACROSS = 0.18  # and past the body's middle for the inner one; any further, and the other knee cannot get by
 MOST_AHEAD = 0.045  # metres that a walker's short foot lands further ahead; for the rest, it takes shorter steps
 USUAL_TIP, USUAL_HEEL = 0.2, 0.04
 MOST_OPEN, MOST_CLOSED = math.radians(100), math.radians(22)  # between the two feet
@@ -76,8 +78,8 @@ class Placer:
         under = 0.0 if self.walker.terrain.level else 0.14 * max(min(travel.at(travel.grade, time).real, 0), -0.65)
         ahead = self._ahead + self._running_ahead * run.real
         offset = complex(
-            ahead * velocity.real / (abs(velocity.real) + 0.3) - 0.025 * slow + under,
-            sign * max(track / 2 + min(-0.7 * sign * push.imag, MOST_ACROSS + 0.05), -MOST_ACROSS),
+            ahead * velocity.real / (abs(velocity.real) + 0.3) - 0.025 * slow + under - BRACING * run.real * push.real,
+            sign * max(track / 2 + min(-BANKING * sign * push.imag, MOST_OUTSIDE), -MOST_ACROSS),
         )
         yaw = heading.real + sign * (self._toe_out + abs(turn) * (0.2 + 0.3 * slow))
         return Foothold(travel.at(travel.place, time) + offset * facing, yaw)

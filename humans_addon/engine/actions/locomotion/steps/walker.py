@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+from ....body.skin import Skin, simplified
 from ..build import Build
 from ..travel.survey import Terrain
 from .treads import Treads
@@ -14,6 +15,11 @@ class Walker:
     terrain: Terrain
     seed: int = 0
     beat: tuple[float, float] | None = None  # a fixed step interval and stance share, for loops
+
+    @cached_property
+    def skin(self) -> Skin:
+        """Of a simplified body."""
+        return Skin(simplified(self.terrain.ground.body))
 
     @cached_property
     def treads(self) -> Treads:

@@ -1,0 +1,110 @@
+"""Keeps the arms out of the body and the scene.
+
+Wherever an arm would touch something, it is tried part of the way toward a few safe poses. The least change that frees
+it is then eased in ahead of time, and out afterwards.
+"""
+
+import math
+
+import numpy as np
+
+from ....body.body import SIDES
+from ....body.kinematics import absolute_rotations, joint_positions
+from ....maths.arrays import Array, unit
+from ....maths.signals import blur, erode
+from ....scene.ground import Ground
+from ..plans.plan import Plan
+from .arms import HANG
+from .hands import pose_arms
+from .rehearsal import Rehearsal
+
+# Metres on the standard leg.
+TOUCH = 0.002  # into the body's hulls
+AIR = 0.035  # to leave before a wall
+OPEN = math.radians(40)  # the spread that frees an arm from any body
+SHARES = np.array([0.15, 0.35, 0.65, 1.0])  # of the way to a safe pose
+EASING = 14  # ticks
+CHUNK = 24  # poses that are tried against the same triangles
+
+
+def with_room(plan: Plan, rehearsal: Rehearsal, arms: Array, lean: Array, care: Array) -> Array:
+    """The arms' angles, as `move_arms` has them. `care` says on each tick how far they may be changed."""
+    trial = _Trial(plan, rehearsal)
+    now = trial.depths(np.arange(len(rehearsal.rows)), rehearsal.rotations, rehearsal.positions)
+    if not len(bad := np.flatnonzero((now > 0).any(0))):
+        return arms
+    safe, ticks = _safe_poses(plan, arms, lean), rehearsal.rows[bad]
+    tried = arms[..., ticks] + SHARES[:, None, None, None] * (safe - arms)[:, None, ..., ticks]
+    depths = trial.of_angles(bad, tried)  # [safe poses, shares, side, bad poses]
+    needed = np.zeros((len(safe), *arms.shape[1:]))
+    needed[..., ticks] = _least_change(now[:, bad], depths)
+    for pose, share in zip(safe, blur(-erode(-needed, EASING), EASING) * care, strict=True):
+        arms = arms + share * (pose - arms)
+    return arms
+
+
+def _safe_poses(plan: Plan, arms: Array, lean: Array) -> Array:
+    """Hanging still, folded before the belly, and held out from the body."""
+    hanging, folded, out = poses = np.stack([arms] * 3)
+    spread = plan.build.arm_spread
+    for pose, angles in (
+        (hanging, (0.8 * lean - 0.04, spread + HANG, -0.12, 0.2)),
+        (folded, (0.8 * lean + 0.15, 0.6 * spread, -0.75, 1.45)),
+        (out, (0.8 * lean, spread + OPEN, 0.0, 0.35)),
+    ):
+        pose[:4] = np.stack(np.broadcast_arrays(*angles))[:, None]
+    return poses
+
+
+def _least_change(now: Array, depths: Array) -> Array:
+    """`[safe poses, side, poses]`: the share of one of them that frees the arm, or else that does the most good."""
+    before = np.concatenate([np.broadcast_to(now, depths[:, :1].shape), depths[:, :-1]], axis=1)
+    steps = np.diff(SHARES, prepend=0)[:, None, None]
+    shares = SHARES[:, None, None] - steps * np.minimum(depths, 0) / np.minimum(depths - np.maximum(before, 0), -1e-9)
+    costs = np.maximum(depths, 0) + 0.01 * SHARES[:, None, None] + 0.004 * np.array([0, 2, 0])[:, None, None, None]
+    best = costs.reshape(-1, *now.shape).argmin(0)
+    share = np.take_along_axis(shares.reshape(-1, *now.shape), best[None], 0)[0]
+    better = (now > 0) & (np.take_along_axis(depths.reshape(-1, *now.shape), best[None], 0)[0] < now)
+    return (best // len(SHARES) == np.arange(len(depths))[:, None, None]) * share * better
+
+
+class _Trial:
+    def __init__(self, plan: Plan, rehearsal: Rehearsal) -> None:
+        self._rehearsal, self._size = rehearsal, plan.build.size
+        self._ground: Ground = plan.walker.terrain.ground
+        skin = self._skin = rehearsal.skin
+        self._solid = [skin.solid_joints(("trunk", "head", f"thigh.{side}")) for side in SIDES]
+        self._probes = [skin.points((f"forearm.{side}", f"hand.{side}"), skin.outline) for side in SIDES]
+
+    def of_angles(self, poses: Array, angles: Array) -> Array:
+        """`depths` of some of the rehearsal's poses, each with `[..., angles, side, poses]` for its arms."""
+        rehearsal, body = self._rehearsal, self._skin.body
+        tries = math.prod(angles.shape[:-3])
+        which = poses.repeat(tries)
+        local = rehearsal.local[which]
+        flat = np.moveaxis(angles.reshape(tries, *angles.shape[-3:]), 0, -1).reshape(*angles.shape[-3:-1], -1)
+        pose_arms(body, flat, rehearsal.posture.breath[which], local)
+        rotations = absolute_rotations(body, local)
+        depths = self.depths(which, rotations, joint_positions(body, rehearsal.positions[which, 0], rotations))
+        return np.moveaxis(depths.reshape(2, len(poses), tries), -1, 0).reshape(*angles.shape[:-3], 2, len(poses))
+
+    def depths(self, poses: Array, rotations: Array, positions: Array) -> Array:
+        """`[side, poses]` how much too near each arm is to anything; negative where it is free."""
+        skin, found = self._skin, np.full((2, len(poses)), -AIR)
+        for row, (side, solid, probes) in enumerate(zip(SIDES, self._solid, self._probes, strict=True)):
+            if not len(probes):
+                continue
+            places = skin.posed(rotations, positions, probes)
+            if solid:
+                found[row] = skin.depths(rotations, positions, solid, places).max((1, 2)) / self._size - TOUCH
+            if not self._ground.level:
+                shoulder = positions[:, skin.body.index("upper_arm", side), None]
+                ends = places + AIR * self._size * unit(places - positions[:, :1])
+                beyond = self._beyond_walls(poses, np.broadcast_to(shoulder, ends.shape), ends) / self._size
+                found[row] = np.where(beyond > 0, np.maximum(found[row], beyond), found[row])
+        return found
+
+    def _beyond_walls(self, poses: Array, starts: Array, ends: Array) -> Array:
+        cuts = np.flatnonzero(np.diff(poses // CHUNK)) + 1
+        parts = zip(np.split(starts, cuts), np.split(ends, cuts), strict=True)
+        return np.concatenate([self._ground.solids.overshoot(*part).max(1) for part in parts])

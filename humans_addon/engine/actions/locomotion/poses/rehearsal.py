@@ -1,0 +1,40 @@
+"""A posture tried out on a simplified body, to find what must be mended before it is played."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ....body.kinematics import absolute_rotations, joint_positions
+from ....body.skin import Skin
+from ....maths.arrays import Array
+from ..plans.plan import Plan
+from ..units import RATE
+from . import feet
+from .pose import pose
+from .posture import Posture
+
+EVERY = 2  # ticks from one pose to the next
+
+
+@dataclass(frozen=True, eq=False)
+class Rehearsal:
+    """Poses are in the body's metres."""
+
+    skin: Skin
+    rows: Array  # the posture's ticks that are posed, by index
+    posture: Posture  # on those
+    footing: feet.Footing
+    local: Array
+    rotations: Array
+    positions: Array
+
+    @classmethod
+    def of(cls, plan: Plan, posture: Posture, first: int, wanted: Array) -> "Rehearsal":
+        """The same ticks are taken whichever is the `first`, so that a stream and a bake agree."""
+        skin = plan.walker.skin
+        rows = np.flatnonzero(wanted & ((first + np.arange(len(wanted))) % EVERY == 0))
+        posture = Posture.map(lambda signal: signal[..., rows], posture)
+        footing = feet.footing(plan.steps, (first + rows) / RATE, plan.walker.terrain.level)
+        pelvis, local = pose(skin.body, plan.build, posture, footing)
+        rotations = absolute_rotations(skin.body, local)
+        return cls(skin, rows, posture, footing, local, rotations, joint_positions(skin.body, pelvis, rotations))

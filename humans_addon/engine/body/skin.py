@@ -1,0 +1,132 @@
+"""The body's skin by limb: where its points are in a pose, and what lies inside it."""
+
+from collections.abc import Collection
+from dataclasses import replace
+from functools import cached_property
+from itertools import product
+
+import numpy as np
+
+from ..maths import quaternion
+from ..maths.arrays import UP, Array, unit, vectors
+from .body import BELOW, FINGERS, TWISTS, Body, Joint
+
+_LIMBS = {
+    **dict.fromkeys(("pelvis", "spine", "clavicle", "breast", "buttock"), "trunk"),
+    **dict.fromkeys(("neck", "head"), "head"),
+    **dict.fromkeys((*FINGERS, "palm"), "hand"),
+    **{twist: twist.removesuffix("_twist") for twist in TWISTS},
+    "toe": "foot",
+}
+_OUTWARD = unit(np.array([way for way in product((-1.0, 0.0, 1.0), repeat=3) if any(way)]))
+_TURNS = np.arange(16) * np.pi / 8
+_RING = vectors(np.cos(_TURNS), np.sin(_TURNS), 0.0)
+_NORMALS = unit(np.vstack([_RING, _RING[::2] + UP, _RING[::2] - UP, UP, -UP])).astype(np.float32)  # of a hull's faces
+_FEWEST = 8  # points that make a hull
+# In legs, for a rig without skin: each segment's radius at its joint and at its end.
+_ADULT = {"thigh": (0.1, 0.06), "upper_arm": (0.05, 0.045), "forearm": (0.045, 0.03), "hand": (0.03, 0.02)}
+_HAND = 0.19
+
+
+def limb_of(joint: Joint) -> str:
+    """What a user would call the part that a joint moves."""
+    name = _LIMBS.get(joint.segment, joint.segment)
+    return name if name in ("trunk", "head") else f"{name}.{joint.side}"
+
+
+class Skin:
+    """Points are given by their indices in the body's skin, and poses as `[frames, joints, ...]`."""
+
+    def __init__(self, body: Body) -> None:
+        self.body = body
+        self.limbs = np.array([limb_of(joint) for joint in body.joints])  # of each joint
+
+    def points(self, limbs: Collection[str], among: Array | None = None) -> Array:
+        among = np.arange(len(self.body.skin)) if among is None else among
+        return among[np.array([limb in limbs for limb in self.limbs])[self.body.skin_joints[among]]]
+
+    @cached_property
+    def by_joint(self) -> dict[int, Array]:
+        order = np.argsort(self.body.skin_joints, kind="stable")
+        joints, starts = np.unique(self.body.skin_joints[order], return_index=True)
+        return dict(zip(joints.tolist(), np.split(order, starts[1:]), strict=False))
+
+    @cached_property
+    def outline(self) -> Array:
+        """Each joint's outermost points, which would be the first to touch anything flat."""
+        reach = self.body.skin @ _OUTWARD.T
+        return np.unique(
+            np.concatenate([np.empty(0, int), *(own[reach[own].argmax(0)] for own in self.by_joint.values())])
+        )
+
+    def posed(self, rotations: Array, positions: Array, points: Array) -> Array:
+        """`[frames, points, 3]` by linear blend skinning, as one product of matrices."""
+        body, shares = self.body, self.body.skin_shares[points]
+        pulling = np.stack([body.skin_joints[points], body.skin_seconds[points]])
+        used, slots = np.unique(pulling, return_inverse=True)
+        weighted = np.zeros((len(points), len(used), 4))
+        for joints, slot, weights in zip(pulling, slots.reshape(2, -1), (1 - shares, shares), strict=True):
+            offsets = np.column_stack([body.skin[points] - body.neutral[joints], np.ones(len(points))])
+            weighted[np.arange(len(points)), slot] += weights[:, None] * offsets
+        moves = np.concatenate([quaternion.to_matrix(rotations[:, used]), positions[:, used, :, None]], axis=-1)
+        rows = moves.transpose(2, 0, 1, 3).reshape(3 * len(moves), 4 * len(used))
+        flat = rows @ weighted.reshape(len(points), 4 * len(used)).T
+        return np.moveaxis(flat.reshape(3, len(moves), len(points)), 0, -1)
+
+    def solid_joints(self, limbs: Collection[str]) -> list[int]:
+        """Those of the limbs that have a hull."""
+        return [joint for joint, own in self.by_joint.items() if self.limbs[joint] in limbs and len(own) >= _FEWEST]
+
+    def depths(self, rotations: Array, positions: Array, joints: list[int], places: Array) -> Array:
+        """`[frames, joints, places]` inside the convex hull, a k-DOP, of each joint's skin; negative outside."""
+        turns = quaternion.inverse(rotations[:, joints, None])
+        seen = quaternion.rotate(turns, places[:, None] - positions[:, joints, None]).astype(np.float32)
+        depths = np.empty(seen.shape[:-1], np.float32)
+        for row, joint in enumerate(joints):
+            reach = _NORMALS @ seen[:, row].reshape(-1, 3).T
+            depths[:, row] = np.subtract(self._hulls[joint][:, None], reach, out=reach).min(0).reshape(len(seen), -1)
+        return depths
+
+    @cached_property
+    def _hulls(self) -> dict[int, Array]:
+        body = self.body
+        reach = (body.skin - body.neutral[body.skin_joints]).astype(np.float32) @ _NORMALS.T
+        return {joint: reach[own].max(0) for joint, own in self.by_joint.items()}
+
+
+def simplified(body: Body) -> Body:
+    """Quicker to pose: without fingers and other details, whose skin goes rigidly with the joints that carry them.
+
+    A body without skin gets an adult's on its arms and thighs.
+    """
+    kept: list[int] = []
+    carriers: list[int] = []
+    for index, joint in enumerate(body.joints):
+        carriers.append(carriers[joint.parent] if joint.is_detail else len(kept))
+        kept += [] if joint.is_detail else [index]
+    joints = [body.joints[index] for index in kept]
+    skin, owners = (body.skin, body.skin_joints) if len(body.skin) else _guessed_skin(body)
+    return replace(
+        body,
+        joints=tuple(replace(joint, parent=carriers[joint.parent]) if joint.parent > 0 else joint for joint in joints),
+        neutral=body.neutral[kept],
+        straighten=body.straighten[kept],
+        skin=skin,
+        skin_joints=np.take(carriers, owners),
+        skin_seconds=np.take(carriers, owners),
+        skin_shares=np.zeros(len(skin)),
+    )
+
+
+def _guessed_skin(body: Body) -> tuple[Array, Array]:
+    rings, owners = [], []
+    for index, joint in enumerate(body.joints):
+        if joint.segment in _ADULT:
+            top = body.neutral[index]
+            below = body.chain(BELOW.get(joint.segment, ""), joint.side)
+            ends = top, body.neutral[below[0]] if below else top - _HAND * body.leg * UP
+            rings += [
+                end + radius * body.leg * _RING[::2] for end, radius in zip(ends, _ADULT[joint.segment], strict=True)
+            ]
+            owners += [index] * len(_RING)
+    return np.concatenate(rings), np.array(owners)
