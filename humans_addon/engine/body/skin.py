@@ -8,8 +8,9 @@ from itertools import product
 import numpy as np
 
 from ..maths import quaternion
-from ..maths.arrays import UP, Array, unit, vectors
-from .body import BELOW, FINGERS, TWISTS, Body, Joint
+from ..maths.arrays import FORWARD, UP, Array, unit, vectors
+from .body import BELOW, FINGERS, SIDES, TWISTS, Body, Joint
+from .clearance import MOST_SPREAD, curled
 
 _LIMBS = {
     **dict.fromkeys(("pelvis", "spine", "clavicle", "breast", "buttock"), "trunk"),
@@ -89,9 +90,21 @@ class Skin:
 
     @cached_property
     def _hulls(self) -> dict[int, Array]:
+        """A hull spans the air between the body and a cape, or a sword on its back. The arms are known to hang freely
+        at their spread, so it shrinks until they do."""
         body = self.body
         reach = (body.skin - body.neutral[body.skin_joints]).astype(np.float32) @ _NORMALS.T
-        return {joint: reach[own].max(0) for joint, own in self.by_joint.items()}
+        hulls = {joint: reach[own].max(0) for joint, own in self.by_joint.items()}
+        hanging = np.concatenate([self._hanging(side) for side in SIDES])
+        for joint in self.solid_joints(("trunk", "head")) if len(hanging) and body.arm_spread < MOST_SPREAD else ():
+            hulls[joint] -= max((hulls[joint] - (hanging - body.neutral[joint]) @ _NORMALS.T).min(1).max(), 0)
+        return hulls
+
+    def _hanging(self, side: str) -> Array:
+        body, shoulder = self.body, self.body.neutral[self.body.index("upper_arm", side)]
+        spread = quaternion.about(FORWARD, body.arm_spread if side == "L" else -body.arm_spread)
+        forearm = body.skin[self.points([f"forearm.{side}"], self.outline)]
+        return shoulder + quaternion.rotate(spread, forearm - shoulder)
 
 
 def simplified(body: Body) -> Body:
@@ -106,6 +119,11 @@ def simplified(body: Body) -> Body:
         kept += [] if joint.is_detail else [index]
     joints = [body.joints[index] for index in kept]
     skin, owners = (body.skin, body.skin_joints) if len(body.skin) else _guessed_skin(body)
+    skin, segments = skin.copy(), np.array([joint.part for joint in body.joints])[owners]
+    for side in SIDES:
+        fingers = np.isin(segments, [f"{finger}.{side}" for finger in FINGERS[1:]])
+        for knuckle in body.chain("middle", side)[:1]:
+            skin[fingers] = curled(skin[fingers], body.neutral[knuckle, 2], side)
     return replace(
         body,
         joints=tuple(replace(joint, parent=carriers[joint.parent]) if joint.parent > 0 else joint for joint in joints),

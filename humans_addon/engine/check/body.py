@@ -10,7 +10,7 @@ from ..body.skin import Skin
 from .finding import Finding, in_words, millimetres
 from .looks import every, posed, worst_frames
 
-DEEPEST = 0.03  # metres, on the standard leg: flesh and cloth give this much, and a hull is fuller than its skin
+DEEPEST = 0.017  # of the body's height: flesh and cloth give this much, and a hull is fuller than its skin
 _COARSE_RATE = 15  # frames a second
 _SUSPECTS = 12  # coarse frames on which each limb gets a close look
 
@@ -36,7 +36,7 @@ def _deepest(clip: Clip, skin: Skin, limbs: tuple[str, ...], others: tuple[str, 
     places = posed(skin, clip, frames, points)
     depths = skin.depths(clip.rotations[frames], clip.positions[frames], solid, places)
     row, hull, point = np.unravel_index(depths.argmax(), depths.shape)
-    if (depth := depths[row, hull, point]) * clip.scale > DEEPEST:
+    if (depth := depths[row, hull, point]) > DEEPEST * body.height:
         limb, other = str(skin.limbs[body.skin_joints[points[point]]]), str(skin.limbs[solid[hull]])
         fault = f"is {millimetres(depth)} inside the {in_words(other)}"
         yield Finding.of(clip, frames[row], "self_collision", limb, other, depth, places[row, point], fault)

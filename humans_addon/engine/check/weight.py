@@ -3,15 +3,17 @@
 from collections.abc import Iterator
 
 from ..analysis.clip import Clip
+from ..analysis.readings import is_adult
 from ..analysis.weight import Weight
 from .finding import Finding
 
 MOST_UNSUPPORTED = 0.12  # body weights, which people's hardest jumps reach in captures
+MOST_ON_A_CARTOON = 0.25  # whose masses are not an adult's, as the measure assumes
 
 
 def lack_of_support(clip: Clip) -> Iterator[Finding]:
     weight = Weight(clip)
-    if reading := weight.excess(MOST_UNSUPPORTED):
+    if reading := weight.excess(MOST_UNSUPPORTED if is_adult(clip) else MOST_ON_A_CARTOON):
         fault = f"moves as if a wire held it, with {reading.value:.0%} of its weight"
         place = weight.centre[reading.index]
         yield Finding.of(clip, reading.index, "unsupported", "body", None, reading.value, place, fault)

@@ -103,7 +103,7 @@ def test_tiny_feet_take_shorter_steps_and_do_not_lunge(play, faults, foot, ankle
     usual = play({"do": "walk"}, seconds=6)
     tiny = play({"do": "walk"}, seconds=6, body=standard_body(foot=foot, ankle=ankle, toes=toes))
     bobs = [np.ptp(motion.pelvis[motion.times > 4, 2]) for motion in (usual, tiny)]
-    assert bobs[1] < 1.3 * bobs[0] and len(tiny.contacts) > len(usual.contacts)
+    assert bobs[1] < 1.3 * bobs[0] and tiny.landings[8].time < usual.landings[8].time
     assert faults(tiny) == []
 
 

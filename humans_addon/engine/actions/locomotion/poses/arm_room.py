@@ -19,7 +19,7 @@ from .hands import pose_arms
 from .rehearsal import Rehearsal
 
 # Metres on the standard leg.
-TOUCH = 0.002  # into the body's hulls
+GAP = 0.005  # to leave before the body
 AIR = 0.035  # to leave before a wall
 OPEN = math.radians(40)  # the spread that frees an arm from any body
 SHARES = np.array([0.15, 0.35, 0.65, 1.0])  # of the way to a safe pose
@@ -96,7 +96,7 @@ class _Trial:
                 continue
             places = skin.posed(rotations, positions, probes)
             if solid:
-                found[row] = skin.depths(rotations, positions, solid, places).max((1, 2)) / self._size - TOUCH
+                found[row] = skin.depths(rotations, positions, solid, places).max((1, 2)) / self._size + GAP
             if not self._ground.level:
                 shoulder = positions[:, skin.body.index("upper_arm", side), None]
                 ends = places + AIR * self._size * unit(places - positions[:, :1])
