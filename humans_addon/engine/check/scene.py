@@ -68,7 +68,7 @@ def _in_solids(clip: Clip, skin: Skin, ground: Ground) -> Iterator[Hit]:
         depths, faces = solids.penetration(_anchors(clip, joints, solids)[:, owners], ends)
         for point, row in enumerate(depths.argmax(0)):
             if depth := depths[row, point]:
-                yield owners[point], ground.name_of(faces[row, point]), depth, frames[row], ends[row, point]
+                yield owners[point], solids.name_of(faces[row, point]), depth, frames[row], ends[row, point]
 
 
 def _anchors(clip: Clip, positions: Array, solids: Solids) -> Array:
