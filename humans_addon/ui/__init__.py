@@ -3,7 +3,7 @@
 import bpy
 
 from . import baking, live, operators, overlays, properties
-from .panels import bones, clips, crowd, footprints, holds, inventory, inventory_buttons, lists, main, styles
+from .panels import bones, clips, crowd, footprints, holds, inventory, inventory_buttons, lists, main, roles, styles
 
 # Panels show in the order in which they are registered.
 _CLASSES = (
@@ -17,6 +17,7 @@ _CLASSES = (
     *footprints.CLASSES,
     main.HUMANS_PT_targets,
     main.HUMANS_PT_clip,
+    *roles.CLASSES,
     *holds.CLASSES,
     *crowd.CLASSES,
     *clips.CLASSES,

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from typing import Any
 
@@ -10,14 +10,16 @@ import bpy
 import numpy as np
 
 from ...engine import values
-from ...engine.errors import JobError
+from ...engine.body.body import SIDES
+from ...engine.errors import HumansError, JobError
 from ...engine.job import limits
 from ...engine.job.job import Job
-from ...engine.maths.arrays import Array
+from ...engine.maths.arrays import Array, transformed
 from ...engine.scene.world import Movement, Track, World
 from ..actions.curves import curves
 from ..constraints import followed_by
 from ..rig.character import Character
+from ..rig.mapping import find_match
 from ..scene import current_scene, frame_rate, stage
 from ..state import changed
 from .paths import read_curves
@@ -70,7 +72,8 @@ def read_scenery(job: Job, character: Character) -> World:
         tracks |= read_world({name: objects[name]}, _lasts(objects[name], job)).tracks
         if len(tracks[name].times) == 1:
             _refuse_false_path(objects[name])
-    return replace(read_set(job.world, character, followed(job)), curves=lines, tracks=tracks)
+    solids = read_set(job.world, character, followed(job), {item.name for item in objects.values()})
+    return replace(solids, curves=lines, tracks=tracks)
 
 
 def _refuse_false_path(item: Any) -> None:
@@ -125,7 +128,7 @@ def read_world(objects: dict[str, bpy.types.Object], seconds: float, scenery: Wo
     known = {name for name, track in scenery.tracks.items() if len(track.times) > len(times)}
     if not (objects := {name: item for name, item in objects.items() if name not in known}):
         return scenery
-    points = _matrices(objects.values(), len(times))[..., :3, 3]
+    points = _matrices([_carrier(item) for item in objects.values()], len(times))[..., :3, 3]
     tracks = {name: _track(times, path) for name, path in zip(objects, points, strict=True)}
     return replace(scenery, tracks={**scenery.tracks, **tracks})
 
@@ -152,13 +155,40 @@ def _frame_times(seconds: float) -> Array:
 def _matrices(items: Collection[bpy.types.Object], frames: int) -> Array:
     """`[items, frames, 4, 4]` in world space, from the scene's first frame on."""
     matrices = np.empty((len(items), frames, 4, 4))
+    legs = [_legs_of(item) for item in items]
     simulated = any(source.rigid_body for item in items for source in _influences(item))
     with _at_home() if simulated else stage("Tracks", items) as scene:
         for step in range(frames):
             scene.frame_set(scene.frame_start + step)
             graph = bpy.context.evaluated_depsgraph_get()
-            matrices[:, step] = [item.evaluated_get(graph).matrix_world for item in items]
+            matrices[:, step] = [_place(item.evaluated_get(graph), own) for item, own in zip(items, legs, strict=True)]
     return matrices
+
+
+def _carrier(item: Any) -> Any:
+    """An animated character stands for its skin."""
+    armature = item.find_armature()
+    return armature if armature is not None and _legs_of(armature) else item
+
+
+def _legs_of(item: Any) -> list[str]:
+    """The thighs and then the feet, if it is an animated character."""
+    if item.type == "ARMATURE" and item.animation_data:
+        with suppress(HumansError):
+            parts = find_match(item, remembered=True).parts
+            return [parts[f"{segment}.{side}"][0] for segment in ("thigh", "foot") for side in SIDES]
+    return []
+
+
+def _place(shown: Any, legs: list[str]) -> Array:
+    """A character is under its hips, as high as the lower foot has taken the object's origin."""
+    world = np.array(shown.matrix_world)
+    if legs:
+        posed = [shown.pose.bones[name] for name in legs]
+        now = transformed(world, np.array([bone.head for bone in posed]))
+        at_rest = transformed(world, np.array([bone.bone.head_local for bone in posed]))
+        world[:3, 3] = *now[:2, :2].mean(0), world[2, 3] + now[2:, 2].min() - at_rest[2:, 2].min()
+    return world
 
 
 @contextmanager

@@ -9,6 +9,7 @@ import numpy as np
 from ...engine import values
 from ...engine.errors import JobError
 from ...engine.maths.arrays import Array, point_of, transformed
+from ...engine.scene.clutter import without_clutter
 from ...engine.scene.world import Hold, Role, SceneObject, World
 from ..bulk import triangles_of, vertices_of
 from ..rig.character import Character
@@ -16,7 +17,8 @@ from ..rig.skins import carried_by
 from ..scene import stage
 
 GRASPS = ("foot", "hand", "both")
-ROLE = "humans_role"  # an object's custom property: "ground" or "obstacle"
+ROLE = "humans_role"  # an object's custom property: "ground", "obstacle" or "neither"
+NEITHER = "neither"
 
 
 def find_collection(name: str) -> bpy.types.Collection:
@@ -28,17 +30,20 @@ def find_collection(name: str) -> bpy.types.Collection:
 
 
 def set_members(name: str, character: Character, paths: Collection[str] = ()) -> list[bpy.types.Object]:
-    """The collection's objects, hidden or not, less the character, the paths that it follows and Boolean cutters."""
+    """The collection's objects, hidden or not, less the character, its paths, Boolean cutters and what is neither."""
     members = list(find_collection(name).all_objects)
     armature, followed = character.armature, {path.casefold() for path in paths}
     left_out = {armature, *carried_by(armature, character.skins)}
     left_out |= {bone.custom_shape for bone in armature.pose.bones}
     left_out |= {cutter for member in members for cutter in _cutters(member)}
+    left_out |= {member for member in members if marked_as(member) == NEITHER}
     return [item for item in members if item not in left_out and item.name.casefold() not in followed]
 
 
-def read_set(name: str | None, character: Character, paths: Collection[str] = ()) -> World:
-    """`paths` names the objects that the character follows, which must not stand in its way."""
+def read_set(
+    name: str | None, character: Character, paths: Collection[str] = (), wanted: Collection[str] = ()
+) -> World:
+    """Without the `paths` that the character follows, and without grass and debris, unless those are `wanted`."""
     if name is None:
         return World()
     members = set(set_members(name, character, paths))
@@ -63,14 +68,21 @@ def read_set(name: str | None, character: Character, paths: Collection[str] = ()
     if not parts and not holds:
         raise JobError(f'the world collection "{name}" has no faces; put the ground in it, or leave the world out')
     meshes = [(SceneObject(item.name, role_of(item)), np.concatenate(own)) for item, own in parts.items()]
-    return World.of(meshes, tuple(sorted(holds, key=lambda hold: (hold.name, hold.point))))
+    world = World.of(meshes, tuple(sorted(holds, key=lambda hold: (hold.name, hold.point))))
+    return without_clutter(world, character.body.size * character.body.placement.scale, wanted)
+
+
+def marked_as(item: Any) -> str:
+    return str(item.get(ROLE, Role.DEFAULT.value)).strip().lower()
 
 
 def role_of(item: Any) -> Role:
     try:
-        return Role(str(item.get(ROLE, Role.DEFAULT.value)).strip().lower())
+        return Role(marked_as(item))
     except ValueError:
-        raise JobError(f'"{item.name}" has the {ROLE} {item[ROLE]!r}; make it "ground" or "obstacle"') from None
+        raise JobError(
+            f'"{item.name}" has the {ROLE} {item[ROLE]!r}; make it "ground", "obstacle" or "neither"'
+        ) from None
 
 
 def grasp_of(empty: Any) -> str:

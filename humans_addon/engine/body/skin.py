@@ -9,7 +9,7 @@ import numpy as np
 
 from ..maths import quaternion
 from ..maths.arrays import FORWARD, UP, Array, unit, vectors
-from .body import BELOW, FINGERS, SIDES, TWISTS, Body, Joint
+from .body import FINGERS, SIDES, TWISTS, Body, Joint
 from .clearance import MOST_SPREAD, curled
 
 _LIMBS = {
@@ -25,8 +25,18 @@ _RING = vectors(np.cos(_TURNS), np.sin(_TURNS), 0.0)
 _NORMALS = unit(np.vstack([_RING, _RING[::2] + UP, _RING[::2] - UP, UP, -UP])).astype(np.float32)  # of a hull's faces
 _FEWEST = 8  # points that make a hull
 # In legs, for a rig without skin: each segment's radius at its joint and at its end.
-_ADULT = {"thigh": (0.1, 0.06), "upper_arm": (0.05, 0.045), "forearm": (0.045, 0.03), "hand": (0.03, 0.02)}
-_HAND = 0.19
+_ADULT = {
+    "pelvis": (0.14, 0.13),
+    "spine": (0.13, 0.13),
+    "head": (0.1, 0.09),
+    "thigh": (0.095, 0.06),
+    "shin": (0.06, 0.035),
+    "upper_arm": (0.05, 0.045),
+    "forearm": (0.045, 0.03),
+    "hand": (0.03, 0.02),
+}
+_LAST_BONES = {"head": 0.19, "hand": -0.19}  # how far up they reach
+_SOLE = 0.03
 
 
 def limb_of(joint: Joint) -> str:
@@ -110,7 +120,7 @@ class Skin:
 def simplified(body: Body) -> Body:
     """Quicker to pose: without fingers and other details, whose skin goes rigidly with the joints that carry them.
 
-    A body without skin gets an adult's on its arms and thighs.
+    A body without skin gets an adult's.
     """
     kept: list[int] = []
     carriers: list[int] = []
@@ -118,8 +128,9 @@ def simplified(body: Body) -> Body:
         carriers.append(carriers[joint.parent] if joint.is_detail else len(kept))
         kept += [] if joint.is_detail else [index]
     joints = [body.joints[index] for index in kept]
-    skin, owners = (body.skin, body.skin_joints) if len(body.skin) else _guessed_skin(body)
-    skin, segments = skin.copy(), np.array([joint.part for joint in body.joints])[owners]
+    body = body if len(body.skin) else with_guessed_skin(body)
+    skin, owners = body.skin.copy(), body.skin_joints
+    segments = np.array([joint.part for joint in body.joints])[owners]
     for side in SIDES:
         fingers = np.isin(segments, [f"{finger}.{side}" for finger in FINGERS[1:]])
         for knuckle in body.chain("middle", side)[:1]:
@@ -136,15 +147,27 @@ def simplified(body: Body) -> Body:
     )
 
 
-def _guessed_skin(body: Body) -> tuple[Array, Array]:
-    rings, owners = [], []
+def with_guessed_skin(body: Body) -> Body:
+    """An adult's: a ring at either end of each main bone, and the corners of the soles."""
+    parts: dict[int, Array] = {}
     for index, joint in enumerate(body.joints):
         if joint.segment in _ADULT:
-            top = body.neutral[index]
-            below = body.chain(BELOW.get(joint.segment, ""), joint.side)
-            ends = top, body.neutral[below[0]] if below else top - _HAND * body.leg * UP
-            rings += [
-                end + radius * body.leg * _RING[::2] for end, radius in zip(ends, _ADULT[joint.segment], strict=True)
-            ]
-            owners += [index] * len(_RING)
-    return np.concatenate(rings), np.array(owners)
+            start = body.neutral[index]
+            following = (other for other, each in enumerate(body.joints) if _leads_on(index, joint, each))
+            below = next(following, None)
+            end = start + _LAST_BONES.get(joint.segment, 0) * body.leg * UP if below is None else body.neutral[below]
+            rings = zip((start, end), _ADULT[joint.segment], strict=True)
+            parts[index] = np.concatenate([at + radius * body.leg * _RING[::2] for at, radius in rings])
+    for side, sole, inward in zip(SIDES, body.soles, (-1, 1), strict=True):
+        foot, toes = body.index("foot", side), body.chain("toe", side)
+        ball = body.neutral[toes[0], 0] - body.neutral[foot, 0] if toes else sole.tip
+        for joint, edges in {foot: (-sole.heel, ball), **dict.fromkeys(toes[:1], (ball, sole.tip))}.items():
+            corners = product(edges, (inward * sole.inner / 2, -inward * sole.outer / 2), (0, _SOLE * body.leg))
+            parts[joint] = body.neutral[foot] * [1, 1, 0] + np.array(list(corners))
+    owners = np.repeat(list(parts), [len(part) for part in parts.values()])
+    skin = np.concatenate(list(parts.values()))
+    return replace(body, skin=skin, skin_joints=owners, skin_seconds=owners, skin_shares=np.zeros(len(skin)))
+
+
+def _leads_on(index: int, joint: Joint, child: Joint) -> bool:
+    return child.parent == index and child.side == joint.side and not child.is_detail

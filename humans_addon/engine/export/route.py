@@ -64,9 +64,11 @@ def route_of(motion: Motion, job: Job) -> Route:
 
 
 def refused_route(problem: HumansError) -> Route | None:
-    """The way that was tried, where the error knows one."""
-    points = getattr(problem, "route", ())
-    return Route((("refused", np.array(points)),), (), np.empty((0, 3)), {}) if len(points) > 1 else None
+    """The way that was tried and the place that bars it, where the error knows them."""
+    points, place = getattr(problem, "route", ()), getattr(problem, "place", None)
+    lines = (("refused", np.array(points)),) if len(points) > 1 else ()
+    marks = () if place is None else ((np.array(place), getattr(problem, "object", None) or "No way"),)
+    return Route(lines, (), np.empty((0, 3)), {}, marks) if lines or marks else None
 
 
 def _sole(body: Body, side: str) -> Array:

@@ -107,4 +107,4 @@ class _Trial:
     def _beyond_walls(self, poses: Array, starts: Array, ends: Array) -> Array:
         cuts = np.flatnonzero(np.diff(poses // CHUNK)) + 1
         parts = zip(np.split(starts, cuts), np.split(ends, cuts), strict=True)
-        return np.concatenate([self._ground.solids.overshoot(*part).max(1) for part in parts])
+        return np.concatenate([self._ground.solids.penetration(*part)[0].max(1) for part in parts])
