@@ -82,8 +82,8 @@ class House:
         if is_top:
             self.scene.box("Roof", whole, (-self.hall, self.depth), (tall[1], tall[1] + SLAB))
         for step in range(0 if is_top else self.risers):
-            top, x = z + (step + 1) * self.height / self.risers, well[0] + step * self.tread
-            self.scene.box("Stairs", (x, x + self.tread), lane, (top - self.height / self.risers - 0.03, top))
+            top, edge = z + (step + 1) * self.height / self.risers, well[0] + step * self.tread
+            self.scene.box("Stairs", (edge, edge + self.tread), lane, (top - self.height / self.risers - 0.03, top))
         self.free.append((self.die.uniform(0.8, self.length - 0.8), -self.corridor / 2, z))
         self._rooms(z, tall)
 
@@ -157,8 +157,8 @@ def case(seed: int, body: Body | None = None) -> tuple[Body, dict[str, Any], Wor
     """The house is turned and shifted, so that the body starts somewhere in it."""
     die = random.Random(seed)
     house = House(die)
-    proportions = {"thigh": die.uniform(0.47, 0.53), "hips": die.uniform(0.17, 0.24), "foot": die.uniform(0.2, 0.25)}
-    own = with_guessed_skin(standard_body(die.uniform(0.72, 0.96), **proportions))
+    thigh, hips, foot = die.uniform(0.47, 0.53), die.uniform(0.17, 0.24), die.uniform(0.2, 0.25)
+    own = with_guessed_skin(standard_body(die.uniform(0.72, 0.96), thigh=thigh, hips=hips, foot=foot))
     body = body or own
     start, placed = die.choice(house.free), body.placement
     turned = Placement(np.zeros(3), die.uniform(0, math.tau), placed.scale)
@@ -208,12 +208,13 @@ def bake_case(seed: int, character: str | None, folder: Path) -> tuple[str, str]
     _, job, world = case(seed, read_character(armature).body)
     collection = bpy.data.collections.new("House")
     bpy.context.scene.collection.children.link(collection)
+    assert world.triangles is not None
     for index, each in enumerate(world.objects):
         origin = world.tracks[each.name].points[0] if each.name in world.tracks else np.zeros(3)
         corners = (world.triangles[world.owners == index] - origin).reshape(-1, 3)
         item = bpy.data.objects.new(each.name, bpy.data.meshes.new(each.name))
         item.data.from_pydata(corners.tolist(), [], np.arange(len(corners)).reshape(-1, 3).tolist())
-        item.location = origin
+        item.location = origin.tolist()
         collection.objects.link(item)
     try:
         baked = api.bake(armature, job | {"world": collection.name})

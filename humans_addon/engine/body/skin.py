@@ -161,9 +161,9 @@ def with_guessed_skin(body: Body) -> Body:
     for side, sole, inward in zip(SIDES, body.soles, (-1, 1), strict=True):
         foot, toes = body.index("foot", side), body.chain("toe", side)
         ball = body.neutral[toes[0], 0] - body.neutral[foot, 0] if toes else sole.tip
-        for joint, edges in {foot: (-sole.heel, ball), **dict.fromkeys(toes[:1], (ball, sole.tip))}.items():
+        for carrier, edges in {foot: (-sole.heel, ball), **dict.fromkeys(toes[:1], (ball, sole.tip))}.items():
             corners = product(edges, (inward * sole.inner / 2, -inward * sole.outer / 2), (0, _SOLE * body.leg))
-            parts[joint] = body.neutral[foot] * [1, 1, 0] + np.array(list(corners))
+            parts[carrier] = body.neutral[foot] * [1, 1, 0] + np.array(list(corners))
     owners = np.repeat(list(parts), [len(part) for part in parts.values()])
     skin = np.concatenate(list(parts.values()))
     return replace(body, skin=skin, skin_joints=owners, skin_seconds=owners, skin_shares=np.zeros(len(skin)))

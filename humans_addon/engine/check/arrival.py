@@ -9,7 +9,7 @@ from ..body.body import SIDES
 from ..job.job import Command, Job
 from ..job.timeline import start_times
 from ..maths.arrays import Array, length
-from ..maths.plane import flattened
+from ..maths.plane import flattened, raised
 from ..motion import Event
 from ..scene.solids import Solids
 from ..scene.world import World
@@ -21,7 +21,8 @@ _WITHIN_REACH = 1.1  # and to one that is on, in or beside something
 _BELOW_THE_FEET = 0.5
 _ROOM = 0.5  # that a standing body wants round it
 _LEVEL = 0.1
-_ROUND = np.exp(2j * np.pi * np.arange(8) / 8)
+_ENCLOSURE = 1.4  # the most from a goal to the sides of a piece of furniture that holds it
+_ROUND = np.array([raised(way, 0.0) for way in np.exp(2j * np.pi * np.arange(8) / 8)])
 
 
 def missed_goals(clip: Clip, job: Job, world: World, events: tuple[Event, ...]) -> Iterator[Finding]:
@@ -46,26 +47,36 @@ def _miss(clip: Clip, command: Command, during: Array, goal: Array) -> Iterator[
     body, name = clip.body, command.to if isinstance(command.to, str) else command.path
     places = clip.positions[during, 0].copy()
     places[:, 2] = np.min([clip.at("foot", side)[during, 2] for side in SIDES], axis=0)
-    away, rise = length((goal - places) * [1, 1, 0]), goal[2] - places[:, 2]
     if clip.ground is None or command.path:  # a goal's height then means nothing
-        arrived = away < _ON_THE_SPOT * body.leg
+        arrived = length((goal - places) * [1, 1, 0]) < _ON_THE_SPOT * body.leg
     else:
-        solids = clip.ground.solids
-        arrived = away < (_ON_THE_SPOT if _has_room(solids, goal, body.leg) else _WITHIN_REACH) * body.leg
+        solids, heads = clip.ground.solids, clip.at("head")[during]
+        surface = solids.nearest_on(name, heads[-1])
+        goal = goal if surface is None else surface
+        reach = _ON_THE_SPOT if surface is None and _has_room(solids, goal, body.leg) else _WITHIN_REACH
+        rise = goal[2] - places[:, 2]
+        arrived = length((goal - places) * [1, 1, 0]) < reach * body.leg
         arrived &= (rise > -_BELOW_THE_FEET * body.leg) & (rise < body.height + body.leg)
-        if arrived.any():  # unless a wall or a ceiling lies between
-            heads = clip.at("head")[during[arrived]]
-            level = np.column_stack([np.tile(goal[:2], (len(heads), 1)), np.maximum(heads[:, 2], goal[2])])
-            arrived[arrived] = np.isinf(solids.cast(heads, level))
+        if arrived.any():
+            arrived = _sees(solids, heads[arrived], goal, name, body.leg)
     if not arrived.any():
         distance = float(length(goal - places[-1]))
         fault = f"is still {body.placement.length_text(distance)} from {'its goal' if name is None else repr(name)}"
         yield Finding.of(clip, during[-1], "missed_goal", "body", name, distance, goal, fault)
 
 
+def _sees(solids: Solids, heads: Array, goal: Array, name: str | None, leg: float) -> Array:
+    """Whether no wall or ceiling parts each head from the goal. What the goal is, or lies inside, does not count."""
+    above = np.column_stack([np.tile(goal[:2], (len(heads), 1)), np.maximum(heads[:, 2], goal[2])])
+    around = solids.penetration(above[-1], above[-1] + _ENCLOSURE * leg * _ROUND)[1]
+    holders = {solids.name_of(face) for face in around} if (around >= 0).all() else set()
+    own = {name} - {None} | (holders if len(holders) == 1 else set())
+    return np.array([face < 0 or solids.name_of(face) in own for face in solids.penetration(heads, above)[1]])
+
+
 def _has_room(solids: Solids, goal: Array, leg: float) -> bool:
     """Whether there is level floor all round the goal, and nothing on it."""
-    ring = goal + _ROOM * leg * np.column_stack([_ROUND.real, _ROUND.imag, np.zeros(len(_ROUND))])
+    ring = goal + _ROOM * leg * _ROUND
     floors = solids.floor(flattened(np.vstack([goal, ring])), goal[2] + _BELOW_THE_FEET * leg)
     if not np.isfinite(floors).all() or np.ptp(floors) > _LEVEL * leg:
         return False

@@ -62,6 +62,13 @@ class Solids:
         gaps = length(closest(point, self.triangles[faces]) - point)
         return self.objects[self._owners[faces[gaps.argmin()]]] if gaps.min(initial=np.inf) <= within else None
 
+    def nearest_on(self, name: str | None, point: Array) -> Array | None:
+        """The point of an object's surface that is nearest; None if no object has that name."""
+        named = [index for index, each in enumerate(self.objects) if each.name == name]
+        faces = self.triangles[np.isin(self._owners, named)]
+        points = closest(point, faces[length(face_normals(faces)) > _SLIVER])
+        return points[length(points - point).argmin()] if len(points) else None
+
     def objects_at(self, points: Array, within: float) -> list[SceneObject | None]:
         """The same for `[points, 3]`. It is quick for those that lie on top of something."""
         if not self.objects:
