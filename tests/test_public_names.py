@@ -15,10 +15,11 @@ from humans_addon.cli import _parser
 PROMISED = Path(__file__).with_name("samples") / "public-names.txt"
 MODULES = ("api", "engine", "clips", "crowds", "batches")
 OPERATORS = ("add_mannequin", "load_job", "save_job", "bake", "export_clips", "bake_crowd", "scatter_crowd")
+OPERATORS += ("find_controls", "detect_bones", "save_mapping", "set_role")
 # Callers only read these, so their fields have no order to keep. The rest of a result's fields may change.
 RESULTS = {
-    "Baked": "action job motion start_frame notices report",
-    "BakedCrowd": "armatures motions closest notices",
+    "Baked": "action job motion start_frame notices findings report",
+    "BakedCrowd": "armatures motions closest notices findings",
     "Batch": "size",
     "Progress": "total done skipped written failed message",
     "Motion": "body times positions rotations local travel heading phase running contacts events landings stretches "

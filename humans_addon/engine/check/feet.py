@@ -71,7 +71,7 @@ def _hover(
             between = (outline[row, :, None] + outline[row]).reshape(-1, 3) / 2  # a rung may lie between two corners
             sole = np.concatenate([posed(skin, clip, frames[[row]], points)[0], between])
             if (gap := _gaps(clip, sole[None])[0]) > worst:
-                fault = f"should be down, but is {'over ' * (gap >= clip.body.leg / 4)}{millimetres(gap)} in the air"
+                fault = f"should be down, but is at least {millimetres(gap)} in the air"
                 worst, found = gap, Finding.of(clip, frames[row], "hover", limb, None, gap, sole[0], fault)
     yield from filter(None, [found])
 
