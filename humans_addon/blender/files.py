@@ -88,14 +88,20 @@ def open_character(path: str | Path) -> None:
                 f"cannot open {path}: this build of Blender has no Draco decoder; "
                 "export the file without mesh compression, or use a Blender from blender.org"
             ) from None
-        raise HumansError(f"cannot open {path} ({_cause(problem)}); if it is damaged, export it again") from None
+        old_importer = Path(path).suffix.lower() == ".fbx" and not _has_new_fbx_importer()
+        way_out = "Blender 4.5 and later read more FBX files" if old_importer else "if it is damaged, export it again"
+        raise HumansError(f"cannot open {path} ({_cause(problem)}); {way_out}") from None
     if "FINISHED" not in outcome:
         raise HumansError(f"cannot open {path}; if it is damaged, export it again")
 
 
+def _has_new_fbx_importer() -> bool:
+    return "fbx_import" in dir(bpy.ops.wm)
+
+
 def _import_fbx(path: str) -> Any:
     """By Blender's new importer where there is one: it reads files that the old one cannot."""
-    importer = bpy.ops.wm.fbx_import if "fbx_import" in dir(bpy.ops.wm) else bpy.ops.import_scene.fbx  # type: ignore[attr-defined]
+    importer = bpy.ops.wm.fbx_import if _has_new_fbx_importer() else bpy.ops.import_scene.fbx  # type: ignore[attr-defined]
     return importer(filepath=path)
 
 

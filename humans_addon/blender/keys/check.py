@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from ...engine.body.body import TWISTS
+from ...engine.body.rest import Rest
 from ...engine.body.rigify import MECHANISM
 from ...engine.body.virtual import is_virtual
 from ...engine.errors import RigError
@@ -68,9 +69,10 @@ def refusal(character: Character, keys: Keys, miss: str) -> RigError:
 
 
 def pinned_notices(character: Character) -> tuple[str, ...]:
-    """A connected bone stays on its parent's tail, whatever its constraints say, and no key can change that."""
+    """A connected bone stays on its parent's tail, whatever it copies. Only a limb bends enough to show that."""
     skeleton, bones = character.skeleton, character.armature.pose.bones
     heads, index = character.body.placement.from_world(skeleton.heads), skeleton.hierarchy.index
+    joints = character.body.joints
     pinned = [
         f"'{name}'"
         for name in sorted(skeleton.connected & skeleton.constrained & skeleton.skinned)
@@ -79,6 +81,7 @@ def pinned_notices(character: Character) -> tuple[str, ...]:
         and each.subtarget in index
         and each.owner_space != "LOCAL"
         and length(heads[index[name]] - heads[index[each.subtarget]]) > _PINNED * character.body.leg
+        and joints[Rest(skeleton, joints).owners[index[name]]].side
     ]
     if not pinned:
         return ()

@@ -11,11 +11,9 @@ from .rest import Rest
 
 # In leg lengths: the air to leave, and an adult's radii for a rig without skin.
 _AIR = 0.016
-_USUAL_CURL = 0.052  # which the gait allows for by itself
 _CALF, _HIP, _FOREARM = 0.06, 0.095, 0.04
 _SPREADS = np.radians(np.arange(0, 60, 0.25))
 MOST_SPREAD = _SPREADS[-1]
-_CURL = 0.5  # how far a relaxed finger's tip comes inward, against its length
 _FLANK = ("pelvis", "spine", "thigh", "thigh_twist", "buttock", "breast")
 # Without the thumb, which the gait tucks in.
 _HANGING = (
@@ -61,12 +59,6 @@ class Figure:
         return np.isin(bones, bones[far & np.isin(rest.skin_owners, hands)])
 
 
-def curled(points: Array, knuckle: float, side: str, spared: float = 0.0) -> Array:
-    """The skin of a hanging hand, with what is below that height moved toward the thigh as relaxed fingers are."""
-    inward = np.maximum(_CURL * (knuckle - points[:, 2]) - spared, 0)
-    return points - (1 if side == "L" else -1) * inward[:, None] * LEFT
-
-
 def height(figure: Figure) -> float:
     skin = figure.skin(("spine", "neck", "head"))
     head = figure.at("head")[2]
@@ -90,8 +82,6 @@ def _spread(figure: Figure, side: str, outward: int) -> float:
     shoulder, leg = figure.at("upper_arm", side), figure.rest.leg
     arm, flank = figure.skin(_HANGING, side), figure.skin(_FLANK, side)
     elbow = figure.at("forearm", side)
-    for knuckle in figure.rest.chain("middle", side)[:1]:
-        arm = curled(arm, figure.points[knuckle, 2], side, _USUAL_CURL * leg)
     arm = arm[arm[:, 2] <= elbow[2] + 0.1 * (shoulder[2] - elbow[2])]
     if not len(arm) or not len(flank):
         arm = np.linspace(elbow, figure.at("hand", side), 9) - outward * _FOREARM * leg * LEFT

@@ -17,6 +17,7 @@ from .matching import match
 from .notices import heel_notices, pose_notices, skin_notices, stray_notices
 from .rest import Rest, check_humanoid, facing
 from .skeleton import Skeleton
+from .skin import Skin, simplified
 from .trunk import straighten_trunk
 from .virtual import completed
 
@@ -48,7 +49,7 @@ def measure(
     notices += (*pose_notices(figure, upright, feet), *skin_notices(rest, found.mapping), *heel_notices(heels), *strays)
     left, right = (Sole(*(size / scale for size in astuple(foot.sole))) for foot in feet)
     sample = figure.own[:: 1 + len(figure.own) // _SKIN_POINTS]
-    return Body(
+    body = Body(
         joints=tuple(_with_share(rest, index) for index in range(len(rest.joints))),
         neutral=figure.points / scale,
         straighten=quaternion.multiply(turns, upright),
@@ -65,6 +66,7 @@ def measure(
         skin_seconds=rest.skin_seconds[sample],
         skin_shares=np.zeros(len(sample)) if skeleton.skin_shares is None else skeleton.skin_shares[sample],
     )
+    return replace(body, arm_spread=Skin(simplified(body)).spread_for_fingers()) if len(sample) else body
 
 
 def _straighten(rest: Rest, heels: tuple[float, ...]) -> tuple[Array, list[Foot]]:

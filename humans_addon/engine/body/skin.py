@@ -10,7 +10,7 @@ import numpy as np
 from ..maths import quaternion
 from ..maths.arrays import FORWARD, UP, Array, unit, vectors
 from .body import FINGERS, SIDES, TWISTS, Body, Joint
-from .clearance import MOST_SPREAD, curled
+from .clearance import MOST_SPREAD
 
 _LIMBS = {
     **dict.fromkeys(("pelvis", "spine", "clavicle", "breast", "buttock"), "trunk"),
@@ -23,6 +23,8 @@ _OUTWARD = unit(np.array([way for way in product((-1.0, 0.0, 1.0), repeat=3) if 
 _TURNS = np.arange(16) * np.pi / 8
 _RING = vectors(np.cos(_TURNS), np.sin(_TURNS), 0.0)
 _NORMALS = unit(np.vstack([_RING, _RING[::2] + UP, _RING[::2] - UP, UP, -UP])).astype(np.float32)  # of a hull's faces
+_CURL = 0.5  # how far a relaxed finger's tip comes toward the thigh, against its length
+_BRUSH = 0.01  # legs by which fingers may reach into the thigh, since the gait holds the arms a little further out
 _FEWEST = 8  # points that make a hull
 # In legs, for a rig without skin: each segment's radius at its joint and at its end.
 _ADULT = {
@@ -98,6 +100,17 @@ class Skin:
             depths[:, row] = np.subtract(self._hulls[joint][:, None], reach, out=reach).min(0).reshape(len(seen), -1)
         return depths
 
+    def spread_for_fingers(self) -> float:
+        """The spread at which a hanging hand is clear of the thigh, if that is more than the body's."""
+        body, more = self.body, 0.0
+        for side in SIDES:
+            hand = self._hanging("hand", side)
+            for thigh in self.solid_joints([f"thigh.{side}"]) if len(hand) else ():
+                depths = (self._hulls[thigh] - (hand - body.neutral[thigh]) @ _NORMALS.T).min(1)
+                drops = body.neutral[body.index("upper_arm", side), 2] - hand[:, 2]
+                more = max(more, ((depths - _BRUSH * body.leg) / drops).max())
+        return min(body.arm_spread + float(more), MOST_SPREAD)
+
     @cached_property
     def _hulls(self) -> dict[int, Array]:
         """A hull spans the air between the body and a cape, or a sword on its back. The arms are known to hang freely
@@ -105,16 +118,16 @@ class Skin:
         body = self.body
         reach = (body.skin - body.neutral[body.skin_joints]).astype(np.float32) @ _NORMALS.T
         hulls = {joint: reach[own].max(0) for joint, own in self.by_joint.items()}
-        hanging = np.concatenate([self._hanging(side) for side in SIDES])
+        hanging = np.concatenate([self._hanging("forearm", side) for side in SIDES])
         for joint in self.solid_joints(("trunk", "head")) if len(hanging) and body.arm_spread < MOST_SPREAD else ():
             hulls[joint] -= max((hulls[joint] - (hanging - body.neutral[joint]) @ _NORMALS.T).min(1).max(), 0)
         return hulls
 
-    def _hanging(self, side: str) -> Array:
+    def _hanging(self, limb: str, side: str) -> Array:
         body, shoulder = self.body, self.body.neutral[self.body.index("upper_arm", side)]
         spread = quaternion.about(FORWARD, body.arm_spread if side == "L" else -body.arm_spread)
-        forearm = body.skin[self.points([f"forearm.{side}"], self.outline)]
-        return shoulder + quaternion.rotate(spread, forearm - shoulder)
+        points = body.skin[self.points([f"{limb}.{side}"], self.outline)]
+        return shoulder + quaternion.rotate(spread, points - shoulder)
 
 
 def simplified(body: Body) -> Body:
@@ -131,10 +144,10 @@ def simplified(body: Body) -> Body:
     body = body if len(body.skin) else with_guessed_skin(body)
     skin, owners = body.skin.copy(), body.skin_joints
     segments = np.array([joint.part for joint in body.joints])[owners]
-    for side in SIDES:
+    for side, outward in zip(SIDES, (1, -1), strict=True):
         fingers = np.isin(segments, [f"{finger}.{side}" for finger in FINGERS[1:]])
         for knuckle in body.chain("middle", side)[:1]:
-            skin[fingers] = curled(skin[fingers], body.neutral[knuckle, 2], side)
+            skin[fingers, 1] -= outward * _CURL * np.maximum(body.neutral[knuckle, 2] - skin[fingers, 2], 0)
     return replace(
         body,
         joints=tuple(replace(joint, parent=carriers[joint.parent]) if joint.parent > 0 else joint for joint in joints),

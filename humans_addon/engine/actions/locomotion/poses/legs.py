@@ -24,6 +24,7 @@ from .stride import Stride
 
 PUSH_THROUGH = 0.02  # seconds for which a runner's foot goes on pushing after it has lifted
 WALK_JOLT, RUN_JOLT = 28.0, 50.0  # m/s² of a knee across its leg
+TUCKED_ANKLE = 0.12  # metres by which a runner's swinging ankle is higher than its foot's lift
 CALM_KNEE = math.radians(40)  # bending a knee further than this does nothing to calm it
 
 
@@ -78,6 +79,10 @@ class Legs:
             raised = np.sin(np.pi * ramp(2 * self._footing.cycle - 1) ** 1.3) ** 2
             raised *= height * self._level * (1 - 0.6 * self._stride.run)
             aside, lift = aside + 0.35 * raised * turn(yaw), lift + raised
+        # Legs lean into a turn, so the inner foot goes inward as it is drawn up, or it would meet the other shin.
+        inward = SIGN * np.maximum(SIGN * self._stride.push.imag, 0)
+        inward *= lift + TUCKED_ANKLE * self._stride.run * self._footing.aloft
+        aside = aside + 1j * inward * turn(yaw)
         return vectors(aside.real, aside.imag, lift)
 
     def _pelvis_height(self, hips: Array, ankles: Array, trailing: Array) -> Array:

@@ -6,10 +6,12 @@ from itertools import pairwise
 import numpy as np
 
 from ....maths.arrays import Array
+from ....maths.plane import turn
 from ....maths.signals import blur
 from ....style.curves import curves
 from ..steps.step import Step, phases
 from ..travel.travel import Travel
+from ..units import GRAVITY
 from .feet import Footing
 
 
@@ -24,6 +26,7 @@ class Stride:
     speed: Array  # forward
     run: Array
     grade: Array  # rise per metre of the way; stairs count as their slope
+    push: Array  # the travel's acceleration in g, as the hips see it: ahead is real, and left imaginary
     trunk: Array  # people's angles, as `[roll, pitch or yaw, part, ticks]`
     surge: Array  # how far the pelvis is ahead of its travel
     spring: Array  # and how far a runner's is above its level
@@ -43,6 +46,7 @@ class Stride:
             speed,
             travel.run,
             travel.grade,
+            blur(travel.acceleration / turn(travel.hips), 10) / GRAVITY,
             played[:-2].reshape(3, -1, len(phase)),
             *played[-2:],
         )

@@ -11,7 +11,7 @@ from ....scene.sides import side_room
 from ....style.settings import Gait
 from ..plans.plan import Plan
 from ..travel.travel import Travel
-from ..units import GRAVITY, RATE
+from ..units import RATE
 from .feet import Footing
 from .stride import Stride
 
@@ -54,7 +54,7 @@ def move_trunk(plan: Plan, travel: Travel, footing: Footing, stride: Stride) -> 
     angles[0] *= 1 - stride.closing * (1 - SWAY**2)  # the shoulders stay level as the feet come together
     angles[2] += (gait.chest_turn - 1) * SHOULDERS * _counter_turn(stride)
 
-    push = blur(travel.acceleration / turn(travel.heading), 10) / GRAVITY
+    push = stride.push * turn(travel.hips - travel.heading)
     onward = np.maximum(stride.speed, 0)
     lean = onward * (0.025 + 0.018 * stride.run) / (1 + 0.03 * onward) + 0.03 * stride.run + np.radians(gait.lean)
     lean += 0.9 * gait.crouch + push.real * np.where(push.real > 0, 0.55, 0.5)
