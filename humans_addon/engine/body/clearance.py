@@ -13,6 +13,7 @@ from .rest import Rest
 _AIR = 0.016
 _CALF, _HIP, _FOREARM = 0.06, 0.095, 0.04
 _SPREADS = np.radians(np.arange(0, 60, 0.25))
+MOST_SPREAD = _SPREADS[-1]
 _FLANK = ("pelvis", "spine", "thigh", "thigh_twist", "buttock", "breast")
 # Without the thumb, which the gait tucks in.
 _HANGING = (

@@ -1,0 +1,186 @@
+"""The body's skin by limb: where its points are in a pose, and what lies inside it."""
+
+from collections.abc import Collection
+from dataclasses import replace
+from functools import cached_property
+from itertools import product
+
+import numpy as np
+
+from ..maths import quaternion
+from ..maths.arrays import FORWARD, UP, Array, unit, vectors
+from .body import FINGERS, SIDES, TWISTS, Body, Joint
+from .clearance import MOST_SPREAD
+
+_LIMBS = {
+    **dict.fromkeys(("pelvis", "spine", "clavicle", "breast", "buttock"), "trunk"),
+    **dict.fromkeys(("neck", "head"), "head"),
+    **dict.fromkeys((*FINGERS, "palm"), "hand"),
+    **{twist: twist.removesuffix("_twist") for twist in TWISTS},
+    "toe": "foot",
+}
+_OUTWARD = unit(np.array([way for way in product((-1.0, 0.0, 1.0), repeat=3) if any(way)]))
+_TURNS = np.arange(16) * np.pi / 8
+_RING = vectors(np.cos(_TURNS), np.sin(_TURNS), 0.0)
+_NORMALS = unit(np.vstack([_RING, _RING[::2] + UP, _RING[::2] - UP, UP, -UP])).astype(np.float32)  # of a hull's faces
+_CURL = 0.5  # how far a relaxed finger's tip comes toward the thigh, against its length
+_BRUSH = 0.01  # legs by which fingers may reach into the thigh, since the gait holds the arms a little further out
+_FEWEST = 8  # points that make a hull
+# In legs, for a rig without skin: each segment's radius at its joint and at its end.
+_ADULT = {
+    "pelvis": (0.14, 0.13),
+    "spine": (0.13, 0.13),
+    "head": (0.1, 0.09),
+    "thigh": (0.095, 0.06),
+    "shin": (0.06, 0.035),
+    "upper_arm": (0.05, 0.045),
+    "forearm": (0.045, 0.03),
+    "hand": (0.03, 0.02),
+}
+_LAST_BONES = {"head": 0.19, "hand": -0.19}  # how far up they reach
+_SOLE = 0.03
+
+
+def limb_of(joint: Joint) -> str:
+    """What a user would call the part that a joint moves."""
+    name = _LIMBS.get(joint.segment, joint.segment)
+    return name if name in ("trunk", "head") else f"{name}.{joint.side}"
+
+
+class Skin:
+    """Points are given by their indices in the body's skin, and poses as `[frames, joints, ...]`."""
+
+    def __init__(self, body: Body) -> None:
+        self.body = body
+        self.limbs = np.array([limb_of(joint) for joint in body.joints])  # of each joint
+
+    def points(self, limbs: Collection[str], among: Array | None = None) -> Array:
+        among = np.arange(len(self.body.skin)) if among is None else among
+        return among[np.array([limb in limbs for limb in self.limbs])[self.body.skin_joints[among]]]
+
+    @cached_property
+    def by_joint(self) -> dict[int, Array]:
+        order = np.argsort(self.body.skin_joints, kind="stable")
+        joints, starts = np.unique(self.body.skin_joints[order], return_index=True)
+        return dict(zip(joints.tolist(), np.split(order, starts[1:]), strict=False))
+
+    @cached_property
+    def outline(self) -> Array:
+        """Each joint's outermost points, which would be the first to touch anything flat."""
+        reach = self.body.skin @ _OUTWARD.T
+        return np.unique(
+            np.concatenate([np.empty(0, int), *(own[reach[own].argmax(0)] for own in self.by_joint.values())])
+        )
+
+    def posed(self, rotations: Array, positions: Array, points: Array) -> Array:
+        """`[frames, points, 3]` by linear blend skinning, as one product of matrices."""
+        body, shares = self.body, self.body.skin_shares[points]
+        pulling = np.stack([body.skin_joints[points], body.skin_seconds[points]])
+        used, slots = np.unique(pulling, return_inverse=True)
+        weighted = np.zeros((len(points), len(used), 4))
+        for joints, slot, weights in zip(pulling, slots.reshape(2, -1), (1 - shares, shares), strict=True):
+            offsets = np.column_stack([body.skin[points] - body.neutral[joints], np.ones(len(points))])
+            weighted[np.arange(len(points)), slot] += weights[:, None] * offsets
+        moves = np.concatenate([quaternion.to_matrix(rotations[:, used]), positions[:, used, :, None]], axis=-1)
+        rows = moves.transpose(2, 0, 1, 3).reshape(3 * len(moves), 4 * len(used))
+        flat = rows @ weighted.reshape(len(points), 4 * len(used)).T
+        return np.moveaxis(flat.reshape(3, len(moves), len(points)), 0, -1)
+
+    def solid_joints(self, limbs: Collection[str]) -> list[int]:
+        """Those of the limbs that have a hull."""
+        return [joint for joint, own in self.by_joint.items() if self.limbs[joint] in limbs and len(own) >= _FEWEST]
+
+    def depths(self, rotations: Array, positions: Array, joints: list[int], places: Array) -> Array:
+        """`[frames, joints, places]` inside the convex hull, a k-DOP, of each joint's skin; negative outside."""
+        turns = quaternion.inverse(rotations[:, joints, None])
+        seen = quaternion.rotate(turns, places[:, None] - positions[:, joints, None]).astype(np.float32)
+        depths = np.empty(seen.shape[:-1], np.float32)
+        for row, joint in enumerate(joints):
+            reach = _NORMALS @ seen[:, row].reshape(-1, 3).T
+            depths[:, row] = np.subtract(self._hulls[joint][:, None], reach, out=reach).min(0).reshape(len(seen), -1)
+        return depths
+
+    def spread_for_fingers(self) -> float:
+        """The spread at which a hanging hand is clear of the thigh, if that is more than the body's."""
+        body, more = self.body, 0.0
+        for side in SIDES:
+            hand = self._hanging("hand", side)
+            for thigh in self.solid_joints([f"thigh.{side}"]) if len(hand) else ():
+                depths = (self._hulls[thigh] - (hand - body.neutral[thigh]) @ _NORMALS.T).min(1)
+                drops = body.neutral[body.index("upper_arm", side), 2] - hand[:, 2]
+                more = max(more, ((depths - _BRUSH * body.leg) / drops).max())
+        return min(body.arm_spread + float(more), MOST_SPREAD)
+
+    @cached_property
+    def _hulls(self) -> dict[int, Array]:
+        """A hull spans the air between the body and a cape, or a sword on its back. The arms are known to hang freely
+        at their spread, so it shrinks until they do."""
+        body = self.body
+        reach = (body.skin - body.neutral[body.skin_joints]).astype(np.float32) @ _NORMALS.T
+        hulls = {joint: reach[own].max(0) for joint, own in self.by_joint.items()}
+        hanging = np.concatenate([self._hanging("forearm", side) for side in SIDES])
+        for joint in self.solid_joints(("trunk", "head")) if len(hanging) and body.arm_spread < MOST_SPREAD else ():
+            hulls[joint] -= max((hulls[joint] - (hanging - body.neutral[joint]) @ _NORMALS.T).min(1).max(), 0)
+        return hulls
+
+    def _hanging(self, limb: str, side: str) -> Array:
+        body, shoulder = self.body, self.body.neutral[self.body.index("upper_arm", side)]
+        spread = quaternion.about(FORWARD, body.arm_spread if side == "L" else -body.arm_spread)
+        points = body.skin[self.points([f"{limb}.{side}"], self.outline)]
+        return shoulder + quaternion.rotate(spread, points - shoulder)
+
+
+def simplified(body: Body) -> Body:
+    """Quicker to pose: without fingers and other details, whose skin goes rigidly with the joints that carry them.
+
+    A body without skin gets an adult's.
+    """
+    kept: list[int] = []
+    carriers: list[int] = []
+    for index, joint in enumerate(body.joints):
+        carriers.append(carriers[joint.parent] if joint.is_detail else len(kept))
+        kept += [] if joint.is_detail else [index]
+    joints = [body.joints[index] for index in kept]
+    body = body if len(body.skin) else with_guessed_skin(body)
+    skin, owners = body.skin.copy(), body.skin_joints
+    segments = np.array([joint.part for joint in body.joints])[owners]
+    for side, outward in zip(SIDES, (1, -1), strict=True):
+        fingers = np.isin(segments, [f"{finger}.{side}" for finger in FINGERS[1:]])
+        for knuckle in body.chain("middle", side)[:1]:
+            skin[fingers, 1] -= outward * _CURL * np.maximum(body.neutral[knuckle, 2] - skin[fingers, 2], 0)
+    return replace(
+        body,
+        joints=tuple(replace(joint, parent=carriers[joint.parent]) if joint.parent > 0 else joint for joint in joints),
+        neutral=body.neutral[kept],
+        straighten=body.straighten[kept],
+        skin=skin,
+        skin_joints=np.take(carriers, owners),
+        skin_seconds=np.take(carriers, owners),
+        skin_shares=np.zeros(len(skin)),
+    )
+
+
+def with_guessed_skin(body: Body) -> Body:
+    """An adult's: a ring at either end of each main bone, and the corners of the soles."""
+    parts: dict[int, Array] = {}
+    for index, joint in enumerate(body.joints):
+        if joint.segment in _ADULT:
+            start = body.neutral[index]
+            following = (other for other, each in enumerate(body.joints) if _leads_on(index, joint, each))
+            below = next(following, None)
+            end = start + _LAST_BONES.get(joint.segment, 0) * body.leg * UP if below is None else body.neutral[below]
+            rings = zip((start, end), _ADULT[joint.segment], strict=True)
+            parts[index] = np.concatenate([at + radius * body.leg * _RING[::2] for at, radius in rings])
+    for side, sole, inward in zip(SIDES, body.soles, (-1, 1), strict=True):
+        foot, toes = body.index("foot", side), body.chain("toe", side)
+        ball = body.neutral[toes[0], 0] - body.neutral[foot, 0] if toes else sole.tip
+        for carrier, edges in {foot: (-sole.heel, ball), **dict.fromkeys(toes[:1], (ball, sole.tip))}.items():
+            corners = product(edges, (inward * sole.inner / 2, -inward * sole.outer / 2), (0, _SOLE * body.leg))
+            parts[carrier] = body.neutral[foot] * [1, 1, 0] + np.array(list(corners))
+    owners = np.repeat(list(parts), [len(part) for part in parts.values()])
+    skin = np.concatenate(list(parts.values()))
+    return replace(body, skin=skin, skin_joints=owners, skin_seconds=owners, skin_shares=np.zeros(len(skin)))
+
+
+def _leads_on(index: int, joint: Joint, child: Joint) -> bool:
+    return child.parent == index and child.side == joint.side and not child.is_detail
