@@ -15,12 +15,13 @@ from .splines import EXACT, Equations, Spline, least_squares
 
 KNOT = 6  # ticks between the knots of the acceleration, which is linear between them
 STRONGEST = 28.0  # m/s² upward, on the standard leg
+SLIGHT = 0.01  # m/s² beyond a bound, which count as on it
 LOWEST = 0.1  # metres: the pendulum counts as no shorter
 # Weights, against 1 for a jerk of 1 m/s² from knot to knot.
 MATCHED = 0.5  # of the acceleration at either end
 EVEN = 0.25  # of the acceleration itself, where a short push must spread its force
 BALANCED = 2.0  # of the pendulum's equation, on each tick
-CAPPED = 3.0  # of the limit on the upward acceleration
+CAPPED = 3.0  # of the bounds on the upward acceleration
 
 
 class Boundary(NamedTuple):
@@ -74,13 +75,15 @@ class Path:
         return vectors(*along, height)
 
     def _within_strength(self, rows: list[Equations]) -> Array:
-        """An active-set solve: a knot that asks for more than the legs can give is held to that."""
-        held = np.zeros(len(self._knots), bool)
+        """An active-set solve: a knot that asks for more than the legs can give, or for a pull, is held to its bound."""
+        bounds = np.full(len(self._knots), np.nan)
         while True:
-            rising = least_squares(*rows, (CAPPED, self._unit[held], self._strongest))
-            if not (over := (rising > self._strongest) & ~held).any():
+            held = ~np.isnan(bounds)
+            rising = least_squares(*rows, (CAPPED, self._unit[held], bounds[held]))
+            possible = rising.clip(-GRAVITY, self._strongest)
+            if not (beyond := (np.abs(rising - possible) > SLIGHT) & ~held).any():
                 return rising
-            held |= over
+            bounds[beyond] = possible[beyond]
 
     def _ends(self, axis: int, falling: float) -> list[Equations]:
         """Weighted equations that make the path smooth, ballistic in flight, and one with its neighbours."""

@@ -30,8 +30,8 @@ POINTED = math.radians(12)  # a foot in the air
 TOE_OUT = math.radians(5)
 LEG_SPREAD = math.radians(2)
 TUCKED_THIGH, TUCKED_KNEE, TUCKED_LEAN = np.radians([55, 60, 14])  # what a full tuck adds in mid-flight
-GATHERED_THIGH = math.radians(70)
-GATHERING = 2.0, 1.3, 1.5  # phases: when that begins, and how long it takes to come and to go
+GATHERED_THIGH = math.radians(40)
+GATHERING = 1.9, 1.5, 1.2  # phases: when that begins, and how long it takes to come and to go
 HIGHEST_THIGH = math.radians(105)  # from straight down
 FOLDED = math.radians(135)  # a knee bends no further
 
@@ -81,12 +81,22 @@ def posed(schedule: Schedule, shape: JumpShape, manner: Manner, before: Motion, 
         tucks[schedule.catching] = tucked(schedule.crouch, schedule.landing)
         tucks[schedule.pushing] = tucked(schedule.take_off, schedule.end)
     thigh = stride * curve(shape.thigh) + TUCKED_THIGH * tucks
-    gathering = curve(ease((phases - GATHERING[0]) / GATHERING[1]) * ease((5 - phases) / GATHERING[2]))
-    thigh[list(schedule.pushing)] += GATHERED_THIGH * manner.gather * gathering
     thigh -= soft_positive(thigh - HIGHEST_THIGH, 0.6)
     knee = curve(shape.knee) + TUCKED_KNEE * tucks
     _pose_legs(body, heading, thigh, knee - soft_positive(knee - FOLDED, 0.4), own)
-    return quaternion.slerp(neighbours, own, _share(schedule)[:, None])
+    local = quaternion.slerp(neighbours, own, _share(schedule)[:, None])
+
+    # After the cross-fade, since the body is lowest when the gait has all but taken over.
+    gathering = ease((phases - GATHERING[0]) / GATHERING[1]) * ease((5 - phases) / GATHERING[2])
+    forward = quaternion.about(LEFT, -GATHERED_THIGH * manner.gather * curve(gathering) * _inside(schedule))
+    trailing = leg_joints(body)[0, schedule.pushing[0]]
+    local[:, trailing] = quaternion.multiply(forward, local[:, trailing])
+    return local
+
+
+def _inside(schedule: Schedule) -> Array:
+    """Falls to 0 over the last ticks, which a low-passed curve does not."""
+    return ease(schedule.between(schedule.end, schedule.end - SMOOTHING))
 
 
 def _share(schedule: Schedule) -> Array:
