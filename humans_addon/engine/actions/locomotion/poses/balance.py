@@ -16,6 +16,7 @@ from ..units import GRAVITY, RATE
 from .rehearsal import EVERY, Rehearsal
 
 PENDULUM = 0.1  # s²: the height of the centre of mass over g
+FURTHEST = 0.02  # metres that the pelvis stays off its travel for long, which is what keeps it clear of walls
 REACH = 24  # ticks on either side
 SMOOTHING = 4  # poses on either side over which forces are averaged
 LEAST_LOAD = 0.2  # body weights, below which the ground's push has no certain place
@@ -28,7 +29,9 @@ _KERNEL = REACH / (4 * PENDULUM * RATE**2) * (1 - np.abs(np.arange(1 - REACH, RE
 def shift(build: Build, rehearsal: Rehearsal, share: Array) -> Array:
     """Complex, for each tick. `share` says how much of each tick's moment to cancel."""
     moment = share * np.interp(np.arange(len(share)), rehearsal.rows, _moment_left(build, rehearsal))
-    return -np.convolve(moment, _KERNEL)[REACH - 1 : 1 - REACH]
+    wanted = -np.convolve(moment, _KERNEL)[REACH - 1 : 1 - REACH]
+    lasting = blur(wanted, REACH)
+    return wanted - lasting + lasting / np.hypot(1, np.abs(lasting) / FURTHEST)
 
 
 def _moment_left(build: Build, rehearsal: Rehearsal) -> Array:

@@ -11,7 +11,8 @@ from .treads import Foothold
 from .walker import Walker
 
 WALK_TRACK, RUN_TRACK = 0.11, 0.075  # between the two ankles' lines
-BANKING, BRACING = 0.9, 0.25  # shares of the lean into a turn, and against a change of speed, that the feet provide
+BANKING, BRACING = 0.9, 0.95  # shares of the lean into a turn, and against a change of speed, that the feet provide
+RUNNER_AHEAD = 0.04  # metres: a runner leans forward, and the feet must be under the centre of mass
 MOST_OUTSIDE = 0.3  # metres beyond its track, for the outer foot in a turn
 MOST_ACROSS = 0.18  # and past the body's middle for the inner one; any further, and the other knee cannot get by
 MOST_AHEAD = 0.045  # metres that a walker's short foot lands further ahead; for the rest, it takes shorter steps
@@ -28,7 +29,7 @@ class Placer:
         self._heel, self._tip = float(build.heel[..., 0].mean()), float(build.tip[..., 0].mean())
         # A short foot cannot push as far behind, and a long heel reaches further ahead.
         short = 1.1 * max(USUAL_TIP - self._tip, 0)
-        self._running_ahead = max(short - MOST_AHEAD, 0)
+        self._running_ahead = max(short - MOST_AHEAD, 0) + RUNNER_AHEAD
         self._ahead = min(short, MOST_AHEAD) + 0.6 * (min(max(-self._heel, 0), 0.09) - USUAL_HEEL)
         self._ahead += 0.1 * build.short_arch
 
@@ -77,8 +78,9 @@ class Placer:
         # Going down, a foot lands nearly under the hips.
         under = 0.0 if self.walker.terrain.level else 0.14 * max(min(travel.at(travel.grade, time).real, 0), -0.65)
         ahead = self._ahead + self._running_ahead * run.real
+        braced = BRACING * min(4 * run.real, 1) * push.real
         offset = complex(
-            ahead * velocity.real / (abs(velocity.real) + 0.3) - 0.025 * slow + under - BRACING * run.real * push.real,
+            ahead * velocity.real / (abs(velocity.real) + 0.3) - 0.025 * slow + under - braced,
             sign * max(track / 2 + min(-BANKING * sign * push.imag, MOST_OUTSIDE), -MOST_ACROSS),
         )
         yaw = heading.real + sign * (self._toe_out + abs(turn) * (0.2 + 0.3 * slow))
