@@ -21,6 +21,7 @@ LOWEST = 0.1  # metres: the pendulum counts as no shorter
 MATCHED = 0.5  # of the acceleration at either end
 EVEN = 0.25  # of the acceleration itself, where a short push must spread its force
 BALANCED = 2.0  # of the pendulum's equation, on each tick
+STEADY = 1.5  # of a leap's braking, on each tick: its swinging limbs take up part of the pendulum's moment
 CAPPED = 3.0  # of the bounds on the upward acceleration
 
 
@@ -66,12 +67,12 @@ class Path:
             height - pressure[:, 2], LOWEST
         )
         pendulum = self._spline.acceleration - stiffness[:, None] * self._spline.position
+        steady = STEADY * schedule.is_leap, self._spline.acceleration, 0.0
         along = []
         for axis in (0, 1):
             balance = BALANCED, pendulum, stiffness * (self._coasting - pressure)[:, axis]
-            along.append(
-                self._coasting[:, axis] + self._spline.position @ least_squares(*self._ends(axis, 0.0), balance)
-            )
+            accelerations = least_squares(*self._ends(axis, 0.0), balance, steady)
+            along.append(self._coasting[:, axis] + self._spline.position @ accelerations)
         return vectors(*along, height)
 
     def _within_strength(self, rows: list[Equations]) -> Array:

@@ -28,7 +28,7 @@ LEAN = 0.22, 0.33  # from the ball of the foot to the body, as it leaves
 CARRY = 1.1, 0.95  # the usual speed in flight, over that of the gait
 BOOST = 0.85, 0.3  # m/s that the push can add
 EDGE_KNEE = math.radians(24)
-IDLE_KNEE = math.radians(80)  # more, at a take-off with no push: the heel rises faster than the body
+IDLE_KNEE = math.radians(45), math.radians(80)  # more, at a take-off with no push, which shortens the fall
 BEFORE_THE_STEP = 0.08  # seconds by which a walker's leap ends before the other foot lands
 VIGOUR = 0.55, 0.45  # of a leap at no speed, and what `FULL_SPEED` adds
 FULL_SPEED = 3.0
@@ -36,7 +36,7 @@ WALKING_DEPTH = 0.075  # metres of a walker's push and give, for each m/s of the
 HEEL_RISE = 0.12  # and the least, most of which the heel's rise and fall takes up
 DEPTH_TIME = 1.9  # their seconds, over that
 STOOP = math.radians(5)  # in the give, for each m/s of the fall
-EARLY = 0.08, 0.03  # metres further ahead that a runner's foot lands; and more for each m/s beyond a soft landing
+EARLY = 0.04, 0.03  # metres further ahead that a runner's foot lands; and more for each m/s beyond a soft landing
 SOFT_LANDING = 2.0  # m/s
 HARD_LANDING = 2.9  # m/s
 BRAKING = 22.0  # m/s² at which a runner stops such a fall
@@ -47,7 +47,8 @@ CLIMBING = 4.0  # m/s of fall that slow a runner as much as a metre of that bend
 SINKING = 0.2  # metres for each m/s more
 LOWEST = 0.3  # and the most, which leaves the other knee clear of the ground
 DEEPEST_GIVE = 0.4  # on one leg
-SLOWING, LEAST_SPEED = 0.15, 0.76  # the share of a runner's speed that each m/s more costs, and what is always left
+SLOWING = 0.1  # the share of a runner's speed that each m/s more costs
+LEAST_SPEED = 0.9  # and the share that is always left, as the landing itself brakes the body too
 
 
 @dataclass(frozen=True)
@@ -172,6 +173,7 @@ def design(take_off: TakeOff, landing: Array, flight: Flight, tuck: float) -> De
     fall = flight.impact_speed / body.tempo
     haste = min(state.speed / (FULL_SPEED * body.tempo), 1)
     gather = float(ramp(_hardness(flight) / GATHERING_FALL + flight.drawn_up / (GATHERING_BEND * body.size)))
+    idle = max(1 - flight.launch_speed / (SOFT_LANDING * body.tempo), 0)
     return Design(
         schedule=schedule,
         flight=flight,
@@ -181,7 +183,7 @@ def design(take_off: TakeOff, landing: Array, flight: Flight, tuck: float) -> De
         after=after,
         push=take_off.contact,
         catch=catch,
-        take_off_knee=EDGE_KNEE + IDLE_KNEE * max(1 - flight.launch_speed / (SOFT_LANDING * body.tempo), 0),
+        take_off_knee=EDGE_KNEE + IDLE_KNEE[state.running] * idle,
         landing_knee=2 * math.acos(math.cos(EDGE_KNEE / 2) - 1.15 * flight.drawn_up / body.leg),
         push_depth=push_depth,
         give_depth=give_depth,

@@ -19,6 +19,7 @@ SOONEST = 0.1  # seconds from the command to the landing of the foot that takes 
 SET = 0.15  # seconds: a foot that lifts sooner after the command goes on as timed
 STRAIGHT = 0.03  # radians from the final heading
 UP_TO_SPEED = 0.7  # the share of the intended speed from which a body can take off
+UNHURRIED = 0.9  # and from which it does, where no place is given
 BEYOND = 2 * RATE  # ticks that are planned past the take-off
 SHELF = 0.05  # metres beyond the ball of the foot, from where the ground is taken to be level
 
@@ -27,7 +28,7 @@ def next_take_off(plan: Plan, tick: int) -> tuple[Plan, int]:
     """`plan`, which moves straight ahead, and the number of its first step after `tick` that can be a take-off."""
     plan = plan.toward(plan.intent, tick)
     plan = plan.covering(tick, max(plan.travel.steady, tick) + BEYOND)
-    step = _able(plan, tick)[0]
+    step = _able(plan, tick, UNHURRIED)[0]
     plan.check_way(round(step.land * RATE))
     return _shelved(plan, tick, _ball(plan, step), plan.end), step.number
 
@@ -43,7 +44,7 @@ def run_up(plan: Plan, tick: int, spot: complex, limit: complex) -> tuple[Plan, 
     plan = _shelved(plan, tick, spot, max(plan.travel.steady, tick) + round(distance / speed * RATE) + BEYOND)
     while short_of(spot, plan.steps[-1]) > -speed:  # the ground has slowed it
         plan = plan.covering(tick, plan.end + BEYOND)
-    able = _able(plan, tick)
+    able = _able(plan, tick, UP_TO_SPEED)
     passed = next((index for index, step in enumerate(able) if short_of(spot, step) < 0), len(able) - 1)
     options = []
     for step in able[max(passed - 1, 0) : passed + 1]:
@@ -75,15 +76,15 @@ def _shelved(plan: Plan, tick: int, spot: complex, last: int) -> Plan:
     return replace(plan, renewal=None).covering(tick, last)
 
 
-def _able(plan: Plan, tick: int) -> list[Step]:
-    """The steps from which the body could take off: it goes straight by then, in its gait, and fast enough."""
+def _able(plan: Plan, tick: int, share: float) -> list[Step]:
+    """The steps that could be a take-off: the body goes straight by then, in its gait, at that share of its speed."""
     travel, intent = plan.travel, plan.intent
 
     def is_settled(time: float) -> bool:
         return (
             abs(travel.at(travel.heading, time) - intent.heading) < STRAIGHT
             and abs(travel.at(travel.run, time) - intent.running) < 0.05
-            and abs(travel.at(travel.velocity, time)) > UP_TO_SPEED * abs(intent.velocity)
+            and abs(travel.at(travel.velocity, time)) > share * abs(intent.velocity)
         )
 
     coming = [step for step in plan.steps[:-3] if step.land > tick / RATE + SOONEST]
