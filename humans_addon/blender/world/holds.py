@@ -9,7 +9,6 @@ import numpy as np
 from ...engine.errors import JobError
 from ...engine.scene.finder import find_holds
 from ...engine.scene.world import Hold
-from ...engine.solve.figure import Figure
 from ..rig.character import Character
 from .solids import find_collection, read_set
 
@@ -65,7 +64,7 @@ def _is_as_found(empty: Any) -> bool:
 
 
 def _scale(character: Character) -> float:
-    return character.body.placement.scale * Figure(character.body).size
+    return character.body.placement.scale * character.body.size
 
 
 def _editable(world: str | None) -> bpy.types.Collection:

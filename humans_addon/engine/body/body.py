@@ -29,6 +29,11 @@ TWISTS = ("upper_arm_twist", "forearm_twist", "thigh_twist", "shin_twist")
 BELOW = dict((*pairwise(LEG), *pairwise(ARM)))  # the segment that begins where a limb's bone ends
 FINGERS = ("thumb", "index", "middle", "ring", "little")
 
+# Arrays about the four limbs have them in this order.
+LIMBS = ("hand.L", "hand.R", "foot.L", "foot.R")
+HANDS, FEET = (0, 1), (2, 3)
+OUTWARD = np.array([1.0, -1.0, 1.0, -1.0])  # the sign of Y on each limb's side
+
 
 @dataclass(frozen=True)
 class Joint:
@@ -128,20 +133,55 @@ class Body:
         """The first joint of a segment that the body has."""
         return self._chains[segment, side][0]
 
+    def skin_of(self, segments: tuple[str, ...], side: str = "") -> Array:
+        """[points, 3] that these segments carry, on one side or on both."""
+        joints = [i for i, joint in enumerate(self.joints) if joint.segment in segments and side in ("", joint.side)]
+        return self.skin[np.isin(self.skin_joints, joints)]
+
     @cached_property
     def offsets(self) -> Array:
         """[joints, 3] from each joint's parent to the joint, in the neutral pose; zero on the pelvis."""
         return self.neutral - self.neutral[[max(joint.parent, 0) for joint in self.joints]]
 
     @cached_property
+    def limb_joints(self) -> Array:
+        """[limbs, 3] each limb's root, its elbow or knee, and its wrist or ankle."""
+        return np.array([[self.index(bone, side) for bone in bones] for bones in (ARM, LEG) for side in SIDES])
+
+    @cached_property
+    def limb_bones(self) -> Array:
+        """[upper or lower, limbs] their lengths."""
+        return length(self.offsets[self.limb_joints[:, 1:].T])
+
+    @cached_property
     def leg(self) -> float:
         """Thigh plus shin, as the mean of both sides."""
-        lower = [self.index(segment, side) for segment in ("shin", "foot") for side in SIDES]
-        return float(np.sum(length(self.offsets[lower]))) / 2
+        return float(np.sum(self.limb_bones[:, FEET])) / 2
+
+    @cached_property
+    def hips(self) -> Array:
+        """[3] the point between the hip joints."""
+        return self.neutral[self.limb_joints[FEET, 0]].mean(0)
+
+    @cached_property
+    def ankles(self) -> Array:
+        """[side, 3]"""
+        return self.neutral[self.limb_joints[FEET, 2]]
+
+    @cached_property
+    def has_toes(self) -> bool:
+        return all(self.chain("toe", side) for side in SIDES)
+
+    @cached_property
+    def balls(self) -> Array:
+        """[side, 3] from each ankle to what its foot pivots on: the toe joint, or else the tip of the sole."""
+        if self.has_toes:
+            return self.neutral[[self.index("toe", side) for side in SIDES]] - self.ankles
+        return np.array([(sole.tip, 0.0, -ankle[2]) for sole, ankle in zip(self.soles, self.ankles, strict=True)])
 
     @property
     def size(self) -> float:
-        """Against the standard adult, by the leg."""
+        """Against the standard adult, by the leg. It is the engine's only scale."""
         return self.leg / STANDARD_LEG
 
     @property
@@ -149,8 +189,10 @@ class Body:
         """How many times longer it takes over a step than that adult, and how many times faster it goes."""
         return math.sqrt(self.size)
 
-    def shrunk(self, size: float) -> "Body":
-        """The same body in the same place in the world, measured in units that are `size` of its metres."""
+    @cached_property
+    def standardised(self) -> "Body":
+        """The same body in the same place in the world, in the units in which it has the standard leg."""
+        size = self.size
         soles = tuple(Sole(*(part / size for part in astuple(sole))) for sole in self.soles)
         return replace(
             self,

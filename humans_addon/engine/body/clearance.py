@@ -28,7 +28,7 @@ _HANGING = (
 
 
 @dataclass(frozen=True, eq=False)
-class Figure:
+class NeutralPose:
     """A character in the neutral pose, with the soles on 0."""
 
     rest: Rest
@@ -59,33 +59,33 @@ class Figure:
         return np.isin(bones, bones[far & np.isin(rest.skin_owners, hands)])
 
 
-def height(figure: Figure) -> float:
-    skin = figure.skin(("spine", "neck", "head"))
-    head = figure.at("head")[2]
+def height(pose: NeutralPose) -> float:
+    skin = pose.skin(("spine", "neck", "head"))
+    head = pose.at("head")[2]
     return float(skin[:, 2].max() if len(skin) and skin[:, 2].max() > head else 1.12 * head)
 
 
-def leg_gap(figure: Figure) -> float:
-    gap = _AIR * figure.rest.leg
+def leg_gap(pose: NeutralPose) -> float:
+    gap = _AIR * pose.rest.leg
     for side, outward in zip(SIDES, (1, -1), strict=True):
-        inward = outward * (figure.at("foot", side)[1] - figure.skin(("shin", "shin_twist"), side)[:, 1])
-        gap += max(inward.max(), 0) if len(inward) else _CALF * figure.rest.leg
+        inward = outward * (pose.at("foot", side)[1] - pose.skin(("shin", "shin_twist"), side)[:, 1])
+        gap += max(inward.max(), 0) if len(inward) else _CALF * pose.rest.leg
     return float(gap)
 
 
-def arm_spread(figure: Figure) -> float:
-    return max(_spread(figure, side, outward) for side, outward in zip(SIDES, (1, -1), strict=True))
+def arm_spread(pose: NeutralPose) -> float:
+    return max(_spread(pose, side, outward) for side, outward in zip(SIDES, (1, -1), strict=True))
 
 
-def _spread(figure: Figure, side: str, outward: int) -> float:
+def _spread(pose: NeutralPose, side: str, outward: int) -> float:
     """Seen from the front, so that the arm is clear at any point of its swing. The armpit always touches."""
-    shoulder, leg = figure.at("upper_arm", side), figure.rest.leg
-    arm, flank = figure.skin(_HANGING, side), figure.skin(_FLANK, side)
-    elbow = figure.at("forearm", side)
+    shoulder, leg = pose.at("upper_arm", side), pose.rest.leg
+    arm, flank = pose.skin(_HANGING, side), pose.skin(_FLANK, side)
+    elbow = pose.at("forearm", side)
     arm = arm[arm[:, 2] <= elbow[2] + 0.1 * (shoulder[2] - elbow[2])]
     if not len(arm) or not len(flank):
-        arm = np.linspace(elbow, figure.at("hand", side), 9) - outward * _FOREARM * leg * LEFT
-        flank = np.linspace(figure.at("thigh", side), figure.at("shin", side), 9) + outward * _HIP * leg * LEFT
+        arm = np.linspace(elbow, pose.at("hand", side), 9) - outward * _FOREARM * leg * LEFT
+        flank = np.linspace(pose.at("thigh", side), pose.at("shin", side), 9) + outward * _HIP * leg * LEFT
     step = (shoulder[2] - arm[:, 2].min()) / 20
     depths = (np.arange(24) + 0.5) * step
     inner = _outline((shoulder[2] - arm[:, 2]) / step, outward * (shoulder[1] - arm[:, 1]), len(depths))

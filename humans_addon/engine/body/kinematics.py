@@ -1,35 +1,65 @@
-"""Forward and inverse kinematics of a `Body`. Arrays have frames first, and rotations are from the neutral pose."""
+"""Forward and inverse kinematics of a `Body`, and the roll of its feet. Rotations are from the neutral pose."""
+
+from collections.abc import Iterable
 
 import numpy as np
 
 from ..maths import limb, quaternion
 from ..maths.arrays import Array, length
-from .body import LEG, SIDES, Body
+from ..maths.plane import turn
+from .body import FEET, Body
 
 
-def absolute_rotations(body: Body, local: Array) -> Array:
-    """`[frames, joints, 4]` from the rotations relative to each joint's parent."""
+def absolute_rotations(body: Body, local: Array, joints: Iterable[int] | None = None) -> Array:
+    """`[..., joints, 4]` from the rotations relative to each joint's parent.
+
+    Given `joints`, parents first and without the pelvis, only those are worked out.
+    """
     rotations = local.copy(order="K")
-    for index, joint in enumerate(body.joints[1:], 1):
-        rotations[:, index] = quaternion.multiply(rotations[:, joint.parent], local[:, index])
+    for joint in range(1, len(body.joints)) if joints is None else joints:
+        parent = rotations[..., body.joints[joint].parent, :]
+        rotations[..., joint, :] = quaternion.multiply(parent, local[..., joint, :])
     return rotations
 
 
-def joint_positions(body: Body, pelvis: Array, rotations: Array, stretch: Array | None = None) -> Array:
-    """`[frames, joints, 3]` from absolute rotations. `stretch` is a factor on each joint's offset from its parent."""
-    positions = np.empty((len(body.joints), 3, len(pelvis))).transpose(2, 0, 1)
-    positions[:, 0] = pelvis
-    for index, joint in enumerate(body.joints[1:], 1):
-        offset = quaternion.rotate(rotations[:, joint.parent], body.offsets[index])
+def joint_positions(
+    body: Body, pelvis: Array, rotations: Array, stretch: Array | None = None, joints: Iterable[int] | None = None
+) -> Array:
+    """`[..., joints, 3]` from absolute rotations. `stretch` is a factor on each joint's offset from its parent."""
+    positions = by_joint(pelvis.shape[:-1], len(body.joints), 3)
+    positions[..., 0, :] = pelvis
+    for joint in range(1, len(body.joints)) if joints is None else joints:
+        parent = body.joints[joint].parent
+        offset = quaternion.rotate(rotations[..., parent, :], body.offsets[joint])
         if stretch is not None:
-            offset *= stretch[:, index, None]
-        positions[:, index] = positions[:, joint.parent] + offset
+            offset *= stretch[..., joint, None]
+        positions[..., joint, :] = positions[..., parent, :] + offset
     return positions
+
+
+def by_joint(poses: tuple[int, ...], joints: int, components: int) -> Array:
+    """Zeros of the shape `[*poses, joints, components]`, laid out so that the maths on one joint is fast."""
+    return np.moveaxis(np.zeros((joints, components, *poses)), (0, 1), (-2, -1))
+
+
+def neutral_rotations(body: Body, poses: tuple[int, ...]) -> Array:
+    """`[*poses, joints, 4]`"""
+    local = by_joint(poses, len(body.joints), 4)
+    local[..., 0] = 1
+    return local
+
+
+def rolled_ankle(ankle: Array, ball: Array, tip: Array, pitch: Array, toe_bend: Array) -> Array:
+    """Where a foot carries its ankle as the heel rises: about the ball while the toes bend, and then about their tip.
+
+    Points are those of the flat foot seen from its side, as ahead + 1j * up. Angles are radians.
+    """
+    return tip + (ball - tip) * turn(toe_bend - pitch) + (ankle - ball) * turn(-pitch)
 
 
 def leg_joints(body: Body) -> Array:
     """`[thigh, shin or foot; side]`"""
-    return np.array([[body.index(segment, side) for side in SIDES] for segment in LEG])
+    return body.limb_joints[FEET, :].T
 
 
 def bent_legs(body: Body, pelvis: Array, legs: Array, ankles: Array, feet: Array) -> Array:
@@ -39,7 +69,7 @@ def bent_legs(body: Body, pelvis: Array, legs: Array, ankles: Array, feet: Array
     `ankles` are measured from the hip joints, and `feet` are absolute rotations; both are `[frames, side, ...]`.
     A leg that cannot reach points at its target.
     """
-    upper, lower = length(body.offsets[leg_joints(body)[1:]])
+    upper, lower = body.limb_bones[:, FEET]
     reach = length(leg_offsets(body, pelvis, legs)[1])
     frame = limb.frame_of(quaternion.multiply(pelvis[:, None], legs[:, 0]), reach, upper, lower, limb.KNEE)
     thigh, knee = limb.solve(quaternion.rotate(quaternion.inverse(frame), ankles), upper, lower, limb.KNEE)

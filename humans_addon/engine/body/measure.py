@@ -98,7 +98,7 @@ def _level_soles(rest: Rest, feet: list[Foot]) -> Array:
     return quaternion.between(hips, np.array([0, np.sqrt(1 - rise**2), rise]))
 
 
-def _stand(rest: Rest, turns: Array, feet: list[Foot]) -> clearance.Figure:
+def _stand(rest: Rest, turns: Array, feet: list[Foot]) -> clearance.NeutralPose:
     points = np.zeros_like(rest.points)
     for index, joint in enumerate(rest.joints[1:], 1):
         offset = rest.points[index] - rest.points[joint.parent]
@@ -107,7 +107,7 @@ def _stand(rest: Rest, turns: Array, feet: list[Foot]) -> clearance.Figure:
     points -= [*hips.mean(0)[:2], np.min(ankles[:, 2] - [foot.ankle for foot in feet])]
     owners = rest.skin_owners
     skin = points[owners] + quaternion.rotate(turns[owners], rest.skeleton.skin - rest.points[owners])
-    return clearance.Figure(rest, points, skin)
+    return clearance.NeutralPose(rest, points, skin)
 
 
 def _origin(world: Rest, upright: Array) -> Array:

@@ -7,7 +7,7 @@ import numpy as np
 from ..errors import RigError
 from ..maths import quaternion
 from ..maths.arrays import FORWARD, Array, length
-from .clearance import Figure
+from .clearance import NeutralPose
 from .feet import Foot
 from .mapping import Mapping
 from .rest import Rest
@@ -19,8 +19,8 @@ _TIPTOE = np.radians(15)
 _USUAL_BOW, _BOW, _TILT = np.radians([8, 22, 15])
 
 
-def pose_notices(figure: Figure, upright: Array, feet: list[Foot]) -> Iterator[str]:
-    rest = figure.rest
+def pose_notices(pose: NeutralPose, upright: Array, feet: list[Foot]) -> Iterator[str]:
+    rest = pose.rest
     if lean := round(float(np.degrees(length(quaternion.to_vector(upright))))):
         yield f"The rest pose leans by {lean}°; the character was stood upright."
     if not rest.legs_stand:
@@ -29,7 +29,7 @@ def pose_notices(figure: Figure, upright: Array, feet: list[Foot]) -> Iterator[s
         yield "The feet rest on tiptoe; they were laid flat. Shoes whose heels reach the floor stay as modelled."
     if straighten_trunk(rest):
         yield "The trunk or the neck is twisted or bent in the rest pose; it was straightened."
-    if _head_is_askew(figure):
+    if _head_is_askew(pose):
         yield "The head looks bowed, raised or tilted in the rest pose, and stays so. Straighten it if you wish."
 
 
@@ -41,9 +41,9 @@ def heel_notices(heels: tuple[float, ...]) -> Iterator[str]:
         )
 
 
-def _head_is_askew(figure: Figure) -> bool:
+def _head_is_askew(pose: NeutralPose) -> bool:
     """By both its middle and its far end, as seen from its joint. Long hair, below the joint, does not count."""
-    skin = figure.skin(("head",)) - figure.at("head")
+    skin = pose.skin(("head",)) - pose.at("head")
     if not len(skin := skin[skin[:, 2] > 0]):
         return False
     far = skin[length(skin) >= np.percentile(length(skin), 90)]

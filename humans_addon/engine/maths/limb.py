@@ -22,7 +22,7 @@ def bend(upper: Array | float, lower: Array | float, distance: Array) -> Array:
     return np.arccos(np.clip((distance * distance - upper * upper - lower * lower) / (2 * upper * lower), -1, 1))
 
 
-def solve(target: Array, upper: Array | float, lower: Array | float, fold: float) -> tuple[Array, Array]:
+def solve(target: Array, upper: Array | float, lower: Array | float, fold: Array | float) -> tuple[Array, Array]:
     """The upper bone's rotation in the frame, and the lower bone's on it, that put the limb's end on `target`.
 
     `target` is measured from the limb's root, in the frame. The limb turns toward it by the shortest arc, so the frame

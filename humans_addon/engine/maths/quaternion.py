@@ -75,13 +75,22 @@ def slerp(a: Array, b: Array, share: Array | float) -> Array:
     return multiply(a, from_vector(to_vector(relative(a, b)) * np.asarray(share)[..., None]))
 
 
+def nlerp(a: Array, b: Array, share: Array) -> Array:
+    """Like `slerp`, but quicker, and not quite even in speed."""
+    nearer = np.copysign(share, (a * b).sum(-1))
+    return normalised(a * (1 - share[..., None]) + b * nearer[..., None])
+
+
 def twist(q: Array, axis: Array) -> Array:
     """The angle that `q` turns about the unit vector `axis`, once its swing is taken away."""
     return 2 * np.arctan2(dot(q[..., 1:], axis) * np.copysign(1, q[..., 0]), np.abs(q[..., 0]))
 
 
 def to_matrix(q: Array) -> Array:
-    return np.stack([rotate(q, axis) for axis in np.eye(3)], axis=-1)
+    w, x, y, z = q[..., 0], q[..., 1], q[..., 2], q[..., 3]
+    xx, yy, zz, xy, xz, yz, wx, wy, wz = x * x, y * y, z * z, x * y, x * z, y * z, w * x, w * y, w * z
+    halves = vectors(0.5 - yy - zz, xy - wz, xz + wy, xy + wz, 0.5 - xx - zz, yz - wx, xz - wy, yz + wx, 0.5 - xx - yy)
+    return (2 * halves).reshape(*q.shape[:-1], 3, 3)
 
 
 def from_matrix(m: Array) -> Array:

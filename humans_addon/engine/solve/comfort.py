@@ -1,14 +1,34 @@
-"""The comfort heuristics. Each gives how far a pose is from its ideal; the weighted squares sum to the discomfort."""
+"""The comfort terms. Each is a residual `[..., terms]` from an ideal; their weighted squares sum to the discomfort."""
 
 from collections.abc import Callable
 
 import numpy as np
 
-from ..maths.arrays import Array, dot, vectors
+from ..maths.arrays import Array, vectors
 from ..maths.plane import flattened
 from ..navigation.ways import CLIMB, CRAWL, SWING, WALK
-from .kinematics import FREEDOM, HEADING, KNEELING, POINT, SLOPE, Posed
+from .posed import ARMS, FREEDOM, HEADING, KNEELING, LEGS, POINT, SLOPE, Posed
 from .stance import BEND, HIPS, NOD, PITCH, ROLL, SWIVEL, TILT, TWIST, YAW
+
+# The ideals. Lengths are metres on the standard leg, angles radians, and arrays by limb.
+_BEHIND_THE_BALLS = np.array([0.07, 0])  # the weight of a body that stands
+_BEHIND_THE_FOOTHOLDS = np.array([0.3, 0])  # and the hips of one that climbs
+_SPINE_FOLLOWS = 0.25  # its bend at a pelvis that is tipped level
+_HEAD_RIGHTS = 0.5  # the share of the trunk's pitch that the neck takes back
+_EASY_EXTENSION = np.array([0.75, 0.75, 0.8, 0.8])  # shares of a limb's length
+_BEARING_LEG = 0.965
+_HANGING_ARM = 0.975
+_LOWEST_GRIP = 0.3  # below its shoulder
+_GRIPPING = -0.6  # a hand that points up more steeply than this slope grips
+_EASY_SWIVEL = np.array([0.4, 0.4, 0.1, 0.1])
+_KNEELING_HEEL = 1.3
+_UPPER_BODY = 0.4  # the weight's place, as a share of the way from the hips to the shoulders
+
+# Weights within a term.
+_EXTENSION_WEIGHTS = np.array([1, 1, 0.15, 0.15])
+_STRAIGHTNESS_WEIGHT = 4.0  # of a limb that bears the body
+_TILT_WEIGHTS = np.array([0.4, 0.4, 1.2, 1.2])
+_UPRIGHT_WEIGHTS = np.array([1, 2])  # of pitch and roll
 
 
 def _held(posed: Posed) -> Array:
@@ -24,51 +44,52 @@ def _from_grasps(posed: Posed, point: Array, limbs: slice) -> Array:
 
 
 def _weight_centre(posed: Posed) -> Array:
-    return 0.6 * posed.pose[..., HIPS] + 0.4 * posed.roots[..., :2, :].mean(-2)
+    return (1 - _UPPER_BODY) * posed.pose[..., HIPS] + _UPPER_BODY * posed.roots[..., ARMS, :].mean(-2)
 
 
 def balance(posed: Posed) -> Array:
     """The weight is over the feet."""
-    return _from_grasps(posed, _weight_centre(posed), slice(2, 4)) + np.array([0.07, 0])
+    return _from_grasps(posed, _weight_centre(posed), LEGS) + _BEHIND_THE_BALLS
 
 
 def hips_in(posed: Posed) -> Array:
     """A climber's hips stay close to the wall, and between the feet."""
-    return _from_grasps(posed, posed.pose[..., HIPS], slice(2, 4)) + np.array([0.3, 0])
+    return _from_grasps(posed, posed.pose[..., HIPS], LEGS) + _BEHIND_THE_FOOTHOLDS
 
 
 def upright_spine(posed: Posed) -> Array:
-    return posed.pose[..., [PITCH, ROLL]] * np.array([1, 2])
+    return posed.pose[..., [PITCH, ROLL]] * _UPRIGHT_WEIGHTS
 
 
 def easy_spine(posed: Posed) -> Array:
     """It bends with the hips, and does not twist."""
     pose = posed.pose
-    return vectors(pose[..., BEND] - 0.25 * np.sin(pose[..., PITCH]), pose[..., TWIST], pose[..., ROLL])
+    return vectors(pose[..., BEND] - _SPINE_FOLLOWS * np.sin(pose[..., PITCH]), pose[..., TWIST], pose[..., ROLL])
 
 
 def head_up(posed: Posed) -> Array:
     pose = posed.pose
-    return vectors(pose[..., NOD] + 0.5 * (pose[..., PITCH] + pose[..., BEND]))
+    return vectors(pose[..., NOD] + _HEAD_RIGHTS * (pose[..., PITCH] + pose[..., BEND]))
 
 
 def limbs_mid_range(posed: Posed) -> Array:
     """Arms are half bent. Legs bear the weight, so they would be straighter, the longer one most of all."""
-    longer = posed.extension[..., 2:].max(-1, keepdims=True)
-    away = (posed.extension - np.array([0.75, 0.75, 0.8, 0.8])) * _held(posed) * np.array([1, 1, 0.15, 0.15])
-    return np.concatenate([away, 4 * (longer - 0.965)], axis=-1)
+    longer = posed.extension[..., LEGS].max(-1, keepdims=True)
+    away = (posed.extension - _EASY_EXTENSION) * _held(posed) * _EXTENSION_WEIGHTS
+    return np.concatenate([away, _STRAIGHTNESS_WEIGHT * (longer - _BEARING_LEG)], axis=-1)
 
 
 def hands_high(posed: Posed) -> Array:
     """A hand that grips is no lower than the chest."""
-    below = posed.roots[..., :2, 2] - posed.aims[..., :2, 2] - 0.3
-    return np.maximum(below, 0) * (posed.aims[..., :2, SLOPE] < -0.6) * _held(posed)[..., :2]
+    hands = posed.aims[..., ARMS, :]
+    below = posed.roots[..., ARMS, 2] - hands[..., 2] - _LOWEST_GRIP
+    return np.maximum(below, 0) * (hands[..., SLOPE] < _GRIPPING) * _held(posed)[..., ARMS]
 
 
 def hanging_below_grip(posed: Posed) -> Array:
     """The weight is under the hands, on long arms."""
-    slack = (posed.extension[..., :2] - 0.975) * _held(posed)[..., :2]
-    return np.concatenate([_from_grasps(posed, _weight_centre(posed), slice(0, 2)), 4 * slack], axis=-1)
+    slack = ((posed.extension - _HANGING_ARM) * _held(posed))[..., ARMS]
+    return np.concatenate([_from_grasps(posed, _weight_centre(posed), ARMS), _STRAIGHTNESS_WEIGHT * slack], axis=-1)
 
 
 def facing_the_holds(posed: Posed) -> Array:
@@ -77,14 +98,13 @@ def facing_the_holds(posed: Posed) -> Array:
 
 
 def easy_joints(posed: Posed) -> Array:
-    """Elbows are a little out, wrists straight, knees over their feet, and heels down unless the body kneels."""
-    held, ends = _held(posed), posed.end_turns
-    heels = 1.3 * posed.aims[..., KNEELING]
+    """Elbows are a little out, heels down unless the body kneels, wrists straight, and knees over their feet."""
+    held = _held(posed)
     parts = (
-        posed.pose[..., SWIVEL] - np.array([0.4, 0.4, 0.1, 0.1]),
-        (posed.pose[..., TILT] - heels) * np.array([0.4, 0.4, 1.2, 1.2]),
-        (1 - dot(posed.lower, -ends[..., 2]))[..., :2] * held[..., :2],
-        dot(posed.hinges, ends[..., 0])[..., 2:] * held[..., 2:],
+        posed.pose[..., SWIVEL] - _EASY_SWIVEL,
+        (posed.pose[..., TILT] - _KNEELING_HEEL * posed.aims[..., KNEELING]) * _TILT_WEIGHTS,
+        ((1 + posed.lower_seen[..., 2]) * held)[..., ARMS],
+        (posed.hinges_seen[..., 0] * held)[..., LEGS],
     )
     return np.concatenate(parts, axis=-1)
 
@@ -99,4 +119,4 @@ WEIGHTS: dict[str, dict[Callable[[Posed], Array], float]] = {
 
 
 def discomforts(posed: Posed, gait: str) -> Array:
-    return np.concatenate([weight * heuristic(posed) for heuristic, weight in WEIGHTS[gait].items()], axis=-1)
+    return np.concatenate([weight * term(posed) for term, weight in WEIGHTS[gait].items()], axis=-1)

@@ -1,71 +1,83 @@
-"""What a pose must not do. Each function gives its faults in units of what can just be put up with."""
+"""What a pose must not do, as residuals `[..., terms]` in units of what can just be put up with."""
 
 import numpy as np
 
+from ..body import joint_limits as ranges
+from ..body.body import OUTWARD
+from ..body.colliders import TRUNK
 from ..maths.arrays import Array, dot, length
 from ..scene.distance import Distances
-from .figure import SIGN
-from .kinematics import FREEDOM, KNEE_POINT, KNEELING, LOOSE, Posed, unturned
+from .posed import ARMS, FREEDOM, KNEE_POINT, KNEELING, LEGS, LOOSE, Posed
 from .stance import BEND, NOD, ROLL, SWIVEL, TWIST
 
-_AIR = 0.008
+# What can just be put up with.
+_OVERREACH = 0.005  # shares of a limb's length
+_LOOSE_OVERREACH = 0.02  # more, where it holds nothing
+_OVERFOLD = 0.025
+_OUT_OF_RANGE = 0.09  # radians
+_HEEL_STRICTNESS = 4.0  # a factor, as a heel that goes below its range goes into the floor
+_KNEE_MISS = 0.004  # metres
+_OVERLAP = 0.02
+_SINKING = 0.009
 
-
-def outside(value: Array, low: Array | float, high: Array | float) -> Array:
-    return value - np.minimum(np.maximum(value, low), high)
+_SQUEEZE = 0.9  # the share of their radii down to which two colliders press together freely
+_AIR = 0.008  # metres round a collider
 
 
 def reach(posed: Posed) -> Array:
     """A limb neither straightens fully nor folds flat."""
-    tolerance = 0.005 + 0.02 * posed.aims[..., LOOSE]
-    return np.maximum(posed.extension - 0.984, 0) / tolerance + np.minimum(posed.extension - 0.31, 0) / 0.025
+    excess = ranges.EXTENSION.excess(posed.extension)
+    return excess / np.where(excess > 0, _OVERREACH + _LOOSE_OVERREACH * posed.aims[..., LOOSE], _OVERFOLD)
 
 
 def knees_down(posed: Posed) -> Array:
-    aims = posed.aims[..., 2:, :]
-    faults = (posed.kneecaps - aims[..., KNEE_POINT]) * aims[..., KNEELING, None] ** 2 / 0.004
-    return faults.reshape(*faults.shape[:-2], 6)
+    aims = posed.aims[..., LEGS, :]
+    misses = (posed.kneecaps - aims[..., KNEE_POINT]) * aims[..., KNEELING, None] ** 2 / _KNEE_MISS
+    return misses.reshape(*misses.shape[:-2], 6)
 
 
 def joint_ranges(posed: Posed) -> Array:
-    pose, ends, held = posed.pose, posed.end_turns, 1 - posed.aims[..., FREEDOM]
-    upper, lower = unturned(posed.bases, posed.upper), unturned(ends, posed.lower)
-    ranges = (
-        outside(
-            pose[..., [BEND, TWIST, NOD, ROLL]], np.array([-0.35, -0.6, -1.0, -0.35]), np.array([0.9, 0.6, 0.7, 0.35])
-        ),
-        outside(pose[..., SWIVEL], np.array([-0.3, -0.3, -0.35, -0.35]), np.array([1.4, 1.4, 0.9, 0.9])),
-        outside(np.arctan2(upper[..., 2:, 0], -upper[..., 2:, 2]), -0.4, 2.2),  # the hips' flexion
-        outside(upper[..., 1] * SIGN, np.array([-0.45, -0.45, -0.3, -0.3]), np.array([1, 1, 0.75, 0.75])),
-        outside(upper[..., :2, 0], -0.75, 1),  # an elbow behind the back
-        outside(lower[..., :2, 2], -1, 0.05) * held[..., :2],  # the wrists, back and forth and then sideways
-        outside(lower[..., :2, 0], -0.6, 0.6) * held[..., :2],
-        outside(lower[..., 2:, 0], -0.58, 0.75) * held[..., 2:],  # the ankles, likewise
-        outside(lower[..., 2:, 1], -0.45, 0.45) * held[..., 2:],
-        outside(posed.tilt, np.array([-0.7, -0.7, 0, 0]), np.array([0.7, 0.7, 1.5, 1.5])) * np.array([1, 1, 4, 4]),
+    pose, swivel = posed.pose, posed.pose[..., SWIVEL]
+    upper_arms, thighs = posed.upper_seen[..., ARMS, :], posed.upper_seen[..., LEGS, :]
+    forearms, shins = posed.lower_seen[..., ARMS, :], posed.lower_seen[..., LEGS, :]
+    held = 1 - posed.aims[..., FREEDOM]
+    excesses = (
+        ranges.SPINE_BEND.excess(pose[..., BEND, None]),
+        ranges.SPINE_TWIST.excess(pose[..., TWIST, None]),
+        ranges.NOD.excess(pose[..., NOD, None]),
+        ranges.PELVIS_ROLL.excess(pose[..., ROLL, None]),
+        ranges.ELBOW_SWIVEL.excess(swivel[..., ARMS]),
+        ranges.KNEE_SWIVEL.excess(swivel[..., LEGS]),
+        ranges.HIP_FLEXION.excess(np.arctan2(thighs[..., 0], -thighs[..., 2])),
+        ranges.HIP_ABDUCTION.excess(thighs[..., 1] * OUTWARD[LEGS]),
+        ranges.SHOULDER_ABDUCTION.excess(upper_arms[..., 1] * OUTWARD[ARMS]),
+        ranges.SHOULDER_FLEXION.excess(upper_arms[..., 0]),
+        ranges.WRIST_BEND.excess(forearms[..., 2]) * held[..., ARMS],
+        ranges.WRIST_DEVIATION.excess(forearms[..., 0]) * held[..., ARMS],
+        ranges.ANKLE_FLEXION.excess(shins[..., 0]) * held[..., LEGS],
+        ranges.ANKLE_ROLL.excess(shins[..., 1]) * held[..., LEGS],
+        ranges.GRIP_TILT.excess(posed.tilt[..., ARMS]),
+        ranges.HEEL_RISE.excess(posed.tilt[..., LEGS]) * _HEEL_STRICTNESS,
     )
-    return np.concatenate(ranges, axis=-1) / 0.09
+    return np.concatenate(excesses, axis=-1) / _OUT_OF_RANGE
 
 
 def self_overlap(posed: Posed) -> Array:
-    a, b = posed.figure.pairs
-    radii, spheres = posed.figure.radii, posed.spheres
-    return np.maximum(0.9 * (radii[a] + radii[b]) - length(spheres[..., a, :] - spheres[..., b, :]), 0) / 0.02
+    colliders = posed.physique.colliders
+    a, b = colliders.pairs
+    apart = length(posed.spheres[..., a, :] - posed.spheres[..., b, :])
+    return np.maximum(_SQUEEZE * (colliders.radii[a] + colliders.radii[b]) - apart, 0) / _OVERLAP
 
 
 def sinking(posed: Posed, distances: Distances, varied: bool = False) -> Array:
     """`varied` says that the first axis holds tiny variations of one pose, which need no look-up of their own."""
-    figure, spheres = posed.figure, posed.spheres
-    gaps, slopes = distances.at(spheres[0] if varied else spheres)
+    colliders, spheres = posed.physique.colliders, posed.spheres
+    gaps, gradients = distances.at(spheres[0] if varied else spheres)
     if varied:
-        gaps = gaps + dot(spheres - spheres[0], slopes)
-    loose = np.where(figure.limbs < 0, 1.0, posed.aims[..., figure.limbs, LOOSE])
-    radii = (
-        figure.radii
-        + _AIR
-        - np.minimum(figure.bearing + _AIR * (figure.bearing > 0), figure.radii + _AIR) * (1 - loose)
-    )
-    return np.maximum(radii - gaps, 0) / 0.009
+        gaps = gaps + dot(spheres - spheres[0], gradients)
+    held = np.where(colliders.limbs == TRUNK, 0.0, 1 - posed.aims[..., colliders.limbs, LOOSE])
+    gives = np.minimum(colliders.gives, colliders.radii) + _AIR * (colliders.gives > 0)
+    return np.maximum(colliders.radii + _AIR - gives * held - gaps, 0) / _SINKING
 
 
 def faults(posed: Posed, distances: Distances, varied: bool = False) -> Array:

@@ -1,54 +1,78 @@
-"""Getting comfortable: with its grasps fixed, a pose descends its discomfort until it breaks no limit."""
+"""The best pose for some grasps: Levenberg-Marquardt on the limits and the comfort terms, from a sampled start.
+
+Many stances are solved at once. Residuals are `[stances, terms]`, and their Jacobians, by forward differences,
+`[stances, parts of the pose, terms]`.
+"""
 
 from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from ..maths.arrays import Array
+from ..body.physique import Physique
+from ..maths import quaternion
+from ..maths.arrays import UP, Array
 from ..scene.distance import Distances
 from .comfort import discomforts
-from .figure import Figure
-from .kinematics import FREEDOM, POINT, Posed, aims_of, rotation, turned
 from .limits import faults
-from .stance import HIPS, PITCH, STANCE_SIZE, SWIVEL, YAW, Stance
+from .posed import FREEDOM, POINT, Posed, aims_of
+from .stance import HIPS, PITCH, STANCE_SIZE, SWIVEL, YAW, Stance, by_part
 
 BEARABLE = 1.5  # the worst fault that a stance may have
-TINY = 1e-5
-_SAMPLES, _ROUNDS = 16, 7
-_WISH = np.array([14.0] * 3 + [5.0] * 6 + [2.0] * 4 + [5.0] * 4)
-_STEP = np.array([0.1] * 3 + [0.25] * 6 + [0.4] * 8)  # the size of a bold step in each part of the pose
+TINY = 1e-5  # the step of a forward difference
+BOLDEST = 1.5  # times a bold step
+
+_SAMPLES = 16
+_ROUNDS = 7
+_WISH = by_part(hips=14.0, angles=5.0, swivels=2.0, tilts=5.0)  # the weight of what a recipe asks for
+_STEP = by_part(hips=0.1, angles=0.25, swivels=0.4, tilts=0.4)  # a bold one, in metres and radians
+_DAMPING = 0.3  # at first, for a bold step
+_EASE_OFF, _BACK_OFF = 0.5, 6.0  # factors on it after a step that succeeds, and one that fails
+
+# Standard deviations of the samples.
+_ROLL, _PITCH = 0.04, 0.07  # radians about the support
+_DISTANCE = 0.1  # as a share of that from the support
+_ANGLES = 0.2  # radians of the pelvis's pitch, and of each swivel
 
 
 def settle(
-    figure: Figure, distances: Distances, stances: Sequence[Stance], random: np.random.Generator
+    physique: Physique, distances: Distances, stances: Sequence[Stance], random: np.random.Generator
 ) -> list[Stance]:
     """The stances, all of one gait, each in its best pose. One that cannot be held has infinite discomfort."""
+    count = len(stances)
     aims = np.array([aims_of(stance.grasps) for stance in stances])
-    poses, wished = np.array([stance.pose for stance in stances]), np.zeros((len(stances), STANCE_SIZE))
-    for pose, weights, stance in zip(poses, wished, stances, strict=True):
+    wishes = np.array([stance.pose for stance in stances])
+    weights = np.zeros((count, STANCE_SIZE))
+    for wish, weight, stance in zip(wishes, weights, stances, strict=True):
         parts = list(stance.wish)
-        pose[parts], weights[parts] = list(stance.wish.values()), _WISH[parts]
-    wishes = poses.copy()
+        wish[parts] = list(stance.wish.values())
+        weight[parts] = _WISH[parts]
 
-    def errors(trial: Array, varied: bool) -> tuple[Array, Array]:
-        posed = Posed(figure, trial, aims)
+    def residuals(trial: Array, varied: bool) -> tuple[Array, Array]:
+        """All of them, and those of the limits alone."""
+        posed = Posed(physique, trial, aims)
         broken = faults(posed, distances, varied)
-        return np.concatenate([broken, discomforts(posed, stances[0].gait), (trial - wishes) * wished], axis=-1), broken
+        terms = broken, discomforts(posed, stances[0].gait), (trial - wishes) * weights
+        return np.concatenate(terms, axis=-1), broken
 
-    samples = _about_support(poses, aims, random)
-    poses = samples[(errors(samples, False)[0] ** 2).sum(-1).argmin(0), np.arange(len(poses))]
-    costs, strains, damping = np.full(len(poses), np.inf), np.zeros(len(poses)), np.full(len(poses), 1.0)
-    trial, slopes, values = poses, np.zeros(1), np.zeros(1)
+    samples = _about_support(wishes, aims, random)
+    poses = trial = samples[(residuals(samples, False)[0] ** 2).sum(-1).argmin(0), np.arange(count)]
+    costs = np.full(count, np.inf)
+    strains = np.zeros(count)
+    damping = np.full(count, _DAMPING)
+    jacobians = values = np.zeros(1)
     for _ in range(_ROUNDS):
-        found, broken = errors(variations(trial), True)
-        better = (cost := (found[0] ** 2).sum(-1)) < costs
-        poses, costs = np.where(better[:, None], trial, poses), np.minimum(cost, costs)
-        strains, damping = np.where(better, np.abs(broken[0]).max(-1), strains), damping * np.where(better, 0.5, 6)
-        slopes = np.where(better[:, None, None], (found[1:] - found[0]).swapaxes(0, 1) / TINY, slopes)
+        found, broken = residuals(variations(trial), True)
+        cost = (found[0] ** 2).sum(-1)
+        better = cost < costs
+        costs = np.minimum(cost, costs)
+        poses = np.where(better[:, None], trial, poses)
+        strains = np.where(better, np.abs(broken[0]).max(-1), strains)
+        jacobians = np.where(better[:, None, None], jacobian(found), jacobians)
         values = np.where(better[:, None, None], found[0][..., None], values)
-        normal = slopes @ slopes.swapaxes(1, 2) + damping[:, None, None] * np.diag(0.3 / _STEP**2)
-        trial = poses - bounded(np.linalg.solve(normal, slopes @ values)[..., 0], 1.5 * _STEP)
+        damping *= np.where(better, _EASE_OFF, _BACK_OFF)
+        normal = jacobians @ jacobians.swapaxes(1, 2) + damping[:, None, None] * np.diag(1 / _STEP**2)
+        trial = poses - bounded(np.linalg.solve(normal, jacobians @ values)[..., 0], BOLDEST * _STEP)
     costs[strains > BEARABLE] = np.inf
     return [
         replace(stance, pose=pose, discomfort=float(cost))
@@ -61,20 +85,29 @@ def variations(poses: Array) -> Array:
     return poses + TINY * np.eye(poses.shape[-1] + 1, poses.shape[-1], -1)[:, None]
 
 
+def jacobian(residuals: Array) -> Array:
+    """`[poses, parts, terms]` from the residuals of `variations`."""
+    return (residuals[1:] - residuals[0]).swapaxes(0, 1) / TINY
+
+
 def bounded(steps: Array, most: Array) -> Array:
+    """Each shortened until no part of it is over its `most`."""
     return steps / np.maximum(np.abs(steps / most).max(-1, keepdims=True), 1)
 
 
 def _about_support(poses: Array, aims: Array, random: np.random.Generator) -> Array:
     """Random poses near these. The body is re-rooted at its support, the lowest grasp, and swings about that."""
-    lowest = (aims[..., 2] + 1e3 * aims[..., FREEDOM]).argmin(-1)
+    lowest = np.where(aims[..., FREEDOM], np.inf, aims[..., 2]).argmin(-1)
     support = np.where(aims[..., FREEDOM].all(-1)[:, None], poses[:, HIPS], aims[np.arange(len(aims)), lowest, POINT])
     noise = random.normal(size=(7, _SAMPLES, len(poses)))
     noise[:, 0] = 0
-    heading = rotation(0.0, 0.0, poses[:, YAW])
-    swing = heading @ rotation(0.04 * noise[0], 0.07 * noise[1], 0.0) @ heading.swapaxes(1, 2)
+    roll, pitch, distance, lean, elbows, *knees = noise
+    swung = quaternion.from_angles(_ROLL * roll, _PITCH * pitch, poses[:, YAW])
+    swing = quaternion.multiply(swung, quaternion.about(UP, -poses[:, YAW]))
     samples = np.tile(poses, (_SAMPLES, 1, 1))
-    samples[..., HIPS] = support + turned(swing, poses[:, HIPS] - support) * (1 + 0.1 * noise[2, ..., None])
-    samples[..., PITCH] += 0.2 * noise[3]
-    samples[..., SWIVEL] += 0.2 * noise[[4, 4, 5, 6]].transpose(1, 2, 0)
+    samples[..., HIPS] = support + quaternion.rotate(swing, poses[:, HIPS] - support) * (
+        1 + _DISTANCE * distance[..., None]
+    )
+    samples[..., PITCH] += _ANGLES * lean
+    samples[..., SWIVEL] += _ANGLES * np.stack([elbows, elbows, *knees], axis=-1)
     return samples

@@ -18,6 +18,12 @@ SIZE = 29
 FREE, SOLE, KNEE, PALM, GRIP = "free", "sole", "knee", "palm", "grip"
 
 
+def by_part(hips: float, angles: float, swivels: float, tilts: float, nudges: float | None = None) -> Array:
+    """A value for each part of a pose: of one in motion if `nudges` is given, and else of a stance's."""
+    values = [hips] * 3 + [angles] * 6 + [swivels] * 4 + [tilts] * 4
+    return np.array(values if nudges is None else values + [nudges] * 12)
+
+
 @dataclass(frozen=True)
 class Grasp:
     """A kneeling leg has its toes on the floor too."""

@@ -76,7 +76,7 @@ class Path:
         return vectors(*along, height)
 
     def _within_strength(self, rows: list[Equations]) -> Array:
-        """An active-set solve: a knot that asks for more than the legs can give, or for a pull, is held to its bound."""
+        """An active-set solve: a knot that asks too much of the legs, or for a pull, is held to its bound."""
         bounds = np.full(len(self._knots), np.nan)
         while True:
             held = ~np.isnan(bounds)

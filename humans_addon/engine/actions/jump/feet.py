@@ -62,7 +62,7 @@ def planted_feet(
 
 def pressure(body: Body, schedule: Schedule, feet: Planted, ends: Array) -> Array:
     """`[ticks, 3]` the centre of pressure. A body that stands has it under its centre of mass, at `ends`."""
-    balls = feet.ankles + quaternion.rotate(feet.rotations, _balls(body))
+    balls = feet.ankles + quaternion.rotate(feet.rotations, body.balls)
     leaving = balls[schedule.take_off, schedule.pushing].mean(0)
     arriving = balls[schedule.landing, schedule.catching].mean(0)
     if schedule.is_leap:
@@ -77,14 +77,6 @@ def pressure(body: Body, schedule: Schedule, feet: Planted, ends: Array) -> Arra
     return np.stack([np.interp(schedule.ticks, ticks, axis) for axis in points.T], axis=1)
 
 
-def _balls(body: Body) -> Array:
-    """`[side, 3]` from each ankle to what its foot pivots on: the toe joint, or else the tip of the sole."""
-    ankles: Array = body.neutral[[body.index("foot", side) for side in SIDES]]
-    if all(body.chain("toe", side) for side in SIDES):
-        return body.neutral[[body.index("toe", side) for side in SIDES]] - ankles
-    return np.array([(sole.tip, 0.0, -ankle[2]) for sole, ankle in zip(body.soles, ankles, strict=True)])
-
-
 def _flat_time(walk: Locomotion, contact: Contact, times: Array) -> float:
     """When a foot that lands on its heel has come down on its ball."""
     toes = quaternion.rotate(Feet.of(walk.sample(times, times[0])).rotations[:, SIDES.index(contact.limb[-1])], FORWARD)
@@ -94,10 +86,10 @@ def _flat_time(walk: Locomotion, contact: Contact, times: Array) -> float:
 def _rolled(motion: Motion, angle: Array, contact: Contact) -> Planted:
     """The motion's feet with their heels raised further, while the toes stay as they lie."""
     body, feet = motion.body, Feet.of(motion)
-    balls = _balls(body)
+    balls = body.balls
     lever = np.minimum(ADULT_ARCH * body.size / balls[:, 0], 1)
     axis = unit(cross(np.array(contact.normal), quaternion.rotate(feet.rotations, FORWARD)))
-    if not all(body.chain("toe", side) for side in SIDES):  # it turns on the front edge of its sole
+    if not body.has_toes:  # it turns on the front edge of its sole
         axis = quaternion.rotate(feet.rotations, LEFT)
     rotations = quaternion.multiply(quaternion.about(axis, angle[:, None] * lever), feet.rotations)
     ankles: Array = feet.ankles + quaternion.rotate(feet.rotations, balls) - quaternion.rotate(rotations, balls)

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ...body.body import SIDES
+from ...body.body import FEET, SIDES
 from ...body.kinematics import bent_legs, leg_joints, leg_offsets
 from ...body.mass import centre_of_mass
 from ...maths import limb, quaternion
@@ -147,7 +147,7 @@ def _heights(design: Design, edges: Array) -> tuple[dict[int, float], tuple[int,
 def _slack(design: Design, reaches: Array, tick: int, sides: tuple[int, ...], inward: int, knee: float) -> float:
     """How much higher the body can be as it leaves the ground or meets it. `inward` points to the ticks on it."""
     body = design.before.context.body
-    upper, lower = length(body.offsets[leg_joints(body)[1:, sides]])
+    upper, lower = body.limb_bones[:, FEET][:, sides]
     reach = length(reaches[tick, sides])
     # Near the edge a leg of bend θ lengthens by about (upper + lower) / 2 * sin(θ / 2) for each radian.
     speed = np.abs(reach - length(reaches[tick + inward, sides])).max() * RATE
@@ -176,7 +176,7 @@ def _over_the_ground(design: Design, pelvis: Array, legs: Array, hips: Array) ->
     feet = quaternion.multiply(pelvis[:, None], legs[:, 0])
     for joint in (1, 2):
         feet = quaternion.multiply(feet, legs[:, joint])
-    heights = body.neutral[leg_joints(body)[2], 2]
+    heights = body.ankles[:, 2]
     ends = np.array(
         [
             [(x, 0, -z) for x in np.linspace(-sole.heel, sole.tip, 5)]
@@ -201,7 +201,7 @@ def _over_the_ground(design: Design, pelvis: Array, legs: Array, hips: Array) ->
 def _within_reach(design: Design, reaches: Array) -> Array:
     """`[ticks]` how far the pelvis must sink, so that no knee that bears it locks."""
     schedule, body = design.schedule, design.before.context.body
-    upper, lower = length(body.offsets[leg_joints(body)[1:]])
+    upper, lower = body.limb_bones[:, FEET]
     longest = limb.span(upper, lower, LOCKED * _inside(schedule)[:, None])
     room = np.where(schedule.down, longest - length(reaches), np.inf).min(1)
     from_flight = np.maximum(schedule.take_off - schedule.ticks, schedule.ticks - schedule.landing)

@@ -1,15 +1,26 @@
-"""The body's measures in the gait's units."""
+"""What the gait makes of the standardised body: its measures by side, and the kinds of odd feet."""
 
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from ...body.body import SIDES, Body
-from ...maths.arrays import Array, length
+from ...body.body import FEET, Body
+from ...maths.arrays import FORWARD, UP, Array, length
 from ...maths.signals import ramp
 
-LEAST_RISE, TINY_RISE = 0.105, 0.035  # metres that an ankle can rise on tiptoe: of people, and of a doll
+# Metres. Each pair is where a kind of foot begins, and where it is complete.
+SMALL_FOOT_RISE = 0.105, 0.035  # that the ankle can rise on tiptoe: people's, and a doll's
+TOE_CAP_DIP = 0.009, 0.014  # see `Sole.dip`
+LONG_TOES_EXCESS = 0.0, 0.02  # of the toes over the arch
+SHORT_ARCH = 0.11, 0.06  # from the ankle to the ball
+TIPTOE_HEEL = 0.02, 0.06  # from the ankle forward to the heel
+USUAL_ARCH = 0.125  # toes are long only if they are longer than this too
+LEAST_LEG_GAP = 0.1
+STANDING_AIR = 0.05  # between the shins
+
+RIGID_BALL = 0.7  # of the way to the tip: where a foot without toes bears
+LONG_TOES_FREEDOM = 10  # times people's bend
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +36,7 @@ class Build:
     ball: Array  # the toe joint; the tip where there is none
     heel: Array
     tip: Array
+    has_toes: bool
     foot_width: float
     toe_cap: float  # 1 where the toes must bend further in a run, or their cap would sink
     leg_gap: float  # the least distance between the ankles at which one leg passes the other
@@ -32,36 +44,30 @@ class Build:
 
     @classmethod
     def of(cls, body: Body) -> "Build":
-        size = body.size
-
-        def joints(segment: str) -> Array:
-            return body.neutral[[body.index(segment, side) for side in SIDES], None] / size
-
-        hips, knees, ankles = joints("thigh"), joints("shin"), joints("foot")
-        ground = ankles * [1, 1, 0]
-        heel = np.array([[[-sole.heel, 0, 0]] for sole in body.soles]) / size
-        tip = np.array([[[sole.tip, 0, 0]] for sole in body.soles]) / size
-        has_toes = all(body.chain("toe", side) for side in SIDES)
+        own = body.standardised
+        thigh, shin = own.limb_bones[:, FEET, None]
+        ankle = own.ankles[:, None] * UP
         return cls(
-            size=size,
+            size=body.size,
             pace=body.tempo,
-            hips=hips - hips.mean(0),
-            thigh=length(knees - hips),
-            shin=length(ankles - knees),
-            ankle=ankles - ground,
-            ball=joints("toe") - ground if has_toes else tip,
-            heel=heel,
-            tip=tip,
-            foot_width=max(sole.inner + sole.outer for sole in body.soles) / size,
-            toe_cap=has_toes * float(ramp((max(sole.dip for sole in body.soles) / size - 0.009) / 0.005)),
-            leg_gap=max(max(body.leg_gap, sum(sole.inner for sole in body.soles)) / size, 0.1),
-            arm_spread=body.arm_spread,
+            hips=own.neutral[own.limb_joints[FEET, :1]] - own.hips,
+            thigh=thigh,
+            shin=shin,
+            ankle=ankle,
+            ball=ankle + own.balls[:, None],
+            heel=np.array([[-sole.heel * FORWARD] for sole in own.soles]),
+            tip=np.array([[sole.tip * FORWARD] for sole in own.soles]),
+            has_toes=own.has_toes,
+            foot_width=max(sole.inner + sole.outer for sole in own.soles),
+            toe_cap=own.has_toes * _between(max(sole.dip for sole in own.soles), TOE_CAP_DIP),
+            leg_gap=max(own.leg_gap, sum(sole.inner for sole in own.soles), LEAST_LEG_GAP),
+            arm_spread=own.arm_spread,
         )
 
     @cached_property
     def bearing(self) -> tuple[complex, complex]:
         """For each side, the point of the sole that bears a standing body, as ahead + 1j * left."""
-        points = 0.7 * self.tip if self.ball is self.tip else self.ball
+        points = self.ball if self.has_toes else RIGID_BALL * self.tip
         return complex(*points[0, 0, :2]), complex(*points[1, 0, :2])
 
     @cached_property
@@ -71,30 +77,35 @@ class Build:
     @cached_property
     def long_toes(self) -> float:
         """1 where the toes are longer than the rest of the foot. Such toes stay flat as the heel rises."""
-        return float(ramp((self.toe_length - max(self.ball[..., 0].mean(), 0.125)) / 0.02))
+        return _between(self.toe_length - max(self.ball[..., 0].mean(), USUAL_ARCH), LONG_TOES_EXCESS)
 
     @cached_property
     def toe_freedom(self) -> float:
         """How many times further than people's these toes may bend on the ground."""
-        return 1 + 9 * self.long_toes
+        return 1 + (LONG_TOES_FREEDOM - 1) * self.long_toes
 
     @cached_property
     def short_arch(self) -> float:
         """1 where such toes begin so near the ankle that raising the heel does not lengthen the leg."""
-        return self.long_toes * float(ramp((0.11 - self.ball[..., 0].mean()) / 0.05))
+        return self.long_toes * _between(self.ball[..., 0].mean(), SHORT_ARCH)
 
     @cached_property
     def small_foot(self) -> float:
         """0 on people. 1 where rising onto the toes adds little to the trailing leg: on a tiny foot, or in heels."""
         rise = (length(self.tip - self.ankle) - self.ankle[..., 2]).mean()
-        return float(ramp((LEAST_RISE - rise) / (LEAST_RISE - TINY_RISE)))
+        return _between(rise, SMALL_FOOT_RISE)
 
     @cached_property
     def tiptoe(self) -> float:
         """1 where the sole begins well ahead of the ankle. Rocking back on that would drop the ankle, and the hips."""
-        return float(ramp((self.heel[..., 0].mean() - 0.02) / 0.04))
+        return _between(self.heel[..., 0].mean(), TIPTOE_HEEL)
 
     @cached_property
     def stand_width(self) -> float:
         """The distance between the ankles of the standing body."""
-        return max(float(self.hips[0, 0, 1] - self.hips[1, 0, 1]), self.leg_gap + 0.05)
+        return max(float(self.hips[0, 0, 1] - self.hips[1, 0, 1]), self.leg_gap + STANDING_AIR)
+
+
+def _between(value: float, ends: tuple[float, float]) -> float:
+    """From 0 at the first end to 1 at the second."""
+    return float(ramp((value - ends[0]) / (ends[1] - ends[0])))

@@ -1,4 +1,4 @@
 """The grasp planner: finds a way by walking, crawling, climbing and swinging, and performs it.
 
-It works on a copy of the body and the world that is scaled to an adult, so its lengths are plain metres.
+It works on the standardised body, and the world as that sees it, so its lengths are metres on the standard leg.
 """

@@ -1,15 +1,14 @@
 """A crawl, a climb or a swing as an action, from standing to standing."""
 
-import math
 from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ...body.body import LIMBS
 from ...maths.arrays import Array
 from ...maths.signals import ease
 from ...motion import Event, Motion, Notice
 from ...motion.editing import sampled, within
-from ...solve.figure import LIMBS
 from ..locomotion.action import Locomotion
 from .playing.joins import blended
 from .playing.motion import motion_of
@@ -30,15 +29,15 @@ class Crossing:
 
     @property
     def name(self) -> str:
-        return self.performance.score.stances[1].gait
+        return self.performance.schedule.stances[1].gait
 
     @property
     def limbs(self) -> list[str]:
-        return [name for limb, name in enumerate(LIMBS) if self.performance.score.holding(limb)]
+        return [name for limb, name in enumerate(LIMBS) if self.performance.schedule.holding(limb)]
 
     def sample(self, times: Array, since: float) -> Motion:
         motion = motion_of(self.performance, times, self.start)
-        join = JOIN * math.sqrt(self.performance.site.figure.size)
+        join = JOIN * self.performance.site.physique.original.tempo
         for walk, away in ((self.before, times - self.start), (self.after, self.end - times)):
             if (near := away < join).any():
                 standing = walk.sample(times[near], float(times[near][0]))

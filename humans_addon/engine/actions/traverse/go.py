@@ -27,7 +27,7 @@ from .playing.check import SOUND, worst_flaw
 from .playing.ducking import Ducking, passage_along
 from .playing.joins import with_feet_of
 from .playing.refine import refine
-from .playing.score import Score
+from .playing.schedule import Schedule
 from .site import Site
 from .smoothing import shortcut_stances, smooth_route
 
@@ -101,7 +101,7 @@ def _over_obstacles(walk: Locomotion, go: Command) -> tuple[list[Action], Locomo
     goal = _goal(walk, go)
     meter.goal = _SEARCHING
     site = survey(context.body, context.world, np.array([here, goal]), context.job.seed, meter.tick)
-    size = site.figure.size
+    size = site.physique.original.size
     start, goal = here / size, goal / size
     routes, crossings = stages(find_way(site, start, heading, goal).path)
 
@@ -111,7 +111,7 @@ def _over_obstacles(walk: Locomotion, go: Command) -> tuple[list[Action], Locomo
         meter.goal = _SEARCHING + (1 - _SEARCHING) * count / len(crossings)
         crossing = _cross(site, walk, command, np.vstack([start, route[1:-1]]), stances, goal)
         crossed.append(crossing)
-        walk, start = crossing.after, crossing.performance.score.stances[-1].place
+        walk, start = crossing.after, crossing.performance.schedule.stances[-1].place
         command = Command("follow", speed=go.speed)
 
     route = np.vstack([start, routes[-1][1:] if len(routes[-1]) > 1 else routes[-1]])
@@ -143,7 +143,7 @@ def _cross(
         tries.append((flaw, crossing))
         if min(tried.size for tried, _ in tries) <= SOUND + _TOLERANCE * (count - 1) or count == _TRIES:
             break
-        moves = [move for move in crossing.performance.score.moves if move.start <= flaw.time <= move.end + 0.1]
+        moves = [move for move in crossing.performance.schedule.moves if move.start <= flaw.time <= move.end + 0.1]
         site.awkward += tuple((move.limb, grasp) for move in moves for grasp in (move.old, move.new))
         if (other := cross_again(site, stances)) is stances:
             break
@@ -160,7 +160,7 @@ def _cross(
         )
     if flaw.size <= _TIGHT:
         return crossing
-    place = site.figure.body.placement.point_text(flaw.hips * site.figure.size)
+    place = site.ground.place(flaw.hips)
     text = f"It is tight near {place}: the body may brush the meshes or move abruptly there"
     return replace(crossing, notices=(Notice(text, Kind.TIGHT, crossing.start + flaw.time),))
 
@@ -175,19 +175,19 @@ def _follow(site: Site, walk: Locomotion, places: Array, command: Command) -> No
 
 
 def _attempt(site: Site, walk: Locomotion, command: Command, places: Array, stances: list[Stance]) -> Crossing:
-    figure, first, last = site.figure, stances[0], stances[-1]
-    tempo = math.sqrt(figure.size)
+    physique, first, last = site.physique, stances[0], stances[-1]
+    tempo = physique.original.tempo
     far_ahead = first.place + raised(50 * ahead(first.yaw), 0)
-    face = point_of(figure.body.placement.to_world(far_ahead * figure.size))
+    face = point_of(physique.body.placement.to_world(far_ahead))
     # The search may have walked past the place where the crossing starts.
     far = np.flatnonzero(length(places - first.place) > _LEAD_IN).max(initial=0)
     _follow(site, walk, np.vstack([places[: far + 2], first.place]), replace(command, face=face))
     start = walk.end = walk.done + _SETTLING * tempo
 
-    standing = State(start, last.place * figure.size, last.yaw, walk.plan.gait, walk.steps_by(start), start)
-    stances = with_feet_of(figure, shortcut_stances(site, stances), walk.sample(np.array([start]), start))
-    stances = with_feet_of(figure, stances[::-1], walk.resumed(standing).sample(np.array([start]), start))[::-1]
-    performance = refine(site, Score(stances))
-    end = start + float(performance.score.times[-1]) * tempo
+    standing = State(start, last.place * physique.original.size, last.yaw, walk.plan.gait, walk.steps_by(start), start)
+    stances = with_feet_of(physique, shortcut_stances(site, stances), walk.sample(np.array([start]), start))
+    stances = with_feet_of(physique, stances[::-1], walk.resumed(standing).sample(np.array([start]), start))[::-1]
+    performance = refine(site, Schedule(stances))
+    end = start + float(performance.schedule.times[-1]) * tempo
     after = walk.resumed(replace(standing, time=end - JOIN * tempo, busy_until=end - _EAGER))
     return Crossing(performance, start, end, walk, after)

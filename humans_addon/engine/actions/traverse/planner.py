@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from ...body.body import Body
+from ...body.physique import Physique
 from ...maths.arrays import Array, length, point_of
 from ...navigation.floors import Grid
 from ...navigation.graph import MARGIN, WIDENING, Graph, grids
@@ -18,7 +19,6 @@ from ...scene.finder import find_holds
 from ...scene.ground import Ground
 from ...scene.holds import Holds
 from ...scene.world import Hold, World
-from ...solve.figure import Figure
 from ...solve.stance import Stance
 from .gaits.walk import at_spot
 from .potential import Potential
@@ -38,10 +38,10 @@ def survey(body: Body, world: World, ends: Array, seed: int, tick: Callable[[], 
 
     The holds that the user has placed are tried alone, and then with those that the meshes offer.
     """
-    figure = Figure(body)
-    ground = Ground(world, body.shrunk(figure.size))
-    start, goal = ends / figure.size
-    heights = Heights(DUCKED * figure.height, figure.crawling, figure.reach)
+    physique = Physique(body)
+    ground = Ground(world, physique.body)
+    start, goal = ends / physique.original.size
+    heights = Heights(DUCKED * physique.body.height, physique.crawling_height, physique.reach)
     placed = [
         replace(hold, point=point_of(ground.body.placement.from_world(np.array(hold.point)))) for hold in world.holds
     ]
@@ -58,8 +58,8 @@ def survey(body: Body, world: World, ends: Array, seed: int, tick: Callable[[], 
         holds = Holds(ground.solids, [*placed, *found])
         way = Way(way.graph.with_holds(holds), start, goal)
     field = Potential(way.graph, int(way.nodes()[-1]))
-    distances = Distances(ground.solids, figure.radii.max() + _SPHERE_ROOM)
-    return Site(figure, distances, holds, field, np.random.default_rng(abs(seed)), tick)
+    distances = Distances(ground.solids, physique.colliders.radii.max() + _SPHERE_ROOM)
+    return Site(physique, distances, holds, field, np.random.default_rng(abs(seed)), tick)
 
 
 def _found_holds(way: Way, placed: Sequence[Hold]) -> list[Hold]:

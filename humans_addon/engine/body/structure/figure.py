@@ -35,7 +35,7 @@ def find_mapping(skeleton: Skeleton) -> Mapping:
     return (figure.arms_start_at_clavicles and _without_hands(skeleton)) or mapping
 
 
-def _search(skeleton: Skeleton) -> tuple["_Figure", Mapping]:
+def _search(skeleton: Skeleton) -> tuple["_Candidate", Mapping]:
     problems = []
     if len(skeleton.names) and np.isfinite(skeleton.heads).all() and np.ptp(skeleton.heads, axis=0).any():
         tree = Tree(skeleton)
@@ -60,7 +60,7 @@ def _without_hands(skeleton: Skeleton) -> Mapping | None:
     return None
 
 
-def _figure(tree: Tree, axis: Array, twins: dict[int, int]) -> "_Figure":
+def _figure(tree: Tree, axis: Array, twins: dict[int, int]) -> "_Candidate":
     limbs = candidates(tree, twins)
     standing = [limb for _, limb in sorted(legs(tree, twins, limbs), key=lambda found: -found[0])] if limbs else []
     if not standing:
@@ -73,11 +73,11 @@ def _figure(tree: Tree, axis: Array, twins: dict[int, int]) -> "_Figure":
     reaching = max(arms(tree, twins, limbs, leg), key=lambda found: found[0], default=None)
     if reaching is None:
         raise RigError("it has no two arms above its legs, each with an upper arm, a forearm and a hand")
-    return _Figure(tree, axis, twins, leg, reaching[1])
+    return _Candidate(tree, axis, twins, leg, reaching[1])
 
 
 @dataclass(frozen=True, eq=False)
-class _Figure:
+class _Candidate:
     tree: Tree
     axis: Array  # level, toward the side that `leg` and `arm` are on
     twins: dict[int, int]

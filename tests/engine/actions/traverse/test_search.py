@@ -13,7 +13,7 @@ from scripts import example_obstacles as examples
 def search(body, scene, seed=0, **budget):
     world, goal = scene.world(body.placement)
     site = survey(body, world, np.array([(0, 0, 0), goal]), seed, lambda: None)
-    return find_way(site, np.zeros(3), 0.0, np.array(goal) / site.figure.size, Budget(**budget))
+    return find_way(site, np.zeros(3), 0.0, np.array(goal) / body.size, Budget(**budget))
 
 
 def platform(height):

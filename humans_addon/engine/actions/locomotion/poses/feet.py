@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ....body.kinematics import rolled_ankle
 from ....maths import quaternion
 from ....maths.arrays import Array, unit, vectors
 from ....maths.plane import turn
@@ -127,13 +128,13 @@ class Rolling:
         # Points of the foot are seen from its side, as ahead + 1j * up.
         self._ball, self._tip, self._heel = (p[..., 0] + 1j * p[..., 2] for p in (build.ball, build.tip, build.heel))
         arm = quaternion.rotate(self.side_roll, build.ankle - build.ball)
-        self._arm, self._left = arm[..., 0] + 1j * arm[..., 2], build.ball[..., 1] + arm[..., 1]
+        self._ankle, self._left = self._ball + arm[..., 0] + 1j * arm[..., 2], build.ball[..., 1] + arm[..., 1]
         self._ground = footing.relief and (turn(footing.relief.bank), turn(-footing.relief.pitch))
 
     def ankles(self, pitch: Array) -> Array:
         """[side, times, 3]"""
         footing, left, tip, heel = self._footing, self._left, self._tip, self._heel
-        ankle = tip + self._arm * turn(-pitch) + (self._ball - tip) * turn(toe_bend(pitch, self._toe_limit) - pitch)
+        ankle = rolled_ankle(self._ankle, self._ball, tip, pitch, toe_bend(pitch, self._toe_limit))
         ankle = heel + (ankle - heel) * self._rocked
         if self._ground and footing.relief:
             banked = (left + 1j * ankle.imag) * self._ground[0]

@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from ....body.body import SIDES, Body
+from ....body.kinematics import neutral_rotations
 from ....maths import limb, quaternion
 from ....maths.arrays import LEFT, UP, Array, vectors
 from ....maths.plane import flattened, turn
@@ -22,13 +23,12 @@ LOCKED_KNEE = math.radians(2.2)  # no knee gets straighter: an IK solver that pl
 
 def pose(body: Body, build: Build, posture: Posture, footing: Footing) -> tuple[Array, Array]:
     """The pelvis's position in the body's metres, and `[times, joints, 4]` rotations relative to the parents."""
-    local = np.zeros((len(body.joints), 4, len(posture.grip))).transpose(2, 0, 1)
-    local[..., 0] = 1
+    local = neutral_rotations(body, posture.grip.shape)
     pose_trunk(body, posture.trunk, posture.travel[2], local)
     _pose_flesh(body, posture.jiggle, local)
     middle = _pose_legs(body, build, posture, footing, local)
     pose_hands(body, posture, local)
-    to_pelvis = body.neutral[0] - body.neutral[[body.index("thigh", side) for side in SIDES]].mean(0)
+    to_pelvis = body.neutral[0] - body.hips
     return middle * build.size + quaternion.rotate(local[:, 0], to_pelvis), local
 
 

@@ -5,12 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
+from ....body.body import FEET, HANDS, OUTWARD
 from ....maths.arrays import Array, length
 from ....maths.plane import ahead, bearing, flat, flattened, raised
 from ....navigation.ways import CLIMB, EFFORT, WALK
 from ....scene.holds import Lip
-from ....solve.figure import FEET, HANDS, SIGN
-from ....solve.kinematics import Posed, aims_of
+from ....solve.posed import Posed, aims_of
 from ....solve.stance import BEND, FREE, GRIP, HIPS, PALM, PITCH, Grasp, Stance, Z
 from ..site import Site
 from .walk import walkable
@@ -61,7 +61,7 @@ def mount(site: Site, stance: Stance, wander: bool) -> list[Stance]:
 
 def move(site: Site, stance: Stance, wander: bool) -> list[Stance]:
     """Of the likeliest moves, the one with the best sum of progress and comfort."""
-    roots = Posed(site.figure, stance.pose, aims_of(stance.grasps)).roots
+    roots = Posed(site.physique, stance.pose, aims_of(stance.grasps)).roots
     limbs = [limb for limb in HANDS if stance.grasps[limb].kind == FREE] or range(4)
     options = []
     for limb in limbs:
@@ -94,7 +94,7 @@ def _spread(options: list[tuple[float, int, Grasp]]) -> list[tuple[float, int, G
 def _holds(site: Site, stance: Stance, limb: int, root: Array) -> Iterator[Grasp]:
     holds, hand = site.holds, limb in HANDS
     offsets = holds.points - root
-    fits = (holds.for_hands if hand else holds.for_feet) & (length(offsets) < site.figure.lengths[limb] + 0.45)
+    fits = (holds.for_hands if hand else holds.for_feet) & (length(offsets) < site.physique.lengths[limb] + 0.45)
     fits &= offsets[:, 2] > -0.55 if hand else offsets[:, 2] < -0.1
     near = site.beside(stance, limb, HANDS_APART if hand else FEET_APART)
     for hold in np.flatnonzero(fits).tolist():
@@ -140,7 +140,7 @@ def _has_room(stance: Stance, limb: int, grasp: Grasp) -> bool:
     if any(other.kind != FREE and length(other.at - grasp.at) < 0.13 for other in stance.grasps):
         return False
     twin = stance.grasps[limb ^ 1]
-    return twin.kind == FREE or SIGN[limb] * (flat(grasp.at - twin.at) / ahead(stance.yaw)).imag > -0.03
+    return twin.kind == FREE or OUTWARD[limb] * (flat(grasp.at - twin.at) / ahead(stance.yaw)).imag > -0.03
 
 
 def _appeal(site: Site, stance: Stance, limb: int, grasp: Grasp, root: Array, wander: bool) -> float | None:
@@ -148,7 +148,7 @@ def _appeal(site: Site, stance: Stance, limb: int, grasp: Grasp, root: Array, wa
     old, values = stance.grasps[limb], site.field.values
     if values[grasp.node] == np.inf:
         return None
-    aside = abs((flat(grasp.at - root) / ahead(stance.yaw)).imag - 0.05 * SIGN[limb])
+    aside = abs((flat(grasp.at - root) / ahead(stance.yaw)).imag - 0.05 * OUTWARD[limb])
     if old.kind == FREE:
         return (
             5 - 4 * abs(grasp.point[2] - root[2] - 0.1 - _LEAD * len(stance.moved)) - 6 * aside

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from ....body.body import FEET, HANDS, OUTWARD
 from ....maths.arrays import Array
 from ....maths.plane import ahead, bearing, flat, raised
 from ....navigation.ways import CRAWL, WALK
-from ....solve.figure import FEET, HANDS, SIGN
 from ....solve.stance import BEND, PITCH, SOLE, TILT, YAW, Grasp, Stance, hips_at
 from ..site import Site
 from .walk import walkable
@@ -43,7 +43,7 @@ def kneel(site: Site, stance: Stance, wander: bool) -> list[Stance]:
     palms = [_limb(site, limb, place, yaw, -0.12 + 0.2 * (limb == 3 - back)) for limb in HANDS]
     if not (knees[0] and knees[1] and palms[0] and palms[1]):
         return []
-    leg, common = site.figure.lengths[2], {"gait": CRAWL, "passing": True}
+    leg, common = site.physique.lengths[2], {"gait": CRAWL, "passing": True}
     lunge = _upright(site, stand.place - raised(0.25 * leg * ahead(yaw), 0), yaw, 0.8 * leg, 0.35) | {
         TILT.start + back: 0.7
     }
@@ -61,7 +61,7 @@ def kneel(site: Site, stance: Stance, wander: bool) -> list[Stance]:
 
 def creep(site: Site, stance: Stance, wander: bool) -> list[Stance]:
     """The next limb moves on, and the trunk a quarter of a stride, steered toward the way ahead."""
-    limb, advance = _NEXT[stance.moved[0]], _STRIDE * site.figure.upper[2] / 4
+    limb, advance = _NEXT[stance.moved[0]], _STRIDE * site.physique.upper[2] / 4
     way = site.field.downhill(stance.node, _LOOK_AHEAD)
     spots = [node for node in way if node < site.field.graph.spots]
     turn = bearing(flat(site.field.points[spots[-1]] - stance.place) or 1, stance.yaw) - stance.yaw
@@ -83,8 +83,8 @@ def rise(site: Site, stance: Stance, wander: bool) -> list[Stance]:
     """Up onto the knees, one foot forward, and up over it."""
     lead, rear = sorted(FEET, key=lambda limb: (flat(np.array(stance.grasps[limb].knee)) / ahead(stance.yaw)).real)
     knees = np.array([stance.grasps[limb].knee for limb in (lead, rear)])
-    yaw, leg = stance.yaw, site.figure.lengths[2]
-    place = knees[1] - raised(1j * ahead(yaw) * SIGN[rear] * _track(site), 0)
+    yaw, leg = stance.yaw, site.physique.lengths[2]
+    place = knees[1] - raised(1j * ahead(yaw) * OUTWARD[rear] * _track(site), 0)
     stand = site.standing(flat(place) + 0.3 * ahead(yaw), place[2], yaw)
     if stand is None:
         return []
@@ -98,25 +98,25 @@ def rise(site: Site, stance: Stance, wander: bool) -> list[Stance]:
 
 
 def _track(site: Site) -> float:
-    return max(float(site.figure.roots[2, 1]), site.figure.kneecap) + 0.02
+    return max(float(site.physique.roots[2, 1]), site.physique.kneecap) + 0.02
 
 
 def _heights(site: Site) -> tuple[float, float]:
     """Of the hips, and the trunk's pitch from there to the shoulders."""
-    figure = site.figure
-    hips = figure.kneecap + 0.96 * figure.upper[2]
-    return hips, math.acos(np.clip((figure.cuff + 0.98 * figure.lengths[0] - hips) / figure.trunk, -0.8, 0.8))
+    physique = site.physique
+    hips = physique.kneecap + 0.96 * physique.upper[2]
+    return hips, math.acos(np.clip((physique.cuff + 0.98 * physique.lengths[0] - hips) / physique.trunk, -0.8, 0.8))
 
 
 def _limb(site: Site, limb: int, place: Array, yaw: float, lead: float) -> Grasp | None:
     """Where a limb goes when the hips are over `place`: `lead` strides ahead of under its root."""
-    figure = site.figure
-    forward = lead * _STRIDE * figure.upper[2]
+    physique = site.physique
+    forward = lead * _STRIDE * physique.upper[2]
     if limb in FEET:
-        return site.knee(flat(place) + ahead(yaw) * complex(forward, SIGN[limb] * _track(site)), place[2], yaw)
-    forward += figure.trunk * math.sin(_heights(site)[1]) + 0.09
-    offset = complex(forward, SIGN[limb] * (figure.roots[0, 1] + 0.02))
-    return site.palm(limb, flat(place) + ahead(yaw) * offset, place[2], yaw + 0.15 * SIGN[limb])
+        return site.knee(flat(place) + ahead(yaw) * complex(forward, OUTWARD[limb] * _track(site)), place[2], yaw)
+    forward += physique.trunk * math.sin(_heights(site)[1]) + 0.09
+    offset = complex(forward, OUTWARD[limb] * (physique.roots[0, 1] + 0.02))
+    return site.palm(limb, flat(place) + ahead(yaw) * offset, place[2], yaw + 0.15 * OUTWARD[limb])
 
 
 def _on_all_fours(site: Site, stance: Stance, changes: dict[int, Grasp], place: Array, yaw: float) -> Stance:
@@ -136,4 +136,4 @@ def _kneeling(site: Site, place: Array, yaw: float, pitch: float) -> dict[int, f
 
 
 def _upright(site: Site, place: Array, yaw: float, height: float, pitch: float) -> dict[int, float]:
-    return hips_at(place + np.array([0, 0, height + site.figure.ankle_heights[0]])) | {YAW: yaw, PITCH: pitch}
+    return hips_at(place + np.array([0, 0, height + site.physique.body.ankles[0, 2]])) | {YAW: yaw, PITCH: pitch}

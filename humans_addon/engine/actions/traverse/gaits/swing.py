@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from ....body.body import FEET, HANDS, OUTWARD
 from ....maths.arrays import Array, length, point_of
 from ....maths.plane import ahead, bearing, flat, raised
 from ....navigation.ways import EFFORT, SWING, WALK
-from ....solve.figure import FEET, HANDS, SIGN
 from ....solve.stance import FREE, NOD, PITCH, ROLL, TILT, TWIST, YAW, Grasp, Stance, X, Y, Z, hips_at
 from ...locomotion.units import GRAVITY
 from ..site import Site
@@ -31,7 +31,7 @@ def footing_below(site: Site, stance: Stance) -> bool:
 
 def half_period(site: Site) -> float:
     """Of the hanging body: a rod that swings about one end, from the hands to the feet."""
-    return math.pi * math.sqrt(0.6 * site.figure.reach / GRAVITY)
+    return math.pi * math.sqrt(0.6 * site.physique.reach / GRAVITY)
 
 
 def take_hold(site: Site, stance: Stance, wander: bool) -> list[Stance]:
@@ -54,7 +54,7 @@ def take_hold(site: Site, stance: Stance, wander: bool) -> list[Stance]:
 
 def swing(site: Site, stance: Stance, wander: bool) -> list[Stance]:
     """The body swings back between the hands, and then forward under one as the other reaches on."""
-    field, arm = site.field, site.figure.lengths[0]
+    field, arm = site.field, site.physique.lengths[0]
     limb = max(HANDS, key=lambda hand: (field.values[stance.grasps[hand].node], hand != stance.moved[0]))
     old, held = stance.grasps[limb], stance.grasps[limb ^ 1]
     nodes = field.first[SWING] + np.flatnonzero(length(site.holds.points - held.at) < _WIDEST * arm + 0.2)
@@ -72,8 +72,8 @@ def swing(site: Site, stance: Stance, wander: bool) -> list[Stance]:
         yaw = stance.yaw if abs(yaw - stance.yaw) < 0.45 and abs(grip.yaw - stance.yaw) < 0.1 else yaw
         back = replace(_hanging(site, stance, {}, -1, 0.5 * half_period(site)), passing=True)
         front = _hanging(site, replace(back, node=node, yaw=yaw), {limb: grip}, 1, 0.85 * half_period(site))
-        under = -SIGN[limb] * 0.07j * ahead(yaw)
-        midway = {X: under.real, Y: under.imag, Z: -0.03, ROLL: SIGN[limb] * -0.08}
+        under = -OUTWARD[limb] * 0.07j * ahead(yaw)
+        midway = {X: under.real, Y: under.imag, Z: -0.03, ROLL: OUTWARD[limb] * -0.08}
         if found := site.all_settled([back, replace(front, midway=midway)]):
             return found
     return []
@@ -105,8 +105,8 @@ def _grip(site: Site, stance: Stance, limb: int, node: int) -> Grasp:
     lip = site.holds.lip(node - site.field.first[SWING], stance.yaw)
     along = abs((ahead(lip.yaw) / ahead(stance.yaw)).imag) > 0.8
     if along:  # a bar that runs the way of the body is held with the palm inward
-        lip = site.holds.lip(node - site.field.first[SWING], stance.yaw - SIGN[limb] * math.pi / 2)
-    near = lip.point + raised((1 if along else 1j) * ahead(stance.yaw) * SIGN[limb] * _HANDS_APART, 0)
+        lip = site.holds.lip(node - site.field.first[SWING], stance.yaw - OUTWARD[limb] * math.pi / 2)
+    near = lip.point + raised((1 if along else 1j) * ahead(stance.yaw) * OUTWARD[limb] * _HANDS_APART, 0)
     if not along and stance.gait == SWING:
         near = site.beside(stance, limb, _HANDS_APART)
     return site.grip(limb, lip, near, stance.yaw, node, _HAND_RISE)
@@ -114,11 +114,11 @@ def _grip(site: Site, stance: Stance, limb: int, node: int) -> Grasp:
 
 def _hanging(site: Site, stance: Stance, changes: dict[int, Grasp], phase: float, seconds: float) -> Stance:
     """At the front (1) or the back (-1) of a swing."""
-    figure, forward = site.figure, ahead(stance.yaw)
+    physique, forward = site.physique, ahead(stance.yaw)
     left, right = (changes.get(limb, stance.grasps[limb]).at for limb in HANDS)
     middle, lead = (left + right) / 2, (flat(left - right) / forward).real
-    arm = figure.lengths[0] + figure.palm
-    drop = math.sqrt(max(arm**2 - (0.3 * lead) ** 2, 0.04)) + figure.trunk + 0.03
+    arm = physique.lengths[0] + physique.palm
+    drop = math.sqrt(max(arm**2 - (0.3 * lead) ** 2, 0.04)) + physique.trunk + 0.03
     hips = middle + raised(forward * (phase * _SWING * drop - 0.04), -drop)
     twist = -math.atan(0.9 * lead)
     wish = hips_at(hips) | {PITCH: -phase * _SWING, YAW: stance.yaw + 0.5 * twist, TWIST: 0.6 * twist, NOD: -0.3}
@@ -132,27 +132,27 @@ def _hanging(site: Site, stance: Stance, changes: dict[int, Grasp], phase: float
 
 def _legs(site: Site, hips: Array, phase: float, lead: float) -> dict[int, Grasp]:
     """They go with the swing, a little apart, and fold where a floor is near."""
-    figure = site.figure
+    physique = site.physique
     floor = site.solids.floor(flat(hips) + 0.45 * np.append(0, np.exp(1j * np.arange(8) * math.pi / 4)), hips[2]).max()
-    room = (hips[2] - floor - figure.ankle_heights[0] - 0.13) / figure.lengths[2]
+    room = (hips[2] - floor - physique.body.ankles[0, 2] - 0.13) / physique.lengths[2]
     legs = {}
     for limb in FEET:
-        forward = 0.26 * phase - 0.1 - 0.15 * SIGN[limb] * lead
+        forward = 0.26 * phase - 0.1 - 0.15 * OUTWARD[limb] * lead
         down = min(math.sqrt((0.92 + 0.03 * phase) ** 2 - forward**2), max(room, 0.4))
-        legs[limb] = Grasp(FREE, point_of(np.array([forward, 0.02 * SIGN[limb], -down])))
+        legs[limb] = Grasp(FREE, point_of(np.array([forward, 0.02 * OUTWARD[limb], -down])))
     return legs
 
 
 def _between(site: Site, stand: Stance, hang: Stance) -> list[Stance]:
     """From standing to hanging: a stretch up to the bar if that will do, or else a dip and a jump."""
-    figure, common = site.figure, {"gait": SWING, "passing": True}
+    physique, common = site.physique, {"gait": SWING, "passing": True}
     grips = {limb: hang.grasps[limb] for limb in HANDS}
     toward = flat(grips[0].at + grips[1].at) / 2 - flat(stand.place)
     tall = {X: stand.pose[X] + 0.3 * toward.real, Y: stand.pose[Y] + 0.3 * toward.imag, Z: stand.pose[Z], NOD: -0.4}
     stretch = site.settled([stand.after(grips, wish=tall, seconds=0.9, resting=True, **common)])
     if stretch[0].discomfort < np.inf:
         return stretch
-    leg, onward = figure.lengths[2], (toward / ahead(stand.yaw)).real
+    leg, onward = physique.lengths[2], (toward / ahead(stand.yaw)).real
     low = hips_at(stand.pose[:3] + raised(-0.1 * ahead(stand.yaw), -0.27 * leg)) | {PITCH: 0.45, YAW: stand.yaw}
     tall |= {Z: stand.pose[Z] - 0.07, PITCH: 0.2 * onward, TILT.start + 2: 0.55, TILT.start + 3: 0.55}
     dip = stand.after(site.arms(0.65, -0.3), wish=low, seconds=0.7, resting=True, **common)

@@ -6,11 +6,11 @@ from itertools import product
 
 import numpy as np
 
+from ....body.body import FEET, HANDS, OUTWARD
 from ....maths.arrays import Array, length
 from ....maths.plane import ahead, flat, raised
 from ....navigation.ways import CLIMB, WALK
-from ....solve.figure import FEET, HANDS, SIGN
-from ....solve.kinematics import Posed, aims_of
+from ....solve.posed import Posed, aims_of
 from ....solve.stance import FREE, HIPS, PITCH, YAW, Grasp, Stance, Z, hips_at
 from ..potential import WHOLE_WAY
 from ..site import Site
@@ -45,7 +45,7 @@ def floor_in_reach(site: Site, stance: Stance) -> bool:
 
 def top_out(site: Site, stance: Stance, wander: bool) -> list[Stance]:
     """One foot steps onto the floor, as a hand makes way for it. The body rises over it, and the other steps past."""
-    roots = Posed(site.figure, stance.pose, aims_of(stance.grasps)).roots
+    roots = Posed(site.physique, stance.pose, aims_of(stance.grasps)).roots
     edge = edge_ahead(site, stance, FEET[0], 0.0, roots[2, 2] - _LOWEST_STEP, roots[2, 2])
     if edge is not None and len(site.holds.over(edge)):
         return _step_round(site, stance, edge)
@@ -104,7 +104,7 @@ def _ways_round(site: Site, stance: Stance, edge: Array, lead: int) -> Iterator[
     outer = lead - 2
     inner = outer ^ 1
     forward = ahead(stance.yaw)
-    outward = 1j * forward * SIGN[lead]
+    outward = 1j * forward * OUTWARD[lead]
     for aside, hold in product(_ROUND, site.holds.over(edge).tolist()):
         middle = flat(edge) + outward * (flat(site.holds.points[hold] - edge) / outward).real
         places = middle + (aside - np.array([0, 2 * FEET_APART])) * outward + _ONTO[0] * forward
@@ -116,7 +116,9 @@ def _ways_round(site: Site, stance: Stance, edge: Array, lead: int) -> Iterator[
         if length(grip.at - stance.grasps[outer].at) < _HAND_WIDTH:
             grip = site.grip(inner, lip, grip.at - raised(_HAND_WIDTH * outward, 0), stance.yaw, grip.node, HAND_RISE)
         behind = (flat(grip.at - sole.at) / forward).real - _BEHIND
-        hips = raised(flat(sole.at) + behind * forward - FEET_APART * outward, edge[2] + 0.8 * site.figure.hips[2])
+        hips = raised(
+            flat(sole.at) + behind * forward - FEET_APART * outward, edge[2] + 0.8 * site.physique.body.hips[2]
+        )
         holding = stance.after({inner: grip}, passing=True)
         free = {outer: site.arms(0.3, -0.8)[outer]}
         stepping = with_grasp(site, holding, lead, sole).after(free, seconds=_STEPPING, passing=True)
@@ -127,14 +129,14 @@ def _ways_round(site: Site, stance: Stance, edge: Array, lead: int) -> Iterator[
 
 def _stand_up(site: Site, stance: Stance) -> list[Stance]:
     lead = stance.moved[0]
-    ball, yaw, figure = stance.grasps[lead].at, stance.grasps[lead].yaw, site.figure
-    middle = flat(ball) - 1j * ahead(yaw) * SIGN[lead] * FEET_APART
+    ball, yaw, physique = stance.grasps[lead].at, stance.grasps[lead].yaw, site.physique
+    middle = flat(ball) - 1j * ahead(yaw) * OUTWARD[lead] * FEET_APART
     ways = 0.3 * np.exp(1j * np.array([0, 0.7, -0.7, 1.4, -1.4]))
     places = middle + ahead(yaw) * np.concatenate([0.6 * ways[:1], ways, 1.5 * ways])
     stand = next(filter(None, (site.standing(place, ball[2], yaw) for place in places)), None)
     if stand is None or stand.potential == np.inf:
         return []
-    low = raised((middle + flat(stand.place)) / 2 - 0.15 * ahead(yaw), ball[2] + 0.82 * figure.hips[2])
+    low = raised((middle + flat(stand.place)) / 2 - 0.15 * ahead(yaw), ball[2] + 0.82 * physique.body.hips[2])
     climb = low[2] - stance.pose[Z]
     changes = {lead ^ 1: stand.grasps[lead ^ 1]} | site.arms(0.3, -0.85)
     wish, midway = hips_at(low) | {YAW: yaw, PITCH: 0.55}, {Z: 0.3 * climb}

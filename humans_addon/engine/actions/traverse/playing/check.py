@@ -1,13 +1,12 @@
 """The last word on a performance: its bones and its skin against the exact meshes."""
 
-import math
 from typing import NamedTuple
 
 import numpy as np
 
 from ....maths import quaternion
 from ....maths.arrays import Array, length
-from ....solve.kinematics import LOOSE
+from ....solve.posed import LOOSE
 from .motion import motion_of
 from .refine import Performance
 
@@ -26,23 +25,25 @@ class Flaw(NamedTuple):
 
 
 def worst_flaw(performance: Performance) -> Flaw:
-    site, figure = performance.site, performance.site.figure
-    times = np.arange(0, performance.score.times[-1], 1 / _RATE)
+    site, physique = performance.site, performance.site.physique
+    times = np.arange(0, performance.schedule.times[-1], 1 / _RATE)
     posed = performance.at(times)
     loose = posed.aims[..., LOOSE]
     flaws = np.where(loose == 0, posed.extension - 0.9935, 0).max(1) / 0.006
     jerks = length(np.diff(posed.middles, 2, axis=0)) * _RATE**2 / _JERKIEST
     flaws[1:-1] = np.maximum(flaws[1:-1], np.minimum(jerks.max(1), 2))
-    radii = figure.radii - figure.bearing * np.where(figure.limbs < 0, 0, 1 - loose[:, figure.limbs])
+    radii = physique.colliders.radii - physique.colliders.gives * np.where(
+        physique.colliders.limbs < 0, 0, 1 - loose[:, physique.colliders.limbs]
+    )
     depths = (radii - site.distances.at(posed.spheres)[0]).max(1)
-    if len(figure.body.skin):
+    if len(physique.body.skin):
         opening = np.diff(loose[:, :2] > 0.6, axis=0).any(1)  # open fingers reach beyond their spheres
         suspects = np.union1d(np.argsort(-depths, kind="stable")[:_SUSPECTS], np.flatnonzero(opening))
         depths = np.zeros_like(depths)
         depths[suspects] = _skin_depths(performance, times[suspects])
     flaws = np.maximum(flaws, np.minimum(depths / _DEEPEST, 3.5))
-    starts = np.concatenate([posed.places[0][:, None], posed.roots, posed.middles], axis=1)
-    ends = np.concatenate([posed.places[-1][:, None], posed.middles, posed.ends], axis=1)
+    starts = np.concatenate([posed.pelvis[:, None], posed.roots, posed.middles], axis=1)
+    ends = np.concatenate([posed.head[:, None], posed.middles, posed.ends], axis=1)
     for first in range(0, len(flaws), _CHUNK):
         part = slice(first, first + _CHUNK)
         flaws[part] += 10 * np.isfinite(site.solids.cast(starts[part], ends[part])).any(1)
@@ -51,12 +52,12 @@ def worst_flaw(performance: Performance) -> Flaw:
 
 def _skin_depths(performance: Performance, times: Array) -> list[float]:
     """How far any of the skin, seen from its joint, lies behind a surface."""
-    site, figure = performance.site, performance.site.figure
-    body, motion = figure.body, motion_of(performance, times * math.sqrt(figure.size), 0.0)
+    site, physique = performance.site, performance.site.physique
+    body, motion = physique.body, motion_of(performance, times * physique.original.tempo, 0.0)
     probes = slice(None, None, 1 + len(body.skin) // _PROBES)
     joints = body.skin_joints[probes]
-    starts = motion.positions[:, joints] / figure.size
-    ways = quaternion.rotate(motion.rotations[:, joints], body.skin[probes] / figure.size - figure.at[joints])
+    starts = motion.positions[:, joints] / physique.original.size
+    ways = quaternion.rotate(motion.rotations[:, joints], body.skin[probes] - body.neutral[joints])
     near = site.distances.at(starts + ways)[0] < 0.08
     depths = []
     for start, way, close in zip(starts, ways, near, strict=True):

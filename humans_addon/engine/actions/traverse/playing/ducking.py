@@ -42,13 +42,15 @@ class Passage(NamedTuple):
 
 def passage_along(site: Site, route: Array) -> Passage:
     """`route` is in the planner's metres."""
-    figure, ducked = site.figure, site.field.graph.walking.headroom
-    trunk = figure.height - figure.hips[2]
-    heights = figure.height - _SINK * figure.lengths[2] * _DEPTHS - _TRUNK_SHARE * trunk * (1 - np.cos(_DEPTHS))
+    physique, ducked = site.physique, site.field.graph.walking.headroom
+    trunk = physique.body.height - physique.body.hips[2]
+    heights = (
+        physique.body.height - _SINK * physique.lengths[2] * _DEPTHS - _TRUNK_SHARE * trunk * (1 - np.cos(_DEPTHS))
+    )
     above = site.floors.ceilings(flattened(route)[:, None] + _ABOUT, route[:, 2:] + ducked)
     room = ducked + above.min(1, where=above > 0, initial=np.inf)  # what comes lower is a wall beside the way
-    room = np.where(room < figure.height + _LOW, room - _AIR, figure.height)
-    return Passage(route * figure.size, blur(np.interp(-erode(room, _EARLY), -heights, _DEPTHS), _GRADUAL))
+    room = np.where(room < physique.body.height + _LOW, room - _AIR, physique.body.height)
+    return Passage(route * physique.original.size, blur(np.interp(-erode(room, _EARLY), -heights, _DEPTHS), _GRADUAL))
 
 
 @dataclass(frozen=True, eq=False)

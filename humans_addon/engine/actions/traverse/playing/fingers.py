@@ -2,12 +2,11 @@
 
 import numpy as np
 
-from ....body.body import FINGERS, SIDES
+from ....body.body import FINGERS, HANDS, OUTWARD, SIDES
 from ....maths import quaternion
 from ....maths.arrays import FORWARD, Array, unit, vectors
 from ....maths.signals import ease
-from ....solve.figure import HANDS, SIGN
-from ....solve.kinematics import FREEDOM, Posed, turned
+from ....solve.posed import FREEDOM, Posed
 from ....solve.stance import PALM, Grasp
 from .refine import Performance
 
@@ -21,13 +20,13 @@ _THUMB_RELAXED, _THUMB_FLAT, _THUMB_ROUND = np.array([[0.42, 0.36, 0.83], [0.7, 
 
 
 def pose_fingers(performance: Performance, posed: Posed, times: Array, local: Array) -> None:
-    body = performance.site.figure.body
+    body = performance.site.physique.body
     for limb, side in zip(HANDS, SIDES, strict=True):
         chains = [chain[:3] for finger in FINGERS[1:] if (chain := body.chain(finger, side))]
         free = posed.aims[:, limb, FREEDOM, None]
         curls = np.tile((_OPEN + free * (_RELAXED - _OPEN))[:, None], (1, len(chains), 1))
         thumb = _THUMB_FLAT + free * (_THUMB_RELAXED - _THUMB_FLAT)
-        spans = performance.score.holding(limb)
+        spans = performance.schedule.holding(limb)
         middles = performance.at(np.array([(start + end) / 2 for start, end, _ in spans])) if spans else posed
         for index, (start, end, grasp) in enumerate(spans):
             closed = (ease((times - start) / _CLOSING + 0.5) * ease((end - times) / _CLOSING + 0.5))[:, None]
@@ -36,27 +35,30 @@ def pose_fingers(performance: Performance, posed: Posed, times: Array, local: Ar
                 curls += closed[..., None] * (_fitted(performance, limb, chains, grasp, *hand) - curls)
             thumb += closed * ((_THUMB_ROUND if grasp.give else _THUMB_FLAT) - thumb)
         for chain, angles in zip(chains, curls.swapaxes(0, 1), strict=True):
-            local[:, list(chain)] = quaternion.about(FORWARD, -SIGN[limb] * angles[:, : len(chain)])
+            local[:, list(chain)] = quaternion.about(FORWARD, -OUTWARD[limb] * angles[:, : len(chain)])
         if len(chain := body.chain("thumb", side)) > 1:
             modelled = unit(body.neutral[chain[-1]] - body.neutral[chain[0]])
-            local[:, chain[0]] = quaternion.between(modelled, thumb * [1, -SIGN[limb], -1])
+            local[:, chain[0]] = quaternion.between(modelled, thumb * [1, -OUTWARD[limb], -1])
 
 
 def _fitted(
     performance: Performance, limb: int, chains: list[tuple[int, ...]], grasp: Grasp, wrist: Array, turn: Array
 ) -> Array:
     """[fingers, 3] the curl at each joint."""
-    figure, solids = performance.site.figure, performance.site.solids
-    spans = np.full((len(chains), 3), figure.fingers / 3.3)
+    physique, solids = performance.site.physique, performance.site.solids
+    spans = np.full((len(chains), 3), physique.fingers / 3.3)
     for row, chain in zip(spans, chains, strict=True):
-        row[: len(chain) - 1] = np.linalg.norm(np.diff(figure.at[list(chain)], axis=0), axis=1)
-    joints = figure.at[[chain[0] for chain in chains]] - figure.at[figure.bones[limb, 2]]
+        row[: len(chain) - 1] = np.linalg.norm(np.diff(physique.body.neutral[list(chain)], axis=0), axis=1)
+    joints = (
+        physique.body.neutral[[chain[0] for chain in chains]]
+        - physique.body.neutral[physique.body.limb_joints[limb, 2]]
+    )
     curls, fingers = np.zeros((len(chains), 3)), np.arange(len(chains))
     for level, options in enumerate(_FLAT if grasp.kind == PALM else _CURLS):
         angles = curls.sum(1)[:, None] + options
-        bones = spans[:, level, None, None] * vectors(0.0, -SIGN[limb] * np.sin(angles), -np.cos(angles))
+        bones = spans[:, level, None, None] * vectors(0.0, -OUTWARD[limb] * np.sin(angles), -np.cos(angles))
         points = joints[:, None] + np.array([0.6, 1])[:, None, None, None] * bones
-        touching = solids.gap(wrist + turned(turn, points), 0.02).min(0) < _FLESH
+        touching = solids.gap(wrist + quaternion.rotate(turn, points), 0.02).min(0) < _FLESH
         chosen = np.where(touching.any(1), np.maximum(touching.argmax(1) - 1, 0), len(options) - 1)
         curls[:, level], joints = options[chosen], joints + bones[fingers, chosen]
     return curls

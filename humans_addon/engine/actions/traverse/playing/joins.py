@@ -4,29 +4,31 @@ from dataclasses import replace
 
 import numpy as np
 
-from ....body.body import SIDES
+from ....body.body import FEET, SIDES
+from ....body.physique import Physique
 from ....maths import quaternion
 from ....maths.arrays import FORWARD, UP, Array, point_of
 from ....maths.plane import bearing, flat
 from ....motion import Motion
 from ....motion.editing import Feet, mixed, planted
-from ....solve.figure import FEET, Figure
 from ....solve.stance import HIPS, SOLE, YAW, Grasp, Stance
 
 
-def with_feet_of(figure: Figure, stances: list[Stance], standing: Motion) -> list[Stance]:
+def with_feet_of(physique: Physique, stances: list[Stance], standing: Motion) -> list[Stance]:
     """The stances, with the first one's feet where they stand in that pose for as long as they stay."""
     first, changes = stances[0], {}
     for foot in FEET:
-        joint = figure.bones[foot, 2]
+        joint = physique.body.limb_joints[foot, 2]
         turn, toes = standing.rotations[0, joint], quaternion.rotate(standing.rotations[0, joint], FORWARD)
-        under_ball = figure.balls[foot - 2] * [1, 1, 0] - figure.ankle_heights[foot - 2] * UP
-        point = standing.positions[0, joint] / figure.size + quaternion.rotate(turn, under_ball)
+        under_ball = physique.body.balls[foot - 2] * [1, 1, 0] - physique.body.ankles[foot - 2, 2] * UP
+        point = standing.positions[0, joint] / physique.original.size + quaternion.rotate(turn, under_ball)
         grasp = Grasp(SOLE, point_of(point), bearing(flat(toes), first.yaw), -float(np.arcsin(toes[2])))
         changes[first.grasps[foot]] = grasp
     found = [replace(stance, grasps=tuple(changes.get(grasp, grasp) for grasp in stance.grasps)) for stance in stances]
     pose = first.pose.copy()
-    pose[HIPS.start : HIPS.start + 2] = standing.positions[0, figure.bones[2:, 0], :2].mean(0) / figure.size
+    pose[HIPS.start : HIPS.start + 2] = (
+        standing.positions[0, physique.body.limb_joints[2:, 0], :2].mean(0) / physique.original.size
+    )
     pose[YAW] = bearing(np.exp(1j * standing.heading[0]), first.yaw)
     return [replace(found[0], pose=pose), *found[1:]]
 

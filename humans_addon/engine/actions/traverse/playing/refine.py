@@ -8,12 +8,12 @@ import numpy as np
 from ....maths.arrays import Array
 from ....maths.signals import Resampler, blur
 from ....navigation.ways import CLIMB, SWING
-from ....solve.kinematics import KNEE_POINT, KNEELING, Posed
 from ....solve.limits import faults
+from ....solve.posed import KNEE_POINT, KNEELING, Posed
 from ....solve.settle import TINY, bounded, variations
 from ....solve.stance import ROLL, SIZE, SWIVEL, TILT, X, Y, Z
 from ..site import Site
-from .score import Arc, Score
+from .schedule import Arc, Schedule
 
 _USUAL_RATE, _RATES = 15, {CLIMB: 24}  # poses a second; a climber's limbs pass close to thin things
 _BRISK = {SWING: 1.6}  # a jump and a swing follow gravity, and must not be smoothed into floating
@@ -34,62 +34,62 @@ class Performance:
     """A crossing as a function of time."""
 
     site: Site
-    score: Score
-    poses: Array  # evenly spaced over the score
+    schedule: Schedule
+    poses: Array  # evenly spaced over the schedule
 
     def at(self, times: Array) -> Posed:
-        ticks = np.clip(times / self.score.times[-1], 0, 1) * (len(self.poses) - 1)
-        poses, aims = Resampler(ticks, len(self.poses))(self.poses.T).T.copy(), self.score.aims(times)
+        ticks = np.clip(times / self.schedule.times[-1], 0, 1) * (len(self.poses) - 1)
+        poses, aims = Resampler(ticks, len(self.poses))(self.poses.T).T.copy(), self.schedule.aims(times)
         kneeling = aims[..., KNEELING].any(1)
         if kneeling.any():
             poses[kneeling] = _pin_knees(self.site, poses[kneeling], aims[kneeling])
-        return Posed(self.site.figure, poses, aims)
+        return Posed(self.site.physique, poses, aims)
 
 
-def refine(site: Site, score: Score) -> Performance:
+def refine(site: Site, schedule: Schedule) -> Performance:
     """Each move takes the arc that looks best. Where that cannot be made to clear the world, it tries the next."""
-    rate = _RATES.get(score.stances[1].gait, _USUAL_RATE)
-    times = np.linspace(0, score.times[-1], 2 * math.ceil(score.times[-1] * rate / 2))
-    during = np.array([(times > move.start) & (times < move.end) for move in score.moves])
-    untried = _ranked_arcs(site, score, times, during)
-    for move, arcs in zip(score.moves, untried, strict=True):
+    rate = _RATES.get(schedule.stances[1].gait, _USUAL_RATE)
+    times = np.linspace(0, schedule.times[-1], 2 * math.ceil(schedule.times[-1] * rate / 2))
+    during = np.array([(times > move.start) & (times < move.end) for move in schedule.moves])
+    untried = _ranked_arcs(site, schedule, times, during)
+    for move, arcs in zip(schedule.moves, untried, strict=True):
         move.arc = arcs.pop(0)
-    poses = _descend(site, score, times, score.poses(times), np.ones(len(times), bool))
-    worst = (during * _strain(site, poses, score.aims(times))).max(1)
+    poses = _descend(site, schedule, times, schedule.poses(times), np.ones(len(times), bool))
+    worst = (during * _strain(site, poses, schedule.aims(times))).max(1)
     for _ in range(_OTHER_ARCS):
         again = [index for index in np.flatnonzero(worst > _ACCEPTED) if untried[index]]
         if not again:
             break
-        before = {index: score.moves[index].arc for index in again}
+        before = {index: schedule.moves[index].arc for index in again}
         for index in again:
-            score.moves[index].arc = untried[index].pop(0)
+            schedule.moves[index].arc = untried[index].pop(0)
         anew = during[again].any(0)
-        trial = _descend(site, score, times, np.where(anew[:, None], score.poses(times), poses), anew)
-        found = (during * _strain(site, trial, score.aims(times))).max(1)
+        trial = _descend(site, schedule, times, np.where(anew[:, None], schedule.poses(times), poses), anew)
+        found = (during * _strain(site, trial, schedule.aims(times))).max(1)
         for index in (index for index in again if found[index] >= worst[index]):
-            score.moves[index].arc, trial[during[index]] = before[index], poses[during[index]]
+            schedule.moves[index].arc, trial[during[index]] = before[index], poses[during[index]]
         poses, worst = trial, np.minimum(worst, found)
     else:
-        poses = _descend(site, score, times, poses, anew)
-    return Performance(site, score, poses)
+        poses = _descend(site, schedule, times, poses, anew)
+    return Performance(site, schedule, poses)
 
 
 def _strain(site: Site, poses: Array, aims: Array) -> Array:
-    return np.sqrt((faults(Posed(site.figure, poses, aims), site.distances) ** 2).sum(-1))
+    return np.sqrt((faults(Posed(site.physique, poses, aims), site.distances) ** 2).sum(-1))
 
 
-def _ranked_arcs(site: Site, score: Score, times: Array, during: Array) -> list[list[Arc]]:
+def _ranked_arcs(site: Site, schedule: Schedule, times: Array, during: Array) -> list[list[Arc]]:
     """All moves try their first arcs together, then their second, and so on, until each has one that is clear."""
-    arcs = [move.arcs() for move in score.moves]
+    arcs = [move.arcs() for move in schedule.moves]
     counts = np.array([len(options) for options in arcs])
     costs = np.full((counts.max(), len(arcs)), np.inf)
     for rank, row in enumerate(costs):
         site.tick()
         trying = (rank < counts) & (costs.min(0) > _RANK * rank)
-        for move, options in zip(score.moves, arcs, strict=True):
+        for move, options in zip(schedule.moves, arcs, strict=True):
             move.arc = options[rank % len(options)]
         if (frames := during[trying].any(0)).any():
-            strain = _strain(site, score.poses(times[frames]), score.aims(times[frames]))
+            strain = _strain(site, schedule.poses(times[frames]), schedule.aims(times[frames]))
             row[trying] = during[trying][:, frames] @ strain**2 + _RANK * rank
     orders = costs.argsort(0, kind="stable").T
     return [
@@ -97,15 +97,15 @@ def _ranked_arcs(site: Site, score: Score, times: Array, during: Array) -> list[
     ]
 
 
-def _descend(site: Site, score: Score, times: Array, poses: Array, chosen: Array) -> Array:
+def _descend(site: Site, schedule: Schedule, times: Array, poses: Array, chosen: Array) -> Array:
     """Gauss-Newton steps on the chosen poses and their neighbours, all at once."""
-    wanted, aims, follow = score.poses(times), score.aims(times), np.tile(_FOLLOW**2, (len(times), 1))
+    wanted, aims, follow = schedule.poses(times), schedule.aims(times), np.tile(_FOLLOW**2, (len(times), 1))
     follow[[0, -1]] *= 1e6
     follow[~blur(1.0 * chosen, 6).astype(bool)] *= 1e6
     wanted[follow[:, 0] > 1e6] = poses[follow[:, 0] > 1e6]
     moving, smooth = (
         follow[:, 0] < 1e6,
-        (_FOLLOW / (_QUICKEST * _BRISK.get(score.stances[1].gait, 1) * times[1]) ** 2) ** 2,
+        (_FOLLOW / (_QUICKEST * _BRISK.get(schedule.stances[1].gait, 1) * times[1]) ** 2) ** 2,
     )
     normal, slope, steps = np.zeros((len(times), SIZE, SIZE)), np.zeros(poses.shape), np.zeros(poses.shape)
     diagonal = np.eye(SIZE) * (follow + 0.15 / _STEP**2)[:, None]
@@ -128,7 +128,7 @@ def _linearised(site: Site, poses: Array, aims: Array) -> tuple[Array, Array]:
     for first in range(0, len(poses), _CHUNK):
         site.tick()
         part = slice(first, first + _CHUNK)
-        found = faults(Posed(site.figure, variations(poses[part]), aims[part]), site.distances, varied=True)
+        found = faults(Posed(site.physique, variations(poses[part]), aims[part]), site.distances, varied=True)
         found = found[..., found[0].any(0)]
         slopes = (found[1:] - found[0]).swapaxes(0, 1) / TINY
         normal[part], slope[part] = slopes @ slopes.swapaxes(1, 2), (slopes @ found[0][..., None])[..., 0]
@@ -153,12 +153,12 @@ def _solve_smooth(normal: Array, right: Array, smooth: Array) -> Array:
 
 def _pin_knees(site: Site, poses: Array, aims: Array) -> Array:
     """The least change that puts each knee that bears exactly on its place."""
-    caps = Posed(site.figure, poses, aims).kneecaps
+    caps = Posed(site.physique, poses, aims).kneecaps
     targets = caps + aims[:, 2:, KNEELING, None] ** 2 * (aims[:, 2:, KNEE_POINT] - caps)
     changes = np.eye(SIZE)[_KNEE_PARTS] * _STEP
     for _ in range(3):
         trials = poses + TINY * np.concatenate([np.zeros((1, SIZE)), changes])[:, None]
-        misses = (Posed(site.figure, trials, aims).kneecaps - targets).reshape(*trials.shape[:2], 6)
+        misses = (Posed(site.physique, trials, aims).kneecaps - targets).reshape(*trials.shape[:2], 6)
         slopes = (misses[1:] - misses[0]).swapaxes(0, 1) / TINY
         pulls = np.linalg.solve(slopes.swapaxes(1, 2) @ slopes + 1e-6 * np.eye(6), misses[0][..., None])
         poses = poses - (slopes @ pulls)[..., 0] @ changes

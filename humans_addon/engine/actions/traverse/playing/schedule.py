@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ....body.body import FEET, HANDS, OUTWARD
 from ....maths.arrays import UP, Array, length, vectors
 from ....maths.plane import ahead, flat, raised
 from ....maths.signals import ease, ramp
-from ....solve.figure import FEET, HANDS, SIGN
-from ....solve.kinematics import CARRIED, FREEDOM, KNEE_POINT, KNEELING, LIFT, LOOSE, POINT, aim, aims_of
+from ....solve.posed import CARRIED, FREEDOM, KNEE_POINT, KNEELING, LIFT, LOOSE, POINT, aim, aims_of
 from ....solve.stance import FREE, GRIP, HIPS, KNEE, PALM, SIZE, SOLE, STANCE_SIZE, SWIVEL, Grasp, Stance
 
 _SKIM = 0.012
@@ -121,7 +121,7 @@ class Move:
             ease((1 - share) / 0.35), new[FREEDOM]
         )
         if {self.old.kind, self.new.kind} == {KNEE, SOLE}:  # there is no room under the hips, so it goes round
-            aims[:, LIFT] += bump(share)[:, None] * raised(0.14j * SIGN[self.limb] * ahead(self.yaw), -0.03)
+            aims[:, LIFT] += bump(share)[:, None] * raised(0.14j * OUTWARD[self.limb] * ahead(self.yaw), -0.03)
         way = new[POINT] - old[POINT]
         onward = share if way[2] >= 0 else 1 - share
         early, late = _flat_ease((onward - 0.1) / (0.78 - 0.3 * wait)), ease((onward - wait) / (1 - wait))
@@ -138,7 +138,7 @@ class Move:
         return aims
 
 
-class Score:
+class Schedule:
     """Time runs from 0 at the first stance."""
 
     def __init__(self, stances: list[Stance]) -> None:

@@ -1,0 +1,216 @@
+"""From the solver's pose vectors and the limbs' aims to the body's joints, by its own FK and two-bone IK.
+
+Leading axes broadcast, so that one call poses many stances, each with a small change to every one of its parts.
+"""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from ..body.body import FEET, HANDS, OUTWARD, SIDES
+from ..body.joint_limits import TOE_BEND
+from ..body.kinematics import absolute_rotations, joint_positions, neutral_rotations, rolled_ankle
+from ..body.physique import Physique
+from ..maths import limb, quaternion
+from ..maths.arrays import LEFT, UP, Array, dot, length, vectors
+from ..maths.signals import soft_positive
+from .stance import BEND, FREE, HIPS, KNEE, NOD, NUDGE, PITCH, ROLL, SWIVEL, TILT, TWIST, YAW, Grasp
+
+# A limb's aim is its grasp as one vector, so that aims can be mixed.
+POINT = slice(0, 3)
+HEADING = 3
+SLOPE = 4
+PIVOT = slice(5, 8)
+GIVE = 8
+CARRIED = slice(9, 12)  # where a free limb is
+FREEDOM = 12  # and how far it goes by that
+KNEE_POINT = slice(13, 16)
+KNEELING = 16
+LIFT = slice(17, 20)  # its arc
+LOOSE = 20  # and how far it is from any hold
+
+ARMS, LEGS = slice(0, 2), slice(2, 4)  # along the limbs' axis
+
+_FOLD = np.array([limb.ELBOW] * 2 + [limb.KNEE] * 2)
+_MID_RANGE = quaternion.about(LEFT, -np.radians([90, 90, 36.87, 36.87]))  # a limb swings from here, so it never flips
+_PALM_DOWN = quaternion.from_matrix(np.array([[[0, 0, -1], [-sign, 0, 0], [0, sign, 0]] for sign in OUTWARD[ARMS]]))
+_HANGING = quaternion.about(LEFT, np.array([0, 0, 0.4, 0.4]))  # a free foot points its toes
+
+# Shares of a limb's length.
+_STRAIGHTEST = 0.9985
+_EASING = 0.005  # short of that, where it starts to slow
+_LOOSE_EASING = np.array([0.03, 0.03, 0.09, 0.09])  # and how much earlier if it holds nothing
+
+_TOE_EASING = 0.3  # radians
+_LEVELLING = 0.7  # the share of the pelvis's roll that the spine takes back, to keep the shoulders level
+_SHRUG = 0.11  # radians that a shoulder rises with a level arm; overhead it is four times that
+_PROTRACTION = 0.2  # and comes forward with an arm that is straight ahead
+_SLACK_ARM = 0.3  # keeps a hand that is near its shoulder from pulling on it
+_KNEECAP = np.array([0.97, 0, 0.24])  # the direction from the knee to what a shin kneels on
+
+
+def aim(grasp: Grasp) -> Array:
+    free = grasp.kind == FREE
+    held = (*grasp.point, grasp.yaw, grasp.pitch, *grasp.pivot, grasp.give)
+    return np.array([*held, *grasp.point, free, *grasp.knee, grasp.kind == KNEE, 0, 0, 0, free], float)
+
+
+def aims_of(grasps: Sequence[Grasp]) -> Array:
+    return np.array([aim(grasp) for grasp in grasps])
+
+
+def toe_bend(physique: Physique, tilt: Array) -> Array:
+    return (tilt - soft_positive(tilt - TOE_BEND.high, _TOE_EASING)) * physique.body.has_toes
+
+
+def ankles(physique: Physique, tilt: Array) -> Array:
+    """`[..., side, 3]` from the floor under each ball, in the foot's heading, as the heel rises by `tilt`."""
+    balls, heights = physique.body.balls, physique.body.ankles[:, 2]
+    flat = 1j * heights - balls[:, 0]
+    rolled = rolled_ankle(flat, 1j * (heights + balls[:, 2]), physique.toes, tilt, toe_bend(physique, tilt))
+    return vectors(rolled.real, -balls[:, 1], rolled.imag)
+
+
+class Posed:
+    """Rotations are absolute quaternions. Arrays about limbs have an axis of four before their vectors."""
+
+    def __init__(self, physique: Physique, pose: Array, aims: Array) -> None:
+        self.physique = physique
+        self.pose = pose
+        self.aims = aims
+        self.tilt = pose[..., TILT] * aims[..., GIVE]
+        self._pose_trunk()
+        targets = self._targets()
+        self._lend_shoulders(targets)
+        self._pose_limbs(targets)
+
+    @cached_property
+    def end_turns(self) -> Array:
+        """Of the hands and the feet. A free hand goes with its forearm, and a free foot hangs from its shin."""
+        hanging = quaternion.multiply(self.lower_turns, _HANGING)
+        return quaternion.nlerp(self._held, hanging, self.aims[..., FREEDOM])
+
+    @cached_property
+    def upper_seen(self) -> Array:
+        """The direction of each upper arm as the chest sees it, and of each thigh as the pelvis does."""
+        return quaternion.rotate(self._upper_on_base, -UP)
+
+    @cached_property
+    def lower_seen(self) -> Array:
+        """The direction of each forearm as its hand sees it, and of each shin as its foot does."""
+        return quaternion.rotate(self._lower_on_end, -UP)
+
+    @cached_property
+    def hinges_seen(self) -> Array:
+        """Likewise the axis of each elbow and knee."""
+        return quaternion.rotate(self._lower_on_end, LEFT)
+
+    @property
+    def kneecaps(self) -> Array:
+        """`[..., side, 3]` the point of each shin that it kneels on."""
+        offset = quaternion.rotate(self.lower_turns[..., LEGS, :], self.physique.kneecap * _KNEECAP)
+        return self.middles[..., LEGS, :] + offset
+
+    @cached_property
+    def spheres(self) -> Array:
+        """`[..., spheres, 3]` the colliders' centres."""
+        joints = self.physique.body.limb_joints.T
+        limbs = (self.upper_turns, self.roots), (self.lower_turns, self.middles), (self.end_turns, self.ends)
+        for own, (rotations, positions) in zip(joints, limbs, strict=True):
+            self._rotations[..., own, :] = rotations
+            self._positions[..., own, :] = positions
+        return self.physique.colliders.placed(self._rotations, self._positions)
+
+    def local(self) -> Array:
+        """`[..., joints, 4]` relative to the parents, as a `Motion` has them. The fingers are straight."""
+        body, local = self.physique.body, self._local.copy()
+        upper = self._upper_on_base.copy()
+        for hand, side in zip(HANDS, SIDES, strict=True):
+            for clavicle in body.chain("clavicle", side)[:1]:
+                local[..., clavicle, :] = self._shrugs[..., hand, :]
+                upper[..., hand, :] = quaternion.relative(self._shrugs[..., hand, :], upper[..., hand, :])
+        # The forearm takes half of the hand's turn about it, so that the wrist's skin is not wrung.
+        end = quaternion.inverse(self._lower_on_end)
+        half = quaternion.about(UP, quaternion.twist(end, UP) * [0.5, 0.5, 0, 0])
+        limbs = upper, quaternion.multiply(self._bends, half), quaternion.relative(half, end)
+        for joints, rotations in zip(body.limb_joints.T, limbs, strict=True):
+            local[..., joints, :] = rotations
+        bends = toe_bend(self.physique, self.tilt[..., LEGS]) * (1 - self.aims[..., LEGS, FREEDOM])
+        for foot, side in zip(FEET, SIDES, strict=True):
+            for toe in body.chain("toe", side)[:1]:
+                local[..., toe, :] = quaternion.about(LEFT, -bends[..., FEET.index(foot)])
+        return local
+
+    @cached_property
+    def _lower_on_end(self) -> Array:
+        return quaternion.relative(self.end_turns, self.lower_turns)
+
+    def _pose_trunk(self) -> None:
+        physique, body, pose = self.physique, self.physique.body, self.pose
+        spine = list(physique.spine)
+        nodding = [*physique.neck[:1], physique.head]
+        local = self._local = neutral_rotations(body, pose.shape[:-1])
+        # The roll is about the heading, so that it lifts a hip whether the body stands or is on all fours.
+        rolled = quaternion.from_angles(pose[..., ROLL], 0.0, pose[..., YAW])
+        local[..., 0, :] = quaternion.multiply(rolled, quaternion.about(LEFT, pose[..., PITCH]))
+        level = -_LEVELLING * pose[..., ROLL] * np.exp(1j * pose[..., PITCH])
+        angles = level.real, pose[..., BEND], pose[..., TWIST] + level.imag
+        local[..., spine, :] = quaternion.from_angles(*(angle / len(spine) for angle in angles))[..., None, :]
+        local[..., nodding, :] = quaternion.about(LEFT, pose[..., NOD, None] / len(nodding))
+
+        trunk = (*spine, *physique.neck, physique.head)
+        self._rotations = absolute_rotations(body, local, trunk)
+        self.pelvis = pose[..., HIPS] + quaternion.rotate(local[..., 0, :], body.neutral[0] - body.hips)
+        self._positions = joint_positions(body, self.pelvis, self._rotations, joints=trunk)
+        self.head = self._positions[..., physique.head, :]
+
+        bases = [spine[-1], spine[-1], 0, 0]  # the joint that carries each limb
+        self._bases = self._rotations[..., bases, :]
+        offsets = quaternion.rotate(self._bases, physique.roots - body.neutral[bases])
+        self.roots = self._positions[..., bases, :] + offsets
+
+    def _targets(self) -> Array:
+        """Each wrist and ankle."""
+        physique, pose, aims = self.physique, self.pose, self.aims
+        held = self._held = quaternion.from_angles(0.0, aims[..., SLOPE] + self.tilt, aims[..., HEADING])
+        held[..., ARMS, :] = quaternion.multiply(held[..., ARMS, :], _PALM_DOWN)
+        wrists = -quaternion.rotate(held[..., ARMS, :], aims[..., ARMS, PIVOT])
+        soles = quaternion.from_angles(0.0, aims[..., LEGS, SLOPE], aims[..., LEGS, HEADING])
+        feet = quaternion.rotate(soles, ankles(physique, self.tilt[..., LEGS]))
+        on_holds = aims[..., POINT] + np.concatenate([wrists, feet], axis=-2)
+
+        facing = quaternion.about(UP, pose[..., YAW, None])
+        carried = self.roots + quaternion.rotate(facing, aims[..., CARRIED] * physique.lengths[:, None])
+        targets = on_holds + aims[..., FREEDOM, None] * (carried - on_holds) + aims[..., LIFT]
+        if pose.shape[-1] > NUDGE.start:
+            targets += aims[..., LOOSE, None] * pose[..., NUDGE].reshape(*pose.shape[:-1], 4, 3)
+        return targets
+
+    def _lend_shoulders(self, targets: Array) -> None:
+        """A shoulder rises and comes forward with its hand."""
+        physique, chest = self.physique, self._bases[..., ARMS, :]
+        way = quaternion.rotate(quaternion.inverse(chest), (targets - self.roots)[..., ARMS, :]) / physique.lengths[0]
+        way /= np.sqrt(_SLACK_ARM + (1 - _SLACK_ARM) * dot(way, way))[..., None]
+        rise = _SHRUG * (1 + way[..., 2]) ** 2
+        self._shrugs = quaternion.from_angles(OUTWARD[ARMS] * rise, 0.0, -OUTWARD[ARMS] * _PROTRACTION * way[..., 0])
+        clavicles = physique.roots[ARMS] - physique.collars
+        self.roots[..., ARMS, :] += quaternion.rotate(chest, quaternion.rotate(self._shrugs, clavicles) - clavicles)
+
+    def _pose_limbs(self, targets: Array) -> None:
+        physique = self.physique
+        seen = quaternion.rotate(quaternion.inverse(self._bases), targets - self.roots)
+        distance = np.maximum(length(seen), 1e-6)
+        way = seen / distance[..., None]
+        self.extension = distance / physique.lengths  # as asked for, so it can be over 1
+        easing = _EASING + self.aims[..., LOOSE] * _LOOSE_EASING
+        reach = (self.extension - soft_positive(self.extension - _STRAIGHTEST, easing)) * physique.lengths
+
+        goal = quaternion.rotate(quaternion.inverse(_MID_RANGE), way * reach[..., None])
+        upper, self._bends = limb.solve(goal, physique.upper, physique.lower, _FOLD)
+        swivel = quaternion.about(way, -_FOLD * OUTWARD * self.pose[..., SWIVEL])
+        self._upper_on_base = quaternion.multiply(swivel, quaternion.multiply(_MID_RANGE, upper))
+        self.upper_turns = quaternion.multiply(self._bases, self._upper_on_base)
+        self.lower_turns = quaternion.multiply(self.upper_turns, self._bends)
+        self.middles = self.roots + quaternion.rotate(self.upper_turns, -physique.upper[:, None] * UP)
+        self.ends = self.roots + (targets - self.roots) * (reach / distance)[..., None]
