@@ -68,10 +68,9 @@ def _miss(clip: Clip, command: Command, during: Array, goal: Array) -> Iterator[
 def _sees(solids: Solids, heads: Array, goal: Array, name: str | None, leg: float) -> Array:
     """Whether no wall or ceiling parts each head from the goal. What the goal is, or lies inside, does not count."""
     above = np.column_stack([np.tile(goal[:2], (len(heads), 1)), np.maximum(heads[:, 2], goal[2])])
-    around = solids.penetration(above[-1], above[-1] + _ENCLOSURE * leg * _ROUND)[1]
-    holders = {solids.name_of(face) for face in around} if (around >= 0).all() else set()
-    own = {name} - {None} | (holders if len(holders) == 1 else set())
-    return np.array([face < 0 or solids.name_of(face) in own for face in solids.penetration(heads, above)[1]])
+    is_enclosed = np.isfinite(solids.cast(above[-1], above[-1] + _ENCLOSURE * leg * _ROUND)).all()
+    is_own = [name is not None and solids.name_of(face) == name for face in solids.penetration(heads, above)[1]]
+    return (solids.crossings(heads, above) <= is_enclosed) | is_own
 
 
 def _has_room(solids: Solids, goal: Array, leg: float) -> bool:

@@ -20,36 +20,45 @@ from .rehearsal import Rehearsal
 
 # Metres on the standard leg.
 GAP = 0.005  # to leave before the body
-AIR = 0.035  # to leave before a wall
+AIR = 0.03  # to leave before a wall
+FEELER = 0.02  # beyond that, so that the room which is left is known near a wall too
 OPEN = math.radians(40)  # the spread that frees an arm from any body
 SHARES = np.array([0.15, 0.35, 0.65, 1.0])  # of the way to a safe pose
+RELUCTANCE = np.array([0, 0.008, 0.004, 0])  # metres of depth that each safe pose must save beyond the others
+ROUNDS = 2  # since a change that frees an arm at one moment may bring it onto something at the next
 EASING = 14  # ticks
 CHUNK = 24  # poses that are tried against the same triangles
 
 
 def with_room(plan: Plan, rehearsal: Rehearsal, arms: Array, lean: Array, care: Array) -> Array:
     """The arms' angles, as `move_arms` has them. `care` says on each tick how far they may be changed."""
-    trial = _Trial(plan, rehearsal)
-    now = trial.depths(np.arange(len(rehearsal.rows)), rehearsal.rotations, rehearsal.positions)
-    if not len(bad := np.flatnonzero((now > 0).any(0))):
-        return arms
-    safe, ticks = _safe_poses(plan, arms, lean), rehearsal.rows[bad]
-    tried = arms[..., ticks] + SHARES[:, None, None, None] * (safe - arms)[:, None, ..., ticks]
-    depths = trial.of_angles(bad, tried)  # [safe poses, shares, side, bad poses]
-    needed = np.zeros((len(safe), *arms.shape[1:]))
-    needed[..., ticks] = _least_change(now[:, bad], depths)
-    for pose, share in zip(safe, blur(-erode(-needed, EASING), EASING) * care, strict=True):
-        arms = arms + share * (pose - arms)
+    trial, poses = _Trial(plan, rehearsal), np.arange(len(rehearsal.rows))
+    depths = trial.depths(poses, rehearsal.rotations, rehearsal.positions)
+    for rounds_left in reversed(range(ROUNDS)):
+        if not (is_bad := (depths > 0).any(0)).any():
+            break
+        safe, ticks = _safe_poses(plan, arms, lean), rehearsal.rows[poses[is_bad]]
+        tried = arms[..., ticks] + SHARES[:, None, None, None] * (safe - arms)[:, None, ..., ticks]
+        needed = np.zeros((len(safe), *arms.shape[1:]))
+        needed[..., ticks] = _least_change(depths[:, is_bad], trial.of_angles(poses[is_bad], tried))
+        shares = blur(-erode(-needed, EASING), EASING) * care
+        for pose, share in zip(safe, shares, strict=True):
+            arms = arms + share * (pose - arms)
+        poses = np.flatnonzero(shares.any((0, 1))[rehearsal.rows])
+        if not rounds_left or not len(poses):
+            break
+        depths = trial.of_angles(poses, arms[..., rehearsal.rows[poses]])
     return arms
 
 
 def _safe_poses(plan: Plan, arms: Array, lean: Array) -> Array:
-    """Hanging still, folded before the belly, and held out from the body."""
-    hanging, folded, out = poses = np.stack([arms] * 3)
+    """Hanging still, folded before the belly, drawn back to the hip, and held out from the body."""
+    hanging, folded, back, out = poses = np.stack([arms] * len(RELUCTANCE))
     spread = plan.build.arm_spread
     for pose, angles in (
         (hanging, (0.8 * lean - 0.04, spread + HANG, -0.12, 0.2)),
         (folded, (0.8 * lean + 0.15, 0.6 * spread, -0.75, 1.45)),
+        (back, (0.8 * lean - 0.75, spread + HANG, -0.12, 0.75)),
         (out, (0.8 * lean, spread + OPEN, 0.0, 0.35)),
     ):
         pose[:4] = np.stack(np.broadcast_arrays(*angles))[:, None]
@@ -57,11 +66,14 @@ def _safe_poses(plan: Plan, arms: Array, lean: Array) -> Array:
 
 
 def _least_change(now: Array, depths: Array) -> Array:
-    """`[safe poses, side, poses]`: the share of one of them that frees the arm, or else that does the most good."""
+    """`[safe poses, side, poses]`: the share of one of them that frees the arm, or else that does the most good.
+
+    `depths` are `[safe poses, shares, side, poses]`.
+    """
     before = np.concatenate([np.broadcast_to(now, depths[:, :1].shape), depths[:, :-1]], axis=1)
     steps = np.diff(SHARES, prepend=0)[:, None, None]
     shares = SHARES[:, None, None] - steps * np.minimum(depths, 0) / np.minimum(depths - np.maximum(before, 0), -1e-9)
-    costs = np.maximum(depths, 0) + 0.01 * SHARES[:, None, None] + 0.004 * np.array([0, 2, 0])[:, None, None, None]
+    costs = np.maximum(depths, 0) + 0.01 * SHARES[:, None, None] + RELUCTANCE[:, None, None, None]
     best = costs.reshape(-1, *now.shape).argmin(0)
     share = np.take_along_axis(shares.reshape(-1, *now.shape), best[None], 0)[0]
     better = (now > 0) & (np.take_along_axis(depths.reshape(-1, *now.shape), best[None], 0)[0] < now)
@@ -99,9 +111,9 @@ class _Trial:
                 found[row] = skin.depths(rotations, positions, solid, places).max((1, 2)) / self._size + GAP
             if not self._ground.level:
                 shoulder = positions[:, skin.body.index("upper_arm", side), None]
-                ends = places + AIR * self._size * unit(places - positions[:, :1])
+                ends = places + (AIR + FEELER) * self._size * unit(places - positions[:, :1])
                 beyond = self._beyond_walls(poses, np.broadcast_to(shoulder, ends.shape), ends) / self._size
-                found[row] = np.where(beyond > 0, np.maximum(found[row], beyond), found[row])
+                found[row] = np.maximum(found[row], beyond - FEELER)
         return found
 
     def _beyond_walls(self, poses: Array, starts: Array, ends: Array) -> Array:

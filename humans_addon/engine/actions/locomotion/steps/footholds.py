@@ -74,14 +74,14 @@ class Placer:
         track = max(WALK_TRACK + run.real * (RUN_TRACK - WALK_TRACK), (0.9 - 0.3 * run.real) * self.build.leg_gap)
         track += slow * max(self.build.stand_width - track, 0) + self.gait.step_width + abs(velocity.imag) * interval
         # A body leans into a turn, so its feet are outside it.
-        push = travel.at(travel.acceleration, time) / facing * STANDARD_LEG / GRAVITY
+        push = travel.at(travel.acceleration, time) / facing * (STANDARD_LEG - self.gait.crouch) / GRAVITY
         # Going down, a foot lands nearly under the hips.
         under = 0.0 if self.walker.terrain.level else 0.14 * max(min(travel.at(travel.grade, time).real, 0), -0.65)
         ahead = self._ahead + self._running_ahead * run.real
         braced = BRACING * min(4 * run.real, 1) * push.real
         offset = complex(
             ahead * velocity.real / (abs(velocity.real) + 0.3) - 0.025 * slow + under - braced,
-            sign * max(track / 2 + min(-BANKING * sign * push.imag, MOST_OUTSIDE), -MOST_ACROSS),
+            sign * max(track / 2 + min(-BANKING * sign * push.imag, MOST_OUTSIDE - self.gait.crouch / 2), -MOST_ACROSS),
         )
         yaw = heading.real + sign * (self._toe_out + abs(turn) * (0.2 + 0.3 * slow))
         return Foothold(travel.at(travel.place, time) + offset * facing, yaw)

@@ -8,7 +8,7 @@ from functools import cached_property, lru_cache
 
 from ....style.curves import step_shape
 from .. import pace
-from ..travel.survey import RISER
+from ..travel.survey import QUICKEST_TREAD, RISER
 from ..travel.travel import Intent
 from .footholds import Placer
 from .step import Aim, Step, last_of
@@ -19,7 +19,11 @@ WEIGHT_SHIFT = 0.3  # from standing, the first foot lifts after this long
 SLOWING = 1.085  # the most that one step interval may exceed the one before
 LAST_STEPS = 0.85  # a foot that lands this close to the end of the travel goes to where it will stand
 FURTHEST = 0.27  # from under the hips, for a runner's flat foot
-QUICKEST_TREAD = 0.56  # seconds
+MOST_SHORTENED = 0.2  # metres off a runner's braking step
+WALK_STANCE, RUN_STANCE = 1.12, 0.9  # the most metres that the body passes over one foot; beyond, it steps more quickly
+CROUCH_COST = 1.4  # the share of that which bent legs lose, for each metre of crouch
+LIMP_COST = 0.14  # and which the uneven steps of a full limp do
+QUICKEST_STEP = 0.25  # seconds
 PAST_STEPS = 9  # that a body in stride is given, for the filters that look back
 FORESIGHT = 3  # steps that lengthen or shorten, so that the next one meets its tread
 SMALL_FOOT_STEP = 0.25  # by this share a walk's steps are shorter on a tiny foot, or each would be a lunge
@@ -42,6 +46,7 @@ class StepPlanner:
         self._walk_factor *= 1 - SMALL_FOOT_STEP * self.walker.build.small_foot
         self._run_factor = (self.gait.stride / min(max(self.walker.build.size, 0.88), 1.2)) ** 0.3
         self._run_factor *= 1 - 0.21 * self.walker.build.short_arch  # such a foot cannot push far behind
+        self._span = (1 - CROUCH_COST * self.gait.crouch) * (1 - LIMP_COST * abs(self.gait.asymmetry))
         self._push = 0.13 + float(self.walker.build.tip[..., 0].mean())  # a raised heel reaches this much further
         self._set_until = now + REACTION * (1 + 1.5 * self.travel.at(self.travel.run, now).real)
         self._steady = max(self.travel.settled, now) + 0.1 if self.walker.terrain.level else math.inf
@@ -156,7 +161,9 @@ class StepPlanner:
         turning = abs(travel.at(travel.look, time).real) > (0.3 if self.intent.arrives else 0.1)
         least = pace.BRISK if turning or not self._goal else pace.least_speed(self._goal, running)
         interval, stance = pace.rhythm(max(speed, least), run)
-        return interval * self._walk_factor ** (1 - run) * self._run_factor**run, stance
+        interval *= self._walk_factor ** (1 - run) * self._run_factor**run
+        longest = (WALK_STANCE + run * (RUN_STANCE - WALK_STANCE)) * self._span
+        return min(interval, max(longest / (2 * stance * max(speed, least)), QUICKEST_STEP)), stance
 
     def _whim(self, number: int) -> tuple[float, ...]:
         """How this step differs from the others, in timing, width and toe-out. A stop is stepped with care."""
@@ -235,7 +242,7 @@ class StepPlanner:
         facing, velocity = cmath.rect(1, travel.at(travel.hips, step.land).real), travel.at(travel.velocity, step.land)
         before = max(((other.place - step.origin.place) / facing).real, 0.9 * velocity.real * step.interval)
         excess = ((hold.place - other.place) / facing).real - max(before, 0.5)
-        return hold._replace(place=hold.place - min(max(excess, 0), 0.08) * facing)
+        return hold._replace(place=hold.place - min(max(excess, 0), MOST_SHORTENED) * facing)
 
     def _reaimed(self, step: Step, before: list[Step]) -> Step:
         """A foot under way keeps its timing, and changes its aim as far as the time left allows."""

@@ -21,6 +21,7 @@ from .. import pace
 SPACING = 0.02  # between the samples of a way
 RISER = 0.04  # a change of height between two samples that no slope explains
 DEEPEST_TREAD = 0.75
+QUICKEST_TREAD = 0.56  # seconds from one stair to the next, in a walk
 DUCKED_WITHIN = 0.3  # of a route along which the body ducks
 
 
@@ -42,7 +43,8 @@ class Survey:
         interval, _ = pace.rhythm(pace.least_speed(speed, running), running)
         # Whatever the speed, one step climbs no more than a stair does.
         limits = np.minimum(usual, (0.19 if running else 0.25) / interval / np.maximum(np.abs(grade), 0.01))
-        interval = 1.1 * interval * gait.stride**0.3 if running else gait.stride * min(max(interval, 0.6), 0.72)
+        walking = max(gait.stride * min(max(interval, 0.6), 0.72), QUICKEST_TREAD)
+        interval = 1.1 * interval * gait.stride**0.3 if running else walking
         edges = edges[np.diff(edges, prepend=-9) > 3]  # a rounded nosing is one edge
         treads = np.diff(edges, prepend=-math.inf, append=math.inf) * SPACING
         for edge, tread in zip(edges, np.minimum(treads[:-1], treads[1:]), strict=True):
