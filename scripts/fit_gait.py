@@ -14,8 +14,8 @@ from typing import Any
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
-from humans_addon.engine.style.curves import CURVES_FILE, GROUPS, ladders
-from scripts.fitting.ladders import harmonics, runs, walks
+from humans_addon.engine.style.blend_space import CURVES_FILE, GROUPS, peoples_blend_spaces
+from scripts.fitting.gaits import harmonics, runs, walks
 from scripts.fitting.people import Curves, People
 from scripts.fitting.tuning import FIRST_GUESS, STEP_BACKWARD, STEP_ON_THE_SPOT, tune_steps
 
@@ -40,15 +40,15 @@ def write(stored: dict[str, list[dict[str, Any]]]) -> None:
     CURVES_FILE.write_text(
         re.sub(r"\[[^][{]*\]", lambda row: re.sub(r"\s+", "", row[0]), text) + "\n", encoding="utf-8"
     )
-    ladders.cache_clear()
+    peoples_blend_spaces.cache_clear()
 
 
 def fit(walkers: People, runners: People) -> None:
     stored = {}
-    for gait, ladder in (("walk", walks(walkers)), ("run", runs(runners))):
-        steps = {speed: STEP_ON_THE_SPOT if speed <= 0 else FIRST_GUESS[gait] for speed in ladder}
-        steps[min(ladder)] = STEP_BACKWARD[gait]
-        stored[gait] = [record(speed, curves, steps[speed]) for speed, curves in ladder.items()]
+    for gait, samples in (("walk", walks(walkers)), ("run", runs(runners))):
+        steps = {speed: STEP_ON_THE_SPOT if speed <= 0 else FIRST_GUESS[gait] for speed in samples}
+        steps[min(samples)] = STEP_BACKWARD[gait]
+        stored[gait] = [record(speed, curves, steps[speed]) for speed, curves in samples.items()]
     write(stored)
     for gait, people in (("walk", walkers), ("run", runners)):
         for entry, step in zip(stored[gait], tune_steps(gait, people), strict=True):

@@ -2,7 +2,7 @@
 
 import random
 from collections.abc import Iterator, Mapping
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import product
 from typing import Any
@@ -56,10 +56,10 @@ def _without_style_files(job: Job) -> Job:
         return job
 
     def spelt(command: Command) -> Command:
-        return replace(command, style=None, gait=asdict(job.settings_after(command, job.settings)))
+        return replace(command, style=None, gait=job.settings_after(command, job.settings).table())
 
     commands = job.commands and tuple(spelt(each) if each.style else each for each in job.commands)
-    return replace(job, style=NEUTRAL, gait=asdict(job.settings), commands=commands)
+    return replace(job, style=NEUTRAL, gait=job.settings.table(), commands=commands)
 
 
 def _at_speed(job: Job, speed: float) -> Job:

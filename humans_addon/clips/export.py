@@ -57,7 +57,10 @@ def write_clips(
     loops = {name for name, clip in clips.items() if clip.loop and options.loop_suffix}
     names = {name: name + "-loop" * (name in loops) for name in CLIPS}
     motions = {names[name]: in_place(clip.motion) if options.in_place else clip.motion for name, clip in clips.items()}
-    notices = [*character.body.notices, *(notice for clip in clips.values() for notice in clip.motion.notices)]
+    notices: list[str] = [
+        *character.body.notices,
+        *(notice for clip in clips.values() for notice in clip.motion.notices),
+    ]
     notices += [_FIXED_TARGETS] * (carrying.targets != job.targets)
     skeleton = game_skeleton(character)
     takes = {name: skeleton.rig.play(motion) for name, motion in motions.items()}

@@ -114,6 +114,8 @@ def mapping_of(settings: Any) -> str | None:
 def show_job(job: Job, settings: Any, scene: bpy.types.Scene) -> None:
     """Put a checked job in the panel, or raise before anything has changed."""
     check_unlinked(settings, "commands", "targets", "blends")
+    if job.gait.get("curves") or any(command.gait.get("curves") for command in job.commands or ()):
+        raise HumansError('the panel cannot hold a job\'s own "curves"; move them to a style file, and name that')
     objects, world = {name: find_object(name) for name in job.objects}, job.world and find_collection(job.world)
     family = job.mapping and next(
         (name for name in families() if load_mapping(name) is load_mapping(job.mapping)), FILE
@@ -149,14 +151,15 @@ def check_unlinked(settings: Any, *lists: str) -> None:
         raise HumansError(f"this character's library has {name} of its own; remove them there, or make the rig local")
 
 
-def show_manner(owner: Any, style: Style, gait: Mapping[str, float]) -> None:
+def show_manner(owner: Any, style: Style, gait: Mapping[str, Any]) -> None:
     """Give the settings or a command a style, and the gait settings that differ from it."""
     with quietly():
         owner.blends.clear()
         for index, (name, weight) in enumerate(weights_of(style).items()):
             preset, file = (FILE, name) if is_style_file(name) else (name, "")
             assign(owner.blends.add() if index else owner.style, preset=preset, file=file, weight=weight)
-        assign(owner.gait, **{f"use_{name}": name in gait for name in SETTINGS}, **gait)
+        given = {name: gait[name] for name in SETTINGS if name in gait}
+        assign(owner.gait, **{f"use_{name}": name in gait for name in SETTINGS}, **given)
 
 
 @contextmanager

@@ -8,9 +8,9 @@ from humans_addon.engine.body.standard import standard_body
 from humans_addon.engine.job.job import Command, Job
 from humans_addon.engine.maths.arrays import Array
 from humans_addon.engine.maths.signals import mix
-from humans_addon.engine.style.curves import ladders
+from humans_addon.engine.style.blend_space import peoples_blend_spaces
 from scripts.fitting.captures import SAMPLES
-from scripts.fitting.ladders import KNEE_BIAS
+from scripts.fitting.gaits import KNEE_BIAS
 from scripts.fitting.people import FASTEST, SLOWEST, People
 
 # Where in its stance a foot passes under the hips, then the inner control points of its swing.
@@ -62,19 +62,19 @@ def step_errors(gait: str, speed: float, people: People) -> Array:
 
 def tune_steps(gait: str, people: People) -> list[list[float]]:
     """Where a foot lands and how it gets there cannot be read off the captures, so they are found by playing them."""
-    ladder = ladders()[gait == "run"]
+    space = peoples_blend_spaces()[gait]
 
-    speeds = np.array(ladder.speeds)
-    rungs = np.flatnonzero(speeds >= SLOWEST[gait])
-    shares = (speeds[rungs] - speeds[rungs[0]]) / np.ptp(speeds[rungs])
+    speeds = np.array(space.speeds)
+    samples = np.flatnonzero(speeds >= SLOWEST[gait])
+    shares = (speeds[samples] - speeds[samples[0]]) / np.ptp(speeds[samples])
     guess = np.tile(FIRST_GUESS[gait], 2)
 
     def errors(ends: Array) -> Array:
         """The step's shape runs in a straight line from its slowest to its fastest."""
-        for rung, share in zip(rungs, shares, strict=True):
-            ladder.steps[rung] = mix(ends[:5], ends[5:], share).tolist()
-        return np.concatenate([*(step_errors(gait, speeds[rung], people) for rung in rungs), 80 * (ends - guess)])
+        for sample, share in zip(samples, shares, strict=True):
+            space.steps[sample] = mix(ends[:5], ends[5:], share).tolist()
+        return np.concatenate([*(step_errors(gait, speeds[sample], people) for sample in samples), 80 * (ends - guess)])
 
     bounds = np.tile([[0.15, 0, 0, 0, 0.87], [0.6, 0.058, 1, 1, 1]], 2)
     errors(least_squares(errors, guess, bounds=bounds, diff_step=0.02, ftol=1e-3, max_nfev=12).x)
-    return np.round(ladder.steps, 3).tolist()
+    return np.round(space.steps, 3).tolist()

@@ -90,7 +90,7 @@ def test_each_setting_can_reach_the_ends_of_its_range(settings, tmp_path, end):
     gait = {name: getattr(setting, end) for name, setting in SETTINGS.items()}
     load(tmp_path, {"gait": gait})
     saved(tmp_path)
-    assert vars(api.read_job(tmp_path / "out.json").settings) == gait
+    assert api.read_job(tmp_path / "out.json").settings.table() == gait | {"curves": {}}
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,9 @@
-"""A sampled animation, wherever it came from: the engine, a user's keys or a motion capture."""
+"""What the scan measures: joints where they really were, whether the engine, a user's keys or a capture put them there.
 
+A rig can stretch or shift its bones, which a `Motion`'s rotations would hide. `conversion` makes a motion of a clip.
+"""
+
+import math
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -14,6 +18,7 @@ from ..scene.world import World
 from .signals import windows
 
 LOOP_SEAM = (1.5, 10.0)  # degrees that a loop's end may be from its start: the mean joint, and the worst
+_INSTANT = 1e-6  # seconds
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +59,11 @@ class Clip:
     def scale(self) -> float:
         """What brings a length on this body to the standard leg."""
         return STANDARD_LEG / self.body.leg
+
+    def span(self, contact: Contact) -> tuple[int, int]:
+        """The indices of its first and last frames."""
+        first = math.ceil((contact.start - _INSTANT) * self.fps)
+        return max(first, 0), math.floor(min((contact.end + _INSTANT) * self.fps, len(self) - 1))
 
     def at(self, segment: str, side: str = "") -> Array:
         return self.positions[:, self.body.index(segment, side)]

@@ -8,8 +8,9 @@ import numpy as np
 from ..body.body import STANDARD_LEG
 from ..maths import quaternion
 from ..maths.arrays import Array, dot, length
+from ..motion import Contact
 from .clip import Clip
-from .footing import Foot, Footing, Stance
+from .footing import Foot, Footing
 from .readings import LIMITS, Reading, peak
 from .signals import spans
 
@@ -18,18 +19,18 @@ LANDING = 0.034  # seconds before a contact in which a foot's arrival is judged
 
 def foot_readings(footing: Footing) -> Iterator[Reading]:
     for foot in footing.feet:
-        for stance in foot.stances:
-            yield from _stance(foot, stance)
+        for contact in foot.contacts:
+            yield from _planted(foot, *footing.clip.span(contact))
         if (gaps := footing.gaps(foot)) is not None:
-            yield from (_hovering(foot, stance, gaps, footing.clip) for stance in foot.stances)
+            yield from (_hovering(foot, contact, gaps, footing.clip) for contact in foot.contacts)
             yield from _sinking(foot.sole.limb, -gaps)
     yield from _grasps(footing.clip)
     yield from _body_sinking(footing)
     yield _leg_gap(footing.clip)
 
 
-def _stance(foot: Foot, stance: Stance) -> Iterator[Reading]:
-    sole, first, last = foot.sole, stance.first, stance.last
+def _planted(foot: Foot, first: int, last: int) -> Iterator[Reading]:
+    sole = foot.sole
     moves = sole.moves[first:last] * 1000
     slips = length(moves)
     yield Reading("slide_mm", sole.limb, first + 1 + int(slips.argmax()), float(slips.sum()))
@@ -41,13 +42,14 @@ def _stance(foot: Foot, stance: Stance) -> Iterator[Reading]:
         yield Reading("land_mps", sole.limb, first, float(-rising.mean()))
 
 
-def _hovering(foot: Foot, stance: Stance, gaps: Array, clip: Clip) -> Reading:
+def _hovering(foot: Foot, contact: Contact, gaps: Array, clip: Clip) -> Reading:
     """A rung or an edge may bear a sole between the points of its outline, and a hold need have no mesh."""
-    frames = slice(stance.first, stance.last + 1)
+    first, last = clip.span(contact)
+    frames = slice(first, last + 1)
     gap = np.clip(gaps[frames], 0, STANDARD_LEG)
-    if stance.point is not None and clip.among_obstacles:
-        gap = np.minimum(gap, foot.sole.distance(np.array(stance.point), frames))
-    return peak("hover_mm", foot.sole.limb, gap * 1000, stance.first)
+    if clip.among_obstacles:
+        gap = np.minimum(gap, foot.sole.distance(np.array(contact.position), frames))
+    return peak("hover_mm", foot.sole.limb, gap * 1000, first)
 
 
 def _grasps(clip: Clip) -> Iterator[Reading]:
@@ -73,7 +75,8 @@ def _sinking(limb: str, depth: Array) -> Iterator[Reading]:
 def _body_sinking(footing: Footing) -> Iterator[Reading]:
     """A knee, a hand or any other joint that passes below the lowest ground."""
     clip = footing.clip
-    lowest = min((stance.ground for foot in footing.feet for stance in foot.stances), default=footing.floor or 0.0)
+    grounds = (contact.position[2] * clip.scale for foot in footing.feet for contact in foot.contacts)
+    lowest = min(grounds, default=footing.floor or 0.0)
     if clip.ground is not None:
         lowest = clip.ground.solids.triangles[..., 2].min() * clip.scale
     depths = lowest - clip.positions[..., 2] * clip.scale

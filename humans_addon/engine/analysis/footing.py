@@ -7,7 +7,9 @@ from itertools import pairwise
 import numpy as np
 
 from ..body.body import SIDES
-from ..maths.arrays import Array, length
+from ..maths import quaternion
+from ..maths.arrays import UP, Array, length
+from ..motion import Contact
 from .clip import Clip
 from .signals import spans
 from .sole import SoleTrack
@@ -22,24 +24,16 @@ RAISED = 0.08  # a still foot this far above another is on a step, or held in th
 OTHER_FLOOR = {True: 0.1, False: 0.005}  # feet that stand this far off the rest pose's floor have one of their own
 
 
-@dataclass(frozen=True)
-class Stance:
-    first: int  # frame indices, both down
-    last: int
-    ground: float
-    point: tuple[float, float, float] | None = None  # where it is reported to bear, not scaled
-
-
 @dataclass(frozen=True, eq=False)
 class Foot:
     sole: SoleTrack
-    stances: tuple[Stance, ...]
+    contacts: tuple[Contact, ...]  # those of two frames or more
 
     @property
     def down(self) -> Array:
         down = np.zeros(len(self.sole.clip), bool)
-        for stance in self.stances:
-            down[stance.first : stance.last + 1] = True
+        for first, last in map(self.sole.clip.span, self.contacts):
+            down[first : last + 1] = True
         return down
 
 
@@ -72,26 +66,30 @@ class Footing:
 def find_footing(clip: Clip) -> Footing:
     soles = [SoleTrack(clip, side) for side in SIDES]
     if clip.contacts:
-        stances = [_reported(sole) for sole in soles]
-        heights = [stance.ground for own in stances for stance in own] or [0.0]
-        floor = min(heights) if np.ptp(heights) < 1e-3 else None
-        return Footing(
-            clip, tuple(Foot(sole, tuple(own)) for sole, own in zip(soles, stances, strict=True)), False, floor
-        )
+        feet = tuple(_reported(sole) for sole in soles)
+        heights = [contact.position[2] * clip.scale for foot in feet for contact in foot.contacts] or [0.0]
+        return Footing(clip, feet, False, min(heights) if np.ptp(heights) < 1e-3 else None)
     if (belt := _treadmill(clip, soles)) is not None:
         clip = replace(clip.carried(-belt), ground=None)
         soles = [SoleTrack(clip, side) for side in SIDES]
     return _detected(clip, soles, in_place=belt is not None)
 
 
-def _reported(sole: SoleTrack) -> list[Stance]:
-    clip, stances = sole.clip, []
-    for contact in sorted((c for c in clip.contacts if c.limb == sole.limb), key=lambda c: c.start):
-        first = max(0, int(np.ceil((contact.start - 1e-6) * clip.fps)))
-        last = int(min(len(clip) - 1, (contact.end + 1e-6) * clip.fps) // 1)
-        if last > first:
-            stances.append(Stance(first, last, contact.position[2] * clip.scale, contact.position))
-    return stances
+def _reported(sole: SoleTrack) -> Foot:
+    own = sorted((each for each in sole.clip.contacts if each.limb == sole.limb), key=lambda each: each.start)
+    spanned = ((contact, *sole.clip.span(contact)) for contact in own)
+    return Foot(sole, tuple(contact for contact, first, last in spanned if last > first))
+
+
+def _contact(sole: SoleTrack, span: tuple[int, int], ground: float) -> Contact:
+    """Between two frames, on a ground whose height is for the standard leg."""
+    clip, middle = sole.clip, sum(span) // 2
+    foot = clip.body.index("foot", sole.side)
+    rotation = clip.rotations[middle, foot]
+    x, y, _ = clip.positions[middle, foot] + quaternion.rotate(rotation, clip.body.balls[SIDES.index(sole.side)])
+    start, end = clip.times[list(span)].tolist()
+    yaw = float(quaternion.twist(rotation, UP))
+    return Contact(sole.limb, start, end, (float(x), float(y), ground / clip.scale), yaw=yaw)
 
 
 def _treadmill(clip: Clip, soles: list[SoleTrack]) -> Array | None:
@@ -118,13 +116,13 @@ def _detected(clip: Clip, soles: list[SoleTrack], in_place: bool) -> Footing:
     level = float(np.median(levels) if levels else np.percentile([sole.height for sole in soles], 10))
     if levels and np.ptp(levels) > RAISED:
         uneven = [
-            Foot(sole, tuple(Stance(*span, _level(sole, span)) for span in spans(own)))
+            Foot(sole, tuple(_contact(sole, span, _level(sole, span)) for span in spans(own)))
             for sole, own in zip(soles, planted, strict=True)
         ]
         return Footing(clip, tuple(uneven), in_place, None)
     floor = level if abs(level) > OTHER_FLOOR[clip.skinned] else 0.0
     feet = [
-        Foot(sole, tuple(Stance(*span, floor) for span in spans(own | _skating(sole, own, level))))
+        Foot(sole, tuple(_contact(sole, span, floor) for span in spans(own | _skating(sole, own, level))))
         for sole, own in zip(soles, planted, strict=True)
     ]
     return Footing(clip, tuple(feet), in_place, floor)

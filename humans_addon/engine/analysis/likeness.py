@@ -60,10 +60,9 @@ def _steepness(footing: Footing) -> float:
     """The steepest rise or fall between two footholds of one foot."""
     clip, slopes = footing.clip, [0.0]
     for foot in footing.feet:
-        ankle = clip.at("foot", foot.sole.side) * [clip.scale, clip.scale, 0]
-        for before, after in pairwise(foot.stances):
-            run = float(length(ankle[after.first] - ankle[before.first]))
-            slopes.append(abs(after.ground - before.ground) / max(run, 1.0))
+        for before, after in pairwise(foot.contacts):
+            x, y, rise = np.subtract(after.position, before.position) * clip.scale
+            slopes.append(float(abs(rise) / max(np.hypot(x, y), 1.0)))
     return max(slopes)
 
 

@@ -19,6 +19,7 @@ import numpy as np
 
 from ..maths import quaternion
 from ..maths.arrays import UP, Array, length
+from ..notice import Notice
 
 STANDARD_LEG = 0.87  # metres of thigh and shin: the adult for whom constants and limits are given
 
@@ -111,7 +112,7 @@ class Body:
     arm_spread: float  # radians: the least that a hanging arm must lean outward to clear the trunk, hips and thighs
     height: float
     placement: Placement
-    notices: tuple[str, ...] = ()  # what the user should know about how the character was read
+    notices: tuple[Notice, ...] = ()  # what the user should know about how the character was read
     skin: Array = field(default_factory=lambda: np.empty((0, 3)))  # [points, 3] a sample, in the neutral pose
     skin_joints: Array = field(default_factory=lambda: np.empty(0, int))  # [points] the joint that carries each
     skin_seconds: Array = field(default_factory=lambda: np.empty(0, int))  # [points] a second joint that pulls on it

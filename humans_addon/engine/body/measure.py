@@ -7,6 +7,7 @@ import numpy as np
 from ..errors import RigError
 from ..maths import quaternion
 from ..maths.arrays import FORWARD, UP, Array, cross, dot, length
+from ..notice import Kind, Notice
 from . import clearance
 from .body import BELOW, LEG, SIDES, TWISTS, Body, Joint, Placement, Sole
 from .detect import detect
@@ -60,7 +61,7 @@ def measure(
         placement=Placement(
             _origin(world, upright) + _floor(rest, feet, upright) * UP, heading, scale, skeleton.metres_per_unit
         ),
-        notices=notices,
+        notices=tuple(Notice(text, Kind.CHARACTER) for text in notices),
         skin=figure.vertices[sample] / scale,
         skin_joints=rest.skin_owners[sample],
         skin_seconds=rest.skin_seconds[sample],

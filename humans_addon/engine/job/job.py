@@ -116,13 +116,13 @@ class Job:
 
     @property
     def settings(self) -> Gait:
-        return replace(style_gait(self.style), **self.gait)  # type: ignore[arg-type]
+        return style_gait(self.style).changed(self.gait)
 
     def settings_after(self, command: Command, before: Gait) -> Gait:
         """The settings from a command on, given those that held until then. The job's `gait` outlasts any style."""
         if command.style is not None:
             before = replace(self, style=command.style).settings
-        return replace(before, **command.gait)  # type: ignore[arg-type]
+        return before.changed(command.gait)
 
     @property
     def objects(self) -> frozenset[str]:

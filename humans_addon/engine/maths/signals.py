@@ -52,7 +52,7 @@ def blur(x: Array, radius: int) -> Array:
     return blurred[..., 2 * radius - 2 :]
 
 
-def polish(x: Array, radius: int) -> Array:
+def low_pass(x: Array, radius: int) -> Array:
     """Like `blur`, but slow waves keep their height."""
     once = blur(x, radius)
     return once + blur(x - once, radius)

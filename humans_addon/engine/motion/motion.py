@@ -9,7 +9,7 @@ import numpy as np
 from ..body.body import Body
 from ..body.kinematics import absolute_rotations, joint_positions
 from ..maths.arrays import Array, Point
-from .notice import Notice
+from ..notice import Notice
 
 
 @dataclass(frozen=True)

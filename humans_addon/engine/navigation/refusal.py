@@ -10,7 +10,7 @@ from ..errors import GroundError
 from ..maths.arrays import UP, Array, Point, length, point_of, unit
 from ..maths.lines import divided, smoothed
 from ..maths.plane import flat, flattened
-from ..scene.barriers import Barrier, Kind, find_barrier
+from ..scene.barriers import Barrier, Obstruction, find_barrier
 from ..scene.ground import Ground
 from .effort import girth
 from .floors import WAYS
@@ -143,9 +143,9 @@ def _barrier(graph: Graph, line: Array) -> Barrier | None:
 def _worded(graph: Graph, barrier: Barrier) -> Cause:
     """A body that can climb has more ways out."""
     text = f"{barrier.cause}; {barrier.remedy}"
-    if graph.heights and barrier.kind is Kind.WALL:
+    if graph.heights and barrier.kind is Obstruction.WALL:
         text += f", give it holds, or add steps under {graph.ground.size(graph.ground.step)}"
-    if graph.heights and barrier.kind is Kind.BRINK:
+    if graph.heights and barrier.kind is Obstruction.BRINK:
         text = _FLOOR_ENDS
     return Cause(text, barrier.error.object, barrier.error.place)
 

@@ -27,7 +27,7 @@ _SAME_HEIGHT = 1e-6  # metres
 _CHUNK = 48  # points that are held against the walls at once
 
 
-class Kind(Enum):
+class Obstruction(Enum):
     WALL = auto()
     BRINK = auto()  # of a gap or a drop
     OTHER = auto()
@@ -35,7 +35,7 @@ class Kind(Enum):
 
 class Barrier(NamedTuple):
     point: int  # the index of the first that cannot be walked
-    kind: Kind
+    kind: Obstruction
     cause: str
     remedy: str
     error: GroundError
@@ -47,7 +47,7 @@ class _Fault(NamedTuple):
     cause: str
     remedy: str
     named: str = ""  # the cause where the object has a name, which stands for {}
-    kind: Kind = Kind.OTHER
+    kind: Obstruction = Obstruction.OTHER
 
 
 def find_barrier(ground: Ground, points: Array, heights: Array, headroom: Array | float) -> Barrier | None:
@@ -58,7 +58,9 @@ def find_barrier(ground: Ground, points: Array, heights: Array, headroom: Array 
     known = int(np.append(np.isnan(heights), True).argmax())
     faults = []
     if known < len(points):
-        faults.append(_Fault(known, None, "there is no ground", "add a floor to the world collection", kind=Kind.BRINK))
+        faults.append(
+            _Fault(known, None, "there is no ground", "add a floor to the world collection", kind=Obstruction.BRINK)
+        )
     if known:
         line = _Line(ground, points[:known], heights[:known], np.broadcast_to(headroom, points.shape)[:known])
         faults += [*line.walls(), *line.steps(), *line.surfaces()]
@@ -141,7 +143,7 @@ class _Line:
             return self._ceiling(index, room, surface)
         if (rise := posts.top[around].max() - floor) < _LOWEST_WALL * ground.body.leg:
             return self._step(index, rise, surface)
-        return _Fault(index, surface, "a wall is in the way", "move or open it", "{} is in the way", Kind.WALL)
+        return _Fault(index, surface, "a wall is in the way", "move or open it", "{} is in the way", Obstruction.WALL)
 
     def _slopes(self, steep: Array) -> Iterator[_Fault]:
         """Stairs rise faster than any slope, but on level faces; gravel has `steep` faces, but does not rise."""
@@ -183,7 +185,7 @@ class _Line:
             f"{step} {fault}",
             remedy,
             f"{step} {way} {{}} {fault}",
-            Kind.OTHER if rise > 0 else Kind.BRINK,
+            Obstruction.OTHER if rise > 0 else Obstruction.BRINK,
         )
 
     def _ceiling(self, index: int, room: float, surface: Array) -> _Fault:

@@ -1,95 +1,119 @@
-"""How people move over one stride, by speed: the curves in `curves.json`, which `scripts/fit_gait.py` writes.
+"""A style's own curves and timing, as offsets from people's. Offsets blend by their sum, and suit every speed."""
 
-There is one ladder of sample gaits for walking and one for running, each from backward, through stepping on the spot,
-to its fastest. Any gait in between is a mixture of its neighbours on both ladders.
-"""
-
-import json
-from bisect import bisect
-from dataclasses import dataclass
-from functools import cache
-from pathlib import Path
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from .. import values
+from ..errors import HumansError
 from ..maths.arrays import Array
 from ..maths.signals import ramp
+from .blend_space import GROUPS, BlendSpace, peoples_blend_spaces
+from .jumps import CURVES as JUMP_CURVES
+from .jumps import JumpShape, peoples_jump
+from .rhythm import peoples_rhythm
 
-CURVES_FILE = Path(__file__).with_name("curves.json")
-TRUNK_PARTS = ("pelvis", "waist", "back", "chest", "neck", "nape", "head")
-# Trunk and arm curves run over the stride from the left foot's landing. Leg curves run over that leg's own cycle,
-# whose first half is the stance and second half the swing.
-GROUPS = {
-    "trunk": (*(f"{part}_{axis}" for axis in ("roll", "pitch", "yaw") for part in TRUNK_PARTS), "surge", "rise"),
-    "arm": ("arm_swing", "arm_spread", "arm_twist", "elbow", "forearm_twist"),
-    "leg": ("knee", "pitch", "toe_limit", "roll", "flare", "lift"),
-}
-_PHASES = 192
-
-
-@dataclass(frozen=True, eq=False)
-class Ladder:
-    speeds: list[float]
-    tables: dict[str, Array]  # per group, [gaits * (phases + 1), curves]
-    steps: list[list[float]]  # per gait: where in its stance a foot passes under the hips, then the swing's progress
-
-    def curves(self, group: str, speed: Array, phase: Array) -> Array:
-        rung = np.interp(speed, self.speeds, np.arange(len(self.speeds)))
-        below = np.minimum(rung.astype(np.intp), len(self.speeds) - 2)
-        along = (phase - np.floor(phase)) * _PHASES
-        before = np.minimum(along.astype(np.intp), _PHASES - 1)
-        rows = (below * (_PHASES + 1) + before)[..., None] + np.array([0, 1, _PHASES + 1, _PHASES + 2])
-        up, on = np.broadcast_arrays(rung - below, along - before)
-        weights = np.stack([(1 - up) * (1 - on), (1 - up) * on, up * (1 - on), up * on], axis=-1)
-        mixed = (weights[..., None, :] @ self.tables[group].take(rows, axis=0))[..., 0, :]
-        return np.ascontiguousarray(np.moveaxis(mixed, -1, 0))
-
-    def step(self, speed: float) -> list[float]:
-        above = min(max(bisect(self.speeds, speed), 1), len(self.speeds) - 1)
-        share = min(max((speed - self.speeds[above - 1]) / (self.speeds[above] - self.speeds[above - 1]), 0), 1)
-        return [a + share * (b - a) for a, b in zip(self.steps[above - 1], self.steps[above], strict=True)]
+# The greatest offset, in a file's units. Any other curve is an angle.
+_LIMITS = {"surge": 0.05, "rise": 0.05, "lift": 0.1, "interval": 0.1, "stance": 0.05}
+_MOST_DEGREES = 45.0
+_MOST_SAMPLES = 192
+_TIMING = "interval", "stance"  # single numbers: seconds from landing to landing, and the share of a stride
+_STRIDE = (*(name for names in GROUPS.values() for name in names), *_TIMING)
+_NAMES = {"walk": _STRIDE, "run": _STRIDE, "standing": JUMP_CURVES, "leap": JUMP_CURVES}
+_NO_RUN = 1e-9
 
 
-def _table(harmonics: list[list[float]]) -> Array:
-    """[phases + 1, curves] from each curve's mean, then its cosine and sine terms by turns."""
-    angle = np.linspace(0, 2 * np.pi, _PHASES + 1)[:, None]
-    columns = []
-    for mean, *terms in harmonics:
-        waves = angle * np.arange(1, len(terms) // 2 + 1)
-        columns.append(mean + (np.cos(waves) * terms[0::2] + np.sin(waves) * terms[1::2]).sum(1))
-    return np.stack(columns, axis=1)
+@dataclass(frozen=True)
+class Curves:
+    offsets: tuple[tuple[str, str, tuple[float, ...]], ...] = ()  # the movement, the curve, and its even samples
+
+    @classmethod
+    def read(cls, data: Any, what: str) -> "Curves":
+        """As a file has them; `what` is the user's name for that part of it."""
+        offsets = []
+        for movement, curves in values.table(data, _NAMES, what).items():
+            for name, given in values.table(curves, _NAMES[movement], f'"{movement}" in {what}').items():
+                offsets.append((movement, name, _samples(name, given, f'"{name}" of "{movement}" in {what}')))
+        return cls(tuple(sorted(offsets)))
+
+    @classmethod
+    def blend(cls, parts: Iterable[tuple[float, "Curves"]]) -> "Curves":
+        """Of shares that sum to 1."""
+        terms: dict[tuple[str, str], list[Array]] = {}
+        for share, curves in parts:
+            for movement, name, samples in curves.offsets:
+                terms.setdefault((movement, name), []).append(share * np.array(samples))
+        offsets = []
+        for (movement, name), own in terms.items():
+            count = max(map(len, own))
+            total = np.sum([_resampled(samples, count, movement in ("walk", "run")) for samples in own], axis=0)
+            offsets.append((movement, name, tuple(total.round(9).tolist())))
+        return cls(tuple(sorted(offsets)))
+
+    def table(self) -> dict[str, dict[str, Any]]:
+        """As a file has them."""
+        table: dict[str, dict[str, Any]] = {}
+        for movement, name, samples in self.offsets:
+            table.setdefault(movement, {})[name] = samples[0] if len(samples) == 1 else list(samples)
+        return table
+
+    def stride(self, group: str, speed: Array, run: Array, phase: Array) -> Array:
+        """The group's curves along the first axis, at a forward speed, an amount of running and a phase in strides."""
+        walking, running = self._blend_spaces()
+        if run.max() < _NO_RUN:
+            return walking.curves(group, speed, phase)
+        found = running.curves(group, speed, phase)
+        if run.min() > 1 - _NO_RUN:
+            return found
+        return found + ramp(1 - run) * (walking.curves(group, speed, phase) - found)
+
+    def step(self, speed: float, run: float) -> list[float]:
+        """See `BlendSpace.steps`."""
+        walking, running = self._blend_spaces()
+        shape = walking.step(speed)
+        return shape if run < _NO_RUN else [a + run * (b - a) for a, b in zip(shape, running.step(speed), strict=True)]
+
+    def rhythm(self, speed: float, run: float) -> tuple[float, float]:
+        """The seconds from one landing to the next, and the share of its stride that a foot is down."""
+        timing = dict(zip(_TIMING, peoples_rhythm(speed, run), strict=True))
+        for movement, name, samples in self.offsets:
+            if name in timing:
+                timing[name] += samples[0] * (run if movement == "run" else 1 - run)
+        return timing["interval"], timing["stance"]
+
+    def jump(self, kind: str) -> JumpShape:
+        """The shape of a "standing" jump or a "leap"."""
+        shape = peoples_jump(kind)
+        count = len(shape.lean)
+        own = {name: getattr(shape, name) + _resampled(added, count, False) for name, added in self._of(kind).items()}
+        return replace(shape, **own)
+
+    def _of(self, movement: str) -> Mapping[str, Any]:
+        """In radians and metres."""
+        own = ((name, samples) for each, name, samples in self.offsets if each == movement)
+        return {name: samples if name in _LIMITS else np.radians(samples) for name, samples in own}
+
+    def _blend_spaces(self) -> Iterable[BlendSpace]:
+        return self._own_blend_spaces if self.offsets else peoples_blend_spaces().values()
+
+    @cached_property
+    def _own_blend_spaces(self) -> list[BlendSpace]:
+        return [space.plus(self._of(gait)) for gait, space in peoples_blend_spaces().items()]
 
 
-def _leg_table(samples: list[list[float]]) -> Array:
-    cycle = np.linspace(0, 1, _PHASES + 1)
-    return np.stack([np.interp(cycle, np.arange(len(s)) / len(s), s, period=1) for s in samples], axis=1)
+def _samples(name: str, given: Any, what: str) -> tuple[float, ...]:
+    is_curve = isinstance(given, list | tuple) and name not in _TIMING
+    samples = values.sequence(given, _MOST_SAMPLES, what) if is_curve else [given]
+    if not samples:
+        raise HumansError(f"{what} is empty; give it a number, or a list of numbers")
+    most = _LIMITS.get(name, _MOST_DEGREES)
+    return tuple(values.number(sample, -most, most, what) for sample in samples)
 
 
-def _ladder(gaits: list[dict[str, Any]]) -> Ladder:
-    tables = {
-        group: np.concatenate([(_leg_table if group == "leg" else _table)([g[n] for n in names]) for g in gaits])
-        for group, names in GROUPS.items()
-    }
-    return Ladder([gait["speed"] for gait in gaits], tables, [gait["step"] for gait in gaits])
-
-
-@cache
-def ladders() -> tuple[Ladder, Ladder]:
-    data = json.loads(CURVES_FILE.read_text(encoding="utf-8"))
-    return _ladder(data["walk"]), _ladder(data["run"])
-
-
-def curves(group: str, speed: Array, run: Array, phase: Array) -> Array:
-    """The group's curves along the first axis, at a forward speed, an amount of running and a phase in strides."""
-    walking, running = ladders()
-    if run.max() < 1e-9:
-        return walking.curves(group, speed, phase)
-    found = running.curves(group, speed, phase)
-    return found if run.min() > 1 - 1e-9 else found + ramp(1 - run) * (walking.curves(group, speed, phase) - found)
-
-
-def step_shape(speed: float, run: float) -> list[float]:
-    walking, running = ladders()
-    shape = walking.step(speed)
-    return shape if run < 1e-9 else [a + run * (b - a) for a, b in zip(shape, running.step(speed), strict=True)]
+def _resampled(samples: Array, count: int, periodic: bool) -> Array:
+    """A stride's samples go round, and a jump's go from its start to its end."""
+    old, new = (np.linspace(0, 1, each, endpoint=not periodic) for each in (len(samples), count))
+    return np.interp(new, old, samples, period=1 if periodic else None)

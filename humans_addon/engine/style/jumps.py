@@ -15,6 +15,8 @@ from ..maths.arrays import Array
 
 FILE = Path(__file__).with_name("jumps.json")
 SAMPLES = 8  # of each curve in each phase
+LIMB_CURVES = "thigh", "knee", "arm_swing", "arm_spread", "elbow"
+CURVES = "lean", "hip_turn", "chest_turn", *LIMB_CURVES
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,12 +37,12 @@ class JumpShape:
     elbow: Array
 
     def mirrored(self) -> "JumpShape":
-        limbs = {name: getattr(self, name)[::-1] for name in ("thigh", "knee", "arm_swing", "arm_spread", "elbow")}
+        limbs = {name: getattr(self, name)[::-1] for name in LIMB_CURVES}
         return replace(self, hip_turn=-self.hip_turn, chest_turn=-self.chest_turn, **limbs)
 
 
 @cache
-def jump_shape(kind: str) -> JumpShape:
-    """ "standing" or "leap"."""
+def peoples_jump(kind: str) -> JumpShape:
+    """The shape of a "standing" jump or a "leap"."""
     stored = json.loads(FILE.read_text(encoding="utf-8"))[kind]
     return JumpShape(**{name: np.array(values) for name, values in stored.items()})

@@ -1,9 +1,11 @@
 """The gait settings. Each is declared here once: the panel, the job reader and the manual all derive from this."""
 
-from dataclasses import dataclass, field, fields
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
 from .. import values
+from .curves import Curves
 
 
 @dataclass(frozen=True)
@@ -69,6 +71,16 @@ class Gait:
     max_stretch: float = _setting(
         0.042105, "Reach", "factor", 0.0, 0.1, "The most that a limb grows; capped so that it never bends as it reaches"
     )
+    curves: Curves = field(default_factory=Curves)  # no setting, as it has no slider
+
+    def changed(self, table: Mapping[str, Any]) -> "Gait":
+        """By a `gait` as a job or a style has it."""
+        curves = {"curves": Curves.read(table["curves"], '"curves"')} if "curves" in table else {}
+        return replace(self, **{**table, **curves})
+
+    def table(self) -> dict[str, Any]:
+        """As a job or a style has it."""
+        return {name: getattr(self, name) for name in SETTINGS} | {"curves": self.curves.table()}
 
 
-SETTINGS: dict[str, Setting] = {item.name: item.metadata["setting"] for item in fields(Gait)}
+SETTINGS: dict[str, Setting] = {item.name: item.metadata["setting"] for item in fields(Gait) if item.metadata}

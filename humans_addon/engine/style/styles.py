@@ -1,4 +1,4 @@
-"""Styles: named sets of gait settings, in files, alone or blended."""
+"""Styles: named sets of gait settings and curves, in files, alone or blended."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -7,6 +7,7 @@ from typing import Any, TypeAlias
 from .. import values
 from ..errors import HumansError, JobError
 from ..files import read_json, write_json
+from .curves import Curves
 from .settings import SETTINGS, Gait
 
 Style: TypeAlias = str | Mapping[str, float]  # a preset or a style file, or several of them with their weights
@@ -32,26 +33,32 @@ def style_gait(style: Style) -> Gait:
     """A style's settings. A blend's are the weighted mean, and a switch follows the greater weight."""
     weights = weights_of(style)
     parts = [(weight / sum(weights.values()), _read_style(name)) for name, weight in weights.items() if weight]
-    mixed: dict[str, Any] = {}
+    curves = ((share, Gait().changed(gait).curves) for share, gait in parts if "curves" in gait)
+    mixed: dict[str, Any] = {"curves": Curves.blend(curves)}
     for name, setting in SETTINGS.items():
-        usual = getattr(Gait(), name)
+        usual = getattr(Gait, name)
         mean = usual + sum(share * (gait.get(name, usual) - usual) for share, gait in parts)
         mixed[name] = setting.clamped(mean) if setting.unit else mean > 0.5
     return Gait(**mixed)
 
 
 def write_style(path: str | Path, gait: Gait) -> None:
-    changed = {name: getattr(gait, name) for name in SETTINGS if getattr(gait, name) != getattr(Gait(), name)}
+    usual = Gait().table()
+    changed = {name: value for name, value in gait.table().items() if value != usual[name]}
     write_json(path, {"version": VERSION, "gait": changed})
 
 
-def checked_gait(data: Any, what: str) -> dict[str, float]:
-    """Some of the gait settings, each within its range."""
-    given = values.table(data, SETTINGS, what)
-    return {name: SETTINGS[name].read(value, f'"{name}" in {what}') for name, value in given.items()}
+def checked_gait(data: Any, what: str) -> dict[str, Any]:
+    """Some of the gait settings, each within its range, and any curves."""
+
+    def checked(name: str, value: Any) -> Any:
+        place = f'"{name}" in {what}'
+        return SETTINGS[name].read(value, place) if name in SETTINGS else Curves.read(value, place).table()
+
+    return {name: checked(name, value) for name, value in values.table(data, (*SETTINGS, "curves"), what).items()}
 
 
-def _read_style(name: str) -> dict[str, float]:
+def _read_style(name: str) -> dict[str, Any]:
     path = Path(name) if is_style_file(name) else PRESETS / f"{name}.json"
     data = read_json(path, JobError)
     try:

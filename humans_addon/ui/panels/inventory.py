@@ -144,7 +144,7 @@ def _draw_still(layout: Any, inventory: Inventory) -> None:
                     _link(column, "humans.select_bone", _short(bone), "BONE_DATA", bone=bone, tip=REASONS[reason])
 
 
-def _draw_figures(layout: Any, title: str, figures: list[wording.Figure]) -> None:
+def _draw_figures(layout: Any, title: str, figures: list[wording.Entry]) -> None:
     if body := _section(layout, title):
         column = body.column(align=True)
         for figure in figures:

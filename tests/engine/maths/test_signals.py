@@ -30,7 +30,7 @@ def test_blur_keeps_lines_and_rows_and_reaches_no_further_than_its_radius(radius
 
 def test_polish_keeps_a_slow_wave_that_blur_flattens():
     wave = np.sin(np.arange(200) / 6)
-    polished, blurred = (np.abs(smooth(wave, 8) - wave)[20:-20].max() for smooth in (signals.polish, signals.blur))
+    polished, blurred = (np.abs(smooth(wave, 8) - wave)[20:-20].max() for smooth in (signals.low_pass, signals.blur))
     assert polished < blurred / 5
 
 

@@ -10,7 +10,6 @@ from ...maths.arrays import Array
 from ...maths.plane import ahead, flat
 from ...maths.signals import ramp
 from ...motion import Contact
-from ...style.jumps import jump_shape
 from ..action import State
 from ..locomotion.action import Locomotion
 from .ballistics import Flight
@@ -169,7 +168,7 @@ def design(take_off: TakeOff, landing: Array, flight: Flight, tuck: float) -> De
         give = min(landed + round(flight.impact_speed / BRAKING / tick), give)
     schedule = Schedule(take_off.start, tick, crouch, leaving, landed, give, end, (1 - foot,), (foot,))
     after = walk.resumed(replace(state, busy_until=float(schedule.times[-1])))
-    shape = jump_shape("leap")
+    shape = walk.plan.gait.curves.jump("leap")
     fall = flight.impact_speed / body.tempo
     haste = min(state.speed / (FULL_SPEED * body.tempo), 1)
     gather = float(ramp(_hardness(flight) / GATHERING_FALL + flight.drawn_up / (GATHERING_BEND * body.size)))

@@ -6,7 +6,6 @@ import numpy as np
 
 from ...maths.arrays import Array
 from ...maths.plane import flat
-from ...style.jumps import jump_shape
 from ..action import State
 from ..locomotion.action import Locomotion
 from .ballistics import Flight
@@ -42,7 +41,8 @@ def longest(flight: Flight) -> float:
 
 def design(walk: Locomotion, landing: Array, flight: Flight, tuck: float) -> Design:
     """`walk` ends in a stand, and the body is to stand at `landing`."""
-    body, shape = walk.context.body, jump_shape("standing")
+    body = walk.context.body
+    shape = walk.plan.gait.curves.jump("standing")
     size, tick = body.size, body.tempo / RATE
     place, heading = walk.halt()
     speed = FLOWN * abs(flat(landing - place)) / flight.seconds

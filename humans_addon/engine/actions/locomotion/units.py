@@ -12,7 +12,6 @@ import numpy as np
 
 from ...maths.arrays import Array
 
-GRAVITY = 9.81
 RATE = 60  # ticks a second of the clock on which plans are made; a clip's frame rate only samples the result
 SIGN = np.array([[1.0], [-1.0]])  # arrays for both sides have the left one first; this mirrors the right one
 

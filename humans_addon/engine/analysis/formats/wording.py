@@ -13,7 +13,7 @@ Inventory: TypeAlias = dict[str, Any]
 Row: TypeAlias = dict[str, Any]
 
 
-class Figure(NamedTuple):
+class Entry(NamedTuple):
     label: str
     value: str
     limit: str = ""
@@ -59,41 +59,41 @@ def still_bones(inventory: Inventory) -> dict[str, list[str]]:
     return {reason: bones for reason, bones in found.items() if bones}
 
 
-def gait_figures(inventory: Inventory) -> list[Figure]:
+def gait_figures(inventory: Inventory) -> list[Entry]:
     gait = inventory["gait"]
-    figures = [Figure("Speed", f"{gait['speed']:.2f} m/s")]
+    figures = [Entry("Speed", f"{gait['speed']:.2f} m/s")]
     if gait["cadence"] is None:
         return figures
     return [
         *figures,
-        Figure("Cadence", f"{gait['cadence']:.0f} steps/min"),
-        Figure("Stride", f"{gait['stride_m']:.2f} m, {gait['stride_legs']:.2f} legs"),
-        Figure("Stance", f"{gait['stance_fraction']:.0%} of a stride"),
-        *(Figure(f"{n.replace('_', ' ').capitalize()} symmetry", f"{v:.0%}") for n, v in gait["symmetry"].items()),
+        Entry("Cadence", f"{gait['cadence']:.0f} steps/min"),
+        Entry("Stride", f"{gait['stride_m']:.2f} m, {gait['stride_legs']:.2f} legs"),
+        Entry("Stance", f"{gait['stance_fraction']:.0%} of a stride"),
+        *(Entry(f"{n.replace('_', ' ').capitalize()} symmetry", f"{v:.0%}") for n, v in gait["symmetry"].items()),
     ]
 
 
-def quality_figures(inventory: Inventory) -> list[Figure]:
+def quality_figures(inventory: Inventory) -> list[Entry]:
     """Each figure of the scan that the clip has, at its worst."""
     quality, counts = inventory["quality"], Counter(fault["figure"] for fault in inventory["faults"])
     values = quality | {f"accel.{name}": value for name, value in quality["accel"].items()}
     figures = [
-        Figure(limit.label, amount(name, values[name]), bound(name, limit.value), counts[name])
+        Entry(limit.label, amount(name, values[name]), bound(name, limit.value), counts[name])
         for name, limit in LIMITS.items()
         if values.get(name) is not None
     ]
     return [
         *figures,
-        Figure("Jumps between frames", str(quality["jumps"]), "none", quality["jumps"]),
+        Entry("Jumps between frames", str(quality["jumps"]), "none", quality["jumps"]),
         *_weight(quality),
     ]
 
 
-def _weight(quality: Row) -> Iterator[Figure]:
+def _weight(quality: Row) -> Iterator[Entry]:
     if quality["unsupported"] is not None:
-        yield Figure("Unsupported", f"{quality['unsupported']:.2f} body weights")
+        yield Entry("Unsupported", f"{quality['unsupported']:.2f} body weights")
     if quality["flight_g"]:
-        yield Figure("Fall in flight", "{:.2f} to {:.2f} g".format(*quality["flight_g"]))
+        yield Entry("Fall in flight", "{:.2f} to {:.2f} g".format(*quality["flight_g"]))
 
 
 def amount(figure: str, value: float) -> str:

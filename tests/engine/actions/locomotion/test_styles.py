@@ -8,6 +8,7 @@ import pytest
 from humans_addon.engine.analysis.quality import quality_figures
 from humans_addon.engine.animate import animate
 from humans_addon.engine.body.standard import standard_body
+from humans_addon.engine.errors import HumansError
 from humans_addon.engine.job.job import Command, Job
 from humans_addon.engine.maths import quaternion
 from humans_addon.engine.maths.arrays import UP, length
@@ -67,8 +68,42 @@ def test_styles_blend_by_weight_and_come_back_from_a_file(tmp_path):
     blend = style_gait({"tired": 3, "march": 1})
     assert blend.slouch == pytest.approx(0.75 * style_gait("tired").slouch + 0.25 * style_gait("march").slouch)
     write_style(tmp_path / "mine.json", blend)
-    assert vars(style_gait(str(tmp_path / "mine.json"))) == pytest.approx(vars(blend))
+    assert style_gait(str(tmp_path / "mine.json")) == blend
     assert style_gait("neutral") == Gait()
+
+
+def test_a_style_carries_its_own_curves_and_timing_and_leaves_other_styles_alone(tmp_path):
+    curves = {"walk": {"head_pitch": [10, 20, 10, 20], "stance": 0.04}, "standing": {"elbow": 40}}
+    write_style(path := str(tmp_path / "own.json"), Gait().changed({"curves": curves}))
+
+    def measured(style):
+        walk = animate(BODY, Job((Command("walk"),), seconds=6, style=style, moving=True))
+        assert quality_figures(walk)["faults"] == []
+        first, second = [each for each in walk.contacts if each.limb == "foot.L"][2:4]
+        return pitch(walk, BODY.index("head")).mean(), (first.end - first.start) / (second.start - first.start)
+
+    usual = measured("neutral")
+    assert np.subtract(measured(path), usual) == pytest.approx((15, 0.04), rel=0.1)
+    assert np.subtract(measured({path: 1, "neutral": 1}), usual) == pytest.approx((7.5, 0.02), rel=0.1)
+    assert measured("neutral") == usual
+    jumps = (animate(BODY, Job((Command("jump"),), style=style)) for style in (path, "neutral"))
+    own, peoples = (each.local[each.pelvis[:, 2].argmax(), BODY.index("forearm", "L")] for each in jumps)
+    assert np.degrees(quaternion.apart(own, peoples)) == pytest.approx(40, abs=5)
+
+
+@pytest.mark.parametrize(
+    ("curves", "cause"),
+    [
+        ({"walk": {"nee": 3}}, 'unknown key "nee"'),
+        ({"run": {"knee": []}}, "is empty"),
+        ({"walk": {"knee": [0, 90]}}, "45"),
+        ({"walk": {"stance": [0.01, 0.02]}}, '"stance" of "walk"'),
+        ([1], "must be an object"),
+    ],
+)
+def test_bad_curves_are_refused_by_name(curves, cause):
+    with pytest.raises(HumansError, match=cause):
+        animate(BODY, {"gait": {"curves": curves}})
 
 
 @pytest.mark.parametrize(("asymmetry", "side"), [(1, 1), (-1, -1)])

@@ -169,11 +169,28 @@ def test_a_walk_of_over_an_hour_is_refused(body):
         animate(body, {"commands": [{"do": "walk", "distance": 25000}]})
 
 
-def test_a_stream_climbs_as_the_bake_does(body):
-    world, goal = examples.ladder(0.6, 1.0).world(body.placement)
-    baked = animate(body, {"fps": 5, "commands": [go(*goal, at=0)]}, world)
+def test_a_table_in_the_way_of_a_walk_is_named_with_its_place(play):
+    scene = floor((6, 0, 0))
+    scene.box("Table", (3, 4), (-1, 1), (0, 0.75))
+    with pytest.raises(GroundError, match='"Table" is in the way') as caught:
+        play(scene, {"do": "walk", "distance": 6})
+    assert caught.value.object == "Table" and caught.value.place == pytest.approx((3, 0, 0), abs=0.1)
+
+
+@pytest.mark.parametrize(
+    ("gait", "scene"),
+    [
+        ("crawl", examples.tunnel(length=1.0)),
+        ("climb", examples.ladder(0.6, 1.0)),
+        ("swing", examples.monkey_bars(length=1.5)),
+    ],
+)
+def test_a_stream_crosses_an_obstacle_as_the_bake_does(body, gait, scene):
+    world, goal = scene.world(body.placement)
+    baked = animate(body, {"fps": 2, "commands": [go(*goal, at=0)]}, world)
     stream = Stream(body, None, world)
     stream.send(Command("go", to=goal))
     streamed = [stream.advance(time - stream.time) for time in baked.times]
     assert length(np.concatenate([each.positions for each in streamed]) - baked.positions).max() < 0.001
-    assert "climb" in {stretch.gait for each in streamed for stretch in each.stretches}
+    assert gait in {stretch.gait for each in streamed for stretch in each.stretches}
+    assert [event for each in streamed for event in each.events] == list(baked.events)

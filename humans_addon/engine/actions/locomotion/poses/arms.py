@@ -6,7 +6,6 @@ import numpy as np
 
 from ....maths.arrays import Array
 from ....maths.signals import blur, delay, ease, mix, ramp, smoothstep, soft_positive
-from ....style.curves import curves
 from ....style.settings import Gait
 from ..plans.plan import Plan
 from ..units import SIGN
@@ -55,7 +54,8 @@ def move_arms(plan: Plan, stride: Stride, carriage: Carriage) -> tuple[Array, Ar
 def _swinging(plan: Plan, stride: Stride, times: Array) -> tuple[Array, Array]:
     """People's curves about their means, at the size that the settings and the ground ask for."""
     gait = plan.gait
-    arms = curves("arm", stride.speed, stride.run, stride.phase + np.array([[0.0], [0.5]])) * stride.stepping
+    phases = stride.phase + np.array([[0.0], [0.5]])
+    arms = gait.curves.stride("arm", stride.speed, stride.run, phases) * stride.stepping
     size = mix(gait.arm_swing, math.sqrt(gait.arm_swing), stride.run)
     size = size * (1 - 0.25 * sum(steepness(stride)) * (1 - stride.run))
     size = size * (1 - 0.55 * SIGN * gait.asymmetry)  # the arm across from a spared leg works harder

@@ -7,12 +7,12 @@ answer is wanted, and its kernel is cut short.
 
 import numpy as np
 
-from ....body.mass import SHARES, point_masses
+from ....body.mass import GRAVITY, SHARES, point_masses
 from ....maths.arrays import Array
 from ....maths.plane import turn
 from ....maths.signals import blur
 from ..build import Build
-from ..units import GRAVITY, RATE
+from ..units import RATE
 from .rehearsal import EVERY, Rehearsal
 
 PENDULUM = 0.1  # s²: the height of the centre of mass over g

@@ -5,8 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ....maths.arrays import Array, length
-from ....maths.signals import mix, polish, soft_positive
-from ....style.curves import curves
+from ....maths.signals import low_pass, mix, soft_positive
 from ....style.settings import Gait
 from ..build import Build
 from ..units import SIGN
@@ -31,7 +30,7 @@ class LegShape(NamedTuple):
 
 
 def leg_shape(build: Build, gait: Gait, footing: Footing, stride: Stride) -> LegShape:
-    knee, tilt, toe_limit, roll, flare, lift = curves("leg", stride.speed, stride.run, footing.cycle)
+    knee, tilt, toe_limit, roll, flare, lift = gait.curves.stride("leg", stride.speed, stride.run, footing.cycle)
     tilt = tilt * np.minimum(ADULT_FOOT / length(build.tip - build.ankle), 1)
     if gait.asymmetry:  # a spared leg hardly pushes off, and swings stiffly
         spared = np.maximum(SIGN * gait.asymmetry, 0) * (1 - stride.run)
@@ -44,7 +43,7 @@ def leg_shape(build: Build, gait: Gait, footing: Footing, stride: Stride) -> Leg
     # In the air the heel rock takes over from the pitch gradually, or the ankle's way would have a corner.
     rock = soft_positive(-tilt, 1e-6 + 0.4 * footing.aloft**2)
     rock, pitch = rock * (1 - TIPTOE_FLATNESS * build.tiptoe), rock + tilt
-    knee, rock, pitch, toe_limit, roll, flare = polish(np.stack([knee, rock, pitch, toe_limit, roll, flare]), 3)
+    knee, rock, pitch, toe_limit, roll, flare = low_pass(np.stack([knee, rock, pitch, toe_limit, roll, flare]), 3)
     toe_limit = (toe_limit + 0.2 * build.toe_cap * stride.run) * build.toe_freedom
     if build.short_arch:  # nearly the whole foot is toes, and a runner's needs room to hang straight
         lift = lift + 0.5 * build.short_arch * stride.run * build.toe_length * footing.aloft * np.sin(pitch)

@@ -13,7 +13,7 @@ from ....body.body import STANDARD_LEG
 from ....maths import limb
 from ....maths.arrays import Array, length, vectors
 from ....maths.plane import turn
-from ....maths.signals import blur, duck, ease, erode, mix, polish, ramp
+from ....maths.signals import blur, duck, ease, erode, low_pass, mix, ramp
 from ..build import Build
 from ..plans.plan import Plan
 from ..units import RATE, SIGN
@@ -110,7 +110,7 @@ class Legs:
         # With next to no leverage, it would dart between a walk's wide bounds.
         extra *= 1 - 0.75 * self._build.short_arch * (1 - run)
         extra = np.where(pushing.swinging, swing.joining(pushing, extra, 0.18, 1.0), extra)
-        return np.maximum(pitch + polish(extra, 4), 0)
+        return np.maximum(pitch + low_pass(extra, 4), 0)
 
     def _unbent(self, hips: Array, pitch: Array) -> Array:
         """The pitch with the heel lifted wherever uneven ground would bend an ankle too far."""
@@ -161,7 +161,7 @@ def _carried_height(footing: Footing, ceilings: Array, stride: Stride) -> Array:
     borne = np.flatnonzero(load.any(0))
     held = (load * ceilings).sum(0)[borne] / load.sum(0)[borne] - stride.spring[borne]
     level = np.interp(np.arange(len(footing.times)), borne, held)
-    return mix(polish(level, 11), blur(level, 24) + 0.005, stride.run) + stride.spring
+    return mix(low_pass(level, 11), blur(level, 24) + 0.005, stride.run) + stride.spring
 
 
 def _bounced(height: Array, bounce: float) -> Array:

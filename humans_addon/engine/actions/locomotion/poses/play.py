@@ -43,7 +43,7 @@ def _play(plan: Plan, first: int, last: int, living: bool) -> Posture:
     travel = plan.travel.window(first - MARGIN - 2 * SMOOTHING, last + MARGIN)
     times = np.arange(travel.first, travel.last + 1) / RATE
     footing = feet.footing(plan.steps, times, plan.walker.terrain.level)
-    stride = Stride.of(plan.steps, footing, travel)
+    stride = Stride.of(plan.steps, footing, travel, plan.gait.curves)
     offset, trunk, carriage = move_trunk(plan, travel, footing, stride)
     breath = np.zeros(len(times))
     trunk += rove(seed, times) * (plan.gait.variation * stride.stepping * ramp(stride.speed))

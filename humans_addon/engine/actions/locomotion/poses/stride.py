@@ -5,13 +5,13 @@ from itertools import pairwise
 
 import numpy as np
 
+from ....body.mass import GRAVITY
 from ....maths.arrays import Array
 from ....maths.plane import turn
 from ....maths.signals import blur
-from ....style.curves import curves
+from ....style.curves import Curves
 from ..steps.step import Step, phases
 from ..travel.travel import Travel
-from ..units import GRAVITY
 from .feet import Footing
 
 
@@ -32,12 +32,12 @@ class Stride:
     spring: Array  # and how far a runner's is above its level
 
     @classmethod
-    def of(cls, steps: list[Step], footing: Footing, travel: Travel) -> "Stride":
+    def of(cls, steps: list[Step], footing: Footing, travel: Travel, curves: Curves) -> "Stride":
         near = (footing.since < 0.02) | (footing.until < 0.2)
         between = (footing.since < 0.4) & (footing.until[::-1] < 0.4)
         stepping = blur(1.0 * (near | between).any(0), 16)
         phase, speed = blur(phases(steps, footing.times), 8), travel.velocity.real
-        played = curves("trunk", speed, travel.run, phase) * stepping
+        played = curves.stride("trunk", speed, travel.run, phase) * stepping
         return cls(
             footing.times,
             phase,

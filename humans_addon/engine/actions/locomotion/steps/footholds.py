@@ -4,9 +4,9 @@ import cmath
 import math
 
 from ....body.body import STANDARD_LEG
+from ....body.mass import GRAVITY
 from ....style.settings import Gait
 from ..travel.travel import Travel
-from ..units import GRAVITY
 from .treads import Foothold
 from .walker import Walker
 

@@ -6,7 +6,6 @@ import random
 from dataclasses import replace
 from functools import cached_property, lru_cache
 
-from ....style.curves import step_shape
 from .. import pace
 from ..travel.survey import QUICKEST_TREAD, RISER
 from ..travel.travel import Intent
@@ -160,12 +159,12 @@ class StepPlanner:
             return self.walker.beat
         turning = abs(travel.at(travel.look, time).real) > (0.3 if self.intent.arrives else 0.1)
         least = pace.BRISK if turning or not self._goal else pace.least_speed(self._goal, running)
-        interval, stance = pace.rhythm(max(speed, least), run)
+        interval, stance = self.gait.curves.rhythm(max(speed, least), run)
         interval *= self._walk_factor ** (1 - run) * self._run_factor**run
         longest = (WALK_STANCE + run * (RUN_STANCE - WALK_STANCE)) * self._span
         return min(interval, max(longest / (2 * stance * max(speed, least)), QUICKEST_STEP)), stance
 
-    def _whim(self, number: int) -> tuple[float, ...]:
+    def _jitter(self, number: int) -> tuple[float, ...]:
         """How this step differs from the others, in timing, width and toe-out. A stop is stepped with care."""
         amount = self.gait.variation if self.intent.velocity else 0.0
         timing, width, toe_out = _dice(self.walker.seed)[number % 251]
@@ -182,7 +181,7 @@ class StepPlanner:
         swing = (1 - stance) * (interval + min(last.interval, 1.15 * interval))
         # A limp hurries the sound foot, to get off the other.
         limp = self.gait.asymmetry * (1 - 2 * own.side) * (0.16 if stance > 0.5 else 0.08)
-        drawn = 1 + limp + 0.012 * self._whim(last.number + 1)[0] + min(max(delay / interval, -0.14), 0.25)
+        drawn = 1 + limp + 0.012 * self._jitter(last.number + 1)[0] + min(max(delay / interval, -0.14), 0.25)
         lift = self._within_reach(own, last.land + (interval - swing) * (drawn if swing < interval else 1))
         lift = max(lift, ready, own.land + 0.1, last.lift + 0.1)
         land = max(last.land + drawn * interval, lift + 0.85 * min(drawn, 1) * swing)
@@ -206,7 +205,9 @@ class StepPlanner:
     def _step(self, steps: list[Step], side: int, lift: float, land: float, interval: float) -> Step:
         origin = last_of(steps, side).hold
         travel, middle = self.travel, (lift + land) / 2
-        _, *progress = step_shape(travel.at(travel.velocity, middle).real, travel.at(travel.run, middle).real)
+        _, *progress = self.gait.curves.step(
+            travel.at(travel.velocity, middle).real, travel.at(travel.run, middle).real
+        )
         step = Step(steps[-1].number + 1, side, lift, land, origin, origin, interval, tuple(progress))
         return self._placed(step, last_of(steps, 1 - side).hold).over_the_ground()
 
@@ -228,12 +229,12 @@ class StepPlanner:
         travel = self.travel
         interval, stance = self._rhythm(step.land + 0.25)
         interval, run = min(interval, SLOWING * step.interval), travel.at(travel.run, step.land).real
-        share, *_ = step_shape(travel.at(travel.velocity, step.land).real, run)
+        share, *_ = self.gait.curves.step(travel.at(travel.velocity, step.land).real, run)
         down = 2 * stance * interval * (1 - 0.12 * self.gait.asymmetry * (1 - 2 * step.side))
         # A walker's foot lands as far ahead as suits the speed then; a runner's, as suits the whole stance.
         early, suited = (abs(travel.at(travel.velocity, step.land + part * down / 2)) for part in (share, run))
         time = step.land + share * down * (suited + 0.3) / (early + 0.3)
-        hold, (_, wide, out) = self.placer.passing(step.side, time, interval), self._whim(step.number)
+        hold, (_, wide, out) = self.placer.passing(step.side, time, interval), self._jitter(step.number)
         return Foothold(hold.place + cmath.rect(0.005 * wide, hold.yaw) * 1j, hold.yaw + 0.014 * out), time
 
     def _no_longer(self, step: Step, other: Foothold, hold: Foothold) -> Foothold:

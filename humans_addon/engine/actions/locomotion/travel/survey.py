@@ -40,7 +40,7 @@ class Survey:
         grade = blur(rises, 25) / SPACING
         usual = speed / (1 + np.where(grade > 0, 2.6, 2.2) * np.abs(grade) ** 1.6)
         usual /= 1 + 1.5 * blur(np.abs(rises / SPACING - grade), 25)  # rough ground
-        interval, _ = pace.rhythm(pace.least_speed(speed, running), running)
+        interval, _ = gait.curves.rhythm(pace.least_speed(speed, running), running)
         # Whatever the speed, one step climbs no more than a stair does.
         limits = np.minimum(usual, (0.19 if running else 0.25) / interval / np.maximum(np.abs(grade), 0.01))
         walking = max(gait.stride * min(max(interval, 0.6), 0.72), QUICKEST_TREAD)

@@ -6,11 +6,11 @@ from dataclasses import replace
 import numpy as np
 
 from ....body.body import FEET, HANDS, OUTWARD
+from ....body.mass import GRAVITY
 from ....maths.arrays import Array, length, point_of
 from ....maths.plane import ahead, bearing, flat, raised
 from ....navigation.ways import EFFORT, SWING, WALK
 from ....solve.stance import FREE, NOD, PITCH, ROLL, TILT, TWIST, YAW, Grasp, Stance, X, Y, Z, hips_at
-from ...locomotion.units import GRAVITY
 from ..site import Site
 from .walk import walkable
 

@@ -4,11 +4,11 @@ import numpy as np
 from scipy.interpolate import PchipInterpolator
 from scipy.ndimage import gaussian_filter1d
 
-from humans_addon.engine.actions.locomotion.pace import rhythm
-from humans_addon.engine.actions.locomotion.units import GRAVITY
+from humans_addon.engine.body.mass import GRAVITY
 from humans_addon.engine.maths.arrays import Array
 from humans_addon.engine.maths.signals import mix, soft_positive
-from humans_addon.engine.style.curves import GROUPS, TRUNK_PARTS
+from humans_addon.engine.style.blend_space import GROUPS, TRUNK_PARTS
+from humans_addon.engine.style.rhythm import peoples_rhythm
 from scripts.fitting.captures import SAMPLES
 from scripts.fitting.people import FASTEST, Curves, People
 
@@ -55,7 +55,7 @@ def leg(people: People, speed: float, run: float, flat: float) -> Curves:
     A captured foot counts as down while it still moves at half the body's speed, and ours must be still. So ours lands
     a little later in the captured stride, and lifts when the engine's own timing says.
     """
-    raw, stance = people.at(speed), max(rhythm(speed, run)[1], RUN_PUSH)
+    raw, stance = people.at(speed), max(peoples_rhythm(speed, run)[1], RUN_PUSH)
     phase = np.interp(CYCLE, (0, 0.5, 1), (0, stance, 1)) + LATE_LANDING * keys((0, 1), (0.4, 0), (0.52, 0), (0.7, run))
     knee, foot = (np.interp(phase, np.arange(SAMPLES) / SAMPLES, raw[name], period=1) for name in ("knee", "foot"))
     softly, more_softly = (gaussian_filter1d(knee, width, mode="wrap") for width in (0.8, 1.4))
@@ -148,7 +148,7 @@ def runs(people: People) -> dict[float, Curves]:
         curves["knee"] += (speed - known) * 0.13 * keys((0.53, 0), (0.76, 1), (0.94, 0))
         curves["arm_swing"] *= 1 + 0.4 * (speed - known)
         # The pelvis is lowest in the middle of our shorter stance, and falls no faster than gravity lets it.
-        interval, stance = rhythm(speed, 1)
+        interval, stance = peoples_rhythm(speed, 1)
         rise = np.roll(curves["rise"], -round((0.33 - stance) / 2 * SAMPLES))
         return curves | {"rise": rise * 0.88 * GRAVITY * (interval / (2 * np.pi)) ** 2 / (np.ptp(rise) / 2)}
 

@@ -1,10 +1,11 @@
-"""What the user should know about a motion."""
+"""What the user should know about a character or a motion."""
 
 from enum import Enum, auto
 
 
 class Kind(Enum):
     GENERAL = auto()
+    CHARACTER = auto()  # how it was read
     CLAMPED = auto()  # a speed is beyond the body
     LATE = auto()  # the body gets there after the time that was asked for
     OUTPACED = auto()  # it falls behind the object that it follows
