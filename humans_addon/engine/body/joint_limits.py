@@ -24,6 +24,7 @@ PELVIS_ROLL = Range(-0.35, 0.35)
 ELBOW_SWIVEL = Range(-0.3, 1.4)  # outward, about the line from the shoulder to the wrist
 KNEE_SWIVEL = Range(-0.35, 0.9)
 HIP_FLEXION = Range(-0.4, 2.2)
+WRIST_TWIST = Range(-2.2, 2.2)  # of the hand about the forearm, from a palm that faces the thigh
 GRIP_TILT = Range(-0.7, 0.7)  # of a hand about its bar
 HEEL_RISE = Range(0.0, 1.5)
 TOE_BEND = Range(0.0, 0.9)  # beyond this a foot rolls onto its tip

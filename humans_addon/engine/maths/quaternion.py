@@ -29,8 +29,11 @@ def relative(parent: Array, child: Array) -> Array:
 
 
 def rotate(q: Array, v: Array) -> Array:
-    twice = 2 * cross(q[..., 1:], v)
-    return cross(q[..., 1:], twice) + q[..., :1] * twice + v
+    """`v + w t + u x t`, with `t = 2 u x v`. It is spelt out, as it is the engine's most used function."""
+    w, x, y, z = q[..., 0], q[..., 1], q[..., 2], q[..., 3]
+    vx, vy, vz = v[..., 0], v[..., 1], v[..., 2]
+    tx, ty, tz = 2 * (y * vz - z * vy), 2 * (z * vx - x * vz), 2 * (x * vy - y * vx)
+    return vectors(y * tz - z * ty + w * tx + vx, z * tx - x * tz + w * ty + vy, x * ty - y * tx + w * tz + vz)
 
 
 def normalised(q: Array) -> Array:

@@ -54,6 +54,7 @@ def joint_ranges(posed: Posed) -> Array:
         ranges.SHOULDER_FLEXION.excess(upper_arms[..., 0]),
         ranges.WRIST_BEND.excess(forearms[..., 2]) * held[..., ARMS],
         ranges.WRIST_DEVIATION.excess(forearms[..., 0]) * held[..., ARMS],
+        ranges.WRIST_TWIST.excess(posed.end_twists[..., ARMS]),
         ranges.ANKLE_FLEXION.excess(shins[..., 0]) * held[..., LEGS],
         ranges.ANKLE_ROLL.excess(shins[..., 1]) * held[..., LEGS],
         ranges.GRIP_TILT.excess(posed.tilt[..., ARMS]),
@@ -62,15 +63,23 @@ def joint_ranges(posed: Posed) -> Array:
     return np.concatenate(excesses, axis=-1) / _OUT_OF_RANGE
 
 
-def self_overlap(posed: Posed) -> Array:
-    colliders = posed.physique.colliders
-    a, b = colliders.pairs
-    apart = length(posed.spheres[..., a, :] - posed.spheres[..., b, :])
-    return np.maximum(_SQUEEZE * (colliders.radii[a] + colliders.radii[b]) - apart, 0) / _OVERLAP
+def self_overlap(posed: Posed, varied: bool = False) -> Array:
+    colliders, spheres = posed.physique.colliders, posed.spheres
+
+    def overlaps(centres: Array, pairs: Array) -> Array:
+        a, b = pairs
+        apart = length(centres[..., a, :] - centres[..., b, :])
+        return np.maximum(_SQUEEZE * (colliders.radii[a] + colliders.radii[b]) - apart, 0) / _OVERLAP
+
+    if not varied:
+        return overlaps(spheres, colliders.pairs)
+    meeting = overlaps(spheres[0], colliders.pairs).any(0)
+    found = np.zeros((*spheres.shape[:-2], len(meeting)))
+    found[..., meeting] = overlaps(spheres, colliders.pairs[:, meeting])
+    return found
 
 
 def sinking(posed: Posed, distances: Distances, varied: bool = False) -> Array:
-    """`varied` says that the first axis holds tiny variations of one pose, which need no look-up of their own."""
     colliders, spheres = posed.physique.colliders, posed.spheres
     gaps, gradients = distances.at(spheres[0] if varied else spheres)
     if varied:
@@ -81,5 +90,6 @@ def sinking(posed: Posed, distances: Distances, varied: bool = False) -> Array:
 
 
 def faults(posed: Posed, distances: Distances, varied: bool = False) -> Array:
-    parts = reach(posed), knees_down(posed), joint_ranges(posed), self_overlap(posed), sinking(posed, distances, varied)
-    return np.concatenate(parts, axis=-1)
+    """`varied` says that the first axis holds tiny variations of the first poses, which touch only what those do."""
+    collisions = self_overlap(posed, varied), sinking(posed, distances, varied)
+    return np.concatenate([reach(posed), knees_down(posed), joint_ranges(posed), *collisions], axis=-1)

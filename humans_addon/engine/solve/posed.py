@@ -106,6 +106,11 @@ class Posed:
         """Likewise the axis of each elbow and knee."""
         return quaternion.rotate(self._lower_on_end, LEFT)
 
+    @cached_property
+    def end_twists(self) -> Array:
+        """Radians that each hand is turned about its forearm, and each foot about its shin."""
+        return -quaternion.twist(self._lower_on_end, UP)
+
     @property
     def kneecaps(self) -> Array:
         """`[..., side, 3]` the point of each shin that it kneels on."""
@@ -132,7 +137,7 @@ class Posed:
                 upper[..., hand, :] = quaternion.relative(self._shrugs[..., hand, :], upper[..., hand, :])
         # The forearm takes half of the hand's turn about it, so that the wrist's skin is not wrung.
         end = quaternion.inverse(self._lower_on_end)
-        half = quaternion.about(UP, quaternion.twist(end, UP) * [0.5, 0.5, 0, 0])
+        half = quaternion.about(UP, self.end_twists * [0.5, 0.5, 0, 0])
         limbs = upper, quaternion.multiply(self._bends, half), quaternion.relative(half, end)
         for joints, rotations in zip(body.limb_joints.T, limbs, strict=True):
             local[..., joints, :] = rotations

@@ -20,6 +20,7 @@ _RIM_EFFORT = 3.0  # of a metre there
 _AVOIDED = 0.7  # metres round a place where the body got stuck
 _CRAWL_TOLL, _HOLD_TOLL = 1.0, 6.0  # for each node there
 _LEDGE = 0.6  # metres: a longer link between two floors is a climb
+AT_HAND = 0.9  # metres: an obstacle this near is the next thing to do
 WHOLE_WAY = 30.0  # metres: further than any one obstacle goes
 
 

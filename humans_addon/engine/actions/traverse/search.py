@@ -5,11 +5,18 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ...maths.arrays import Array
 from ...navigation.ways import CLIMB, WALK
 from ...solve.stance import FREE, Stance
 from .gaits import climb, walk
 from .gaits.machine import EDGES, Edge
+from .potential import AT_HAND
 from .site import Site
+
+# Metres.
+_PROGRESS = 0.3  # of potential, that count as getting further
+_SAME_FLOOR = 0.2
+_STUCK_AHEAD = 1.5  # of a walker, lies what has stopped it
 
 
 @dataclass(frozen=True)
@@ -19,6 +26,7 @@ class Budget:
     stalls: int = 2  # failed descents in a row that make a minimum
     walks: int = 3  # random walks that find nothing lower, before it backtracks
     backtracks: int = 6
+    fruitless: int = 3  # of those in a row, after which it has got no further
     iterations: int = 3000
 
 
@@ -32,6 +40,7 @@ class Search:
 
     def __post_init__(self) -> None:
         self.furthest = self.path.copy()  # the path to the deepest minimum so far
+        self._progressed = 0  # the backtracks up to that
         self._measure = self.site.field  # it has no tolls, so it compares one minimum with another
         down = Edge(WALK, CLIMB, 2, _holds_below, self._climb_down)
         self._edges = sorted((*EDGES, down), key=lambda edge: -edge.priority)
@@ -48,10 +57,10 @@ class Search:
             if (stalls := stalls + 1) < self.budget.stalls:
                 continue
             self._note_minimum()
-            failed_walks = 0 if self.path[-1].potential < lowest - 0.3 else failed_walks + 1
+            failed_walks = 0 if self.path[-1].potential < lowest - _PROGRESS else failed_walks + 1
             stalls, lowest = 0, min(lowest, self.path[-1].potential)
             if failed_walks >= self.budget.walks:
-                if self.backtracks == self.budget.backtracks:
+                if self.backtracks in (self.budget.backtracks, self._progressed + self.budget.fruitless):
                     return False
                 self._backtrack()
                 failed_walks, lowest = 0, np.inf
@@ -94,16 +103,19 @@ class Search:
         def height(stance: Stance) -> float:
             return float(min(self._measure.values[[stance.node, *(grasp.node for grasp in stance.grasps)]]))
 
-        if height(self.path[-1]) < height(self.furthest[-1]):
+        gain = height(self.furthest[-1]) - height(self.path[-1])
+        if gain > _PROGRESS:
+            self._progressed = self.backtracks
+        if gain > 0:
             self.furthest = self.path.copy()
 
     def _climb_down(self, site: Site, stance: Stance, wander: bool) -> list[Stance]:
         """A way down is a way up, backward."""
-        way = site.field.obstacle(stance.node, 0.9)[1]
+        way = site.field.obstacle(stance.node, AT_HAND)[1]
         upward = replace(site, field=site.field.toward(way[0]))
         bottom = walk.at_spot(upward, stance, climb.far_side(site, way))
         search = Search(upward, [bottom], replace(self.budget, backtracks=1))
-        if not search.run(lambda last: last.gait == WALK and abs(last.place[2] - stance.place[2]) < 0.2):
+        if not search.run(lambda last: last.gait == WALK and abs(last.place[2] - stance.place[2]) < _SAME_FLOOR):
             return []
         climbing = [index for index, other in enumerate(search.path) if other.gait != WALK]
         if not climbing:
@@ -117,12 +129,12 @@ class Search:
 
 
 def _holds_below(site: Site, stance: Stance) -> bool:
-    gait, way = site.field.obstacle(stance.node, 0.9)
-    return gait == CLIMB and climb.drop(site, way) >= 0.3
+    gait, way = site.field.obstacle(stance.node, AT_HAND)
+    return gait == CLIMB and climb.drop(site, way) >= climb.DESCENT
 
 
-def _ahead_of(site: Site, stance: Stance) -> np.ndarray:
-    return site.field.points[site.field.obstacle(stance.node, 1.5)[1][:2][-1]]
+def _ahead_of(site: Site, stance: Stance) -> Array:
+    return site.field.points[site.field.obstacle(stance.node, _STUCK_AHEAD)[1][:2][-1]]
 
 
 def _last_landing(path: list[Stance]) -> int:

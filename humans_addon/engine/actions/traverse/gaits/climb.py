@@ -12,6 +12,7 @@ from ....navigation.ways import CLIMB, EFFORT, WALK
 from ....scene.holds import Lip
 from ....solve.posed import Posed, aims_of
 from ....solve.stance import BEND, FREE, GRIP, HIPS, PALM, PITCH, Grasp, Stance, Z
+from ..potential import AT_HAND
 from ..site import Site
 from .walk import walkable
 
@@ -20,13 +21,14 @@ _LONG_MOVE = 0.6  # a limb gains nothing by going further
 _LEAD = 0.3  # it likes to end this far above its twin
 _SPAN = 1.35  # between the hands and the feet; whichever pair brings it back to this goes next
 _GAIN = 5.0  # the discomfort that a metre of progress is worth
+DESCENT = 0.3  # a climb that ends this much lower goes down
 HANDS_APART, FEET_APART = 0.19, 0.11  # each from the middle
 HAND_RISE = 0.85
 
 
 def holds_in_reach(site: Site, stance: Stance) -> bool:
-    gait, way = site.field.obstacle(stance.node, 0.9)
-    return gait == CLIMB and drop(site, way) < 0.3
+    gait, way = site.field.obstacle(stance.node, AT_HAND)
+    return gait == CLIMB and drop(site, way) < DESCENT
 
 
 def far_side(site: Site, way: list[int]) -> int:
@@ -41,7 +43,7 @@ def drop(site: Site, way: list[int]) -> float:
 def mount(site: Site, stance: Stance, wander: bool) -> list[Stance]:
     """Stand square to the first holds. The hands are still free, so they move first."""
     field, holds = site.field, site.holds
-    spot, node = field.obstacle(stance.node, 0.9)[1][:2]
+    spot, node = field.obstacle(stance.node, AT_HAND)[1][:2]
     start, target = field.points[spot], field.points[node]
     yaw = bearing(flat(target - start), stance.yaw)
     if node >= field.first[CLIMB]:

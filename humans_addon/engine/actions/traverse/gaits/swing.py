@@ -11,6 +11,7 @@ from ....maths.arrays import Array, length, point_of
 from ....maths.plane import ahead, bearing, flat, raised
 from ....navigation.ways import EFFORT, SWING, WALK
 from ....solve.stance import FREE, NOD, PITCH, ROLL, TILT, TWIST, YAW, Grasp, Stance, X, Y, Z, hips_at
+from ..potential import AT_HAND
 from ..site import Site
 from .walk import walkable
 
@@ -22,7 +23,7 @@ _PUSH = 0.33  # seconds in which the legs straighten for a jump, or take up a dr
 
 
 def holds_overhead(site: Site, stance: Stance) -> bool:
-    return site.field.obstacle(stance.node, 0.9)[0] == SWING
+    return site.field.obstacle(stance.node, AT_HAND)[0] == SWING
 
 
 def footing_below(site: Site, stance: Stance) -> bool:
@@ -36,7 +37,7 @@ def half_period(site: Site) -> float:
 
 def take_hold(site: Site, stance: Stance, wander: bool) -> list[Stance]:
     field = site.field
-    way = field.obstacle(stance.node, 0.9)[1]
+    way = field.obstacle(stance.node, AT_HAND)[1]
     start, bar = field.points[way[0]], field.points[way[1]]
     yaw = bearing(flat(field.points[field.downhill(way[1], 0.5)[-1]] - bar) or flat(bar - start), stance.yaw)
     square = bearing(ahead(site.holds.lip(way[1] - field.first[SWING], yaw).yaw), yaw)
