@@ -57,6 +57,41 @@ def mannequin(scene):
     return add_mannequin()
 
 
+@pytest.fixture(params=["parent", "relative", "child of"])
+def prop(mannequin, request):
+    """A cube at the mannequin's left hand, attached in each way."""
+    import bpy
+
+    hand = mannequin.pose.bones["mixamorig:LeftHand"]
+    bpy.ops.mesh.primitive_cube_add(size=0.1, location=hand.head)
+    cube, place = bpy.context.object, bpy.context.object.matrix_world.copy()
+    cube.name = "Prop"
+    if request.param == "child of":
+        link = cube.constraints.new("CHILD_OF")
+        link.target, link.subtarget = mannequin, hand.name
+    else:
+        hand.bone.use_relative_parent = request.param == "relative"
+        cube.parent, cube.parent_type, cube.parent_bone = mannequin, "BONE", hand.name
+        bpy.context.view_layer.update()
+        cube.matrix_world = place
+    bpy.context.view_layer.update()
+    return cube
+
+
+@pytest.fixture
+def from_the_hand():
+    """A function that gives the distance from a mesh's middle to a mannequin's left hand."""
+    import bpy
+    from mathutils import Vector
+
+    def distance(item, armature):
+        item = item.evaluated_get(bpy.context.evaluated_depsgraph_get())
+        middle = sum((item.matrix_world @ each.co for each in item.data.vertices), Vector()) / len(item.data.vertices)
+        return (middle - armature.matrix_world @ armature.pose.bones["mixamorig:LeftHand"].head).length
+
+    return distance
+
+
 @pytest.fixture
 def snapshot():
     """A function that sums up the open file, to show that something left it alone."""

@@ -12,7 +12,8 @@ from functools import partial
 import pytest
 
 PANEL_BAKE = """
-import bpy
+import addon_utils, bpy, threading
+addons = bpy.context.preferences.addons.keys()
 bpy.ops.humans.add_mannequin()
 bpy.ops.wm.save_as_mainfile(filepath="before.blend", copy=True)
 settings = bpy.context.object.humans
@@ -21,6 +22,8 @@ settings.commands[0].use_speed, settings.commands[0].speed, settings.gait.toe_ou
 bpy.context.scene.render.fps, bpy.context.scene.render.fps_base = 30, 1.001
 assert bpy.ops.humans.bake() == {"FINISHED"}
 bpy.ops.humans.save_job(filepath="job.json")
+assert not addon_utils._extensions_warnings_get()  # Blender's own check of an extension's modules and paths
+assert bpy.context.preferences.addons.keys() == addons and threading.active_count() == 1
 print("DIGEST", settings.digest, bpy.context.object.animation_data.action.frame_range[1])
 """
 

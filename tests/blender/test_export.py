@@ -5,7 +5,6 @@ import struct
 
 import bpy
 import pytest
-from mathutils import Vector
 from pytest import approx
 
 from humans_addon import api
@@ -130,33 +129,12 @@ def test_a_vrms_own_bone_map_is_the_mapping(mannequin, tmp_path):
     assert body.joints[body.index("head")].bone == "mixamorig:Neck"
 
 
-def hold(armature, way):
-    """A cube at the left hand."""
-    hand = armature.pose.bones["mixamorig:LeftHand"]
-    bpy.ops.mesh.primitive_cube_add(size=0.1, location=hand.head)
-    prop, place = bpy.context.object, bpy.context.object.matrix_world.copy()
-    prop.name = "Prop"
-    if way == "child of":
-        link = prop.constraints.new("CHILD_OF")
-        link.target, link.subtarget = armature, hand.name
-    else:
-        hand.bone.use_relative_parent = way == "relative"
-        prop.parent, prop.parent_type, prop.parent_bone = armature, "BONE", hand.name
-        bpy.context.view_layer.update()
-        prop.matrix_world = place
-    bpy.context.view_layer.update()
-
-
 @pytest.mark.parametrize("suffix", [".glb", ".fbx"])
-@pytest.mark.parametrize("way", ["parent", "relative", "child of"])
-def test_a_prop_is_in_the_hand_however_it_is_attached(mannequin, tmp_path, way, suffix):
-    hold(mannequin, way)
+def test_a_prop_is_in_the_hand_however_it_is_attached(mannequin, prop, from_the_hand, tmp_path, suffix):
     api.write_outputs(api.bake(mannequin, WALK), tmp_path / f"clip{suffix}")
     rig = open_clip(tmp_path / f"clip{suffix}", 24)
     bpy.context.scene.frame_set(30)
-    prop = bpy.data.objects["Prop"].evaluated_get(bpy.context.evaluated_depsgraph_get())
-    middle = sum((prop.matrix_world @ each.co for each in prop.data.vertices), Vector()) / len(prop.data.vertices)
-    assert tuple(middle) == approx(tuple(rig.matrix_world @ rig.pose.bones["mixamorig:LeftHand"].head), abs=1e-3)
+    assert from_the_hand(bpy.data.objects["Prop"], rig) < 1e-3
     assert tuple(rig.scale) == approx([0.01 if suffix == ".fbx" else 1] * 3)  # an .fbx is in centimetres
 
 

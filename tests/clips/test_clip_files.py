@@ -84,6 +84,12 @@ def test_in_place_keeps_the_root_still_and_tells_its_path(scene, tmp_path):
     assert len(entry["root"]) == entry["frames"] + 1 and entry["root"][-1][1] > 0.5
 
 
+def test_a_prop_is_in_the_hand_however_it_is_attached(mannequin, prop, from_the_hand, tmp_path):
+    write_clips(mannequin, tmp_path / "set.glb", options=FEW)
+    armature, _ = play(tmp_path / "set.glb", "run_forward")
+    assert from_the_hand(bpy.data.objects["Prop"], armature) < 1e-3
+
+
 def test_a_prop_on_a_bone_goes_along(mannequin, tmp_path):
     bpy.ops.mesh.primitive_cube_add(size=0.1)
     hat = bpy.context.object

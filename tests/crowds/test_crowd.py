@@ -55,6 +55,16 @@ def test_close_pairs_finds_what_trying_all_pairs_finds():
     assert close_pairs(points, 1.0) == pytest.approx({pair: gap for pair, gap in gaps.items() if gap < 1})
 
 
+def test_each_copy_has_the_prop_in_its_own_hand(mannequin, prop, from_the_hand):
+    plane(7)
+    scatter_crowd(mannequin, 2, Crowd(area="Area", seconds=2), JOB)
+    bpy.context.scene.frame_set(20)
+    copies = bpy.data.collections[f"{mannequin.name} crowd"].objects
+    props = [item for item in copies if item.data == prop.data]
+    nearest = [min(from_the_hand(each, item) for each in props) for item in copies if item.type == "ARMATURE"]
+    assert len(props) == len(nearest) == 2 and max(nearest) < 1e-3
+
+
 def test_scattered_copies_wander_over_the_area_apart_and_out_of_step(mannequin):
     plane(7, location=(2, 1, 0))
     baked = scatter_crowd(mannequin, 10, Crowd(area="Area", seconds=6), JOB)

@@ -86,6 +86,14 @@ class Skin:
         flat = rows @ weighted.reshape(len(points), 4 * len(used)).T
         return np.moveaxis(flat.reshape(3, len(moves), len(points)), 0, -1)
 
+    def padded(self, thickness: float) -> "Skin":
+        """With each point moved outward, as from the middle of its joint's skin."""
+        points = self.body.skin.copy()
+        for own in self.by_joint.values():
+            low, high = points[own].min(0), points[own].max(0)
+            points[own] += thickness * unit((points[own] - (low + high) / 2) / (high - low + thickness))
+        return Skin(replace(self.body, skin=points))
+
     def solid_joints(self, limbs: Collection[str]) -> list[int]:
         """Those of the limbs that have a hull."""
         return [joint for joint, own in self.by_joint.items() if self.limbs[joint] in limbs and len(own) >= _FEWEST]

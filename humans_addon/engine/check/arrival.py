@@ -16,7 +16,7 @@ from ..scene.world import World
 from .finding import Finding
 
 # In legs.
-_ON_THE_SPOT = 0.35  # from the hips to a goal on which one can stand
+_ON_THE_SPOT = 0.35  # from the hips, or a stooping body's head, to a goal on which one can stand
 _WITHIN_REACH = 1.1  # and to one that is on, in or beside something
 _BELOW_THE_FEET = 0.5
 _ROOM = 0.5  # that a standing body wants round it
@@ -55,7 +55,7 @@ def _miss(clip: Clip, command: Command, during: Array, goal: Array) -> Iterator[
         goal = goal if surface is None else surface
         reach = _ON_THE_SPOT if surface is None and _has_room(solids, goal, body.leg) else _WITHIN_REACH
         rise = goal[2] - places[:, 2]
-        arrived = length((goal - places) * [1, 1, 0]) < reach * body.leg
+        arrived = length((goal - np.stack([places, heads])) * [1, 1, 0]).min(0) < reach * body.leg
         arrived &= (rise > -_BELOW_THE_FEET * body.leg) & (rise < body.height + body.leg)
         if arrived.any():
             arrived = _sees(solids, heads[arrived], goal, name, body.leg)

@@ -67,6 +67,11 @@ def erode(x: Array, radius: int) -> Array:
     return least
 
 
+def dilate(x: Array, radius: int) -> Array:
+    """The greatest of the samples less than `radius` away."""
+    return -erode(-x, radius)
+
+
 def delay(x: Array, count: int) -> Array:
     return _padded(x, count)[..., : x.shape[-1]]
 

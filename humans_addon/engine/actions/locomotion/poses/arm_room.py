@@ -1,7 +1,7 @@
 """Keeps the arms out of the body and the scene.
 
-Wherever an arm would touch something, it is tried part of the way toward a few safe poses. The least change that frees
-it is then eased in ahead of time, and out afterwards.
+Wherever an arm would touch something, it is tried part of the way toward each of a few safe poses. The least change
+that frees it is eased in ahead of time, and out afterwards. The safe pose that then touches least is taken.
 """
 
 import math
@@ -10,45 +10,44 @@ import numpy as np
 
 from ....body.body import SIDES
 from ....body.kinematics import absolute_rotations, joint_positions
-from ....maths.arrays import Array, unit
-from ....maths.signals import blur, erode
+from ....maths.arrays import Array
+from ....maths.signals import blur, dilate
 from ....scene.ground import Ground
 from ..plans.plan import Plan
+from ..steps.walker import PADDING
 from .arms import HANG
 from .hands import pose_arms
 from .rehearsal import Rehearsal
 
 # Metres on the standard leg.
 GAP = 0.005  # to leave before the body
-AIR = 0.03  # to leave before a wall
-FEELER = 0.02  # beyond that, so that the room which is left is known near a wall too
+AIR = 0.03  # to leave before a wall; the padding reaches further, so that the room which is left is known
 OPEN = math.radians(40)  # the spread that frees an arm from any body
 SHARES = np.array([0.15, 0.35, 0.65, 1.0])  # of the way to a safe pose
-RELUCTANCE = np.array([0, 0.008, 0.004, 0])  # metres of depth that each safe pose must save beyond the others
-ROUNDS = 2  # since a change that frees an arm at one moment may bring it onto something at the next
-EASING = 14  # ticks
+RELUCTANCE = np.array([0, 0.006, 0.004, 0])  # metres of depth that each safe pose must save beyond the others
+ECONOMY = 0.01  # and that going all the way to one must
+EASING, DECIDING, SWITCHING = 14, 20, 10  # ticks: to ease a change in, to compare safe poses, to go to another
 CHUNK = 24  # poses that are tried against the same triangles
 
 
 def with_room(plan: Plan, rehearsal: Rehearsal, arms: Array, lean: Array, care: Array) -> Array:
     """The arms' angles, as `move_arms` has them. `care` says on each tick how far they may be changed."""
-    trial, poses = _Trial(plan, rehearsal), np.arange(len(rehearsal.rows))
-    depths = trial.depths(poses, rehearsal.rotations, rehearsal.positions)
-    for rounds_left in reversed(range(ROUNDS)):
-        if not (is_bad := (depths > 0).any(0)).any():
-            break
-        safe, ticks = _safe_poses(plan, arms, lean), rehearsal.rows[poses[is_bad]]
-        tried = arms[..., ticks] + SHARES[:, None, None, None] * (safe - arms)[:, None, ..., ticks]
-        needed = np.zeros((len(safe), *arms.shape[1:]))
-        needed[..., ticks] = _least_change(depths[:, is_bad], trial.of_angles(poses[is_bad], tried))
-        shares = blur(-erode(-needed, EASING), EASING) * care
-        for pose, share in zip(safe, shares, strict=True):
-            arms = arms + share * (pose - arms)
-        poses = np.flatnonzero(shares.any((0, 1))[rehearsal.rows])
-        if not rounds_left or not len(poses):
-            break
-        depths = trial.of_angles(poses, arms[..., rehearsal.rows[poses]])
-    return arms
+    trial, rows = _Trial(plan, rehearsal), rehearsal.rows
+    now = trial.depths(np.arange(len(rows)), rehearsal.rotations, rehearsal.positions)
+    if not len(bad := np.flatnonzero((now > 0).any(0))):
+        return arms
+    changes = _safe_poses(plan, arms, lean) - arms  # [safe poses, angles, side, ticks]
+    tried = arms[..., rows[bad]] + SHARES[:, None, None, None] * changes[:, None, ..., rows[bad]]
+    needed = np.zeros(changes[:, 0].shape)
+    needed[..., rows[bad]] = _least_shares(now[:, bad], trial.of_angles(bad, tried))
+    shares = blur(dilate(needed, EASING), EASING) * care
+    changes *= shares[:, None]
+    changed = np.flatnonzero(shares.any((0, 1))[rows])
+    costs = ECONOMY * shares + RELUCTANCE[:, None, None]
+    if len(changed):
+        costs[..., rows[changed]] += np.maximum(trial.of_angles(changed, (arms + changes)[..., rows[changed]]), 0)
+    is_best = dilate(costs, DECIDING).argmin(0) == np.arange(len(costs))[:, None, None]
+    return arms + (blur(1.0 * is_best, SWITCHING)[:, None] * changes).sum(0)
 
 
 def _safe_poses(plan: Plan, arms: Array, lean: Array) -> Array:
@@ -65,19 +64,17 @@ def _safe_poses(plan: Plan, arms: Array, lean: Array) -> Array:
     return poses
 
 
-def _least_change(now: Array, depths: Array) -> Array:
-    """`[safe poses, side, poses]`: the share of one of them that frees the arm, or else that does the most good.
+def _least_shares(now: Array, depths: Array) -> Array:
+    """`[safe poses, side, poses]`: the share of each that frees the arm, or else that does the most good.
 
     `depths` are `[safe poses, shares, side, poses]`.
     """
     before = np.concatenate([np.broadcast_to(now, depths[:, :1].shape), depths[:, :-1]], axis=1)
     steps = np.diff(SHARES, prepend=0)[:, None, None]
     shares = SHARES[:, None, None] - steps * np.minimum(depths, 0) / np.minimum(depths - np.maximum(before, 0), -1e-9)
-    costs = np.maximum(depths, 0) + 0.01 * SHARES[:, None, None] + RELUCTANCE[:, None, None, None]
-    best = costs.reshape(-1, *now.shape).argmin(0)
-    share = np.take_along_axis(shares.reshape(-1, *now.shape), best[None], 0)[0]
-    better = (now > 0) & (np.take_along_axis(depths.reshape(-1, *now.shape), best[None], 0)[0] < now)
-    return (best // len(SHARES) == np.arange(len(depths))[:, None, None]) * share * better
+    best = (np.maximum(depths, 0) + ECONOMY * SHARES[:, None, None]).argmin(1, keepdims=True)
+    share, depth = (np.take_along_axis(values, best, 1)[:, 0] for values in (shares, depths))
+    return share * ((now > 0) & (depth < now))
 
 
 class _Trial:
@@ -85,6 +82,7 @@ class _Trial:
         self._rehearsal, self._size = rehearsal, plan.build.size
         self._ground: Ground = plan.walker.terrain.ground
         skin = self._skin = rehearsal.skin
+        self._padded = plan.walker.padded_skin
         self._solid = [skin.solid_joints(("trunk", "head", f"thigh.{side}")) for side in SIDES]
         self._probes = [skin.points((f"forearm.{side}", f"hand.{side}"), skin.outline) for side in SIDES]
 
@@ -111,9 +109,9 @@ class _Trial:
                 found[row] = skin.depths(rotations, positions, solid, places).max((1, 2)) / self._size + GAP
             if not self._ground.level:
                 shoulder = positions[:, skin.body.index("upper_arm", side), None]
-                ends = places + (AIR + FEELER) * self._size * unit(places - positions[:, :1])
+                ends = self._padded.posed(rotations, positions, probes)
                 beyond = self._beyond_walls(poses, np.broadcast_to(shoulder, ends.shape), ends) / self._size
-                found[row] = np.maximum(found[row], beyond - FEELER)
+                found[row] = np.maximum(found[row], beyond + AIR - PADDING)
         return found
 
     def _beyond_walls(self, poses: Array, starts: Array, ends: Array) -> Array:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ....maths.arrays import Array, length
-from ....maths.signals import mix, polish, soft_positive
+from ....maths.signals import mix, polish, ramp, soft_positive
 from ....style.curves import curves
 from ....style.settings import Gait
 from ..build import Build
@@ -16,6 +16,7 @@ from .stride import Stride
 
 ADULT_FOOT = 0.235  # from the ankle to the tip; a longer foot tips less, to lift its ankle no higher
 TIPTOE_FLATNESS = 0.85  # the share of the heel rock that a foot on tiptoe does without
+FOREFOOT_PUSH = 0.25  # g: a runner who speeds up this hard does not land on the heel
 
 
 class LegShape(NamedTuple):
@@ -43,7 +44,8 @@ def leg_shape(build: Build, gait: Gait, footing: Footing, stride: Stride) -> Leg
         toe_limit = mix(toe_limit, 1.6, slopes.flat_toes(footing, relief))
     # In the air the heel rock takes over from the pitch gradually, or the ankle's way would have a corner.
     rock = soft_positive(-tilt, 1e-6 + 0.4 * footing.aloft**2)
-    rock, pitch = rock * (1 - TIPTOE_FLATNESS * build.tiptoe), rock + tilt
+    flatness = np.maximum(TIPTOE_FLATNESS * build.tiptoe, stride.run * ramp(stride.push.real / FOREFOOT_PUSH))
+    rock, pitch = rock * (1 - flatness), rock + tilt
     knee, rock, pitch, toe_limit, roll, flare = polish(np.stack([knee, rock, pitch, toe_limit, roll, flare]), 3)
     toe_limit = (toe_limit + 0.2 * build.toe_cap * stride.run) * build.toe_freedom
     if build.short_arch:  # nearly the whole foot is toes, and a runner's needs room to hang straight

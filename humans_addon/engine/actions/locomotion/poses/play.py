@@ -8,7 +8,7 @@ import numpy as np
 from ....maths import quaternion
 from ....maths.arrays import Array, vectors
 from ....maths.plane import turn
-from ....maths.signals import blur, ease, erode, mix, ramp
+from ....maths.signals import blur, dilate, ease, mix, ramp
 from ....style.settings import Gait
 from ..plans.plan import RESTYLING, Plan
 from ..steps.step import between_feet
@@ -78,7 +78,7 @@ def _play(plan: Plan, first: int, last: int, living: bool) -> Posture:
 
     posture, care = over(place + offset), _care(plan, travel)
     if care.any():
-        rehearsal = Rehearsal.of(plan, posture, travel.first, -erode(-care, 4 * NEAR) > 0)
+        rehearsal = Rehearsal.of(plan, posture, travel.first, dilate(care, 4 * NEAR) > 0)
         if travel.run.any():
             posture = over(place + offset + balance.shift(plan.build, rehearsal, ramp(4 * travel.run)))
         posture = replace(posture, arms=with_room(plan, rehearsal, arms, carriage.lean, care))
@@ -90,4 +90,4 @@ def _care(plan: Plan, travel: Travel) -> Array:
     if plan.gait != Gait() or not plan.walker.terrain.level:
         return np.ones(len(travel.run))
     unusual = (travel.run > 0) | (np.abs(np.gradient(travel.hips)) > 1e-4) | (np.abs(travel.velocity.imag) > 0.02)
-    return blur(-erode(-1.0 * unusual, 2 * NEAR), NEAR) if unusual.any() else np.zeros(len(unusual))
+    return blur(dilate(1.0 * unusual, 2 * NEAR), NEAR) if unusual.any() else np.zeros(len(unusual))

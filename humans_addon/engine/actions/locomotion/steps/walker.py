@@ -8,6 +8,8 @@ from ..build import Build
 from ..travel.survey import Terrain
 from .treads import Treads
 
+PADDING = 0.05  # metres round the skin within which walls are felt
+
 
 @dataclass(frozen=True, eq=False)
 class Walker:
@@ -20,6 +22,10 @@ class Walker:
     def skin(self) -> Skin:
         """Of a simplified body."""
         return Skin(simplified(self.terrain.ground.body))
+
+    @cached_property
+    def padded_skin(self) -> Skin:
+        return self.skin.padded(PADDING * self.build.size)
 
     @cached_property
     def treads(self) -> Treads:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ....errors import GroundError
-from ....maths.arrays import Array, length, vectors
+from ....maths.arrays import Array, length, unit, vectors
 from ....maths.lines import arc_lengths
 from ....maths.plane import flattened, raised
 from ....maths.signals import blur, erode
@@ -22,6 +22,7 @@ SPACING = 0.02  # between the samples of a way
 RISER = 0.04  # a change of height between two samples that no slope explains
 DEEPEST_TREAD = 0.75
 QUICKEST_TREAD = 0.56  # seconds from one stair to the next, in a walk
+FRONT, TRUNK = 0.17, 0.65  # from the hips to the front of an upright body, and up to its head
 DUCKED_WITHIN = 0.3  # of a route along which the body ducks
 
 
@@ -128,7 +129,24 @@ class Terrain:
     def route(self, start: tuple[complex, float], goal: tuple[complex, float], gait: Gait) -> Array:
         """The way on foot between two places, each with its height."""
         first, last = (raised(place, height) * self.size for place, height in (start, goal))
-        return flattened(find_route(self.ground, first, last, self.headroom(gait))) / self.size
+        return (
+            flattened(self._short_of_walls(find_route(self.ground, first, last, self.headroom(gait)), gait)) / self.size
+        )
+
+    def _short_of_walls(self, route: Array, gait: Gait) -> Array:
+        """A stooping body's knees and head are ahead of its feet, so it ends a route further from a wall."""
+        stoop = math.radians(gait.lean + gait.slouch / 2) + gait.crouch
+        reach = (FRONT + TRUNK * math.sin(stoop)) * self.size
+        gone = arc_lengths(flattened(route))
+        if stoop <= 0 or gone[-1] < reach:
+            return route
+        way = route[-1] - [np.interp(gone[-1] - reach, gone, axis) for axis in route.T]
+        column = route[-1] + vectors(0.0, 0.0, self.headroom(gait) * np.array([0.3, 0.6, 0.9]))
+        lacking = self.ground.solids.penetration(column, column + reach * unit(way * [1, 1, 0]))[0].max()
+        if not lacking:
+            return route
+        end = gone[-1] - lacking
+        return np.vstack([route[gone < end], [np.interp(end, gone, axis) for axis in route.T]])
 
     def _surveyed(self, points: Array, floor: float, gait: Gait) -> Survey:
         places = points * self.size
