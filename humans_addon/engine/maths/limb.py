@@ -6,7 +6,7 @@ A straight limb hangs along -Z of its frame and hinges about Y.
 import numpy as np
 
 from . import quaternion
-from .arrays import LEFT, UP, Array, length, vectors
+from .arrays import LEFT, UP, Array, cos_sin, length, vectors
 from .signals import ramp, smoothstep
 
 KNEE, ELBOW = 1.0, -1.0  # which way the hinge folds
@@ -14,7 +14,7 @@ KNEE, ELBOW = 1.0, -1.0  # which way the hinge folds
 
 def span(upper: Array | float, lower: Array | float, angle: Array | float) -> Array:
     """The distance from a limb's root to its end when it is bent by `angle`."""
-    return np.sqrt(upper * upper + lower * lower + 2 * upper * lower * np.cos(angle))
+    return np.sqrt(upper * upper + lower * lower + 2 * upper * lower * cos_sin(angle)[0])
 
 
 def bend(upper: Array | float, lower: Array | float, distance: Array) -> Array:
@@ -31,7 +31,8 @@ def solve(target: Array, upper: Array | float, lower: Array | float, fold: Array
     """
     distance = np.maximum(length(target), 1e-9)
     angle = bend(upper, lower, distance)
-    lead = np.arctan2(lower * np.sin(angle), upper + lower * np.cos(angle))
+    cosine, sine = cos_sin(angle)
+    lead = np.arctan2(lower * sine, upper + lower * cosine)
     w = np.maximum(distance - target[..., 2], 1e-12)
     norm = np.sqrt(w * w + target[..., 0] ** 2 + target[..., 1] ** 2)
     aim = vectors(w / norm, target[..., 1] / norm, -target[..., 0] / norm, 0.0)

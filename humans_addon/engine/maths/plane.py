@@ -4,7 +4,7 @@ import cmath
 
 import numpy as np
 
-from .arrays import Array
+from .arrays import Array, cos_sin
 
 
 def flat(point: Array) -> complex:
@@ -32,8 +32,7 @@ def bearing(way: complex, near: float) -> float:
 def turn(angle: Array) -> Array:
     """`ahead` for any number of angles. Multiplying by it turns a point."""
     turned = np.empty(angle.shape, complex)
-    np.cos(angle, out=turned.real)
-    np.sin(angle, out=turned.imag)
+    turned.real, turned.imag = cos_sin(angle)
     return turned
 
 

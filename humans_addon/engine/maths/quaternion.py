@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .arrays import Array, cross, dot, length, unit, vectors
+from .arrays import Array, cos_sin, cross, dot, length, unit, vectors
 
 IDENTITY = np.array([1.0, 0.0, 0.0, 0.0])
 
@@ -42,8 +42,8 @@ def normalised(q: Array) -> Array:
 
 def about(axis: Array, angle: Array | float) -> Array:
     """The rotation by `angle` about the unit vector `axis`."""
-    sine = np.sin(0.5 * angle)
-    return vectors(np.cos(0.5 * angle), axis[..., 0] * sine, axis[..., 1] * sine, axis[..., 2] * sine)
+    cosine, sine = cos_sin(0.5 * angle)
+    return vectors(cosine, axis[..., 0] * sine, axis[..., 1] * sine, axis[..., 2] * sine)
 
 
 def from_vector(v: Array) -> Array:
@@ -59,8 +59,9 @@ def to_vector(q: Array) -> Array:
 
 def from_angles(roll: Array | float, pitch: Array | float, yaw: Array | float) -> Array:
     """Roll about X, then pitch about Y, then yaw about Z."""
-    cr, cp, cy = np.cos(0.5 * roll), np.cos(0.5 * pitch), np.cos(0.5 * yaw)
-    sr, sp, sy = np.sin(0.5 * roll), np.sin(0.5 * pitch), np.sin(0.5 * yaw)
+    cr, sr = cos_sin(0.5 * roll)
+    cp, sp = cos_sin(0.5 * pitch)
+    cy, sy = cos_sin(0.5 * yaw)
     cc, cs, sc, ss = cp * cy, cp * sy, sp * cy, sp * sy
     return vectors(cr * cc + sr * ss, sr * cc - cr * ss, cr * sc + sr * cs, cr * cs - sr * sc)
 

@@ -99,5 +99,10 @@ class Resampler:
     def __call__(self, x: Array) -> Array:
         # Differences from the middle sample, so that a constant signal comes back to the last bit.
         middle = x.take(self._taps[0], axis=-1)
-        others = (x.take(tap, axis=-1) for tap in self._taps[1:])
-        return sum((weight * (other - middle) for weight, other in zip(self._weights, others, strict=True)), middle)
+        found = middle + 0.0
+        for weight, tap in zip(self._weights, self._taps[1:], strict=True):
+            change = x.take(tap, axis=-1, mode="clip").astype(found.dtype, copy=False)
+            change -= middle
+            change *= weight
+            found += change
+        return found

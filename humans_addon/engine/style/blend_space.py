@@ -8,7 +8,7 @@ import json
 from bisect import bisect
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
@@ -48,11 +48,27 @@ class BlendSpace:
         below = np.minimum(sample.astype(np.intp), len(self.speeds) - 2)
         along = (phase - np.floor(phase)) * _PHASES
         before = np.minimum(along.astype(np.intp), _PHASES - 1)
-        rows = (below * (_PHASES + 1) + before)[..., None] + np.array([0, 1, _PHASES + 1, _PHASES + 2])
-        up, on = np.broadcast_arrays(sample - below, along - before)
-        weights = np.stack([(1 - up) * (1 - on), (1 - up) * on, up * (1 - on), up * on], axis=-1)
-        mixed = (weights[..., None, :] @ self.tables[group].take(rows, axis=0))[..., 0, :]
-        return np.ascontiguousarray(np.moveaxis(mixed, -1, 0))
+        rows = below * (_PHASES + 1) + before
+        up = (sample - below)[..., None]
+        on = (along - before)[..., None]
+        value, by_phase, by_speed, by_both = (table.take(rows, axis=0) for table in self._differences[group])
+        value += on * by_phase
+        by_speed += on * by_both
+        value += up * by_speed
+        return np.ascontiguousarray(np.moveaxis(value, -1, 0))
+
+    @cached_property
+    def _differences(self) -> dict[str, tuple[Array, ...]]:
+        """Each table, and its change to the next phase, to the next speed, and to both."""
+
+        def change(table: Array, rows: int) -> Array:
+            return np.roll(table, -rows, axis=0) - table
+
+        by_speed = {group: change(table, _PHASES + 1) for group, table in self.tables.items()}
+        return {
+            group: (table, change(table, 1), by_speed[group], change(by_speed[group], 1))
+            for group, table in self.tables.items()
+        }
 
     def step(self, speed: float) -> list[float]:
         above = min(max(bisect(self.speeds, speed), 1), len(self.speeds) - 1)

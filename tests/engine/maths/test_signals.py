@@ -28,10 +28,10 @@ def test_blur_keeps_lines_and_rows_and_reaches_no_further_than_its_radius(radius
     assert response.sum() == pytest.approx(1) and response == pytest.approx(response[::-1])
 
 
-def test_polish_keeps_a_slow_wave_that_blur_flattens():
+def test_low_pass_keeps_a_slow_wave_that_blur_flattens():
     wave = np.sin(np.arange(200) / 6)
-    polished, blurred = (np.abs(smooth(wave, 8) - wave)[20:-20].max() for smooth in (signals.low_pass, signals.blur))
-    assert polished < blurred / 5
+    kept, blurred = (np.abs(smooth(wave, 8) - wave)[20:-20].max() for smooth in (signals.low_pass, signals.blur))
+    assert kept < blurred / 5
 
 
 def test_erode_and_delay_agree_with_their_definitions():

@@ -225,7 +225,7 @@ class Locomotion:
             step for step in edited(self.plan.steps, self._timeline.edits) if step.number >= number - self._steps_before
         ]
         lift = next(step.lift for step in steps[1:] if step.side == steps[0].side)
-        return contact_of(steps[0], lift, self.build, self.clock, self._steps_before)
+        return contact_of(steps[0], self.clock.time(lift * RATE), self.build, self.clock, self._steps_before)
 
     def halt(self) -> tuple[Array, float]:
         """The place and the heading at which the character would stand if it stopped now."""

@@ -1,7 +1,7 @@
 """Contacts and events, read off the steps, in the body's metres and the clip's seconds."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import pairwise
 
 from ...body.body import SIDES
@@ -49,22 +49,23 @@ class Recorder:
         return self.clock.time(own * RATE)
 
     def _contact(self, step: Step, lift: float) -> Contact:
-        contact = contact_of(step, lift, self.build, self.clock, self.steps_before)
-        return replace(contact, end=min(contact.end, self.end), off_plan=self._off_plan(step.land) * self.build.size)
+        end = min(self._time(lift), self.end)
+        return contact_of(step, end, self.build, self.clock, self.steps_before, self._off_plan(step.land))
 
     def _off_plan(self, time: float) -> float:
         played = self.played
         tick = min(max(round(time * RATE) - played.first, 0), played.count - 1)
-        return math.dist(played.posture.hips[:2, tick], played.posture.travel[:2, tick])
+        return math.dist(played.posture.hips[:2, tick].tolist(), played.posture.travel[:2, tick].tolist())
 
 
-def contact_of(step: Step, lift: float, build: Build, clock: Clock, steps_before: int) -> Contact:
-    """`lift` is when that foot next does."""
+def contact_of(step: Step, end: float, build: Build, clock: Clock, steps_before: int, off_plan: float = 0.0) -> Contact:
+    """`end` is in the clip's seconds, and `off_plan` in the gait's metres."""
     place, height = step.hold.point(build.bearing[step.side])
     return Contact(
         limb=_limb(step),
         start=max(clock.time(step.land * RATE), clock.start),
-        end=clock.time(lift * RATE),
+        end=end,
+        off_plan=off_plan * build.size,
         position=(place.real * build.size, place.imag * build.size, height * build.size),
         step=step.number + steps_before if step.number > 0 else 0,
         yaw=step.hold.yaw,
