@@ -12,6 +12,8 @@ DEEPEST_LANDING = 1.0  # and below it
 DRAWN_UP = 0.45  # the share of a climb that bent knees make up for at the landing
 UNBENDING = 0.6  # the share of any spare rise that goes into landing with straighter knees
 LEAST_FALL = 0.06  # metres from the top of the flight to the landing
+EDGE_KNEE = math.radians(24)  # the least bend at the take-off and at the landing
+SHORTENING = 1.15  # metres that the legs shorten to lower the centre of mass by one, as they weigh too
 ROUNDS = 8  # of a fixed-point iteration
 
 
@@ -46,6 +48,11 @@ class Flight:
         climb = max(self.climb, 0.0)
         spare = max(self.rise - Flight.least(self.body, climb, 0.0).rise, 0.0)
         return max(DRAWN_UP * climb - UNBENDING * spare, 0.0)
+
+    @property
+    def landing_knee(self) -> float:
+        """The least bend with which it is that much lower."""
+        return 2 * math.acos(math.cos(EDGE_KNEE / 2) - SHORTENING * self.drawn_up / self.body.leg)
 
     @property
     def gain(self) -> float:

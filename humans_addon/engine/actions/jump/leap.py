@@ -12,7 +12,7 @@ from ...maths.signals import ramp
 from ...motion import Contact
 from ..action import State
 from ..locomotion.action import Locomotion
-from .ballistics import Flight
+from .ballistics import EDGE_KNEE, Flight
 from .perform import Design
 from .pose import Manner
 from .schedule import RATE, Schedule
@@ -26,8 +26,7 @@ PUSH_SHARE = 0.78, 0.92  # of the gait's own stance, up to the take-off
 LEAN = 0.22, 0.33  # from the ball of the foot to the body, as it leaves
 CARRY = 1.1, 0.95  # the usual speed in flight, over that of the gait
 BOOST = 0.85, 0.3  # m/s that the push can add
-EDGE_KNEE = math.radians(24)
-IDLE_KNEE = math.radians(45), math.radians(80)  # more, at a take-off with no push, which shortens the fall
+IDLE_KNEE = math.radians(45), math.radians(80)  # more bend, at a take-off with no push, which shortens the fall
 BEFORE_THE_STEP = 0.08  # seconds by which a walker's leap ends before the other foot lands
 VIGOUR = 0.55, 0.45  # of a leap at no speed, and what `FULL_SPEED` adds
 FULL_SPEED = 3.0
@@ -183,7 +182,7 @@ def design(take_off: TakeOff, landing: Array, flight: Flight, tuck: float) -> De
         push=take_off.contact,
         catch=catch,
         take_off_knee=EDGE_KNEE + IDLE_KNEE[state.running] * idle,
-        landing_knee=2 * math.acos(math.cos(EDGE_KNEE / 2) - 1.15 * flight.drawn_up / body.leg),
+        landing_knee=flight.landing_knee,
         push_depth=push_depth,
         give_depth=give_depth,
     )

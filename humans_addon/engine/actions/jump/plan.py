@@ -19,7 +19,7 @@ from ..recorded import Recorded
 from . import leap, standing
 from .ballistics import DEEPEST_LANDING, HIGHEST_LANDING, HIGHEST_RISE, Flight
 from .perform import Design, perform
-from .site import HIGHEST, Brink, Site
+from .runway import HIGHEST, Brink, Runway
 
 # Metres and seconds, on the standard leg.
 USUAL_HEIGHT = 0.25  # of a jump that gives none
@@ -42,34 +42,34 @@ Designer = Callable[[float, float], tuple[Design, Flight]]  # from the least ris
 
 def plan_jump(walk: Locomotion, command: Command) -> tuple[list[Action], Locomotion]:
     body = walk.context.body
-    site = Site(walk.context.ground)
-    goal = None if command.to is None else site.footing(walk.where(command.to))
+    runway = Runway(walk.context.ground)
+    goal = None if command.to is None else runway.footing(walk.where(command.to))
     height = None if goal is not None else command.height or USUAL_HEIGHT * body.size
     if height is not None and height > HIGHEST_RISE * body.size:
-        most = _understated(site, HIGHEST_RISE * body.size)
+        most = _understated(runway, HIGHEST_RISE * body.size)
         raise JobError(f'This body cannot jump {height:g} m high; give a "height" of at most {most}')
 
     walk.restyle(command)
     intent = walk.intent
     in_stride = intent.velocity.real >= leap.SLOWEST and abs(cmath.phase(intent.velocity)) < STRAIGHT_AHEAD
-    if in_stride and goal is not None and _needs_both_feet(site, walk, goal):
-        _walk_up(site, walk, goal)
+    if in_stride and goal is not None and _needs_both_feet(runway, walk, goal):
+        _walk_up(runway, walk, goal)
         in_stride = False
-    designer = _in_stride(site, walk, goal) if in_stride else _from_a_stand(site, walk, goal)
-    design, motion = _performed(site, designer, height)
+    designer = _in_stride(runway, walk, goal) if in_stride else _from_a_stand(runway, walk, goal)
+    design, motion = _performed(runway, designer, height)
     design.after.carry_on(intent)
     return [design.before, motion], design.after
 
 
-def _performed(site: Site, designer: Designer, height: float | None) -> tuple[Design, Recorded]:
-    size = site.body.size
+def _performed(runway: Runway, designer: Designer, height: float | None) -> tuple[Design, Recorded]:
+    size = runway.body.size
     rise = height or 0.0
     tuck = 0.0
     for count in range(1, TRIES + 1):
         design, flight = designer(rise, tuck)
         design.before.context.meter.tick()
         motion, schedule = perform(design), design.schedule
-        short, where = site.shortfall(schedule, motion)
+        short, where = runway.shortfall(schedule, motion)
         flown = motion.pelvis[schedule.take_off : schedule.landing, 2]
         miss = 0.0 if height is None else height - (flown.max() - flown[0])
         if abs(miss) > HEIGHT_TOLERANCE * size and count < TRIES and flight.rise <= rise:
@@ -78,47 +78,47 @@ def _performed(site: Site, designer: Designer, height: float | None) -> tuple[De
             break
         elif height is not None or count == TRIES:
             remedy = 'give it more "height", or aim it with "to"' if height else "lower that, or jump from further off"
-            raise site.error("The jump does not clear what lies at", where, f"; {remedy}")
+            raise runway.error("The jump does not clear what lies at", where, f"; {remedy}")
         else:
             more = min(short + RAISE[0] * size, RAISE[1] * size)
             rise = min(flight.rise + more, HIGHEST_RISE * size)
             tuck += 2 * (flight.rise + more - rise)  # what the legs cannot push, they draw up
-    if (point := site.collision(motion)) is not None:
-        raise site.error("The jump runs into something at", point, "; clear the way, or jump elsewhere")
+    if (point := runway.collision(motion)) is not None:
+        raise runway.error("The jump runs into something at", point, "; clear the way, or jump elsewhere")
     return design, Recorded("jump", motion)
 
 
-def _needs_both_feet(site: Site, walk: Locomotion, goal: Array) -> bool:
+def _needs_both_feet(runway: Runway, walk: Locomotion, goal: Array) -> bool:
     """Whether a walker's goal is too far above or below its brink for one leg."""
     if walk.intent.running:
         return False
     start = walk.fork().head_for(goal)[0]
-    if (brink := site.brink(start, goal)) is None:
+    if (brink := runway.brink(start, goal)) is None:
         return False
-    return not -leap.DEEPEST_DROP[0] <= (goal[2] - brink.floor) / site.body.size <= leap.HIGHEST_STEP
+    return not -leap.DEEPEST_DROP[0] <= (goal[2] - brink.floor) / runway.body.size <= leap.HIGHEST_STEP
 
 
-def _walk_up(site: Site, walk: Locomotion, goal: Array) -> None:
+def _walk_up(runway: Runway, walk: Locomotion, goal: Array) -> None:
     """To a stand at the brink before the goal."""
-    speed = walk.intent.velocity.real * site.body.tempo
+    speed = walk.intent.velocity.real * runway.body.tempo
     start, way = walk.head_for(goal)
-    brink = site.brink(start, goal)
-    distance = 0.0 if brink is None else max(_nearest_ankle(site, brink, 0.0), 0.0)
+    brink = runway.brink(start, goal)
+    distance = 0.0 if brink is None else max(_nearest_ankle(runway, brink, 0.0), 0.0)
     walk.obey(Command("follow", speed=speed), np.array([start, start + raised(distance * way, 0)]))
     walk.wait_until_done()
 
 
-def _nearest_ankle(site: Site, brink: Brink, speed: float) -> float:
+def _nearest_ankle(runway: Runway, brink: Brink, speed: float) -> float:
     """How far along the way an ankle may be, to take off at that speed."""
-    body = site.body
+    body = runway.body
     room = TOE_ROOM * body.size
     if brink.rise:
         room = STAND_OFF[0] * body.size + (STAND_OFF[1] + STAND_OFF[2] * speed / body.tempo) * brink.rise
     return brink.distance - max(sole.tip for sole in body.soles) - room
 
 
-def _from_a_stand(site: Site, walk: Locomotion, goal: Array | None) -> Designer:
-    body = site.body
+def _from_a_stand(runway: Runway, walk: Locomotion, goal: Array | None) -> Designer:
+    body = runway.body
     walk.obey(Command("stop"))
     place, heading = walk.halt()
     landing = place if goal is None else goal
@@ -126,23 +126,23 @@ def _from_a_stand(site: Site, walk: Locomotion, goal: Array | None) -> Designer:
     if distance > ON_THE_SPOT * body.size and abs(turn := cmath.phase(way / ahead(heading))) > AIMED:
         walk.wait_until_done()
         walk.obey(Command("turn", by=math.degrees(turn)))
-    climb = _climb(site, place, landing)
+    climb = _climb(runway, place, landing)
     if distance > (most := standing.longest(Flight.highest(body, climb))):
-        raise _too_far(site, landing, distance, most, "from a stand", "start nearer, or run up to it")
+        raise _too_far(runway, landing, distance, most, "from a stand", "start nearer, or run up to it")
     least = standing.usual_rise(body.size, distance, climb) if goal is not None else 0.0
     least = max(least, Flight.lasting(body, climb, distance / most * Flight.highest(body, climb).seconds + 1e-3).rise)
 
     def designer(rise: float, tuck: float) -> tuple[Design, Flight]:
         flight = Flight.least(body, climb, max(rise, least)) if goal is not None else Flight(body, 0.0, rise)
-        return standing.design(walk, landing, flight, _tuck(site, place, landing, tuck, LANDING_TUCK)), flight
+        return standing.design(walk, landing, flight, _tuck(runway, place, landing, tuck, LANDING_TUCK)), flight
 
     return designer
 
 
-def _in_stride(site: Site, walk: Locomotion, goal: Array | None) -> Designer:
+def _in_stride(runway: Runway, walk: Locomotion, goal: Array | None) -> Designer:
     if goal is not None:
-        return _aimed(site, walk, goal)
-    body = site.body
+        return _aimed(runway, walk, goal)
+    body = runway.body
     take_off = leap.TakeOff.of(walk, walk.arrive())
     place, way = take_off.state.place, ahead(take_off.state.heading)
     reach = take_off.reach()
@@ -151,25 +151,25 @@ def _in_stride(site: Site, walk: Locomotion, goal: Array | None) -> Designer:
         flight = Flight(body, 0.0, rise)
         for _ in range(3):  # where it lands and how long it flies depend on each other
             flown = take_off.pace.flown(flight, take_off.pace.usual_speed)
-            foot = site.footing(place + raised((flown + reach) * way, 0), HIGHEST * body.size)
-            flight = Flight.least(body, _climb(site, place, foot), rise)
+            foot = runway.footing(place + raised((flown + reach) * way, 0), HIGHEST * body.size)
+            flight = Flight.least(body, _climb(runway, place, foot), rise)
         if flight.rise > rise + 0.05 * body.size:
-            raise site.error("The jump does not get onto what lies at", foot, '; give it more "height"')
-        return leap.design(take_off, foot - raised(reach * way, 0), flight, _tuck(site, place, foot, tuck)), flight
+            raise runway.error("The jump does not get onto what lies at", foot, '; give it more "height"')
+        return leap.design(take_off, foot - raised(reach * way, 0), flight, _tuck(runway, place, foot, tuck)), flight
 
     return designer
 
 
-def _aimed(site: Site, walk: Locomotion, goal: Array) -> Designer:
+def _aimed(runway: Runway, walk: Locomotion, goal: Array) -> Designer:
     """The body runs toward the goal, and leaves from a comfortable distance, or from the brink if that comes first."""
-    body = site.body
+    body = runway.body
     start, way = walk.head_for(goal)
     distance = (flat(goal - start) / way).real
     pace = leap.Pace(walk.intent.velocity.real * body.tempo, walk.intent.running, body.size)
     latest = distance
-    if brink := site.brink(start, goal):
-        latest = _nearest_ankle(site, brink, pace.speed) + walk.build.bearing[0].real * body.size
-    floor = site.floor_along(start, start + raised(max(min(latest, distance - body.leg), 0) * way, 0))
+    if brink := runway.brink(start, goal):
+        latest = _nearest_ankle(runway, brink, pace.speed) + walk.build.bearing[0].real * body.size
+    floor = runway.floor_along(start, start + raised(max(min(latest, distance - body.leg), 0) * way, 0))
 
     def designer(rise: float, tuck: float) -> tuple[Design, Flight]:
         climb = goal[2] - floor
@@ -181,43 +181,43 @@ def _aimed(site: Site, walk: Locomotion, goal: Array) -> Designer:
         place, ball = take_off.state.place, np.array(take_off.contact.position)
         landing = goal - raised(take_off.reach() * way, 0)
         flown, length = (flat(landing - place) / way).real, (flat(goal - ball) / way).real
-        climb = _climb(site, ball, goal)
+        climb = _climb(runway, ball, goal)
         if pace.running and -climb > (deepest := leap.DEEPEST_DROP[1] * body.size):
-            limit = f"in a run this body jumps down at most {_understated(site, deepest)}"
-            raise site.error("The jump to", goal, f" is {site.ground.size(-climb)} down; {limit}: walk up to it")
+            limit = f"in a run this body jumps down at most {_understated(runway, deepest)}"
+            raise runway.error("The jump to", goal, f" is {runway.ground.size(-climb)} down; {limit}: walk up to it")
         if (flat(ball - start) / way).real > latest + TOE_ROOM * body.size or flown < 0.6 * pace.speed * usual.seconds:
-            room = site.ground.size(span + 1.2 * body.tempo * pace.speed)
-            raise site.error("There is no room to run up to the jump to", goal, f"; start it {room} from there")
+            room = runway.ground.size(span + 1.2 * body.tempo * pace.speed)
+            raise runway.error("There is no room to run up to the jump to", goal, f"; start it {room} from there")
         top_speed = take_off.pace.top_speed
         if (excess := flown - pace.flown(Flight.highest(body, climb), top_speed)) > 0:
             how = f"at {take_off.pace.speed:.1f} m/s"
-            raise _too_far(site, goal, length, length - excess, how, "aim it nearer, or come faster")
+            raise _too_far(runway, goal, length, length - excess, how, "aim it nearer, or come faster")
         needed = Flight.lasting(body, climb, flown / top_speed - pace.early(usual))
         flight = Flight.least(body, climb, max(usual.rise, needed.rise))
-        return leap.design(take_off, landing, flight, _tuck(site, ball, goal, tuck)), flight
+        return leap.design(take_off, landing, flight, _tuck(runway, ball, goal, tuck)), flight
 
     return designer
 
 
-def _climb(site: Site, start: Array, landing: Array) -> float:
-    climb, size = float(landing[2] - start[2]), site.body.size
+def _climb(runway: Runway, start: Array, landing: Array) -> float:
+    climb, size = float(landing[2] - start[2]), runway.body.size
     way, most = ("up", HIGHEST_LANDING * size) if climb > 0 else ("down", DEEPEST_LANDING * size)
     if abs(climb) > most:
-        limit = f"this body jumps {way} at most {_understated(site, most)}"
-        raise site.error("The jump to", landing, f" is {site.ground.size(abs(climb))} {way}; {limit}")
+        limit = f"this body jumps {way} at most {_understated(runway, most)}"
+        raise runway.error("The jump to", landing, f" is {runway.ground.size(abs(climb))} {way}; {limit}")
     return climb
 
 
-def _tuck(site: Site, start: Array, landing: Array, more: float, bent: float = 0.0) -> float:
+def _tuck(runway: Runway, start: Array, landing: Array, more: float, bent: float = 0.0) -> float:
     """By how far anything on the way stands above the take-off, less the share of a climb that is `bent` anyway."""
-    height = site.top(start, landing) - start[2] + more - bent * max(landing[2] - start[2], 0)
-    return min(max(height / (FULL_TUCK * site.body.size), 0.0), 1.0)
+    height = runway.top(start, landing) - start[2] + more - bent * max(landing[2] - start[2], 0)
+    return min(max(height / (FULL_TUCK * runway.body.size), 0.0), 1.0)
 
 
-def _too_far(site: Site, goal: Array, distance: float, most: float, how: str, remedy: str) -> GroundError:
-    limit = f"{how} this body jumps at most {_understated(site, most - SAFETY * site.body.size)}"
-    return site.error("The jump to", goal, f" is {site.ground.size(distance)} long; {limit}: {remedy}")
+def _too_far(runway: Runway, goal: Array, distance: float, most: float, how: str, remedy: str) -> GroundError:
+    limit = f"{how} this body jumps at most {_understated(runway, most - SAFETY * runway.body.size)}"
+    return runway.error("The jump to", goal, f" is {runway.ground.size(distance)} long; {limit}: {remedy}")
 
 
-def _understated(site: Site, metres: float) -> str:
-    return site.ground.size(math.floor(100 * metres) / 100)
+def _understated(runway: Runway, metres: float) -> str:
+    return runway.ground.size(math.floor(100 * metres) / 100)

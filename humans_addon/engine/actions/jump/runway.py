@@ -41,7 +41,7 @@ class Brink(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Site:
+class Runway:
     """Places are in the body's frame and metres."""
 
     ground: Ground
