@@ -21,7 +21,7 @@ LOWEST = 0.1  # metres: the pendulum counts as no shorter
 MATCHED = 0.5  # of the acceleration at either end
 EVEN = 0.25  # of the acceleration itself, where a short push must spread its force
 BALANCED = 2.0  # of the pendulum's equation, on each tick
-STEADY = 1.5  # of a leap's braking, on each tick: its swinging limbs take up part of the pendulum's moment
+STEADY = 1.7  # of a leap's braking, on each tick: its swinging limbs take up part of the pendulum's moment
 CAPPED = 3.0  # of the bounds on the upward acceleration
 
 

@@ -37,12 +37,13 @@ STOOP = math.radians(5)  # in the give, for each m/s of the fall
 EARLY = 0.04, 0.03  # metres further ahead that a runner's foot lands; and more for each m/s beyond a soft landing
 SOFT_LANDING = 2.0  # m/s
 HARD_LANDING = 2.9  # m/s
-BRAKING = 22.0  # m/s² at which a runner stops such a fall
+BRAKING = 31.0  # m/s² at which a runner stops such a fall
+ONSET = 0.027  # seconds that this force comes late
 GATHERING_FALL = 1.3  # m/s beyond a soft landing, at which the trailing leg is brought right under the body
 GATHERING_BEND = 0.2  # and the metres of bend at the landing that do the same
 STAYING_LOW = 0.8  # the share of the bend that it needed to get up there, which the gait then takes over
 CLIMBING = 4.0  # m/s of fall that slow a runner as much as a metre of that bend
-SINKING = 0.2  # metres for each m/s more
+SINKING = 0.25  # metres for each m/s more
 LOWEST = 0.3  # and the most, which leaves the other knee clear of the ground
 DEEPEST_GIVE = 0.4  # on one leg
 SLOWING = 0.1  # the share of a runner's speed that each m/s more costs
@@ -163,8 +164,9 @@ def design(take_off: TakeOff, landing: Array, flight: Flight, tuck: float) -> De
         crouch = max(leaving - round(DEPTH_TIME * push_depth / flight.launch_speed / tick), leaving // 3)
         give = min(landed + round(DEPTH_TIME * give_depth / flight.impact_speed / tick), give)
     elif flight.impact_speed > HARD_LANDING * body.tempo:  # left to itself, the path would sink to a squat
-        give_depth = flight.impact_speed**2 / (2 * BRAKING)
-        give = min(landed + round(flight.impact_speed / BRAKING / tick), give)
+        stopping = flight.impact_speed / BRAKING + ONSET * body.tempo
+        give_depth = flight.impact_speed * (stopping + ONSET * body.tempo) / 2
+        give = min(landed + round(stopping / tick), give)
     schedule = Schedule(take_off.start, tick, crouch, leaving, landed, give, end, (1 - foot,), (foot,))
     after = walk.resumed(replace(state, busy_until=float(schedule.times[-1])))
     shape = walk.plan.gait.curves.jump("leap")

@@ -32,6 +32,9 @@ STAND_OFF = 0.3, 0.45, 0.2  # from a rise: metres; more for each metre of its he
 FULL_TUCK = 0.55  # the height of what takes one
 LANDING_TUCK = 0.6  # the share of a climb that both legs are drawn up by, to land on it
 SPARED = 0.33  # metres of rise that each metre of a drop spares
+FOOT_AHEAD = 0.3  # of the body, as a leap lands
+LEAST_CARRY = 0.6  # the share of its speed that a leap must keep
+RUN_UP = 1.2  # seconds that are advised for one
 TRIES = 7
 RAISE = 0.02, 0.12  # of a jump that brushes something: more than it was short by, and the most in one try
 HEIGHT_TOLERANCE = 0.003
@@ -153,7 +156,7 @@ def _in_stride(runway: Runway, walk: Locomotion, goal: Array | None) -> Designer
             flown = take_off.pace.flown(flight, take_off.pace.usual_speed)
             foot = runway.footing(place + raised((flown + reach) * way, 0), HIGHEST * body.size)
             flight = Flight.least(body, _climb(runway, place, foot), rise)
-        if flight.rise > rise + 0.05 * body.size:
+        if flight.rise > rise + SAFETY * body.size:
             raise runway.error("The jump does not get onto what lies at", foot, '; give it more "height"')
         return leap.design(take_off, foot - raised(reach * way, 0), flight, _tuck(runway, place, foot, tuck)), flight
 
@@ -174,7 +177,7 @@ def _aimed(runway: Runway, walk: Locomotion, goal: Array) -> Designer:
     def designer(rise: float, tuck: float) -> tuple[Design, Flight]:
         climb = goal[2] - floor
         usual = Flight.least(body, climb, max(rise, pace.usual_rise + SPARED * min(climb, 0), LEAST_RISE * body.size))
-        span = pace.lean + pace.flown(usual, pace.usual_speed) + 0.3 * body.size
+        span = pace.lean + pace.flown(usual, pace.usual_speed) + FOOT_AHEAD * body.size
         approach = walk.fork()
         spot = flat(start) + min(distance - span, latest) * way
         take_off = leap.TakeOff.of(approach, approach.arrive(spot, flat(start) + latest * way))
@@ -185,15 +188,21 @@ def _aimed(runway: Runway, walk: Locomotion, goal: Array) -> Designer:
         if pace.running and -climb > (deepest := leap.DEEPEST_DROP[1] * body.size):
             limit = f"in a run this body jumps down at most {_understated(runway, deepest)}"
             raise runway.error("The jump to", goal, f" is {runway.ground.size(-climb)} down; {limit}: walk up to it")
-        if (flat(ball - start) / way).real > latest + TOE_ROOM * body.size or flown < 0.6 * pace.speed * usual.seconds:
-            room = runway.ground.size(span + 1.2 * body.tempo * pace.speed)
+        if (
+            flat(ball - start) / way
+        ).real > latest + TOE_ROOM * body.size or flown < LEAST_CARRY * pace.speed * usual.seconds:
+            room = runway.ground.size(span + RUN_UP * body.tempo * pace.speed)
             raise runway.error("There is no room to run up to the jump to", goal, f"; start it {room} from there")
         top_speed = take_off.pace.top_speed
         if (excess := flown - pace.flown(Flight.highest(body, climb), top_speed)) > 0:
             how = f"at {take_off.pace.speed:.1f} m/s"
             raise _too_far(runway, goal, length, length - excess, how, "aim it nearer, or come faster")
-        needed = Flight.lasting(body, climb, flown / top_speed - pace.early(usual))
-        flight = Flight.least(body, climb, max(usual.rise, needed.rise))
+        # It flies higher than usual only if it must, and lower if it would else have to brake.
+        needed, unbraked = (
+            Flight.lasting(body, climb, flown / speed - pace.early(usual)).rise
+            for speed in (top_speed, pace.usual_speed)
+        )
+        flight = Flight.least(body, climb, max(min(usual.rise, unbraked), needed, rise, LEAST_RISE * body.size))
         return leap.design(take_off, landing, flight, _tuck(runway, ball, goal, tuck)), flight
 
     return designer
