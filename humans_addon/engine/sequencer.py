@@ -95,7 +95,8 @@ class Sequencer:
 
     def _freedom(self, times: Array) -> Array:
         """1 well within locomotion, and 0 in the other actions, which need the trunk themselves."""
-        free, start = np.zeros(len(times)), self._start or -math.inf
+        free = np.zeros(len(times))
+        start = self._start or -math.inf
         for action in (*self._actions, self._walk):
             if isinstance(action, Locomotion):
                 free += ease((times - start) / _HANDOVER) * ease((action.end - times) / _HANDOVER)

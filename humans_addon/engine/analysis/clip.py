@@ -70,7 +70,8 @@ class Clip:
 
     def bend(self, upper: str, middle: str, lower: str, side: str) -> Array:
         """Degrees between a limb's two bones; 0 is straight."""
-        first, second = self.at(middle, side) - self.at(upper, side), self.at(lower, side) - self.at(middle, side)
+        first = self.at(middle, side) - self.at(upper, side)
+        second = self.at(lower, side) - self.at(middle, side)
         cosine = (first * second).sum(-1) / np.maximum(length(first) * length(second), 1e-12)
         return np.degrees(np.arccos(np.clip(cosine, -1, 1)))
 
@@ -102,7 +103,8 @@ class Clip:
     @cached_property
     def heading(self) -> Array:
         """[frames] radians: the travel of a body that goes ahead, and the facing of any other."""
-        speed, askew = length(self.velocity) * self.scale, np.degrees(np.abs(self.course))
+        speed = length(self.velocity) * self.scale
+        askew = np.degrees(np.abs(self.course))
         ahead = np.interp(speed, (0.1, 0.3), (0, 1)) * np.interp(askew, (25, 45), (1, 0))
         return self.facing + ahead * self.course
 

@@ -59,7 +59,8 @@ def _grasps(clip: Clip) -> Iterator[Reading]:
         during = np.flatnonzero((clip.times >= contact.start) & (clip.times <= contact.end))
         if limb != "foot" and len(during):
             joint = clip.body.index("hand" if limb == "hand" else "shin", side)
-            places, turns = clip.positions[during, joint], clip.rotations[during, joint]
+            places = clip.positions[during, joint]
+            turns = clip.rotations[during, joint]
             held = quaternion.rotate(quaternion.inverse(turns[0]), np.array(contact.position) - places[0])
             strays = length(places + quaternion.rotate(turns, held) - contact.position)
             yield peak("grasp_mm", contact.limb, strays * clip.scale * 1000, int(during[0]))
@@ -98,8 +99,12 @@ def _leg_gap(clip: Clip) -> Reading:
 
 def _distance(a0: Array, a1: Array, b0: Array, b1: Array) -> Array:
     """Between the line segments a0-a1 and b0-b1."""
-    a, b, apart = a1 - a0, b1 - b0, a0 - b0
-    aa, bb, ab = dot(a, a) + 1e-18, dot(b, b) + 1e-18, dot(a, b)
+    a = a1 - a0
+    b = b1 - b0
+    apart = a0 - b0
+    aa = dot(a, a) + 1e-18
+    bb = dot(b, b) + 1e-18
+    ab = dot(a, b)
     along_a, along_b = dot(a, apart), dot(b, apart)
     s = np.clip((ab * along_b - bb * along_a) / np.maximum(aa * bb - ab * ab, 1e-18), 0, 1)
     t = np.clip((ab * s + along_b) / bb, 0, 1)

@@ -16,10 +16,12 @@ from .sole import SoleTrack
 from .surfaces import sole_gaps
 
 # Metres and seconds, on the standard leg.
-PLANTED_SPEED, SHORTEST_STANCE = 0.3, 0.1
+PLANTED_SPEED = 0.3
+SHORTEST_STANCE = 0.1
 PLANTED_SHARE = 0.2  # of the body's speed, where that is more: a runner's planted foot is less still
 AT_REST = 0.002  # m/s
-SKATING_HEIGHT, SHORTEST_SKATE = 0.005, 0.15
+SKATING_HEIGHT = 0.005
+SHORTEST_SKATE = 0.15
 RAISED = 0.08  # a still foot this far above another is on a step, or held in the air
 OTHER_FLOOR = {True: 0.1, False: 0.005}  # feet that stand this far off the rest pose's floor have one of their own
 
@@ -53,7 +55,8 @@ class Footing:
     @cached_property
     def bearing(self) -> Array:
         """[2, frames] where each foot bears weight. One that skids or is badly tracked does so before it is planted."""
-        clip, down = self.clip, np.array([foot.down for foot in self.feet])
+        clip = self.clip
+        down = np.array([foot.down for foot in self.feet])
         if clip.contacts or len(clip) < 2:
             return down
         for own, side in zip(down, SIDES, strict=True):
@@ -147,7 +150,8 @@ def _planted(sole: SoleTrack, slow: Array, other: SoleTrack, other_slow: Array) 
 
 def _touching(sole: SoleTrack, first: int, last: int) -> tuple[int, int]:
     """A foot is already slow as it comes down, and still slow as it lifts. That is no slide."""
-    speed, height = length(sole.moves[first:last]) * sole.clip.fps, sole.height[first : last + 1]
+    speed = length(sole.moves[first:last]) * sole.clip.fps
+    height = sole.height[first : last + 1]
 
     def in_the_air(speed: Array, height: Array) -> int:
         settling = (speed[:-1] > np.maximum(speed[1:], AT_REST)) & (height[:-2] > height[1:-1])

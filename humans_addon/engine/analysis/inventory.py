@@ -18,7 +18,10 @@ from .segments import Segment, mapped_segments, whole_chains
 from .unmapped import FOLLOWS, REASONS, SHOULD_MOVE, Unmapped
 
 VERSION = 1
-LIKE_PEOPLE, STILL, NOT_JUDGED, NOTHING = "like people", "still", "not judged", "nothing"
+LIKE_PEOPLE = "like people"
+STILL = "still"
+NOT_JUDGED = "not judged"
+NOTHING = "nothing"
 GAIT_FIGURES = ("speed", "cadence", "stride_m", "stride_legs", "stance_fraction", "symmetry")
 
 # The part of our own gait that moves each kind of segment; what is left are twist bones.
@@ -36,8 +39,10 @@ GAIT_PARTS = {
 
 
 def inventory_of(recording: Recording, own_gait: bool = False, world: World | None = None) -> dict[str, Any]:
-    scan, unmapped = Scan(recording.clip.within(world)), Unmapped(recording)
-    figures, unlike = scan.figures(), unlike_a_walk(scan)
+    scan = Scan(recording.clip.within(world))
+    unmapped = Unmapped(recording)
+    figures = scan.figures()
+    unlike = unlike_a_walk(scan)
 
     def rows(segments: list[Segment]) -> list[dict[str, Any]]:
         ordered = sorted(segments, key=lambda segment: segment.place)
@@ -71,7 +76,8 @@ def _row(recording: Recording, segment: Segment, heading: Array, own_gait: bool,
     theirs = people_ranges(segment.reference) if segment.reference else None
     doubt = segment.doubt if is_walk else "Not a walk"
     grades = {axis: grade(ranges[axis], *theirs[axis]) for axis in AXES} if theirs and not doubt else None
-    name, moves = recording.skeleton.names[segment.bone], _moves(recording, segment)
+    name = recording.skeleton.names[segment.bone]
+    moves = _moves(recording, segment)
     controls = _controls(recording, segment) if moves else []
     return {
         "bone": name,
@@ -102,7 +108,8 @@ def _controls(recording: Recording, segment: Segment) -> list[str]:
 
 
 def _moved_by(recording: Recording, segment: Segment, controls: list[str], own_gait: bool) -> str:
-    name, through = recording.skeleton.names[segment.bone], ", ".join(controls)
+    name = recording.skeleton.names[segment.bone]
+    through = ", ".join(controls)
     if own_gait:
         return GAIT_PARTS.get(segment.kind, "limb twist") + (f" through {through}" if controls else "")
     if name in recording.animated:

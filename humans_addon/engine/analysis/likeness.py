@@ -12,7 +12,8 @@ from .quality import Scan
 from .strides import joint_curves
 
 # Metres a second on the standard leg: the walks that are judged, and those that were captured.
-JUDGED_SPEEDS, CAPTURED_SPEEDS = (0.6, 2.1), (0.85, 1.7)
+JUDGED_SPEEDS = (0.6, 2.1)
+CAPTURED_SPEEDS = (0.85, 1.7)
 LEVEL = 0.05  # rise over run; the floor of a capture may tilt by half as much
 
 

@@ -9,7 +9,8 @@ from .ranges import AXES
 
 VERSION = 1
 FILE = Path(__file__).with_name("people.json")
-TOLERANCE_DEGREES, TOLERANCE_SHARE = 2.0, 0.2
+TOLERANCE_DEGREES = 2.0
+TOLERANCE_SHARE = 0.2
 
 
 @cache

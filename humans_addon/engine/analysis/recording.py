@@ -14,7 +14,8 @@ from ..motion import Contact
 from .clip import Clip
 
 # Less than these is the noise of Blender's 32-bit matrices.
-STILL_DEGREES, STILL_LEGS = 0.05, 2e-4
+STILL_DEGREES = 0.05
+STILL_LEGS = 2e-4
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +41,8 @@ class Recording:
     def clip(self) -> Clip:
         body, bones = self.body, self.joint_bones
         rotations = quaternion.multiply(self.rotation(bones), quaternion.inverse(body.straighten))
-        positions, skinned = body.placement.from_world(self.heads[:, bones]), len(self.skeleton.skin) > 0
+        positions = body.placement.from_world(self.heads[:, bones])
+        skinned = len(self.skeleton.skin) > 0
         return Clip(body, self.fps, self.frames, positions, rotations, self.contacts, skinned)
 
     def rotation(self, bones: int | list[int]) -> Array:
@@ -50,17 +52,21 @@ class Recording:
 
     def moves(self, bone: int, against: int, shifts: bool = True) -> bool:
         """Whether a bone turns, or `shifts`, as seen from another; -1 is the world."""
-        turn, place = self.turns[:, bone], self.heads[:, bone]
+        turn = self.turns[:, bone]
+        place = self.heads[:, bone]
         if against >= 0:
             unturn = quaternion.inverse(self.turns[:, against])
-            turn, place = quaternion.multiply(unturn, turn), quaternion.rotate(unturn, place - self.heads[:, against])
+            turn = quaternion.multiply(unturn, turn)
+            place = quaternion.rotate(unturn, place - self.heads[:, against])
         degrees = np.degrees(quaternion.apart(turn[0], turn).max())
         legs = length(place - place[0]).max() / (self.body.leg * self.body.placement.scale)
         return bool(degrees > STILL_DEGREES or (shifts and legs > STILL_LEGS))
 
     def controls(self, bone: int) -> list[str]:
         """The animated bones and the objects that a bone's constraints lead to, nearest first."""
-        names, index, found = self.skeleton.names, self.skeleton.hierarchy.index, []
+        names = self.skeleton.names
+        index = self.skeleton.hierarchy.index
+        found = []
         reached = list(dict.fromkeys(self.targets.get(names[bone], ())))
         for name in reached:  # grows as it goes
             if name not in index or (name in self.animated and name not in self.targets):

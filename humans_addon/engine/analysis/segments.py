@@ -48,9 +48,11 @@ class Segment:
 
 
 def mapped_segments(recording: Recording) -> Iterator[Segment]:
-    body, bones = recording.body, recording.joint_bones
+    body = recording.body
+    bones = recording.joint_bones
     for index, joint in enumerate(body.joints):
-        chain, against = body.chain(joint.segment, joint.side), bones[joint.parent] if index else -1
+        chain = body.chain(joint.segment, joint.side)
+        against = bones[joint.parent] if index else -1
         name, reference, doubt = _identity(joint, chain.index(index), len(chain))
         if joint.segment == "head" and not body.chain("neck"):
             reference = "neck and head"
@@ -63,7 +65,8 @@ def mapped_segments(recording: Recording) -> Iterator[Segment]:
 
 def whole_chains(recording: Recording) -> Iterator[Segment]:
     """The spine and the neck from end to end, where their several bones do not pair off with the capture's."""
-    body, bones = recording.body, recording.joint_bones
+    body = recording.body
+    bones = recording.joint_bones
     for kind, captured in CAPTURED.items():
         if len(chain := body.chain(kind)) not in (0, 1, len(captured)):
             base = bones[body.joints[chain[0]].parent]

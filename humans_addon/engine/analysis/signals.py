@@ -26,10 +26,13 @@ def gaussian(values: Array, sigma: float) -> Array:
 
 def nearby_peak(values: Array, reach: int) -> Array:
     """The largest value within `reach` samples of each one."""
-    peak, covered, width = padded(values, reach), 1, 2 * reach + 1
+    peak = padded(values, reach)
+    covered = 1
+    width = 2 * reach + 1
     while covered < width:  # each pass doubles the window
         shift = min(covered, width - covered)
-        peak, covered = np.maximum(peak[:-shift], peak[shift:]), covered + shift
+        peak = np.maximum(peak[:-shift], peak[shift:])
+        covered = covered + shift
     return peak
 
 

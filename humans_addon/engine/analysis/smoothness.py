@@ -21,9 +21,12 @@ TRUNK = ("pelvis", "spine", "neck", "head")
 
 # A jump is a step that departs from the steps on both sides of it: by a least size, by more speed than people gain
 # and lose again within a frame, and by several times what is usual around it.
-JUMP_DEGREES, JUMP_METRES = 4.0, 0.01
+JUMP_DEGREES = 4.0
+JUMP_METRES = 0.01
 JUMP_DPS = {**dict.fromkeys(TRUNK, 120.0), **dict.fromkeys(LEG, 400.0)}  # arms and the rest: `JUMP_OTHER_DPS`
-JUMP_OTHER_DPS, JUMP_MPS, JUMP_RATIO = 200.0, 0.6, 4.0
+JUMP_OTHER_DPS = 200.0
+JUMP_MPS = 0.6
+JUMP_RATIO = 4.0
 
 
 def smoothness_readings(clip: Clip) -> Iterator[Reading]:
@@ -90,7 +93,8 @@ def _jumps(clip: Clip) -> Iterator[Reading]:
 def _outliers(steps: Array, least: float) -> Iterator[tuple[int, float]]:
     """The frame that each jump among `steps` leads to, and its size."""
     around = np.concatenate([steps[1:2], steps, steps[-2:-1]])  # an end has one neighbour, which counts twice
-    from_before, from_after = steps - around[:-2], steps - around[2:]
+    from_before = steps - around[:-2]
+    from_after = steps - around[2:]
     change = length(from_before)
     sizes = np.minimum(change, length(from_after)) * (dot(from_before, from_after) > 0)
     for end, inner in ((0, 1), (-1, -2)):  # there, only a step that is much the faster of the two is a jump

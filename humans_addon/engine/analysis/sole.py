@@ -33,7 +33,8 @@ class _Part:
         """[frames - 1, 3] for each step, the point nearest to the axis of the screw that makes that step."""
         turn = quaternion.relative(self.rotation[:-1], self.rotation[1:])
         shift = quaternion.rotate(quaternion.inverse(self.rotation[:-1]), np.diff(self.position, axis=0))
-        axis, sine = unit(turn[:, 1:]), length(turn[:, 1:])
+        axis = unit(turn[:, 1:])
+        sine = length(turn[:, 1:])
         across = shift - axis * dot(axis, shift)[:, None]
         on_axis = (across + cross(axis, shift) * (turn[:, 0] / np.maximum(sine, 1e-12))[:, None]) / 2
         on_axis[sine < 1e-7] = 0  # without a turn every point moves alike
@@ -43,7 +44,8 @@ class _Part:
 def _nearest_in_box(origin: Array, direction: Array, low: Array, high: Array) -> Array:
     """The point of a box nearest to each line. The distance's slope along a line is linear between the box's faces."""
     start, along = origin.T[:, None], direction.T[:, None]  # [3, 1, lines]
-    low, high = low[:, None, None], high[:, None, None]
+    low = low[:, None, None]
+    high = high[:, None, None]
     safe = np.where(np.abs(along) < 1e-9, 1e-9, along)
     faces = np.concatenate([(low - start) / safe, (high - start) / safe])[:, 0]
     far = np.full((1, len(origin)), 10 * np.abs([low, high]).max())
@@ -60,7 +62,9 @@ def _nearest_in_box(origin: Array, direction: Array, low: Array, high: Array) ->
 
 def _parts(clip: Clip, side: str) -> list[_Part]:
     body, inward = clip.body, -1 if side == "L" else 1
-    sole, foot, toes = body.soles[side == "R"], body.index("foot", side), body.chain("toe", side)
+    sole = body.soles[side == "R"]
+    foot = body.index("foot", side)
+    toes = body.chain("toe", side)
     x, y, _ = body.neutral[foot]
 
     def edge(ahead: float, width: float) -> list[list[float]]:
@@ -70,7 +74,8 @@ def _parts(clip: Clip, side: str) -> list[_Part]:
         points = np.array(outline) - body.neutral[joint]
         return _Part(clip.positions[:, joint], clip.rotations[:, joint], points, FLESH / clip.scale)
 
-    heel, tip = edge(-sole.heel, HEEL_WIDTH), edge(sole.tip, TIP_WIDTH)
+    heel = edge(-sole.heel, HEEL_WIDTH)
+    tip = edge(sole.tip, TIP_WIDTH)
     ball = edge(body.neutral[toes[0], 0] - x if toes else 0.7 * sole.tip, 1.0)
     return [part(foot, heel + ball), part(toes[0], ball + tip)] if toes else [part(foot, heel + ball + tip)]
 
@@ -79,7 +84,9 @@ class SoleTrack:
     """Lengths are scaled to the standard leg. Step `i` leads from frame `i` to the next."""
 
     def __init__(self, clip: Clip, side: str) -> None:
-        self.clip, self.side, self._parts = clip, side, _parts(clip, side)
+        self.clip = clip
+        self.side = side
+        self._parts = _parts(clip, side)
         self._points = [part.stillest() for part in self._parts]
         moves = np.array(
             [

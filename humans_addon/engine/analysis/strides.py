@@ -135,7 +135,8 @@ def _angles(clip: Clip, side: str) -> dict[str, Array]:
         foot = clip.at("toe", side) - ankle
     else:
         foot = quaternion.rotate(clip.rotations[:, clip.body.index("foot", side)], FORWARD)
-    thigh, shin = swing(knee - hip), swing(ankle - knee)
+    thigh = swing(knee - hip)
+    shin = swing(ankle - knee)
     return {
         "thigh": thigh,
         "knee": thigh - shin,

@@ -16,7 +16,8 @@ def sole_gaps(sole: SoleTrack, ground: Ground) -> Array:
     clip, corners = sole.clip, sole.outline
     edges = np.linspace(corners[:, :-2], corners[:, 2:], _ALONG, axis=1)  # a stair's nose or a rung may lie between
     outline = edges.reshape(len(clip), -1, 3)
-    points, ankles = outline.reshape(-1, 3), np.repeat(clip.at("foot", sole.side)[:, 2], outline.shape[1])
+    points = outline.reshape(-1, 3)
+    ankles = np.repeat(clip.at("foot", sole.side)[:, 2], outline.shape[1])
     places = flattened(points)
     gaps = _gaps(ground, places, points[:, 2], ankles)
     deep = np.flatnonzero(gaps < -abs(_ASIDE[0]) / clip.scale)
@@ -30,8 +31,10 @@ def _gaps(ground: Ground, places: Array, heights: Array, ankles: Array) -> Array
     """A point is inside if it is parted from its ankle's height by an odd number of surfaces. Meshes may be open."""
     owner, surfaces, slopes, _ = ground.solids.index.hits(places)
     above = (heights[owner] - surfaces) / np.hypot(1, slopes)
-    under, between = above >= 0, (above < 0) & (surfaces < ankles[owner])
-    clear, depth = np.full(len(places), np.inf), np.full(len(places), -np.inf)
+    under = above >= 0
+    between = (above < 0) & (surfaces < ankles[owner])
+    clear = np.full(len(places), np.inf)
+    depth = np.full(len(places), -np.inf)
     np.minimum.at(clear, owner[under], above[under])
     np.maximum.at(depth, owner[between], above[between])
     crossed = np.unique(owner[between] + 1j * surfaces[between].round(6)).real.astype(int)

@@ -13,7 +13,8 @@ from ..maths.arrays import Array, dot, length
 from .recording import Recording
 from .segments import NO_MARKERS, Segment, twist_segment
 
-SHOULD_MOVE, FOLLOWS = "should move", "follows its parent"
+SHOULD_MOVE = "should move"
+FOLLOWS = "follows its parent"
 REASONS = {
     SHOULD_MOVE: "Deforms a part that people move",
     FOLLOWS: "Deforms, and is carried along",
@@ -66,7 +67,8 @@ class Unmapped:
 
     def _doubles(self, bone: int) -> bool:
         """A control rig has several bones for one joint. The row of the mapped one speaks for those that match it."""
-        recording, skeleton = self.recording, self.recording.skeleton
+        recording = self.recording
+        skeleton = self.recording.skeleton
         for joint in np.flatnonzero(length(self._joints - skeleton.heads[bone]) < 1e-4 * self._leg):
             mapped = recording.joint_bones[joint]
             linked = any(skeleton.names[either] in recording.targets for either in (bone, mapped))
@@ -90,7 +92,8 @@ class Unmapped:
 
     def _limb(self, bone: int) -> int | None:
         """The joint at the top of the limb that a bone lies along, if it lies along the one that carries it."""
-        body, owner = self.recording.body, int(self._owners[bone])
+        body = self.recording.body
+        owner = int(self._owners[bone])
         if owner < 0 or (joint := body.joints[owner]).segment not in BELOW:
             return None
         span = self._joints[body.index(BELOW[joint.segment], joint.side)] - self._joints[owner]
@@ -99,8 +102,10 @@ class Unmapped:
         return owner if -0.05 < along < 1.05 and length(offset - along * span) < 0.05 * length(span) else None
 
     def _reason(self, bone: int) -> str:
-        recording, skeleton = self.recording, self.recording.skeleton
-        name, owner = skeleton.names[bone], int(self._owners[bone])
+        recording = self.recording
+        skeleton = self.recording.skeleton
+        name = skeleton.names[bone]
+        owner = int(self._owners[bone])
         kind = recording.body.joints[owner].segment if owner >= 0 else ""
         ends_digit = kind in (*FINGERS, "toe") and skeleton.parents[bone] == recording.joint_bones[owner]
         if bone not in skeleton.parents and (_TIP.search(name) or (ends_digit and not skeleton.deforms[bone])):

@@ -31,7 +31,10 @@ FRICTION = 1.0
 RATE = 60  # frames a second at which the forces are found, at most
 CHUNK = 4000  # frames solved at once
 # Metres, on the standard leg. A sole is generous, so that the measure errs toward accepting.
-HALF_SOLE, BEYOND_SOLE, TOELESS_FOOT, HALF_KNEE = 0.05, 0.07, 0.15, 0.05
+HALF_SOLE = 0.05
+BEYOND_SOLE = 0.07
+TOELESS_FOOT = 0.15
+HALF_KNEE = 0.05
 SLOW_FOOT = 0.4, 0.2  # a foot that nobody reports bears while slower than this m/s, plus this share of the pelvis's
 
 _CONE = np.array([(FRICTION * np.cos(angle), FRICTION * np.sin(angle), 1) for angle in np.arange(8) * np.pi / 4])
@@ -86,7 +89,8 @@ class Weight:
         """The peak of what is unsupported, if that is over the limit. Only where it might be are the forces found."""
         if not self._is_measurable:
             return None
-        fps, remainder = self.clip.fps, self._upper_bound()
+        fps = self.clip.fps
+        remainder = self._upper_bound()
         doubtful = np.flatnonzero(nearby_peak(_averaged(remainder, fps) > limit, round(WINDOW * fps)))
         if len(doubtful):
             frames = doubtful[:: self._step]
@@ -96,15 +100,18 @@ class Weight:
 
     def _upper_bound(self) -> Array:
         """On `remainder`, and far quicker: all the force acts at one place, along the soles or between them."""
-        sigma, leg = SMOOTHING * self.clip.fps, self.clip.body.leg
+        sigma = SMOOTHING * self.clip.fps
+        leg = self.clip.body.leg
         centre, wrench = self._wrench
         force, moment = wrench[:, :3], wrench[:, 3:] * leg
         left, right = (_middle_line(support.corners) - centre for support in self.supports[:2])
         on_left, on_right = (nearby_peak(support.down, round(2 * sigma)) for support in self.supports[:2])
         left, right = np.where(on_left[:, None], left, right), np.where(on_right[:, None], right, left)
-        starts, ends = np.stack([left[0], right[0], left[0], left[1]]), np.stack([left[1], right[1], *right[::-1]])
+        starts = np.stack([left[0], right[0], left[0], left[1]])
+        ends = np.stack([left[1], right[1], *right[::-1]])
         # The moment that is left is linear along each of those lines, so its least is that of a parabola.
-        short, along = moment - cross(starts, force), cross(ends - starts, force)
+        short = moment - cross(starts, force)
+        along = cross(ends - starts, force)
         share = ramp(dot(short, along) / np.maximum(dot(along, along), 1e-12))
         turning = length(short - share[..., None] * along).min(0) - HALF_SOLE / self.clip.scale * force[:, 2]
         slipping = length(force * [1, 1, 0]) - _LEAST_FRICTION * force[:, 2]
@@ -159,7 +166,8 @@ class Weight:
     @cached_property
     def _wrench(self) -> tuple[Array, Array]:
         """The smoothed centre of mass, and `[frames, 6]` the force and the moment that the motion asks for."""
-        clip, masses = self.clip, gaussian(self._masses, SMOOTHING * self.clip.fps)
+        clip = self.clip
+        masses = gaussian(self._masses, SMOOTHING * self.clip.fps)
         pull = np.broadcast_to(UP, masses.shape)
         if len(clip) > 1:
             pull = pull + np.gradient(np.gradient(masses, axis=0), axis=0) * clip.fps**2 / GRAVITY
@@ -176,7 +184,8 @@ class Weight:
 
 def _middle_line(sole: Array) -> Array:
     """`[heel or tip, frames, 3]`, each as far from its end as from the sole's sides."""
-    heel, tip = sole[:, :2].mean(1), sole[:, 2:].mean(1)
+    heel = sole[:, :2].mean(1)
+    tip = sole[:, 2:].mean(1)
     inward = unit(tip - heel) * length(sole[:, 0] - heel)[:, None]
     return np.stack([heel + inward, tip - inward])
 
@@ -226,7 +235,8 @@ def _falling(clip: Clip) -> Array:
 
 
 def _sole(clip: Clip, side: str) -> Array:
-    size, ankle = 1 / clip.scale, clip.at("foot", side)
+    size = 1 / clip.scale
+    ankle = clip.at("foot", side)
     if clip.body.chain("toe", side):
         ahead = clip.at("toe", side) - ankle
     else:

@@ -78,7 +78,8 @@ def _top(parents: dict[int, int], bone: int) -> int:
 
 def _own_parents(skeleton: Skeleton, bones: list[int]) -> Iterator[tuple[int, int]]:
     """Unless a constraint takes the bone elsewhere, and another ends right where it starts."""
-    members, chained = set(bones), dict(_chained(skeleton, bones))
+    members = set(bones)
+    chained = dict(_chained(skeleton, bones))
     for bone in bones:
         parent = skeleton.parents[bone]
         overruled = skeleton.names[bone] in skeleton.constrained and bone in chained
@@ -101,7 +102,8 @@ def _chained(skeleton: Skeleton, bones: list[int]) -> Iterator[tuple[int, int]]:
 
 def _linked(skeleton: Skeleton, bones: list[int]) -> Iterator[tuple[int, int]]:
     """Up through parents and the constraints that stand for them, to a member or a member's twin."""
-    index, members = skeleton.hierarchy.index, {skeleton.names[bone] for bone in bones}
+    index = skeleton.hierarchy.index
+    members = {skeleton.names[bone] for bone in bones}
     twins: dict[str, str | None] = {name: name for name in members}
     for bone in bones:
         passed, name = set(), skeleton.names[bone]
@@ -122,7 +124,8 @@ def _join_by_distance(skeleton: Skeleton, parents: dict[int, int]) -> None:
         pieces.setdefault(_top(parents, bone), []).append(bone)
     if len(pieces) < 2:
         return
-    heads, spans = skeleton.heads, _tails(skeleton) - skeleton.heads
+    heads = skeleton.heads
+    spans = _tails(skeleton) - skeleton.heads
     middle = (heads[list(parents)].min(0) + heads[list(parents)].max(0)) / 2
 
     def centrality(top: int) -> float:

@@ -32,7 +32,8 @@ FINGERS = ("thumb", "index", "middle", "ring", "little")
 
 # Arrays about the four limbs have them in this order.
 LIMBS = ("hand.L", "hand.R", "foot.L", "foot.R")
-HANDS, FEET = (0, 1), (2, 3)
+HANDS = (0, 1)
+FEET = (2, 3)
 OUTWARD = np.array([1.0, -1.0, 1.0, -1.0])  # the sign of Y on each limb's side
 
 

@@ -11,7 +11,9 @@ from .rest import Rest
 
 # In leg lengths: the air to leave, and an adult's radii for a rig without skin.
 _AIR = 0.016
-_CALF, _HIP, _FOREARM = 0.06, 0.095, 0.04
+_CALF = 0.06
+_HIP = 0.095
+_FOREARM = 0.04
 _SPREADS = np.radians(np.arange(0, 60, 0.25))
 MOST_SPREAD = _SPREADS[-1]
 _FLANK = ("pelvis", "spine", "thigh", "thigh_twist", "buttock", "breast")
@@ -52,7 +54,8 @@ class NeutralPose:
     @cached_property
     def _held(self) -> Array:
         """[points] bool: on a bone of a hand that carries something far larger than a hand, such as a shield."""
-        rest, bones = self.rest, self.rest.skeleton.skin_bones
+        rest = self.rest
+        bones = self.rest.skeleton.skin_bones
         hands = [rest.chain("hand", side)[0] for side in SIDES]
         arm = length(np.diff([rest.at(segment, "L") for segment in ARM], axis=0)).sum()
         far = length(self.vertices - self.points[rest.skin_owners]) > 0.8 * arm
@@ -79,8 +82,10 @@ def arm_spread(pose: NeutralPose) -> float:
 
 def _spread(pose: NeutralPose, side: str, outward: int) -> float:
     """Seen from the front, so that the arm is clear at any point of its swing. The armpit always touches."""
-    shoulder, leg = pose.at("upper_arm", side), pose.rest.leg
-    arm, flank = pose.skin(_HANGING, side), pose.skin(_FLANK, side)
+    shoulder = pose.at("upper_arm", side)
+    leg = pose.rest.leg
+    arm = pose.skin(_HANGING, side)
+    flank = pose.skin(_FLANK, side)
     elbow = pose.at("forearm", side)
     arm = arm[arm[:, 2] <= elbow[2] + 0.1 * (shoulder[2] - elbow[2])]
     if not len(arm) or not len(flank):
@@ -90,11 +95,14 @@ def _spread(pose: NeutralPose, side: str, outward: int) -> float:
     depths = (np.arange(24) + 0.5) * step
     inner = _outline((shoulder[2] - arm[:, 2]) / step, outward * (shoulder[1] - arm[:, 1]), len(depths))
     outer = _outline((shoulder[2] - flank[:, 2]) / step, outward * (flank[:, 1] - shoulder[1]), len(depths))
-    sine, cosine = np.sin(_SPREADS)[:, None], np.cos(_SPREADS)[:, None]
-    known, wide = np.isfinite(inner), np.isfinite(outer)
+    sine = np.sin(_SPREADS)[:, None]
+    cosine = np.cos(_SPREADS)[:, None]
+    known = np.isfinite(inner)
+    wide = np.isfinite(outer)
     if not wide.any():
         return 0.0
-    out, down = depths[known] * sine - inner[known] * cosine, depths[known] * cosine + inner[known] * sine
+    out = depths[known] * sine - inner[known] * cosine
+    down = depths[known] * cosine + inner[known] * sine
     clear = (out >= np.interp(down, depths[wide], outer[wide]) + _AIR * leg).all(1)
     return float(_SPREADS[clear.argmax() if clear.any() else -1])
 

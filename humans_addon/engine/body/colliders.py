@@ -170,7 +170,8 @@ def _can_meet(body: Body, a: Sphere, b: Sphere) -> bool:
         offset = body.neutral[a.joint] + a.centre - body.neutral[b.joint] - b.centre
         return bool(length(offset) > _ALWAYS_OVERLAPPING * (a.radius + b.radius))
     if (a.limb in HANDS) != (b.limb in HANDS):  # an arm meets the leg on its own side, above the foot
-        first, second = body.joints[a.joint], body.joints[b.joint]
+        first = body.joints[a.joint]
+        second = body.joints[b.joint]
         return first.side == second.side and "foot" not in (first.segment, second.segment)
     return True
 

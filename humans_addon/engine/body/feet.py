@@ -15,7 +15,11 @@ _RAISED_HEEL = np.radians(8)
 _STEADY = 0.015  # leg lengths: a rounded sole that touches this near its middle is flat as modelled
 
 # An adult's foot in leg lengths, for whatever a rig without skin does not show.
-_ANKLE, _HEEL, _BALL, _TOES, _HALF_WIDTH = 0.09, 0.065, 0.15, 0.075, 0.05
+_ANKLE = 0.09
+_HEEL = 0.065
+_BALL = 0.15
+_TOES = 0.075
+_HALF_WIDTH = 0.05
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,7 +59,8 @@ def measure_foot(rest: Rest, side: str, shin: Array, heels: tuple[float, ...] = 
 def _standing(turn: Array, toes: Array, points: Array, side: str, rigid: bool, skin: Array) -> Foot:
     """`points` are the foot's as it stands, from its ankle."""
     x, y, z = points.T
-    above, outward = z - z.min(), y if side == "L" else -y
+    above = z - z.min()
+    outward = y if side == "L" else -y
     heel = np.max(-x - above / np.tan(_HEEL_STRIKE))
     tip = np.max(x - above / np.tan(_RIGID_OFF if rigid else _TOE_OFF))
     dip = np.max((x - tip) * np.sin(_RUNNING_OFF) - above * np.cos(_RUNNING_OFF))
@@ -65,7 +70,8 @@ def _standing(turn: Array, toes: Array, points: Array, side: str, rigid: bool, s
 def _in_heels(rest: Rest, side: str, ahead: Array, points: Array, heels: tuple[float, ...]) -> Foot:
     """It stands as the user has pitched it, on a heel that reaches the floor whether or not one is modelled."""
     turn, toes = (quaternion.multiply(quaternion.about(LEFT, pitch), ahead) for pitch in heels)
-    ankle, standing = rest.at("foot", side), quaternion.rotate(turn, points)
+    ankle = rest.at("foot", side)
+    standing = quaternion.rotate(turn, points)
     if jointed := bool(rest.chain("toe", side)):
         ball = rest.at("toe", side) - ankle
         beyond = quaternion.rotate(ahead, points - ball)[:, 0] > 0
@@ -92,7 +98,8 @@ def _laid_flat(points: Array, turn: Array, ball: Array | None, leg: float) -> Ar
 
 def _uncurling(rest: Rest, side: str, turn: Array) -> Array | None:
     """Toes that lie on the floor under a raised heel would curl up as that comes down. This turn keeps them flat."""
-    toes, pitch = rest.skin(rest.chain("toe", side)), np.arcsin(quaternion.rotate(turn, FORWARD)[2])
+    toes = rest.skin(rest.chain("toe", side))
+    pitch = np.arcsin(quaternion.rotate(turn, FORWARD)[2])
     if len(toes) < 4 or pitch < _RAISED_HEEL:
         return None
     x, _, z = _sole_normal(quaternion.rotate(turn, toes), _STEADY * rest.leg)
@@ -149,7 +156,8 @@ def _from_bones(rest: Rest, side: str, ball: Array | None, shin: Array) -> Foot:
     turn = quaternion.about(FORWARD, np.arctan2(y, z)) if rest.legs_stand else shin
     reach = _BALL * leg
     if ball is not None and np.hypot(*(axis := quaternion.rotate(turn, ball))[:2]) > 0.02 * leg:
-        turn, reach = _ahead(turn, axis), float(np.hypot(*axis[:2]))
+        turn = _ahead(turn, axis)
+        reach = float(np.hypot(*axis[:2]))
     own = np.isin(rest.owners, rest.chain("foot", side) + rest.chain("toe", side))
     bones = quaternion.rotate(turn, rest.skeleton.heads[own] - ankle)
     bones = bones[length(bones) < 3 * reach]

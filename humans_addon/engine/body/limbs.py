@@ -56,7 +56,8 @@ def _hang(points: Array, folds: int, shows: Array) -> tuple[Array, Array]:
     upper, lower = unit(np.diff(points, axis=0))
     turn = quaternion.between(upper, -UP)
     x, y, z = quaternion.rotate(turn, lower)
-    bend, plane = np.arctan2(np.hypot(x, y), -z), np.arctan2(folds * y, folds * x)
+    bend = np.arctan2(np.hypot(x, y), -z)
+    plane = np.arctan2(folds * y, folds * x)
     if abs(plane) < np.radians(60) or bend > np.radians(35):  # a slight bend any other way is no flexion
         turn = quaternion.multiply(quaternion.about(UP, -plane * np.interp(bend, shows, [0, 1])), turn)
     return turn, _pointed_down(turn, lower)

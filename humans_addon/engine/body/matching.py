@@ -168,7 +168,8 @@ def _neck_start(lookup: Lookup, path: list[str]) -> int:
 def _by_hand(lookup: Lookup, first: str, between: tuple[str, ...], last: str) -> list[str]:
     if absent := [name for name in between if not lookup.find(name)]:
         raise RigError(f"The rig has no bone '{absent[0]}', which {first}_chain names. Correct the mapping.")
-    start, end = lookup.chain(first), lookup.chain(last)
+    start = lookup.chain(first)
+    end = lookup.chain(last)
     inner = [bone for name in between if (bone := lookup.find(name)) and bone not in end]
     return list(dict.fromkeys([*start, *inner, *end]))
 

@@ -40,7 +40,8 @@ def measure(
     world = Rest(skeleton, found.joints)
     check_humanoid(world)
     heading, upright = facing(world)
-    hips, turn = world.middle("thigh"), quaternion.multiply(upright, quaternion.about(UP, -heading))
+    hips = world.middle("thigh")
+    turn = quaternion.multiply(upright, quaternion.about(UP, -heading))
     rest = Rest(skeleton.moved(lambda points: quaternion.rotate(turn, points - hips)), world.joints)
 
     turns, feet = _straighten(rest, heels)
@@ -72,7 +73,8 @@ def measure(
 
 def _straighten(rest: Rest, heels: tuple[float, ...]) -> tuple[Array, list[Foot]]:
     """[joints, 4] each joint's rotation from the upright rest pose to the neutral one, and the two feet."""
-    own, feet = {0: quaternion.IDENTITY, 1: quaternion.IDENTITY} | straighten_trunk(rest), []
+    own = {0: quaternion.IDENTITY, 1: quaternion.IDENTITY} | straighten_trunk(rest)
+    feet = []
     for side in SIDES:
         leg = straighten_leg(rest, side)
         feet.append(measure_foot(rest, side, leg[rest.chain("shin", side)[0]], heels))
@@ -149,7 +151,8 @@ def _with_share(rest: Rest, index: int) -> Joint:
         return joint
     top = rest.points[joint.parent]
     following = rest.chain(BELOW[rest.joints[joint.parent].segment], joint.side)[0]
-    span, lower = rest.points[following] - top, joint.segment in ("forearm_twist", "shin_twist")
+    span = rest.points[following] - top
+    lower = joint.segment in ("forearm_twist", "shin_twist")
     below = rest.joints[following].bone
     carries = below in rest.skeleton.connected and joint.bone in rest.skeleton.hierarchy.ancestors(below)
     if carries and length(cross(rest.points[index] - top, span)) > 1e-4 * dot(span, span):

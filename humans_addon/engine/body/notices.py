@@ -48,7 +48,8 @@ def _head_is_askew(pose: NeutralPose) -> bool:
         return False
     far = skin[length(skin) >= np.percentile(length(skin), 90)]
     x, y, z = np.transpose([(skin.min(0) + skin.max(0)) / 2, far.mean(0)])
-    bow, tilt = np.arctan2(x, z) - _USUAL_BOW, np.arctan2(y, z)
+    bow = np.arctan2(x, z) - _USUAL_BOW
+    tilt = np.arctan2(y, z)
     return any(off.min() > most or off.max() < -most for off, most in ((bow, _BOW), (tilt, _TILT)))
 
 
@@ -66,7 +67,8 @@ def stray_notices(skeleton: Skeleton) -> Iterator[str]:
 
 def skin_notices(rest: Rest, mapping: Mapping) -> Iterator[str]:
     """Only of a rig in one piece: in any other, loose bones go with the nearest joint or their constraints."""
-    rig, bones = rest.skeleton.hierarchy, [joint.bone for joint in rest.joints]
+    rig = rest.skeleton.hierarchy
+    bones = [joint.bone for joint in rest.joints]
     if (
         mapping.controls
         or rest.skeleton.is_control_rig

@@ -71,7 +71,8 @@ class Rest:
 
         A control rig keeps its deforming bones in chains of their own, so a bone that lies on a joint belongs to it.
         """
-        skeleton, mapped = self.skeleton, {joint.bone: index for index, joint in enumerate(self.joints)}
+        skeleton = self.skeleton
+        mapped = {joint.bone: index for index, joint in enumerate(self.joints)}
         distances = length(skeleton.heads[:, None] - self.points)
         parents = dict(enumerate(skeleton.parents))
         if skeleton.is_control_rig:

@@ -12,7 +12,9 @@ from .mapping import RIGIFY, load_mapping, mapping_data, parse_mapping
 from .matching import Match, match
 from .skeleton import Skeleton
 
-ORIGINAL, DEFORMING, MECHANISM = "ORG-", "DEF-", "MCH-"
+ORIGINAL = "ORG-"
+DEFORMING = "DEF-"
+MECHANISM = "MCH-"
 # Rigify cuts limbs up and spreads their twist, so only the original bones show how they turn.
 _MEASURED_ON_ORIGINALS = (*LEG, *ARM, "toe", "clavicle", "palm")
 _FEWEST_DRIVEN = 8  # the long bones of four limbs

@@ -18,8 +18,10 @@ def straighten_trunk(rest: Rest) -> dict[int, Array]:
     chest = turns.get(spine[-1], quaternion.IDENTITY)
     if neck := rest.chain("neck"):
         x, y, z = quaternion.rotate(chest, rest.at("head") - rest.at("neck"))
-        lean, droop = np.arctan2(y, np.hypot(x, z)), np.arctan2(x, z)
-        roll, pitch = lean * (abs(lean) > _NECK_LEAN), (_NECK_PITCH - droop) * (droop > _NECK_DROOP)
+        lean = np.arctan2(y, np.hypot(x, z))
+        droop = np.arctan2(x, z)
+        roll = lean * (abs(lean) > _NECK_LEAN)
+        pitch = (_NECK_PITCH - droop) * (droop > _NECK_DROOP)
         if (roll or pitch) and np.sqrt(x**2 + y**2 + z**2) > 0.03 * rest.leg:
             raised = quaternion.multiply(quaternion.about(FORWARD, roll), quaternion.about(LEFT, pitch))
             turns[neck[0]] = quaternion.multiply(raised, chest)

@@ -20,7 +20,8 @@ def play_and_check(
     progress: Callable[[float], None],
 ) -> tuple[Played, list[Finding]]:
     """Goals are not checked, since a crowd's clip ends on time, wherever its members then are."""
-    played, findings = play_crowd(members, crowd, site, stage, scatter, share, progress), []
+    played = play_crowd(members, crowd, site, stage, scatter, share, progress)
+    findings = []
     for member, motion in zip(members, played.motions, strict=True):
         progress(share)
         # A copy, so that the positions that the check works out are not kept for every member.

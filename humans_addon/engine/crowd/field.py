@@ -12,7 +12,8 @@ from ..navigation.floors import WAYS, Floors, Grid
 from ..scene.ground import STEEPEST, Ground
 from ..scene.solids import Solids
 
-_CELL, _MOST_CELLS = 0.15, 500_000
+_CELL = 0.15
+_MOST_CELLS = 500_000
 _FAR = 1.0  # metres; more room than this is not measured
 _CORRIDOR = 3.0  # metres to either side of a way, within which its walker may dodge
 _ISLAND = 0.25  # a patch of floor that is smaller than this share of the largest is a table top or the like
@@ -36,7 +37,8 @@ class Field:
     def about(cls, points: Array, ground: Ground) -> "Field":
         """The floor near these `[points, 3]`, on their storey."""
         grid = _grid(flattened(points), _CORRIDOR)
-        heights, cells = np.full(grid.shape, np.nan), np.rint(grid.local(points))
+        heights = np.full(grid.shape, np.nan)
+        cells = np.rint(grid.local(points))
         heights[cells.real.astype(int), cells.imag.astype(int)] = points[:, 2]
         for _ in range(round(_CORRIDOR / grid.cell) - 2):
             for way in WAYS[:4]:
@@ -69,7 +71,8 @@ class Field:
 
 
 def _grid(points: Array, margin: float) -> Grid:
-    low, size = complex(points.real.min(), points.imag.min()), complex(np.ptp(points.real), np.ptp(points.imag))
+    low = complex(points.real.min(), points.imag.min())
+    size = complex(np.ptp(points.real), np.ptp(points.imag))
     cell = max(_CELL, math.sqrt((size.real + 2 * margin) * (size.imag + 2 * margin) / _MOST_CELLS))
     rim = (1 + 1j) * (margin + cell)
     cells = (size + 2 * rim) / cell
@@ -103,7 +106,8 @@ def _mainland(heights: Array) -> Array:
     """Without small patches that are cut off from the rest."""
     free = np.isfinite(heights)
     numbers = np.arange(free.size).reshape(free.shape)
-    across, along = free[1:] & free[:-1], free[:, 1:] & free[:, :-1]
+    across = free[1:] & free[:-1]
+    along = free[:, 1:] & free[:, :-1]
     ours, theirs = (np.append(numbers[a][across], numbers[:, a][along]) for a in (slice(1, None), slice(-1)))
     patch = numbers.ravel().copy()
     while (apart := patch[ours] != patch[theirs]).any():

@@ -140,7 +140,8 @@ def _field(site: Site, ground: Ground, stage: Stage) -> Field | None:
 
 
 def _speed(member: Member, crowd: Crowd, stage: Stage) -> float:
-    pace, tempo = member.job.settings.pace, member.body.tempo
+    pace = member.job.settings.pace
+    tempo = member.body.tempo
     if crowd.speed and crowd.speed > _FASTEST_WALK * tempo:
         return crowd.speed * math.sqrt(pace)  # runners differ less
     own = min((crowd.speed or _USUAL_SPEED * tempo) * pace, _FASTEST_WALK * tempo * (0.9 + 0.06 * pace))
@@ -150,7 +151,8 @@ def _speed(member: Member, crowd: Crowd, stage: Stage) -> float:
 def _lines(
     members: list[Member], lengths: list[float], crowd: Crowd, site: Site, stage: Stage, scatter: bool
 ) -> list[Array]:
-    dice, field = random.Random(f"ways {crowd.seed}"), stage.field
+    dice = random.Random(f"ways {crowd.seed}")
+    field = stage.field
     starts = [(complex(stage.flat(member.body.placement.origin)), stage.heading(member.body)) for member in members]
     if site.paths:
         paths = Paths(
@@ -171,7 +173,8 @@ def _lines(
 
 def _placed(member: Member, track: Array, stage: Stage, ground: Ground) -> Member:
     """Already walking, at the start of its track."""
-    start, ahead = track[0], next((place for place in track[1:] if abs(place - track[0]) > 0.02), track[0] + 1)
+    start = track[0]
+    ahead = next((place for place in track[1:] if abs(place - track[0]) > 0.02), track[0] + 1)
     near = float(np.nan_to_num(stage.field.height(np.array(start)))) if stage.field else 0.0
     height = float(np.nan_to_num(ground.heights(np.array(start), near), nan=near))
     origin = stage.frame.to_world(vectors(start.real, start.imag, height))

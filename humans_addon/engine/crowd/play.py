@@ -63,7 +63,8 @@ class Stage:
 
     def steered(self, members: Sequence[Member], guides: Array, yielding: Array, wider: float = 0.0) -> Array:
         """Headings are the members' own. `wider` adds to the room that the yielding ones take."""
-        extra, fastest = len(self.bystanders), np.abs(np.diff(guides)).max(1) / STEP
+        extra = len(self.bystanders)
+        fastest = np.abs(np.diff(guides)).max(1) / STEP
         spare = wider * yielding + 0.13 * np.maximum(fastest - 1.7, 0.0)  # a runner strays further from its track
         walkers = Walkers(
             np.concatenate([guides, np.repeat(np.array(self.bystanders, complex)[:, None], guides.shape[1], 1)]),

@@ -37,11 +37,15 @@ class Walkers:
 
 def steer(walkers: Walkers, steps: int, field: Field | None, tick: Callable[[], None] = lambda: None) -> Array:
     """`[walkers, steps]` places."""
-    guides, who = walkers.guides, np.flatnonzero(walkers.yielding)
+    guides = walkers.guides
+    who = np.flatnonzero(walkers.yielding)
     tracks = guides[:, :steps].copy()
     velocities = (guides[:, 1] - guides[:, 0]) / STEP
-    heading, speed, wishes = walkers.headings[who].copy(), np.abs(velocities[who]), _Wishes(guides[who])
-    chosen, stuck = velocities[who], np.zeros(len(who))
+    heading = walkers.headings[who].copy()
+    speed = np.abs(velocities[who])
+    wishes = _Wishes(guides[who])
+    chosen = velocities[who]
+    stuck = np.zeros(len(who))
     caution = 0.5 + 1.2 * (who[:, None] * 0.618 % 1)  # equals would give way to each other for ever
     for step in range(steps - 1):
         tick()
@@ -69,16 +73,20 @@ class _Wishes:
     """Each walker has a clock of its own on its guide, which waits for it when it is held up."""
 
     def __init__(self, guides: Array) -> None:
-        self._guides, self._rows = guides, np.arange(len(guides))
+        self._guides = guides
+        self._rows = np.arange(len(guides))
         # The speeds from which each can brake in time for whatever its guide does later.
         ramp = 0.7 * _SLOWING * STEP * np.arange(guides.shape[1] - 1)
         self._braked = np.minimum.accumulate((np.abs(np.diff(guides)) / STEP + ramp)[:, ::-1], axis=1)[:, ::-1] - ramp
-        self._clock, self._rested = np.zeros(len(guides)), np.zeros(len(guides))
+        self._clock = np.zeros(len(guides))
+        self._rested = np.zeros(len(guides))
 
     def next(self, places: Array, field: Field | None) -> Array:
         step = np.minimum(self._clock.astype(int), self._guides.shape[1] - 2)
-        here, onward = self._guides[self._rows, step], np.diff(self._guides[self._rows, [step, step + 1]], axis=0)[0]
-        gap, speed = here + (self._clock - step) * onward - places, np.abs(onward) / STEP
+        here = self._guides[self._rows, step]
+        onward = np.diff(self._guides[self._rows, [step, step + 1]], axis=0)[0]
+        gap = here + (self._clock - step) * onward - places
+        speed = np.abs(onward) / STEP
         behind = (gap * np.exp(-1j * np.angle(onward))).real * (speed > 0.02)
         lost = np.zeros(len(places), bool)
         if field:  # a wall has come between a walker and its guide, which goes back to fetch it
@@ -123,7 +131,8 @@ def _straying(fan: Array, wish: Array, before: Array, impatience: Array) -> Arra
 
 
 def _crowding(fan: Array, others: _Others, impatience: Array) -> Array:
-    closing, offsets = fan[..., None] - others.velocities[:, None], others.offsets[:, None]
+    closing = fan[..., None] - others.velocities[:, None]
+    offsets = others.offsets[:, None]
     soonest = np.clip((offsets * closing.conj()).real / np.maximum(np.abs(closing) ** 2, 1e-6), 0.3, _HORIZON)
     wanted = others.needed + _COMFORT * (1 - 0.6 * impatience[:, None])
     short = np.maximum(wanted[:, None] - np.abs(offsets - closing * soonest), 0.0)
@@ -154,7 +163,8 @@ def _safe_speed(heading: Array, others: _Others) -> Array:
     """Each of two takes half of the gap between them for stopping in. Those who will pass clear need not brake."""
     ahead = np.exp(1j * heading)
     distances = np.maximum(np.abs(others.offsets), 1e-9)
-    seen, gaps = others.offsets / ahead[:, None], np.maximum(distances - others.needed, 0.0)
+    seen = others.offsets / ahead[:, None]
+    gaps = np.maximum(distances - others.needed, 0.0)
     leaving = np.maximum((others.velocities * others.offsets.conj()).real / distances, 0.0)
     approach = np.minimum(np.sqrt(_BRAKING * gaps + leaving**2 * (gaps > 0.1)), gaps / (2 * STEP))
     approach = np.where(np.abs(seen.imag) > others.needed, gaps / (2 * STEP), approach)
@@ -162,7 +172,8 @@ def _safe_speed(heading: Array, others: _Others) -> Array:
 
 
 def _short_of_walls(places: Array, heading: Array, speed: Array, field: Field) -> Array:
-    ahead, least = np.exp(1j * heading), np.minimum(field.room(places), _WALL)
+    ahead = np.exp(1j * heading)
+    least = np.minimum(field.room(places), _WALL)
     for reach in (0.2, 0.4, 0.7):
         walled = field.room(places + reach * ahead) < least
         speed = np.where(walled, np.minimum(speed, np.sqrt(2 * _BRAKING * (reach - 0.2))), speed)

@@ -44,7 +44,8 @@ def wander(field: Field, start: complex, heading: float | None, length: float, d
 
 
 def scatter_over(field: Field, count: int, taken: Sequence[complex], dice: random.Random) -> list[complex]:
-    places, spread = field.places(_ROOM), _Spread(taken, count, field)
+    places = field.places(_ROOM)
+    spread = _Spread(taken, count, field)
     if not len(places):
         raise JobError("the area has no floor with room to walk; make it larger, or lay it over the world's ground")
     return [complex(spread.take(lambda: places[[dice.randrange(len(places))]])[0]) for _ in range(count)]
@@ -82,7 +83,8 @@ class Paths:
 
     def scatter(self, lengths: Sequence[float], taken: Sequence[complex], dice: random.Random) -> list[Array]:
         """A line of each length, from places that are spread evenly over all the paths."""
-        sizes, spread = [arc_lengths(line)[-1] for line, _ in self.lines], _Spread(taken, len(lengths), self.field)
+        sizes = [arc_lengths(line)[-1] for line, _ in self.lines]
+        spread = _Spread(taken, len(lengths), self.field)
 
         def draw(length: float) -> Array:
             ((line, closed),) = dice.choices(self.lines, sizes)
@@ -127,7 +129,10 @@ class _Spread:
     """Accepts lines whose starts keep their distance from each other and from the walls."""
 
     def __init__(self, taken: Sequence[complex], count: int, field: Field | None) -> None:
-        self._taken, self._count, self._field, self._given = np.array(taken, complex), count, field, 0
+        self._taken = np.array(taken, complex)
+        self._count = count
+        self._field = field
+        self._given = 0
 
     def take(self, draw: Callable[[], Array]) -> Array:
         for _ in range(_TRIES):

@@ -24,5 +24,6 @@ def divided(line: Array, spacing: float) -> Array:
 def smoothed(line: Array, radius: int) -> Array:
     """With its corners rounded over `radius` points. It is mirrored through each end, so that the ends stay."""
     count = min(radius, len(line)) - 1
-    before, after = 2 * line[0] - line[count:0:-1], 2 * line[-1] - line[-2 : -count - 2 : -1]
+    before = 2 * line[0] - line[count:0:-1]
+    after = 2 * line[-1] - line[-2 : -count - 2 : -1]
     return blur(np.concatenate([before, line, after]).T, count + 1).T[count : count + len(line)]

@@ -9,8 +9,14 @@ IDENTITY = np.array([1.0, 0.0, 0.0, 0.0])
 
 def multiply(a: Array, b: Array) -> Array:
     """The rotation `b` followed by `a`."""
-    aw, ax, ay, az = a[..., 0], a[..., 1], a[..., 2], a[..., 3]
-    bw, bx, by, bz = b[..., 0], b[..., 1], b[..., 2], b[..., 3]
+    aw = a[..., 0]
+    ax = a[..., 1]
+    ay = a[..., 2]
+    az = a[..., 3]
+    bw = b[..., 0]
+    bx = b[..., 1]
+    by = b[..., 2]
+    bz = b[..., 3]
     return vectors(
         aw * bw - ax * bx - ay * by - az * bz,
         aw * bx + ax * bw + ay * bz - az * by,
@@ -30,9 +36,16 @@ def relative(parent: Array, child: Array) -> Array:
 
 def rotate(q: Array, v: Array) -> Array:
     """`v + w t + u x t`, with `t = 2 u x v`. It is spelt out, as it is the engine's most used function."""
-    w, x, y, z = q[..., 0], q[..., 1], q[..., 2], q[..., 3]
-    vx, vy, vz = v[..., 0], v[..., 1], v[..., 2]
-    tx, ty, tz = 2 * (y * vz - z * vy), 2 * (z * vx - x * vz), 2 * (x * vy - y * vx)
+    w = q[..., 0]
+    x = q[..., 1]
+    y = q[..., 2]
+    z = q[..., 3]
+    vx = v[..., 0]
+    vy = v[..., 1]
+    vz = v[..., 2]
+    tx = 2 * (y * vz - z * vy)
+    ty = 2 * (z * vx - x * vz)
+    tz = 2 * (x * vy - y * vx)
     return vectors(y * tz - z * ty + w * tx + vx, z * tx - x * tz + w * ty + vy, x * ty - y * tx + w * tz + vz)
 
 
@@ -62,7 +75,10 @@ def from_angles(roll: Array | float, pitch: Array | float, yaw: Array | float) -
     cr, sr = cos_sin(0.5 * roll)
     cp, sp = cos_sin(0.5 * pitch)
     cy, sy = cos_sin(0.5 * yaw)
-    cc, cs, sc, ss = cp * cy, cp * sy, sp * cy, sp * sy
+    cc = cp * cy
+    cs = cp * sy
+    sc = sp * cy
+    ss = sp * sy
     return vectors(cr * cc + sr * ss, sr * cc - cr * ss, cr * sc + sr * cs, cr * cs - sr * sc)
 
 
@@ -91,17 +107,34 @@ def twist(q: Array, axis: Array) -> Array:
 
 
 def to_matrix(q: Array) -> Array:
-    w, x, y, z = q[..., 0], q[..., 1], q[..., 2], q[..., 3]
-    xx, yy, zz, xy, xz, yz, wx, wy, wz = x * x, y * y, z * z, x * y, x * z, y * z, w * x, w * y, w * z
+    w = q[..., 0]
+    x = q[..., 1]
+    y = q[..., 2]
+    z = q[..., 3]
+    xx = x * x
+    yy = y * y
+    zz = z * z
+    xy = x * y
+    xz = x * z
+    yz = y * z
+    wx = w * x
+    wy = w * y
+    wz = w * z
     halves = vectors(0.5 - yy - zz, xy - wz, xz + wy, xy + wz, 0.5 - xx - zz, yz - wx, xz - wy, yz + wx, 0.5 - xx - yy)
     return (2 * halves).reshape(*q.shape[:-1], 3, 3)
 
 
 def from_matrix(m: Array) -> Array:
     """The quaternion of a `[..., 3, 3]` rotation matrix."""
-    xx, yy, zz = m[..., 0, 0], m[..., 1, 1], m[..., 2, 2]
-    wx, wy, wz = m[..., 2, 1] - m[..., 1, 2], m[..., 0, 2] - m[..., 2, 0], m[..., 1, 0] - m[..., 0, 1]
-    xy, xz, yz = m[..., 0, 1] + m[..., 1, 0], m[..., 0, 2] + m[..., 2, 0], m[..., 1, 2] + m[..., 2, 1]
+    xx = m[..., 0, 0]
+    yy = m[..., 1, 1]
+    zz = m[..., 2, 2]
+    wx = m[..., 2, 1] - m[..., 1, 2]
+    wy = m[..., 0, 2] - m[..., 2, 0]
+    wz = m[..., 1, 0] - m[..., 0, 1]
+    xy = m[..., 0, 1] + m[..., 1, 0]
+    xz = m[..., 0, 2] + m[..., 2, 0]
+    yz = m[..., 1, 2] + m[..., 2, 1]
     # Each row is the quaternion times one of its own components: the largest loses the least precision.
     diagonal = vectors(1 + xx + yy + zz, 1 + xx - yy - zz, 1 - xx + yy - zz, 1 - xx - yy + zz)
     rows = [

@@ -60,7 +60,8 @@ def low_pass(x: Array, radius: int) -> Array:
 
 def erode(x: Array, radius: int) -> Array:
     """The least of the samples less than `radius` away."""
-    padded, count = _padded(x, radius - 1), x.shape[-1]
+    padded = _padded(x, radius - 1)
+    count = x.shape[-1]
     least = x.copy()
     for shift in range(2 * radius - 1):
         np.minimum(least, padded[..., shift : shift + count], out=least)

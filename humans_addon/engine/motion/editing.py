@@ -141,7 +141,8 @@ def mixed(own: Motion, other: Motion, share: Array) -> Motion:
 
 def planted(motion: Motion, feet: Feet) -> Motion:
     """With the legs bent to put the feet there. Each knee keeps its direction."""
-    joints, local = leg_joints(motion.body), motion.local.copy(order="K")
+    joints = leg_joints(motion.body)
+    local = motion.local.copy(order="K")
     ankles = feet.ankles - motion.positions[:, joints[0]]
     local[:, joints] = bent_legs(motion.body, local[:, 0], local[:, joints], ankles, feet.rotations)
     return replace(motion, local=local)
@@ -153,7 +154,9 @@ def inertialized(offset: Array, frame: int, way: int, frames: float, slowing: fl
     It runs forward in time if `way` is 1 and backward if it is -1, and is zero on the other side, where `offset` is
     read. The value is gone after so many `frames`, and the rate after `slowing` frames. Time is the first axis.
     """
-    value, near, far = offset[frame], offset[frame - way], offset[frame - 2 * way]
+    value = offset[frame]
+    near = offset[frame - way]
+    far = offset[frame - 2 * way]
     rate = 1.5 * value - 2 * near + 0.5 * far
     away = way * (np.arange(len(offset)) - frame).reshape(-1, *[1] * value.ndim)
     left = value * (1 - smoothstep(ramp(away / frames))) + rate * away * (1 - ramp(away / slowing)) ** 2

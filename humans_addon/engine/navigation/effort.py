@@ -9,8 +9,10 @@ from ..scene.ground import STEEPEST, STEEPEST_STAIRS
 from .floors import WAYS, Floors
 
 # From the middle of the body: the least room, and as much as anyone wants. From walls in girths, from drops in legs.
-SHOULDERS, ARMS = 0.27, 0.65
-FOOTING, BRINK = 0.12, 0.7
+SHOULDERS = 0.27
+ARMS = 0.65
+FOOTING = 0.12
+BRINK = 0.7
 _RISER = 0.5  # legs: how far a step makes itself felt
 _SIDLING = 5.0  # the cost of a metre along a tread
 
@@ -79,7 +81,8 @@ class Effort:
 
     def _spread(self, nearest: Array, cells: float) -> Array:
         """Tells every spot within `cells` of the points that some spots know which of them is nearest."""
-        points, fresh = self.floors.points, np.flatnonzero(np.isfinite(nearest))
+        points = self.floors.points
+        fresh = np.flatnonzero(np.isfinite(nearest))
         while len(fresh):
             told = []
             for links in self.floors.links:

@@ -78,7 +78,8 @@ class Floors:
         self.links = np.stack([self.at(self.points + way, self.heights) for way in WAYS])  # [ways, spots]
 
     def _keep(self, points: Array, heights: Array, facets: Array) -> None:
-        self.points, self.heights = np.append(points, -9 - 9j), np.append(heights, 0.0)
+        self.points = np.append(points, -9 - 9j)
+        self.heights = np.append(heights, 0.0)
         self.facets = np.append(facets, 0.0)  # the rise per metre of the very face
         self._keys = np.append(self.grid.number(points) * _TALL + heights, np.inf)
 
@@ -149,9 +150,11 @@ class _Spans:
     def __init__(self, grid: Grid, points: Array, heights: Array, tops: Array, posts: Posts) -> None:
         points = np.concatenate([points, posts.points / grid.cell])
         cells = grid.number(points)
-        bottom, top = np.concatenate([heights, posts.bottom]), np.concatenate([tops, posts.top])
+        bottom = np.concatenate([heights, posts.bottom])
+        top = np.concatenate([tops, posts.top])
         order = np.argsort(cells * _TALL + bottom, kind="stable")
-        self._grid, self._bottoms = grid, (cells * _TALL + bottom)[order]
+        self._grid = grid
+        self._bottoms = (cells * _TALL + bottom)[order]
         tops = (cells * _TALL + top)[order]
         self._tops = np.maximum.accumulate(tops)
         self._points = points[order][np.maximum.accumulate(np.where(tops == self._tops, np.arange(len(tops)), 0))]
@@ -178,7 +181,9 @@ def _surfaces(grid: Grid, faces: Array, slopes: Array) -> tuple[Array, Array, Ar
     """The point, the height, the rise per metre and the face, wherever a face lies over a cell's centre."""
     lying = np.flatnonzero(np.isfinite(slopes))
     face, column, row = cover(faces[lying, :, 0] / grid.cell, faces[lying, :, 1] / grid.cell, grid.shape, 0.0)
-    points, corner, slope = column + 1j * row, faces[lying[face], 0], slopes[lying[face]]
+    points = column + 1j * row
+    corner = faces[lying[face], 0]
+    slope = slopes[lying[face]]
     offset = points * grid.cell - flattened(corner)
     return points, corner[:, 2] + (offset * slope.conj()).real, np.abs(slope), lying[face]
 

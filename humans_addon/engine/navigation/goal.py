@@ -57,7 +57,8 @@ class Goal:
 
     def _spot_under(self) -> int:
         """The spot that the goal is on or floats over; failing that, the one that it is buried under."""
-        floors, grid = self._graph.floors, self._graph.floors.grid
+        floors = self._graph.floors
+        grid = self._graph.floors.grid
         column = np.flatnonzero(grid.number(floors.points[:-1]) == grid.number(grid.local(self.point)))
         over = self.point[2] - floors.heights
         choices = [*column[over[column] >= -floors.step][-1:], *column[over[column] < -floors.step][:1]]

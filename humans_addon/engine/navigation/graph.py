@@ -19,7 +19,8 @@ from .search import Flood, Links
 from .ways import CLIMB, CRAWL, DUCKING, EFFORT, SWING, WALK, Heights
 
 # In legs.
-_CELL, _COARSEST = 0.1, 0.2
+_CELL = 0.1
+_COARSEST = 0.2
 MARGIN = 4.0  # round the straight line, at first
 
 WIDENING = 2.5  # of the margin, from one grid to the next

@@ -97,7 +97,9 @@ class Linker:
 
     def _landings(self, hold: int) -> Iterator[int]:
         """Where the body stands before it takes this hold, or after it tops out from it."""
-        floors, standing, solids = self.floors, self.walking.open, self.holds.solids
+        floors = self.floors
+        standing = self.walking.open
+        solids = self.holds.solids
         point = self.holds.points[hold]
         normal = complex(self.holds.normals[hold])
         for way in (normal, -normal) if normal else WAYS[:4]:
@@ -128,7 +130,9 @@ class Linker:
         return spots[self.walking.open[spots] & (hold == rungs[-1])]
 
     def _swings(self) -> Iterator[Links]:
-        holds, floors, first = self.holds, self.floors, self.first[SWING]
+        holds = self.holds
+        floors = self.floors
+        first = self.first[SWING]
         free = np.array([own and self._hangs(point) for point, own in zip(holds.points, holds.for_hands, strict=True)])
         offsets = holds.points[:, None] - holds.points
         level = np.abs(offsets[..., 2]) < _SWING_SLOPE * np.abs(flattened(offsets)) + 0.05
@@ -143,6 +147,7 @@ class Linker:
             yield Links(spots[fits], np.full(fits.sum(), first + hold), costs)
 
     def _hangs(self, point: Array) -> bool:
-        solids, column = self.holds.solids, point - vectors(0.0, 0.0, _HANGING)
+        solids = self.holds.solids
+        column = point - vectors(0.0, 0.0, _HANGING)
         roomy = solids.gap(column, _HANGING_ROOM + 0.01).min() > _HANGING_ROOM
         return bool(roomy and np.isinf(solids.cast(column[0], column[-1])))

@@ -23,7 +23,8 @@ def find_route(ground: Ground, start: Array, goal: Array, headroom: float | None
     Where the goal lies in or on something solid, the route ends beside that. `headroom` is the body's height unless
     given.
     """
-    start, goal = np.asarray(start, float), np.asarray(goal, float)
+    start = np.asarray(start, float)
+    goal = np.asarray(goal, float)
     if ground.level:
         return np.array([start, goal]) * [1, 1, 0]
     room = headroom or ground.body.height
@@ -112,7 +113,8 @@ class Way:
         return goal.beside(reached & is_buried)
 
     def _first_spot(self) -> int:
-        ground, floors = self.graph.ground, self.graph.floors
+        ground = self.graph.ground
+        floors = self.graph.floors
         spot = int(floors.at(floors.grid.local(self.start), self.start[2], REACH * ground.body.leg))
         if spot < 0:
             cause = "the character has no ground with headroom to start from"
@@ -124,5 +126,6 @@ class Way:
         return np.flatnonzero(np.isfinite(flood.costs[: self.graph.spots]))
 
     def _at_rim(self, flood: Flood) -> Array:
-        spots, floors = self._spots(flood), self.graph.floors
+        spots = self._spots(flood)
+        floors = self.graph.floors
         return spots[~floors.grid.inside(floors.points[spots], rim=1)]

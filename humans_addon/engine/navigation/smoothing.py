@@ -37,7 +37,8 @@ def _improve(
     ends = np.unique([0, *range(shift, len(points) - 1, width), len(points) - 1])
     stretch = np.minimum(np.searchsorted(ends, index, side="right"), len(ends) - 1) - 1
     first, last = ends[stretch], ends[stretch + 1]
-    share, chord = (index - first) / (last - first), points[last] - points[first]
+    share = (index - first) / (last - first)
+    chord = points[last] - points[first]
     bulge = 1j * chord * np.sin(np.pi * share) ** 2
     lines = points + np.concatenate([_PULLS * (points[first] + share * chord - points), _NUDGES * bulge])
     spots = effort.floors.at(lines, heights, effort.headroom / 2)
@@ -60,6 +61,7 @@ def _costs(effort: Effort, stiffness: float, lines: Array, spots: Array) -> Arra
 def _respace(effort: Effort, points: Array, heights: Array) -> tuple[Array, Array]:
     distances = arc_lengths(points)
     even = np.linspace(0, distances[-1], max(round(distances[-1]), 1) + 1)
-    points, heights = np.interp(even, distances, points), np.interp(even, distances, heights)
+    points = np.interp(even, distances, points)
+    heights = np.interp(even, distances, heights)
     spots = effort.floors.at(points, heights)
     return points, np.where(spots < 0, heights, effort.floors.heights[spots])

@@ -2,7 +2,10 @@
 
 from dataclasses import dataclass
 
-WALK, CRAWL, CLIMB, SWING = "walk", "crawl", "climb", "swing"
+WALK = "walk"
+CRAWL = "crawl"
+CLIMB = "climb"
+SWING = "swing"
 EFFORT = {WALK: 1.0, CRAWL: 4.0, CLIMB: 6.0, SWING: 5.0}  # of a metre, in metres of level walking
 DUCKING = 1.6  # likewise
 

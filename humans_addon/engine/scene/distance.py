@@ -17,7 +17,8 @@ _KEY = np.array([1 << 40, 1 << 20, 1])
 class Distances:
     def __init__(self, solids: Solids, most: float) -> None:
         """Distances beyond `most` all read as that."""
-        self._solids, self._margin = solids, math.ceil(most / CELL)
+        self._solids = solids
+        self._margin = math.ceil(most / CELL)
         self._slots: dict[int, int] = {}
         self._values = np.empty((16, _SIDE**3), np.float32)
 
@@ -34,7 +35,8 @@ class Distances:
         by_x = cube[4:] - cube[:4]
         square = cube[:4] + x * by_x
         by_y = square[2:] - square[:2]
-        line, by_x = square[:2] + y * by_y, by_x[:2] + y * (by_x[2:] - by_x[:2])
+        line = square[:2] + y * by_y
+        by_x = by_x[:2] + y * (by_x[2:] - by_x[:2])
         slope = vectors(by_x[0] + z * (by_x[1] - by_x[0]), by_y[0] + z * (by_y[1] - by_y[0]), line[1] - line[0])
         return (line[0] + z * (line[1] - line[0])).reshape(points.shape[:-1]), (slope / CELL).reshape(points.shape)
 
@@ -48,7 +50,8 @@ class Distances:
 
     def _measure(self, tile: Array) -> Array:
         """Each cell on a surface learns its offset to it, and hands that on along one axis after the other."""
-        margin, size = self._margin, _SIDE + 2 * self._margin
+        margin = self._margin
+        size = _SIDE + 2 * self._margin
         low = (tile * _TILE - margin) * CELL
         points = (self._solids.samples(low, (size,) * 3, CELL)[0] - low) / CELL
         if not len(points):
@@ -65,7 +68,8 @@ class Distances:
 def _hand_on(offsets: Array, axis: int, margin: int) -> Array:
     """Along the grid's first dimension, which is that axis, and which loses its margins."""
     squares = (offsets**2).sum(0)
-    least, source = np.full((_SIDE, *squares.shape[1:]), np.inf, np.float32), np.zeros((_SIDE, *squares.shape[1:]), int)
+    least = np.full((_SIDE, *squares.shape[1:]), np.inf, np.float32)
+    source = np.zeros((_SIDE, *squares.shape[1:]), int)
     for shift in range(-margin, margin + 1):
         part = slice(margin + shift, margin + shift + _SIDE)
         square = squares[part] + 2 * shift * offsets[axis, part] + shift * shift

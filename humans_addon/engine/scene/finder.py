@@ -23,7 +23,8 @@ def find_holds(triangles: Array, size: float = 1.0) -> list[Hold]:
     """`size` is the triangles' units to a metre of an adult. Holds come from the lowest up."""
     solids = Solids(triangles / size)
     groups = sorted(_groups(*_graspable(solids, *_level_edges(solids))), key=_span, reverse=True)
-    rungs, places = [group for group in groups if 0.25 < _span(group) < _LONGEST_RUNG], np.empty((0, 3))
+    rungs = [group for group in groups if 0.25 < _span(group) < _LONGEST_RUNG]
+    places = np.empty((0, 3))
     for group in groups:
         for place in () if _carries(group, rungs) else _spaced(group):
             if len(places) < MOST and length(places - place).min(initial=1) > 0.11:
@@ -69,12 +70,14 @@ def _graspable(solids: Solids, points: Array, ways: Array) -> tuple[Array, Array
     keep = (top(0.012) > -0.015) & (np.minimum(top(_FLOOR_DEPTH / 2), top(_FLOOR_DEPTH)) < -0.04)
     points = (points + 0.012 * ways + top(0.012).clip(-1, 1)[:, None] * UP)[keep]
     corners = _on_a_floor(solids, points)
-    points, ways = points[~corners], ways[keep][~corners]
+    points = points[~corners]
+    ways = ways[keep][~corners]
     order = np.lexsort(np.floor(points / 2).T)
     clear = np.zeros(len(points), bool)
     for first in range(0, len(points), _CHUNK):
         part = order[first : first + _CHUNK]
-        start, out = points[part] + 0.02 * UP, -0.3 * ways[part]
+        start = points[part] + 0.02 * UP
+        out = -0.3 * ways[part]
         rays = (
             (start - 0.015 * UP, start + 0.08 * UP),
             (start, start + out),

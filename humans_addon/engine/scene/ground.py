@@ -63,7 +63,9 @@ class Ground:
                     return True
             return False
 
-        found, height, firm = np.empty(len(points)), start, 0
+        found = np.empty(len(points))
+        height = start
+        firm = 0
         for index in range(len(points)):
             surface = under(index, height)
             if not surface >= height - self.step and resumes(index, height):

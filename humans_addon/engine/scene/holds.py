@@ -82,7 +82,9 @@ class Holds:
         return complex(ways[together.argmax()])
 
     def _feel(self, point: Array, way: complex) -> Lip:
-        forward, left, yaw = raised(way, 0), raised(1j * way, 0), float(np.angle(way))
+        forward = raised(way, 0)
+        left = raised(1j * way, 0)
+        yaw = float(np.angle(way))
         grid = point + _ACROSS[:, None, None] * left + _HEIGHTS[:, None] * UP
         shares = self.solids.cast(grid - _BACK * forward, grid + _DEEP * forward)
         depths = np.minimum(shares, 1) * (_BACK + _DEEP) - _BACK

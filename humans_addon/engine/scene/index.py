@@ -102,7 +102,8 @@ class _Tile:
         self._starts = np.cumsum(self._counts) - self._counts
 
         # Multiplied by these, an offset from the first corner has the weights of the other two as imaginary parts.
-        first, second = flat[:, 1] - flat[:, 0], flat[:, 2] - flat[:, 0]
+        first = flat[:, 1] - flat[:, 0]
+        second = flat[:, 2] - flat[:, 0]
         area = (first.conj() * second).imag
         area[area == 0] = 1e-30
         self._frames = np.stack([flat[:, 0], -second.conj() / area, first.conj() / area], axis=1)

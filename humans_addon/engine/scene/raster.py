@@ -19,7 +19,9 @@ def expand(counts: Array) -> tuple[Array, Array]:
 
 def extent(values: Array) -> tuple[Array, Array]:
     """The least and the greatest over each triangle's corners; much quicker than `min(axis=1)`."""
-    a, b, c = values[:, 0], values[:, 1], values[:, 2]
+    a = values[:, 0]
+    b = values[:, 1]
+    c = values[:, 2]
     return np.minimum(np.minimum(a, b), c), np.maximum(np.maximum(a, b), c)
 
 
@@ -50,15 +52,19 @@ def cover(x: Array, y: Array, shape: tuple[int, int], pad: float) -> tuple[Array
     pad += _SEAM
     triangle, row = _whole_numbers(*extent(y), pad, shape[1])
     x, y = x[triangle], y[triangle] - row[:, None]
-    left, right = np.full(len(row), np.inf), np.full(len(row), -np.inf)
+    left = np.full(len(row), np.inf)
+    right = np.full(len(row), -np.inf)
     for a, b in ((0, 1), (1, 2), (2, 0)):
         rise = y[:, b] - y[:, a]
         rise[rise == 0] = 1e-30
-        below, above = (-pad - y[:, a]) / rise, (pad - y[:, a]) / rise
-        enter, leave = np.maximum(np.minimum(below, above), 0), np.minimum(np.maximum(below, above), 1)
+        below = (-pad - y[:, a]) / rise
+        above = (pad - y[:, a]) / rise
+        enter = np.maximum(np.minimum(below, above), 0)
+        leave = np.minimum(np.maximum(below, above), 1)
         for share in (enter, leave):
             crossing = np.where(enter <= leave, x[:, a] + share * (x[:, b] - x[:, a]), np.nan)
-            left, right = np.fmin(left, crossing), np.fmax(right, crossing)
+            left = np.fmin(left, crossing)
+            right = np.fmax(right, crossing)
     line, column = _whole_numbers(left, right, pad, shape[0])
     return triangle[line], column, row[line]
 
@@ -86,7 +92,8 @@ class Posts:
         seen = (flattened(triangles) - middle) / strike[:, None]
         corners = np.stack([seen.real, seen.imag, triangles[..., 2]], axis=-1)
         corners = np.take_along_axis(corners, np.argsort(seen.real, axis=1)[..., None], axis=1)
-        first, last = np.maximum(corners[:, 0, 0], -radius), np.minimum(corners[:, 2, 0], radius)
+        first = np.maximum(corners[:, 0, 0], -radius)
+        last = np.minimum(corners[:, 2, 0], radius)
         counts = np.maximum(np.ceil((last - first) / spacing), 0).astype(np.intp)
         face, rank = expand(counts)
         along = first[face] + (rank + 0.5) / counts[face] * (last - first)[face]

@@ -12,7 +12,8 @@ from .raster import Posts, walls_among
 AMPLE = 0.9  # more room than this is not measured
 _ABREAST = 0.3  # how far ahead and behind counts as beside
 _LOW, _HIGH = 0.75, 1.7  # from hanging fingertips to the shoulders
-_TILE, _SPACING = 2.0, 0.04
+_TILE = 2.0
+_SPACING = 0.04
 
 
 def side_room(ground: Ground, places: Array, facings: Array, floors: Array) -> Array:
@@ -23,7 +24,8 @@ def side_room(ground: Ground, places: Array, facings: Array, floors: Array) -> A
         return room
     tiles = np.round(places / (_TILE * leg))
     for tile in np.unique(tiles).tolist():
-        posts, here = ground.remembered(("walls", tile), partial(_posts, ground, tile)), np.flatnonzero(tiles == tile)
+        posts = ground.remembered(("walls", tile), partial(_posts, ground, tile))
+        here = np.flatnonzero(tiles == tile)
         for part in np.array_split(here, len(here) // 64 + 1) if len(posts.points) else ():
             floor = floors[part, None]
             near = (posts.top > floor.min() + _LOW * leg) & (posts.bottom < floor.max() + _HIGH * leg)
@@ -37,7 +39,8 @@ def side_room(ground: Ground, places: Array, facings: Array, floors: Array) -> A
 
 def _posts(ground: Ground, tile: complex) -> Posts:
     leg = ground.body.leg
-    middle, half = tile * _TILE * leg, (_TILE / 2 + AMPLE) * leg
+    middle = tile * _TILE * leg
+    half = (_TILE / 2 + AMPLE) * leg
     posts = Posts.of(walls_among(ground.solids.near(np.array([middle]), half)), _SPACING * leg, middle, 1.5 * half)
     # Fine meshes give many posts in one place, and one of them will do.
     cells = np.column_stack([posts.points.real * 4, posts.points.imag * 4, posts.bottom / 4, posts.top / 4])

@@ -196,10 +196,13 @@ class Solids:
 
 def _contains(faces: Array, points: Array) -> Array:
     """Whether each point, which lies in the plane of its triangle, is within it."""
-    first, second, offset = faces[:, 1] - faces[:, 0], faces[:, 2] - faces[:, 0], points - faces[:, 0]
+    first = faces[:, 1] - faces[:, 0]
+    second = faces[:, 2] - faces[:, 0]
+    offset = points - faces[:, 0]
     normal = cross(first, second)
     normal /= dot(normal, normal)[:, None]
-    u, v = dot(cross(offset, second), normal), dot(cross(first, offset), normal)
+    u = dot(cross(offset, second), normal)
+    v = dot(cross(first, offset), normal)
     return (u >= -1e-9) & (v >= -1e-9) & (u + v <= 1 + 1e-9)
 
 
@@ -213,7 +216,8 @@ def closest(points: Array, faces: Array) -> Array:
         edge, offset = end - start, points - start
         on_edge = start + np.clip(dot(offset, edge) / dot(edge, edge), 0, 1)[..., None] * edge
         distance = np.where(dot(offset, cross(normal, edge)) < 0, length(on_edge - points), np.inf)
-        best, least = np.where((distance < least)[..., None], on_edge, best), np.minimum(least, distance)
+        best = np.where((distance < least)[..., None], on_edge, best)
+        least = np.minimum(least, distance)
     return best
 
 

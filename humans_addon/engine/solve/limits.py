@@ -38,8 +38,10 @@ def knees_down(posed: Posed) -> Array:
 
 def joint_ranges(posed: Posed) -> Array:
     pose, swivel = posed.pose, posed.pose[..., SWIVEL]
-    upper_arms, thighs = posed.upper_seen[..., ARMS, :], posed.upper_seen[..., LEGS, :]
-    forearms, shins = posed.lower_seen[..., ARMS, :], posed.lower_seen[..., LEGS, :]
+    upper_arms = posed.upper_seen[..., ARMS, :]
+    thighs = posed.upper_seen[..., LEGS, :]
+    forearms = posed.lower_seen[..., ARMS, :]
+    shins = posed.lower_seen[..., LEGS, :]
     held = 1 - posed.aims[..., FREEDOM]
     excesses = (
         ranges.SPINE_BEND.excess(pose[..., BEND, None]),
@@ -64,7 +66,8 @@ def joint_ranges(posed: Posed) -> Array:
 
 
 def self_overlap(posed: Posed, varied: bool = False) -> Array:
-    colliders, spheres = posed.physique.colliders, posed.spheres
+    colliders = posed.physique.colliders
+    spheres = posed.spheres
 
     def overlaps(centres: Array, pairs: Array) -> Array:
         a, b = pairs
@@ -80,7 +83,8 @@ def self_overlap(posed: Posed, varied: bool = False) -> Array:
 
 
 def sinking(posed: Posed, distances: Distances, varied: bool = False) -> Array:
-    colliders, spheres = posed.physique.colliders, posed.spheres
+    colliders = posed.physique.colliders
+    spheres = posed.spheres
     gaps, gradients = distances.at(spheres[0] if varied else spheres)
     if varied:
         gaps = gaps + dot(spheres - spheres[0], gradients)

@@ -66,7 +66,8 @@ def toe_bend(physique: Physique, tilt: Array) -> Array:
 
 def ankles(physique: Physique, tilt: Array) -> Array:
     """`[..., side, 3]` from the floor under each ball, in the foot's heading, as the heel rises by `tilt`."""
-    balls, heights = physique.body.balls, physique.body.ankles[:, 2]
+    balls = physique.body.balls
+    heights = physique.body.ankles[:, 2]
     flat = 1j * heights - balls[:, 0]
     rolled = rolled_ankle(flat, 1j * (heights + balls[:, 2]), physique.toes, tilt, toe_bend(physique, tilt))
     return vectors(rolled.real, -balls[:, 1], rolled.imag)
@@ -129,7 +130,8 @@ class Posed:
 
     def local(self) -> Array:
         """`[..., joints, 4]` relative to the parents, as a `Motion` has them. The fingers are straight."""
-        body, local = self.physique.body, self._local.copy()
+        body = self.physique.body
+        local = self._local.copy()
         upper = self._upper_on_base.copy()
         for hand, side in zip(HANDS, SIDES, strict=True):
             for clavicle in body.chain("clavicle", side)[:1]:
@@ -152,7 +154,9 @@ class Posed:
         return quaternion.relative(self.end_turns, self.lower_turns)
 
     def _pose_trunk(self) -> None:
-        physique, body, pose = self.physique, self.physique.body, self.pose
+        physique = self.physique
+        body = self.physique.body
+        pose = self.pose
         spine = list(physique.spine)
         nodding = [*physique.neck[:1], physique.head]
         local = self._local = neutral_rotations(body, pose.shape[:-1])
@@ -177,7 +181,9 @@ class Posed:
 
     def _targets(self) -> Array:
         """Each wrist and ankle."""
-        physique, pose, aims = self.physique, self.pose, self.aims
+        physique = self.physique
+        pose = self.pose
+        aims = self.aims
         held = self._held = quaternion.from_angles(0.0, aims[..., SLOPE] + self.tilt, aims[..., HEADING])
         held[..., ARMS, :] = quaternion.multiply(held[..., ARMS, :], _PALM_DOWN)
         wrists = -quaternion.rotate(held[..., ARMS, :], aims[..., ARMS, PIVOT])
@@ -194,7 +200,8 @@ class Posed:
 
     def _lend_shoulders(self, targets: Array) -> None:
         """A shoulder rises and comes forward with its hand."""
-        physique, chest = self.physique, self._bases[..., ARMS, :]
+        physique = self.physique
+        chest = self._bases[..., ARMS, :]
         way = quaternion.rotate(quaternion.inverse(chest), (targets - self.roots)[..., ARMS, :]) / physique.lengths[0]
         way /= np.sqrt(_SLACK_ARM + (1 - _SLACK_ARM) * dot(way, way))[..., None]
         rise = _SHRUG * (1 + way[..., 2]) ** 2

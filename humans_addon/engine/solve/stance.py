@@ -15,7 +15,11 @@ STANCE_SIZE = 17
 NUDGE = slice(17, 29)  # of each limb that holds nothing; only in motion
 SIZE = 29
 
-FREE, SOLE, KNEE, PALM, GRIP = "free", "sole", "knee", "palm", "grip"
+FREE = "free"
+SOLE = "sole"
+KNEE = "knee"
+PALM = "palm"
+GRIP = "grip"
 
 
 def by_part(hips: float, angles: float, swivels: float, tilts: float, nudges: float | None = None) -> Array:

@@ -20,7 +20,8 @@ def _read(table: Table, speed: float) -> float:
 
 def peoples_rhythm(speed: float, run: float) -> tuple[float, float]:
     """The seconds from one landing to the next, and the share of its stride that a foot is down."""
-    interval, stance = _read(WALK_INTERVAL, speed), _read(WALK_STANCE, speed)
+    interval = _read(WALK_INTERVAL, speed)
+    stance = _read(WALK_STANCE, speed)
     if run > 0:
         interval += run * (_read(RUN_INTERVAL, speed) - interval)
         stance += run * (_read(RUN_STANCE, speed) - stance)

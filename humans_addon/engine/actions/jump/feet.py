@@ -38,14 +38,17 @@ def planted_feet(
     `fall` is the speed at which the body comes down.
     """
     tempo = schedule.tick * RATE
-    times, take_off, landing = schedule.times, schedule.take_off, schedule.landing
+    times = schedule.times
+    take_off = schedule.take_off
+    landing = schedule.landing
     since_landing = times[landing:] - times[landing]
     heel = np.zeros(len(times))
     heel[landing:] = (
         min(LANDING_ANGLE * fall / tempo, MOST_LANDING_ANGLE)
         * np.maximum(1 - since_landing / (LANDING_SECONDS * tempo), 0) ** 2
     )
-    leaving, arriving = times[:landing], times[landing:]
+    leaving = times[:landing]
+    arriving = times[landing:]
     if schedule.is_leap:
         hurry = (push.end - times[take_off]) * schedule.between(0, take_off)[:landing] ** 2
         leaving = np.minimum(leaving, times[take_off]) + hurry

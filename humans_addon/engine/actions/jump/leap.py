@@ -153,7 +153,8 @@ def design(take_off: TakeOff, landing: Array, flight: Flight, tuck: float) -> De
     state = take_off.landed(time + take_off.pace.early(flight), landing, flight)
 
     onward = walk.resumed(state)
-    catch, following = onward.contact(state.steps), onward.contact(state.steps + 1)
+    catch = onward.contact(state.steps)
+    following = onward.contact(state.steps + 1)
     end = landed + math.floor((min(catch.end, following.start - BEFORE_THE_STEP * body.tempo) - time) / tick)
     crouch, give = leaving // 2, (landed + end) // 2
     push_depth = give_depth = None  # a runner has no time to choose how low to go

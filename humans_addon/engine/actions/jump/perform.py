@@ -109,7 +109,8 @@ def _on_path(
     """The draft with the pelvis and the legs that put the centre of mass on its path, and that path."""
     schedule, body = design.schedule, draft.body
     joints = leg_joints(body)
-    turned, free = draft.local[:, 0], draft.local[:, joints]
+    turned = draft.local[:, 0]
+    free = draft.local[:, joints]
     offsets = draft.positions - draft.pelvis[:, None]  # of each joint from the pelvis
     hips = offsets[:, joints[0]]
     edges = (schedule.take_off, schedule.pushing, -1), (schedule.landing, schedule.catching, 1)
@@ -158,8 +159,10 @@ def _slack(design: Design, reaches: Array, tick: int, sides: tuple[int, ...], in
 
 def _in_the_air(schedule: Schedule, free: Array, planted: Array) -> Array:
     """`[ticks, joints, side, 4]`: the `planted` rotations on the ground, and the `free` ones joined to them off it."""
-    own, held = quaternion.to_vector(free), quaternion.to_vector(planted)
-    flight, decay = schedule.landing - schedule.take_off, SPEED_DECAY * RATE
+    own = quaternion.to_vector(free)
+    held = quaternion.to_vector(planted)
+    flight = schedule.landing - schedule.take_off
+    decay = SPEED_DECAY * RATE
     offset = held - own
     for sides, tick, way in ((schedule.pushing, schedule.take_off, 1), (schedule.catching, schedule.landing, -1)):
         own[:, :, sides] += inertialized(offset[:, :, sides], tick, way, flight, min(decay, flight))
@@ -171,7 +174,8 @@ def _in_the_air(schedule: Schedule, free: Array, planted: Array) -> Array:
 
 def _over_the_ground(design: Design, pelvis: Array, legs: Array, hips: Array) -> Array:
     """The legs, with the free one drawn up wherever it would scuff the ground as the other bends."""
-    schedule, body = design.schedule, design.before.context.body
+    schedule = design.schedule
+    body = design.before.context.body
     ankles = leg_offsets(body, pelvis, legs)[1]
     feet = quaternion.multiply(pelvis[:, None], legs[:, 0])
     for joint in (1, 2):
@@ -200,7 +204,8 @@ def _over_the_ground(design: Design, pelvis: Array, legs: Array, hips: Array) ->
 
 def _within_reach(design: Design, reaches: Array) -> Array:
     """`[ticks]` how far the pelvis must sink, so that no knee that bears it locks."""
-    schedule, body = design.schedule, design.before.context.body
+    schedule = design.schedule
+    body = design.before.context.body
     upper, lower = body.limb_bones[:, FEET]
     longest = limb.span(upper, lower, LOCKED * _inside(schedule)[:, None])
     room = np.where(schedule.down, longest - length(reaches), np.inf).min(1)

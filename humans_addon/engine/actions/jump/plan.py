@@ -71,7 +71,8 @@ def _performed(runway: Runway, designer: Designer, height: float | None) -> tupl
     for count in range(1, TRIES + 1):
         design, flight = designer(rise, tuck)
         design.before.context.meter.tick()
-        motion, schedule = perform(design), design.schedule
+        motion = perform(design)
+        schedule = design.schedule
         short, where = runway.shortfall(schedule, motion)
         flown = motion.pelvis[schedule.take_off : schedule.landing, 2]
         miss = 0.0 if height is None else height - (flown.max() - flown[0])
@@ -147,7 +148,8 @@ def _in_stride(runway: Runway, walk: Locomotion, goal: Array | None) -> Designer
         return _aimed(runway, walk, goal)
     body = runway.body
     take_off = leap.TakeOff.of(walk, walk.arrive())
-    place, way = take_off.state.place, ahead(take_off.state.heading)
+    place = take_off.state.place
+    way = ahead(take_off.state.heading)
     reach = take_off.reach()
 
     def designer(rise: float, tuck: float) -> tuple[Design, Flight]:
@@ -181,9 +183,11 @@ def _aimed(runway: Runway, walk: Locomotion, goal: Array) -> Designer:
         approach = walk.fork()
         spot = flat(start) + min(distance - span, latest) * way
         take_off = leap.TakeOff.of(approach, approach.arrive(spot, flat(start) + latest * way))
-        place, ball = take_off.state.place, np.array(take_off.contact.position)
+        place = take_off.state.place
+        ball = np.array(take_off.contact.position)
         landing = goal - raised(take_off.reach() * way, 0)
-        flown, length = (flat(landing - place) / way).real, (flat(goal - ball) / way).real
+        flown = (flat(landing - place) / way).real
+        length = (flat(goal - ball) / way).real
         climb = _climb(runway, ball, goal)
         if pace.running and -climb > (deepest := leap.DEEPEST_DROP[1] * body.size):
             limit = f"in a run this body jumps down at most {_understated(runway, deepest)}"
@@ -209,7 +213,8 @@ def _aimed(runway: Runway, walk: Locomotion, goal: Array) -> Designer:
 
 
 def _climb(runway: Runway, start: Array, landing: Array) -> float:
-    climb, size = float(landing[2] - start[2]), runway.body.size
+    climb = float(landing[2] - start[2])
+    size = runway.body.size
     way, most = ("up", HIGHEST_LANDING * size) if climb > 0 else ("down", DEEPEST_LANDING * size)
     if abs(climb) > most:
         limit = f"this body jumps {way} at most {_understated(runway, most)}"

@@ -102,9 +102,11 @@ def _inside(schedule: Schedule) -> Array:
 def _share(schedule: Schedule) -> Array:
     """Of the jump's own shape, against its neighbours'."""
     if schedule.is_leap:
-        full, fading = schedule.take_off, schedule.landing - HANDING_OVER
+        full = schedule.take_off
+        fading = schedule.landing - HANDING_OVER
     else:
-        full, fading = round(0.9 * schedule.crouch), schedule.give
+        full = round(0.9 * schedule.crouch)
+        fading = schedule.give
     return ease(schedule.between(0, full)) * ease(schedule.between(schedule.end, fading))
 
 

@@ -75,7 +75,8 @@ class Runway:
 
     def brink(self, start: Array, end: Array) -> Brink | None:
         """The first thing on the straight line that cannot be walked, or a step up or down that is near its end."""
-        points, size = self._line(start, end), self.body.size
+        points = self._line(start, end)
+        size = self.body.size
         heights = self.ground.along(points, start[2])
         near = np.abs(points[1:] - points[-1]) < LAST_STRETCH * size
         found = np.flatnonzero(near & (np.abs(np.diff(heights)) > KERB * size))[:1].tolist()
@@ -102,7 +103,8 @@ class Runway:
         """How much higher the feet and the knees would have to pass, and where."""
         if self.ground.level:
             return 0.0, motion.pelvis[0]
-        size, points = self.body.size, self._underside(motion)
+        size = self.body.size
+        points = self._underside(motion)
         floor = min(contact.position[2] for contact in motion.contacts)
         ground = self.ground.heights(flattened(points), np.maximum(points[..., 2] - 0.5 * size, floor), HIGHEST * size)
         edge = np.minimum(schedule.ticks - schedule.take_off, schedule.landing - schedule.ticks)

@@ -80,10 +80,13 @@ class Locomotion:
 
     def resumed(self, state: State) -> "Locomotion":
         """The same character, from the state in which another action leaves it."""
-        context, build, walker = self.context, self.build, self.plan.walker
+        context = self.context
+        build = self.build
+        walker = self.plan.walker
         walker = replace(walker, terrain=Terrain(walker.terrain.ground, build.size))
         intent = Intent(state.speed / build.pace, state.heading, state.running)
-        place, floor = flat(state.place) / build.size, float(state.place[2]) / build.size
+        place = flat(state.place) / build.size
+        floor = float(state.place[2]) / build.size
         travel = Travel.steadily(intent, floor, place, calm=False)
         clock = Clock(state.time, build.pace)
         orders = Orders(build, context.world, context.body.placement, clock)
@@ -149,7 +152,8 @@ class Locomotion:
 
     def next_command(self, until: float, queue: CommandQueue | None = None) -> Command | None:
         """Goes on until a command falls due, and takes that from the queue. None if there is none up to `until`."""
-        director, queue = self._director, self.context.queue if queue is None else queue
+        director = self._director
+        queue = self.context.queue if queue is None else queue
         last = until if until == math.inf else math.floor(self.clock.own(until) * RATE + 1e-9) + TAPS
         while (tick := director.next_change(queue)) is not None and tick <= last:
             if until == math.inf and director.next_command(queue) is None:
@@ -195,7 +199,8 @@ class Locomotion:
     def head_for(self, goal: Array) -> tuple[Array, complex]:
         """Turns toward a point on the move. Returns the place from which it then goes straight, and the direction."""
         self.obey(Command("turn", face=point_of(self.context.body.placement.to_world(goal))))
-        travel, heading = self.plan.travel, self.plan.intent.heading
+        travel = self.plan.travel
+        heading = self.plan.intent.heading
         turning = np.abs(travel.steered[HEADING, self.now - travel.first :] - heading) > 1e-9
         tick = self.now + int(turning.argmin())
         place, velocity, _ = travel.controller(tick)
@@ -207,7 +212,8 @@ class Locomotion:
 
         That is the next that can be. With a `spot`, the ball of its foot lands there, or else short of the `limit`.
         """
-        size, plan = self.build.size, replace(self.plan, intent=self.intent)
+        size = self.build.size
+        plan = replace(self.plan, intent=self.intent)
         if spot is None or limit is None:
             plan, number = next_take_off(plan, self.now)
         else:
@@ -242,7 +248,9 @@ class Locomotion:
     def sample(self, times: Array, since: float) -> Motion:
         if self._unmet is None:
             self._fit_footprints()
-        body, build, timeline = self.context.body, self.build, self._timeline
+        body = self.context.body
+        build = self.build
+        timeline = self._timeline
         own = self.clock.own(times)
         first = min(own[0], self.clock.own(max(since, 0.0)))
         is_current = timeline.is_on(self.plan)

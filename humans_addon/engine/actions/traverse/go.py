@@ -75,7 +75,8 @@ def _goal(walk: Locomotion, go: Command) -> Array:
 
 def _top_above(walk: Locomotion, go: Command) -> Array | None:
     """The surface that the goal lies on, if the walk stops below that, as it does beside a table."""
-    ground, goal = walk.context.ground, _goal(walk, go)
+    ground = walk.context.ground
+    goal = _goal(walk, go)
     height = ground.heights(flattened(goal[None]), goal[2], _ON_TOP * ground.body.leg)[0]
     if ground.level or not height > walk.plan.travel.steered[FLOOR, -1] * walk.build.size + ground.step:
         return None
@@ -86,7 +87,8 @@ def _top_above(walk: Locomotion, go: Command) -> Array | None:
 
 def _is_for_climbing(walk: Locomotion, top: Array) -> bool:
     """Whether the user has put holds near it, or it is too high and too wide for furniture."""
-    ground, body = walk.context.ground, walk.context.body
+    ground = walk.context.ground
+    body = walk.context.body
     holds = (body.placement.from_world(np.array(hold.point)) for hold in walk.context.world.holds)
     if any(math.dist(hold, top) < 2 * body.height for hold in holds):
         return True
@@ -111,7 +113,8 @@ def _over_obstacles(walk: Locomotion, go: Command) -> tuple[list[Action], Locomo
         meter.goal = _SEARCHING + (1 - _SEARCHING) * count / len(crossings)
         crossing = _cross(site, walk, command, np.vstack([start, route[1:-1]]), stances, goal)
         crossed.append(crossing)
-        walk, start = crossing.after, crossing.performance.schedule.stances[-1].place
+        walk = crossing.after
+        start = crossing.performance.schedule.stances[-1].place
         command = Command("follow", speed=go.speed)
 
     route = np.vstack([start, routes[-1][1:] if len(routes[-1]) > 1 else routes[-1]])
@@ -175,7 +178,9 @@ def _follow(site: Site, walk: Locomotion, places: Array, command: Command) -> No
 
 
 def _attempt(site: Site, walk: Locomotion, command: Command, places: Array, stances: list[Stance]) -> Crossing:
-    physique, first, last = site.physique, stances[0], stances[-1]
+    physique = site.physique
+    first = stances[0]
+    last = stances[-1]
     tempo = physique.original.tempo
     far_ahead = first.place + raised(50 * ahead(first.yaw), 0)
     face = point_of(physique.body.placement.to_world(far_ahead))

@@ -46,7 +46,9 @@ class Search:
         self._edges = sorted((*EDGES, down), key=lambda edge: -edge.priority)
 
     def run(self, arrived: Callable[[Stance], bool]) -> bool:
-        stalls, failed_walks, lowest = 0, 0, np.inf
+        stalls = 0
+        failed_walks = 0
+        lowest = np.inf
         for _ in range(self.budget.iterations):
             self.site.tick()
             if arrived(self.path[-1]):
@@ -58,7 +60,8 @@ class Search:
                 continue
             self._note_minimum()
             failed_walks = 0 if self.path[-1].potential < lowest - _PROGRESS else failed_walks + 1
-            stalls, lowest = 0, min(lowest, self.path[-1].potential)
+            stalls = 0
+            lowest = min(lowest, self.path[-1].potential)
             if failed_walks >= self.budget.walks:
                 if self.backtracks in (self.budget.backtracks, self._progressed + self.budget.fruitless):
                     return False

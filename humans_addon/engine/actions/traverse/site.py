@@ -22,9 +22,28 @@ from ...solve.settle import settle
 from ...solve.stance import FREE, GRIP, HIPS, KNEE, PALM, SOLE, STANCE_SIZE, YAW, Grasp, Stance, Z
 from .potential import Potential
 
+# Metres and radians, on the standard leg.
+HAND_WIDTH = 0.13  # between two grasps
 _KNEELING_TILT = 1.38
 _SWEEP = 3.5  # a fault this deep is more than refining will mend
 _FINGER = 0.013  # from the knuckles' joints to their skin
+_BETWEEN = np.linspace(0.2, 0.8, 4)[:, None]  # shares of the way between two poses, that are looked at
+_AVERSION, _SAME_GRASP = 3.0, 0.07  # the appeal that a grasp loses for each awkward one that near
+_LEAST_HALF_STAND, _STAND_ROOM = 0.09, 0.015  # from the middle to a foot, and outside its hip
+_TOE_OUT = 0.1
+_AT_EASE = 0.018  # legs that the hips sink
+_HANGING_LEG = 0.0, 0.0, -0.98
+_HANGING_ARM = 0.04, -0.97
+_ARM_ROOM, _STRAIGHTEST_ARM = 0.05, 0.975  # arms
+_PATCH = 0.05  # ahead and behind, that must be even ground
+_EVEN = 0.02
+_ABOVE, _BELOW = 0.25, 0.3  # a height, where its floor may lie
+_MOST_WRIST_LIFT = 0.45
+_PALM_CENTRE = 0.8  # of the way from the wrist to the knuckles
+_TOE_GIVE = 0.003
+_ONTO_AN_EDGE = 0.015
+_HOOKED, _HOOK_GIVE, _HOOK_DEPTH = 1.2, 0.004, 0.008  # a hand on an edge: its rise, and how it lies there
+_OPENING_ROOM, _OPENING_SLACK = 0.03, 0.1  # beyond the fingers; and radians
 
 
 @dataclass(eq=False)
@@ -63,24 +82,27 @@ class Site:
 
     def passable(self, before: Stance, after: Stance) -> bool:
         """Whether the trunk and the limbs that stay go from one pose to the other without hitting anything."""
-        poses = before.pose + np.linspace(0.2, 0.8, 4)[:, None] * (after.pose - before.pose)
+        poses = before.pose + _BETWEEN * (after.pose - before.pose)
         moving = [limb for limb in range(4) if before.grasps[limb] != after.grasps[limb]]
         depths = sinking(Posed(self.physique, poses, aims_of(after.grasps)), self.distances)
         return bool(depths[:, ~np.isin(self.physique.colliders.limbs, moving)].max() < _SWEEP)
 
     def aversion(self, limb: int, grasp: Grasp) -> float:
-        return 3.0 * sum(other == limb and math.dist(bad.point, grasp.point) < 0.07 for other, bad in self.awkward)
+        own = (bad for other, bad in self.awkward if other == limb)
+        return _AVERSION * sum(math.dist(bad.point, grasp.point) < _SAME_GRASP for bad in own)
 
     def standing(self, place: complex, height: float, yaw: float) -> Stance | None:
         """At ease there, if there is the floor and the room for it."""
-        spot, physique = int(self.floors.find(place, height)), self.physique
+        spot = int(self.floors.find(place, height))
+        physique = self.physique
         if not self.field.standing[spot]:
             return None
-        height, half = float(self.floors.heights[spot]), max(physique.roots[2, 1], 0.09)
-        balls = [
-            place + ahead(yaw) * complex(physique.body.balls[0, 0], OUTWARD[limb] * (half + 0.015)) for limb in FEET
-        ]
-        left, right = (self.sole(ball, height, yaw + 0.1 * sign) for ball, sign in zip(balls, OUTWARD, strict=False))
+        height = float(self.floors.heights[spot])
+        half = max(physique.roots[2, 1], _LEAST_HALF_STAND) + _STAND_ROOM
+        balls = [place + ahead(yaw) * complex(physique.body.balls[0, 0], OUTWARD[limb] * half) for limb in FEET]
+        left, right = (
+            self.sole(ball, height, yaw + _TOE_OUT * sign) for ball, sign in zip(balls, OUTWARD, strict=False)
+        )
         if left is None or right is None:
             return None
         stance = self.at_ease(raised(place, min(left.point[2], right.point[2])), yaw)
@@ -89,23 +111,24 @@ class Site:
 
     def at_ease(self, point: Array, yaw: float) -> Stance:
         """Upright over a point, with no grasps yet."""
-        pose, leg = np.zeros(STANCE_SIZE), Grasp(FREE, (0.0, 0.0, -0.98))
+        pose = np.zeros(STANCE_SIZE)
+        leg = Grasp(FREE, _HANGING_LEG)
         pose[HIPS], pose[YAW] = point, yaw
-        pose[Z] += self.physique.body.hips[2] - 0.018 * self.physique.lengths[2]
-        return Stance(WALK, (*self.arms(0.04, -0.97).values(), leg, leg), pose, point, yaw)
+        pose[Z] += self.physique.body.hips[2] - _AT_EASE * self.physique.lengths[2]
+        return Stance(WALK, (*self.arms(*_HANGING_ARM).values(), leg, leg), pose, point, yaw)
 
     def arms(self, forward: float, up: float) -> dict[int, Grasp]:
         """Both hands free, that far from their shoulders in lengths of the arm."""
-        out = math.sin(self.physique.body.arm_spread) + 0.05
-        shrink = min(0.975 / math.hypot(forward, out, up), 1)
+        out = math.sin(self.physique.body.arm_spread) + _ARM_ROOM
+        shrink = min(_STRAIGHTEST_ARM / math.hypot(forward, out, up), 1)
         return {limb: Grasp(FREE, point_of(shrink * np.array([forward, OUTWARD[limb] * out, up]))) for limb in HANDS}
 
     def _ground(self, place: complex, height: float, yaw: float) -> tuple[Array, float] | None:
         """The floor's point near that height, and its pitch."""
-        behind, under, front = self.solids.floor(place + ahead(yaw) * np.array([-0.05, 0, 0.05]), height + 0.25)
-        if min(behind, under, front) < height - 0.3 or abs(behind + front - 2 * under) > 0.02:
+        behind, under, front = self.solids.floor(place + ahead(yaw) * np.array([-_PATCH, 0, _PATCH]), height + _ABOVE)
+        if min(behind, under, front) < height - _BELOW or abs(behind + front - 2 * under) > _EVEN:
             return None
-        return raised(place, under), math.atan2(behind - front, 0.1)
+        return raised(place, under), math.atan2(behind - front, 2 * _PATCH)
 
     def sole(self, ball: complex, height: float, yaw: float) -> Grasp | None:
         if (ground := self._ground(ball, height, yaw)) is None:
@@ -117,14 +140,19 @@ class Site:
             return None
         physique = self.physique
         pitch = sole.pitch + min(
-            (physique.cuff - physique.pad) / physique.palm, 0.45
+            (physique.cuff - physique.pad) / physique.palm, _MOST_WRIST_LIFT
         )  # a thick wrist lifts the hand's heel
         return replace(
-            sole, kind=PALM, pitch=pitch, pivot=(0.0, -OUTWARD[limb] * physique.pad, -0.8 * physique.palm), give=0.0
+            sole,
+            kind=PALM,
+            pitch=pitch,
+            pivot=(0.0, -OUTWARD[limb] * physique.pad, -_PALM_CENTRE * physique.palm),
+            give=0.0,
         )
 
     def knee(self, place: complex, height: float, yaw: float) -> Grasp | None:
-        ground, sole = self._ground(place, height, yaw), self.sole(place - ahead(yaw) * self.shank, height, yaw)
+        ground = self._ground(place, height, yaw)
+        sole = self.sole(place - ahead(yaw) * self.shank, height, yaw)
         return None if ground is None or sole is None else replace(sole, kind=KNEE, knee=point_of(ground[0]))
 
     @property
@@ -135,22 +163,26 @@ class Site:
 
     def toehold(self, lip: Lip, near: Array, yaw: float, node: int) -> Grasp:
         """A foot with no toe bone pivots on its tip, so it goes further on and stays flat."""
-        physique, yaw = self.physique, bearing(ahead(lip.yaw), yaw)
-        onto = min(lip.room - physique.toe_cap + 0.003, (lip.radius or 0.015) - physique.tread)
+        physique = self.physique
+        yaw = bearing(ahead(lip.yaw), yaw)
+        onto = min(lip.room - physique.toe_cap + _TOE_GIVE, (lip.radius or _ONTO_AN_EDGE) - physique.tread)
         point = point_of(lip.toward(near) + raised(onto * ahead(yaw), 0))
         return Grasp(SOLE, point, yaw, give=float(physique.body.has_toes), node=node)
 
     def grip(self, limb: int, lip: Lip, near: Array, yaw: float, node: int, rise: float) -> Grasp:
         """The hand points up by `rise`, or more steeply where the fingers would have no room to open."""
-        physique, yaw = self.physique, bearing(ahead(lip.yaw), yaw)
-        rise = max(rise if lip.radius else 1.2, math.acos(min(lip.room / (physique.fingers + 0.03), 1)) - 0.1)
+        physique = self.physique
+        yaw = bearing(ahead(lip.yaw), yaw)
+        opening = math.acos(min(lip.room / (physique.fingers + _OPENING_ROOM), 1)) - _OPENING_SLACK
+        rise = max(rise if lip.radius else _HOOKED, opening)
         centre = lip.toward(near) + lip.radius * raised(ahead(yaw), -1)
-        skin = lip.radius + _FINGER if lip.radius else max(physique.pad - 0.004, _FINGER)
-        pivot = (0.0, -OUTWARD[limb] * skin, -physique.palm + (0.0 if lip.radius else 0.008))
+        skin = lip.radius + _FINGER if lip.radius else max(physique.pad - _HOOK_GIVE, _FINGER)
+        pivot = (0.0, -OUTWARD[limb] * skin, -physique.palm + (0.0 if lip.radius else _HOOK_DEPTH))
         return Grasp(GRIP, point_of(centre), yaw, -rise, pivot, give=1.0 if lip.radius else 0.0, node=node)
 
     def beside(self, stance: Stance, limb: int, width: float) -> Array:
         """Level with the hips, and that far from the middle of the grasps on a limb's own side."""
-        left, held = 1j * ahead(stance.yaw), [grasp.at for grasp in stance.grasps if grasp.kind != FREE]
+        left = 1j * ahead(stance.yaw)
+        held = [grasp.at for grasp in stance.grasps if grasp.kind != FREE]
         middle = (flat(np.mean(held, axis=0) - stance.pose[HIPS]) / left).real if len(held) != 3 else 0.0
         return raised(flat(stance.pose) + left * (middle + OUTWARD[limb] * width), stance.pose[Z])

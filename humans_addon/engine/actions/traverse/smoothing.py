@@ -7,9 +7,11 @@ from ...maths.lines import divided
 from ...navigation.smoothing import relax
 from ...navigation.ways import CLIMB
 from ...solve.stance import FREE, Stance
-from .site import Site
+from .site import HAND_WIDTH, Site
 
-_SPACING = 0.05
+_SPACING = 0.05  # metres between a route's points
+_LONGEST_MOVE = 0.55  # metres
+_MORE_DISCOMFORT = 3.0  # that a shortcut may cost
 
 
 def shortcut_stances(site: Site, stances: list[Stance]) -> list[Stance]:
@@ -18,7 +20,8 @@ def shortcut_stances(site: Site, stances: list[Stance]) -> list[Stance]:
     index = 1
     while index < len(stances) - 2:
         if shorter := _without_stop(site, stances, index):
-            stances, index = _without_loops(shorter), max(index - 1, 1)
+            stances = _without_loops(shorter)
+            index = max(index - 1, 1)
         else:
             index += 1
     return stances
@@ -42,17 +45,20 @@ def _without_stop(site: Site, stances: list[Stance], index: int) -> list[Stance]
     limbs = _changed(stances[index - 1], stances[index])
     if stances[index].gait != CLIMB or len(limbs) != 1:
         return []
-    limb, old = limbs[0], stances[index - 1].grasps[limbs[0]]
+    limb = limbs[0]
+    old = stances[index - 1].grasps[limbs[0]]
     later = next((i for i in range(index + 1, len(stances)) if limb in _changed(stances[i - 1], stances[i])), None)
     if later is None or old.kind == FREE or len(_changed(stances[later - 1], stances[later])) != 1:
         return []
-    if stances[later].grasps[limb].kind == FREE or length(stances[later].grasps[limb].at - old.at) > 0.55:
+    if stances[later].grasps[limb].kind == FREE or length(stances[later].grasps[limb].at - old.at) > _LONGEST_MOVE:
         return []
     between = stances[index + 1 : later]
-    if any(length(other.at - old.at) < 0.13 for key in between for i, other in enumerate(key.grasps) if i != limb):
+    if any(
+        length(other.at - old.at) < HAND_WIDTH for key in between for i, other in enumerate(key.grasps) if i != limb
+    ):
         return []
     waiting = site.settled([replace(key, grasps=key.after({limb: old}).grasps) for key in between])
-    if any(new.discomfort > key.discomfort + 3 for new, key in zip(waiting, between, strict=True)):
+    if any(new.discomfort > key.discomfort + _MORE_DISCOMFORT for new, key in zip(waiting, between, strict=True)):
         return []
     return [*stances[:index], *waiting, *stances[later:]]
 

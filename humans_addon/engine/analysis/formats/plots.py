@@ -15,7 +15,12 @@ CURVE_TITLES = {
     "upper_arm": "Upper arm, forward",
     "elbow": "Elbow, bend",
 }
-_WIDTH, _HEIGHT, _LEFT, _TOP, _RIGHT, _BOTTOM = 320, 190, 36, 8, 304, 168
+_WIDTH = 320
+_HEIGHT = 190
+_LEFT = 36
+_TOP = 8
+_RIGHT = 304
+_BOTTOM = 168
 
 
 def range_bar(value: float, theirs: Sequence[float] | None, grade: str) -> str:
@@ -24,7 +29,8 @@ def range_bar(value: float, theirs: Sequence[float] | None, grade: str) -> str:
     full = max(1.15 * most, 1.05 * value, 5.0 if theirs else 30.0)
 
     def box(name: str, low: float, high: float, y: int, height: int) -> str:
-        x, width = 100 * low / full, max(100 * (high - low) / full, 1.2)
+        x = 100 * low / full
+        width = max(100 * (high - low) / full, 1.2)
         return f'<rect class="{name}" x="{x:.1f}" width="{width:.1f}" y="{y}" height="{height}"/>'
 
     boxes = [box("track", 0, full, 0, 12)]

@@ -75,7 +75,8 @@ def gait_figures(inventory: Inventory) -> list[Entry]:
 
 def quality_figures(inventory: Inventory) -> list[Entry]:
     """Each figure of the scan that the clip has, at its worst."""
-    quality, counts = inventory["quality"], Counter(fault["figure"] for fault in inventory["faults"])
+    quality = inventory["quality"]
+    counts = Counter(fault["figure"] for fault in inventory["faults"])
     values = quality | {f"accel.{name}": value for name, value in quality["accel"].items()}
     figures = [
         Entry(limit.label, amount(name, values[name]), bound(name, limit.value), counts[name])

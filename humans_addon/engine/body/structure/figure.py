@@ -133,7 +133,9 @@ class _Candidate:
     @cached_property
     def _forward(self) -> Array:
         """Where the feet point. Stumps leave it to the names of the sides, then to the knees and the elbows."""
-        tree, leg, arm = self.tree, self.leg, self.arm
+        tree = self.tree
+        leg = self.leg
+        arm = self.arm
         ahead = cross(self.axis, UP)
         own = tree.below[leg.end] + tree.below[self.twins[leg.end]]
         foot = tree.skin(own) if len(tree.skin(own)) else tree.heads[own]
@@ -152,7 +154,9 @@ class _Candidate:
 
     def _head(self) -> int:
         """On the main line above the shoulders: by its name, else the bulkiest bone, else the last that is no tip."""
-        tree, line, bone = self.tree, [], self._fork(self.arm)
+        tree = self.tree
+        line = []
+        bone = self._fork(self.arm)
         shoulders = self._middle(self.arm.upper)
         if bone is None:  # an export may leave the arms without a parent
             bone = min(self._central(range(len(tree.names))), key=lambda it: length(tree.heads[it] - shoulders))
@@ -181,7 +185,8 @@ class _Candidate:
 
     def _pelvis(self, trunk: list[int]) -> int:
         """The bone near the hips that carries both the legs and the trunk, and all the skin around them."""
-        tree, hips = self.tree, self._middle(self.leg.upper)
+        tree = self.tree
+        hips = self._middle(self.leg.upper)
 
         def away(bone: int) -> float:
             return float(length(tree.heads[bone] - hips))
@@ -201,7 +206,8 @@ class _Candidate:
 
     def _neck_start(self, trunk: list[int]) -> int:
         """Above the bone that the arms hang from, unless that is itself the neck."""
-        shoulders, fork = self._middle(self.arm.upper)[2], self._fork(self.arm)
+        shoulders = self._middle(self.arm.upper)[2]
+        fork = self._fork(self.arm)
         if fork not in trunk:
             return sum(self.tree.heads[bone, 2] < shoulders for bone in trunk)
         is_neck = fork == trunk[-1] != trunk[0] and self.tree.heads[fork, 2] >= shoulders - 0.01 * self.leg.span

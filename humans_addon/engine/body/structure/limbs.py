@@ -12,7 +12,8 @@ from .tree import Tree
 
 _MOST_SEGMENTS = 4  # into which twist bones may cut a thigh or a forearm
 _WORST = -1.8  # the score below which three bones are no limb at all
-_FOOT, _HAND = re.compile("foot|ankle", re.I), re.compile("hand|wrist", re.I)
+_FOOT = re.compile("foot|ankle", re.I)
+_HAND = re.compile("hand|wrist", re.I)
 _NO_LIMB = re.compile("wing|hair|skirt|cape|cloak|cloth|coat|sleeve|ribbon|pole|target", re.I)
 
 
@@ -75,7 +76,8 @@ def _starts_skin(tree: Tree, bone: int, twins: dict[int, int]) -> bool:
 
 
 def _limb(tree: Tree, twins: dict[int, int], upper: int, lower: int, end: int) -> Limb | None:
-    first, second = tree.distance(upper, lower), tree.distance(lower, end)
+    first = tree.distance(upper, lower)
+    second = tree.distance(lower, end)
     if min(first, second) < max(0.45 * max(first, second), 0.02 * tree.size) or not tree.carries(upper):
         return None
     mirrored = tree.distance(twins[upper], twins[lower]), tree.distance(twins[lower], twins[end])
@@ -94,7 +96,8 @@ def _limb(tree: Tree, twins: dict[int, int], upper: int, lower: int, end: int) -
 
 def _loose_cost(tree: Tree, upper: int, lower: int, end: int) -> float:
     """A loose end lies where the lower bone's own skin stops, in line with it."""
-    skin, way = tree.skin(tree.below[lower]), tree.heads[end] - tree.heads[lower]
+    skin = tree.skin(tree.below[lower])
+    way = tree.heads[end] - tree.heads[lower]
     if not len(skin) or length(skin - tree.heads[end]).min() > 0.5 * length(way):
         return math.inf
     overshoot = dot(skin - tree.heads[end], way).max() / dot(way, way)
@@ -113,6 +116,7 @@ def _lowest(tree: Tree, twins: dict[int, int], limb: Limb) -> float:
 def _score(tree: Tree, twins: dict[int, int], limb: Limb, least_gap: float, end_name: re.Pattern[str]) -> float:
     """A limb starts `least_gap` spans from its twin or more, unlike a clavicle, and little is left at either end."""
     gap = tree.distance(limb.upper, twins[limb.upper]) / limb.span
-    before, beyond = tree.distance(_root(tree, twins, limb), limb.upper) / limb.span, tree.reach[limb.end] / limb.span
+    before = tree.distance(_root(tree, twins, limb), limb.upper) / limb.span
+    beyond = tree.reach[limb.end] / limb.span
     named = 0.4 * bool(end_name.search(tree.names[limb.end])) - bool(_NO_LIMB.search(tree.names[limb.lower]))
     return limb.score + named - max(1 - gap / least_gap, 0) - 2 * max(before - 0.4, 0) - max(beyond - 0.6, 0)

@@ -18,7 +18,9 @@ class Tree:
     """Bones are indices; -1 stands for the armature, whose children are the roots."""
 
     def __init__(self, skeleton: Skeleton) -> None:
-        self.skeleton, self.names, self.heads = skeleton, skeleton.names, skeleton.heads
+        self.skeleton = skeleton
+        self.names = skeleton.names
+        self.heads = skeleton.heads
         self.skinned = bool((skeleton.skin_bones >= 0).any())
         self.children: dict[int, list[int]] = {bone: [] for bone in range(-1, len(self.names))}
         self.above: list[list[int]] = []  # each bone's ancestors, from its parent up
@@ -72,7 +74,8 @@ class Tree:
     def _difference(self, a: int, b: int) -> float:
         """In length: of the whole branches, or only of their first bones, since one hand may hold a spear."""
         whole = abs(self.reach[a] - self.reach[b])
-        first, second = self._first_lengths(a), self._first_lengths(b)
+        first = self._first_lengths(a)
+        second = self._first_lengths(b)
         return min(whole, 4 * float(np.abs(first - second).sum())) if first.all() and second.all() else whole
 
     def _first_lengths(self, bone: int) -> Array:

@@ -37,7 +37,9 @@ class Journey:
 
     def __init__(self, plan: Plan, tick: int, path: Array, height: float, face: complex | None) -> None:
         """`height` is that of the path's first point."""
-        self._plan, self._tick, self._past = plan.covering(tick, tick), tick, plan.past(tick)
+        self._plan = plan.covering(tick, tick)
+        self._tick = tick
+        self._past = plan.past(tick)
         _, velocity, heading = self._past.controller(tick)
         if abs(velocity.imag) > 0.3 * velocity.real:  # only someone who faces their way can go straight on
             self._past = steer(self._past, Intent(heading=heading))
@@ -94,7 +96,8 @@ class Journey:
     def in_time(self, time: float) -> tuple[Plan, float]:
         """The plan that stands nearest to `time`, and by how many seconds it is early."""
         options: list[Plan] = []
-        aim, running = time, self._late(BRISKEST, False, time)
+        aim = time
+        running = self._late(BRISKEST, False, time)
         for _ in range(3):
             options += self._options(self._speed_for(aim, running), running)
             best = min(options, key=lambda option: abs(option.stands_at - time) + 0.3 * misfit(option))
@@ -132,7 +135,8 @@ class Journey:
 
 def keep_up(plan: Plan, tick: int, places: Array, hurry: float, face: complex | None) -> Plan:
     """The plan that is at `places` on the ticks after `tick`, as far as a person can be."""
-    past, terrain = plan.past(tick), plan.walker.terrain
+    past = plan.past(tick)
+    terrain = plan.walker.terrain
     if not terrain.level and len(places) > 1 and abs(places[0] - past.controller(tick)[0]) < JOINING:
         survey = terrain.survey(evenly(places), past.steered[FLOOR, -1], plan.gait)
         places = held_back(places, in_time(survey.limits(math.inf, False, plan.gait), 1.1), hurry)

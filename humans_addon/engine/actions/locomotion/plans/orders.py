@@ -43,7 +43,9 @@ class Orders:
     """Commands come in the body's metres and seconds; plans and ticks are in the gait's units."""
 
     def __init__(self, build: Build, world: World, placement: Placement, clock: Clock) -> None:
-        self._build, self._world, self._placement = build, world, placement
+        self._build = build
+        self._world = world
+        self._placement = placement
         self.clock = clock
         self.notices: dict[Notice, None] = {}
 
@@ -97,7 +99,8 @@ class Orders:
         return Order(plan, _done(plan, tick) + self.ticks(seconds))
 
     def turn(self, plan: Plan, command: Command, tick: int) -> Order:
-        before, intent = plan.covering(tick, tick), plan.intent_at(tick)
+        before = plan.covering(tick, tick)
+        intent = plan.intent_at(tick)
         if command.face is None:
             plan = before.toward(replace(intent, heading=intent.heading + math.radians(command.by or 0)), tick)
         else:
@@ -188,7 +191,8 @@ class Orders:
         return self._speed(command, "run" if fast else "walk", 0.0, gait, tick)
 
     def _speed(self, command: Command, kind: str, direction: float, gait: Gait, tick: int) -> float:
-        least, top = pace.LEAST_SPEED[kind], pace.top_speed(kind, direction)
+        least = pace.LEAST_SPEED[kind]
+        top = pace.top_speed(kind, direction)
         if command.speed is None:
             share = gait.pace if kind == "walk" else math.sqrt(gait.pace)
             return min(min(pace.USUAL_SPEED[kind], (0.68 if kind == "walk" else 0.85) * top) * share, top)

@@ -90,7 +90,8 @@ class Plan:
         travel = steer(past, intent)
         if self.walker.terrain.level or not intent.velocity:
             return self.along(travel, intent, start)
-        steady, speed = max(travel.steady, start), abs(intent.velocity)
+        steady = max(travel.steady, start)
+        speed = abs(intent.velocity)
         travel = travel.window(travel.first, steady + SURVEYED + round(distance / speed * RATE))
         for _ in range(1 + (intent.heading != past.controller(start)[2])):  # slowing down tightens a turn
             limits = in_time(self._survey(travel, start).limits(speed, intent.running, self.gait), 1.3)
@@ -102,7 +103,8 @@ class Plan:
 
     def along(self, travel: Travel, intent: Intent, start: int, survey: Survey | None = None) -> "Plan":
         """The plan that takes over at `start` with this travel."""
-        before, barrier = self.covering(start, start), None
+        before = self.covering(start, start)
+        barrier = None
         if not self.walker.terrain.level:
             travel, barrier = _grounded(travel, start, survey or self._survey(travel, start))
         end = start if intent.endless else max(start, travel.steady + 2 * RATE)

@@ -35,7 +35,8 @@ def next_take_off(plan: Plan, tick: int) -> tuple[Plan, int]:
 
 def run_up(plan: Plan, tick: int, spot: complex, limit: complex) -> tuple[Plan, int]:
     """The same, where the ball of that foot lands on `spot`, or as near as it can without passing `limit`."""
-    way, speed = cmath.rect(1, plan.intent.heading), abs(plan.intent.velocity)
+    way = cmath.rect(1, plan.intent.heading)
+    speed = abs(plan.intent.velocity)
 
     def short_of(place: complex, step: Step) -> float:
         return ((place - _ball(plan, step)) / way).real
@@ -49,7 +50,8 @@ def run_up(plan: Plan, tick: int, spot: complex, limit: complex) -> tuple[Plan, 
     options = []
     for step in able[max(passed - 1, 0) : passed + 1]:
         count = _adjustable(plan, tick, step)
-        share, steps = 0.0, plan.retimed(step.number, 0, 0.0)
+        share = 0.0
+        steps = plan.retimed(step.number, 0, 0.0)
         for _ in range(ROUNDS if count else 0):
             share += short_of(spot, steps[-1]) / (count * speed * step.interval)
             share = min(max(share, SHORTER), LONGER)
@@ -67,7 +69,8 @@ def _ball(plan: Plan, step: Step) -> complex:
 def _shelved(plan: Plan, tick: int, spot: complex, last: int) -> Plan:
     """Planned again up to the tick `last`, as if the ground went on level beyond a foot on the spot."""
     terrain = plan.walker.terrain
-    past, way = plan.past(tick), cmath.rect(1, plan.intent.heading)
+    past = plan.past(tick)
+    way = cmath.rect(1, plan.intent.heading)
     line = evenly(np.array([past.place[-1], spot]))
     height = terrain.survey(line, past.steered[FLOOR, -1], plan.gait).floor[-1]
     plan = plan.covering(tick, tick)

@@ -13,7 +13,7 @@ from ....navigation.ways import CLIMB, WALK
 from ....solve.posed import Posed, aims_of
 from ....solve.stance import FREE, HIPS, PITCH, YAW, Grasp, Stance, Z, hips_at
 from ..potential import WHOLE_WAY
-from ..site import Site
+from ..site import HAND_WIDTH, Site
 from .climb import FEET_APART, HAND_RISE, edge_ahead, far_side, with_grasp
 
 # Metres and seconds, on the standard body.
@@ -29,8 +29,21 @@ _TRIED = 3
 _STEPPING = 1.1
 _ROUND = np.array([0.63, 0.7])  # from the middle of a ladder to the foot that steps past it
 _BEHIND = 0.3  # the hips, from the rungs, as they pass the rail
-_HAND_WIDTH = 0.13
 _PASSING = 1.2
+
+_BELOW_THE_HIPS = 0.1  # at least, of a floor to step onto
+_LEAST_GAIN = 0.5  # of potential
+_JITTER = 3.0  # discomfort
+_AVERSE = 2.0, 3.0  # factors on a site's aversion: over an edge, and round a rail
+_REACHING, _PASSING_ARM, _RISING = (0.45, -0.75), (0.3, -0.8), (0.3, -0.85)  # free arms: see `Site.arms`
+_PASSING_HEIGHT, _RISING_HEIGHT = 0.8, 0.82  # shares of the hips' own
+_PASSING_PITCH, _RISING_PITCH = 0.35, 0.55  # radians
+_STANDS = 0.3 * np.exp(1j * np.array([0, 0.7, -0.7, 1.4, -1.4]))  # from the first foot: where to stand up
+_NEARER, _FURTHER = 0.6, 1.5  # factors on those
+_RISING_BACK = 0.15
+_RISING_FIRST = 0.3  # the share of the climb by which the hips are ahead of an even rise
+_RISING_SECONDS = 0.95, 0.6  # and more for each metre
+_STANDING_UP = 0.65
 
 
 def floor_in_reach(site: Site, stance: Stance) -> bool:
@@ -40,7 +53,7 @@ def floor_in_reach(site: Site, stance: Stance) -> bool:
     way = field.downhill(min((stance.grasps[foot].node for foot in FEET), key=field.values.item), WHOLE_WAY)
     spot = far_side(site, field.obstacle(way[0], 1.0)[1] if field.gaits[way[0]] == WALK else way)
     offset = field.points[spot] - stance.pose[HIPS]
-    return bool(abs(flat(offset)) < _IN_REACH and offset[2] < -0.1)
+    return bool(abs(flat(offset)) < _IN_REACH and offset[2] < -_BELOW_THE_HIPS)
 
 
 def top_out(site: Site, stance: Stance, wander: bool) -> list[Stance]:
@@ -52,7 +65,7 @@ def top_out(site: Site, stance: Stance, wander: bool) -> list[Stance]:
     options = [option for lead in FEET for option in _first_steps(site, stance, lead, roots[lead])]
     steps = site.settled([step for _, step in options])
     strains = [step.discomfort + cost for step, (cost, _) in zip(steps, options, strict=True)]
-    for index in np.argsort([strain + site.random.uniform(0, 3) for strain in strains])[:_TRIED]:
+    for index in np.argsort([strain + site.random.uniform(0, _JITTER) for strain in strains])[:_TRIED]:
         if strains[index] < _STRAIN and site.passable(stance, steps[index]) and (rest := _stand_up(site, steps[index])):
             return [replace(steps[index], seconds=_STEPPING), *rest]
     return []
@@ -62,15 +75,15 @@ def _first_steps(site: Site, stance: Stance, lead: int, hip: Array) -> Iterator[
     """Each with what it costs beyond its discomfort."""
     rear = stance.grasps[lead ^ 1]
     for sole in _soles(site, stance, lead, hip):
-        if site.field.values[sole.node] >= site.field.values[stance.grasps[lead].node] - 0.5:
+        if site.field.values[sole.node] >= site.field.values[stance.grasps[lead].node] - _LEAST_GAIN:
             continue
         # Only a step like a stair's, or one from the floor, is taken with no hand to hold on.
         easy = sole.point[2] - rear.point[2] < _STAIR or rear.node < site.field.first[CLIMB]
         for freed in ((), (lead - 2,), HANDS)[: 2 + easy]:
-            hands = {hand: site.arms(0.45, -0.75)[hand] for hand in freed}
+            hands = {hand: site.arms(*_REACHING)[hand] for hand in freed}
             wish = _LEANING if freed == HANDS else {}
             step = with_grasp(site, stance, lead, sole).after({lead: sole} | hands, passing=True, wish=wish)
-            yield _LETTING_GO * len(freed) ** 2 + 2 * site.aversion(lead, sole), step
+            yield _LETTING_GO * len(freed) ** 2 + _AVERSE[0] * site.aversion(lead, sole), step
 
 
 def _soles(site: Site, stance: Stance, limb: int, hip: Array) -> Iterator[Grasp]:
@@ -96,7 +109,7 @@ def _step_round(site: Site, stance: Stance, edge: Array) -> list[Stance]:
 
 
 def _awkwardness(site: Site, stance: Stance) -> float:
-    return 3 * sum(site.aversion(*pair) for pair in enumerate(stance.grasps)) + site.random.uniform(0, 3)
+    return _AVERSE[1] * sum(site.aversion(*pair) for pair in enumerate(stance.grasps)) + site.random.uniform(0, _JITTER)
 
 
 def _ways_round(site: Site, stance: Stance, edge: Array, lead: int) -> Iterator[list[Stance]]:
@@ -113,35 +126,39 @@ def _ways_round(site: Site, stance: Stance, edge: Array, lead: int) -> Iterator[
             continue
         lip = site.holds.lip(hold, stance.yaw)
         grip = site.grip(inner, lip, sole.at, stance.yaw, site.field.first[CLIMB] + hold, HAND_RISE)
-        if length(grip.at - stance.grasps[outer].at) < _HAND_WIDTH:
-            grip = site.grip(inner, lip, grip.at - raised(_HAND_WIDTH * outward, 0), stance.yaw, grip.node, HAND_RISE)
+        if length(grip.at - stance.grasps[outer].at) < HAND_WIDTH:
+            grip = site.grip(inner, lip, grip.at - raised(HAND_WIDTH * outward, 0), stance.yaw, grip.node, HAND_RISE)
         behind = (flat(grip.at - sole.at) / forward).real - _BEHIND
         hips = raised(
-            flat(sole.at) + behind * forward - FEET_APART * outward, edge[2] + 0.8 * site.physique.body.hips[2]
+            flat(sole.at) + behind * forward - FEET_APART * outward,
+            edge[2] + _PASSING_HEIGHT * site.physique.body.hips[2],
         )
         holding = stance.after({inner: grip}, passing=True)
-        free = {outer: site.arms(0.3, -0.8)[outer]}
+        free = {outer: site.arms(*_PASSING_ARM)[outer]}
         stepping = with_grasp(site, holding, lead, sole).after(free, seconds=_STEPPING, passing=True)
-        wish = hips_at(hips) | {YAW: stance.yaw, PITCH: 0.35}
+        wish = hips_at(hips) | {YAW: stance.yaw, PITCH: _PASSING_PITCH}
         past = stepping.after({lead ^ 1: second}, wish=wish, seconds=_PASSING, passing=True)
         yield [holding, stepping, replace(past, moved=(lead,))]
 
 
 def _stand_up(site: Site, stance: Stance) -> list[Stance]:
     lead = stance.moved[0]
-    ball, yaw, physique = stance.grasps[lead].at, stance.grasps[lead].yaw, site.physique
+    ball = stance.grasps[lead].at
+    yaw = stance.grasps[lead].yaw
+    physique = site.physique
     middle = flat(ball) - 1j * ahead(yaw) * OUTWARD[lead] * FEET_APART
-    ways = 0.3 * np.exp(1j * np.array([0, 0.7, -0.7, 1.4, -1.4]))
-    places = middle + ahead(yaw) * np.concatenate([0.6 * ways[:1], ways, 1.5 * ways])
+    places = middle + ahead(yaw) * np.concatenate([_NEARER * _STANDS[:1], _STANDS, _FURTHER * _STANDS])
     stand = next(filter(None, (site.standing(place, ball[2], yaw) for place in places)), None)
     if stand is None or stand.potential == np.inf:
         return []
-    low = raised((middle + flat(stand.place)) / 2 - 0.15 * ahead(yaw), ball[2] + 0.82 * physique.body.hips[2])
-    climb = low[2] - stance.pose[Z]
-    changes = {lead ^ 1: stand.grasps[lead ^ 1]} | site.arms(0.3, -0.85)
-    wish, midway = hips_at(low) | {YAW: yaw, PITCH: 0.55}, {Z: 0.3 * climb}
-    rising = stance.after(
-        changes, wish=wish, midway=midway, seconds=0.95 + 0.6 * max(climb, 0), passing=True, gait=WALK
+    low = raised(
+        (middle + flat(stand.place)) / 2 - _RISING_BACK * ahead(yaw), ball[2] + _RISING_HEIGHT * physique.body.hips[2]
     )
+    climb = low[2] - stance.pose[Z]
+    changes = {lead ^ 1: stand.grasps[lead ^ 1]} | site.arms(*_RISING)
+    wish = hips_at(low) | {YAW: yaw, PITCH: _RISING_PITCH}
+    midway = {Z: _RISING_FIRST * climb}
+    seconds = _RISING_SECONDS[0] + _RISING_SECONDS[1] * max(climb, 0)
+    rising = stance.after(changes, wish=wish, midway=midway, seconds=seconds, passing=True, gait=WALK)
     found = site.all_settled([rising])
-    return [replace(found[0], gait=CLIMB), replace(stand, seconds=0.65)] if found else []
+    return [replace(found[0], gait=CLIMB), replace(stand, seconds=_STANDING_UP)] if found else []

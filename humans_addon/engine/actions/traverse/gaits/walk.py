@@ -10,7 +10,8 @@ from ....navigation.ways import WALK
 from ....solve.stance import Stance
 from ..site import Site
 
-_STRIDE, _SAMPLES = 0.45, 6
+_STRIDE = 0.45  # metres
+_SAMPLES = 6
 
 
 def stride(site: Site, stance: Stance, wander: bool) -> list[Stance]:

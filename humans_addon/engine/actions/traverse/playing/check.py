@@ -62,7 +62,8 @@ def _strains(posed: Posed) -> Array:
 
 def _depths(performance: Performance, posed: Posed, times: Array) -> Array:
     """Metres into the meshes: of the colliders, or of the skin where there is one."""
-    physique, loose = posed.physique, posed.aims[..., LOOSE]
+    physique = posed.physique
+    loose = posed.aims[..., LOOSE]
     colliders = physique.colliders
     radii = colliders.radii - colliders.gives * np.where(colliders.limbs == TRUNK, 0, 1 - loose[:, colliders.limbs])
     depths = (radii - performance.site.distances.at(posed.spheres)[0]).max(1)
@@ -85,8 +86,10 @@ def _pierced(solids: Solids, posed: Posed) -> Array:
 
 def _skin_depths(performance: Performance, times: Array) -> list[float]:
     """How far any of the skin, seen from its joint, lies behind a surface."""
-    site, physique = performance.site, performance.site.physique
-    body, motion = physique.body, motion_of(performance, times * physique.original.tempo, 0.0)
+    site = performance.site
+    physique = performance.site.physique
+    body = physique.body
+    motion = motion_of(performance, times * physique.original.tempo, 0.0)
     probes = slice(None, None, 1 + len(body.skin) // _PROBES)
     joints = body.skin_joints[probes]
     starts = motion.positions[:, joints] / physique.original.size

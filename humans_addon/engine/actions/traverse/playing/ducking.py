@@ -42,7 +42,8 @@ class Passage(NamedTuple):
 
 def passage_along(site: Site, route: Array) -> Passage:
     """`route` is in the planner's metres."""
-    physique, ducked = site.physique, site.field.graph.walking.headroom
+    physique = site.physique
+    ducked = site.field.graph.walking.headroom
     trunk = physique.body.height - physique.body.hips[2]
     heights = (
         physique.body.height - _SINK * physique.lengths[2] * _DEPTHS - _TRUNK_SHARE * trunk * (1 - np.cos(_DEPTHS))

@@ -10,7 +10,8 @@ from ....solve.posed import FREEDOM, Posed
 from ....solve.stance import PALM, Grasp
 from .refine import Performance
 
-_RELAXED, _OPEN = np.radians([18, 28, 14]), np.radians([2, 10, 6])
+_RELAXED = np.radians([18, 28, 14])
+_OPEN = np.radians([2, 10, 6])
 _CURLS = np.radians([np.linspace(-15, 85, 14), np.linspace(0, 100, 14), np.linspace(0, 65, 14)])
 _FLAT = np.radians([np.linspace(-35, 15, 14), np.linspace(0, 8, 14), np.linspace(0, 5, 14)])
 _FLESH = 0.008
@@ -45,7 +46,8 @@ def _fitted(
     performance: Performance, limb: int, chains: list[tuple[int, ...]], grasp: Grasp, wrist: Array, turn: Array
 ) -> Array:
     """[fingers, 3] the curl at each joint."""
-    physique, solids = performance.site.physique, performance.site.solids
+    physique = performance.site.physique
+    solids = performance.site.solids
     spans = np.full((len(chains), 3), physique.fingers / 3.3)
     for row, chain in zip(spans, chains, strict=True):
         row[: len(chain) - 1] = np.linalg.norm(np.diff(physique.body.neutral[list(chain)], axis=0), axis=1)
@@ -53,12 +55,14 @@ def _fitted(
         physique.body.neutral[[chain[0] for chain in chains]]
         - physique.body.neutral[physique.body.limb_joints[limb, 2]]
     )
-    curls, fingers = np.zeros((len(chains), 3)), np.arange(len(chains))
+    curls = np.zeros((len(chains), 3))
+    fingers = np.arange(len(chains))
     for level, options in enumerate(_FLAT if grasp.kind == PALM else _CURLS):
         angles = curls.sum(1)[:, None] + options
         bones = spans[:, level, None, None] * vectors(0.0, -OUTWARD[limb] * np.sin(angles), -np.cos(angles))
         points = joints[:, None] + np.array([0.6, 1])[:, None, None, None] * bones
         touching = solids.gap(wrist + quaternion.rotate(turn, points), 0.02).min(0) < _FLESH
         chosen = np.where(touching.any(1), np.maximum(touching.argmax(1) - 1, 0), len(options) - 1)
-        curls[:, level], joints = options[chosen], joints + bones[fingers, chosen]
+        curls[:, level] = options[chosen]
+        joints = joints + bones[fingers, chosen]
     return curls

@@ -19,7 +19,8 @@ def with_feet_of(physique: Physique, stances: list[Stance], standing: Motion) ->
     first, changes = stances[0], {}
     for foot in FEET:
         joint = physique.body.limb_joints[foot, 2]
-        turn, toes = standing.rotations[0, joint], quaternion.rotate(standing.rotations[0, joint], FORWARD)
+        turn = standing.rotations[0, joint]
+        toes = quaternion.rotate(standing.rotations[0, joint], FORWARD)
         under_ball = physique.body.balls[foot - 2] * [1, 1, 0] - physique.body.ankles[foot - 2, 2] * UP
         point = standing.positions[0, joint] / physique.original.size + quaternion.rotate(turn, under_ball)
         grasp = Grasp(SOLE, point_of(point), bearing(flat(toes), first.yaw), -float(np.arcsin(toes[2])))
@@ -35,7 +36,8 @@ def with_feet_of(physique: Physique, stances: list[Stance], standing: Motion) ->
 
 def blended(crossing: Motion, walk: Motion, share: Array) -> Motion:
     """The crossing, drawn toward the walk by that share on each frame."""
-    drawn, feet = mixed(crossing, walk, share), Feet.of(crossing)
+    drawn = mixed(crossing, walk, share)
+    feet = Feet.of(crossing)
     soles = quaternion.slerp(feet.rotations, Feet.of(walk).rotations, share[:, None])
     # Only a sole's bank is the walk's: a heel that is already rising must go on pivoting where it does.
     bank = quaternion.twist(quaternion.relative(feet.rotations, soles), FORWARD)

@@ -13,7 +13,8 @@ from .refine import Performance
 
 def motion_of(performance: Performance, times: Array, start: float) -> Motion:
     """At those times of the clip, in which it begins at `start`."""
-    physique, schedule = performance.site.physique, performance.schedule
+    physique = performance.site.physique
+    schedule = performance.schedule
     own = (times - start) / physique.original.tempo
     posed = performance.at(own)
     local = posed.local()
@@ -34,7 +35,8 @@ def motion_of(performance: Performance, times: Array, start: float) -> Motion:
 
 
 def _contacts(performance: Performance, start: float) -> tuple[Contact, ...]:
-    size, schedule = performance.site.physique.original.size, performance.schedule
+    size = performance.site.physique.original.size
+    schedule = performance.schedule
     spans = [(name, *span[:2], span[2].at) for limb, name in enumerate(LIMBS) for span in schedule.holding(limb)]
     for limb, side in zip(FEET, SIDES, strict=True):
         spans += [(f"knee.{side}", *span[:2], np.array(span[2].knee)) for span in schedule.holding(limb, knee=True)]

@@ -1,4 +1,8 @@
-"""Makes the motion between the stances as sound as they are: smooth, within the limits, and clear of the world."""
+"""Spacetime optimisation of the motion between stances: smooth, within the limits, and clear of the world.
+
+It takes damped Gauss-Newton steps on all poses at once. The cost of acceleration ties each pose to its neighbours, so
+the normal equations are block-tridiagonal.
+"""
 
 import math
 from dataclasses import dataclass
@@ -10,8 +14,8 @@ from ....maths.signals import Resampler, blur
 from ....navigation.ways import CLIMB, SWING
 from ....solve.limits import faults
 from ....solve.posed import KNEE_POINT, KNEELING, Posed
-from ....solve.settle import TINY, bounded, variations
-from ....solve.stance import ROLL, SIZE, SWIVEL, TILT, X, Y, Z
+from ....solve.settle import BOLDEST, TINY, bounded, jacobian, variations
+from ....solve.stance import ROLL, SIZE, SWIVEL, TILT, X, Y, Z, by_part
 from ..site import Site
 from .schedule import Arc, Schedule
 
@@ -22,11 +26,15 @@ _ACCEPTED = 1.8  # the strain at which a move looks for another arc
 _RANK = 1.0  # the cost of each step down the list of arcs
 _ROUNDS = 12
 _SETTLED = 0.03  # of a step: a pose that moves less is not looked at again
-_FOLLOW = np.array([14.0] * 3 + [5.0] * 6 + [2.0] * 4 + [3.0] * 4 + [9.0] * 12)  # how closely it keeps to the keys
-_QUICKEST = np.array([7.0] * 17 + [12.0] * 12)  # radians a second: any quicker change is smoothed away
-_STEP = np.array([0.04] * 3 + [0.12] * 6 + [0.25] * 8 + [0.05] * 12)
+_FOLLOW = by_part(hips=14.0, angles=5, swivels=2, tilts=3, nudges=9)  # how closely it keeps to the keys
+_QUICKEST = by_part(7.0, 7.0, 7.0, 7.0, nudges=12.0)  # radians a second: any quicker change is smoothed away
+_STEP = by_part(hips=0.04, angles=0.12, swivels=0.25, tilts=0.25, nudges=0.05)  # a bold one
 _KNEE_PARTS = [X, Y, Z, ROLL, SWIVEL.start + 2, SWIVEL.start + 3, TILT.start + 2, TILT.start + 3]
 _CHUNK = 48  # poses at a time
+_FIXED = 1e6  # the factor on the weights of a pose that must stay
+_NEIGHBOURS = 6  # poses on either side of those that are chosen, which may move too
+_DAMPING = 0.15  # for a bold step
+_MEMORY = 0.6  # the share of a limit's stiffness that is kept for the next round
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +47,8 @@ class Performance:
 
     def at(self, times: Array) -> Posed:
         ticks = np.clip(times / self.schedule.times[-1], 0, 1) * (len(self.poses) - 1)
-        poses, aims = Resampler(ticks, len(self.poses))(self.poses.T).T.copy(), self.schedule.aims(times)
+        poses = Resampler(ticks, len(self.poses))(self.poses.T).T.copy()
+        aims = self.schedule.aims(times)
         kneeling = aims[..., KNEELING].any(1)
         if kneeling.any():
             poses[kneeling] = _pin_knees(self.site, poses[kneeling], aims[kneeling])
@@ -67,7 +76,8 @@ def refine(site: Site, schedule: Schedule) -> Performance:
         trial = _descend(site, schedule, times, np.where(anew[:, None], schedule.poses(times), poses), anew)
         found = (during * _strain(site, trial, schedule.aims(times))).max(1)
         for index in (index for index in again if found[index] >= worst[index]):
-            schedule.moves[index].arc, trial[during[index]] = before[index], poses[during[index]]
+            schedule.moves[index].arc = before[index]
+            trial[during[index]] = poses[during[index]]
         poses, worst = trial, np.minimum(worst, found)
     else:
         poses = _descend(site, schedule, times, poses, anew)
@@ -99,24 +109,28 @@ def _ranked_arcs(site: Site, schedule: Schedule, times: Array, during: Array) ->
 
 def _descend(site: Site, schedule: Schedule, times: Array, poses: Array, chosen: Array) -> Array:
     """Gauss-Newton steps on the chosen poses and their neighbours, all at once."""
-    wanted, aims, follow = schedule.poses(times), schedule.aims(times), np.tile(_FOLLOW**2, (len(times), 1))
-    follow[[0, -1]] *= 1e6
-    follow[~blur(1.0 * chosen, 6).astype(bool)] *= 1e6
-    wanted[follow[:, 0] > 1e6] = poses[follow[:, 0] > 1e6]
-    moving, smooth = (
-        follow[:, 0] < 1e6,
-        (_FOLLOW / (_QUICKEST * _BRISK.get(schedule.stances[1].gait, 1) * times[1]) ** 2) ** 2,
-    )
-    normal, slope, steps = np.zeros((len(times), SIZE, SIZE)), np.zeros(poses.shape), np.zeros(poses.shape)
-    diagonal = np.eye(SIZE) * (follow + 0.15 / _STEP**2)[:, None]
+    wanted = schedule.poses(times)
+    aims = schedule.aims(times)
+    follow = np.tile(_FOLLOW**2, (len(times), 1))
+    follow[[0, -1]] *= _FIXED
+    follow[~blur(1.0 * chosen, _NEIGHBOURS).astype(bool)] *= _FIXED
+    moving = follow[:, 0] < _FIXED
+    wanted[~moving] = poses[~moving]
+    smooth = (_FOLLOW / (_QUICKEST * _BRISK.get(schedule.stances[1].gait, 1) * times[1]) ** 2) ** 2
+    normal = np.zeros((len(times), SIZE, SIZE))
+    slope = np.zeros(poses.shape)
+    steps = np.zeros(poses.shape)
+    diagonal = np.eye(SIZE) * (follow + _DAMPING / _STEP**2)[:, None]
     for count in range(_ROUNDS):
         # A limit that a pose has just left is remembered as a stiffness, or the next step would run into it again.
         stiffness, slope[moving] = _linearised(site, poses[moving], aims[moving])
-        normal[moving] = 0.6 * normal[moving] + stiffness
+        normal[moving] = _MEMORY * normal[moving] + stiffness
         bends = np.diff(poses, 2, axis=0, prepend=poses[:1], append=poses[-1:])
         pull = np.diff(bends, 2, axis=0, prepend=0, append=0) * smooth + follow * (poses - wanted)
-        step = bounded(_solve_smooth(normal + diagonal, slope + pull, np.diag(smooth)), 1.5 * _STEP)
-        poses, steps, slope = poses - step, steps * ~moving[:, None] + step, slope - (normal @ step[..., None])[..., 0]
+        step = bounded(_solve_smooth(normal + diagonal, slope + pull, np.diag(smooth)), BOLDEST * _STEP)
+        poses = poses - step
+        steps = steps * ~moving[:, None] + step
+        slope = slope - (normal @ step[..., None])[..., 0]
         if not (moving := np.abs(steps / _STEP).max(1) > _SETTLED * min(count, 4)).any():
             break
     return poses
@@ -124,21 +138,24 @@ def _descend(site: Site, schedule: Schedule, times: Array, poses: Array, chosen:
 
 def _linearised(site: Site, poses: Array, aims: Array) -> tuple[Array, Array]:
     """For each pose, the Gauss-Newton matrix of its faults, and their gradient."""
-    normal, slope = np.zeros((len(poses), SIZE, SIZE)), np.zeros(poses.shape)
+    normal = np.zeros((len(poses), SIZE, SIZE))
+    slope = np.zeros(poses.shape)
     for first in range(0, len(poses), _CHUNK):
         site.tick()
         part = slice(first, first + _CHUNK)
         found = faults(Posed(site.physique, variations(poses[part]), aims[part]), site.distances, varied=True)
         found = found[..., found[0].any(0)]
-        slopes = (found[1:] - found[0]).swapaxes(0, 1) / TINY
-        normal[part], slope[part] = slopes @ slopes.swapaxes(1, 2), (slopes @ found[0][..., None])[..., 0]
+        slopes = jacobian(found)
+        normal[part] = slopes @ slopes.swapaxes(1, 2)
+        slope[part] = (slopes @ found[0][..., None])[..., 0]
     return normal, slope
 
 
 def _solve_smooth(normal: Array, right: Array, smooth: Array) -> Array:
-    """With the cost of acceleration each pose is tied to two on either side, so pairs of them form a chain."""
+    """Block-tridiagonal solve (Thomas's algorithm). A pose is tied to two on either side, so a block is a pair."""
     count = len(right) // 2
-    within, onward = np.kron([[6, -4], [-4, 6]], smooth), np.kron([[1, 0], [-4, 1]], smooth)
+    within = np.kron([[6, -4], [-4, 6]], smooth)
+    onward = np.kron([[1, 0], [-4, 1]], smooth)
     solved = np.zeros((count + 1, 2 * SIZE, 2 * SIZE + 1))
     for pair in range(count):
         carried = onward.T @ solved[pair - 1]
@@ -159,7 +176,7 @@ def _pin_knees(site: Site, poses: Array, aims: Array) -> Array:
     for _ in range(3):
         trials = poses + TINY * np.concatenate([np.zeros((1, SIZE)), changes])[:, None]
         misses = (Posed(site.physique, trials, aims).kneecaps - targets).reshape(*trials.shape[:2], 6)
-        slopes = (misses[1:] - misses[0]).swapaxes(0, 1) / TINY
+        slopes = jacobian(misses)
         pulls = np.linalg.solve(slopes.swapaxes(1, 2) @ slopes + 1e-6 * np.eye(6), misses[0][..., None])
         poses = poses - (slopes @ pulls)[..., 0] @ changes
     return poses

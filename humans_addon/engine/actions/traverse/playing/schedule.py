@@ -1,4 +1,4 @@
-"""Gives stances their times, and each limb one arc for each change of grasp."""
+"""The contact schedule: it gives stances their times, and each limb one arc for each change of grasp."""
 
 from dataclasses import dataclass, field
 from itertools import pairwise, product
@@ -13,10 +13,27 @@ from ....maths.signals import ease, ramp
 from ....solve.posed import CARRIED, FREEDOM, KNEE_POINT, KNEELING, LIFT, LOOSE, POINT, aim, aims_of
 from ....solve.stance import FREE, GRIP, HIPS, KNEE, PALM, SIZE, SOLE, STANCE_SIZE, SWIVEL, Grasp, Stance
 
-_SKIM = 0.012
+_SKIM = 0.012  # metres that a crawling knee rises
 _TRAILING = np.array([-0.05, 0, -0.92])  # a leg that has just left the floor
 _PAST_A_RAIL = 0.35  # metres to the side
 _PAUSE = 0.03  # seconds between one limb's landing and the next one's lift
+_LEVEL, _LEVEL_GRIPS = 0.1, 0.2  # metres of rise, under which a move counts as level
+_OVER_AN_EDGE = 0.17  # metres forward
+_OVERHEAD = -1.4  # the pitch of a hand that hangs from a bar
+_ROUND_THE_HIPS = 0.14, -0.03  # outward and up
+
+# Shares of a move's time.
+_TAKING_ALONG = 0.75
+_BACKING = 0.4
+_BACKING_ONSET = 0.12
+_LOOSENING = 0.35
+_RISE_START, _RISE_SPAN, _RISE_HASTE = 0.1, 0.78, 0.3  # the last for each share that it waits
+
+# Seconds: the least, and more for each metre.
+_HIPS_TIME = 0.3, 1.1
+_HAND_TIME = 0.3, 0.42
+_FOOT_TIME = 0.38, 0.48
+_STOOPING = 0.3  # the share that a foot takes longer when a knee has little room
 
 
 def bump(share: Array) -> Array:
@@ -62,12 +79,13 @@ class Move:
         return aside > _PAST_A_RAIL
 
     def arcs(self) -> list[Arc]:
-        """Those worth trying, the most natural first."""
-        kinds, rise = {self.old.kind, self.new.kind}, abs(self.new.point[2] - self.old.point[2])
+        """Those worth trying, the most natural first. Each row lists values for the fields of `Arc`, in order."""
+        kinds = {self.old.kind, self.new.kind}
+        rise = abs(self.new.point[2] - self.old.point[2])
         if kinds == {FREE} or not self.lets_go:
             return [Arc()]
         free, held = (self.old, self.new) if self.old.kind == FREE else (self.new, self.old)
-        if kinds == {FREE, GRIP} and free.point[2] < 0 and held.pitch < -1.4 and held.give:
+        if kinds == {FREE, GRIP} and free.point[2] < 0 and held.pitch < _OVERHEAD and held.give:
             return _arcs((-0.32, -0.22), (0,))  # to a bar overhead it goes round the shoulder
         if FREE in kinds:
             return (
@@ -77,34 +95,37 @@ class Move:
                     (0, 0.08), (0.04, 0.1) if self.limb in HANDS else (0.015 if self.new.kind == FREE else 0.05,)
                 )
             )
-        if kinds == {GRIP} and rise < 0.2:
+        if kinds == {GRIP} and rise < _LEVEL_GRIPS:
             return _arcs((0.03, 0.12), (-0.2, -0.12, 0.03), (0.1,))
         if kinds == {KNEE}:
             return _arcs((0,), (0.06, 0.1))
         if kinds == {SOLE} and self._passes_a_rail:
             round_it = _arcs((0.2, 0.28), (0.08, 0.16), (0,), (0, 0.1))
             return [*_arcs((0.11,), (0.14,), (0.42,)), *(arc._replace(sideways=True) for arc in round_it)]
-        if rise < 0.1:
+        if rise < _LEVEL:
             return _arcs((0, 0.1, 0.18), (0.06, 0.12))
         if PALM in kinds:
             return _arcs((0.08, 0.16), (0.11, 0.18), (0.42, 0.55))
         if self.limb in HANDS:
             return _arcs((0.1, 0.04, 0.17), (0.05, 0.14), (0, 0.42))
-        if abs((flat(self.new.at - self.old.at) / ahead(self.yaw)).real) > 0.17:  # over an edge
+        if abs((flat(self.new.at - self.old.at) / ahead(self.yaw)).real) > _OVER_AN_EDGE:
             return _arcs((0.11, 0.19), (0.14, 0.24), (0.42, 0.55), (0, 0.1))
         return _arcs((0.11, 0.19), (0.06, 0.16), (0, 0.42), (0, 0.1))
 
     def aims(self, times: Array) -> Array:
-        share, old, new = ramp((times - self.start) / (self.end - self.start)), aim(self.old), aim(self.new)
+        share = ramp((times - self.start) / (self.end - self.start))
+        old = aim(self.old)
+        new = aim(self.new)
         for free, held in ((old, new), (new, old)):
             if free[FREEDOM] and not held[FREEDOM]:
                 free[: CARRIED.start], held[CARRIED] = held[: CARRIED.start], free[CARRIED]
         aims = old + ease(share)[:, None] * (new - old)
         if self.limb in FEET and old[FREEDOM] != new[FREEDOM]:  # a jumping body soon takes its feet along
             aloft, hanging = (share, new) if new[FREEDOM] else (1 - share, old)
-            aims[:, FREEDOM] = _flat_ease(aloft / 0.75)
+            aims[:, FREEDOM] = _flat_ease(aloft / _TAKING_ALONG)
             aims[:, CARRIED] += (1 - ease(aloft))[:, None] * (_TRAILING - hanging[CARRIED])
-        leaving, arriving = old[KNEELING] * ease(1 - 2 * share), new[KNEELING] * ease(2 * share - 1)
+        leaving = old[KNEELING] * ease(1 - 2 * share)
+        arriving = new[KNEELING] * ease(2 * share - 1)
         aims[:, KNEELING] = leaving + arriving
         aims[:, KNEE_POINT] = np.where(share[:, None] < 0.5, old[KNEE_POINT], new[KNEE_POINT])
         if old[KNEELING] and new[KNEELING]:  # the knee leads, and skims the floor
@@ -115,20 +136,23 @@ class Move:
             return aims
         back, up, wait, _, sideways = self.arc
         # It backs out of its hold before it passes the next one, and goes in again last.
-        out = _flat_ease(share / 0.4) * _flat_ease((1 - share) / 0.4) * ease(share / 0.12) * ease((1 - share) / 0.12)
+        out = _flat_ease(share / _BACKING) * _flat_ease((1 - share) / _BACKING)
+        out = out * ease(share / _BACKING_ONSET) * ease((1 - share) / _BACKING_ONSET)
         aims[:, LIFT] = out[:, None] * raised(-back * ahead(self.yaw), 0) + bump(share)[:, None] * UP * up
-        aims[:, LOOSE] = np.maximum(ease(share / 0.35), old[FREEDOM]) * np.maximum(
-            ease((1 - share) / 0.35), new[FREEDOM]
-        )
+        aims[:, LOOSE] = np.maximum(ease(share / _LOOSENING), old[FREEDOM])
+        aims[:, LOOSE] *= np.maximum(ease((1 - share) / _LOOSENING), new[FREEDOM])
         if {self.old.kind, self.new.kind} == {KNEE, SOLE}:  # there is no room under the hips, so it goes round
-            aims[:, LIFT] += bump(share)[:, None] * raised(0.14j * OUTWARD[self.limb] * ahead(self.yaw), -0.03)
+            outward = 1j * _ROUND_THE_HIPS[0] * OUTWARD[self.limb] * ahead(self.yaw)
+            aims[:, LIFT] += bump(share)[:, None] * raised(outward, _ROUND_THE_HIPS[1])
         way = new[POINT] - old[POINT]
         onward = share if way[2] >= 0 else 1 - share
-        early, late = _flat_ease((onward - 0.1) / (0.78 - 0.3 * wait)), ease((onward - wait) / (1 - wait))
+        early = _flat_ease((onward - _RISE_START) / (_RISE_SPAN - _RISE_HASTE * wait))
+        late = ease((onward - wait) / (1 - wait))
         if way[2] < 0:
             early, late = 1 - early, 1 - late
-        if abs(way[2]) < 0.1:
-            early, late = ease(share), ease((share - wait) / (1 - 2 * wait))
+        if abs(way[2]) < _LEVEL:
+            early = ease(share)
+            late = ease((share - wait) / (1 - 2 * wait))
         aims[:, POINT] = old[POINT] + way * np.stack([late, late, early], axis=1)
         if sideways:
             seen = flat(way) / ahead(self.yaw)
@@ -171,7 +195,8 @@ class Schedule:
         share = ramp((times - self.times[after - 1]) / np.diff(self.times)[after - 1])
         resting = np.array([stance.resting for stance in self.stances])
         resting[[0, -1]] = True
-        slow_start, slow_end = resting[after - 1], resting[after]
+        slow_start = resting[after - 1]
+        slow_end = resting[after]
         eased = np.where(
             slow_start & slow_end, _flat_ease(share), share + share * (1 - share) * (1.0 * slow_end - slow_start)
         )
@@ -186,7 +211,9 @@ class Schedule:
 
     def holding(self, limb: int, knee: bool = False) -> list[tuple[float, float, Grasp]]:
         """From when to when a limb, or its knee, bears on what."""
-        spans, since, grasp = [], 0.0, self.stances[0].grasps[limb]
+        spans = []
+        since = 0.0
+        grasp = self.stances[0].grasps[limb]
         for move in self.moves:
             if move.limb == limb and (knee or move.lets_go):
                 spans.append((since, move.start, grasp))
@@ -196,10 +223,11 @@ class Schedule:
 
 
 def _seconds(before: Stance, after: Stance) -> float:
-    seconds = [0.3 + 1.1 * float(length(after.pose[HIPS] - before.pose[HIPS]))]
-    stooping = 1 + 0.3 * any(grasp.kind == PALM for grasp in after.grasps)  # a knee then has little room
+    seconds = [_HIPS_TIME[0] + _HIPS_TIME[1] * float(length(after.pose[HIPS] - before.pose[HIPS]))]
+    stooping = 1 + _STOOPING * any(grasp.kind == PALM for grasp in after.grasps)
     for limb, (old, new) in enumerate(zip(before.grasps, after.grasps, strict=True)):
         if old != new:
             distance = 1.0 if FREE in (old.kind, new.kind) else float(length(new.at - old.at))
-            seconds.append(0.3 + 0.42 * distance if limb in HANDS else (0.38 + 0.48 * distance) * stooping)
+            least, each_metre = _HAND_TIME if limb in HANDS else _FOOT_TIME
+            seconds.append((least + each_metre * distance) * (stooping if limb in FEET else 1))
     return max(seconds)
