@@ -47,7 +47,10 @@ def with_room(plan: Plan, rehearsal: Rehearsal, arms: Array, lean: Array, care: 
     if len(changed):
         costs[..., rows[changed]] += np.maximum(trial.of_angles(changed, (arms + changes)[..., rows[changed]]), 0)
     is_best = dilate(costs, DECIDING).argmin(0) == np.arange(len(costs))[:, None, None]
-    return arms + (blur(1.0 * is_best, SWITCHING)[:, None] * changes).sum(0)
+    # Half of one change and half of another might free nothing, so they overlap.
+    weights = blur(dilate(1.0 * is_best, SWITCHING // 2), SWITCHING)
+    weights /= np.maximum((weights * shares).sum(0), 1)
+    return arms + (weights[:, None] * changes).sum(0)
 
 
 def _safe_poses(plan: Plan, arms: Array, lean: Array) -> Array:
