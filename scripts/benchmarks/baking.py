@@ -24,11 +24,11 @@ from .bench import Bench, Row, duration, walk
 
 
 def plain(bench: Bench) -> Iterator[Row]:
-    yield _against_keys(bench, bench.open(), "`api.bake`", 2)
+    yield _against_keys(bench, bench.open(), "`api.bake`", 1.8)
 
 
 def rigify(bench: Bench) -> Iterator[Row]:
-    yield _against_keys(bench, _generated(), "`api.bake` on a generated Rigify rig", 3)
+    yield _against_keys(bench, _generated(), "`api.bake` on a generated Rigify rig", 2.5)
 
 
 def controls(bench: Bench) -> Iterator[Row]:
