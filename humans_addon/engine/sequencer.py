@@ -26,6 +26,7 @@ from .motion.editing import joined, merged, sampled
 from .reach import finish
 from .scene.ground import TOUCHING, Ground
 from .scene.world import World
+from .style.settings import ORDINARY_EFFORT
 
 Planner: TypeAlias = Callable[[Locomotion, Command], tuple[list[Action], Locomotion]]
 
@@ -54,6 +55,7 @@ class Sequencer:
         self._context = Context(body, job, world or World(), Ground(world, body), queue, Meter(progress))
         self._walk = Locomotion.first(self._context, beat)
         self._actions: list[Action] = []  # those before the walk that are not over yet
+        self._effort = job.effort  # the most so far
         self._start = 0.0  # of the first action that is not over
         self._reported = -math.inf  # events up to this time have been handed out
         self._commands: list[Event] = []  # the events of those that have been planned but not reported
@@ -86,6 +88,7 @@ class Sequencer:
             events=tuple(sorted((*events, *motion.events), key=lambda event: event.time)),
             stretches=tuple(stretches),
             notices=tuple(dict.fromkeys(notices)),
+            urgent=self._effort > ORDINARY_EFFORT,
         )
         self.time = self._reported = now
         self._down = tuple(contact for contact in contacts if contact.end >= now)
@@ -106,6 +109,7 @@ class Sequencer:
     def _plan_until(self, time: float) -> None:
         while command := self._walk.next_command(time):
             self._commands.append(Event(self._walk.time_of(command), command.do))
+            self._effort = max(self._effort, command.effort or 0.0)
             if planner := PLANNERS.get(command.do):
                 actions, self._walk = planner(self._walk, command)
                 self._actions += actions

@@ -41,6 +41,8 @@ def test_finding_needs_a_world(settings):
 
 
 def test_no_way_changes_nothing(wall, settings, snapshot):
+    for item in [item for item in wall.objects if item.name.startswith("Block")]:
+        bpy.data.objects.remove(item)
     before = snapshot()
     with pytest.raises(api.HumansError, match="a wall is in the way"):
         api.bake(settings.id_data, JOB)

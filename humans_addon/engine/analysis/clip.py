@@ -35,6 +35,7 @@ class Clip:
     ground: Ground | None = None  # the world's surfaces, if they are known
     among_obstacles: bool = False  # it crawls, climbs or swings
     jumps: bool = False  # it is known to
+    urgent: bool = False
 
     @classmethod
     def of(cls, motion: Motion, first_frame: int = 0, world: World | None = None) -> "Clip":
@@ -43,7 +44,8 @@ class Clip:
         contacts = tuple(replace(c, start=c.start - times[0], end=c.end - times[0]) for c in motion.contacts)
         clip = cls(motion.body, fps, first_frame + np.arange(len(times)), motion.positions, motion.rotations, contacts)
         gaits = {stretch.gait for stretch in motion.stretches}
-        return replace(clip.within(world), among_obstacles=bool(gaits - {"walk", "jump"}), jumps="jump" in gaits)
+        clip = replace(clip, among_obstacles=bool(gaits - {"walk", "jump"}), jumps="jump" in gaits)
+        return replace(clip.within(world), urgent=motion.urgent)
 
     def within(self, world: World | None) -> "Clip":
         return self if world is None or world.triangles is None else replace(self, ground=Ground(world, self.body))

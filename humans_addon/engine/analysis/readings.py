@@ -31,7 +31,7 @@ class Limit(NamedTuple):
     least: bool = False  # the figure must stay above the value
     paced: bool = False  # set for an adult at up to `PACE`, and growing with the speed beyond it
     lenient: float | None = None  # the value on a body that is no adult's, and among obstacles
-    jumping: float | None = None  # and in a clip with a jump
+    jumping: float | None = None  # and in a clip with a jump; if it is paced, at more than ordinary effort too
 
 
 PACE = 3.5  # m/s
@@ -68,4 +68,4 @@ def limit_of(figure: str, clip: Clip) -> float:
     limit = LIMITS[figure]
     if limit.lenient and (clip.among_obstacles or not is_adult(clip)):
         return limit.lenient
-    return limit.jumping if clip.jumps and limit.jumping else limit.value
+    return limit.jumping if limit.jumping and (clip.jumps or (clip.urgent and limit.paced)) else limit.value

@@ -20,6 +20,8 @@ def caption(command: Command) -> str:
         command.distance is not None and f"for {command.distance:.4g} m",
         command.by is not None and f"{abs(command.by):.5g}° {'left' if command.by >= 0 else 'right'}",
         command.face is not None and f"{'to' if command.do == 'turn' else 'and'} face {_named(command.face)}",
+        command.look is not None and f"looking at {_named(command.look)}",
+        command.effort is not None and f"at effort {command.effort:.2g}",
         command.style is not None and f"({_style_names(command.style)})",
     ]
     return " ".join(word for word in words if isinstance(word, str) and word)

@@ -20,6 +20,7 @@ from .job import (
     COMMON_FIELDS,
     IDLES,
     KEYED_PARTS,
+    LEADS,
     OUTPUTS,
     PARTS,
     TARGET_LIMBS,
@@ -36,8 +37,8 @@ VERSION = 1
 
 AnyJob: TypeAlias = Mapping[str, Any] | Job | None
 
-_CHOICES = {"idle": IDLES, "travel": TRAVELS, "output": OUTPUTS, "arms": ARM_MODES}
-_WHOLE_NUMBERS = {"seed": limits.MAX_SEED, "start_frame": limits.MAX_START_FRAME}
+_CHOICES = {"idle": IDLES, "travel": TRAVELS, "output": OUTPUTS, "arms": ARM_MODES, "lead": LEADS}
+_WHOLE_NUMBERS = {"seed": limits.MAX_SEED, "take": limits.MAX_SEED, "start_frame": limits.MAX_START_FRAME}
 _SWITCHES = ("moving", "reduce_keys")
 _TOP_SPEED = 7.0  # only to tell the least time that a distance takes
 
@@ -69,7 +70,8 @@ def parse_job(data: AnyJob) -> Job:
 
 def job_to_dict(job: Job) -> dict[str, Any]:
     """The job as its file holds it: only what differs from the defaults."""
-    return {"version": VERSION, **_plain(job)}
+    take = {"take": job.seed} if job.footprints and job.seed else {}  # see `_take`
+    return {"version": VERSION, **take, **_plain(job)}
 
 
 def _plain(value: Any) -> Any:
@@ -90,10 +92,16 @@ def _is_default(entry: Any, default: Any) -> bool:
 def _job(data: Any) -> Job:
     values.check_version(data, VERSION, "the job")
     entries = values.table(data, ["version", *(item.name for item in fields(Job))], "the job")
-    entries.pop("version", None)
+    is_stored = entries.pop("version", None) is not None
     job = Job(**{key: _job_field(key, entry) for key, entry in entries.items()})
     _check_length(job)
-    return job
+    return replace(job, take=_take(job, is_stored))
+
+
+def _take(job: Job, is_stored: bool) -> int | None:
+    """Footprints that were stored without a take were laid on the steps of take 0, which every seed then had."""
+    take = 0 if is_stored and job.footprints and job.take is None else job.take
+    return None if take == job.seed else take
 
 
 def _job_field(key: str, entry: Any) -> Any:
@@ -267,6 +275,7 @@ _READERS: dict[str, Callable[[Any, str], Any]] = {
     "style": _style,
     "gait": checked_gait,
     "face": _place,
+    "look": _place,
     "to": _place,
     "path": _object,
     "position": _point,

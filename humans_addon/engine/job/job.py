@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import TypeAlias
 
-from ..style.settings import Gait
+from ..style.settings import ORDINARY_EFFORT, Gait
 from ..style.styles import NEUTRAL, Style, style_gait
 
 Place: TypeAlias = str | tuple[float, float, float]  # an object's name, or a point in world space
@@ -21,10 +21,11 @@ COMMAND_FIELDS: dict[str, tuple[str, ...]] = {
     "go": ("to", "speed", "arrive", "face"),
     "jump": ("height", "to"),
 }
-COMMON_FIELDS = ("at", "style", "gait")
+COMMON_FIELDS = ("at", "effort", "look", "style", "gait")
 DEFAULT_FPS = 30.0  # without a scene to give one
 TARGET_LIMBS = ("hand.L", "hand.R", "foot.L", "foot.R", "head")
-IDLES = ("living", "hold")
+IDLES = ("living", "hold", "restless")
+LEADS = ("left", "right", "any")
 TRAVELS = ("hips", "root", "object")
 OUTPUTS = ("action", "strip")
 PARTS = ("body", "legs")
@@ -50,6 +51,8 @@ class Command:
     style: Style | None = None  # holds from this command on; None: as before
     gait: Mapping[str, float] = field(default_factory=dict)  # settings that hold from this command on
     height: float | None = None  # of a jump: how far the pelvis rises in flight
+    effort: float | None = None  # holds from this command on; None: as before
+    look: Place | None = None  # what to look at while the command lasts
 
 
 @dataclass(frozen=True)
@@ -107,6 +110,9 @@ class Job:
     blend_out: float = 0.0
     reduce_keys: bool = False
     arms: str = "fk"  # which of their controls get the keys, on a rig that has both kinds
+    effort: float = ORDINARY_EFFORT  # from 0, leisurely, to 1, all-out
+    lead: str | None = None  # the foot that steps first; None: the one on the side of a turn, else the left
+    take: int | None = None  # the seed whose stride and timing to keep; None: the job's own
 
     @property
     def keyed_parts(self) -> frozenset[str]:
@@ -116,17 +122,18 @@ class Job:
 
     @property
     def settings(self) -> Gait:
-        return style_gait(self.style).changed(self.gait)
+        return replace(style_gait(self.style).changed(self.gait), effort=self.effort)
 
     def settings_after(self, command: Command, before: Gait) -> Gait:
         """The settings from a command on, given those that held until then. The job's `gait` outlasts any style."""
+        effort = before.effort if command.effort is None else command.effort
         if command.style is not None:
             before = replace(self, style=command.style).settings
-        return before.changed(command.gait)
+        return replace(before.changed(command.gait), effort=effort)
 
     @property
     def objects(self) -> frozenset[str]:
         """The names of the scene's objects that the job refers to."""
-        places = [place for command in self.commands or () for place in (command.face, command.path, command.to)]
+        places = [place for each in self.commands or () for place in (each.face, each.path, each.to, each.look)]
         places += [target.to for target in self.targets]
         return frozenset(place for place in places if isinstance(place, str))

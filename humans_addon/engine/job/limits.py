@@ -16,6 +16,7 @@ JOB_NUMBERS = {
     "seconds": Setting("Clip", "seconds", 0.01, MAX_SECONDS, "The clip's length; else until the character stands"),
     "fps": Setting("Clip", "frames a second", 1.0, 1000.0, "The frame rate; else the scene's"),
     "height": Setting("Clip", "metres", 0.1, 100.0, "Move as a person this tall would; else as tall as it is"),
+    "effort": Setting("Clip", "factor", 0.0, 1.0, "How hard it starts, stops and turns: from leisurely to all-out"),
     "blend_in": Setting("Clip", "seconds", 0.0, 60.0, "How long the clip takes to fade in from your own animation"),
     "blend_out": Setting("Clip", "seconds", 0.0, 60.0, "How long it takes to fade out into your own animation"),
 }
@@ -26,6 +27,7 @@ COMMAND_NUMBERS = {
     "seconds": Setting("Command", "seconds", 0.0, MAX_SECONDS, "How long it lasts"),
     "distance": Setting("Command", "metres", 0.0, 25_000.0, "How far it goes"),
     "by": Setting("Command", "degrees", -36_000.0, 36_000.0, "How far to turn; positive is to the left"),
+    "effort": Setting("Command", "factor", 0.0, 1.0, "The effort from this command on; else as before"),
     "arrive": Setting("Command", "seconds", 0.0, MAX_SECONDS, "When to stand there; this sets the speed and the gait"),
     "height": Setting("Command", "metres", 0.02, 100.0, "How far the pelvis rises in flight; else what suits the legs"),
 }

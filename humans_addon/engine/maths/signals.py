@@ -32,6 +32,11 @@ def soft_positive(x: Array, width: Array | float) -> Array:
     return np.maximum(x, 0.0) + near * near * near / (6 * width * width)
 
 
+def rectified(x: Array, width: float) -> Array:
+    """Like `soft_positive`, but exactly zero at zero, for which it dips under that by up to half its `width`."""
+    return (np.hypot(x, width) - width + x) / 2
+
+
 @cache
 def kernel(radius: int) -> Array:
     weights = (1 - (np.arange(1 - radius, radius) / radius) ** 2) ** 3

@@ -67,6 +67,7 @@ class Motion:
     landings: tuple[Contact, ...] = ()  # the steps among the contacts that begin within these times
     stretches: tuple[Stretch, ...] = ()
     notices: tuple[Notice, ...] = ()
+    urgent: bool = False  # it has had more than ordinary effort, and is held to a jump's limits
 
     @cached_property
     def rotations(self) -> Array:

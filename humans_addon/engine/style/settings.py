@@ -2,10 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
+from functools import cached_property
 from typing import Any
 
 from .. import values
 from .curves import Curves
+
+ORDINARY_EFFORT = 0.5
 
 
 @dataclass(frozen=True)
@@ -72,6 +75,13 @@ class Gait:
         0.042105, "Reach", "factor", 0.0, 0.1, "The most that a limb grows; capped so that it never bends as it reaches"
     )
     curves: Curves = field(default_factory=Curves)  # no setting, as it has no slider
+    effort: float = ORDINARY_EFFORT  # the job's or a command's, never a style's
+
+    @cached_property
+    def is_neutral(self) -> bool:
+        """Whether it walks as the neutral style does."""
+        reach = {name: getattr(self, name) for name, setting in SETTINGS.items() if setting.group == "Reach"}
+        return self == Gait(**reach)
 
     def changed(self, table: Mapping[str, Any]) -> "Gait":
         """By a `gait` as a job or a style has it."""

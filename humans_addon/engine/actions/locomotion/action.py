@@ -2,6 +2,7 @@
 
 import copy
 import math
+import random
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -50,7 +51,7 @@ class Locomotion:
         self.clock = director.orders.clock
         self.layers: tuple[Callable[[Motion], Motion], ...] = ()  # changes to its poses, such as ducking
         self._director = director
-        self._timeline = Timeline(director.plan, context.job.idle == "living")
+        self._timeline = Timeline(director.plan, context.job.idle != "hold")
         self._steps_before = steps_before
         self._footprints = [
             replace(each, step=each.step - steps_before, time=each.time and max(each.time - self.clock.start, 0.0))
@@ -67,7 +68,9 @@ class Locomotion:
         body, job = context.body, context.job
         build = Build.of(body)
         terrain = Terrain(context.ground, build.size)
-        walker = Walker(build, terrain, job.seed, beat and (beat[0] / build.pace, beat[1]))
+        take = job.seed if job.take is None else job.take
+        lead = {"left": 0, "right": 1, "any": random.Random(f"{job.seed} lead").randrange(2)}.get(job.lead or "")
+        walker = Walker(build, terrain, job.seed, beat and (beat[0] / build.pace, beat[1]), take, lead)
         orders = Orders(build, context.world, body.placement, Clock(0.0, build.pace))
         command = (job.commands or (Command("stop"),))[0]
         gait = job.settings if command.at and not job.moving else job.settings_after(command, job.settings)

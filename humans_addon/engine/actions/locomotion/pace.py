@@ -1,4 +1,4 @@
-"""How fast people can go."""
+"""How fast people can go, and how they turn their hips to a course that they do not face."""
 
 import cmath
 import math
@@ -6,8 +6,14 @@ import math
 USUAL_SPEED = {"walk": 1.25, "run": 3.2}
 LEAST_SPEED = {"walk": 0.1, "run": 1.0}
 TOP_SPEEDS = {"walk": (2.2, 0.65, 1.1), "run": (7.6, 1.15, 2.1)}  # ahead, sideways, backward
+URGENT_SPEEDS = {"walk": (2.2, 1.15, 1.4), "run": (7.6, 2.5, 2.8)}  # the same at full effort, with the feet crossing
+COMFORTABLE = {"walk": 0.68, "run": 0.85}  # the share of its top speed that a body keeps to by itself
 RUN_FROM = 2.1  # where only a speed is given, people run from this one on
 BRISK = 1.4  # starts, stops and turns are stepped at this speed's rhythm, however slow the body moves
+BACKWARD_HASTE, SIDEWAYS_HASTE = 1.5, 2.8  # times the forward speed of the same rhythm
+DIAGONAL_SWIVEL = 0.5  # radians: the most, while the feet do not cross
+STRAFING_SWIVEL = math.radians(80)
+STRAFING_AHEAD = math.radians(105)  # the legs run forward up to this direction, and backward beyond it
 
 
 def least_speed(goal: float, running: bool) -> float:
@@ -15,17 +21,27 @@ def least_speed(goal: float, running: bool) -> float:
     return min(goal, BRISK + 0.9 * running)
 
 
-def effort(velocity: complex) -> float:
+def rhythm_speed(velocity: complex) -> float:
     """The forward speed whose rhythm suits this velocity: steps backward and sideways are shorter and quicker."""
-    return math.hypot(velocity.real * (1 if velocity.real > 0 else 1.5), velocity.imag * 2.8)
+    return math.hypot(velocity.real * (1 if velocity.real > 0 else BACKWARD_HASTE), velocity.imag * SIDEWAYS_HASTE)
 
 
-def swivel(direction: float) -> float:
-    """How far the hips turn toward a diagonal course, so that the legs swing past each other."""
-    return 0.5 * math.sin(2 * direction)
+def swivel(direction: float, strafing: bool = False) -> float:
+    """How far the hips turn toward a course, so that the legs swing past each other."""
+    if not strafing:
+        return DIAGONAL_SWIVEL * math.sin(2 * direction)
+    off_axis = direction if abs(direction) <= STRAFING_AHEAD else direction - math.copysign(math.pi, direction)
+    return off_axis * STRAFING_SWIVEL / (math.pi / 2)
 
 
-def top_speed(gait: str, direction: float) -> float:
-    ahead, sideways, backward = TOP_SPEEDS[gait]
+def top_speed(gait: str, direction: float, urgency: float = 0.0) -> float:
+    speeds = zip(TOP_SPEEDS[gait], URGENT_SPEEDS[gait], strict=True)
+    ahead, sideways, backward = (usual + urgency * (urgent - usual) for usual, urgent in speeds)
     course = cmath.rect(1, direction - swivel(direction))
     return 1 / math.hypot(course.real / (ahead if course.real > 0 else backward), course.imag / sideways)
+
+
+def side_stepping(run: float) -> float:
+    """The top speed across the hips."""
+    walking, running = TOP_SPEEDS["walk"][1], TOP_SPEEDS["run"][1]
+    return walking + run * (running - walking)

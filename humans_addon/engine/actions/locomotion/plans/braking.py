@@ -11,30 +11,38 @@ from ..units import RATE
 from .plan import Plan
 
 GLIDE = 0.2  # the travel's last trace ends this long after the closing step lands
-WALK_BRAKING, RUN_BRAKING, START_BRAKING = 1.9, 2.1, 4.5  # the hardest that is chosen while there is a choice
+START_BRAKING = 4.5  # m/s²: the hardest for a walker who has only just set out
+SPRINTING, SPRINT_EASE = 5.0, 0.17  # from this m/s, an all-out stop is less hard by this share
+SET_OUT = 0.6  # m/s from which a start toward a run is stopped as a run
+RECENT, DRIVEN = 24, 1.8  # a gain of this many m/s within so many ticks halves a runner's braking
 
 
 def stop(plan: Plan, tick: int) -> Plan:
     """The plan that brakes from `tick` and stands after the fewest comfortable steps."""
     plan = plan.covering(tick, tick)
-    speed = abs(plan.travel.controller(tick)[1])
+    begins = tick + plan.commitment(tick)
+    speed = abs(plan.past(begins).controller(begins)[1])
     if not speed:
-        return _braked(plan, tick, WALK_BRAKING)
+        return _braked(plan, tick, plan.agility.walk_braking)
     now = tick / RATE
-    running = plan.travel.at(plan.travel.run, now).real > 0.1
+    running = plan.travel.at(plan.travel.run, now).real > 0.1 or (plan.intent.running and speed > SET_OUT)
     starting = any(step.standing for step in [step for step in plan.steps if step.land <= now][-2:])
-    hardest = RUN_BRAKING if running else START_BRAKING if starting else WALK_BRAKING
+    hardest = START_BRAKING if starting and not running else plan.agility.braking(running)
+    if running:  # feet that are still driving from behind cannot brake as hard
+        hardest /= 1 + max(speed - abs(plan.past(tick).controller(tick - RECENT)[1]), 0) / DRIVEN
+    if speed > SPRINTING and plan.agility.urgency:  # one step more would take too far, and one less is too hard
+        return _braked(plan, tick, hardest * (1 - SPRINT_EASE * plan.agility.urgency))
     option = _braked(plan, tick, hardest)
     if running:
-        count = max(3, sum(time * hardest < speed for time in _braking_times(option)) + 1)
+        count = max(3, sum(time * hardest < speed for time in _braking_times(option, begins)) + 1)
     else:
         # A command takes effect a moment after its time, and a foot that landed in between is one of the three.
         count = 3 - any(tick - 2 < step.land * RATE <= tick for step in plan.steps)
-        time = _within_reach(plan, tick, _braking_times(option)[1])
+        time = _within_reach(plan, tick, _braking_times(option, begins)[1])
         if time * hardest >= speed and (short := _with_landings(plan, tick, speed / time, 2, 1 + 4 * starting)):
             return short
     for _ in range(2):  # the steps' timing depends a little on the braking that is fitted to it
-        option = _braked(plan, tick, speed / _braking_times(option)[count - 1])
+        option = _braked(plan, tick, speed / _braking_times(option, begins)[count - 1])
     if running or len(_landings(option)) <= count:
         return option
     return _with_landings(plan, tick, option.intent.braking or hardest, count, 5) or option
@@ -51,10 +59,10 @@ def stop_after(plan: Plan, distance: float) -> Plan:
     left, speed = distance_left(plan, distance)
     # Braking from this speed at this rate covers exactly what is left, tick by tick.
     braking = speed**2 / np.maximum(2 * left + speed / RATE, 1e-9)
-    hardest = RUN_BRAKING if plan.intent.running else WALK_BRAKING
+    hardest = plan.agility.braking(plan.intent.running)
     choices = {int(np.argmax(braking > hardest * share)) for share in (0.5, 0.57, 0.65, 0.75, 0.87, 1.0)}
     plan = plan.covering(plan.start, plan.start + max(choices))
-    stops = [_braked(plan, plan.start + index, max(braking[index], 0.1)) for index in sorted(choices)]
+    stops = [_braked(plan, plan.start + index, max(braking[index], 0.1), True) for index in sorted(choices)]
     return min(stops, key=misfit)
 
 
@@ -70,19 +78,19 @@ def distance_left(plan: Plan, distance: float) -> tuple[np.ndarray, np.ndarray]:
     return distance - (np.cumsum(speed) - speed[0]) / RATE, speed
 
 
-def _braked(plan: Plan, tick: int, braking: float) -> Plan:
-    return plan.toward(Intent(heading=plan.intent_at(tick).heading, braking=braking), tick)
+def _braked(plan: Plan, tick: int, braking: float, foreseen: bool = False) -> Plan:
+    return plan.toward(Intent(heading=plan.intent_at(tick).heading, braking=braking), tick, foreseen=foreseen)
 
 
 def _landings(plan: Plan) -> list[float]:
     return [step.land for step in plan.steps if step.land * RATE > plan.start]
 
 
-def _braking_times(plan: Plan) -> list[float]:
+def _braking_times(plan: Plan, begins: int) -> list[float]:
     """For each coming landing, and a few that could follow, how long to brake if that one is to be the last."""
     now, last = plan.start / RATE, plan.steps[-1]
     landings = _landings(plan) + [max(last.land, now + 0.2) + count * last.interval for count in range(1, 5)]
-    return [max(landing + GLIDE - 2 * LAG - now, 0.05) for landing in landings]
+    return [max(landing + GLIDE - 2 * LAG - begins / RATE, 0.05) for landing in landings]
 
 
 def _within_reach(plan: Plan, tick: int, time: float) -> float:

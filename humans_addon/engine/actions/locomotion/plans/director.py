@@ -94,7 +94,7 @@ class Director:
         self.plan = plan
 
     def restyled(self, plan: Plan, command: Command, tick: int) -> Plan:
-        if command.style is None and not command.gait:
+        if command.style is None and command.effort is None and not command.gait:
             return plan
         return plan.restyled(self._job.settings_after(command, plan.gait), tick)
 

@@ -11,19 +11,18 @@ from ....maths.lines import arc_lengths
 from ....maths.signals import mix, ramp
 from .. import pace
 from ..travel.chase import chase, held_back
-from ..travel.route import Route, facing, rounded, travel_along
+from ..travel.route import EARLY, Route, facing, rounded, travel_along
 from ..travel.steering import steer
 from ..travel.survey import SPACING, Survey, evenly, in_time
 from ..travel.travel import FLOOR, Intent, Travel
 from ..units import RATE
-from .braking import GLIDE, RUN_BRAKING, WALK_BRAKING, misfit
+from .braking import GLIDE, misfit
 from .plan import Plan
 
 SLOWEST = 0.4  # someone with more time than this speed takes waits first
 BRISKEST = 1.9  # and someone with less than this one takes runs
 JOINING = 0.8  # a body near a path joins it this much further on at most
-SLOWING = 1.9  # m/s² before a turn
-REACTING = 0.15  # seconds before that begins
+REACTING = 0.15  # seconds before a body begins to slow for a turn
 AT_HAND = 0.3  # metres: a goal this near needs no search
 SAME_STOREY = 1.0  # unless it is further above or below the floor
 TURNING_ROOM = 0.45  # metres before anything in the way
@@ -42,10 +41,10 @@ class Journey:
         self._past = plan.past(tick)
         _, velocity, heading = self._past.controller(tick)
         if abs(velocity.imag) > 0.3 * velocity.real:  # only someone who faces their way can go straight on
-            self._past = steer(self._past, Intent(heading=heading))
+            self._past = steer(self._past, Intent(heading=heading), plan.agility)
         place, velocity, heading = self._past.controller(self._past.last)
         # There is no turning sharply before the body has slowed.
-        lead = velocity * cmath.rect(abs(velocity) / (2 * SLOWING) + REACTING, heading)
+        lead = velocity * cmath.rect(abs(velocity) / (2 * EARLY * plan.agility.run_slowing) + REACTING, heading)
         if len(path) > 1:
             path = _joined(evenly(path), place + lead, abs(lead))
         if len(path) == 1 and (room := self._room(place, lead)) < abs(lead):
@@ -116,8 +115,8 @@ class Journey:
     def _late(self, speed: float, running: bool, time: float) -> bool:
         return self._travel(speed, running, 0.75).settled - GLIDE > time
 
-    def _travel(self, speed: float, running: bool, effort: float) -> Travel:
-        braking = effort * (RUN_BRAKING if running else WALK_BRAKING)
+    def _travel(self, speed: float, running: bool, hardness: float) -> Travel:
+        braking = hardness * self._plan.agility.braking(running)
         return travel_along(self._past, self.route, speed, running, braking, self._plan.gait)
 
     def _options(self, speed: float, running: bool) -> list[Plan]:
@@ -125,8 +124,8 @@ class Journey:
         intent = Intent(speed if self.route.length > 0.01 else 0, running=running, arrives=True)
         survey = self.route.survey if self._past.last == self._tick else None
         options = []
-        for effort in (0.75, 0.5, 1.0, 0.6):
-            travel = self._travel(speed, running, effort)
+        for hardness in (0.75, 0.5, 1.0, 0.6):
+            travel = self._travel(speed, running, hardness)
             options.append(self._plan.along(travel, _ending(intent, travel), self._tick, survey))
             if misfit(options[-1]) < 0.07:
                 break
@@ -140,9 +139,9 @@ def keep_up(plan: Plan, tick: int, places: Array, hurry: float, face: complex | 
     if not terrain.level and len(places) > 1 and abs(places[0] - past.controller(tick)[0]) < JOINING:
         survey = terrain.survey(evenly(places), past.steered[FLOOR, -1], plan.gait)
         places = held_back(places, in_time(survey.limits(math.inf, False, plan.gait), 1.1), hurry)
-    travel = chase(past, places, hurry)
+    travel = chase(past, places, hurry, plan.agility)
     if face is not None:
-        travel = facing(travel, face)
+        travel = facing(travel, face, plan.agility)
     moves = abs(travel.controller(travel.last)[0] - travel.controller(tick)[0]) > 0.02 or len(places) > RATE
     return plan.along(travel, _ending(Intent(0.9 * moves, arrives=True), travel), tick)
 

@@ -18,6 +18,7 @@ from ....scene.world import World
 from ....style.settings import Gait
 from .. import pace
 from ..build import Build
+from ..travel.agility import Agility
 from ..travel.chase import EASING, first_spell
 from ..travel.travel import LAG, Intent
 from ..units import RATE, Clock
@@ -184,7 +185,10 @@ class Orders:
     def _intent(self, command: Command, gait: Gait, heading: float, tick: int) -> Intent:
         direction = math.radians(command.direction)
         speed = self._speed(command, command.do, direction, gait, tick)
-        return Intent(cmath.rect(speed, direction), heading, command.do == "run")
+        running = command.do == "run"
+        is_urgent = Agility.of(gait.effort).urgency > 0
+        strafing = is_urgent and (running or speed > pace.top_speed(command.do, direction))
+        return Intent(cmath.rect(speed, direction), heading, running, strafing=strafing)
 
     def _cruise(self, command: Command, gait: Gait, tick: int) -> float:
         fast = (command.speed or 0) / self._build.pace > pace.RUN_FROM
@@ -192,16 +196,20 @@ class Orders:
 
     def _speed(self, command: Command, kind: str, direction: float, gait: Gait, tick: int) -> float:
         least = pace.LEAST_SPEED[kind]
-        top = pace.top_speed(kind, direction)
+        agility = Agility.of(gait.effort)
+        top = pace.top_speed(kind, direction, agility.urgency)
         if command.speed is None:
-            share = gait.pace if kind == "walk" else math.sqrt(gait.pace)
-            return min(min(pace.USUAL_SPEED[kind], (0.68 if kind == "walk" else 0.85) * top) * share, top)
+            usual = min(pace.USUAL_SPEED[kind], pace.COMFORTABLE[kind] * top)
+            return min(usual * agility.hurry * (gait.pace if kind == "walk" else math.sqrt(gait.pace)), top)
         wanted = command.speed / self._build.pace
         speed = min(max(wanted, least), top)
         if speed != wanted:
             course = f" in direction {command.direction:g}°" if command.direction else ""
             given = speed * self._build.pace
             text = f"This body cannot {kind} at {command.speed:g} m/s{course}: it goes at {given:.2f} m/s"
+            text += ". More effort makes it quicker" * (
+                wanted > top and pace.top_speed(kind, direction, 1.0) > 1.05 * top
+            )
             self.notice(text, Kind.CLAMPED, tick)
         return speed
 

@@ -9,12 +9,14 @@ import numpy as np
 
 from ....errors import GroundError
 from ....maths.lines import arc_lengths
+from ....maths.signals import ramp
 from ....style.settings import Gait
 from ..build import Build
 from ..steps.footholds import Placer
 from ..steps.planner import StepPlanner, first_stand
 from ..steps.step import Step
 from ..steps.walker import Walker
+from ..travel.agility import Agility
 from ..travel.steering import steer
 from ..travel.survey import SPACING, Survey, evenly, in_time, limit_at
 from ..travel.travel import FLOOR, HISTORY, Intent, Travel, X, Y
@@ -24,6 +26,7 @@ STEPS_AHEAD = 1.6  # seconds of steps beyond what is played, for the filters tha
 UNSETTLED = 3.5  # and on uneven ground, where a step may retime those before it
 TRAVEL_AHEAD = 7 * RATE  # ticks of travel, to place those steps
 SURVEYED = 14 * RATE  # ticks of an endless travel for which the ground is looked at
+COMMITTED, GENTLE, HARD = 13, 1.6, 3.6  # ticks, as the push rises between these m/s²
 RESTYLING = RATE  # ticks in which one style gives way to another
 
 
@@ -48,6 +51,7 @@ class Plan:
             steps = StepPlanner(placer, intent, 0.0).in_stride(foot)
         elif intent.velocity:
             phase = random.Random(f"{walker.seed} phase").random() if gait.variation else 0.0
+            phase = phase if walker.lead is None else (phase + 1 - walker.lead) / 2
             steps = StepPlanner(placer, intent, 0.0).under_way(-2.5 * HISTORY / RATE, phase)
         else:
             steps = first_stand(placer)
@@ -57,6 +61,10 @@ class Plan:
     @property
     def build(self) -> Build:
         return self.walker.build
+
+    @property
+    def agility(self) -> Agility:
+        return Agility.of(self.gait.effort)
 
     @property
     def stands_at(self) -> float:
@@ -84,10 +92,17 @@ class Plan:
         _, velocity, heading = self.past(tick).controller(tick)
         return Intent(self.intent.velocity, heading, self.intent.running) if velocity else Intent(heading=heading)
 
-    def toward(self, intent: Intent, start: int, distance: float = 0.0) -> "Plan":
+    def commitment(self, tick: int) -> int:
+        """The ticks for which a hard push goes on after a command, since the feet are already placed for it."""
+        if tick >= self.travel.steady:
+            return 0
+        x, y = np.diff(self.travel.window(tick - RATE, tick + 1).steered[[X, Y], -3:], 2)[:, 0] * RATE**2
+        return round(COMMITTED * float(ramp((np.hypot(x, y) - GENTLE) / (HARD - GENTLE))))
+
+    def toward(self, intent: Intent, start: int, distance: float = 0.0, foreseen: bool = False) -> "Plan":
         """The plan that takes over at `start`, exactly where this one is then. It knows the ground for `distance`."""
-        past = self.past(start)
-        travel = steer(past, intent)
+        past = self.travel.window(start - HISTORY, start + (0 if foreseen else self.commitment(start)))
+        travel = steer(past, intent, self.agility)
         if self.walker.terrain.level or not intent.velocity:
             return self.along(travel, intent, start)
         steady = max(travel.steady, start)
@@ -97,7 +112,7 @@ class Plan:
             limits = in_time(self._survey(travel, start).limits(speed, intent.running, self.gait), 1.3)
             if limits.min() < speed:
                 length = len(limits) * SPACING
-                travel = steer(past, intent, partial(limit_at, limits.tolist()), length)
+                travel = steer(past, intent, self.agility, partial(limit_at, limits.tolist()), length)
         plan = self.along(replace(travel, steady=steady), intent, start)
         return replace(plan, renewal=max(travel.last - TRAVEL_AHEAD, start + RATE))
 

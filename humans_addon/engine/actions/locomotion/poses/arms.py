@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from ....maths.arrays import Array
-from ....maths.signals import blur, delay, ease, mix, ramp, smoothstep, soft_positive
+from ....maths.signals import blur, delay, ease, mix, ramp, rectified, smoothstep, soft_positive
 from ....style.settings import Gait
 from ..plans.plan import Plan
 from ..units import SIGN
@@ -18,6 +18,10 @@ RUN_TWIST = 0.08  # outward, or the hands would cross the chest
 FOLDED = math.radians(145)  # an elbow bends no further
 HANG = 0.04  # spread beyond what clears a flat hand: the fingers curl, and the arm turns in
 UPPER_ARM, FOREARM = 0.28, 0.33  # to the knuckles
+DRIVING_ARMS = 7.0  # m/s: in full drive the arms pump as at this speed
+DRIVE_CARRY = 0.35  # and are carried this much further forward, as the chest faces the ground
+ELBOW_FOLLOW = 0.5  # radians that the forearm goes on for each that its own weight swings the arm
+TAKE_SWING = 0.12  # the most by which one take's swing is wider than the average, as a share
 TRAILING = (3, 5, 7, 9)  # ticks by which the wrist and each phalanx lag the arm
 
 
@@ -27,14 +31,15 @@ def move_arms(plan: Plan, stride: Stride, carriage: Carriage) -> tuple[Array, Ar
     Angles are `[swing, spread, twist, elbow, forearm twist, shrug or the shoulder's rounding, side, ticks]`.
     """
     gait, run = plan.gait, smoothstep(stride.run)
-    arms, trailing = _swinging(plan, stride, carriage.times)
+    arms, trailing = _swinging(plan, stride, carriage)
     swing, spread, twist, elbow, palm = arms
     up, down = steepness(stride)
     swing += 0.8 * carriage.lean * (1 - run) - 0.04 - 0.08 * ramp(stride.speed) * (1 - run) - 0.33 * run
     swing += math.radians(gait.arm_carry) * (1 - 0.6 * run) + 0.08 * up * (1 - run)
+    swing += carriage.forward + DRIVE_CARRY * stride.drive
     clear = plan.build.arm_spread + HANG + _room(gait, stride)
     hanging = SIGN * carriage.rock  # above zero on the side that the trunk leans to, where the arm hangs free
-    spread += clear + math.radians(gait.arm_spread) + 0.02 * run
+    spread += clear + math.radians(gait.arm_spread) + 0.02 * run + carriage.outward
     spread += 0.035 * up + 0.03 * down + 0.3 * (np.hypot(hanging, 0.03) - 0.03) + 0.2 * hanging
     # The twist that turns a hanging hand would sweep a bent arm across the belly.
     twist *= 1 - 0.6 * ramp((gait.elbow_bend - 20) / 35) * (1 - run)
@@ -42,6 +47,7 @@ def move_arms(plan: Plan, stride: Stride, carriage: Carriage) -> tuple[Array, Ar
     bend = math.radians(gait.elbow_bend)
     elbow *= mix(math.radians(gait.elbow_swing), RUN_ELBOW_SWING, run)
     elbow += mix(bend + 0.16 * up + 0.07 * down, max(RUN_ELBOW, bend), run)
+    elbow += ELBOW_FOLLOW * rectified(delay(carriage.forward, TRAILING[0]), 0.05)
     elbow -= soft_positive(elbow - FOLDED, 0.3)
     palm -= math.radians(gait.palm_turn)
     if (bent := np.maximum(ramp((gait.elbow_bend - 18) / 12), run)).any():
@@ -51,18 +57,22 @@ def move_arms(plan: Plan, stride: Stride, carriage: Carriage) -> tuple[Array, Ar
     return np.concatenate([arms, shoulders]), trailing
 
 
-def _swinging(plan: Plan, stride: Stride, times: Array) -> tuple[Array, Array]:
+def _swinging(plan: Plan, stride: Stride, carriage: Carriage) -> tuple[Array, Array]:
     """People's curves about their means, at the size that the settings and the ground ask for."""
     gait = plan.gait
     phases = stride.phase + np.array([[0.0], [0.5]])
-    arms = gait.curves.stride("arm", stride.speed, stride.run, phases) * stride.stepping
+    arms = gait.curves.stride("arm", stride.vigour, stride.run, phases)
+    if stride.drive.any():
+        arms = mix(arms, gait.curves.stride("arm", np.maximum(stride.vigour, DRIVING_ARMS), stride.run, phases), stride.drive)
+    arms *= stride.stepping
     size = mix(gait.arm_swing, math.sqrt(gait.arm_swing), stride.run)
     size = size * (1 - 0.25 * sum(steepness(stride)) * (1 - stride.run))
     size = size * (1 - 0.55 * SIGN * gait.asymmetry)  # the arm across from a spared leg works harder
-    size *= 1 + 0.07 * gait.variation * np.stack([wander(f"{plan.walker.seed} {side}", times) for side in "LR"])
+    size *= 1 + 0.07 * gait.variation * np.stack([wander(f"{plan.walker.seed} {side}", stride.times) for side in "LR"])
+    size *= 1 + TAKE_SWING * plan.walker.temper * min(gait.variation, 1)
     arms[0] *= size
     arms[[1, 2, 4]] *= size - 0.8 * np.maximum(size - 1, 0)  # a wide swing is no more twisted than a usual one
-    pull = blur(arms[0], 3) / (1 + 1.5 * stride.run) / np.maximum(size, 1)
+    pull = blur(arms[0] + carriage.forward, 3) / (1 + 1.5 * stride.run) / np.maximum(size, 1)
     return arms, np.stack([delay(pull, lag) for lag in TRAILING])
 
 

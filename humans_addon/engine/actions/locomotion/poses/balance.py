@@ -15,8 +15,10 @@ from ..build import Build
 from ..units import RATE
 from .rehearsal import EVERY, Rehearsal
 
-PENDULUM = 0.1  # s²: the height of the centre of mass over g
-FURTHEST = 0.02  # metres that the pelvis stays off its travel for long, which is what keeps it clear of walls
+PENDULUM = 0.075  # s²: the height of the centre of mass over g, less a share for the feet, which do not shift
+FURTHEST = 0.13  # metres that the pelvis stays off its travel for long, which is what keeps it clear of walls
+SLIGHT, BORNE = 0.06, 0.6  # the soles can bear a lasting shift of so many metres, so that share of it is left out
+LASTING = 20  # ticks on either side that count as long
 REACH = 24  # ticks on either side
 SMOOTHING = 4  # poses on either side over which forces are averaged
 LEAST_LOAD = 0.2  # body weights, below which the ground's push has no certain place
@@ -26,12 +28,13 @@ LONGEST_ARCH = 0.15  # metres of that way
 _KERNEL = REACH / (4 * PENDULUM * RATE**2) * (1 - np.abs(np.arange(1 - REACH, REACH)) / REACH) ** 2
 
 
-def shift(build: Build, rehearsal: Rehearsal, share: Array) -> Array:
+def shift(build: Build, rehearsal: Rehearsal, share: Array, urgency: float) -> Array:
     """Complex, for each tick. `share` says how much of each tick's moment to cancel."""
     moment = share * np.interp(np.arange(len(share)), rehearsal.rows, _moment_left(build, rehearsal))
     wanted = -np.convolve(moment, _KERNEL)[REACH - 1 : 1 - REACH]
-    lasting = blur(wanted, REACH)
-    return wanted - lasting + lasting / np.hypot(1, np.abs(lasting) / FURTHEST)
+    lasting = blur(wanted, LASTING)
+    borne = BORNE * (1 - urgency) / (1 + (np.abs(lasting) / SLIGHT) ** 4)
+    return wanted - lasting + lasting * (1 - borne) / np.hypot(1, np.abs(lasting) / FURTHEST)
 
 
 def _moment_left(build: Build, rehearsal: Rehearsal) -> Array:

@@ -13,7 +13,7 @@ from ....body.body import STANDARD_LEG
 from ....maths import limb
 from ....maths.arrays import Array, length, vectors
 from ....maths.plane import turn
-from ....maths.signals import blur, duck, ease, erode, low_pass, mix, ramp
+from ....maths.signals import blur, delay, duck, ease, erode, low_pass, mix, ramp
 from ..build import Build
 from ..plans.plan import Plan
 from ..units import RATE, SIGN
@@ -25,6 +25,9 @@ from .stride import Stride
 PUSH_THROUGH = 0.02  # seconds for which a runner's foot goes on pushing after it has lifted
 WALK_JOLT, RUN_JOLT = 28.0, 50.0  # m/s² of a knee across its leg
 TUCKED_ANKLE = 0.12  # metres by which a runner's swinging ankle is higher than its foot's lift
+SPRINT = 3.8, 8.0  # m/s between which a run becomes one
+SPRINTING_STEP, DRIVING_STEP = 0.24, 0.09  # metres by which the knee then carries the foot higher; and in a hard start
+GIVE, GIVING, BRACED = 1.1, 5, 0.15  # times as far down, so many ticks later, from a push of this many g
 CALM_KNEE = math.radians(40)  # bending a knee further than this does nothing to calm it
 
 
@@ -41,7 +44,7 @@ class Legs:
         self._plan, self._build, self._footing, self._stride = plan, plan.build, footing, stride
         self._shape = shape = leg_shape(plan.build, plan.gait, footing, stride)
         self._level = 1 - 0.7 * ramp(np.abs(stride.grade) / 0.5)  # stairs bend the knees enough by themselves
-        self._crouch = plan.gait.crouch * self._level
+        self._crouch = (plan.gait.crouch + stride.sink) * self._level
         self._reach = limb.span(plan.build.thigh, plan.build.shin, shape.knee) - self._crouch
         foot_yaw = footing.yaw + SIGN * shape.flare * footing.air
         self._rolling = feet.Rolling(plan.build, footing, foot_yaw, shape.rock, shape.toe_limit, shape.roll)
@@ -74,11 +77,14 @@ class Legs:
         return ankles + self._nudge * self._footing.air[..., None]
 
     def _swing_way(self, hips: Array, yaw: Array) -> Array:
-        aside, lift = swing.aside(self._build, self._footing, hips, yaw), self._shape.lift
-        if height := self._plan.gait.step_height:  # a high step brings the knee up in front
-            raised = np.sin(np.pi * ramp(2 * self._footing.cycle - 1) ** 1.3) ** 2
-            raised *= height * self._level * (1 - 0.6 * self._stride.run)
-            aside, lift = aside + 0.35 * raised * turn(yaw), lift + raised
+        aside, lift = swing.aside(self._build, self._footing, hips, yaw, self._stride.push.imag), self._shape.lift
+        drive = _knee_drive(self._stride)
+        height = self._plan.gait.step_height * (1 - 0.6 * self._stride.run) + drive
+        if height.any():  # a high step brings the knee up in front
+            progress = ramp(2 * self._footing.cycle - 1)
+            raised = np.sin(np.pi * progress**1.3) ** 2 * height * self._level
+            driven = np.sin(np.pi * progress) ** 4 * drive * self._level
+            aside, lift = aside + (0.35 * raised + 0.9 * driven) * turn(yaw), lift + raised
         # Legs lean into a turn, so the inner foot goes inward as it is drawn up, or it would meet the other shin.
         inward = SIGN * np.maximum(SIGN * self._stride.push.imag, 0)
         inward *= lift + TUCKED_ANKLE * self._stride.run * self._footing.aloft
@@ -94,8 +100,12 @@ class Legs:
         # A foot about to land counts already, so that the pelvis comes down to meet it.
         early = np.maximum(-footing.since, 0) / (0.16 - 0.09 * run)
         # And one that trails counts with its heel as high as it can go.
-        highest = ceiling(hips, self._ankles(self._shape.pitch + (0.3 - 0.2 * run) * trailing), self._reach)
-        return height + duck((highest - height + 0.001 + 0.25 * early * early * np.sqrt(early)).min(0), 8)
+        straightened = self._reach + self._stride.sink
+        highest = ceiling(hips, self._ankles(self._shape.pitch + (0.3 - 0.2 * run) * trailing), straightened)
+        room = (highest - height + 0.001 + 0.25 * early * early * np.sqrt(early)).min(0)
+        # A runner who has dropped onto a braced leg goes on down, since nothing could stop the fall before it landed.
+        giving = GIVE * run * ramp(np.abs(self._stride.push) / BRACED)
+        return height + duck(np.minimum(room, giving * delay(np.minimum(room, 0), GIVING)), 8)
 
     def _pushed_off(self, hips: Array, ankles: Array, trailing: Array) -> Array:
         """The pitch at which each trailing leg has its wanted length."""
@@ -137,6 +147,11 @@ class Legs:
         tilt: Array = relief.pitch + self._pitch - shape.rock
         toes = tilt - feet.toe_bend(self._pitch, shape.toe_limit) + self._droop * footing.air
         return slopes.clearance(terrain, self._build, footing, ankles, tilt, toes)
+
+
+def _knee_drive(stride: Stride) -> Array:
+    sprinting = ease((stride.speed - SPRINT[0]) / (SPRINT[1] - SPRINT[0]))
+    return np.hypot(SPRINTING_STEP * sprinting, DRIVING_STEP * stride.drive**2 * ease(stride.speed / 2))
 
 
 def _trailing(footing: Footing, hips: Array, ankles: Array) -> Array:

@@ -8,12 +8,16 @@ import numpy as np
 
 from ....maths.arrays import Array
 from ....maths.signals import ease
-from .trunk import LOOK, NOD, SHOULDERS
+from ..units import SIGN
+from .trunk import CHEST, LOOK, NOD, SHOULDERS, TWIST
 
 BREATH = np.array([0.0, 0.003, -0.004, -0.014, -0.008, -0.003, -0.002])[:, None]  # pitch, from the pelvis to the head
 # Roll, with the weight on the left.
-CONTRAPPOSTO = np.array([0.045, 0.015, -0.008, -0.02, -0.015, -0.006, 0.0])[:, None]
-SHIFT = 0.035  # metres
+CONTRAPPOSTO = np.array([0.115, 0.05, -0.01, -0.04, -0.03, -0.005, 0.015])[:, None]
+SHIFT = 0.06  # metres
+SHIFTS_EVERY, SHIFTING = 4.2, 1.3  # seconds
+HIP_TURN = 0.07  # radians: the free leg's hip comes forward
+ARM_ROOM = 0.035  # radians of spread, for the hip that juts and the thigh that slants
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,6 +25,7 @@ class Life:
     shift: Array  # of the pelvis, to the left
     angles: Array  # of the trunk, as in `move_trunk`
     breath: Array
+    spread: Array  # [side, ticks] that leaves the arms hanging, and clear of the hips
 
 
 def _changes(
@@ -38,11 +43,8 @@ def _changes(
 
 def live(seed: int, times: Array) -> Life:
     die = random.Random(f"{seed} body")
-    favourite, breaths = die.choice((-1, 1)), die.uniform(0.22, 0.28)
+    breaths = die.uniform(0.22, 0.28)
     breath = 0.5 - 0.5 * np.cos(2 * np.pi * breaths * times + 0.4 * np.sin(2 * np.pi * breaths * times))
-
-    def weight(die: random.Random, index: int) -> float:
-        return favourite * (-1) ** index * die.uniform(0.6, 1) * (1 if die.random() < 0.8 else 0.2)
 
     def glance(spread: float) -> Callable[[random.Random, int], float]:
         # Every other look comes back to the front. Turn and nod share their dice, so they happen together.
@@ -50,9 +52,20 @@ def live(seed: int, times: Array) -> Life:
             random.Random(die.random() + spread).uniform(-spread, spread) * (0.2 if index % 2 else 1)
         )
 
-    load = _changes(f"{seed} weight", times, 6.0, 1.8, weight)
+    left = load(seed, times)
     turn, nod = (_changes(f"{seed} gaze", times, 2.8, 0.9, glance(spread)) for spread in (0.6, 0.09))
-    return Life(SHIFT * load, np.stack([CONTRAPPOSTO * load, BREATH * breath + NOD * nod, LOOK**2 * turn]), breath)
+    angles = np.stack([CONTRAPPOSTO * left, BREATH * breath + NOD * nod, LOOK**2 * turn + HIP_TURN * TWIST * left])
+    return Life(SHIFT * left, angles, breath, ARM_ROOM * left * left - SIGN * angles[0, CHEST])
+
+
+def load(seed: int, times: Array) -> Array:
+    """From 1 with the weight on the left leg to -1 on the right."""
+    favourite = random.Random(f"{seed} leg").choice((-1, 1))
+
+    def draw(die: random.Random, index: int) -> float:
+        return favourite * (-1) ** index * die.uniform(0.85, 1.05)
+
+    return _changes(f"{seed} weight", times, SHIFTS_EVERY, SHIFTING, draw)
 
 
 def wander(seed: str, x: Array) -> Array:

@@ -9,7 +9,6 @@ from ....maths import quaternion
 from ....maths.arrays import Array, vectors
 from ....maths.plane import turn
 from ....maths.signals import blur, dilate, ease, mix, ramp
-from ....style.settings import Gait
 from ..plans.plan import RESTYLING, Plan
 from ..steps.step import between_feet
 from ..travel.travel import SMOOTHING, Travel
@@ -43,7 +42,7 @@ def _play(plan: Plan, first: int, last: int, living: bool) -> Posture:
     travel = plan.travel.window(first - MARGIN - 2 * SMOOTHING, last + MARGIN)
     times = np.arange(travel.first, travel.last + 1) / RATE
     footing = feet.footing(plan.steps, times, plan.walker.terrain.level)
-    stride = Stride.of(plan.steps, footing, travel, plan.gait.curves)
+    stride = Stride.of(plan.steps, footing, travel, plan.gait.curves, plan.agility.urgency)
     offset, trunk, carriage = move_trunk(plan, travel, footing, stride)
     breath = np.zeros(len(times))
     trunk += rove(seed, times) * (plan.gait.variation * stride.stepping * ramp(stride.speed))
@@ -52,6 +51,7 @@ def _play(plan: Plan, first: int, last: int, living: bool) -> Posture:
         offset[calm] += 1j * life.shift * travel.calm[calm] * turn(travel.heading[calm])
         trunk[..., calm] += life.angles * travel.calm[calm]
         breath[calm] = life.breath * travel.calm[calm]
+        carriage.outward[:, calm] += life.spread * travel.calm[calm]
 
     place = travel.place
     if any(step.carry for step in plan.steps):
@@ -79,15 +79,15 @@ def _play(plan: Plan, first: int, last: int, living: bool) -> Posture:
     posture, care = over(place + offset), _care(plan, travel)
     if care.any():
         rehearsal = Rehearsal.of(plan, posture, travel.first, dilate(care, 4 * NEAR) > 0)
-        if travel.run.any():
-            posture = over(place + offset + balance.shift(plan.build, rehearsal, ramp(4 * travel.run)))
+        if (share := np.maximum(ramp(4 * travel.run), plan.agility.urgency * stride.stepping)).any():
+            posture = over(place + offset + balance.shift(plan.build, rehearsal, share, plan.agility.urgency))
         posture = replace(posture, arms=with_room(plan, rehearsal, arms, carriage.lean, care))
     return Posture.map(lambda signal: signal[..., first - travel.first : last + 1 - travel.first], posture)
 
 
 def _care(plan: Plan, travel: Travel) -> Array:
     """1 where a rehearsal is needed. A plain walk straight over open floor is known to need none."""
-    if plan.gait != Gait() or not plan.walker.terrain.level:
+    if not plan.gait.is_neutral or not plan.walker.terrain.level:
         return np.ones(len(travel.run))
     unusual = (travel.run > 0) | (np.abs(np.gradient(travel.hips)) > 1e-4) | (np.abs(travel.velocity.imag) > 0.02)
     return blur(dilate(1.0 * unusual, 2 * NEAR), NEAR) if unusual.any() else np.zeros(len(unusual))

@@ -1,6 +1,7 @@
 """Where the body is in its stride."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
@@ -8,11 +9,25 @@ import numpy as np
 from ....body.mass import GRAVITY
 from ....maths.arrays import Array
 from ....maths.plane import turn
-from ....maths.signals import blur
+from ....maths.signals import blur, delay, ease, ramp, rectified, smoothstep
 from ....style.curves import Curves
 from ..steps.step import Step, phases
 from ..travel.travel import Travel
+from ..units import RATE
 from .feet import Footing
+
+# The m/s of going straight ahead that each is worth.
+SIDE_STEPPING = 1.3  # a m/s across the hips
+TURNING = 0.4  # a radian a second
+CLIMBING = 1.2  # a grade of 1
+ANTICIPATION = 11  # ticks
+FULL_DRIVE = 0.45  # g
+EASY_PUSH, HARDEST_PUSH = 0.26, 0.55  # g
+DRIVING_SHARE, TURNING_SHARE = 0.85, 0.45  # of a push forward, and aside, that count toward those
+DEEPEST_SINK = 0.1  # metres
+RISING = 12  # ticks
+TOO_FAST = 6.5  # m/s at which a stance is too long for bent legs
+BACKING = 0.5  # m/s backward, from which the backward gait's own curves hold
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,32 +39,73 @@ class Stride:
     stepping: Array  # from 0 when standing to 1
     closing: Array  # 1 during the last step of a stop
     speed: Array  # forward
+    aside: Array  # and to the left, across the hips
+    vigour: Array  # the forward speed whose trunk and arms suit these steps
     run: Array
     grade: Array  # rise per metre of the way; stairs count as their slope
     push: Array  # the travel's acceleration in g, as the hips see it: ahead is real, and left imaginary
+    thrust: Array  # the part ahead, which an urgent body anticipates
     trunk: Array  # people's angles, as `[roll, pitch or yaw, part, ticks]`
     surge: Array  # how far the pelvis is ahead of its travel
     spring: Array  # and how far a runner's is above its level
 
     @classmethod
-    def of(cls, steps: list[Step], footing: Footing, travel: Travel, curves: Curves) -> "Stride":
+    def of(cls, steps: list[Step], footing: Footing, travel: Travel, curves: Curves, urgency: float) -> "Stride":
         near = (footing.since < 0.02) | (footing.until < 0.2)
         between = (footing.since < 0.4) & (footing.until[::-1] < 0.4)
         stepping = blur(1.0 * (near | between).any(0), 16)
-        phase, speed = blur(phases(steps, footing.times), 8), travel.velocity.real
+        phase = blur(phases(steps, footing.times), 8)
+        speed = travel.velocity.real
+        vigour = _vigour(travel)
         played = curves.stride("trunk", speed, travel.run, phase) * stepping
+        if vigour is not None:  # the pelvis still surges and springs by the true speed
+            played[:-2] = curves.stride("trunk", vigour, travel.run, phase)[:-2] * stepping
+        push = blur(travel.acceleration / turn(travel.hips), 10) / GRAVITY
+        soon = _ahead(push.real, ANTICIPATION)
         return cls(
             footing.times,
             phase,
             stepping,
             _closing(steps, footing.times),
             speed,
+            travel.velocity.imag,
+            speed if vigour is None else vigour,
             travel.run,
             travel.grade,
-            blur(travel.acceleration / turn(travel.hips), 10) / GRAVITY,
+            push,
+            push.real + urgency * rectified(soon - push.real, 0.02) * ease(soon / 0.1),
             played[:-2].reshape(3, -1, len(phase)),
             *played[-2:],
         )
+
+    @cached_property
+    def drive(self) -> Array:
+        """From 0 to 1: how hard a runner is speeding up."""
+        onward = blur(ease(_ahead(self.speed, 2 * ANTICIPATION) / BACKING), ANTICIPATION)
+        return smoothstep(ramp(self.thrust / FULL_DRIVE)) * ease(3 * self.run) * onward
+
+    @cached_property
+    def sink(self) -> Array:
+        """Metres. Bent legs can push harder, so a body sinks into a hard stop or turn, and rises a moment after it."""
+        push = np.hypot(np.minimum(self.push.real, DRIVING_SHARE * self.push.real), TURNING_SHARE * self.push.imag)
+        if push.max() < EASY_PUSH:
+            return np.zeros(len(push))
+        depth = DEEPEST_SINK * ease((push - EASY_PUSH) / (HARDEST_PUSH - EASY_PUSH))
+        return blur(np.maximum(depth, delay(depth, RISING)), RISING) * (1 - ramp(np.abs(self.speed) / TOO_FAST))
+
+
+def _ahead(signal: Array, ticks: int) -> Array:
+    return delay(signal[::-1], ticks)[::-1]
+
+
+def _vigour(travel: Travel) -> Array | None:
+    """Side-steps, turns and stairs move the whole body, however little it gets on. None where there are none."""
+    speed = travel.velocity.real
+    turning = np.gradient(travel.hips) * RATE
+    work = (SIDE_STEPPING * travel.velocity.imag) ** 2 + (TURNING * turning) ** 2 + (CLIMBING * travel.grade) ** 2
+    if work.max() < 1e-9:
+        return None
+    return speed + (np.sqrt(speed * speed + work + 0.01) - np.sqrt(speed * speed + 0.01)) * ease(1 + speed / BACKING)
 
 
 def _closing(steps: list[Step], times: Array) -> Array:

@@ -11,6 +11,7 @@ from ..build import Build
 from ..units import RATE, SIGN
 from .feet import Footing, toe_bend
 
+BANKED_GAP = 0.3  # metres, for each square of a g
 STRAIGHTEST = math.radians(4.5)
 
 
@@ -51,8 +52,8 @@ def tuck_in(footing: Footing, legs: Array, reach: Array) -> Array:
     return legs * (np.maximum(tuck, 0) / distance)[..., None]
 
 
-def aside(build: Build, footing: Footing, hips: Array, yaw: Array) -> Array:
-    """Bends each swing's way along a turn, and round the other foot."""
+def aside(build: Build, footing: Footing, hips: Array, yaw: Array, bank: Array) -> Array:
+    """Bends each swing's way along a turn, and round the other foot. Legs that `bank` need more room."""
     facing, middle = turn(yaw), (hips[0, :, 0] + hips[1, :, 0] + 1j * (hips[0, :, 1] + hips[1, :, 1])) / 2
     seen = (footing.place - middle) / facing
     bend = np.zeros(seen.shape)
@@ -63,7 +64,7 @@ def aside(build: Build, footing: Footing, hips: Array, yaw: Array) -> Array:
     apart = seen + 1j * bend - (seen + 1j * bend)[::-1]
     toed_in = np.maximum(footing.yaw[1] - footing.yaw[0], 0)
     near = 1 - ease((np.abs(apart.real) - 0.15) / 0.45)
-    clear = soft_positive(build.leg_gap + 0.012 + 0.25 * toed_in - SIGN * apart.imag, 0.02) * near
+    clear = soft_positive(build.leg_gap + 0.012 + 0.25 * toed_in + BANKED_GAP * bank**2 - SIGN * apart.imag, 0.02) * near
     return 1j * facing * _in_the_air(footing, bend + SIGN * clear, 8)
 
 

@@ -6,15 +6,19 @@ import math
 from ....body.body import STANDARD_LEG
 from ....body.mass import GRAVITY
 from ....style.settings import Gait
+from ..travel.agility import Agility
 from ..travel.travel import Travel
 from .treads import Foothold
 from .walker import Walker
 
 WALK_TRACK, RUN_TRACK = 0.11, 0.075  # between the two ankles' lines
-BANKING, BRACING = 0.9, 0.95  # shares of the lean into a turn, and against a change of speed, that the feet provide
+BANKING, BRACING, DRIVING = 0.9, 0.95, 0.65  # shares of the lean into a turn, a stop and a start that the feet provide
 RUNNER_AHEAD = 0.04  # metres: a runner leans forward, and the feet must be under the centre of mass
 MOST_OUTSIDE = 0.3  # metres beyond its track, for the outer foot in a turn
-MOST_ACROSS = 0.18  # and past the body's middle for the inner one; any further, and the other knee cannot get by
+OVERSTRIDING = 5.2  # m/s at which a leg has only half as much reach to spare for bracing
+WALKERS_REACH = 0.16  # metres of lean that a walker's two feet provide as they are
+CUTTING = 0.12  # and that much more at full effort
+MOST_ACROSS = 0.22  # and past the body's middle for the inner one; any further, and the other knee cannot get by
 MOST_AHEAD = 0.045  # metres that a walker's short foot lands further ahead; for the rest, it takes shorter steps
 USUAL_TIP, USUAL_HEEL = 0.2, 0.04
 MOST_OPEN, MOST_CLOSED = math.radians(100), math.radians(22)  # between the two feet
@@ -24,6 +28,7 @@ class Placer:
     def __init__(self, walker: Walker, gait: Gait, travel: Travel) -> None:
         self.walker, self.gait, self.travel = walker, gait, travel
         self.build = build = walker.build
+        self.agility = Agility.of(gait.effort)
         self._stand: dict[int, Foothold] = {}
         self._toe_out = math.radians(gait.toe_out)
         self._heel, self._tip = float(build.heel[..., 0].mean()), float(build.tip[..., 0].mean())
@@ -78,10 +83,13 @@ class Placer:
         # Going down, a foot lands nearly under the hips.
         under = 0.0 if self.walker.terrain.level else 0.14 * max(min(travel.at(travel.grade, time).real, 0), -0.65)
         ahead = self._ahead + self._running_ahead * run.real
-        braced = BRACING * min(4 * run.real, 1) * push.real
+        bracing = BRACING / (1 + (abs(velocity) / OVERSTRIDING) ** 4)
+        need = max(4 * run.real, self.agility.urgency, (abs(push.real) - WALKERS_REACH) / (0.4 * WALKERS_REACH))
+        braced = (DRIVING if push.real > 0 else bracing) * min(need, 1) * push.real
+        outside = MOST_OUTSIDE + CUTTING * self.agility.urgency - self.gait.crouch / 2
         offset = complex(
             ahead * velocity.real / (abs(velocity.real) + 0.3) - 0.025 * slow + under - braced,
-            sign * max(track / 2 + min(-BANKING * sign * push.imag, MOST_OUTSIDE - self.gait.crouch / 2), -MOST_ACROSS),
+            sign * max(track / 2 + min(-BANKING * sign * push.imag, outside), -MOST_ACROSS),
         )
         yaw = heading.real + sign * (self._toe_out + abs(turn) * (0.2 + 0.3 * slow))
         return Foothold(travel.at(travel.place, time) + offset * facing, yaw)

@@ -14,15 +14,19 @@ from .step import Aim, Step, last_of
 from .treads import SOUND, Foothold
 
 REACTION = 0.08  # a foot that lifts sooner than this after a command goes on as timed; a runner's for longer
-WEIGHT_SHIFT = 0.3  # from standing, the first foot lifts after this long
 SLOWING = 1.085  # the most that one step interval may exceed the one before
 LAST_STEPS = 0.85  # a foot that lands this close to the end of the travel goes to where it will stand
 FURTHEST = 0.27  # from under the hips, for a runner's flat foot
 MOST_SHORTENED = 0.2  # metres off a runner's braking step
+LONGEST_LANDING, SPEED_COST = 0.56, 0.022  # metres from under the hips, less this many for each m/s
+PLANTING = 0.12  # metres by which it may be longer in an all-out stop
 WALK_STANCE, RUN_STANCE = 1.12, 0.9  # the most metres that the body passes over one foot; beyond, it steps more quickly
 CROUCH_COST = 1.4  # the share of that which bent legs lose, for each metre of crouch
 LIMP_COST = 0.14  # and which the uneven steps of a full limp do
 QUICKEST_STEP = 0.25  # seconds
+TAKE_STRIDE = 0.04  # the most by which one take's steps are longer and slower than the average, as a share
+QUICK_FEET = 0.23  # the share by which steps are quicker in a scramble
+SCRAMBLING_PUSH, SCRAMBLING_TURN = 3.5, 2.0  # the m/s² and radians a second that make one
 PAST_STEPS = 9  # that a body in stride is given, for the filters that look back
 FORESIGHT = 3  # steps that lengthen or shorten, so that the next one meets its tread
 SMALL_FOOT_STEP = 0.25  # by this share a walk's steps are shorter on a tiny foot, or each would be a lunge
@@ -40,16 +44,18 @@ class StepPlanner:
     def __init__(self, placer: Placer, intent: Intent, now: float) -> None:
         self.placer, self.intent, self.now = placer, intent, now
         self.walker, self.gait, self.travel = placer.walker, placer.gait, placer.travel
+        self.agility = placer.agility
         # Factors on the step interval. Adults of any height and style run at much the same cadence.
         self._walk_factor = self.gait.stride * (1 - 0.25 * self.walker.build.short_arch)
         self._walk_factor *= 1 - SMALL_FOOT_STEP * self.walker.build.small_foot
         self._run_factor = (self.gait.stride / min(max(self.walker.build.size, 0.88), 1.2)) ** 0.3
         self._run_factor *= 1 - 0.21 * self.walker.build.short_arch  # such a foot cannot push far behind
+        self._temper = self.walker.temper * min(self.gait.variation, 1)
         self._span = (1 - CROUCH_COST * self.gait.crouch) * (1 - LIMP_COST * abs(self.gait.asymmetry))
         self._push = 0.13 + float(self.walker.build.tip[..., 0].mean())  # a raised heel reaches this much further
         self._set_until = now + REACTION * (1 + 1.5 * self.travel.at(self.travel.run, now).real)
         self._steady = max(self.travel.settled, now) + 0.1 if self.walker.terrain.level else math.inf
-        self._goal = pace.effort(intent.velocity)
+        self._goal = pace.rhythm_speed(intent.velocity * cmath.rect(1, -intent.swivel * intent.strafing))
 
     def under_way(self, since: float, phase: float) -> list[Step]:
         """The steps of a body that was already moving at `since`, `phase` strides after a left landing at `now`."""
@@ -92,7 +98,9 @@ class StepPlanner:
         if self._stands(steps):
             return steps
         coming = before[len(steps)] if len(before) > len(steps) else None
-        ready = min(coming.lift if coming else math.inf, self.now + WEIGHT_SHIFT / max(self.walker.build.size, 1))
+        ready = min(
+            coming.lift if coming else math.inf, self.now + self.agility.weight_shift / max(self.walker.build.size, 1)
+        )
         if steps[-1].land < self.now and all(last_of(steps, side).standing for side in (0, 1)):
             return [*steps, self._from_rest(steps, coming.side if coming else self._leading_side(steps), ready)]
         return [*steps, self._fitted(steps, ready)]
@@ -139,6 +147,8 @@ class StepPlanner:
 
     def _leading_side(self, steps: list[Step]) -> int:
         """The foot on the side that the body is about to go, else the one that has stood longer."""
+        if self.walker.lead is not None and not steps[-1].number:
+            return self.walker.lead
         travel, soon = self.travel, self.now + 0.8
         turn = (travel.at(travel.heading, soon) - travel.at(travel.heading, self.now)).real
         aside = travel.at(travel.velocity, soon).imag
@@ -154,15 +164,25 @@ class StepPlanner:
 
     def _rhythm_at(self, time: float) -> tuple[float, float]:
         travel, running = self.travel, self.intent.running
-        speed, run = pace.effort(travel.at(travel.velocity, time)), travel.at(travel.run, time).real
+        speed, run = pace.rhythm_speed(travel.at(travel.velocity, time)), travel.at(travel.run, time).real
         if self.walker.beat and self._goal and abs(run - running) < 0.05:
             return self.walker.beat
         turning = abs(travel.at(travel.look, time).real) > (0.3 if self.intent.arrives else 0.1)
         least = pace.BRISK if turning or not self._goal else pace.least_speed(self._goal, running)
         interval, stance = self.gait.curves.rhythm(max(speed, least), run)
         interval *= self._walk_factor ** (1 - run) * self._run_factor**run
+        interval *= (1 + TAKE_STRIDE * self._temper) * (1 - QUICK_FEET * self._scramble(time))
         longest = (WALK_STANCE + run * (RUN_STANCE - WALK_STANCE)) * self._span
         return min(interval, max(longest / (2 * stance * max(speed, least)), QUICKEST_STEP)), stance
+
+    def _scramble(self, time: float) -> float:
+        """From 0 to 1: how far an urgent body is from going steadily."""
+        if not self.agility.urgency:
+            return 0.0
+        travel = self.travel
+        push = abs(travel.at(travel.acceleration, time)) / SCRAMBLING_PUSH
+        turn = abs(travel.at(travel.hips, time + 0.1) - travel.at(travel.hips, time - 0.1)) / 0.2 / SCRAMBLING_TURN
+        return self.agility.urgency * min(max(push, turn, not self.intent.velocity), 1.0)
 
     def _jitter(self, number: int) -> tuple[float, ...]:
         """How this step differs from the others, in timing, width and toe-out. A stop is stepped with care."""
@@ -217,7 +237,7 @@ class StepPlanner:
         hold, time = (self.placer.standing(step.side), self.travel.settled) if last else self._passing(step)
         if self.intent.braking and self.travel.at(self.travel.run, step.land).real > 0:
             hold = self._no_longer(step, other, hold)
-        hold = self.placer.clear_of(other, step.side, hold)
+        hold = self.placer.clear_of(other, step.side, self._in_reach(step, hold))
         if last:
             hold = self.placer.rested(hold, time)[0]
         else:
@@ -237,12 +257,21 @@ class StepPlanner:
         hold, (_, wide, out) = self.placer.passing(step.side, time, interval), self._jitter(step.number)
         return Foothold(hold.place + cmath.rect(0.005 * wide, hold.yaw) * 1j, hold.yaw + 0.014 * out), time
 
+    def _in_reach(self, step: Step, hold: Foothold) -> Foothold:
+        """However hard a runner has to push, a foot lands no further off than leaves the hips up."""
+        travel = self.travel
+        if not (run := travel.at(travel.run, step.land).real):
+            return hold
+        away = hold.place - travel.at(travel.place, step.land)
+        reach = (LONGEST_LANDING - SPEED_COST * abs(travel.at(travel.velocity, step.land))) * math.sqrt(self._span)
+        return hold._replace(place=hold.place - away * min(2 * run, 1) * max(1 - reach / max(abs(away), reach), 0))
+
     def _no_longer(self, step: Step, other: Foothold, hold: Foothold) -> Foothold:
         """A runner's braking step is no longer than the one before it, unless the body was still speeding up."""
         travel = self.travel
         facing, velocity = cmath.rect(1, travel.at(travel.hips, step.land).real), travel.at(travel.velocity, step.land)
         before = max(((other.place - step.origin.place) / facing).real, 0.9 * velocity.real * step.interval)
-        excess = ((hold.place - other.place) / facing).real - max(before, 0.5)
+        excess = ((hold.place - other.place) / facing).real - max(before, 0.5) - PLANTING * self.agility.urgency
         return hold._replace(place=hold.place - min(max(excess, 0), MOST_SHORTENED) * facing)
 
     def _reaimed(self, step: Step, before: list[Step]) -> Step:

@@ -8,6 +8,7 @@ from ..build import Build
 from ..travel.survey import Terrain
 from .treads import Treads
 
+GOLDEN_RATIO = (1 + 5**0.5) / 2
 PADDING = 0.05  # metres round the skin within which walls are felt
 
 
@@ -17,6 +18,13 @@ class Walker:
     terrain: Terrain
     seed: int = 0
     beat: tuple[float, float] | None = None  # a fixed step interval and stance share, for loops
+    take: int = 0  # picks the length of the stride
+    lead: int | None = None  # the side that steps first
+
+    @property
+    def temper(self) -> float:
+        """From -1 to 1: how this take differs from the average, which is take 0. Neighbouring takes lie far apart."""
+        return 2 * ((self.take * GOLDEN_RATIO + 0.5) % 1) - 1
 
     @cached_property
     def skin(self) -> Skin:

@@ -10,7 +10,8 @@ from ....maths.lines import arc_lengths
 from ....maths.signals import blur, erode
 from .. import pace
 from ..units import RATE
-from .steering import Controller, speeding_up, steer
+from .agility import Agility
+from .steering import Controller, steer
 from .survey import limit_at
 from .travel import Intent, Travel
 
@@ -39,9 +40,9 @@ def held_back(places: Array, limits: Array, hurry: float) -> Array:
     return np.interp(gone, along, places)
 
 
-def chase(past: Travel, places: Array, hurry: float) -> Travel:
+def chase(past: Travel, places: Array, hurry: float, agility: Agility) -> Travel:
     """Be at `places` on the ticks after `past`, and stand at the last. `hurry` is the speed of catching up."""
-    body, running, last = Controller(past), past.run[-1] > 0.5, len(places) - 1
+    body, running, last = Controller(past, agility), past.run[-1] > 0.5, len(places) - 1
     velocities = np.diff(places, append=places[-1]) * RATE
     coming = np.append(blur(velocities, 20)[15:], np.zeros(16, complex)).tolist()
     left = arc_lengths(places[::-1])[::-1].tolist()
@@ -59,11 +60,12 @@ def chase(past: Travel, places: Array, hurry: float) -> Travel:
         top = min(top, math.sqrt(2 * 1.8 * abs(left[now] + (gap * facing.conjugate()).real)) + 3 * min(abs(gap), 0.1))
         wanted *= min(1.0, (top if abs(turn) < 1 else 0.3) / max(abs(wanted), 1e-9))
         change = wanted - velocity
-        velocity += change * min(1.0, (speeding_up(speed, running) + 0.8) / RATE / max(abs(change), 1e-9))
+        velocity += change * min(1.0, (agility.speeding_up(speed, running) + 0.8) / RATE / max(abs(change), 1e-9))
         body.turn(body.heading + turn, speed)
         body.velocity = velocity / cmath.rect(1, body.heading)
         body.carry(
             max(abs(wanted), 0.1), running, cmath.phase(coming[now] / facing) if abs(coming[now]) > 0.2 else turn
         )
+        body.turn_hips()
         body.move_to(body.place + velocity / RATE)
-    return steer(body.travel(), Intent(heading=body.heading))
+    return steer(body.travel(), Intent(heading=body.heading), agility)

@@ -12,20 +12,14 @@ from ....maths.lines import arc_lengths, smoothed
 from ....maths.signals import blur
 from ....style.settings import Gait
 from ..units import RATE
-from .steering import (
-    CORNER_SPEED,
-    RUNNING_TURN,
-    SIDE_ACCELERATION,
-    WALKING_TURN,
-    Controller,
-    speeding_up,
-    steer,
-    toward,
-)
+from .agility import Agility
+from .steering import Controller, steer, toward
 from .survey import SPACING, Survey, evenly, in_time
 from .travel import Intent, Travel
 
 ROUNDING = 20  # samples on either side of a corner over which it is rounded
+EARLY = 0.77  # the share of its slowing with which a body meets what it sees coming
+HARDEST_SLOWING = 4.0  # m/s² for what it does not
 SIDESTEP = 0.55  # nobody turns round for a way this short
 
 
@@ -44,10 +38,10 @@ class Route:
         courses = np.unwrap(np.angle(np.diff(self.points)))
         return blur(np.append(courses, courses[-1]), ROUNDING)
 
-    def bend_limits(self, speed: float, running: bool) -> Array:
+    def bend_limits(self, speed: float, running: bool, agility: Agility) -> Array:
         bend = np.maximum(np.abs(np.gradient(self.headings)) / SPACING, 1e-6)
-        turning = (RUNNING_TURN if running else WALKING_TURN) / bend
-        return np.clip(np.minimum(turning, np.sqrt(SIDE_ACCELERATION / bend)), min(0.25, speed), speed)
+        turning = agility.turning(running) / bend
+        return np.clip(np.minimum(turning, np.sqrt(agility.side_push / bend)), min(0.25, speed), speed)
 
 
 def rounded(points: Array) -> Array:
@@ -57,31 +51,33 @@ def rounded(points: Array) -> Array:
 
 def travel_along(past: Travel, route: Route, speed: float, running: bool, braking: float, gait: Gait) -> Travel:
     """The route starts where `past` ends."""
-    body = Controller(past)
+    body = Controller(past, Agility.of(gait.effort))
     if route.length > 0.01:
         _cover(body, route, speed, running, braking, gait)
-    return facing(body.travel(), route.face)
+    return facing(body.travel(), route.face, body.agility)
 
 
-def facing(past: Travel, point: complex | None) -> Travel:
+def facing(past: Travel, point: complex | None, agility: Agility) -> Travel:
     """Stand where `past` ends, and turn to the point."""
     place, _, heading = past.controller(past.last)
     if point is not None and abs(point - place) > 0.05:
         heading += cmath.phase((point - place) / cmath.rect(1, heading))
-    return steer(past, Intent(heading=heading, braking=math.inf))
+    return steer(past, Intent(heading=heading, braking=math.inf), agility)
 
 
 def _cover(body: Controller, route: Route, cruise: float, running: bool, braking: float, gait: Gait) -> None:
-    slowing = 1.9 if running else 1.1
-    bends = in_time(route.bend_limits(cruise, running), slowing)
+    agility = body.agility
+    slowing = EARLY * agility.slowing(running)
+    bends = in_time(route.bend_limits(cruise, running, agility), slowing)
     limits = in_time(np.minimum(bends, route.survey.limits(cruise, running, gait)), slowing).tolist()
-    runs = (running & (bends > min(CORNER_SPEED, cruise) - 0.4)).tolist()
+    runs = (running & (bends > min(agility.corner_speed, cruise) - 0.4)).tolist()
     speed, gone, length = abs(body.velocity), 0.0, route.length
     if length < SIDESTEP and not speed:
         headings = [body.heading] * len(limits)
     else:
         headings = (route.headings - math.tau * round((route.headings[0] - body.heading) / math.tau)).tolist()
     points, last = route.points.tolist(), len(limits) - 1
+    hardest = max(HARDEST_SLOWING, braking)
     while gone < length:
         index = min(int(gone / SPACING), last - 1)
         way = points[index + 1] - points[index]
@@ -91,12 +87,13 @@ def _cover(body: Controller, route: Route, cruise: float, running: bool, braking
         # Someone who does not yet face the way turns first, and nobody hurries sideways or backward.
         askew = min(max(1.5 - 2.2 * abs(turn), 0.0), 1.0) * limits[index]
         wanted = min(askew, stopping, 0.35 / max(abs(course.imag), 1e-6), cruise if course.real > 0 else 0.6)
-        speed = toward(speed, wanted, (speeding_up(speed, running) if wanted > speed else 4.0) / RATE)
+        speed = toward(speed, wanted, (agility.speeding_up(speed, running) if wanted > speed else hardest) / RATE)
         body.turn(headings[min(index + round(speed / RATE / SPACING), last)], speed)
         body.velocity = course * speed
-        runner = runs[index] and stopping > min(CORNER_SPEED, cruise)
+        runner = runs[index] and stopping > min(agility.corner_speed, cruise)
         ahead = headings[min(index + round((0.15 + 0.5 * speed) / SPACING), last)] - body.heading
         body.carry(limits[index] if runner or not running else 0.0, runner, ahead)
+        body.turn_hips()
         gone += speed / RATE
         body.move_to(points[-1] if gone >= length else _at(points, gone))
 

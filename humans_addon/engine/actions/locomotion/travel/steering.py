@@ -8,41 +8,78 @@ import numpy as np
 
 from .. import pace
 from ..units import RATE
+from .agility import Agility
 from .travel import AHEAD, CALM_LOSS, RUN, Intent, Travel
 
-SIDE_ACCELERATION = 3.2
-CORNER_SPEED = 2.3  # a runner slows to this for a sharp turn
-SPOT_TURN, WALKING_TURN, RUNNING_TURN = map(math.radians, (108, 72, 90))  # per second
+STANDING = 0.1  # m/s below which a turn is on the spot
+FULL_RUN, RUN_ONSET = 2.0, 0.3  # the m/s at which a start has become a run, and the share of that at which it begins to
+LOOK_AHEAD, MOST_LOOK, LOOK_RATE = 0.6, 0.6, 3.5  # the head's share of a coming turn; radians; and radians a second
+STRAFING_RATE = 110.0  # degrees a second: the least at which the hips turn into a strafe, and out of it
+QUARTER_TURN, HALF_TURN = 1.7, 2.7  # radians to go, between which a runner's corner becomes a pivot
+FOOTING, UNSTEADY = 1.6, 2.6  # below this m/s an urgent body has no stride to lean on, and loses this grip for each
+LEAST_SIDE_PUSH = 1.5  # m/s²
+TURNING_BACK = 0.8  # m/s of a walker who has more than a quarter turn to go
 
 
 class Controller:
     """Goes on from the last tick of `past`."""
 
-    def __init__(self, past: Travel) -> None:
+    def __init__(self, past: Travel, agility: Agility) -> None:
+        self.agility = agility
         self._past = past
         self._rows: list[tuple[float, ...]] = []
         self.place, self.velocity, self.heading = past.controller(past.last)
         self.run, self.swivel, self.look, self._calm, self._floor = past.steered[RUN:AHEAD, -1].tolist()
+        self._turned = 0.0  # in the latest tick
+        self._strafed = abs(self.swivel) > pace.DIAGONAL_SWIVEL
 
-    def turn(self, heading: float, speed: float) -> None:
-        rate = min(RUNNING_TURN if self.run else WALKING_TURN, SIDE_ACCELERATION / speed) if speed > 0.1 else SPOT_TURN
-        self.heading = toward(self.heading, heading, rate / RATE)
+    def turn(self, heading: float, speed: float, push: float = 0.0) -> None:
+        """`push` is the acceleration that the feet already have to give."""
+        agility = self.agility
+        rate = math.radians(agility.spot_turn)
+        if speed > STANDING:
+            grip = agility.grip - agility.urgency * max(FOOTING - speed, 0) * UNSTEADY
+            side = min(agility.side_push, math.sqrt(max(grip**2 - push**2, LEAST_SIDE_PUSH**2)))
+            rate = min(agility.turning(self.run > 0), side / speed)
+        before = self.heading
+        self.heading = toward(before, heading, rate / RATE)
+        self._turned = self.heading - before
 
-    def carry(self, goal: float, running: bool, turn: float, swivel: float = 0.0) -> None:
+    def carry(self, goal: float, running: bool, turn: float) -> None:
         """Suit the gait to the speed and to its `goal`, and let the head lead a coming `turn`."""
         speed = abs(self.velocity)
         if running:
-            full = min(goal, 2.0)
-            run = max(self.run, min((speed - 0.3 * full) / (0.7 * full) + 1e-6, 1.0))
+            share = (speed / min(goal, FULL_RUN) - RUN_ONSET) / (1 - RUN_ONSET) + self.agility.urgency
+            run = max(self.run, min(share + 1e-6, 1.0))
         else:
             run = min(self.run, max((speed - max(goal, 1.1)) / (1.2 if goal < 1.1 else 0.8) - 1e-6, 0.0))
-        self.run = toward(self.run, run, 1.8 / RATE)
-        self.swivel = toward(self.swivel, swivel, 0.6 / RATE)
-        self.look = toward(self.look, min(max(0.6 * turn, -0.6), 0.6), 3.5 / RATE)
+        self.run = toward(self.run, run, self.agility.gear_rate / RATE)
+        self.look = toward(self.look, min(max(LOOK_AHEAD * turn, -MOST_LOOK), MOST_LOOK), LOOK_RATE / RATE)
+
+    def turn_hips(self, swivel: float = 0.0) -> None:
+        """They come round no faster than leaves the legs able to follow the course."""
+        self._strafed |= abs(swivel) > pace.DIAGONAL_SWIVEL
+        rate = max(self.agility.swivel_rate, STRAFING_RATE * self._strafed)
+        most = math.radians(rate) / RATE
+        if self._strafed:  # feet can step round only so fast, whether for the hips or for a turn
+            most = max(most - math.copysign(1, swivel - self.swivel) * self._turned, 0.2 * most)
+        turned = toward(self.swivel, swivel, min(most, math.radians(rate) / RATE))
+        allowed = max(pace.side_stepping(self.run), _across(self.velocity, self.swivel))
+        if not self._strafed or _across(self.velocity, turned) <= allowed + 1e-9:
+            self.swivel = turned
+
+    def within_the_hips(self, velocity: complex, swivel: float) -> complex:
+        """That velocity, slowed to what side-steps can do while the hips have yet to get to their `swivel`."""
+        if self.swivel == swivel or not (self._strafed or self.agility.urgency):
+            return velocity
+        crossing = (cmath.rect(1, -swivel) * velocity).real * (cmath.rect(1, -self.swivel) * velocity).real < 0
+        across = abs(velocity) if crossing else _across(velocity, self.swivel)
+        return velocity * min(0.9 * pace.side_stepping(self.run) / max(across, 1e-9), 1.0)
 
     def move_to(self, place: complex) -> None:
         """Ends the tick."""
-        self.place, self._calm = place, max(self._calm - CALM_LOSS / RATE, 0.0)
+        self.place = place
+        self._calm = max(self._calm - CALM_LOSS / RATE, 0.0)
         body = self.heading, self.run, self.swivel, self.look, self._calm, self._floor
         self._rows.append((place.real, place.imag, *body, self.velocity.real, self.velocity.imag))
 
@@ -56,47 +93,58 @@ def toward(value: float, goal: float, most: float) -> float:
     return goal if abs(goal - value) <= most else value + math.copysign(most, goal - value)
 
 
-def speeding_up(speed: float, running: bool) -> float:
-    return min(1.7 + speed, 2.7, 4.2 - 0.35 * speed) if running else min(1.1 + 0.5 * speed, 1.5)
-
-
-def steer(past: Travel, intent: Intent, limit: Callable[[float], float] | None = None, length: float = 0.0) -> Travel:
+def steer(
+    past: Travel, intent: Intent, agility: Agility, limit: Callable[[float], float] | None = None, length: float = 0.0
+) -> Travel:
     """`past`, and from there toward `intent` until nothing changes any more.
 
     The ground may set a speed `limit` at each distance from here, up to a `length`.
     """
-    body, gone = Controller(past), 0.0
-    swivel, goal = pace.swivel(cmath.phase(intent.velocity)), abs(intent.velocity)
+    body = Controller(past, agility)
+    gone = 0.0
+    swivel = intent.swivel
+    goal = abs(intent.velocity)
     while True:
-        turn, speed = intent.heading - body.heading, abs(body.velocity)
-        wanted = _wanted_velocity(intent, turn)
+        turn = intent.heading - body.heading
+        speed = abs(body.velocity)
+        wanted = body.within_the_hips(_wanted_velocity(intent, turn, agility), swivel)
         if limit:
             goal = min(limit(gone), abs(intent.velocity))
             wanted *= min(goal / abs(wanted), 1.0)
         state = body.velocity, body.heading, body.run, body.swivel, body.look
-        change, most = wanted - body.velocity, _acceleration(intent, body.velocity, wanted, body.run) / RATE
+        change = wanted - body.velocity
+        most = _acceleration(intent, body, wanted) / RATE
         body.velocity = wanted if abs(change) <= most else body.velocity + change * most / abs(change)
-        body.turn(intent.heading, speed)
-        body.carry(goal, intent.running, turn, swivel)
+        body.turn(intent.heading, speed, min(abs(change), most) * RATE * (1 + agility.urgency * (not intent.velocity)))
+        body.carry(goal, intent.running, turn)
+        body.turn_hips(swivel)
         if gone >= length and state == (body.velocity, body.heading, body.run, body.swivel, body.look):
             return body.travel()
         gone += abs(body.velocity) / RATE
         body.move_to(body.place + body.velocity * cmath.rect(1 / RATE, body.heading))
 
 
-def _wanted_velocity(intent: Intent, turn: float) -> complex:
+def _across(velocity: complex, swivel: float) -> float:
+    return abs((velocity * cmath.rect(1, -swivel)).imag)
+
+
+def _wanted_velocity(intent: Intent, turn: float, agility: Agility) -> complex:
     """People slow down for a sharp turn."""
     speed = abs(intent.velocity)
-    if abs(turn) < 0.25 or not speed:
+    if abs(turn) < math.radians(agility.breakaway) or not speed:
         return intent.velocity
-    limit = CORNER_SPEED if intent.running else min(0.55 + 0.4 * speed, 0.8 if abs(turn) > 1.8 else speed)
+    if intent.running:
+        pivoting = min(max((abs(turn) - QUARTER_TURN) / (HALF_TURN - QUARTER_TURN), 0.0), 1.0)
+        limit = agility.corner_speed + pivoting * (agility.pivot_speed - agility.corner_speed)
+    else:
+        limit = min(0.55 + 0.4 * speed, TURNING_BACK if abs(turn) > 1.8 else speed)
     sideways = abs(intent.velocity.imag) / speed
     return intent.velocity * min(1, limit / speed) * (1 - 0.5 * sideways)
 
 
-def _acceleration(intent: Intent, velocity: complex, wanted: complex, run: float) -> float:
+def _acceleration(intent: Intent, body: Controller, wanted: complex) -> float:
     if intent.braking is not None:
         return intent.braking
-    if (velocity.conjugate() * (wanted - velocity)).real < 0:
-        return 1.4 + 1.1 * run
-    return speeding_up(abs(velocity), intent.running)
+    if (body.velocity.conjugate() * (wanted - body.velocity)).real < 0:
+        return body.agility.slowing(body.run)
+    return body.agility.speeding_up(abs(body.velocity), intent.running)

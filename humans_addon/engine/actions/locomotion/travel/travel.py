@@ -34,6 +34,11 @@ class Intent:
     running: bool = False
     braking: float | None = None  # the deceleration that fits a stop to its steps
     arrives: bool = False  # the travel goes at about `velocity` along a way of its own, and ends in a stand
+    strafing: bool = False  # the hips turn to the course, and the feet cross
+
+    @property
+    def swivel(self) -> float:
+        return pace.swivel(cmath.phase(self.velocity), self.strafing)
 
     @property
     def endless(self) -> bool:
@@ -61,7 +66,7 @@ class Travel:
         steered[AHEAD], steered[LEFT] = velocity.real, velocity.imag
         steered[HEADING] = intent.heading
         steered[RUN] = intent.running
-        steered[SWIVEL] = pace.swivel(cmath.phase(velocity))
+        steered[SWIVEL] = intent.swivel
         steered[CALM] = calm and not velocity
         steered[FLOOR] = floor
         return cls(-ticks, steered, -ticks if calm or velocity else -SMOOTHING)
