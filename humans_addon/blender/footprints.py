@@ -16,7 +16,7 @@ from .state import assign, typed
 COLOURS = {"L": (1.0, 0.92, 0.3, 1.0), "R": (0.3, 0.7, 1.0, 1.0)}
 TIME, PINNED = "time", "pinned"  # the custom properties that the user edits
 _MARK, _OWNER = "humans_footprint", "humans_footprints_of"
-_VERSION = 1
+_VERSION = 2  # steps of version 1 were all planned as take 0
 _AFLOAT = 0.002
 _NOISE = {"position": 1e-5, "yaw": 1e-2, "time": 1e-5}
 
@@ -44,6 +44,11 @@ def read_footprints(armature: Any) -> tuple[Footprint, ...]:
     return tuple(Footprint(step_of(item), **said) for item in objects_of(armature) if (said := edits(item)))
 
 
+def take_of(armature: Any) -> int | None:
+    """The take that the user's footprints were laid on, unless it is the seed's."""
+    return 0 if any(item[_MARK]["version"] == 1 and edits(item) for item in objects_of(armature)) else None
+
+
 def edits(item: Any) -> dict[str, Any]:
     """The fields of a `Footprint` that the user has decided."""
     planned, pinned = item[_MARK], ("position", "yaw") if item.get(PINNED) else ()
@@ -58,6 +63,8 @@ def show_footprints(armature: Any, route: Route) -> None:
     """Bring the objects in line with a plan, one for each step, and leave what the user has decided."""
     group, spare = _collection(armature), objects_of(armature)
     by_step = {step_of(item): item for item in sorted(spare, key=lambda item: bool(edits(item)))}
+    for item in spare if take_of(armature) is None else ():
+        item[_MARK]["version"] = _VERSION
     soles = {side: _sole(group, side, corners) for side, corners in route.soles.items()}
     for planned in route.prints:
         item = by_step.get(planned.step) or _new(group, planned.step, soles[planned.side])

@@ -23,7 +23,8 @@ from .maths.arrays import Array
 from .maths.signals import ease
 from .motion import Contact, Event, Kind, Motion, Notice, Stretch
 from .motion.editing import joined, merged, sampled
-from .reach import finish
+from .reach import Look, finish
+from .reach.aims import span
 from .scene.ground import TOUCHING, Ground
 from .scene.world import World
 from .style.settings import ORDINARY_EFFORT
@@ -32,6 +33,8 @@ Planner: TypeAlias = Callable[[Locomotion, Command], tuple[list[Action], Locomot
 
 # Locomotion obeys every other command by itself.
 PLANNERS: dict[str, Planner] = {"go": plan_go, "jump": plan_jump}
+_ENDING = ("wait", "turn", "follow", "go", "jump")  # the others last until the next command
+_GLANCE = 0.55  # seconds in which a look gets to its target
 _HANDOVER = 0.5  # seconds
 
 
@@ -55,6 +58,7 @@ class Sequencer:
         self._context = Context(body, job, world or World(), Ground(world, body), queue, Meter(progress))
         self._walk = Locomotion.first(self._context, beat)
         self._actions: list[Action] = []  # those before the walk that are not over yet
+        self._looks: list[Look] = []
         self._effort = job.effort  # the most so far
         self._start = 0.0  # of the first action that is not over
         self._reported = -math.inf  # events up to this time have been handed out
@@ -94,7 +98,8 @@ class Sequencer:
         self._down = tuple(contact for contact in contacts if contact.end >= now)
         free = self._freedom(times)
         self._forget()
-        return finish(motion, self._job, self._context.world, free)
+        looks, self._looks = self._looks, [each for each in self._looks if span(each.target)[1] > now]
+        return finish(motion, self._job, self._context.world, free, looks)
 
     def _freedom(self, times: Array) -> Array:
         """1 well within locomotion, and 0 in the other actions, which need the trunk themselves."""
@@ -110,12 +115,28 @@ class Sequencer:
         while command := self._walk.next_command(time):
             self._commands.append(Event(self._walk.time_of(command), command.do))
             self._effort = max(self._effort, command.effort or 0.0)
+            self._look_for(command)
             if planner := PLANNERS.get(command.do):
                 actions, self._walk = planner(self._walk, command)
                 self._actions += actions
                 self._free_limbs()
             else:
                 self._walk.obey(command)
+            if command.look is not None and command.do in _ENDING:
+                self._end_look(self._walk.done)
+
+    def _look_for(self, command: Command) -> None:
+        """A look lasts as long as its command, and is held until the next one has taken over."""
+        now = self._walk.time_of(command)
+        if self._looks and ((end := self._looks[-1].target.end) is None or end > now - 1e-9):
+            self._end_look(now + _GLANCE * (command.look is not None))
+        if command.look is not None:
+            target = Target("head", command.look, now + _GLANCE, fade=_GLANCE)
+            self._looks.append(Look(target, self._walk.side_of(command.look)))
+
+    def _end_look(self, end: float) -> None:
+        target, shoulder = self._looks[-1]
+        self._looks[-1] = Look(replace(target, end=end), shoulder)
 
     def _free_limbs(self) -> None:
         """Nobody climbs a ladder with a tray in both hands."""

@@ -25,10 +25,11 @@ from ..engine.style.styles import NEUTRAL, Style, is_style_file, style_gait, wei
 
 VERSION = 1  # of the settings as a .blend stores them
 DETECT, FILE, CHOSEN = "DETECT", "FILE", "CHOSEN"
-PLACES = ("face", "to")
+PLACES = ("face", "to", "look")
+SHARED_FIELDS = "at", "effort", "look"  # of every command
 TARGET_FIELDS = tuple(item.name for item in fields(Target) if item.name != "limb")
 CLIP_NUMBERS = tuple(name for name in JOB_NUMBERS if name != "fps")  # the frame rate is the scene's own
-_PLAIN = (*CLIP_NUMBERS, "seed", "idle", "travel", "moving", "start_frame", "output", "arms", "reduce_keys")
+_PLAIN = (*CLIP_NUMBERS, "seed", "lead", "idle", "travel", "moving", "start_frame", "output", "arms", "reduce_keys")
 
 listeners: list[Callable[[], None]] = []  # called after every edit
 _last_shown = 0
@@ -76,12 +77,13 @@ def job_of(settings: Any, scene: bpy.types.Scene) -> Job:
         world=getattr(settings.world, "name", None),
         footprints=footprints.read_footprints(settings.id_data),
         parts=_parts_of(settings),
+        take=settings.take if settings.use_take else footprints.take_of(settings.id_data),
         **_read(settings, _PLAIN),
     )
 
 
 def command_of(item: Any) -> Command:
-    given, needed = _read(item, ("at", *COMMAND_FIELDS[item.do])), NEEDED_FIELDS.get(item.do, ())
+    given, needed = _read(item, (*SHARED_FIELDS, *COMMAND_FIELDS[item.do])), NEEDED_FIELDS.get(item.do, ())
     if needed and not given.keys() & needed:
         given[needed[0]] = _value(item, needed[0])
     return Command(item.do, style=style_of(item) if item.use_style else None, gait=gait_of(item), **given)
@@ -125,7 +127,7 @@ def show_job(job: Job, settings: Any, scene: bpy.types.Scene) -> None:
     with quietly():
         assign(settings, version=VERSION, mapping=family or DETECT, command_index=0, target_index=0, outcome="")
         assign(settings, mapping_file=job.mapping if family == FILE else "", world=world, events="")
-        _write(settings, job, _PLAIN, objects)
+        _write(settings, job, (*_PLAIN, "take"), objects)
         settings.parts = job.parts if isinstance(job.parts, str) else CHOSEN
         if settings.parts == CHOSEN:
             settings.chosen_parts = set(job.parts) - {"legs"}
@@ -135,7 +137,7 @@ def show_job(job: Job, settings: Any, scene: bpy.types.Scene) -> None:
         # An empty list in the panel means the default walk, so a job that only stands becomes one stop.
         for command in (Command("stop"),) if job.commands == () else job.commands or ():
             item = settings.commands.add()
-            _write(item, command, ("do", "at", *COMMAND_FIELDS[command.do]), objects)
+            _write(item, command, ("do", *SHARED_FIELDS, *COMMAND_FIELDS[command.do]), objects)
             show_manner(item, command.style or NEUTRAL, command.gait)
             item.use_style = command.style is not None
         for target in job.targets:

@@ -20,7 +20,10 @@ _SYMBOLS = {"degrees": "°", "metres": "m", "seconds": "s", "metres a second": "
 # Where an optional number starts once it is switched on, and how far it can be dragged. Typing goes to the limit.
 _STARTS = {"speed": 1.2, "seconds": 3.0, "distance": 3.0, "by": 90.0, "end": 3.0, "height": 1.75, "arrive": 5.0}
 _DRAG_LIMITS = {"speed": (0.3, 7.0), "by": (-360.0, 360.0), "direction": (-180.0, 180.0), "height": (0.5, 3.0)}
-_OF_A_COMMAND = {"height": (0.25, (0.05, 0.5))}  # the same two, where the job has a field of that name too
+_OF_A_COMMAND = {
+    "height": (0.25, (0.05, 0.5)),
+    "effort": (1.0, (0.0, 1.0)),
+}  # the same two, where the job has a field of that name too
 _HINTS = {
     "walk": "Walk, for a time, for a distance or until the next command",
     "run": "Run, for a time, for a distance or until the next command",
@@ -31,6 +34,8 @@ _HINTS = {
     "go": "Find a way through the world to an object or a point",
     "jump": "Jump from a stand or in stride: up by a height, or to an object or a point",
     "living": "Breathe and shift weight while standing",
+    "restless": "Breathe and shift weight while standing, and now and then move a foot",
+    "any": "Either foot, by the seed",
     "hold": "Stand perfectly still",
     "hips": "The hips carry the character through the scene",
     "root": "A root bone carries the character, as game engines expect",
@@ -42,7 +47,7 @@ _HINTS = {
     CHOSEN: "Key the legs, the pelvis and the parts that you choose, and leave the rest to your own animation",
     "fk": "The upper arm's, the forearm's and the hand's own controls",
     "ik": "The hands' IK controls, where the rig has them",
-    "head": "Look at the target, with head and neck",
+    "head": "Look at the target, with eyes, head, neck and trunk",
     "OBJECT": "Wherever an object is",
     "POINT": "A fixed point in the world",
     DETECT: "Find the body from the bones' names, or else from the skeleton's shape",

@@ -12,6 +12,7 @@ from ..engine.job.job import (
     ARM_MODES,
     COMMAND_FIELDS,
     IDLES,
+    LEADS,
     OUTPUTS,
     PARTS,
     TARGET_LIMBS,
@@ -47,6 +48,8 @@ _CHOSEN_PARTS = {"spine": "Spine", "head": "Head"} | {
     for part in ("arm", "fingers")
     for side, word in (("L", "Left"), ("R", "Right"))
 }
+_LEAD = "The foot that steps first; else the one on the side of a turn, or the left"
+_TAKE = "Keep the stride and timing of this seed, whatever the seed is"
 _START = "The frame on which the clip starts; else the scene's first"
 
 HumansStyle = group(
@@ -86,6 +89,8 @@ HumansCommand = group(
     | place("to", "Where to go")
     | switch("face", "Turn toward an object or a point")
     | place("face", "What to turn toward")
+    | switch("look", "Look at an object, a character or a point while this command lasts")
+    | place("look", "What to look at")
     | switch("style", "Change the style from this command on")
     | _manner(),
 )
@@ -121,6 +126,8 @@ HumansSettings = group(
             name="Seed", description="Picks the small random differences", min=0, max=limits.MAX_SEED, **EDITED
         ),
         "idle": choice("Idle", "What the character does while it stands", IDLES),
+        "lead": choice("First Foot", _LEAD, LEADS),
+        "take": props.IntProperty(name="Take", description=_TAKE, min=0, max=limits.MAX_SEED, **EDITED),
         "travel": choice("Travel", "What carries the character through the scene", TRAVELS),
         "start_frame": props.IntProperty(
             name="Start Frame", description=_START, default=1, min=0, max=limits.MAX_START_FRAME, **EDITED
@@ -140,6 +147,8 @@ HumansSettings = group(
         "baked": props.StringProperty(**KEPT),
     }
     | switch("start_frame", _START)
+    | switch("lead", _LEAD)
+    | switch("take", _TAKE)
     | numbers(Job, {name: limits.JOB_NUMBERS[name] for name in CLIP_NUMBERS})
     | _manner(),
 )

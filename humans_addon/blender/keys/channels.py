@@ -16,6 +16,7 @@ from ..actions.writing import Channels
 from ..own import keeps_own, own_paths
 from ..rig.character import Character
 from ..rig.skins import is_deformed
+from .eyes import eye_poses
 from .keys import Keys
 from .moves import AT_REST, Pose, Poser
 from .parts import keyed_joints
@@ -27,6 +28,7 @@ def channels_of(poser: Poser, keys: Keys, job: Job) -> list[Channels]:
     character, wanted = poser.character, keyed_joints(poser.body, job)
     bones, sizes = character.armature.pose.bones, _kept_sizes(character, keys)
     poses = {name: pose for name, pose in keys.poses.items() if keys.joints[name] in wanted}
+    poses |= eye_poses(poser) if poser.body.index("head") in wanted else {}
     if not keeps_own(job):
         poses |= dict.fromkeys(sorted(leftovers(character.armature) - poses.keys()), AT_REST)
     channels = [item for name, pose in poses.items() for item in bone_channels(bones[name], pose, sizes.get(name))]

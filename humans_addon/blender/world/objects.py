@@ -25,6 +25,7 @@ from ..state import changed
 from .paths import read_curves
 from .solids import read_set
 
+_FACE = 1.04  # the height of the eyes, against that of the head's joint
 TRACK_MARGIN = 2.0  # seconds past the clip's end, since the character sets out for a target ahead of time
 
 
@@ -129,7 +130,7 @@ def read_world(objects: dict[str, bpy.types.Object], seconds: float, scenery: Wo
     if not (objects := {name: item for name, item in objects.items() if name not in known}):
         return scenery
     points = _matrices([_carrier(item) for item in objects.values()], len(times))[..., :3, 3]
-    tracks = {name: _track(times, path) for name, path in zip(objects, points, strict=True)}
+    tracks = {name: _track(times, path, item) for (name, item), path in zip(objects.items(), points, strict=True)}
     return replace(scenery, tracks={**scenery.tracks, **tracks})
 
 
@@ -202,9 +203,17 @@ def _at_home() -> Iterator[bpy.types.Scene]:
         scene.frame_set(frame)
 
 
-def _track(times: Array, points: Array) -> Track:
+def _track(times: Array, points: Array, item: Any) -> Track:
     samples = len(times) if np.ptp(points, axis=0).any() else 1
-    return Track(times[:samples], points[:samples])
+    return Track(times[:samples], points[:samples], _face_height(item.find_armature() or item))
+
+
+def _face_height(item: Any) -> float:
+    if item.type == "ARMATURE":
+        with suppress(HumansError):
+            head = item.data.bones[find_match(item, remembered=True).parts["head"][0]]
+            return _FACE * (item.matrix_world.to_3x3() @ head.head_local).z
+    return 0.0
 
 
 def _influences(item: bpy.types.Object) -> set[bpy.types.Object]:

@@ -13,7 +13,7 @@ from ..maths.arrays import UP, Array, point_of
 from ..maths.signals import Resampler, mix, ramp, smoothstep
 from .motion import Contact, Motion
 
-_BY_FRAME = ("times", "pelvis", "local", "travel", "heading", "bone_stretch", "phase", "running")
+_BY_FRAME = ("times", "pelvis", "local", "travel", "heading", "bone_stretch", "phase", "running", "gaze")
 
 
 class Feet(NamedTuple):

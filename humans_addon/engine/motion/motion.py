@@ -67,6 +67,9 @@ class Motion:
     landings: tuple[Contact, ...] = ()  # the steps among the contacts that begin within these times
     stretches: tuple[Stretch, ...] = ()
     notices: tuple[Notice, ...] = ()
+    gaze: Array | None = (
+        None  # [frames, 3] where the eyes point, as the head sees it; None unless it looks at something
+    )
     urgent: bool = False  # it has had more than ordinary effort, and is held to a jump's limits
 
     @cached_property

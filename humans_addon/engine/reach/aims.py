@@ -32,6 +32,7 @@ class Aim:
     weight: Array  # [frames] from 0, as the gait has it, to 1
     wrist: Array | None = None  # the hand's rotation on the forearm; None: as the gait has it
     hand: Array | None = None  # or [frames, 4] its absolute rotation
+    most: float = 1.0  # the weight once it has faded in
 
 
 def span(target: Target) -> tuple[float, float]:
@@ -49,7 +50,10 @@ def aim_of(target: Target, motion: Motion, world: World, gait: Gait) -> Aim:
         return Aim(_carried(target, motion, world), weight, wrist=wrist)
     if target.limb.startswith("hand") and isinstance(target.to, str) and (curve := world.curves.get(target.to)):
         return _on_rail(motion, side, placement.from_world(curve.line), curve.closed, weight)
-    return Aim(placement.from_world(world.where(target.to, times)), weight)
+    points = world.where(target.to, times)
+    if target.limb == "head" and isinstance(target.to, str):
+        points = points + world.tracks[target.to].face * UP
+    return Aim(placement.from_world(points), weight, most=target.weight)
 
 
 def _arm(body: Body, side: str) -> float:

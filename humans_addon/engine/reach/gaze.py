@@ -1,4 +1,4 @@
-"""The head turns to look at a point. Where the neck cannot go far enough, the trunk turns too."""
+"""The eyes turn to a point, then the head and the neck. Where those cannot go far enough, the trunk turns too."""
 
 import math
 from dataclasses import replace
@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from ..maths import quaternion
-from ..maths.arrays import FORWARD, UP, Array, length
+from ..maths.arrays import FORWARD, UP, Array, length, unit, vectors
 from ..maths.plane import flattened
-from ..maths.signals import ease, soft_positive
+from ..maths.signals import ease, mix, soft_positive
 from ..motion import Motion
 from .aims import Aim
 
@@ -18,6 +18,8 @@ _NECK_ALONE = math.radians(55)  # the trunk stays still up to this bearing
 # A point behind is watched over one shoulder. Between these bearings, the head comes round to the other.
 _LOSING, _LOST = math.radians(190), math.radians(275)
 _EYES = 0.08  # legs above the head's joint
+_EYE_RANGE = np.tan(np.radians([38, 25]))  # aside, and up or down
+_EYES_LEAD = 12  # the greater, the sooner they are on a new target
 _NECK = 0.55  # its share of the turn
 
 
@@ -35,12 +37,13 @@ def look(motion: Motion, aim: Aim, shoulder: float, free: Array) -> Motion:
     weight = aim.weight * ease(length(sight) / 0.2)
     twist, yaw = (plain * shoulder * angle for angle in _shared(shoulder * np.angle(flat), free))
     pitch = stoop + _within(np.arctan2(-sight[:, 2], np.abs(flat)) - stoop, -UPWARD, DOWN)
-    trunk = quaternion.about(UP, weight * twist)
+    late = ease(weight / max(aim.most, 1e-9))  # the trunk follows the head
+    trunk = quaternion.about(UP, weight * late * twist)
     wanted = quaternion.from_angles(0.0, pitch, facing + twist + yaw)
     carried = quaternion.multiply(quaternion.about(UP, twist), turned[:, head])
     turn = weight[:, None] * quaternion.to_vector(quaternion.multiply(wanted, quaternion.inverse(carried)))
 
-    turns = [quaternion.about(UP, share * weight * twist) for share in np.linspace(0, 1, len(spine) + 1)[1:]]
+    turns = [quaternion.about(UP, share * weight * late * twist) for share in np.linspace(0, 1, len(spine) + 1)[1:]]
     for share in (*np.linspace(0, _NECK, len(neck) + 1)[1:], 1.0):
         turns.append(quaternion.multiply(quaternion.from_vector(share * turn), trunk))
     local, below = motion.local.copy(order="K"), turned[:, 0]
@@ -49,7 +52,16 @@ def look(motion: Motion, aim: Aim, shoulder: float, free: Array) -> Motion:
         rotation = quaternion.multiply(own, turned[:, joint])
         local[acting, joint] = quaternion.relative(below, rotation)[acting]
         below = rotation
-    return replace(motion, local=local)
+    early = 1 - (1 - weight / max(aim.most, 1e-9)) ** _EYES_LEAD
+    before = FORWARD if motion.gaze is None else motion.gaze
+    gaze = mix(before, _in_their_sockets(quaternion.rotate(quaternion.inverse(below), sight)), early[:, None])
+    return replace(motion, local=local, gaze=unit(gaze))
+
+
+def _in_their_sockets(sight: Array) -> Array:
+    """As far toward it as eyes turn. What lies right behind does not pull them to either side."""
+    across = sight[:, 1:] / np.maximum(np.abs(sight[:, :1]), 0.3 * length(sight)[:, None] + 1e-9)
+    return vectors(1.0, *(across / np.hypot(1, np.linalg.norm(across / _EYE_RANGE, axis=1, keepdims=True))).T)
 
 
 def _shared(bearing: Array, free: Array) -> tuple[Array, Array]:

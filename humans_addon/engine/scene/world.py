@@ -18,6 +18,7 @@ class Track:
 
     times: Array  # [samples] seconds from the clip's start, evenly spaced
     points: Array  # [samples, 3]
+    face: float = 0.0  # how far above those a character's face is
 
     def at(self, times: Array) -> Array:
         """[times, 3]"""

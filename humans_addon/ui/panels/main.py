@@ -7,7 +7,7 @@ import bpy
 from ...blender.rig.character import describe
 from ...engine.job.job import COMMAND_FIELDS
 from ...engine.job.limits import NEEDED_FIELDS
-from ..binding import CHOSEN, FILE, TARGET_FIELDS, active_armature, mapping_of
+from ..binding import CHOSEN, FILE, SHARED_FIELDS, TARGET_FIELDS, active_armature, mapping_of
 from ..live import watcher
 from ..operators import sentence
 from ..widgets import CharacterPanel, Tab, draw_field, paragraph
@@ -40,11 +40,12 @@ class HUMANS_PT_commands(CharacterPanel):
 
     def fill(self, context: bpy.types.Context, layout: Any, settings: Any) -> None:
         layout.prop(settings, "world")
+        layout.prop(settings, "effort", slider=True)
         draw_list(layout, settings, "commands")
         if item := selected(settings, "commands"):
             column = layout.column()
             column.prop(item, "do")
-            for name in (*COMMAND_FIELDS[item.do], "at"):
+            for name in (*COMMAND_FIELDS[item.do], *SHARED_FIELDS):
                 draw_field(column, item, name, switchable=NEEDED_FIELDS.get(item.do) != (name,))
             draw_manner(column, item)
         elif not settings.commands:
@@ -70,7 +71,7 @@ class HUMANS_PT_clip(CharacterPanel):
         rate.prop(context.scene.render, "fps", text="Frame Rate")
         rate.prop(context.scene.render, "fps_base", text="Base")
         for names in (
-            ("start_frame", "seconds", "moving", "idle", "height", "seed"),
+            ("start_frame", "seconds", "moving", "lead", "idle", "height", "seed", "take"),
             ("output", "parts", "arms", "travel", "blend_in", "blend_out", "reduce_keys"),
             ("show_route", "show_markers"),
         ):

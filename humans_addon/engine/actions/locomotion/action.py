@@ -199,6 +199,11 @@ class Locomotion:
         points = self.context.world.where(place, np.array([time or self.clock.time(self.now)]))
         return self.context.body.placement.from_world(points)[0]
 
+    def side_of(self, place: Place) -> float:
+        """1 if that lies to the character's left now, and -1 to its right."""
+        own, _, heading = self.plan.past(self.now).controller(self.now)
+        return -1.0 if ((flat(self.where(place)) - own * self.build.size) / ahead(heading)).imag < -1e-6 else 1.0
+
     def head_for(self, goal: Array) -> tuple[Array, complex]:
         """Turns toward a point on the move. Returns the place from which it then goes straight, and the direction."""
         self.obey(Command("turn", face=point_of(self.context.body.placement.to_world(goal))))

@@ -8,6 +8,7 @@ from ....job.job import Command, Job
 from ....job.timeline import CommandQueue
 from ....maths.arrays import Array
 from ....motion import Kind
+from ..idle import next_resettling
 from ..steps.step import Step
 from ..units import RATE
 from .orders import Order, Orders
@@ -16,6 +17,7 @@ from .plan import Plan
 COMMANDS = ("walk", "run", "stop", "wait", "turn", "follow", "go")
 STOPS = ("stop", "wait")
 RUN_UPS = ("jump",)  # commands that cut a walk or a run short, if they need its last steps to get to their place
+AT_EASE = 2.2  # seconds that a body stands before it may resettle a foot
 REHEARSED = 10 * RATE  # ticks of an endless plan that are worked out at a time
 
 
@@ -42,7 +44,15 @@ class Director:
 
     def next_change(self, queue: CommandQueue) -> int | None:
         """The tick at which the next plan takes over, as far as the commands sent so far say."""
-        return min((tick for tick in (self.next_command(queue), self.plan.renewal) if tick is not None), default=None)
+        ticks = self.next_command(queue), self.plan.renewal, self._next_resettling()
+        return min((tick for tick in ticks if tick is not None), default=None)
+
+    def _next_resettling(self) -> int | None:
+        plan = self.plan
+        if self._job.idle != "restless" or plan.intent.endless:
+            return None
+        at_ease = max(plan.stands_at, plan.travel.settled, plan.start / RATE) + AT_EASE
+        return round(next_resettling(plan.walker.seed, max(at_ease, 0.0)) * RATE)
 
     def next_command(self, queue: CommandQueue) -> int | None:
         order, follower = self.order, queue.follower
@@ -58,7 +68,8 @@ class Director:
         """Makes the change that is due at `tick`. If that is a new command, it is returned for someone to obey."""
         self.plan.check_way(tick)
         if (due := self.next_command(queue)) is None or due > tick:
-            self.switch(self.plan.toward(self.plan.intent, tick), tick)
+            plan = self.plan
+            self.switch(plan.toward(plan.intent, tick) if plan.intent.endless else plan.resettling(tick), tick)
             return None
         timed = queue.timed if queue.timed and self._tick(queue.timed) <= tick else None
         if timed and (self.order.finish > tick or self.order.resumes):

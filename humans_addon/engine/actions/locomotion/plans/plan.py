@@ -12,6 +12,7 @@ from ....maths.lines import arc_lengths
 from ....maths.signals import ramp
 from ....style.settings import Gait
 from ..build import Build
+from ..idle import resettled
 from ..steps.footholds import Placer
 from ..steps.planner import StepPlanner, first_stand
 from ..steps.step import Step
@@ -42,6 +43,7 @@ class Plan:
     fading: tuple[tuple[Gait, int], ...] = ()  # earlier settings, each with the tick at which it began to give way
     barrier: tuple[int, GroundError] | None = None  # the tick at which the body would meet what it cannot pass
     renewal: int | None = None  # the tick at which to look at the ground further ahead
+    stance: tuple[complex, complex] = (0j, 0j)  # see `idle.resettled`
 
     @classmethod
     def first(cls, walker: Walker, gait: Gait, intent: Intent, travel: Travel, foot: int | None = None) -> "Plan":
@@ -125,8 +127,15 @@ class Plan:
         end = start if intent.endless else max(start, travel.steady + 2 * RATE)
         travel = travel.window(travel.first, max(end + TRAVEL_AHEAD, travel.last))
         plan = replace(self, intent=intent, start=start, end=end, travel=travel, barrier=barrier, renewal=None)
+        plan = replace(plan, stance=(0j, 0j)) if intent.velocity else plan
         planner = plan._planner(travel)
         return replace(plan, steps=planner.go_on(planner.replan(before._steps_since(start)), self._horizon(end)))
+
+    def resettling(self, tick: int) -> "Plan":
+        """The plan in which a standing body moves its free foot."""
+        before = self.covering(tick, tick)
+        stance = resettled(self.walker.seed, tick / RATE, self.stance)
+        return replace(before, stance=stance).toward(self.intent_at(tick), tick)
 
     def covering(self, first: int, last: int) -> "Plan":
         """The same plan, worked out up to `last`. It may forget what is long over by `first`."""
@@ -152,7 +161,7 @@ class Plan:
         return steps[: bisect(steps, (last + HISTORY) / RATE, key=lambda step: step.land) + 2]
 
     def _planner(self, travel: Travel) -> StepPlanner:
-        return StepPlanner(Placer(self.walker, self.gait, travel), self.intent, self.start / RATE)
+        return StepPlanner(Placer(self.walker, self.gait, travel, self.stance), self.intent, self.start / RATE)
 
     def _horizon(self, tick: int) -> float:
         return tick / RATE + STEPS_AHEAD + (0 if self.walker.terrain.level else UNSETTLED)

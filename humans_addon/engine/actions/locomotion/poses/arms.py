@@ -63,7 +63,9 @@ def _swinging(plan: Plan, stride: Stride, carriage: Carriage) -> tuple[Array, Ar
     phases = stride.phase + np.array([[0.0], [0.5]])
     arms = gait.curves.stride("arm", stride.vigour, stride.run, phases)
     if stride.drive.any():
-        arms = mix(arms, gait.curves.stride("arm", np.maximum(stride.vigour, DRIVING_ARMS), stride.run, phases), stride.drive)
+        arms = mix(
+            arms, gait.curves.stride("arm", np.maximum(stride.vigour, DRIVING_ARMS), stride.run, phases), stride.drive
+        )
     arms *= stride.stepping
     size = mix(gait.arm_swing, math.sqrt(gait.arm_swing), stride.run)
     size = size * (1 - 0.25 * sum(steepness(stride)) * (1 - stride.run))

@@ -64,7 +64,9 @@ def aside(build: Build, footing: Footing, hips: Array, yaw: Array, bank: Array) 
     apart = seen + 1j * bend - (seen + 1j * bend)[::-1]
     toed_in = np.maximum(footing.yaw[1] - footing.yaw[0], 0)
     near = 1 - ease((np.abs(apart.real) - 0.15) / 0.45)
-    clear = soft_positive(build.leg_gap + 0.012 + 0.25 * toed_in + BANKED_GAP * bank**2 - SIGN * apart.imag, 0.02) * near
+    clear = (
+        soft_positive(build.leg_gap + 0.012 + 0.25 * toed_in + BANKED_GAP * bank**2 - SIGN * apart.imag, 0.02) * near
+    )
     return 1j * facing * _in_the_air(footing, bend + SIGN * clear, 8)
 
 

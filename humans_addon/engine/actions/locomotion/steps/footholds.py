@@ -17,6 +17,7 @@ RUNNER_AHEAD = 0.04  # metres: a runner leans forward, and the feet must be unde
 MOST_OUTSIDE = 0.3  # metres beyond its track, for the outer foot in a turn
 OVERSTRIDING = 5.2  # m/s at which a leg has only half as much reach to spare for bracing
 WALKERS_REACH = 0.16  # metres of lean that a walker's two feet provide as they are
+SPLAY = 1.6  # radians that a resettled foot turns out for each metre that it has moved
 CUTTING = 0.12  # and that much more at full effort
 MOST_ACROSS = 0.22  # and past the body's middle for the inner one; any further, and the other knee cannot get by
 MOST_AHEAD = 0.045  # metres that a walker's short foot lands further ahead; for the rest, it takes shorter steps
@@ -25,7 +26,9 @@ MOST_OPEN, MOST_CLOSED = math.radians(100), math.radians(22)  # between the two 
 
 
 class Placer:
-    def __init__(self, walker: Walker, gait: Gait, travel: Travel) -> None:
+    def __init__(self, walker: Walker, gait: Gait, travel: Travel, stance: tuple[complex, complex] = (0j, 0j)) -> None:
+        """`stance` is each standing foot's offset from its usual place, as ahead + 1j * outward."""
+        self._stance = stance
         self.walker, self.gait, self.travel = walker, gait, travel
         self.build = build = walker.build
         self.agility = Agility.of(gait.effort)
@@ -43,8 +46,9 @@ class Placer:
         if side not in self._stand:
             sign, heading = 1 - 2 * side, self.travel.hips.item(-1)
             offset = complex(-0.025, sign * (self.build.stand_width + max(self.gait.step_width, 0)) / 2)
-            place = self.travel.place.item(-1) + offset * cmath.rect(1, heading)
-            hold = Foothold(place, heading + sign * self._toe_out)
+            own = self._stance[side]
+            place = self.travel.place.item(-1) + (offset + complex(own.real, sign * own.imag)) * cmath.rect(1, heading)
+            hold = Foothold(place, heading + sign * (self._toe_out + SPLAY * abs(own)))
             self._stand[side] = self.on_a_tread(side, hold, math.inf, None)[0]
         return self._stand[side]
 

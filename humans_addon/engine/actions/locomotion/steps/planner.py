@@ -149,6 +149,9 @@ class StepPlanner:
         """The foot on the side that the body is about to go, else the one that has stood longer."""
         if self.walker.lead is not None and not steps[-1].number:
             return self.walker.lead
+        off = [side for side in (0, 1) if not self.placer.stands(side, last_of(steps, side).hold)]
+        if len(off) == 1 and not self.intent.velocity:
+            return off[0]
         travel, soon = self.travel, self.now + 0.8
         turn = (travel.at(travel.heading, soon) - travel.at(travel.heading, self.now)).real
         aside = travel.at(travel.velocity, soon).imag
