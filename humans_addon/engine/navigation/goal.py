@@ -4,6 +4,7 @@ import numpy as np
 
 from ..maths.arrays import UP, Array
 from ..maths.plane import flat, flattened
+from .effort import SHOULDERS
 from .graph import Graph
 
 # In legs.
@@ -27,7 +28,10 @@ class Goal:
         self._around = graph.standing & (self.away < IN * self._leg)
         self._around &= (below > -floors.step) & (below < OVERHEAD * self._leg)
         self.under = self._spot_under()
-        self.is_open = self.under >= 0 and bool(graph.standing[self.under])
+        # A tight spot near the start is open only so that the body can leave it.
+        self.is_open = self.under >= 0 and bool(
+            graph.standing[self.under] & (graph.walking.room[self.under] >= SHOULDERS)
+        )
 
     def beside(self, allowed: Array, legs: float = IN, most_walls: float = np.inf) -> Array:
         """Of the spots that a mask allows, those about the nearest from which to stand at it, if within `legs`."""

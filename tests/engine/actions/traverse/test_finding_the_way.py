@@ -71,6 +71,13 @@ def test_a_desk_in_a_room_with_no_door_is_refused(play):
     assert caught.value.object == "Wall" and caught.value.place[0] == pytest.approx(3, abs=0.1)
 
 
+def test_a_goal_against_a_shelf_is_kept_clear_of_even_from_a_step_away(play):
+    scene = floor((0.28, 0, 0))
+    scene.box("Shelf", (0.4, 0.7), (-0.5, 0.5), (0, 1.7))
+    motion = play(scene)
+    assert motion.travel[-1, 0] < 0.1 and [notice.kind for notice in motion.notices] == [Kind.SHORT]
+
+
 def test_each_low_tunnel_is_ducked_once_and_only_by_a_go(play, body):
     scene = examples.tunnel(1.5, 2)
     scene.parts += [(name, part + np.array([6.5, 0, 0])) for name, part in scene.parts]

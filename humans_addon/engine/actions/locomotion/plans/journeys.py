@@ -23,7 +23,7 @@ SLOWEST = 0.4  # someone with more time than this speed takes waits first
 BRISKEST = 1.9  # and someone with less than this one takes runs
 JOINING = 0.8  # a body near a path joins it this much further on at most
 REACTING = 0.15  # seconds before a body begins to slow for a turn
-AT_HAND = 0.3  # metres: a goal this near needs no search
+AT_HAND = 0.3  # metres: a path that starts this near needs no search
 SAME_STOREY = 1.0  # unless it is further above or below the floor
 TURNING_ROOM = 0.45  # metres before anything in the way
 ABREAST = 0.0, 0.25, -0.25  # metres to the left, at which the way ahead is looked at
@@ -36,6 +36,7 @@ class Journey:
 
     def __init__(self, plan: Plan, tick: int, path: Array, height: float, face: complex | None) -> None:
         """`height` is that of the path's first point."""
+        self._is_goal = len(path) == 1  # however near, it may have no room to stand
         self._plan = plan.covering(tick, tick)
         self._tick = tick
         self._past = plan.past(tick)
@@ -85,7 +86,7 @@ class Journey:
         if terrain.level:
             return np.array([goal])
         floor = self._survey(evenly(start)).floor[-1]
-        if abs(goal - start[-1]) < AT_HAND and abs(height - floor) < SAME_STOREY:
+        if not self._is_goal and abs(goal - start[-1]) < AT_HAND and abs(height - floor) < SAME_STOREY:
             return np.array([goal])
         return terrain.route((start[-1], floor), (goal, height), self._plan.gait)
 
