@@ -1,8 +1,9 @@
 """Fits the gait engine's curves to CMU motion capture and writes `humans_addon/engine/style/curves.json`.
 
-    python scripts/fit_gait.py FOLDER_OF_BVH_TAKES
+    python scripts/fit_gait.py FOLDER_OF_BVH_TAKES FOLDER_OF_ACTIONS
 
-Needs bpy and scipy. The takes are CMU's, converted to BVH in metres with CMU's own bone names.
+Needs bpy and scipy. The takes are CMU's, converted to BVH in metres with CMU's own bone names. The second folder
+has a folder of takes for each kind in `scripts/fitting/directions.py`.
 """
 
 import argparse
@@ -15,8 +16,10 @@ from typing import Any
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 from humans_addon.engine.style.blend_space import CURVES_FILE, GROUPS, peoples_blend_spaces
+from scripts.fitting.directions import knees
 from scripts.fitting.gaits import harmonics, runs, walks
-from scripts.fitting.people import Curves, People
+from scripts.fitting.legs import corrections
+from scripts.fitting.people import FASTEST, SLOWEST, Curves, People
 from scripts.fitting.tuning import FIRST_GUESS, STEP_BACKWARD, STEP_ON_THE_SPOT, tune_steps
 
 WALKS = """35_01 35_02 35_05 35_07 35_08 35_10 35_14 35_15 16_15 16_16 16_47 16_58 16_21 16_22
@@ -26,6 +29,7 @@ CREDIT = (
     "The data used in this project was obtained from mocap.cs.cmu.edu. "
     "The database was created with funding from NSF EIA-0196217."
 )
+ACCAD = "Backward gaits also use the Open Motion Project by ACCAD/The Ohio State University, CC BY 3.0."
 
 
 def record(speed: float, curves: Curves, step: list[float]) -> dict[str, Any]:
@@ -36,16 +40,16 @@ def record(speed: float, curves: Curves, step: list[float]) -> dict[str, Any]:
 
 
 def write(stored: dict[str, list[dict[str, Any]]]) -> None:
-    text = json.dumps({"version": 1, "source": CREDIT} | stored, indent=1)
+    text = json.dumps({"version": 1, "source": f"{CREDIT} {ACCAD}"} | stored, indent=1)
     CURVES_FILE.write_text(
         re.sub(r"\[[^][{]*\]", lambda row: re.sub(r"\s+", "", row[0]), text) + "\n", encoding="utf-8"
     )
     peoples_blend_spaces.cache_clear()
 
 
-def fit(walkers: People, runners: People) -> None:
+def fit(walkers: People, runners: People, bends: Curves) -> None:
     stored = {}
-    for gait, samples in (("walk", walks(walkers)), ("run", runs(runners))):
+    for gait, samples in (("walk", walks(walkers, bends)), ("run", runs(runners, bends))):
         steps = {speed: STEP_ON_THE_SPOT if speed <= 0 else FIRST_GUESS[gait] for speed in samples}
         steps[min(samples)] = STEP_BACKWARD[gait]
         stored[gait] = [record(speed, curves, steps[speed]) for speed, curves in samples.items()]
@@ -54,13 +58,20 @@ def fit(walkers: People, runners: People) -> None:
         for entry, step in zip(stored[gait], tune_steps(gait, people), strict=True):
             entry["step"] = step
     write(stored)
+    for gait, people in (("walk", walkers), ("run", runners)):
+        for name, added in corrections(gait, people).items():
+            for entry in (entry for entry in stored[gait] if entry["speed"] >= SLOWEST[gait]):
+                share = min(FASTEST[gait] / entry["speed"], 1) ** 4  # little is known beyond the captures
+                entry[name] = (entry[name] + share * added).round(4).tolist()
+    write(stored)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("folder", type=Path)
-    folder = parser.parse_args().folder
-    fit(People.of(folder, WALKS), People.of(folder, RUNS))
+    parser.add_argument("actions", type=Path)
+    args = parser.parse_args()
+    fit(People.of(args.folder, WALKS), People.of(args.folder, RUNS), knees(args.actions))
 
 
 if __name__ == "__main__":

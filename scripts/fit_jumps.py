@@ -17,15 +17,13 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
-from humans_addon import api
-from humans_addon.blender.rig.character import read_character
-from humans_addon.blender.sampling import record_animation
 from humans_addon.engine.analysis.clip import Clip
 from humans_addon.engine.body.body import SIDES
 from humans_addon.engine.body.mass import GRAVITY, centre_of_mass
 from humans_addon.engine.maths.arrays import Array, unit
 from humans_addon.engine.style.jumps import FILE, SAMPLES
 from scripts.fit_gait import CREDIT
+from scripts.fitting.directions import read
 
 # The standing jumps in which people use their arms, and the running ones from one foot to the other.
 TAKES = {"standing": "16_09 86_01 91_41 118_05", "leap": "127_21 49_04 49_05"}
@@ -33,11 +31,6 @@ TAKES = {"standing": "16_09 86_01 91_41 118_05", "leap": "127_21 49_04 49_05"}
 PHASES = {"standing": (0.5, 0.28, 0.22, 0.6), "leap": (0.12, 0.12, 0.12, 0.14)}
 SMOOTHING = 0.015  # seconds
 UNLOADING = 0.02  # seconds between the fastest rise and the take-off, and between the landing and the fastest fall
-
-
-def read(path: Path) -> Clip:
-    api.open_character(path)
-    return record_animation(read_character(api.find_armature())).clip
 
 
 def flight(clip: Clip, height: Array) -> tuple[float, float]:

@@ -19,6 +19,7 @@ LATE_LANDING = 0.022  # strides
 KNEE_BIAS = np.radians(6)  # the bend that the captures show for a straight knee
 WALK_KNEE_BIAS = np.radians(5)  # and the further bend, against clinical norms, of a knee that bears a walker
 MOST_PITCH = np.radians(100)
+STRAIGHT_KNEE = np.radians(6)
 LEAST_KNEE = np.radians(10)
 
 
@@ -114,7 +115,12 @@ def backward(forward: Curves, stance: float) -> Curves:
     return {name: flipped(name, curve) for name, curve in forward.items()}
 
 
-def walks(people: People) -> dict[float, Curves]:
+def unbiased(knee: Array) -> Array:
+    """A captured knee as an engine's, which never locks."""
+    return STRAIGHT_KNEE + soft_positive(knee - max(knee.min() - STRAIGHT_KNEE, 0) - STRAIGHT_KNEE, 0.1)
+
+
+def walks(people: People, knees: Curves) -> dict[float, Curves]:
     flat = float(people.mean["foot"][round(0.2 * SAMPLES) : round(0.28 * SAMPLES)].mean())
 
     def walk(speed: float) -> Curves:
@@ -123,11 +129,11 @@ def walks(people: People) -> dict[float, Curves]:
         return curves | {"rise": 0 * curves["rise"]}  # a walker's height follows from the legs
 
     slow = walk(0.85)
-    knee = keys((0, 12), (0.2, 6), (0.3, 6), (0.42, 9), (0.5, 19), (0.7, 42), (0.9, 22))
+    knee = np.degrees(unbiased(knees["walk_sideways"]))
     spot = on_the_spot(slow, 0.2, knee, keys((0, 0), (0.36, 0), (0.5, 9), (0.62, 13), (0.9, 0)))
     back = between(spot, backward(slow, 0.62), 0.7, 0.6)
     return {
-        -1.0: back,
+        -1.0: back | {"knee": unbiased(knees["walk_backward"])},
         0.0: spot,
         0.45: between(spot, slow, 0.35, 0.6),
         0.85: slow,
@@ -137,7 +143,7 @@ def walks(people: People) -> dict[float, Curves]:
     }
 
 
-def runs(people: People) -> dict[float, Curves]:
+def runs(people: People, knees: Curves) -> dict[float, Curves]:
     flat = float(people.mean["foot"][round(0.09 * SAMPLES)])
 
     def run(speed: float, strike: float) -> Curves:
@@ -155,7 +161,7 @@ def runs(people: People) -> dict[float, Curves]:
     jog = run(2.8, -9)
     knee = keys((0, 22), (0.23, 38), (0.5, 22), (0.72, 62))
     spot = on_the_spot(jog, 0.4, knee, keys((0, 14), (0.18, 0), (0.28, 0), (0.5, 24), (0.65, 30)))
-    back = between(spot, backward(jog, 0.37), 0.5, 0.25)
+    back = between(spot, backward(jog, 0.37), 0.5, 0.25) | {"knee": knees["run_backward_sideways"] - KNEE_BIAS}
     return {
         -2.2: back | {"pitch": spot["pitch"] + 0.2 * keys((0.2, 0), (0.6, 0), (0.9, 1))},  # backward, on the toes
         0.0: spot,

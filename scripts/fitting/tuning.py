@@ -1,18 +1,23 @@
 """Finds the shape of a step by playing it on the engine."""
 
+from typing import NamedTuple
+
 import numpy as np
 from scipy.optimize import least_squares
 
 from humans_addon.engine.animate import animate
+from humans_addon.engine.body.body import LEG, Body
 from humans_addon.engine.body.standard import standard_body
 from humans_addon.engine.job.job import Command, Job
-from humans_addon.engine.maths.arrays import Array
+from humans_addon.engine.maths.arrays import Array, length
 from humans_addon.engine.maths.signals import mix
 from humans_addon.engine.style.blend_space import peoples_blend_spaces
 from scripts.fitting.captures import SAMPLES
 from scripts.fitting.gaits import KNEE_BIAS
 from scripts.fitting.people import FASTEST, SLOWEST, People
 
+FPS = 60
+SECONDS = {"walk": 3.0, "run": 1.8}  # that hold a whole stride
 # Where in its stance a foot passes under the hips, then the inner control points of its swing.
 STEP_ON_THE_SPOT = [0.45, 0.01, 0.3, 0.7, 0.99]
 STEP_BACKWARD = {"walk": STEP_ON_THE_SPOT, "run": [0.58, *STEP_ON_THE_SPOT[1:]]}
@@ -26,38 +31,50 @@ def _peak(curve: Array) -> float:
     return top + 0.5 * (before - after) / (before - 2 * at + after)
 
 
-def step_errors(gait: str, speed: float, people: People) -> Array:
-    """How far the engine's steady gait is from people's thigh swing, and from being smooth."""
-    body, fps = standard_body(foot=0.2), 60
-    motion = animate(body, Job((Command(gait, 0, speed),), seconds=4, fps=fps, gait={"variation": 0}, moving=True))
-    start, end = [contact.start for contact in motion.contacts if contact.limb == "foot.L"][1:3]
-    hip, knee, ankle = (motion.positions[:, body.index(segment, "L")] for segment in ("thigh", "shin", "foot"))
+class Played(NamedTuple):
+    angles: Array  # [thigh, knee or ankle; samples] degrees from people's
+    faults: Array  # how far it is from being smooth, and from landing softly
+
+
+def played_stride(body: Body, gait: str, speed: float, people: People) -> Played:
+    """The engine's steady gait, beside people's."""
+    job = Job((Command(gait, 0, speed),), seconds=SECONDS[gait], fps=FPS, gait={"variation": 0}, moving=True)
+    motion = animate(body, job)
+    start, end = [contact.start for contact in motion.landings if contact.limb == "foot.L"][:2]
+    hip, knee, ankle, toe = (motion.positions[:, body.index(segment, "L")] for segment in (*LEG, "toe"))
 
     def stride(values: Array) -> Array:
         return np.interp(np.linspace(start, end, SAMPLES, endpoint=False), motion.times, values)
 
     def swing(direction: Array) -> Array:
-        return stride(np.arctan2(direction[:, 0], -direction[:, 2]))
+        return stride(np.unwrap(np.arctan2(direction[:, 0], -direction[:, 2])))
 
     def jolt(points: Array) -> Array:
-        return (
-            stride(np.linalg.norm(np.diff(points, 2, axis=0, prepend=points[:1], append=points[-1:]), axis=1)) * fps**2
-        )
+        return stride(np.pad(length(np.diff(points, 2, axis=0)), 1)) * FPS**2
 
-    thigh, wanted = swing(knee - hip), people.at(min(speed, FASTEST[gait]))
+    wanted = people.at(min(speed, FASTEST[gait]))
+    thigh, shin = swing(knee - hip), swing(ankle - knee)
     # The two are compared from where each has its ankle furthest ahead.
-    late = _peak(wanted["ankle_x"]) - _peak(stride(ankle[:, 0] - hip[:, 0]))
+    late = _peak(wanted["ankle_x"]) - _peak(stride(ankle[:, 0] - motion.pelvis[:, 0]))
     along = np.arange(SAMPLES)
-    theirs = [np.interp(along + late, along, wanted[name], period=SAMPLES) for name in ("thigh", "knee")]
-    angles = np.array([thigh, thigh - swing(ankle - knee)]) - theirs
-    angles = np.degrees(angles - [[angles[0].mean()], [0.3 * angles[1].mean() - 0.7 * KNEE_BIAS]])
-    angles[0] *= 1 if speed < FASTEST[gait] else 0.3
-    angles[1] *= 1 if speed < FASTEST[gait] else (np.arange(SAMPLES) < SAMPLES / 4)
+    theirs = wanted["thigh"], wanted["knee"], wanted["foot"] - wanted["thigh"] + wanted["knee"]
+    angles = np.array([thigh, thigh - shin, swing(toe - ankle) - shin])
+    angles -= [np.interp(along + late, along, curve, period=SAMPLES) for curve in theirs]
     usual = max(speed / (1.5 if gait == "walk" else 3.5), 1) * (1 if gait == "walk" else 1.9)
-    rough = np.maximum([jolt(knee) / usual - 22, jolt(ankle) / usual - 38, 3 * (jolt(hip) / usual - 7)], 0)
+    rough = np.maximum([jolt(knee) / usual - 24, jolt(ankle) / usual - 38, 3 * (jolt(hip) / usual - 7)], 0)
     before, after = np.interp([end - 0.034, end], motion.times, ankle[:, 2])
     stamping = max((before - after) / 0.034 / usual - 0.33, 0)
-    return np.concatenate([angles.ravel(), 0.4 * rough.ravel(), [250 * stamping]])
+    return Played(np.degrees(angles), np.append(0.4 * rough.ravel(), 250 * stamping))
+
+
+def step_errors(gait: str, speed: float, people: People) -> Array:
+    """How far the engine's steady gait is from people's thigh and knee, and from being smooth."""
+    (thigh, knee, _), faults = played_stride(standard_body(foot=0.2), gait, speed, people)
+    thigh = thigh - thigh.mean()
+    knee = knee - 0.3 * knee.mean() + 0.7 * np.degrees(KNEE_BIAS)
+    if speed >= FASTEST[gait]:
+        thigh, knee = 0.3 * thigh, knee * (np.arange(SAMPLES) < SAMPLES / 4)
+    return np.concatenate([thigh, knee, faults])
 
 
 def tune_steps(gait: str, people: People) -> list[list[float]]:

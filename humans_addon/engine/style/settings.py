@@ -81,7 +81,7 @@ class Gait:
     def is_neutral(self) -> bool:
         """Whether it walks as the neutral style does."""
         reach = {name: getattr(self, name) for name, setting in SETTINGS.items() if setting.group == "Reach"}
-        return self == Gait(**reach)
+        return self.variation <= 1 and self == Gait(**reach, variation=self.variation)
 
     def changed(self, table: Mapping[str, Any]) -> "Gait":
         """By a `gait` as a job or a style has it."""

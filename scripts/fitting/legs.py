@@ -1,0 +1,62 @@
+"""Corrects the leg curves until what the engine plays, with its feet planted, is what people do."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+from scipy.interpolate import CubicSpline
+
+from humans_addon.engine.body.standard import standard_body
+from humans_addon.engine.maths.arrays import Array
+from humans_addon.engine.style.blend_space import peoples_blend_spaces
+from scripts.fitting.gaits import CYCLE
+from scripts.fitting.people import People
+from scripts.fitting.tuning import played_stride
+
+# A short, flat foot; a boot; a long foot.
+BODIES = [standard_body(ankle=a, foot=f) for a, f in ((0.095, 0.2), (0.135, 0.24), (0.11, 0.27))]
+CORRECTED = ("knee", "pitch")
+KNOTS = 14
+SIZES = np.array(
+    [0.1] * KNOTS * len(CORRECTED) + [0.05, 0.02, 0.1, 0.1, 0.03]
+)  # of a usual correction: radians; a step's
+WEIGHTS = {"walk": (1.0, 0.5, 0.66), "run": (0.7, 0.5, 0.15)}  # of a degree of thigh, knee and ankle
+CAUTION = {"walk": 1.5, "run": 2.5}  # the weight of a usual correction
+ROUNDS = 6
+_NUDGE = 0.05
+_KNOTS = np.vstack([np.eye(KNOTS), np.eye(KNOTS)[:1]])
+_BASIS = CubicSpline(np.linspace(0, 1, KNOTS + 1), _KNOTS, bc_type="periodic")(CYCLE)
+
+
+def corrections(gait: str, people: People) -> dict[str, Array]:
+    """What to add to some curves and to the step's shape, by Gauss-Newton at the people's mean speed."""
+    spaces = peoples_blend_spaces()
+    space = spaces[gait]
+
+    def errors(unknowns: Array) -> Array:
+        added = _unpacked(unknowns)
+        steps = (np.array(space.steps) + added.pop("step")).tolist()
+        spaces[gait] = replace(space.plus({name: curve.tolist() for name, curve in added.items()}), steps=steps)
+        strides = [played_stride(body, gait, people.speed, people) for body in BODIES]
+        angles = [(each.angles - each.angles.mean(1, keepdims=True)).T * WEIGHTS[gait] for each in strides]
+        return np.concatenate(
+            [np.ravel(angles) / len(BODIES) ** 0.5, *(each.faults for each in strides), CAUTION[gait] * unknowns]
+        )
+
+    unknowns = np.zeros(len(SIZES))
+    for _ in range(ROUNDS):
+        unknowns = _improved(errors, unknowns)
+    spaces[gait] = space
+    return _unpacked(unknowns)
+
+
+def _unpacked(unknowns: Array) -> dict[str, Array]:
+    *curves, step = np.split(unknowns * SIZES, KNOTS * np.arange(1, len(CORRECTED) + 1))
+    return {name: _BASIS @ knots for name, knots in zip(CORRECTED, curves, strict=True)} | {"step": step}
+
+
+def _improved(errors: Callable[[Array], Array], unknowns: Array) -> Array:
+    now = errors(unknowns)
+    slopes = np.array([(errors(unknowns + _NUDGE * way) - now) / _NUDGE for way in np.eye(len(unknowns))]).T
+    step = np.linalg.lstsq(slopes, -now, rcond=None)[0]
+    return min((unknowns + share * step for share in (1, 0.6, 0.3, 0.1)), key=lambda tried: (errors(tried) ** 2).sum())
