@@ -44,7 +44,7 @@ def test_no_way_changes_nothing(wall, settings, snapshot):
     for item in [item for item in wall.objects if item.name.startswith("Block")]:
         bpy.data.objects.remove(item)
     before = snapshot()
-    with pytest.raises(api.HumansError, match="a wall is in the way"):
+    with pytest.raises(api.HumansError, match=r'"Floor\.002" is in the way'):
         api.bake(settings.id_data, JOB)
     assert snapshot() == before
 
