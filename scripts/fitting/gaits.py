@@ -20,6 +20,7 @@ KNEE_BIAS = np.radians(6)  # the bend that the captures show for a straight knee
 WALK_KNEE_BIAS = np.radians(5)  # and the further bend, against clinical norms, of a knee that bears a walker
 MOST_PITCH = np.radians(100)
 STRAIGHT_KNEE = np.radians(6)
+BACKWARD_KNEE = 0.68  # the share of a captured backward runner's bend that ours has
 LEAST_KNEE = np.radians(10)
 
 
@@ -161,7 +162,9 @@ def runs(people: People, knees: Curves) -> dict[float, Curves]:
     jog = run(2.8, -9)
     knee = keys((0, 22), (0.23, 38), (0.5, 22), (0.72, 62))
     spot = on_the_spot(jog, 0.4, knee, keys((0, 14), (0.18, 0), (0.28, 0), (0.5, 24), (0.65, 30)))
-    back = between(spot, backward(jog, 0.37), 0.5, 0.25) | {"knee": knees["run_backward_sideways"] - KNEE_BIAS}
+    back = between(spot, backward(jog, 0.37), 1.0, 0.25)
+    # The captured runner stands taller than her knees say, since her heels never come down.
+    back["knee"] = LEAST_KNEE + BACKWARD_KNEE * (np.roll(knees["run_backward_sideways"], 2) - LEAST_KNEE)
     return {
         -2.2: back | {"pitch": spot["pitch"] + 0.2 * keys((0.2, 0), (0.6, 0), (0.9, 1))},  # backward, on the toes
         0.0: spot,

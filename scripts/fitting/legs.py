@@ -14,7 +14,7 @@ from scripts.fitting.people import People
 from scripts.fitting.tuning import played_stride
 
 # A short, flat foot; a boot; a long foot.
-BODIES = [standard_body(ankle=a, foot=f) for a, f in ((0.095, 0.2), (0.135, 0.24), (0.11, 0.27))]
+BODIES = [standard_body(ankle=a, foot=f) for a, f in ((0.095, 0.2), (0.135, 0.24), (0.11, 0.28))]
 CORRECTED = ("knee", "pitch")
 KNOTS = 14
 SIZES = np.array(
@@ -22,7 +22,7 @@ SIZES = np.array(
 )  # of a usual correction: radians; a step's
 WEIGHTS = {"walk": (1.0, 0.5, 0.66), "run": (0.7, 0.5, 0.15)}  # of a degree of thigh, knee and ankle
 CAUTION = {"walk": 1.5, "run": 2.5}  # the weight of a usual correction
-ROUNDS = 6
+ROUNDS = 5
 _NUDGE = 0.05
 _KNOTS = np.vstack([np.eye(KNOTS), np.eye(KNOTS)[:1]])
 _BASIS = CubicSpline(np.linspace(0, 1, KNOTS + 1), _KNOTS, bc_type="periodic")(CYCLE)

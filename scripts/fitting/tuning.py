@@ -17,6 +17,7 @@ from scripts.fitting.gaits import KNEE_BIAS
 from scripts.fitting.people import FASTEST, SLOWEST, People
 
 FPS = 60
+QUICKEST_KNEE = 415  # degrees a second in a walk, which leaves room for shorter legs and a brisker pace
 SECONDS = {"walk": 3.0, "run": 1.8}  # that hold a whole stride
 # Where in its stance a foot passes under the hips, then the inner control points of its swing.
 STEP_ON_THE_SPOT = [0.45, 0.01, 0.3, 0.7, 0.99]
@@ -64,7 +65,9 @@ def played_stride(body: Body, gait: str, speed: float, people: People) -> Played
     rough = np.maximum([jolt(knee) / usual - 24, jolt(ankle) / usual - 38, 3 * (jolt(hip) / usual - 7)], 0)
     before, after = np.interp([end - 0.034, end], motion.times, ankle[:, 2])
     stamping = max((before - after) / 0.034 / usual - 0.33, 0)
-    return Played(np.degrees(angles), np.append(0.4 * rough.ravel(), 250 * stamping))
+    bending = np.abs(np.diff(np.degrees(thigh - shin))) * SAMPLES / (end - start)
+    snapping = np.maximum(bending / usual - QUICKEST_KNEE, 0)
+    return Played(np.degrees(angles), np.concatenate([0.4 * rough.ravel(), 0.15 * snapping, [250 * stamping]]))
 
 
 def step_errors(gait: str, speed: float, people: People) -> Array:

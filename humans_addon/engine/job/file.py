@@ -70,8 +70,9 @@ def parse_job(data: AnyJob) -> Job:
 
 def job_to_dict(job: Job) -> dict[str, Any]:
     """The job as its file holds it: only what differs from the defaults."""
-    take = {"take": job.seed} if job.footprints and job.seed else {}  # see `_take`
-    return {"version": VERSION, **take, **_plain(job)}
+    if job.footprints:  # see `_take`
+        job = replace(job, take=(job.seed if job.take is None else job.take) or None)
+    return {"version": VERSION, **_plain(job)}
 
 
 def _plain(value: Any) -> Any:

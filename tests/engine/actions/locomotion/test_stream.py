@@ -99,12 +99,14 @@ def between(low, high):
 
 
 directions = st.sampled_from([0, 0, 0, 90, 180]) | between(-180, 180)
-commands = st.one_of(
+moves = st.one_of(
     st.fixed_dictionaries({"do": st.just("walk"), "speed": between(0.3, 2), "direction": directions}),
     st.fixed_dictionaries({"do": st.just("run"), "speed": between(2, 7), "direction": directions}),
     st.fixed_dictionaries({"do": st.just("turn"), "by": between(-200, 200)}),
     st.just({"do": "stop"}),
 )
+efforts = st.fixed_dictionaries({}, optional={"effort": st.sampled_from([0, 0.5, 1]) | between(0, 1)})
+commands = st.builds(dict.__or__, moves, efforts)
 bodies = st.builds(
     standard_body,
     leg=between(0.75, 1.05),

@@ -10,14 +10,15 @@ import numpy as np
 from ....body.mass import GRAVITY, SHARES, point_masses
 from ....maths.arrays import Array
 from ....maths.plane import turn
-from ....maths.signals import blur
+from ....maths.signals import blur, ramp
 from ..build import Build
 from ..units import RATE
 from .rehearsal import EVERY, Rehearsal
 
-PENDULUM = 0.075  # s²: the height of the centre of mass over g, less a share for the feet, which do not shift
+PENDULUM = 0.1  # s²: the height of the centre of mass over g
 FURTHEST = 0.13  # metres that the pelvis stays off its travel for long, which is what keeps it clear of walls
-SLIGHT, BORNE = 0.06, 0.6  # the soles can bear a lasting shift of so many metres, so that share of it is left out
+SLIGHT, BORNE = 0.06, 0.7  # the soles can bear a lasting shift of so many metres, so that share of it is left out
+FOR_THE_LEGS, BANKED = 0.35, 0.1  # legs that lean shift less than the trunk, which makes up for it from this many g
 LASTING = 20  # ticks on either side that count as long
 REACH = 24  # ticks on either side
 SMOOTHING = 4  # poses on either side over which forces are averaged
@@ -28,8 +29,12 @@ LONGEST_ARCH = 0.15  # metres of that way
 _KERNEL = REACH / (4 * PENDULUM * RATE**2) * (1 - np.abs(np.arange(1 - REACH, REACH)) / REACH) ** 2
 
 
-def shift(build: Build, rehearsal: Rehearsal, share: Array, urgency: float) -> Array:
-    """Complex, for each tick. `share` says how much of each tick's moment to cancel."""
+def shift(build: Build, rehearsal: Rehearsal, share: Array, urgency: float, push: Array) -> Array:
+    """Complex, for each tick. `share` says how much of each tick's moment to cancel.
+
+    `push` is in g, as the hips see it.
+    """
+    share = share * (1 + FOR_THE_LEGS * np.maximum(urgency, ramp(np.hypot(np.maximum(push.real, 0), push.imag) / BANKED)))
     moment = share * np.interp(np.arange(len(share)), rehearsal.rows, _moment_left(build, rehearsal))
     wanted = -np.convolve(moment, _KERNEL)[REACH - 1 : 1 - REACH]
     lasting = blur(wanted, LASTING)

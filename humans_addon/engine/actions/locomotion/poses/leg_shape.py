@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ....maths.arrays import Array, length
-from ....maths.signals import low_pass, mix, ramp, soft_positive
+from ....maths.signals import delay, ease, low_pass, mix, ramp, soft_positive
 from ....style.settings import Gait
 from ..build import Build
 from ..units import SIGN
@@ -15,6 +15,8 @@ from .stride import Stride
 
 ADULT_FOOT = 0.235  # from the ankle to the tip; a longer foot tips less, to lift its ankle no higher
 TIPTOE_FLATNESS = 0.85  # the share of the heel rock that a foot on tiptoe does without
+SETTING_OUT = 0.3  # the share by which a walker's first steps roll less, as they are short for their speed
+WALKERS_PUSH, STEP_BEHIND = 0.1, 10  # from a push of so many g, so many ticks ago
 FOREFOOT_PUSH = 0.25  # g: a runner who speeds up this hard does not land on the heel
 
 
@@ -33,6 +35,8 @@ class LegShape(NamedTuple):
 def leg_shape(build: Build, gait: Gait, footing: Footing, stride: Stride) -> LegShape:
     knee, tilt, toe_limit, roll, flare, lift = gait.curves.stride("leg", stride.speed, stride.run, footing.cycle)
     tilt = tilt * np.minimum(ADULT_FOOT / length(build.tip - build.ankle), 1)
+    shorter = SETTING_OUT * ease(delay(stride.push.real, STEP_BEHIND) / WALKERS_PUSH) * (1 - stride.run)
+    tilt, knee = tilt * (1 - shorter), knee * (1 - shorter / 3)
     if gait.asymmetry:  # a spared leg hardly pushes off, and swings stiffly
         spared = np.maximum(SIGN * gait.asymmetry, 0) * (1 - stride.run)
         tilt, knee = tilt * (1 - 0.5 * spared), knee * (1 - 0.35 * spared)

@@ -26,7 +26,7 @@ PUSH_THROUGH = 0.02  # seconds for which a runner's foot goes on pushing after i
 WALK_JOLT, RUN_JOLT = 28.0, 50.0  # m/s² of a knee across its leg
 TUCKED_ANKLE = 0.12  # metres by which a runner's swinging ankle is higher than its foot's lift
 SPRINT = 3.8, 8.0  # m/s between which a run becomes one
-SPRINTING_STEP, DRIVING_STEP = 0.24, 0.09  # metres by which the knee then carries the foot higher; and in a hard start
+SPRINTING_STEP, DRIVING_STEP = 0.3, 0.09  # metres by which the knee then carries the foot higher; and in a hard start
 GIVE, GIVING, BRACED = 1.1, 5, 0.15  # times as far down, so many ticks later, from a push of this many g
 CALM_KNEE = math.radians(40)  # bending a knee further than this does nothing to calm it
 
