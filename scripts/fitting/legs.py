@@ -20,8 +20,9 @@ KNOTS = 14
 SIZES = np.array(
     [0.1] * KNOTS * len(CORRECTED) + [0.05, 0.02, 0.1, 0.1, 0.03]
 )  # of a usual correction: radians; a step's
-WEIGHTS = {"walk": (1.0, 0.5, 0.66), "run": (0.7, 0.5, 0.15)}  # of a degree of thigh, knee and ankle
-CAUTION = {"walk": 1.5, "run": 2.5}  # the weight of a usual correction
+WEIGHTS = {"walk": (1.0, 0.5, 0.66), "run": (0.3, 0.5, 0.05)}  # of a degree of thigh, knee and ankle
+CAUTION = {"walk": 2.0, "run": 2.5}  # the weight of a usual correction
+STEP_CAUTION = {"walk": 0.0, "run": 40.0}  # and more for the step's, since a runner's balance depends on it
 ROUNDS = 5
 _NUDGE = 0.05
 _KNOTS = np.vstack([np.eye(KNOTS), np.eye(KNOTS)[:1]])
@@ -40,7 +41,12 @@ def corrections(gait: str, people: People) -> dict[str, Array]:
         strides = [played_stride(body, gait, people.speed, people) for body in BODIES]
         angles = [(each.angles - each.angles.mean(1, keepdims=True)).T * WEIGHTS[gait] for each in strides]
         return np.concatenate(
-            [np.ravel(angles) / len(BODIES) ** 0.5, *(each.faults for each in strides), CAUTION[gait] * unknowns]
+            [
+                np.ravel(angles) / len(BODIES) ** 0.5,
+                *(each.faults for each in strides),
+                CAUTION[gait] * unknowns,
+                STEP_CAUTION[gait] * unknowns[-5:],
+            ]
         )
 
     unknowns = np.zeros(len(SIZES))

@@ -22,6 +22,7 @@ SECONDS = {"walk": 3.0, "run": 1.8}  # that hold a whole stride
 # Where in its stance a foot passes under the hips, then the inner control points of its swing.
 STEP_ON_THE_SPOT = [0.45, 0.01, 0.3, 0.7, 0.99]
 STEP_BACKWARD = {"walk": STEP_ON_THE_SPOT, "run": [0.58, *STEP_ON_THE_SPOT[1:]]}
+EARLIEST_PASSING = 0.29  # with a foot any further back, a runner's weight is ahead of it
 FIRST_GUESS = {"walk": [0.4, 0.03, 0.33, 0.62, 0.9], "run": [0.3, 0.05, 0.06, 0.4, 0.88]}
 
 
@@ -34,7 +35,7 @@ def _peak(curve: Array) -> float:
 
 class Played(NamedTuple):
     angles: Array  # [thigh, knee or ankle; samples] degrees from people's
-    faults: Array  # how far it is from being smooth, and from landing softly
+    faults: Array  # how far it is from being smooth, landing softly and rising and falling as much as people
 
 
 def played_stride(body: Body, gait: str, speed: float, people: People) -> Played:
@@ -62,12 +63,15 @@ def played_stride(body: Body, gait: str, speed: float, people: People) -> Played
     angles = np.array([thigh, thigh - shin, swing(toe - ankle) - shin])
     angles -= [np.interp(along + late, along, curve, period=SAMPLES) for curve in theirs]
     usual = max(speed / (1.5 if gait == "walk" else 3.5), 1) * (1 if gait == "walk" else 1.9)
-    rough = np.maximum([jolt(knee) / usual - 24, jolt(ankle) / usual - 38, 3 * (jolt(hip) / usual - 7)], 0)
+    rough = np.maximum([jolt(knee) / usual - 22, jolt(ankle) / usual - 38, 3 * (jolt(hip) / usual - 7)], 0)
     before, after = np.interp([end - 0.034, end], motion.times, ankle[:, 2])
+    bob = np.ptp(stride(motion.pelvis[:, 2])) - np.ptp(wanted["rise"])
     stamping = max((before - after) / 0.034 / usual - 0.33, 0)
     bending = np.abs(np.diff(np.degrees(thigh - shin))) * SAMPLES / (end - start)
     snapping = np.maximum(bending / usual - QUICKEST_KNEE, 0)
-    return Played(np.degrees(angles), np.concatenate([0.4 * rough.ravel(), 0.15 * snapping, [250 * stamping]]))
+    return Played(
+        np.degrees(angles), np.concatenate([0.4 * rough.ravel(), 0.15 * snapping, [250 * stamping, 700 * min(bob, 0)]])
+    )
 
 
 def step_errors(gait: str, speed: float, people: People) -> Array:
@@ -95,6 +99,6 @@ def tune_steps(gait: str, people: People) -> list[list[float]]:
             space.steps[sample] = mix(ends[:5], ends[5:], share).tolist()
         return np.concatenate([*(step_errors(gait, speeds[sample], people) for sample in samples), 80 * (ends - guess)])
 
-    bounds = np.tile([[0.15, 0, 0, 0, 0.87], [0.6, 0.058, 1, 1, 1]], 2)
+    bounds = np.tile([[EARLIEST_PASSING, 0.029, 0, 0, 0.875], [0.6, 0.058, 1, 1, 1]], 2)
     errors(least_squares(errors, guess, bounds=bounds, diff_step=0.02, ftol=1e-3, max_nfev=12).x)
     return np.round(space.steps, 3).tolist()

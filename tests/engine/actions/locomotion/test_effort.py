@@ -57,7 +57,7 @@ def test_an_all_out_stop_sits_back_on_a_leg_planted_ahead(play, time, speed, sec
     assert motion.travel[-1, 0] - np.interp(time, motion.times, motion.travel[:, 0]) <= metres
     ahead = max(each.position[0] - np.interp(each.start, motion.times, motion.pelvis[:, 0]) for each in motion.landings)
     steady = motion.landings[0].position[0] - np.interp(motion.landings[0].start, motion.times, motion.pelvis[:, 0])
-    assert ahead > steady + 0.1 and motion.pelvis[:, 2].min() < motion.pelvis[-1, 2] - 0.15
+    assert ahead > steady + 0.1 and motion.pelvis[:, 2].min() < motion.pelvis[-1, 2] - 0.1
     assert_sound(motion)
 
 

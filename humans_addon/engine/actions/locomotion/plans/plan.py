@@ -28,6 +28,7 @@ UNSETTLED = 3.5  # and on uneven ground, where a step may retime those before it
 TRAVEL_AHEAD = 7 * RATE  # ticks of travel, to place those steps
 SURVEYED = 14 * RATE  # ticks of an endless travel for which the ground is looked at
 COMMITTED, GENTLE, HARD = 13, 1.6, 3.6  # ticks, as the push rises between these m/s²
+VEERING = 0.3  # radians: a runner sets up a turn that is sharper
 RESTYLING = RATE  # ticks in which one style gives way to another
 
 
@@ -103,7 +104,9 @@ class Plan:
 
     def toward(self, intent: Intent, start: int, distance: float = 0.0, foreseen: bool = False) -> "Plan":
         """The plan that takes over at `start`, exactly where this one is then. It knows the ground for `distance`."""
-        past = self.travel.window(start - HISTORY, start + (0 if foreseen else self.commitment(start)))
+        veers = self.intent.running and self.intent.endless and abs(intent.heading - self.intent.heading) > VEERING
+        delay = 0 if foreseen else max(self.commitment(start), round(self.agility.set_up * RATE) * veers)
+        past = self.travel.window(start - HISTORY, start + delay)
         travel = steer(past, intent, self.agility)
         if self.walker.terrain.level or not intent.velocity:
             return self.along(travel, intent, start)

@@ -34,7 +34,9 @@ def shift(build: Build, rehearsal: Rehearsal, share: Array, urgency: float, push
 
     `push` is in g, as the hips see it.
     """
-    share = share * (1 + FOR_THE_LEGS * np.maximum(urgency, ramp(np.hypot(np.maximum(push.real, 0), push.imag) / BANKED)))
+    share = share * (
+        1 + FOR_THE_LEGS * np.maximum(urgency, ramp(np.hypot(np.maximum(push.real, 0), push.imag) / BANKED))
+    )
     moment = share * np.interp(np.arange(len(share)), rehearsal.rows, _moment_left(build, rehearsal))
     wanted = -np.convolve(moment, _KERNEL)[REACH - 1 : 1 - REACH]
     lasting = blur(wanted, LASTING)

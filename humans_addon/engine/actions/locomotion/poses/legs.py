@@ -23,11 +23,12 @@ from .leg_shape import leg_shape
 from .stride import Stride
 
 PUSH_THROUGH = 0.02  # seconds for which a runner's foot goes on pushing after it has lifted
-WALK_JOLT, RUN_JOLT = 28.0, 50.0  # m/s² of a knee across its leg
+WALK_JOLT, RUN_JOLT = 27.0, 50.0  # m/s² of a knee across its leg
 TUCKED_ANKLE = 0.12  # metres by which a runner's swinging ankle is higher than its foot's lift
 SPRINT = 3.8, 8.0  # m/s between which a run becomes one
-SPRINTING_STEP, DRIVING_STEP = 0.3, 0.09  # metres by which the knee then carries the foot higher; and in a hard start
+SPRINTING_STEP, DRIVING_STEP = 0.31, 0.07  # metres by which the knee then carries the foot higher; and in a hard start
 GIVE, GIVING, BRACED = 1.1, 5, 0.15  # times as far down, so many ticks later, from a push of this many g
+DRIVEN_THROUGH, DRIVEN_LATE = 1.9, 1.6  # metres ahead for each of those; and the greater, the later it is highest
 CALM_KNEE = math.radians(40)  # bending a knee further than this does nothing to calm it
 
 
@@ -78,13 +79,13 @@ class Legs:
 
     def _swing_way(self, hips: Array, yaw: Array) -> Array:
         aside, lift = swing.aside(self._build, self._footing, hips, yaw, self._stride.push.imag), self._shape.lift
-        drive = _knee_drive(self._stride)
-        height = self._plan.gait.step_height * (1 - 0.6 * self._stride.run) + drive
-        if height.any():  # a high step brings the knee up in front
-            progress = ramp(2 * self._footing.cycle - 1)
-            raised = np.sin(np.pi * progress**1.3) ** 2 * height * self._level
-            driven = np.sin(np.pi * progress) ** 4 * drive * self._level
-            aside, lift = aside + (0.35 * raised + 0.9 * driven) * turn(yaw), lift + raised
+        progress = ramp(2 * self._footing.cycle - 1)
+        if height := self._plan.gait.step_height:  # a high step brings the knee up in front
+            raised = np.sin(np.pi * progress**1.3) ** 2 * height * self._level * (1 - 0.6 * self._stride.run)
+            aside, lift = aside + 0.35 * raised * turn(yaw), lift + raised
+        if (drive := _knee_drive(self._stride) * self._level).any():  # the foot comes through sooner, and then high
+            aside = aside + DRIVEN_THROUGH * drive * np.sin(np.pi * progress) ** 4 * turn(yaw)
+            lift = lift + drive * np.sin(np.pi * progress**DRIVEN_LATE) ** 2
         # Legs lean into a turn, so the inner foot goes inward as it is drawn up, or it would meet the other shin.
         inward = SIGN * np.maximum(SIGN * self._stride.push.imag, 0)
         inward *= lift + TUCKED_ANKLE * self._stride.run * self._footing.aloft

@@ -80,7 +80,9 @@ def _play(plan: Plan, first: int, last: int, living: bool) -> Posture:
     if care.any():
         rehearsal = Rehearsal.of(plan, posture, travel.first, dilate(care, 4 * NEAR) > 0)
         if (share := np.maximum(ramp(4 * travel.run), plan.agility.urgency * stride.stepping)).any():
-            posture = over(place + offset + balance.shift(plan.build, rehearsal, share, plan.agility.urgency, stride.push))
+            posture = over(
+                place + offset + balance.shift(plan.build, rehearsal, share, plan.agility.urgency, stride.push)
+            )
         posture = replace(posture, arms=with_room(plan, rehearsal, arms, carriage.lean, care))
     return Posture.map(lambda signal: signal[..., first - travel.first : last + 1 - travel.first], posture)
 

@@ -29,7 +29,7 @@ QUICK_FEET = 0.23  # the share by which steps are quicker in a scramble
 SCRAMBLING_PUSH, SCRAMBLING_TURN = 3.5, 2.0  # the m/s² and radians a second that make one
 PAST_STEPS = 9  # that a body in stride is given, for the filters that look back
 FORESIGHT = 3  # steps that lengthen or shorten, so that the next one meets its tread
-SMALL_FOOT_STEP = 0.25  # by this share a walk's steps are shorter on a tiny foot, or each would be a lunge
+SMALL_FOOT_STEP = 0.33  # by this share a walk's steps are shorter on a tiny foot, or each would be a lunge
 
 
 def first_stand(placer: Placer) -> list[Step]:

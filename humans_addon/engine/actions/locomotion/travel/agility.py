@@ -30,6 +30,7 @@ class Agility:
     swivel_rate: float  # of the hips toward the course
     gear_rate: float  # per second, from a walk to a run and back
     weight_shift: float  # seconds from the command until a standing body lifts its first foot
+    set_up: float  # and until a runner turns, in which a foot can be placed for it
     urgency: float  # from 0 up to ordinary effort, to 1
 
     @staticmethod
@@ -78,6 +79,7 @@ LEISURELY = Agility(
     swivel_rate=34.4,
     gear_rate=1.5,
     weight_shift=0.38,
+    set_up=0.16,
     urgency=0,
 )
 ORDINARY = Agility(
@@ -100,6 +102,7 @@ ORDINARY = Agility(
     swivel_rate=34.4,
     gear_rate=1.8,
     weight_shift=0.3,
+    set_up=0.16,
     urgency=0,
 )
 ALL_OUT = Agility(
@@ -122,5 +125,6 @@ ALL_OUT = Agility(
     swivel_rate=140,
     gear_rate=5.0,
     weight_shift=0.2,
+    set_up=0.0,
     urgency=1,
 )
