@@ -29,6 +29,7 @@ SPRINT = 3.8, 8.0  # m/s between which a run becomes one
 SPRINTING_STEP, DRIVING_STEP = 0.31, 0.07  # metres by which the knee then carries the foot higher; and in a hard start
 GIVE, GIVING, BRACED = 1.1, 5, 0.15  # times as far down, so many ticks later, from a push of this many g
 DRIVEN_THROUGH, DRIVEN_LATE = 1.9, 1.6  # metres ahead for each of those; and the greater, the later it is highest
+SMALL_ADULT = 0.86  # of the standard leg
 CALM_KNEE = math.radians(40)  # bending a knee further than this does nothing to calm it
 
 
@@ -196,6 +197,7 @@ def _calm_knees(build: Build, hips: Array, ankles: Array, stride: Stride) -> Arr
         RUN_JOLT * np.maximum(stride.speed / 3.7, 0.65 + 0.35 * ramp(stride.speed / 2)),
         ramp(3 * stride.run),
     )
+    allowed *= min(max(build.size, SMALL_ADULT), 1)  # shorter legs step faster, and must keep the same limits
     dip = duck(ceiling(hips, ankles, limb.span(build.thigh, build.shin, swing.STRAIGHTEST)).min(0), 6)
     for _ in range(2):
         knee = limb.bend(build.thigh, build.shin, length(hips + vectors(0.0, 0.0, dip) - ankles))
