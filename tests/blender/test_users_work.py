@@ -89,3 +89,12 @@ def test_a_start_far_from_the_origin_gets_a_notice(mannequin):
     assert not api.bake(mannequin, WALK).notices
     mannequin.location.x = 20_000
     assert "nearer the origin" in api.bake(mannequin, WALK).notices[0]
+
+
+def test_one_edited_key_of_a_long_clip_is_noticed(mannequin):
+    job = WALK | {"seconds": 10}
+    api.bake(mannequin, job)
+    second = api.bake(mannequin, job)
+    assert second.notices == ()
+    move_a_key([curve for curve in curves(second.action) if len(curve.keyframe_points) > 200][-1])
+    assert "'Humans Mannequin edited'" in api.bake(mannequin, job).notices[0]

@@ -12,19 +12,34 @@ from ...engine.maths.arrays import Array
 
 _SLOTTED = bpy.app.version >= (4, 4)
 _CONSTANT = 1e-4
+_FEW_KEYS = 50  # are read sooner than their curve is looked up
 BONE_PATH = re.compile(r'(?:pose\.)?bones\["((?:[^"\\]|\\.)*)"\]')
 
 
 def curves(action: Any, slot: Any = None) -> Iterator[Any]:
     """Every F-curve of an action, or of one of its slots."""
+    for bag in _bags(action, slot):
+        yield from bag.fcurves
+
+
+def _bags(action: Any, slot: Any = None) -> list[Any]:
     if not _SLOTTED:
-        yield from action.fcurves
-        return
-    for layer in action.layers:
-        for strip in layer.strips:
-            for bag in strip.channelbags:
-                if slot is None or bag.slot_handle == slot.handle:
-                    yield from bag.fcurves
+        return [action]
+    bags = (bag for layer in action.layers for strip in layer.strips for bag in strip.channelbags)
+    return [bag for bag in bags if slot is None or bag.slot_handle == slot.handle]
+
+
+def _curves_to_read(action: Any) -> Iterator[Any]:
+    """Like `curves`, but their keys read four times as fast.
+
+    A curve that was reached by iterating carries its whole path from the action, and Blender copies that for each of
+    its keys. One that was looked up does not.
+    """
+    for bag in _bags(action):
+        for curve in bag.fcurves:
+            is_long = len(curve.keyframe_points) > _FEW_KEYS
+            found = bag.fcurves.find(curve.data_path, index=curve.array_index) if is_long else None
+            yield found if found == curve else curve
 
 
 def animated_paths(action: Any, slot: Any = None) -> set[str]:
@@ -38,7 +53,11 @@ def varying_paths(action: Any) -> set[str]:
         points = _points(curve, "co")
         return len(points) > 1 and bool(np.ptp(points[:, 1]) > _CONSTANT)
 
-    return {curve.data_path for curve in curves(action) if not curve.mute and varies(curve)}
+    return {curve.data_path for curve in _curves_to_read(action) if not curve.mute and varies(curve)}
+
+
+def total_checksum(action: Any) -> int:
+    return sum(map(checksum, _curves_to_read(action)))
 
 
 def checksum(curve: Any) -> int:

@@ -9,7 +9,7 @@ from typing import Any
 import bpy
 
 from ..state import change, update
-from .curves import checksum, curves
+from .curves import total_checksum
 
 _MARK = "humans"
 _VERSION = 1
@@ -46,7 +46,7 @@ def baked_frames(action: Any) -> tuple[float, float]:
 
 def is_edited(action: Any) -> bool:
     known = action[_MARK].get("checksum")
-    return known is not None and known != str(sum(map(checksum, curves(action))))
+    return known is not None and known != str(total_checksum(action))
 
 
 def discard(actions: Iterable[Any]) -> list[Any]:

@@ -12,6 +12,7 @@ from .curves import checksum, new_curve_bag
 
 _LINEAR, _ALIGNED = 1, 3  # Blender's numbers for an interpolation and a handle type
 _CONSTANT = 1e-7  # a channel that varies by less gets one key
+_FARTHEST_SAMPLE = 1_000_000  # frames from 0; a little further out, Blender cuts a range of samples short
 _OBJECT = "Object Transforms"  # the group that Blender's own keys go in
 
 
@@ -73,6 +74,7 @@ class Draft:
     def complete(self) -> Iterator[None]:
         """Write all the keys, pausing after each property."""
         keys = np.column_stack([self._frames, self._frames]).astype(np.float32)
+        add_linear = _add_sampled if _can_be_sampled(self._frames) else self._add_linear
         for item, curves in zip(self._channels, self._curves, strict=True):
             if not any(moves for _, moves in curves):
                 continue
@@ -83,7 +85,7 @@ class Draft:
                     curve.keyframe_points.clear()
                     keys[:, 1] = item.values[:, index]
                 if moves and slopes is None:
-                    self._add_linear(curve, keys)
+                    add_linear(curve, keys)
                     self.checksum += zlib.crc32(keys.data)
                 elif moves and slopes is not None:
                     _add_bezier(curve, keys[item.kept], slopes[:, index])
@@ -98,6 +100,20 @@ class Draft:
         points.foreach_set("co", keys.ravel())
         points.foreach_set("interpolation", self._linear[: len(keys)])
         points.handles_recalc()
+
+
+def _can_be_sampled(frames: Array) -> bool:
+    whole = int(frames[0]) + np.arange(len(frames))
+    return np.array_equal(frames, whole) and bool(np.abs(frames).max() < _FARTHEST_SAMPLE)
+
+
+def _add_sampled(curve: Any, keys: Array) -> None:
+    """Blender sets keys one by one. But it copies samples in a block, and makes linear keys of those by itself."""
+    first = int(keys[0, 0])
+    curve.keyframe_points.add(1)  # an empty curve gives no samples
+    curve.convert_to_samples(first, first + len(keys))
+    curve.sampled_points.foreach_set("co", keys.ravel())
+    curve.convert_to_keyframes(first, first + len(keys))
 
 
 def _add_bezier(curve: Any, keys: Array, slopes: Array) -> None:

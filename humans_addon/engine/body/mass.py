@@ -43,7 +43,7 @@ SHARES = np.array([segment.share / _TOTAL for segment, _ in _SEGMENTS])
 
 def point_masses(body: Body, positions: Array) -> Array:
     """`[frames, segments, 3]` from `[frames, joints, 3]`. Each weighs its part of `SHARES`."""
-    return _weights(body) @ positions
+    return (_weights(body) @ positions.T).T  # a motion keeps each joint's frames together
 
 
 def centre_of_mass(body: Body, positions: Array) -> Array:

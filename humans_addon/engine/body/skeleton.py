@@ -70,6 +70,16 @@ class Skeleton:
 
     def twin(self, bone: str, among: Iterable[str]) -> str | None:
         """The one of those bones that starts where `bone` does and points the same way, the nearest in length."""
+        key = bone, tuple(among)
+        if key not in self._twins:
+            self._twins[key] = self._find_twin(*key)
+        return self._twins[key]
+
+    @cached_property
+    def _twins(self) -> dict[tuple[str, tuple[str, ...]], str | None]:
+        return {}
+
+    def _find_twin(self, bone: str, among: tuple[str, ...]) -> str | None:
         index = self.hierarchy.index
         others = np.array([index[name] for name in among], int)
         if self.tails is None or not len(others):

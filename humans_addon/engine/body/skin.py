@@ -1,6 +1,6 @@
 """The body's skin by limb: where its points are in a pose, and what lies inside it."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from functools import cached_property
 from itertools import product
@@ -23,6 +23,7 @@ _OUTWARD = unit(np.array([way for way in product((-1.0, 0.0, 1.0), repeat=3) if 
 _TURNS = np.arange(16) * np.pi / 8
 _RING = vectors(np.cos(_TURNS), np.sin(_TURNS), 0.0)
 _NORMALS = unit(np.vstack([_RING, _RING[::2] + UP, _RING[::2] - UP, UP, -UP])).astype(np.float32)  # of a hull's faces
+_BOX = (np.stack([np.eye(3), -np.eye(3)]) @ _NORMALS.T).argmax(-1)  # those along each axis, and against it
 _CURL = 0.5  # how far a relaxed finger's tip comes toward the thigh, against its length
 _BRUSH = 0.01  # legs by which fingers may reach into the thigh, since the gait holds the arms a little further out
 _FEWEST = 8  # points that make a hull
@@ -39,6 +40,7 @@ _ADULT = {
 }
 _LAST_BONES = {"head": 0.19, "hand": -0.19}  # how far up they reach
 _SOLE = 0.03
+_ALL = slice(None)
 
 
 def limb_of(joint: Joint) -> str:
@@ -72,7 +74,7 @@ class Skin:
             np.concatenate([np.empty(0, int), *(own[reach[own].argmax(0)] for own in self.by_joint.values())])
         )
 
-    def posed(self, rotations: Array, positions: Array, points: Array) -> Array:
+    def posed(self, rotations: Array, positions: Array, points: Array, frames: Array | slice = _ALL) -> Array:
         """`[frames, points, 3]` by linear blend skinning, as one product of matrices."""
         body, shares = self.body, self.body.skin_shares[points]
         pulling = np.stack([body.skin_joints[points], body.skin_seconds[points]])
@@ -81,7 +83,8 @@ class Skin:
         for joints, slot, weights in zip(pulling, slots.reshape(2, -1), (1 - shares, shares), strict=True):
             offsets = np.column_stack([body.skin[points] - body.neutral[joints], np.ones(len(points))])
             weighted[np.arange(len(points)), slot] += weights[:, None] * offsets
-        moves = np.concatenate([quaternion.to_matrix(rotations[:, used]), positions[:, used, :, None]], axis=-1)
+        turns = quaternion.to_matrix(rotations[:, used][frames])
+        moves = np.concatenate([turns, positions[:, used, :, None][frames]], axis=-1)
         rows = moves.transpose(2, 0, 1, 3).reshape(3 * len(moves), 4 * len(used))
         flat = rows @ weighted.reshape(len(points), 4 * len(used)).T
         return np.moveaxis(flat.reshape(3, len(moves), len(points)), 0, -1)
@@ -100,13 +103,23 @@ class Skin:
 
     def depths(self, rotations: Array, positions: Array, joints: list[int], places: Array) -> Array:
         """`[frames, joints, places]` inside the convex hull, a k-DOP, of each joint's skin; negative outside."""
-        turns = quaternion.inverse(rotations[:, joints, None])
-        seen = quaternion.rotate(turns, places[:, None] - positions[:, joints, None]).astype(np.float32)
-        depths = np.empty(seen.shape[:-1], np.float32)
-        for row, joint in enumerate(joints):
-            reach = _NORMALS @ seen[:, row].reshape(-1, 3).T
-            depths[:, row] = np.subtract(self._hulls[joint][:, None], reach, out=reach).min(0).reshape(len(seen), -1)
-        return depths
+        depths = np.empty((len(joints), places.shape[1] * len(places)), np.float32)
+        for row, joint, seen in zip(depths, joints, _seen_from(rotations, positions, joints, places), strict=True):
+            row[:] = self._depths_in(joint, seen)
+        return depths.reshape(len(joints), -1, len(places)).transpose(2, 0, 1)
+
+    def intrusions(self, rotations: Array, positions: Array, joints: list[int], places: Array) -> Array:
+        """Like `depths`, but zero outside. That is quicker, as only what lies in a hull's box is measured."""
+        depths = np.zeros((len(joints), places.shape[1] * len(places)), np.float32)
+        for row, joint, seen in zip(depths, joints, _seen_from(rotations, positions, joints, places), strict=True):
+            above, below = self._hulls[joint][_BOX, None]
+            boxed = np.flatnonzero(((seen < above) & (seen > -below)).all(0))
+            row[boxed] = np.maximum(self._depths_in(joint, seen[:, boxed]), 0)
+        return depths.reshape(len(joints), -1, len(places)).transpose(2, 0, 1)
+
+    def _depths_in(self, joint: int, seen: Array) -> Array:
+        reach = _NORMALS @ seen
+        return np.subtract(self._hulls[joint][:, None], reach, out=reach).min(0)
 
     def spread_for_fingers(self) -> float:
         """The spread at which a hanging hand is clear of the thigh, if that is more than the body's."""
@@ -136,6 +149,16 @@ class Skin:
         spread = quaternion.about(FORWARD, body.arm_spread if side == "L" else -body.arm_spread)
         points = body.skin[self.points([f"{limb}.{side}"], self.outline)]
         return shoulder + quaternion.rotate(spread, points - shoulder)
+
+
+def _seen_from(rotations: Array, positions: Array, joints: list[int], places: Array) -> Iterator[Array]:
+    """`[3, places * frames]` in each joint's own space. Measured from the pelvis, they need only single precision."""
+    pelvis = positions[:, :1]
+    points = np.ascontiguousarray((places - pelvis).T, np.float32)
+    origins = np.ascontiguousarray((positions[:, joints] - pelvis).transpose(1, 2, 0), np.float32)
+    turns = np.ascontiguousarray(quaternion.to_matrix(rotations[:, joints]).transpose(1, 2, 3, 0), np.float32)
+    for origin, turn in zip(origins, turns, strict=True):
+        yield np.einsum("ijf,ipf->jpf", turn, points - origin[:, None]).reshape(3, -1)
 
 
 def simplified(body: Body) -> Body:

@@ -13,7 +13,7 @@ def every(clip: Clip, rate: float) -> slice:
 
 
 def posed(skin: Skin, clip: Clip, frames: Array | slice, points: Array) -> Array:
-    return skin.posed(clip.rotations[frames], clip.positions[frames], points)
+    return skin.posed(clip.rotations, clip.positions, points, frames)
 
 
 def worst_frames(badness: Array, count: int) -> Array:
