@@ -13,7 +13,7 @@ import numpy as np
 from ...engine.maths import quaternion
 from ...engine.maths.arrays import Array, dot, length
 from ..constraints import live_constraints
-from .moves import STILL, Move, Pose, Poser, inherits_scale
+from .moves import STILL, Move, Pose, Poser, inherits_scale, times
 from .rotations import from_euler, in_mode
 
 _CONSTRAINED = re.compile(r"MCH-pivot|MCH-STR-neck|MCH-.*_ik_swing.*|ORG-palm.*|MCH-palm.*_fk_parent.*")
@@ -83,12 +83,12 @@ class Mechanism:
             return move
         if constraint.type == "COPY_LOCATION":
             return move.through(head, self._position(target))
-        position, own = move.carry(head), quaternion.multiply(move.rotation, rest)
+        position, own = move.carry(head), times(move.rotation, rest)
         if constraint.owner_space == "LOCAL":
-            inherited = quaternion.multiply(self._parent(name).rotation, rest)
+            inherited = times(self._parent(name).rotation, rest)
             wanted = quaternion.multiply(inherited, self._copied(name, quaternion.relative(inherited, own), constraint))
         elif constraint.type.startswith("COPY"):
-            wanted = quaternion.multiply(self._move(target).rotation, self._poser.rest(target))
+            wanted = times(self._move(target).rotation, self._poser.rest(target))
             if constraint.type == "COPY_TRANSFORMS":
                 position = position + constraint.influence * (self._position(target) - position)
         else:
@@ -96,7 +96,7 @@ class Mechanism:
             wanted = quaternion.multiply(swing, own)
         if constraint.influence < 1:
             wanted = quaternion.slerp(own, wanted, constraint.influence)
-        return Move(quaternion.multiply(wanted, quaternion.inverse(rest)), head, position, move.scale)
+        return Move(times(wanted, quaternion.inverse(rest)), head, position, move.scale)
 
     def _copied(self, name: str, own: Array, constraint: Any) -> Array:
         """The local rotation that a constraint in local space turns `own` into."""

@@ -30,6 +30,8 @@ class Move:
     scale: Array = field(default_factory=lambda: np.ones((1, 1)))  # [frames, 1]
 
     def carry(self, point: Array) -> Array:
+        if point.ndim == 1 and len(self.position) >= len(self.rotation) and (point == self.anchor).all():
+            return self.position
         return self.position + self.scale * quaternion.rotate(self.rotation, point - self.anchor)
 
     def through(self, point: Array, position: Array) -> "Move":
@@ -155,12 +157,12 @@ class Poser(RestPose):
     def pose(self, name: str, move: Move, parent: Move) -> Pose:
         """The channels that give a bone its `move`, when its parent has that of `parent`."""
         bone, head, rest = self.bones[name], self.head(name), self.rest(name)
-        inherited = quaternion.multiply((parent if bone.use_inherit_rotation else self.base).rotation, rest)
-        rotation = quaternion.relative(inherited, quaternion.multiply(move.rotation, rest))
+        inherited = (parent if bone.use_inherit_rotation else self.base).rotation
+        rotation = _between(rest * _CONJUGATE, quaternion.relative(inherited, move.rotation), rest)
         if not bone.use_local_location:
             rest = self.rest(bone.parent.name) if bone.parent else self.axes
         shift = (move.carry(head) - parent.carry(head)) * (self.unit / parent.scale / self.inherited_size(name))
-        location = quaternion.rotate(quaternion.inverse(quaternion.multiply(parent.rotation, rest)), shift)
+        location = quaternion.rotate(quaternion.inverse(times(parent.rotation, rest)), shift)
         return Pose(rotation, location, move.scale / parent.scale if inherits_scale(bone) else move.scale)
 
     def is_plain(self, name: str, joint: int, parent: object) -> bool:
@@ -188,11 +190,20 @@ class Poser(RestPose):
         return Move(quaternion.multiply(parent.rotation, turn), head, parent.carry(head), self.scale(index))
 
 
+def times(rotations: Array, fixed: Array) -> Array:
+    """`quaternion.multiply` of `[frames, 4]` by one rotation, which as a matrix is several times as quick."""
+    return (_right(fixed) @ rotations.T).T
+
+
 def _between(before: Array, rotations: Array, after: Array) -> Array:
     """The product `before * rotations * after` for two fixed rotations, as one matrix."""
-    w, x, y, z = after.tolist()
-    right = np.array([[w, -x, -y, -z], [x, w, z, -y], [y, -z, w, x], [z, y, -x, w]])
-    return (_left(before) @ right @ rotations.T).T
+    return (_left(before) @ _right(after) @ rotations.T).T
+
+
+def _right(rotation: Array) -> Array:
+    """The matrix that multiplies a quaternion by this one from the right."""
+    w, x, y, z = rotation.tolist()
+    return np.array([[w, -x, -y, -z], [x, w, z, -y], [y, -z, w, x], [z, y, -x, w]])
 
 
 def _left(rotation: Array) -> Array:

@@ -53,7 +53,7 @@ class Clip:
     def __len__(self) -> int:
         return len(self.frames)
 
-    @property
+    @cached_property
     def times(self) -> Array:
         return np.arange(len(self)) / self.fps
 

@@ -1,6 +1,6 @@
 """The body's skin by limb: where its points are in a pose, and what lies inside it."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from dataclasses import replace
 from functools import cached_property
 from itertools import product
@@ -23,7 +23,7 @@ _OUTWARD = unit(np.array([way for way in product((-1.0, 0.0, 1.0), repeat=3) if 
 _TURNS = np.arange(16) * np.pi / 8
 _RING = vectors(np.cos(_TURNS), np.sin(_TURNS), 0.0)
 _NORMALS = unit(np.vstack([_RING, _RING[::2] + UP, _RING[::2] - UP, UP, -UP])).astype(np.float32)  # of a hull's faces
-_BOX = (np.stack([np.eye(3), -np.eye(3)]) @ _NORMALS.T).argmax(-1)  # those along each axis, and against it
+_CHUNK = 3000  # places that are tried against a hull at once, so that they stay in the cache
 _CURL = 0.5  # how far a relaxed finger's tip comes toward the thigh, against its length
 _BRUSH = 0.01  # legs by which fingers may reach into the thigh, since the gait holds the arms a little further out
 _FEWEST = 8  # points that make a hull
@@ -103,23 +103,16 @@ class Skin:
 
     def depths(self, rotations: Array, positions: Array, joints: list[int], places: Array) -> Array:
         """`[frames, joints, places]` inside the convex hull, a k-DOP, of each joint's skin; negative outside."""
-        depths = np.empty((len(joints), places.shape[1] * len(places)), np.float32)
-        for row, joint, seen in zip(depths, joints, _seen_from(rotations, positions, joints, places), strict=True):
-            row[:] = self._depths_in(joint, seen)
-        return depths.reshape(len(joints), -1, len(places)).transpose(2, 0, 1)
-
-    def intrusions(self, rotations: Array, positions: Array, joints: list[int], places: Array) -> Array:
-        """Like `depths`, but zero outside. That is quicker, as only what lies in a hull's box is measured."""
-        depths = np.zeros((len(joints), places.shape[1] * len(places)), np.float32)
-        for row, joint, seen in zip(depths, joints, _seen_from(rotations, positions, joints, places), strict=True):
-            above, below = self._hulls[joint][_BOX, None]
-            boxed = np.flatnonzero(((seen < above) & (seen > -below)).all(0))
-            row[boxed] = np.maximum(self._depths_in(joint, seen[:, boxed]), 0)
-        return depths.reshape(len(joints), -1, len(places)).transpose(2, 0, 1)
-
-    def _depths_in(self, joint: int, seen: Array) -> Array:
-        reach = _NORMALS @ seen
-        return np.subtract(self._hulls[joint][:, None], reach, out=reach).min(0)
+        moves, points = _relative(rotations[:, joints], positions[:, joints], places)
+        faces = [np.column_stack([-_NORMALS, self._hulls[joint]]) for joint in joints]
+        depths = np.empty((len(places), len(joints), places.shape[1]), np.float32)
+        step = _CHUNK // max(places.shape[1], 1) + 1
+        for first in range(0, len(places), step):
+            some = slice(first, first + step)
+            seen = (moves[some] @ points[some]).swapaxes(0, 1).reshape(len(joints), 4, -1)
+            for row, planes in enumerate(faces):
+                depths[some, row] = (planes @ seen[row]).min(0).reshape(depths[some, row].shape)
+        return depths
 
     def spread_for_fingers(self) -> float:
         """The spread at which a hanging hand is clear of the thigh, if that is more than the body's."""
@@ -151,14 +144,19 @@ class Skin:
         return shoulder + quaternion.rotate(spread, points - shoulder)
 
 
-def _seen_from(rotations: Array, positions: Array, joints: list[int], places: Array) -> Iterator[Array]:
-    """`[3, places * frames]` in each joint's own space. Measured from the pelvis, they need only single precision."""
-    pelvis = positions[:, :1]
-    points = np.ascontiguousarray((places - pelvis).T, np.float32)
-    origins = np.ascontiguousarray((positions[:, joints] - pelvis).transpose(1, 2, 0), np.float32)
-    turns = np.ascontiguousarray(quaternion.to_matrix(rotations[:, joints]).transpose(1, 2, 3, 0), np.float32)
-    for origin, turn in zip(origins, turns, strict=True):
-        yield np.einsum("ijf,ipf->jpf", turn, points - origin[:, None]).reshape(3, -1)
+def _relative(rotations: Array, positions: Array, places: Array) -> tuple[Array, Array]:
+    """`[frames, joints * 4, 4]` matrices into each joint's own space, and the places as `[frames, 4, places]`.
+
+    Both are measured from the first joint, so single precision will do however far the body has gone.
+    """
+    origin, back = positions[:, :1], quaternion.inverse(rotations)
+    moves = np.zeros((*back.shape[:2], 4, 4), np.float32)
+    moves[..., :3, :3] = quaternion.to_matrix(back)
+    moves[..., :3, 3] = quaternion.rotate(back, origin - positions)
+    moves[..., 3, 3] = 1
+    points = np.ones((len(places), 4, places.shape[1]), np.float32)
+    points[:, :3] = (places - origin).swapaxes(1, 2)
+    return moves.reshape(len(places), 4 * back.shape[1], 4), points
 
 
 def simplified(body: Body) -> Body:

@@ -52,9 +52,9 @@ def _in_the_floor(clip: Clip, skin: Skin) -> Iterator[Hit]:
     for frames, points in ((coarse, soles), (worst_frames(-lowest, _SUSPECTS), skin.outline)):
         if len(points):
             places = posed(skin, clip, frames, points)
-            for point, row in enumerate(places[..., 2].argmin(0)):
-                if places[row, point, 2] < 0:
-                    yield body.skin_joints[points[point]], None, -places[row, point, 2], frames[row], places[row, point]
+            for point in np.flatnonzero(places[..., 2].min(0) < 0):
+                row = places[:, point, 2].argmin()
+                yield body.skin_joints[points[point]], None, -places[row, point, 2], frames[row], places[row, point]
 
 
 def _in_solids(clip: Clip, skin: Skin, ground: Ground) -> Iterator[Hit]:

@@ -1,0 +1,22 @@
+"""How deep points lie in the hulls of a body's skin."""
+
+import numpy as np
+from pytest import approx
+
+from humans_addon.engine import standard_body
+from humans_addon.engine.body.skin import Skin, with_guessed_skin
+from humans_addon.engine.maths import quaternion
+from humans_addon.engine.maths.arrays import FORWARD
+
+
+def test_depths_follow_each_joint_however_it_is_turned_and_far_from_the_origin():
+    body = with_guessed_skin(standard_body())
+    joints = [body.index("thigh", side) for side in "LR"]
+    radius = np.ptp(body.skin[body.skin_joints == joints[1], 0]) / 2
+    dice, frames = np.random.default_rng(1), 700
+    rotations = quaternion.normalised(dice.normal(size=(frames, len(body.joints), 4)))
+    positions = 10_000 + dice.normal(size=(frames, len(body.joints), 3))
+    ahead = radius + np.linspace(0, 0.5, 11)
+    places = positions[:, joints[1:]] + quaternion.rotate(rotations[:, joints[1:]], ahead[:, None] * FORWARD)
+    depths = Skin(body).depths(rotations, positions, joints, places)
+    assert depths[:, 1] == approx(np.tile(radius - ahead, (frames, 1)), abs=1e-5)
