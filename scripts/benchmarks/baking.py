@@ -96,7 +96,7 @@ def _against_keys(bench: Bench, armature: Any, measure: str, goal: float) -> Row
 
 
 def _key_writer(shapes: list[tuple[str, int, int]]) -> Callable[[], None]:
-    """The quickest way that Blender offers to write so many keys on these curves, from values that are ready."""
+    """Blender's usual way, in bulk, to write so many keys on these curves, from values that are ready."""
     owner = bpy.data.objects.new("Keys", None)
     frames = np.arange(max(count for *_, count in shapes), dtype=float)
     values = np.sin(frames / 5)

@@ -83,7 +83,8 @@ def role(action: Any) -> str | None:
     if not is_baked(action) or _is_renamed(action):
         return None
     pair = action[_MARK].get("pair") if action[_MARK]["role"] == HOLD else None
-    partners = (other for other in bpy.data.actions if pair and is_baked(other) and other[_MARK].get("pair") == pair)
+    others = bpy.data.actions if pair else ()
+    partners = (other for other in others if is_baked(other) and other[_MARK].get("pair") == pair)
     return None if any(map(_is_renamed, partners)) else action[_MARK]["role"]
 
 

@@ -120,9 +120,10 @@ def _clear_pose(undo: ExitStack, armature: Any, ousted: list[Any]) -> None:
     bones = armature.pose.bones
     paths = {path for action in ousted for path in animated_paths(action)}
     paths -= {bones[name].path_from_id("scale") for name in read_sizes(armature)}
-    keyed = [bone.path_from_id() for bone in bones] if paths else []
+    indices = {bone.path_from_id(): index for index, bone in enumerate(bones)} if paths else {}
+    keyed = [path.rpartition(".") for path in paths]
     for name, rest in REST.items():
         values = channel_of(bones, name)
         undo.callback(set_channel, bones, name, values.copy())
-        values[[index for index, bone in enumerate(keyed) if f"{bone}.{name}" in paths]] = rest
+        values[[indices[bone] for bone, _, channel in keyed if channel == name and bone in indices]] = rest
         set_channel(bones, name, values)

@@ -8,7 +8,6 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...engine.body.virtual import is_virtual
 from ...engine.errors import RigError
 from ...engine.job.job import Job
 from ...engine.maths.arrays import Array
@@ -150,5 +149,5 @@ def _adopt(armature: Any, action: Any, hold: Any, taken: Takeover, start: dict[s
 
 def _check_unchanged(character: Character) -> None:
     """The interface goes on between the steps of a bake."""
-    if set(character.armature.data.bones.keys()) != {name for name in character.skeleton.names if not is_virtual(name)}:
+    if set(character.armature.data.bones.keys()) != character.real_bones:
         raise RigError(f"The bones of '{character.armature.name}' changed while it was being baked. Bake again.")

@@ -59,6 +59,10 @@ class Character:
         return tuple(twin if twin and twin not in bones else bone for bone, twin in zip(bones, twins, strict=True))
 
     @cached_property
+    def real_bones(self) -> frozenset[str]:
+        return frozenset(name for name in self.skeleton.names if not is_virtual(name))
+
+    @cached_property
     def real_joints(self) -> dict[str, int]:
         """The body's joints by their bones, less the virtual ones."""
         return {joint.bone: index for index, joint in enumerate(self.body.joints) if not is_virtual(joint.bone)}
