@@ -9,7 +9,7 @@ from typing import Any
 import bpy
 
 from ..state import change, update
-from .curves import checksum, curves
+from .curves import total_checksum
 
 _MARK = "humans"
 _VERSION = 1
@@ -46,7 +46,7 @@ def baked_frames(action: Any) -> tuple[float, float]:
 
 def is_edited(action: Any) -> bool:
     known = action[_MARK].get("checksum")
-    return known is not None and known != str(sum(map(checksum, curves(action))))
+    return known is not None and known != str(total_checksum(action))
 
 
 def discard(actions: Iterable[Any]) -> list[Any]:
@@ -83,7 +83,8 @@ def role(action: Any) -> str | None:
     if not is_baked(action) or _is_renamed(action):
         return None
     pair = action[_MARK].get("pair") if action[_MARK]["role"] == HOLD else None
-    partners = (other for other in bpy.data.actions if pair and is_baked(other) and other[_MARK].get("pair") == pair)
+    others = bpy.data.actions if pair else ()
+    partners = (other for other in others if is_baked(other) and other[_MARK].get("pair") == pair)
     return None if any(map(_is_renamed, partners)) else action[_MARK]["role"]
 
 

@@ -23,6 +23,7 @@ _OUTWARD = unit(np.array([way for way in product((-1.0, 0.0, 1.0), repeat=3) if 
 _TURNS = np.arange(16) * np.pi / 8
 _RING = vectors(np.cos(_TURNS), np.sin(_TURNS), 0.0)
 _NORMALS = unit(np.vstack([_RING, _RING[::2] + UP, _RING[::2] - UP, UP, -UP])).astype(np.float32)  # of a hull's faces
+_CHUNK = 3000  # places that are tried against a hull at once, so that they stay in the cache
 _CURL = 0.5  # how far a relaxed finger's tip comes toward the thigh, against its length
 _BRUSH = 0.01  # legs by which fingers may reach into the thigh, since the gait holds the arms a little further out
 _FEWEST = 8  # points that make a hull
@@ -39,6 +40,7 @@ _ADULT = {
 }
 _LAST_BONES = {"head": 0.19, "hand": -0.19}  # how far up they reach
 _SOLE = 0.03
+_ALL = slice(None)
 
 
 def limb_of(joint: Joint) -> str:
@@ -72,7 +74,7 @@ class Skin:
             np.concatenate([np.empty(0, int), *(own[reach[own].argmax(0)] for own in self.by_joint.values())])
         )
 
-    def posed(self, rotations: Array, positions: Array, points: Array) -> Array:
+    def posed(self, rotations: Array, positions: Array, points: Array, frames: Array | slice = _ALL) -> Array:
         """`[frames, points, 3]` by linear blend skinning, as one product of matrices."""
         body, shares = self.body, self.body.skin_shares[points]
         pulling = np.stack([body.skin_joints[points], body.skin_seconds[points]])
@@ -81,7 +83,8 @@ class Skin:
         for joints, slot, weights in zip(pulling, slots.reshape(2, -1), (1 - shares, shares), strict=True):
             offsets = np.column_stack([body.skin[points] - body.neutral[joints], np.ones(len(points))])
             weighted[np.arange(len(points)), slot] += weights[:, None] * offsets
-        moves = np.concatenate([quaternion.to_matrix(rotations[:, used]), positions[:, used, :, None]], axis=-1)
+        turns = quaternion.to_matrix(rotations[:, used][frames])
+        moves = np.concatenate([turns, positions[:, used, :, None][frames]], axis=-1)
         rows = moves.transpose(2, 0, 1, 3).reshape(3 * len(moves), 4 * len(used))
         flat = rows @ weighted.reshape(len(points), 4 * len(used)).T
         return np.moveaxis(flat.reshape(3, len(moves), len(points)), 0, -1)
@@ -100,12 +103,15 @@ class Skin:
 
     def depths(self, rotations: Array, positions: Array, joints: list[int], places: Array) -> Array:
         """`[frames, joints, places]` inside the convex hull, a k-DOP, of each joint's skin; negative outside."""
-        turns = quaternion.inverse(rotations[:, joints, None])
-        seen = quaternion.rotate(turns, places[:, None] - positions[:, joints, None]).astype(np.float32)
-        depths = np.empty(seen.shape[:-1], np.float32)
-        for row, joint in enumerate(joints):
-            reach = _NORMALS @ seen[:, row].reshape(-1, 3).T
-            depths[:, row] = np.subtract(self._hulls[joint][:, None], reach, out=reach).min(0).reshape(len(seen), -1)
+        moves, points = _relative(rotations[:, joints], positions[:, joints], places)
+        faces = [np.column_stack([-_NORMALS, self._hulls[joint]]) for joint in joints]
+        depths = np.empty((len(places), len(joints), places.shape[1]), np.float32)
+        step = _CHUNK // max(places.shape[1], 1) + 1
+        for first in range(0, len(places), step):
+            some = slice(first, first + step)
+            seen = (moves[some] @ points[some]).swapaxes(0, 1).reshape(len(joints), 4, -1)
+            for row, planes in enumerate(faces):
+                depths[some, row] = (planes @ seen[row]).min(0).reshape(depths[some, row].shape)
         return depths
 
     def spread_for_fingers(self) -> float:
@@ -136,6 +142,21 @@ class Skin:
         spread = quaternion.about(FORWARD, body.arm_spread if side == "L" else -body.arm_spread)
         points = body.skin[self.points([f"{limb}.{side}"], self.outline)]
         return shoulder + quaternion.rotate(spread, points - shoulder)
+
+
+def _relative(rotations: Array, positions: Array, places: Array) -> tuple[Array, Array]:
+    """`[frames, joints * 4, 4]` matrices into each joint's own space, and the places as `[frames, 4, places]`.
+
+    Both are measured from the first joint, so single precision will do however far the body has gone.
+    """
+    origin, back = positions[:, :1], quaternion.inverse(rotations)
+    moves = np.zeros((*back.shape[:2], 4, 4), np.float32)
+    moves[..., :3, :3] = quaternion.to_matrix(back)
+    moves[..., :3, 3] = quaternion.rotate(back, origin - positions)
+    moves[..., 3, 3] = 1
+    points = np.ones((len(places), 4, places.shape[1]), np.float32)
+    points[:, :3] = (places - origin).swapaxes(1, 2)
+    return moves.reshape(len(places), 4 * back.shape[1], 4), points
 
 
 def simplified(body: Body) -> Body:
