@@ -90,6 +90,8 @@ def take_sized_pose(undo: ExitStack, armature: Any, sizes: dict[str, float]) -> 
     rest_pose(bones)
     for bone in bones:
         bone.scale = [sizes.get(bone.name, 1.0)] * 3
+        if bone.ik_stretch:  # a driver may keep its solver on
+            change(undo, bone, "ik_stretch", 0.0)
         for solver in filter(is_solver, bone.constraints):
             change(undo, solver, "enabled", False)
     change(undo, armature.data, "pose_position", "POSE")

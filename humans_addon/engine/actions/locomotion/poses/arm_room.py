@@ -15,6 +15,7 @@ from ....maths.signals import blur, dilate
 from ....scene.ground import Ground
 from ..plans.plan import Plan
 from ..steps.walker import PADDING
+from ..units import RATE
 from .arms import HANG
 from .hands import pose_arms
 from .rehearsal import Rehearsal
@@ -27,6 +28,7 @@ SHARES = np.array([0.15, 0.35, 0.65, 1.0])  # of the way to a safe pose
 RELUCTANCE = np.array([0, 0.006, 0.004, 0])  # metres of depth that each safe pose must save beyond the others
 ECONOMY = 0.01  # and that going all the way to one must
 EASING, DECIDING, SWITCHING = 14, 20, 10  # ticks: to ease a change in, to compare safe poses, to go to another
+SPARSE = 6  # ticks
 CHUNK = 24  # poses that are tried against the same triangles
 
 
@@ -34,7 +36,9 @@ def with_room(plan: Plan, rehearsal: Rehearsal, arms: Array, lean: Array, care: 
     """The arms' angles, as `move_arms` has them. `care` says on each tick how far they may be changed."""
     trial, rows = _Trial(plan, rehearsal), rehearsal.rows
     now = trial.depths(np.arange(len(rows)), rehearsal.rotations, rehearsal.positions)
-    if not len(bad := np.flatnonzero((now > 0).any(0))):
+    # A change lasts long enough to cover the poses between the deepest and a few regular ones.
+    is_regular = np.rint(rehearsal.footing.times * RATE) % SPARSE == 0
+    if not len(bad := np.flatnonzero(((now > 0) & (is_regular | (now == dilate(now, 2)))).any(0))):
         return arms
     changes = _safe_poses(plan, arms, lean) - arms  # [safe poses, angles, side, ticks]
     tried = arms[..., rows[bad]] + SHARES[:, None, None, None] * changes[:, None, ..., rows[bad]]
@@ -42,7 +46,8 @@ def with_room(plan: Plan, rehearsal: Rehearsal, arms: Array, lean: Array, care: 
     needed[..., rows[bad]] = _least_shares(now[:, bad], trial.of_angles(bad, tried))
     shares = blur(dilate(needed, EASING), EASING) * care
     changes *= shares[:, None]
-    changed = np.flatnonzero(shares.any((0, 1))[rows])
+    is_checked = is_regular | (not plan.walker.terrain.level)  # a corner is passed in a moment
+    changed = np.flatnonzero(shares.any((0, 1))[rows] & is_checked)
     costs = ECONOMY * shares + RELUCTANCE[:, None, None]
     if len(changed):
         costs[..., rows[changed]] += np.maximum(trial.of_angles(changed, (arms + changes)[..., rows[changed]]), 0)
