@@ -9,7 +9,7 @@ from scipy.interpolate import CubicSpline
 from humans_addon.engine.body.standard import standard_body
 from humans_addon.engine.maths.arrays import Array
 from humans_addon.engine.style.blend_space import peoples_blend_spaces
-from scripts.fitting.gaits import CYCLE
+from scripts.fitting.gaits import CYCLE, keys
 from scripts.fitting.people import People
 from scripts.fitting.tuning import played_stride
 
@@ -23,6 +23,7 @@ SIZES = np.array(
 WEIGHTS = {"walk": (1.0, 0.5, 0.66), "run": (0.3, 0.5, 0.05)}  # of a degree of thigh, knee and ankle
 CAUTION = {"walk": 2.0, "run": 2.5}  # the weight of a usual correction
 STEP_CAUTION = {"walk": 0.0, "run": 40.0}  # and more for the step's, since a runner's balance depends on it
+ROLLING = keys((0.03, 1), (0.11, 0), (0.27, 0), (0.38, 1))  # in between, a walker's foot stays flat
 ROUNDS = 5
 _NUDGE = 0.05
 _KNOTS = np.vstack([np.eye(KNOTS), np.eye(KNOTS)[:1]])
@@ -53,7 +54,8 @@ def corrections(gait: str, people: People) -> dict[str, Array]:
     for _ in range(ROUNDS):
         unknowns = _improved(errors, unknowns)
     spaces[gait] = space
-    return _unpacked(unknowns)
+    added = _unpacked(unknowns)
+    return added | {"pitch": added["pitch"] * (ROLLING if gait == "walk" else 1)}
 
 
 def _unpacked(unknowns: Array) -> dict[str, Array]:

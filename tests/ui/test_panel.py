@@ -21,7 +21,7 @@ JOB = {
         {"do": "turn", "face": [0.1, 2.2, 0]},
         {"do": "turn", "by": -33.3},
         {"do": "wait", "seconds": 0.7},
-        {"do": "run", "at": 6.1},
+        {"do": "run", "at": 6.1, "effort": 0.9, "look": "Door"},
         {"do": "stop", "at": 7.1, "style": {"tired": 0.7, "limp": 0.3}, "gait": {"lean": 2.2}},
         {"do": "follow", "path": "Path", "speed": 1.1, "face": "Door", "style": "march"},
         {"do": "go", "to": [1.1, 0, 0], "arrive": 30.3},
@@ -51,6 +51,9 @@ JOB = {
     "travel": "object",
     "mapping": "mixamo",
     "height": 1.6,
+    "effort": 0.3,
+    "lead": "right",
+    "take": 5,
 }
 
 
