@@ -38,6 +38,13 @@ def test_the_arms_keep_clear_of_a_wall_at_which_the_character_turns_back(style):
     assert findings({"style": style, "commands": commands}, scene) == []
 
 
+def test_a_goal_inside_a_wardrobe_is_not_met_from_the_top_of_a_desk_that_looks_over_it():
+    scene = floor()
+    scene.box("Wardrobe", (4, 4.6), (-0.55, 0.55), (0, 1.95))
+    scene.box("Desk", (3.4, 5.2), (1.5, 3.2), (0, 0.8))
+    assert findings({"commands": [{"do": "go", "to": [4.3, 0, 1]}]}, scene) == []
+
+
 @pytest.mark.parametrize("style", STYLES)
 def test_the_arms_keep_clear_of_a_door_frame(style):
     scene = floor()

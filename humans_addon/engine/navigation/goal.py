@@ -10,6 +10,7 @@ from .graph import Graph
 # In legs.
 ON, IN = 1.2, 2.4  # how far one may stand from a goal that lies on something, or inside it
 OVERHEAD = 2.4  # and how far below it
+_FURNITURE = 1.4  # the most that a top which is not meant as a floor lies above one
 _BRINK = 0.8  # a goal in the air belongs to a floor whose edge is this near
 _SIGHT_LINES = 1.713, 2.447  # above the floor, over furniture and through a lintel; odd, so that they meet no edge
 
@@ -45,8 +46,12 @@ class Goal:
     def walls_before(self, spots: Array) -> Array:
         """How many faces part each spot from the goal, on the sight line that has the most."""
         counts = np.zeros(len(spots))
+        floors = self._graph.floors
+        feet = floors.positions[spots].copy()
+        if self.under >= 0:  # or the top of a desk would seem the best place, for its view over a wardrobe
+            feet[:, 2] -= np.clip(feet[:, 2] - floors.heights[self.under], 0, _FURNITURE * self._leg)
         for height in _SIGHT_LINES if len(spots) else ():
-            eyes = self._graph.floors.positions[spots] + height * self._leg * UP
+            eyes = feet + height * self._leg * UP
             level = self.point + (eyes[:, 2:] - self.point[2]) * UP
             counts = np.maximum(counts, self._graph.ground.solids.crossings(eyes, level))
         return counts
