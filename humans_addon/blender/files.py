@@ -89,7 +89,7 @@ def open_character(path: str | Path) -> None:
                 "export the file without mesh compression, or use a Blender from blender.org"
             ) from None
         old_importer = Path(path).suffix.lower() == ".fbx" and not _has_new_fbx_importer()
-        way_out = "Blender 4.5 and later read more FBX files" if old_importer else "if it is damaged, export it again"
+        way_out = "Blender 4.5 and later read more FBX files, and " * old_importer + "if it is damaged, export it again"
         raise HumansError(f"cannot open {path} ({_cause(problem)}); {way_out}") from None
     if "FINISHED" not in outcome:
         raise HumansError(f"cannot open {path}; if it is damaged, export it again")

@@ -24,6 +24,7 @@ WEIGHTS = {"walk": (1.0, 0.5, 0.66), "run": (0.3, 0.5, 0.05)}  # of a degree of 
 CAUTION = {"walk": 2.0, "run": 2.5}  # the weight of a usual correction
 STEP_CAUTION = {"walk": 0.0, "run": 40.0}  # and more for the step's, since a runner's balance depends on it
 ROLLING = keys((0.03, 1), (0.11, 0), (0.27, 0), (0.38, 1))  # in between, a walker's foot stays flat
+RUN_SHARE = 0.6  # of a run's correction is kept: with more, short legs break the knee's limits in a start or a stop
 ROUNDS = 5
 _NUDGE = 0.05
 _KNOTS = np.vstack([np.eye(KNOTS), np.eye(KNOTS)[:1]])
@@ -55,7 +56,9 @@ def corrections(gait: str, people: People) -> dict[str, Array]:
         unknowns = _improved(errors, unknowns)
     spaces[gait] = space
     added = _unpacked(unknowns)
-    return added | {"pitch": added["pitch"] * (ROLLING if gait == "walk" else 1)}
+    if gait == "walk":
+        return added | {"pitch": ROLLING * added["pitch"]}
+    return added | {name: RUN_SHARE * added[name] for name in CORRECTED}
 
 
 def _unpacked(unknowns: Array) -> dict[str, Array]:
