@@ -24,18 +24,6 @@ def gaussian(values: Array, sigma: float) -> Array:
     return sum(weight * wide[shift : shift + len(values)] for shift, weight in enumerate(weights)) / weights.sum()
 
 
-def nearby_peak(values: Array, reach: int) -> Array:
-    """The largest value within `reach` samples of each one."""
-    peak = padded(values, reach)
-    covered = 1
-    width = 2 * reach + 1
-    while covered < width:  # each pass doubles the window
-        shift = min(covered, width - covered)
-        peak = np.maximum(peak[:-shift], peak[shift:])
-        covered = covered + shift
-    return peak
-
-
 def windows(count: int, reach: int) -> tuple[Array, Array]:
     """The first and last index within `reach` samples of each of `count`, cut short at the ends."""
     index = np.arange(count)

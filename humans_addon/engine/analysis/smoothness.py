@@ -7,9 +7,10 @@ import numpy as np
 from ..body.body import SIDES
 from ..maths import quaternion
 from ..maths.arrays import Array, dot, length
+from ..maths.signals import dilate
 from .clip import Clip
 from .readings import Reading, peak
-from .signals import nearby_peak, padded, spans
+from .signals import padded, spans
 
 RATE = 60  # Hz at which speeds and accelerations are taken
 KINK_STEPS = 4  # a kink shows only in a clip with this many frames to each of those samples
@@ -68,7 +69,7 @@ def _kinks(clip: Clip, every: int) -> Iterator[Reading]:
         if joint.segment in EXTREMITIES:  # their turns move no further joint, so follow points around them
             tracks += [tracks[0] + quaternion.rotate(clip.rotations[:, index], a) for a in np.eye(3) * 0.1 / clip.scale]
         for track in tracks:
-            usual = nearby_peak(_acceleration(clip, track, every), round(clip.fps / 8)) + 10
+            usual = dilate(_acceleration(clip, track, every), round(clip.fps / 8) + 1) + 10
             yield peak("kink", joint.part, _acceleration(clip, track, 1) / usual)
 
 

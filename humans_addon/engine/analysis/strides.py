@@ -10,9 +10,9 @@ import numpy as np
 from ..body.body import SIDES
 from ..maths import quaternion
 from ..maths.arrays import FORWARD, Array, dot, length, unit, vectors
+from ..maths.signals import dilate
 from .clip import Clip
 from .footing import Footing
-from .signals import nearby_peak
 
 SAMPLES = 50  # of a curve, over one stride
 SHORTEST_SWING = 0.08  # metres that an ankle must gain on the pelvis for a step
@@ -43,7 +43,7 @@ def find_strides(clip: Clip) -> list[Stride]:
 def _reaches(clip: Clip, side: str) -> list[float]:
     ahead = dot(clip.at("foot", side) - clip.at("pelvis"), unit(clip.velocity)) * clip.scale
     reach = max(1, round(clip.fps / 4))
-    peaks = (ahead == nearby_peak(ahead, reach)) & (ahead + nearby_peak(-ahead, 2 * reach) > SHORTEST_SWING)
+    peaks = (ahead == dilate(ahead, reach + 1)) & (ahead + dilate(-ahead, 2 * reach + 1) > SHORTEST_SWING)
     peaks &= length(clip.velocity) * clip.scale > 0.1
     margin, found = max(1, round(clip.fps / 40)), []
     for index in np.flatnonzero(peaks[margin:-margin]) + margin:

@@ -18,10 +18,10 @@ from ..body.mass import GRAVITY, SHARES, centre_of_mass, point_masses
 from ..maths import quaternion
 from ..maths.arrays import FORWARD, UP, Array, cross, dot, length, unit
 from ..maths.nnls import nnls
-from ..maths.signals import ramp
+from ..maths.signals import dilate, ramp
 from .clip import Clip
 from .readings import Reading, peak
-from .signals import gaussian, nearby_peak, padded, spans
+from .signals import gaussian, padded, spans
 
 SMOOTHING = 0.05  # seconds; a contact counts for twice this longer at either end, as its force is spread that far
 WINDOW = 0.3  # seconds over which what is unsupported is averaged
@@ -91,7 +91,7 @@ class Weight:
             return None
         fps = self.clip.fps
         remainder = self._upper_bound()
-        doubtful = np.flatnonzero(nearby_peak(_averaged(remainder, fps) > limit, round(WINDOW * fps)))
+        doubtful = np.flatnonzero(dilate(_averaged(remainder, fps) > limit, round(WINDOW * fps) + 1))
         if len(doubtful):
             frames = doubtful[:: self._step]
             remainder[doubtful] = np.interp(doubtful, frames, self._solve(frames)[1])
@@ -105,7 +105,7 @@ class Weight:
         centre, wrench = self._wrench
         force, moment = wrench[:, :3], wrench[:, 3:] * leg
         left, right = (_middle_line(support.corners) - centre for support in self.supports[:2])
-        on_left, on_right = (nearby_peak(support.down, round(2 * sigma)) for support in self.supports[:2])
+        on_left, on_right = (dilate(support.down, round(2 * sigma) + 1) for support in self.supports[:2])
         left, right = np.where(on_left[:, None], left, right), np.where(on_right[:, None], right, left)
         starts = np.stack([left[0], right[0], left[0], left[1]])
         ends = np.stack([left[1], right[1], *right[::-1]])
@@ -149,7 +149,7 @@ class Weight:
         centre, wrench = (part[frames] for part in self._wrench)
         forces = np.zeros((len(self.supports), len(frames), 3))
         left = length(wrench[:, :3]) ** 2 + length(wrench[:, 3:]) ** 2
-        bearing = np.array([nearby_peak(support.down, round(2 * sigma))[frames] for support in self.supports])
+        bearing = np.array([dilate(support.down, round(2 * sigma) + 1)[frames] for support in self.supports])
         for limbs in np.unique(bearing[:, bearing.any(0)], axis=1).T:
             alike = np.flatnonzero((limbs == bearing.T).all(1))
             for rows in np.array_split(alike, len(alike) // CHUNK + 1):

@@ -63,23 +63,29 @@ def low_pass(x: Array, radius: int) -> Array:
     return once + blur(x - once, radius)
 
 
-def erode(x: Array, radius: int) -> Array:
-    """The least of the samples less than `radius` away."""
-    padded = _padded(x, radius - 1)
-    count = x.shape[-1]
-    least = x.copy()
-    for shift in range(2 * radius - 1):
-        np.minimum(least, padded[..., shift : shift + count], out=least)
-    return least
-
-
 def dilate(x: Array, radius: int) -> Array:
     """The greatest of the samples less than `radius` away."""
-    return -erode(-x, radius)
+    peak = _padded(x, radius - 1)
+    covered = 1
+    width = 2 * radius - 1
+    while covered < width:  # each pass doubles the window
+        shift = min(covered, width - covered)
+        peak = np.maximum(peak[..., :-shift], peak[..., shift:])
+        covered += shift
+    return peak
+
+
+def erode(x: Array, radius: int) -> Array:
+    """The least of the samples less than `radius` away."""
+    return -dilate(-x, radius)
 
 
 def delay(x: Array, count: int) -> Array:
     return _padded(x, count)[..., : x.shape[-1]]
+
+
+def advance(x: Array, count: int) -> Array:
+    return _padded(x, count)[..., 2 * count :]
 
 
 def duck(room: Array, radius: int) -> Array:

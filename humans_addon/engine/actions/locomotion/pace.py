@@ -9,6 +9,7 @@ TOP_SPEEDS = {"walk": (2.2, 0.65, 1.1), "run": (7.6, 1.15, 2.1)}  # ahead, sidew
 URGENT_SPEEDS = {"walk": (2.2, 1.15, 1.4), "run": (7.6, 2.5, 2.8)}  # the same at full effort, with the feet crossing
 COMFORTABLE = {"walk": 0.68, "run": 0.85}  # the share of its top speed that a body keeps to by itself
 RUN_FROM = 2.1  # where only a speed is given, people run from this one on
+BALANCED_RUN = 0.25  # the amount of running from which a body balances as a runner does
 BRISK = 1.4  # starts, stops and turns are stepped at this speed's rhythm, however slow the body moves
 BACKWARD_HASTE, SIDEWAYS_HASTE = 1.5, 2.8  # times the forward speed of the same rhythm
 DIAGONAL_SWIVEL = 0.5  # radians: the most, while the feet do not cross

@@ -26,6 +26,7 @@ from . import braking
 from .journeys import Journey, keep_up
 from .plan import Plan
 
+WORTH_TELLING = 1.05  # times as fast
 PUNCTUAL = 0.25  # seconds
 RUN_UP = 1.2, 2.4  # with its jump: metres, and seconds at the speed
 AHEAD = math.radians(30)
@@ -207,9 +208,8 @@ class Orders:
             course = f" in direction {command.direction:g}°" if command.direction else ""
             given = speed * self._build.pace
             text = f"This body cannot {kind} at {command.speed:g} m/s{course}: it goes at {given:.2f} m/s"
-            text += ". More effort makes it quicker" * (
-                wanted > top and pace.top_speed(kind, direction, 1.0) > 1.05 * top
-            )
+            if wanted > top and pace.top_speed(kind, direction, 1.0) > WORTH_TELLING * top:
+                text += ". More effort makes it quicker"
             self.notice(text, Kind.CLAMPED, tick)
         return speed
 

@@ -16,7 +16,7 @@ from ....scene.ground import Ground
 from ..plans.plan import Plan
 from ..steps.walker import PADDING
 from ..units import RATE
-from .arms import HANG
+from .arms import HANG, PLUMB, TURNED_IN
 from .hands import pose_arms
 from .rehearsal import Rehearsal
 
@@ -28,7 +28,7 @@ SHARES = np.array([0.15, 0.35, 0.65, 1.0])  # of the way to a safe pose
 RELUCTANCE = np.array([0, 0.006, 0.004, 0])  # metres of depth that each safe pose must save beyond the others
 ECONOMY = 0.01  # and that going all the way to one must
 EASING, DECIDING, SWITCHING = 14, 20, 10  # ticks: to ease a change in, to compare safe poses, to go to another
-SPARSE = 6  # ticks
+SPARSE = 6  # ticks between the poses that are tried, beside the deepest
 CHUNK = 24  # poses that are tried against the same triangles
 
 
@@ -62,11 +62,11 @@ def _safe_poses(plan: Plan, arms: Array, lean: Array) -> Array:
     """Hanging still, folded before the belly, drawn back to the hip, and held out from the body."""
     hanging, folded, back, out = poses = np.stack([arms] * len(RELUCTANCE))
     spread = plan.build.arm_spread
-    for pose, angles in (
-        (hanging, (0.8 * lean - 0.04, spread + HANG, -0.12, 0.2)),
-        (folded, (0.8 * lean + 0.15, 0.6 * spread, -0.75, 1.45)),
-        (back, (0.8 * lean - 0.75, spread + HANG, -0.12, 0.75)),
-        (out, (0.8 * lean, spread + OPEN, 0.0, 0.35)),
+    for pose, angles in (  # swing, spread, twist and elbow, in radians
+        (hanging, (PLUMB * lean - 0.04, spread + HANG, TURNED_IN, 0.2)),
+        (folded, (PLUMB * lean + 0.15, 0.6 * spread, -0.75, 1.45)),
+        (back, (PLUMB * lean - 0.75, spread + HANG, TURNED_IN, 0.75)),
+        (out, (PLUMB * lean, spread + OPEN, 0.0, 0.35)),
     ):
         pose[:4] = np.stack(np.broadcast_arrays(*angles))[:, None]
     return poses

@@ -18,6 +18,8 @@ RUN_TWIST = 0.08  # outward, or the hands would cross the chest
 FOLDED = math.radians(145)  # an elbow bends no further
 HANG = 0.04  # spread beyond what clears a flat hand: the fingers curl, and the arm turns in
 UPPER_ARM, FOREARM = 0.28, 0.33  # to the knuckles
+PLUMB = 0.8  # the share of the chest's lean that a hanging arm makes up for
+TURNED_IN = -0.12  # radians of a hanging arm's twist
 DRIVING_ARMS = 7.0  # m/s: in full drive the arms pump as at this speed
 DRIVE_CARRY = 0.35  # and are carried this much further forward, as the chest faces the ground
 ELBOW_FOLLOW = 0.5  # radians that the forearm goes on for each that its own weight swings the arm
@@ -34,7 +36,7 @@ def move_arms(plan: Plan, stride: Stride, carriage: Carriage) -> tuple[Array, Ar
     arms, trailing = _swinging(plan, stride, carriage)
     swing, spread, twist, elbow, palm = arms
     up, down = steepness(stride)
-    swing += 0.8 * carriage.lean * (1 - run) - 0.04 - 0.08 * ramp(stride.speed) * (1 - run) - 0.33 * run
+    swing += PLUMB * carriage.lean * (1 - run) - 0.04 - 0.08 * ramp(stride.speed) * (1 - run) - 0.33 * run
     swing += math.radians(gait.arm_carry) * (1 - 0.6 * run) + 0.08 * up * (1 - run)
     swing += carriage.forward + DRIVE_CARRY * stride.drive
     clear = plan.build.arm_spread + HANG + _room(gait, stride)
@@ -43,7 +45,7 @@ def move_arms(plan: Plan, stride: Stride, carriage: Carriage) -> tuple[Array, Ar
     spread += 0.035 * up + 0.03 * down + 0.3 * (np.hypot(hanging, 0.03) - 0.03) + 0.2 * hanging
     # The twist that turns a hanging hand would sweep a bent arm across the belly.
     twist *= 1 - 0.6 * ramp((gait.elbow_bend - 20) / 35) * (1 - run)
-    twist += -0.12 + RUN_TWIST * run
+    twist += TURNED_IN + RUN_TWIST * run
     bend = math.radians(gait.elbow_bend)
     elbow *= mix(math.radians(gait.elbow_swing), RUN_ELBOW_SWING, run)
     elbow += mix(bend + 0.16 * up + 0.07 * down, max(RUN_ELBOW, bend), run)
@@ -71,7 +73,7 @@ def _swinging(plan: Plan, stride: Stride, carriage: Carriage) -> tuple[Array, Ar
     size = size * (1 - 0.25 * sum(steepness(stride)) * (1 - stride.run))
     size = size * (1 - 0.55 * SIGN * gait.asymmetry)  # the arm across from a spared leg works harder
     size *= 1 + 0.07 * gait.variation * np.stack([wander(f"{plan.walker.seed} {side}", stride.times) for side in "LR"])
-    size *= 1 + TAKE_SWING * plan.walker.temper * min(gait.variation, 1)
+    size *= 1 + TAKE_SWING * plan.walker.deviation(gait.variation)
     arms[0] *= size
     arms[[1, 2, 4]] *= size - 0.8 * np.maximum(size - 1, 0)  # a wide swing is no more twisted than a usual one
     pull = blur(arms[0] + carriage.forward, 3) / (1 + 1.5 * stride.run) / np.maximum(size, 1)
@@ -85,10 +87,10 @@ def _draw_in(plan: Plan, arms: Array, carriage: Carriage, spread: Array) -> None
     width = np.minimum(shoulder + (UPPER_ARM + FOREARM) * np.sin(spread) + 0.14, 0.77)
     if (tight := ramp((width - carriage.room) / 0.12)).any():
         forward = ease(blur(tight, 18))
-        arms[0] += forward * (0.3 + 0.8 * carriage.lean - 0.85 * arms[0])
+        arms[0] += forward * (0.3 + PLUMB * carriage.lean - 0.85 * arms[0])
         arms[3] += forward * soft_positive(0.7 - arms[3], 0.2)
         arms[1] += forward**2 * (0.3 * plan.build.arm_spread - arms[1])
-        arms[2] += forward**2 * (-0.12 - arms[2])
+        arms[2] += forward**2 * (TURNED_IN - arms[2])
 
 
 def _room(gait: Gait, stride: Stride) -> Array:

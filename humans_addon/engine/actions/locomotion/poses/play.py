@@ -9,6 +9,7 @@ from ....maths import quaternion
 from ....maths.arrays import Array, vectors
 from ....maths.plane import turn
 from ....maths.signals import blur, dilate, ease, mix, ramp
+from ..pace import BALANCED_RUN
 from ..plans.plan import RESTYLING, Plan
 from ..steps.step import between_feet
 from ..travel.travel import SMOOTHING, Travel
@@ -79,7 +80,7 @@ def _play(plan: Plan, first: int, last: int, living: bool) -> Posture:
     posture, care = over(place + offset), _care(plan, travel)
     if care.any():
         rehearsal = Rehearsal.of(plan, posture, travel.first, dilate(care, 4 * NEAR) > 0)
-        if (share := np.maximum(ramp(4 * travel.run), plan.agility.urgency * stride.stepping)).any():
+        if (share := np.maximum(ramp(travel.run / BALANCED_RUN), plan.agility.urgency * stride.stepping)).any():
             posture = over(
                 place + offset + balance.shift(plan.build, rehearsal, share, plan.agility.urgency, stride.push)
             )

@@ -9,7 +9,7 @@ import numpy as np
 from ....body.mass import GRAVITY
 from ....maths.arrays import Array
 from ....maths.plane import turn
-from ....maths.signals import blur, delay, ease, ramp, rectified, smoothstep
+from ....maths.signals import advance, blur, delay, ease, ramp, rectified, smoothstep
 from ....style.curves import Curves
 from ..steps.step import Step, phases
 from ..travel.travel import Travel
@@ -20,7 +20,8 @@ from .feet import Footing
 SIDE_STEPPING = 1.3  # a m/s across the hips
 TURNING = 0.4  # a radian a second
 CLIMBING = 1.2  # a grade of 1
-ANTICIPATION = 11  # ticks
+ANTICIPATION = 11  # ticks by which an urgent body's lean comes before its push
+ONSET, ROUNDING = 0.1, 0.02  # g: the least push that it does so for, and the width of that lean's corner
 FULL_DRIVE = 0.45  # g
 EASY_PUSH, HARDEST_PUSH = 0.26, 0.55  # g
 DRIVING_SHARE, TURNING_SHARE = 0.85, 0.45  # of a push forward, and aside, that count toward those
@@ -61,7 +62,7 @@ class Stride:
         if vigour is not None:  # the pelvis still surges and springs by the true speed
             played[:-2] = curves.stride("trunk", vigour, travel.run, phase)[:-2] * stepping
         push = blur(travel.acceleration / turn(travel.hips), 10) / GRAVITY
-        soon = _ahead(push.real, ANTICIPATION)
+        soon = advance(push.real, ANTICIPATION)
         return cls(
             footing.times,
             phase,
@@ -73,7 +74,7 @@ class Stride:
             travel.run,
             travel.grade,
             push,
-            push.real + urgency * rectified(soon - push.real, 0.02) * ease(soon / 0.1),
+            push.real + urgency * rectified(soon - push.real, ROUNDING) * ease(soon / ONSET),
             played[:-2].reshape(3, -1, len(phase)),
             *played[-2:],
         )
@@ -81,7 +82,9 @@ class Stride:
     @cached_property
     def drive(self) -> Array:
         """From 0 to 1: how hard a runner is speeding up."""
-        onward = blur(ease(_ahead(self.speed, 2 * ANTICIPATION) / BACKING), ANTICIPATION)
+        if not self.run.any():
+            return self.run
+        onward = blur(ease(advance(self.speed, 2 * ANTICIPATION) / BACKING), ANTICIPATION)
         return smoothstep(ramp(self.thrust / FULL_DRIVE)) * ease(3 * self.run) * onward
 
     @cached_property
@@ -92,10 +95,6 @@ class Stride:
             return np.zeros(len(push))
         depth = DEEPEST_SINK * ease((push - EASY_PUSH) / (HARDEST_PUSH - EASY_PUSH))
         return blur(np.maximum(depth, delay(depth, RISING)), RISING) * (1 - ramp(np.abs(self.speed) / TOO_FAST))
-
-
-def _ahead(signal: Array, ticks: int) -> Array:
-    return delay(signal[::-1], ticks)[::-1]
 
 
 def _vigour(travel: Travel) -> Array | None:

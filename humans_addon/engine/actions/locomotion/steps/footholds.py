@@ -6,6 +6,7 @@ import math
 from ....body.body import STANDARD_LEG
 from ....body.mass import GRAVITY
 from ....style.settings import Gait
+from ..pace import BALANCED_RUN
 from ..travel.agility import Agility
 from ..travel.travel import Travel
 from .treads import Foothold
@@ -15,11 +16,11 @@ WALK_TRACK, RUN_TRACK = 0.11, 0.075  # between the two ankles' lines
 BANKING, BRACING, DRIVING = 0.9, 0.95, 0.65  # shares of the lean into a turn, a stop and a start that the feet provide
 RUNNER_AHEAD = 0.04  # metres: a runner leans forward, and the feet must be under the centre of mass
 MOST_OUTSIDE = 0.3  # metres beyond its track, for the outer foot in a turn
+CUTTING = 0.12  # and that much more at full effort
+MOST_ACROSS = 0.22  # and past the body's middle for the inner one; any further, and the other knee cannot get by
 OVERSTRIDING = 5.2  # m/s at which a leg has only half as much reach to spare for bracing
 WALKERS_REACH = 0.16  # metres of lean that a walker's two feet provide as they are
 SPLAY = 1.6  # radians that a resettled foot turns out for each metre that it has moved
-CUTTING = 0.12  # and that much more at full effort
-MOST_ACROSS = 0.22  # and past the body's middle for the inner one; any further, and the other knee cannot get by
 MOST_AHEAD = 0.045  # metres that a walker's short foot lands further ahead; for the rest, it takes shorter steps
 USUAL_TIP, USUAL_HEEL = 0.2, 0.04
 MOST_OPEN, MOST_CLOSED = math.radians(100), math.radians(22)  # between the two feet
@@ -88,7 +89,9 @@ class Placer:
         under = 0.0 if self.walker.terrain.level else 0.14 * max(min(travel.at(travel.grade, time).real, 0), -0.65)
         ahead = self._ahead + self._running_ahead * run.real
         bracing = BRACING / (1 + (abs(velocity) / OVERSTRIDING) ** 4)
-        need = max(4 * run.real, self.agility.urgency, (abs(push.real) - WALKERS_REACH) / (0.4 * WALKERS_REACH))
+        need = max(
+            run.real / BALANCED_RUN, self.agility.urgency, (abs(push.real) - WALKERS_REACH) / (0.4 * WALKERS_REACH)
+        )
         braced = (DRIVING if push.real > 0 else bracing) * min(need, 1) * push.real
         outside = MOST_OUTSIDE + CUTTING * self.agility.urgency - self.gait.crouch / 2
         offset = complex(

@@ -18,8 +18,8 @@ SLOWING = 1.085  # the most that one step interval may exceed the one before
 LAST_STEPS = 0.85  # a foot that lands this close to the end of the travel goes to where it will stand
 FURTHEST = 0.27  # from under the hips, for a runner's flat foot
 MOST_SHORTENED = 0.2  # metres off a runner's braking step
-LONGEST_LANDING, SPEED_COST = 0.56, 0.022  # metres from under the hips, less this many for each m/s
 PLANTING = 0.12  # metres by which it may be longer in an all-out stop
+LONGEST_LANDING, SPEED_COST = 0.56, 0.022  # metres from under the hips, less this many for each m/s
 WALK_STANCE, RUN_STANCE = 1.12, 0.9  # the most metres that the body passes over one foot; beyond, it steps more quickly
 CROUCH_COST = 1.4  # the share of that which bent legs lose, for each metre of crouch
 LIMP_COST = 0.14  # and which the uneven steps of a full limp do
@@ -27,6 +27,7 @@ QUICKEST_STEP = 0.25  # seconds
 TAKE_STRIDE = 0.04  # the most by which one take's steps are longer and slower than the average, as a share
 QUICK_FEET = 0.23  # the share by which steps are quicker in a scramble
 SCRAMBLING_PUSH, SCRAMBLING_TURN = 3.5, 2.0  # the m/s² and radians a second that make one
+MOMENT = 0.1  # seconds on either side over which a turn's rate is taken
 PAST_STEPS = 9  # that a body in stride is given, for the filters that look back
 FORESIGHT = 3  # steps that lengthen or shorten, so that the next one meets its tread
 SMALL_FOOT_STEP = 0.33  # by this share a walk's steps are shorter on a tiny foot, or each would be a lunge
@@ -50,7 +51,7 @@ class StepPlanner:
         self._walk_factor *= 1 - SMALL_FOOT_STEP * self.walker.build.small_foot
         self._run_factor = (self.gait.stride / min(max(self.walker.build.size, 0.88), 1.2)) ** 0.3
         self._run_factor *= 1 - 0.21 * self.walker.build.short_arch  # such a foot cannot push far behind
-        self._temper = self.walker.temper * min(self.gait.variation, 1)
+        self._take_factor = 1 + TAKE_STRIDE * self.walker.deviation(self.gait.variation)
         self._span = (1 - CROUCH_COST * self.gait.crouch) * (1 - LIMP_COST * abs(self.gait.asymmetry))
         self._push = 0.13 + float(self.walker.build.tip[..., 0].mean())  # a raised heel reaches this much further
         self._set_until = now + REACTION * (1 + 1.5 * self.travel.at(self.travel.run, now).real)
@@ -174,7 +175,7 @@ class StepPlanner:
         least = pace.BRISK if turning or not self._goal else pace.least_speed(self._goal, running)
         interval, stance = self.gait.curves.rhythm(max(speed, least), run)
         interval *= self._walk_factor ** (1 - run) * self._run_factor**run
-        interval *= (1 + TAKE_STRIDE * self._temper) * (1 - QUICK_FEET * self._scramble(time))
+        interval *= self._take_factor * (1 - QUICK_FEET * self._scramble(time))
         longest = (WALK_STANCE + run * (RUN_STANCE - WALK_STANCE)) * self._span
         return min(interval, max(longest / (2 * stance * max(speed, least)), QUICKEST_STEP)), stance
 
@@ -183,8 +184,9 @@ class StepPlanner:
         if not self.agility.urgency:
             return 0.0
         travel = self.travel
+        before, after = (travel.at(travel.hips, time + shift) for shift in (-MOMENT, MOMENT))
         push = abs(travel.at(travel.acceleration, time)) / SCRAMBLING_PUSH
-        turn = abs(travel.at(travel.hips, time + 0.1) - travel.at(travel.hips, time - 0.1)) / 0.2 / SCRAMBLING_TURN
+        turn = abs(after - before) / (2 * MOMENT) / SCRAMBLING_TURN
         return self.agility.urgency * min(max(push, turn, not self.intent.velocity), 1.0)
 
     def _jitter(self, number: int) -> tuple[float, ...]:

@@ -21,10 +21,9 @@ class Walker:
     take: int = 0  # picks the length of the stride
     lead: int | None = None  # the side that steps first
 
-    @property
-    def temper(self) -> float:
+    def deviation(self, variation: float) -> float:
         """From -1 to 1: how this take differs from the average, which is take 0. Neighbouring takes lie far apart."""
-        return 2 * ((self.take * GOLDEN_RATIO + 0.5) % 1) - 1
+        return (2 * ((self.take * GOLDEN_RATIO + 0.5) % 1) - 1) * min(variation, 1)
 
     @cached_property
     def skin(self) -> Skin:

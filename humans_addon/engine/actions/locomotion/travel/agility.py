@@ -6,6 +6,8 @@ from functools import lru_cache
 
 import numpy as np
 
+from ....style.settings import ORDINARY_EFFORT
+
 
 @dataclass(frozen=True)
 class Agility:
@@ -37,7 +39,7 @@ class Agility:
     @lru_cache(16)
     def of(effort: float) -> "Agility":
         columns = zip(*map(astuple, (LEISURELY, ORDINARY, ALL_OUT)), strict=True)
-        return Agility(*(float(np.interp(effort, (0, 0.5, 1), column)) for column in columns))
+        return Agility(*(float(np.interp(effort, (0, ORDINARY_EFFORT, 1), column)) for column in columns))
 
     def speeding_up(self, speed: float, running: bool) -> float:
         if not running:

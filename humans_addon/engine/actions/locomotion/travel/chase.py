@@ -7,7 +7,7 @@ import numpy as np
 
 from ....maths.arrays import Array
 from ....maths.lines import arc_lengths
-from ....maths.signals import blur, erode
+from ....maths.signals import blur, dilate, erode
 from .. import pace
 from ..units import RATE
 from .agility import Agility
@@ -23,7 +23,7 @@ PAUSE = 18  # ticks: an object that rests twice this long gives the body time to
 def first_spell(places: Array) -> tuple[int, int | None]:
     """The tick at which an object, given tick by tick, first comes to rest, and that at which it then moves on."""
     still = 1.0 * (np.abs(np.diff(places, append=places[-1])) * RATE < STILL)
-    resting = -erode(-erode(np.append(still, np.ones(2 * PAUSE)), PAUSE), PAUSE) > 0
+    resting = dilate(erode(np.append(still, np.ones(2 * PAUSE)), PAUSE), PAUSE) > 0
     rests = int(resting.argmax())
     moves = np.flatnonzero(~resting[rests:])
     return rests, rests + int(moves[0]) if len(moves) else None
