@@ -27,7 +27,9 @@ def matrices_of(bones: Any, name: str) -> Array:
 def vertices_of(mesh: Any) -> Array:
     """[vertices, 3]"""
     points = np.empty((len(mesh.vertices), 3), np.float32)
-    if len(points):
+    if mesh.is_editmode:  # its attributes are then the edit mesh's, which has none for positions
+        mesh.vertices.foreach_get("co", points.ravel())
+    elif len(points):
         mesh.attributes["position"].data.foreach_get("vector", points.ravel())
     return points.astype(float)
 

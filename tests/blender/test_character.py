@@ -9,6 +9,7 @@ from humans_addon.blender.bulk import vertices_of
 from humans_addon.blender.files import open_character
 from humans_addon.blender.mannequin import add_mannequin
 from humans_addon.blender.rig.character import describe, find_armature, read_character
+from humans_addon.blender.rig.skeleton import sketch_skeleton
 from humans_addon.engine.errors import HumansError, RigError
 
 # File: family, heading in degrees, floor, leg and height in the scene's units.
@@ -146,3 +147,11 @@ def test_a_runners_upturned_shoes_stay_out_of_the_floor(scene, rigs, name):
             up = np.array(skin.matrix_world)[2]
             lowest.append((vertices_of(skin.data) @ up[:3] + up[3]).min())
     assert min(lowest) > baked.character.body.placement.origin[2] - 0.007
+
+
+def test_a_skin_in_edit_mode_is_read_as_it_was_before(mannequin):
+    skin = bpy.context.view_layer.objects.active = mannequin.children[0]
+    before = vertices_of(skin.data)
+    bpy.ops.object.mode_set(mode="EDIT")
+    assert len(before) and (vertices_of(skin.data) == before).all()
+    assert sketch_skeleton(mannequin).hierarchy.names
