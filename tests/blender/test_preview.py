@@ -38,6 +38,13 @@ def test_a_rig_without_a_mesh_shows_as_sticks(mannequin, tmp_path):
     assert figure_in(tmp_path / "sheet.png").any(axis=1).mean() > 0.6
 
 
+def test_a_rig_whose_only_mesh_has_no_weights_shows_as_sticks(mannequin, tmp_path):
+    mannequin.children[0].vertex_groups.clear()
+    mannequin.children[0].data.update()
+    api.write_preview(api.bake(mannequin, WALK), tmp_path / "sheet.png", start=3, columns=1)
+    assert figure_in(tmp_path / "sheet.png")[:400].any(axis=1).mean() > 0.6
+
+
 def test_the_world_shows_and_is_cut_away_where_it_would_hide_the_character(scene, mannequin, tmp_path):
     api.write_preview(api.bake(mannequin, WALK), tmp_path / "plain.png", end=0)
     world = bpy.data.collections.new("Set")

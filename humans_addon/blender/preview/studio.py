@@ -33,7 +33,7 @@ def studio(character: Character, motion: Motion, world: World) -> Iterator[bpy.t
     with stage("Preview", [character.armature, *meshes]) as scene:
         _light(scene)
         add_scenery(scene, motion, world)
-        if not set(meshes) & set(character.skins):
+        if not len(character.body.skin) or not set(meshes) & set(character.skins):
             _add_sticks(scene, character)
         scene.camera = add_object(scene, bpy.data.cameras.new("Preview"))
         yield scene
