@@ -5,7 +5,11 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-Array: TypeAlias = NDArray[Any]
+Reals: TypeAlias = NDArray[np.floating[Any]]
+Complexes: TypeAlias = NDArray[np.complexfloating[Any, Any]]  # mostly places and directions on the ground
+Mask: TypeAlias = NDArray[np.bool_]
+Indices: TypeAlias = NDArray[np.integer[Any]]
+Array: TypeAlias = NDArray[Any]  # where more than one of those will do
 Point: TypeAlias = tuple[float, float, float]
 
 # The canonical frame: the character stands at the origin, and a positive turn about UP is to its left.
