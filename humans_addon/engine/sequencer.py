@@ -13,9 +13,9 @@ from typing import TypeAlias
 import numpy as np
 
 from .actions.action import Action, Context, Meter
+from .actions.go.plan import plan_go
 from .actions.jump.plan import plan_jump
 from .actions.locomotion.action import Locomotion
-from .actions.traverse.go import plan_go
 from .body.body import Body
 from .job.job import Command, Job, Target
 from .job.timeline import CommandQueue

@@ -25,6 +25,7 @@ from .job import (
     PARTS,
     TARGET_LIMBS,
     TRAVELS,
+    WAYS,
     Command,
     Footprint,
     Job,
@@ -80,7 +81,7 @@ def _plain(value: Any) -> Any:
     if isinstance(value, tuple | list) and any(is_dataclass(item) for item in value):
         return [_plain(item) for item in value]
     if not is_dataclass(value):
-        return list(value) if isinstance(value, tuple) or hasattr(value, "to_tuple") else value
+        return list(map(_plain, value)) if isinstance(value, tuple) or hasattr(value, "to_tuple") else value
     defaults = {f.name: f.default if f.default_factory is MISSING else f.default_factory() for f in fields(value)}
     entries = {name: _plain(getattr(value, name)) for name in defaults}
     return {name: entry for name, entry in entries.items() if not _is_default(entry, _plain(defaults[name]))}
@@ -259,6 +260,16 @@ def _place(value: Any, what: str) -> Place:
     return _object(value, what) if isinstance(value, str) else _point(value, what, "an object's name or a point")
 
 
+def _places(value: Any, what: str) -> tuple[Place, ...]:
+    return tuple(_place(item, f"each of {what}") for item in values.sequence(value, limits.MAX_WAYPOINTS, what))
+
+
+def _ways(value: Any, what: str) -> tuple[str, ...]:
+    """Walking is always among them."""
+    named = {values.choice(item, WAYS, what) for item in values.sequence(value, 2 * len(WAYS), what)}
+    return tuple(way for way in WAYS if way == "walk" or way in named)
+
+
 def _object(value: Any, what: str) -> str:
     if isinstance(value, str) and not value:
         raise JobError(f"{what} names no object; choose one")
@@ -278,6 +289,8 @@ _READERS: dict[str, Callable[[Any, str], Any]] = {
     "face": _place,
     "look": _place,
     "to": _place,
+    "via": _places,
+    "allow": _ways,
     "path": _object,
     "position": _point,
     "carry": values.switch,

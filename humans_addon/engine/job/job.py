@@ -24,6 +24,7 @@ COMMAND_FIELDS: dict[str, tuple[str, ...]] = {
 COMMON_FIELDS = ("at", "effort", "look", "style", "gait")
 DEFAULT_FPS = 30.0  # without a scene to give one
 TARGET_LIMBS = ("hand.L", "hand.R", "foot.L", "foot.R", "head")
+WAYS = ("walk", "step_over", "jump", "drop", "vault", "mantle", "sidle", "crawl", "climb", "swing")  # of a `go`
 IDLES = ("living", "hold", "restless")
 LEADS = ("left", "right", "any")
 TRAVELS = ("hips", "root", "object")
@@ -53,6 +54,9 @@ class Command:
     height: float | None = None  # of a jump: how far the pelvis rises in flight
     effort: float | None = None  # holds from this command on; None: as before
     look: Place | None = None  # what to look at while the command lasts
+    via: tuple[Place, ...] = ()  # passed on the way, without stopping
+    near: float | None = None  # how far from the goal to stop
+    allow: tuple[str, ...] | None = None  # the `WAYS` that it may use; None: all
 
 
 @dataclass(frozen=True)
@@ -135,5 +139,6 @@ class Job:
     def objects(self) -> frozenset[str]:
         """The names of the scene's objects that the job refers to."""
         places = [place for each in self.commands or () for place in (each.face, each.path, each.to, each.look)]
+        places += [place for each in self.commands or () for place in each.via]
         places += [target.to for target in self.targets]
         return frozenset(place for place in places if isinstance(place, str))

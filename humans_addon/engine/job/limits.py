@@ -5,6 +5,7 @@ from ..style.settings import Setting
 MAX_SECONDS = 3600.0
 MAX_FRAMES = 250_000
 MAX_COMMANDS = 10_000
+MAX_WAYPOINTS = 100
 MAX_TARGETS = 1_000
 MAX_FOOTPRINTS = 20_000
 MAX_BLENDED_STYLES = 32
@@ -21,6 +22,7 @@ JOB_NUMBERS = {
     "blend_out": Setting("Clip", "seconds", 0.0, 60.0, "How long it takes to fade out into your own animation"),
 }
 COMMAND_NUMBERS = {
+    "near": Setting("Command", "metres", 0.0, 100.0, "How far from the goal to stop"),
     "at": Setting("Command", "seconds", 0.0, MAX_SECONDS, "When it starts; else when the one before it has finished"),
     "speed": Setting("Command", "metres a second", 0.01, 1000.0, "Speed on level ground; else what suits the legs"),
     "direction": Setting("Command", "degrees", -360.0, 360.0, "0 is ahead, 90 to the left and 180 backward"),

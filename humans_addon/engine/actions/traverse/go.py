@@ -1,26 +1,18 @@
-"""`go`: on foot wherever that gets there, and else as walks with crossings between them."""
+"""The part of a `go` that needs holds: walks, with crawls, climbs and swings between them."""
 
-import math
-from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
 
-from ...errors import GroundError
 from ...job.job import Command
 from ...maths.arrays import Array, length, point_of
-from ...maths.plane import ahead, flat, flattened, raised
+from ...maths.plane import ahead, flattened, raised
 from ...motion import Kind, Notice
-from ...navigation.floors import WAYS
-from ...navigation.links import LEDGE
-from ...navigation.refusal import Cause, NoWayError, refusal
+from ...navigation.refusal import Cause, refusal
 from ...navigation.ways import WALK
-from ...scene.ground import TOUCHING
-from ...scene.world import Role
 from ...solve.stance import Stance
 from ..action import Action, State
 from ..locomotion.action import Locomotion
-from ..locomotion.travel.travel import FLOOR
 from .crossing import JOIN, Crossing
 from .planner import DUCKED, cross_again, find_way, stages, survey
 from .playing.check import SOUND, worst_flaw
@@ -36,8 +28,6 @@ _EAGER = 0.1  # seconds by which the next walk sets off before the crossing has 
 _ARRIVED = 0.08  # metres from the goal
 _LEAD_IN = 0.9  # metres before a crossing, from where the walk heads straight for it
 _DUCKED = DUCKED - 0.03  # of the body's height, so that the gait bars no way that the planner has found
-_ON_TOP = 0.05  # legs: a goal this far under a surface lies on it
-_PLATFORM = 0.35  # metres round a goal that are level, on something that is meant to be stood on
 _SEARCHING = 0.35  # the search's share of the progress; the crossings have the rest
 _TRIES = 5
 _TOLERANCE = 0.08  # by which the flaw that is accepted grows with each try
@@ -45,62 +35,10 @@ _TIGHT = 1.15 * SOUND  # a flaw that the user is told of
 _IMPOSSIBLE = 4.0  # a flaw that puts a limb through a surface, or tears it from its hold
 
 
-def plan_go(walk: Locomotion, go: Command) -> tuple[list[Action], Locomotion]:
-    """Most goals can be walked to, so that is tried first."""
-    on_foot = walk.fork()
-    try:
-        on_foot.obey(go)
-    except GroundError:
-        return _over_obstacles(walk, go)
-    if (top := _top_above(on_foot, go)) is None:
-        return [], on_foot
-    under = walk.context.ground.solids.objects_at(top[None], TOUCHING * walk.context.body.leg)[0]
-    is_ground = under is not None and under.role is Role.GROUND
-    if not is_ground and not _is_for_climbing(on_foot, top):
-        return [], on_foot
-    with suppress(NoWayError):
-        crossings, after = _over_obstacles(walk, go)
-        if crossings:
-            return crossings, after
-    if under and is_ground:
-        where = walk.context.ground.place(top, under.name)
-        message = f"There is no way up to {where}, which is marked as ground; give it steps or holds"
-        raise walk.context.ground.error(message, top, under.name)
-    return [], on_foot
-
-
-def _goal(walk: Locomotion, go: Command) -> Array:
-    return walk.where(go.to or "", go.arrive)
-
-
-def _top_above(walk: Locomotion, go: Command) -> Array | None:
-    """The surface that the goal lies on, if the walk stops below that, as it does beside a table."""
-    ground = walk.context.ground
-    goal = _goal(walk, go)
-    height = ground.heights(flattened(goal[None]), goal[2], _ON_TOP * ground.body.leg)[0]
-    if ground.level or not height > walk.plan.travel.steered[FLOOR, -1] * walk.build.size + ground.step:
-        return None
-    walk = walk.fork()
-    walk.complete()  # it may only be waiting to set off
-    return raised(flat(goal), height) if height > walk.plan.travel.floor[-1] * walk.build.size + ground.step else None
-
-
-def _is_for_climbing(walk: Locomotion, top: Array) -> bool:
-    """Whether the user has put holds near it, or it is too high and too wide for furniture."""
-    ground = walk.context.ground
-    body = walk.context.body
-    holds = (body.placement.from_world(np.array(hold.point)) for hold in walk.context.world.holds)
-    if any(math.dist(hold, top) < 2 * body.height for hold in holds):
-        return True
-    around = ground.heights(flat(top) + _PLATFORM * body.size * WAYS[:4], top[2])
-    rise = top[2] - walk.plan.travel.floor[-1] * walk.build.size
-    return bool(rise > LEDGE[1] * body.size and np.abs(around - top[2]).max() < ground.step)
-
-
-def _over_obstacles(walk: Locomotion, go: Command) -> tuple[list[Action], Locomotion]:
+def over_holds(walk: Locomotion, go: Command, goal: Array, onward: bool = False) -> tuple[list[Action], Locomotion]:
+    """To a `goal` in the body's frame. If the way leads `onward`, the walk after the last crossing gets no command."""
     context, meter = walk.context, walk.context.meter
     here, heading = walk.halt()
-    goal = _goal(walk, go)
     meter.goal = _SEARCHING
     site = survey(context.body, context.world, np.array([here, goal]), context.job.seed, meter.tick)
     size = site.physique.original.size
@@ -120,10 +58,11 @@ def _over_obstacles(walk: Locomotion, go: Command) -> tuple[list[Action], Locomo
     route = np.vstack([start, routes[-1][1:] if len(routes[-1]) > 1 else routes[-1]])
     if (short := abs(flattened(route[-1] - goal))) < _ARRIVED:
         route[-1, :2] = goal[:2]
-    else:
+    elif not onward:
         text = f"There is no room to stand at the goal: the character stops {short * size:.2f} m from it"
         walk.notice(text, Kind.SHORT)
-    _follow(site, walk, route, replace(command, face=go.face, arrive=go.arrive))
+    if not onward:
+        _follow(site, walk, route, replace(command, face=go.face, arrive=go.arrive))
     # Nobody lets go of a ladder to obey.
     for early in context.queue.postpone(crossed[-1].end if crossed else 0.0):
         walk.notice(f"The {early.do} at {early.at:g} s waits until the go before it is done", Kind.POSTPONED)

@@ -1,0 +1,1 @@
+"""`go`: finds a way, and has each obstacle on it crossed by the action that suits it."""

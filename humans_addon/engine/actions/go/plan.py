@@ -1,0 +1,75 @@
+"""`go`: on foot wherever that gets there, and else over what is in the way."""
+
+import math
+from contextlib import suppress
+
+import numpy as np
+
+from ...errors import GroundError
+from ...job.job import Command
+from ...maths.arrays import Array
+from ...maths.plane import flat, flattened, raised
+from ...navigation.floors import WAYS
+from ...navigation.links import LEDGE
+from ...navigation.refusal import NoWayError
+from ...scene.ground import TOUCHING
+from ...scene.world import Role
+from ..action import Action
+from ..locomotion.action import Locomotion
+from ..locomotion.travel.travel import FLOOR
+from ..traverse.go import over_holds
+
+_ON_TOP = 0.05  # legs: a goal this far under a surface lies on it
+_PLATFORM = 0.35  # metres round a goal that are level, on something that is meant to be stood on
+
+
+def plan_go(walk: Locomotion, go: Command) -> tuple[list[Action], Locomotion]:
+    """Most goals can be walked to, so that is tried first."""
+    on_foot = walk.fork()
+    try:
+        on_foot.obey(go)
+    except GroundError:
+        return over_holds(walk, go, _goal(walk, go))
+    if (top := _top_above(on_foot, go)) is None:
+        return [], on_foot
+    under = walk.context.ground.solids.objects_at(top[None], TOUCHING * walk.context.body.leg)[0]
+    is_ground = under is not None and under.role is Role.GROUND
+    if not is_ground and not _is_for_climbing(on_foot, top):
+        return [], on_foot
+    with suppress(NoWayError):
+        crossings, after = over_holds(walk, go, _goal(walk, go))
+        if crossings:
+            return crossings, after
+    if under and is_ground:
+        where = walk.context.ground.place(top, under.name)
+        message = f"There is no way up to {where}, which is marked as ground; give it steps or holds"
+        raise walk.context.ground.error(message, top, under.name)
+    return [], on_foot
+
+
+def _goal(walk: Locomotion, go: Command) -> Array:
+    return walk.where(go.to or "", go.arrive)
+
+
+def _top_above(walk: Locomotion, go: Command) -> Array | None:
+    """The surface that the goal lies on, if the walk stops below that, as it does beside a table."""
+    ground = walk.context.ground
+    goal = _goal(walk, go)
+    height = ground.heights(flattened(goal[None]), goal[2], _ON_TOP * ground.body.leg)[0]
+    if ground.level or not height > walk.plan.travel.steered[FLOOR, -1] * walk.build.size + ground.step:
+        return None
+    walk = walk.fork()
+    walk.complete()  # it may only be waiting to set off
+    return raised(flat(goal), height) if height > walk.plan.travel.floor[-1] * walk.build.size + ground.step else None
+
+
+def _is_for_climbing(walk: Locomotion, top: Array) -> bool:
+    """Whether the user has put holds near it, or it is too high and too wide for furniture."""
+    ground = walk.context.ground
+    body = walk.context.body
+    holds = (body.placement.from_world(np.array(hold.point)) for hold in walk.context.world.holds)
+    if any(math.dist(hold, top) < 2 * body.height for hold in holds):
+        return True
+    around = ground.heights(flat(top) + _PLATFORM * body.size * WAYS[:4], top[2])
+    rise = top[2] - walk.plan.travel.floor[-1] * walk.build.size
+    return bool(rise > LEDGE[1] * body.size and np.abs(around - top[2]).max() < ground.step)
