@@ -18,7 +18,7 @@ from ..blender.world.solids import find_collection
 from ..engine import values
 from ..engine.body.mapping import families, load_mapping
 from ..engine.errors import HumansError, JobError
-from ..engine.job.job import COMMAND_FIELDS, KEYED_PARTS, Command, Job, Place, Target
+from ..engine.job.job import COMMAND_FIELDS, KEYED_PARTS, WAYS, Command, Job, Place, Target
 from ..engine.job.limits import JOB_NUMBERS, NEEDED_FIELDS
 from ..engine.style.settings import SETTINGS
 from ..engine.style.styles import NEUTRAL, Style, is_style_file, style_gait, weights_of
@@ -227,6 +227,10 @@ def _read(item: Any, names: Iterable[str]) -> dict[str, Any]:
 def _value(item: Any, name: str) -> Any:
     if name == "path":
         return getattr(item.path, "name", "")
+    if name == "via":
+        return tuple(_place(waypoint, name) for waypoint in item.via)
+    if name == "allow":
+        return tuple(way for way in WAYS if way == "walk" or way in item.allow)
     return _place(item, name) if name in PLACES else typed(getattr(item, name))
 
 
@@ -244,9 +248,19 @@ def _write(item: Any, source: Any, names: Iterable[str], objects: dict[str, bpy.
             setattr(item, f"use_{name}", value is not None)
         if value is None:
             continue
-        if name not in PLACES:
-            setattr(item, name, objects[value] if name == "path" else value)
-        elif isinstance(value, str):
-            assign(item, **{f"{name}_kind": "OBJECT", f"{name}_object": objects[value]})
+        if name == "via":
+            for waypoint in value:
+                _write_place(item.via.add(), name, waypoint, objects)
+        elif name == "allow":
+            item.allow = set(value) - {"walk"}
+        elif name in PLACES:
+            _write_place(item, name, value, objects)
         else:
-            assign(item, **{f"{name}_kind": "POINT", f"{name}_point": value})
+            setattr(item, name, objects[value] if name == "path" else value)
+
+
+def _write_place(item: Any, name: str, place: Place, objects: dict[str, bpy.types.Object]) -> None:
+    if isinstance(place, str):
+        assign(item, **{f"{name}_kind": "OBJECT", f"{name}_object": objects[place]})
+    else:
+        assign(item, **{f"{name}_kind": "POINT", f"{name}_point": place})

@@ -18,8 +18,23 @@ EDITED: dict[str, Any] = KEPT | {"update": edited}
 _LABELS = {"seconds": "Duration"}
 _SYMBOLS = {"degrees": "°", "metres": "m", "seconds": "s", "metres a second": "m/s"}
 # Where an optional number starts once it is switched on, and how far it can be dragged. Typing goes to the limit.
-_STARTS = {"speed": 1.2, "seconds": 3.0, "distance": 3.0, "by": 90.0, "end": 3.0, "height": 1.75, "arrive": 5.0}
-_DRAG_LIMITS = {"speed": (0.3, 7.0), "by": (-360.0, 360.0), "direction": (-180.0, 180.0), "height": (0.5, 3.0)}
+_STARTS = {
+    "speed": 1.2,
+    "seconds": 3.0,
+    "distance": 3.0,
+    "by": 90.0,
+    "end": 3.0,
+    "height": 1.75,
+    "arrive": 5.0,
+    "near": 1.0,
+}
+_DRAG_LIMITS = {
+    "speed": (0.3, 7.0),
+    "by": (-360.0, 360.0),
+    "direction": (-180.0, 180.0),
+    "height": (0.5, 3.0),
+    "near": (0.0, 5.0),
+}
 _OF_A_COMMAND = {
     "height": (0.25, (0.05, 0.5)),
     "effort": (1.0, (0.0, 1.0)),

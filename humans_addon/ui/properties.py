@@ -17,6 +17,7 @@ from ..engine.job.job import (
     PARTS,
     TARGET_LIMBS,
     TRAVELS,
+    WAYS,
     Command,
     Job,
     Target,
@@ -48,6 +49,7 @@ _CHOSEN_PARTS = {"spine": "Spine", "head": "Head"} | {
     for part in ("arm", "fingers")
     for side, word in (("L", "Left"), ("R", "Right"))
 }
+_WAYS = {way: way.replace("_", " ").title() for way in WAYS if way != "walk"}
 _LEAD = "The foot that steps first; else the one on the side of a turn, or the left"
 _TAKE = "Keep the stride and timing of this seed, whatever the seed is"
 _START = "The frame on which the clip starts; else the scene's first"
@@ -78,15 +80,19 @@ def _manner() -> dict[str, Any]:
     }
 
 
+HumansWaypoint = group("HumansWaypoint", place("via", "What to pass on the way, without stopping"))
 HumansCommand = group(
     "HumansCommand",
     {
         "do": choice("Do", "What the character does", COMMAND_FIELDS),
         "path": scene_object("Path", "A curve, or an animated object whose timing the character keeps"),
+        "via": listed(HumansWaypoint),
+        "allow": choices("Allow", "The ways that it may use besides walking", _WAYS),
     }
     | numbers(Command, limits.COMMAND_NUMBERS)
     | switch("to", "Jump to an object or a point")
     | place("to", "Where to go")
+    | switch("allow", "Use only some ways of getting there")
     | switch("face", "Turn toward an object or a point")
     | place("face", "What to turn toward")
     | switch("look", "Look at an object, a character or a point while this command lasts")
@@ -153,7 +159,7 @@ HumansSettings = group(
     | _manner(),
 )
 
-CLASSES = (HumansStyle, HumansGait, HumansCommand, HumansTarget, HumansSettings)
+CLASSES = (HumansStyle, HumansGait, HumansWaypoint, HumansCommand, HumansTarget, HumansSettings)
 
 
 @bpy.app.handlers.persistent
@@ -167,8 +173,8 @@ def _prepare_overrides(*_: Any) -> None:
         if item.type == "ARMATURE" and (override := item.override_library) and not item.library:
             linked, own = override.reference.humans, item.humans  # type: ignore[attr-defined]
             _ = linked.style, linked.gait
-            for name in ("commands", "targets", "blends"):
-                for entry in (entry for entry in getattr(own, name) if not entry.name):
+            for entries in (own.commands, own.targets, own.blends, *(command.via for command in own.commands)):
+                for entry in (entry for entry in entries if not entry.name):
                     entry.name = uuid.uuid4().hex
             for record in [each for each in override.properties if each.rna_path.partition(".")[0] == "humans"]:
                 override.properties.remove(record)

@@ -25,7 +25,7 @@ JOB = {
         {"do": "stop", "at": 7.1, "style": {"tired": 0.7, "limp": 0.3}, "gait": {"lean": 2.2}},
         {"do": "follow", "path": "Path", "speed": 1.1, "face": "Door", "style": "march"},
         {"do": "go", "to": [1.1, 0, 0], "arrive": 30.3},
-        {"do": "go", "to": "Door"},
+        {"do": "go", "to": "Door", "via": [[0.5, -1, 0], "Path"], "near": 0.6, "allow": ["walk", "vault"]},
     ],
     "style": "brisk",
     "moving": True,
@@ -69,6 +69,19 @@ def saved(tmp_path):
 
 def commands(settings):
     return job_of(settings, bpy.context.scene).commands
+
+
+def test_waypoints_come_from_the_selection_or_the_cursor(settings):
+    bpy.ops.humans.add_command(do="go")
+    bpy.context.scene.cursor.location = (1, 2, 0)
+    bpy.ops.humans.add_waypoint()
+    bpy.ops.object.select_all(action="DESELECT")
+    door = bpy.context.view_layer.objects.active = bpy.data.objects["Door"]
+    door.select_set(True)
+    bpy.ops.humans.add_waypoint()
+    assert commands(settings)[0].via == ((1, 2, 0), "Door")
+    bpy.ops.humans.remove_waypoint(index=0)
+    assert commands(settings)[0].via == ("Door",)
 
 
 def test_every_field_survives_the_panel_and_the_blend(settings, tmp_path):

@@ -12,6 +12,8 @@ def caption(command: Command) -> str:
         command.do.title(),
         command.path is not None and _named(command.path),
         command.to is not None and f"to {_named(command.to)}",
+        bool(command.via) and f"via {', '.join(map(_named, command.via))}",
+        command.near is not None and f"within {command.near:.3g} m",
         command.height is not None and f"{command.height:.3g} m high",
         command.arrive is not None and f"by {command.arrive:.4g} s",
         command.speed is not None and f"{command.speed:.3g} m/s",

@@ -18,7 +18,7 @@ COMMAND_FIELDS: dict[str, tuple[str, ...]] = {
     "wait": ("seconds",),
     "turn": ("by", "face"),
     "follow": ("path", "speed", "face"),
-    "go": ("to", "speed", "arrive", "face"),
+    "go": ("to", "via", "near", "speed", "arrive", "face", "allow"),
     "jump": ("height", "to"),
 }
 COMMON_FIELDS = ("at", "effort", "look", "style", "gait")

@@ -4,6 +4,7 @@ from typing import Any
 
 import bpy
 
+from ...blender.state import assign
 from ...engine.job.captions import caption
 from ...engine.job.job import COMMAND_FIELDS
 from ..binding import check_unlinked, command_of, edited, selected_armature
@@ -63,6 +64,32 @@ class HUMANS_OT_add_target(CharacterOperator):
         _insert(armature.humans, "targets").to_object = _selected_object(context)
 
 
+class HUMANS_OT_add_waypoint(CharacterOperator):
+    bl_idname = "humans.add_waypoint"
+    bl_label = "Add Waypoint"
+    bl_description = "Pass the selected object on the way, or else the 3D cursor, without stopping"
+
+    def run(self, context: bpy.types.Context, armature: Any) -> None:
+        check_unlinked(armature.humans, "commands")
+        if command := selected(armature.humans, "commands"):
+            item = _selected_object(context)
+            kind = "POINT" if item is None or item == command.to_object else "OBJECT"
+            assign(command.via.add(), via_kind=kind, via_object=item, via_point=context.scene.cursor.location)
+
+
+class HUMANS_OT_remove_waypoint(CharacterOperator):
+    bl_idname = "humans.remove_waypoint"
+    bl_label = "Remove Waypoint"
+    bl_description = "Remove this waypoint"
+    index: bpy.props.IntProperty(min=0, options={"HIDDEN"})  # type: ignore[valid-type]
+
+    def run(self, context: bpy.types.Context, armature: Any) -> None:
+        check_unlinked(armature.humans, "commands")
+        if (command := selected(armature.humans, "commands")) and self.index < len(command.via):
+            command.via.remove(self.index)
+            edited(command, context)
+
+
 class HUMANS_OT_remove_item(CharacterOperator):
     bl_idname, bl_label = "humans.remove_item", "Remove"
     bl_description = "Remove the selected entry"
@@ -113,6 +140,17 @@ def draw_list(layout: Any, settings: Any, name: str) -> None:
             move.list, move.by = name, by
 
 
+def draw_waypoints(layout: Any, command: Any) -> None:
+    for index, waypoint in enumerate(command.via):
+        row = layout.row(align=True)
+        row.prop(waypoint, "via_kind")
+        row.operator("humans.remove_waypoint", text="", icon="X").index = index
+        layout.column().prop(waypoint, f"via_{waypoint.via_kind.lower()}")
+    row = layout.split(factor=0.4)
+    row.label(text="")
+    row.operator("humans.add_waypoint", icon="ADD")
+
+
 def selected(settings: Any, name: str) -> Any:
     items, index = getattr(settings, name), getattr(settings, _index(name))
     return items[index] if 0 <= index < len(items) else None
@@ -147,6 +185,8 @@ CLASSES = (
     HUMANS_UL_targets,
     HUMANS_OT_add_command,
     HUMANS_OT_add_target,
+    HUMANS_OT_add_waypoint,
+    HUMANS_OT_remove_waypoint,
     HUMANS_OT_remove_item,
     HUMANS_OT_move_item,
 )

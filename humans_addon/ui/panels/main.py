@@ -11,7 +11,7 @@ from ..binding import CHOSEN, FILE, SHARED_FIELDS, TARGET_FIELDS, active_armatur
 from ..live import watcher
 from ..operators import sentence
 from ..widgets import CharacterPanel, Tab, draw_field, paragraph
-from .lists import draw_list, selected
+from .lists import draw_list, draw_waypoints, selected
 from .styles import draw_manner
 
 
@@ -46,7 +46,7 @@ class HUMANS_PT_commands(CharacterPanel):
             column = layout.column()
             column.prop(item, "do")
             for name in (*COMMAND_FIELDS[item.do], *SHARED_FIELDS):
-                draw_field(column, item, name, switchable=NEEDED_FIELDS.get(item.do) != (name,))
+                _draw_command_field(column, item, name)
             draw_manner(column, item)
         elif not settings.commands:
             paragraph(context, layout, "With no commands, it starts, walks and stops.", "INFO")
@@ -80,15 +80,26 @@ class HUMANS_PT_clip(CharacterPanel):
             for name in names:
                 draw_field(column, settings, name)
                 if name == "parts" and settings.parts == CHOSEN:
-                    _draw_parts(column, settings)
+                    _draw_choices(column, settings, "chosen_parts")
         if settings.digest:
             layout.label(text=f"Digest {settings.digest}", translate=False)
 
 
-def _draw_parts(layout: Any, settings: Any) -> None:
+def _draw_command_field(layout: Any, item: Any, name: str) -> None:
+    if name == "via":
+        draw_waypoints(layout, item)
+    elif name == "allow":
+        layout.row(heading="Allow").prop(item, "use_allow", text="Only Some Ways")
+        if item.use_allow:
+            _draw_choices(layout, item, name)
+    else:
+        draw_field(layout, item, name, switchable=NEEDED_FIELDS.get(item.do) != (name,))
+
+
+def _draw_choices(layout: Any, item: Any, name: str) -> None:
     grid = layout.grid_flow(row_major=True, columns=2, even_columns=True, align=True)
     grid.use_property_split = False
-    grid.prop(settings, "chosen_parts")
+    grid.prop(item, name)
 
 
 def _draw_rig(context: bpy.types.Context, layout: Any, armature: Any) -> bool:
