@@ -1,7 +1,8 @@
 """What the engine returns: poses, contacts and events, in the body's canonical frame."""
 
 import hashlib
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -38,6 +39,7 @@ class Event:
     time: float
     kind: str  # a command's name as it takes effect, "lift" or "land" of a limb, or "stand" once a stop is complete
     limb: str = ""
+    done: float | None = None  # when a command would be, if no other interrupted it; None on any other event
 
 
 @dataclass(frozen=True)
@@ -71,6 +73,8 @@ class Motion:
         None  # [frames, 3] where the eyes point, as the head sees it; None unless it looks at something
     )
     urgent: bool = False  # it has had more than ordinary effort, and is held to a jump's limits
+    # By name, `[frames, 4, 4]` in world space: from where a point of an object is at time 0 to where the body has put it.
+    moved: Mapping[str, Array] = field(default_factory=dict)
 
     @cached_property
     def rotations(self) -> Array:

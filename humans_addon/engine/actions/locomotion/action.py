@@ -18,7 +18,8 @@ from ...style.settings import SETTINGS
 from ..action import Context, State
 from .build import Build
 from .plans.director import Director
-from .plans.orders import Orders
+from .plans.last_steps import LastSteps
+from .plans.orders import Order, Orders
 from .plans.plan import Plan
 from .plans.run_up import next_take_off, run_up
 from .poses.feet import footing
@@ -175,6 +176,24 @@ class Locomotion:
         self._cue(before)
         if route is not None:
             self._unmet = None  # the queue knew nothing of these steps
+
+    def step_up(self, steps: LastSteps) -> None:
+        before = self.plan
+        self._director.take(self._director.orders.step_up(before, self.now, steps), self.now)
+        self._cue(before)
+        self._unmet = None
+
+    def occupy(self, done: float, rooted: float = 0.0) -> None:
+        """The latest command is `done` at that time. The feet that stand do not fidget before the time `rooted`."""
+        self._director.take(Order(self.plan, max(self.clock.tick(done), self.now)), self.now)
+        self._director.rooted = self.clock.own(rooted)
+
+    def meet(self, context: Context) -> None:
+        """Plans from now on are made in this context, whose set has changed."""
+        self.context = context
+        self._director.orders.meet(context.world, context.body.placement)
+        walker = replace(self.plan.walker, terrain=Terrain(context.ground, self.build.size))
+        self._director.plan = replace(self.plan, walker=walker)
 
     def complete(self) -> None:
         """Plans the latest command to its end, as if no other came."""

@@ -1,6 +1,7 @@
 """Says when the next command is due, and turns the gait's own commands into plans."""
 
 import copy
+import math
 from dataclasses import replace
 
 from ....errors import GroundError
@@ -28,6 +29,7 @@ class Director:
         self.orders = orders
         self.order = Order(plan, free)
         self.free = free
+        self.rooted = 0.0  # its own seconds, until which a standing body keeps its feet where they are
         self._job = job
         self._latest: tuple[Command, Array | None] = Command("stop"), None  # with its route
         self._steps: list[Step] | None = None  # all so far, if they are kept
@@ -49,9 +51,9 @@ class Director:
 
     def _next_resettling(self) -> int | None:
         plan = self.plan
-        if self._job.idle != "restless" or plan.intent.endless:
+        if self._job.idle != "restless" or plan.intent.endless or self.rooted == math.inf:
             return None
-        at_ease = max(plan.stands_at, plan.travel.settled, plan.start / RATE) + AT_EASE
+        at_ease = max(plan.stands_at, plan.travel.settled, plan.start / RATE, self.rooted) + AT_EASE
         return round(next_resettling(plan.walker.seed, max(at_ease, 0.0)) * RATE)
 
     def next_command(self, queue: CommandQueue) -> int | None:
@@ -97,6 +99,12 @@ class Director:
         else:
             order = orders.journey(plan, command, tick, route)
         self._latest = command, route
+        self.order = order
+        self.switch(order.plan, tick)
+
+    def take(self, order: Order, tick: int) -> None:
+        """An order that another action has given."""
+        self._latest = Command("go"), None
         self.order = order
         self.switch(order.plan, tick)
 

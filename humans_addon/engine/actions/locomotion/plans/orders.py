@@ -24,6 +24,7 @@ from ..travel.travel import LAG, Intent
 from ..units import RATE, Clock
 from . import braking
 from .journeys import Journey, keep_up
+from .last_steps import LastSteps, stepping_up
 from .plan import Plan
 
 WORTH_TELLING = 1.05  # times as fast
@@ -140,6 +141,14 @@ class Orders:
             text = f"This body cannot be at {_named(command)} by {command.arrive:g} s: it is {late:.1f} s late"
             self.notice(text, Kind.LATE, tick, command.to)
         return Order(found, _done(found, tick))
+
+    def step_up(self, plan: Plan, tick: int, steps: LastSteps) -> Order:
+        found = stepping_up(plan, tick, steps).at_speed(self._cruise(Command("go"), plan.gait, tick))
+        return Order(found, _done(found, tick))
+
+    def meet(self, world: World, placement: Placement) -> None:
+        self._world = world
+        self._placement = placement
 
     def _check_length(self, what: str, length: float, speed: float) -> None:
         if self.seconds(length / speed * RATE) > MAX_SECONDS:

@@ -28,6 +28,7 @@ class Route:
     points: Array  # complex, `SPACING` apart
     survey: Survey
     face: complex | None  # a point to turn to at the end
+    turned: Array | None = None  # the heading at each point, where that is not along the line
 
     @cached_property
     def length(self) -> float:
@@ -35,6 +36,8 @@ class Route:
 
     @cached_property
     def headings(self) -> Array:
+        if self.turned is not None:
+            return self.turned
         courses = np.unwrap(np.angle(np.diff(self.points)))
         return blur(np.append(courses, courses[-1]), ROUNDING)
 
