@@ -1,6 +1,7 @@
 """The distance to the nearest surface, by look-up in a grid. A tile of it is worked out when it is first asked for."""
 
 import math
+from typing import Protocol
 
 import numpy as np
 
@@ -14,6 +15,11 @@ _CORNERS = np.array([(x * _SIDE + y) * _SIDE + z for x in (0, 1) for y in (0, 1)
 _KEY = np.array([1 << 40, 1 << 20, 1])
 
 
+class Field(Protocol):
+    def at(self, points: Array) -> tuple[Array, Array]:
+        """The distance from each point to the nearest surface, and its gradient."""
+
+
 class Distances:
     def __init__(self, solids: Solids, most: float) -> None:
         """Distances beyond `most` all read as that."""
@@ -23,7 +29,6 @@ class Distances:
         self._values = np.empty((16, _SIDE**3), np.float32)
 
     def at(self, points: Array) -> tuple[Array, Array]:
-        """The distance at each point, and its gradient."""
         scaled = points.reshape(-1, 3) / CELL
         cells = np.floor(scaled).astype(np.int64)
         tiles, inner = np.divmod(cells, _TILE)

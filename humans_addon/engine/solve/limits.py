@@ -6,7 +6,7 @@ from ..body import joint_limits as ranges
 from ..body.body import OUTWARD
 from ..body.colliders import TRUNK
 from ..maths.arrays import Array, dot, length
-from ..scene.distance import Distances
+from ..scene.distance import Field
 from .posed import ARMS, FREEDOM, KNEE_POINT, KNEELING, LEGS, LOOSE, Posed
 from .stance import BEND, NOD, ROLL, SWIVEL, TWIST
 
@@ -82,7 +82,7 @@ def self_overlap(posed: Posed, varied: bool = False) -> Array:
     return found
 
 
-def sinking(posed: Posed, distances: Distances, varied: bool = False) -> Array:
+def sinking(posed: Posed, distances: Field, varied: bool = False) -> Array:
     colliders = posed.physique.colliders
     spheres = posed.spheres
     gaps, gradients = distances.at(spheres[0] if varied else spheres)
@@ -93,7 +93,7 @@ def sinking(posed: Posed, distances: Distances, varied: bool = False) -> Array:
     return np.maximum(colliders.radii + _AIR - gives * held - gaps, 0) / _SINKING
 
 
-def faults(posed: Posed, distances: Distances, varied: bool = False) -> Array:
+def faults(posed: Posed, distances: Field, varied: bool = False) -> Array:
     """`varied` says that the first axis holds tiny variations of the first poses, which touch only what those do."""
     collisions = self_overlap(posed, varied), sinking(posed, distances, varied)
     return np.concatenate([reach(posed), knees_down(posed), joint_ranges(posed), *collisions], axis=-1)

@@ -121,12 +121,17 @@ class Posed:
     @cached_property
     def spheres(self) -> Array:
         """`[..., spheres, 3]` the colliders' centres."""
+        return self.physique.colliders.placed(*self.joints)
+
+    @cached_property
+    def joints(self) -> tuple[Array, Array]:
+        """Absolute rotations and positions, by joint. Only those of the trunk, the head and the limbs are known."""
         joints = self.physique.body.limb_joints.T
         limbs = (self.upper_turns, self.roots), (self.lower_turns, self.middles), (self.end_turns, self.ends)
         for own, (rotations, positions) in zip(joints, limbs, strict=True):
             self._rotations[..., own, :] = rotations
             self._positions[..., own, :] = positions
-        return self.physique.colliders.placed(self._rotations, self._positions)
+        return self._rotations, self._positions
 
     def local(self) -> Array:
         """`[..., joints, 4]` relative to the parents, as a `Motion` has them. The fingers are straight."""

@@ -4,6 +4,8 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from ..body.body import OUTWARD
+from ..body.physique import Physique
 from ..maths.arrays import Array, Point
 
 # A pose is one vector. With the grasps it decides every joint.
@@ -20,6 +22,9 @@ SOLE = "sole"
 KNEE = "knee"
 PALM = "palm"
 GRIP = "grip"
+
+_MOST_WRIST_LIFT = 0.45  # radians
+_PALM_CENTRE = 0.8  # of the way from the wrist to the knuckles
 
 
 def by_part(hips: float, angles: float, swivels: float, tilts: float, nudges: float | None = None) -> Array:
@@ -69,6 +74,13 @@ class Stance:
         moved = (*changes, *(limb for limb in self.moved if limb not in changes))
         fresh = {"seconds": 0.0, "wish": {}, "midway": {}, "passing": False, "resting": False} | fields
         return replace(self, grasps=grasps, moved=moved, **fresh)  # type: ignore[arg-type]
+
+
+def palm_on(physique: Physique, hand: int, sole: Grasp) -> Grasp:
+    """A flat hand where that sole would be. A thick wrist lifts its heel."""
+    lift = min((physique.cuff - physique.pad) / physique.palm, _MOST_WRIST_LIFT)
+    pivot = 0.0, -OUTWARD[hand] * physique.pad, -_PALM_CENTRE * physique.palm
+    return replace(sole, kind=PALM, pitch=sole.pitch + lift, pivot=pivot, give=0.0)
 
 
 def hips_at(point: Array) -> dict[int, float]:

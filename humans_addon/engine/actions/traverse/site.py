@@ -19,7 +19,7 @@ from ...scene.solids import Solids
 from ...solve.limits import sinking
 from ...solve.posed import Posed, aims_of, ankles
 from ...solve.settle import settle
-from ...solve.stance import FREE, GRIP, HIPS, KNEE, PALM, SOLE, STANCE_SIZE, YAW, Grasp, Stance, Z
+from ...solve.stance import FREE, GRIP, HIPS, KNEE, SOLE, STANCE_SIZE, YAW, Grasp, Stance, Z, palm_on
 from .potential import Potential
 
 # Metres and radians, on the standard leg.
@@ -38,8 +38,6 @@ _ARM_ROOM, _STRAIGHTEST_ARM = 0.05, 0.975  # arms
 _PATCH = 0.05  # ahead and behind, that must be even ground
 _EVEN = 0.02
 _ABOVE, _BELOW = 0.25, 0.3  # a height, where its floor may lie
-_MOST_WRIST_LIFT = 0.45
-_PALM_CENTRE = 0.8  # of the way from the wrist to the knuckles
 _TOE_GIVE = 0.003
 _ONTO_AN_EDGE = 0.015
 _HOOKED, _HOOK_GIVE, _HOOK_DEPTH = 1.2, 0.004, 0.008  # a hand on an edge: its rise, and how it lies there
@@ -138,17 +136,7 @@ class Site:
     def palm(self, limb: int, place: complex, height: float, yaw: float) -> Grasp | None:
         if (sole := self.sole(place, height, yaw)) is None:
             return None
-        physique = self.physique
-        pitch = sole.pitch + min(
-            (physique.cuff - physique.pad) / physique.palm, _MOST_WRIST_LIFT
-        )  # a thick wrist lifts the hand's heel
-        return replace(
-            sole,
-            kind=PALM,
-            pitch=pitch,
-            pivot=(0.0, -OUTWARD[limb] * physique.pad, -_PALM_CENTRE * physique.palm),
-            give=0.0,
-        )
+        return palm_on(self.physique, limb, sole)
 
     def knee(self, place: complex, height: float, yaw: float) -> Grasp | None:
         ground = self._ground(place, height, yaw)
