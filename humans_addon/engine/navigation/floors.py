@@ -118,6 +118,10 @@ class Floors:
         """How far it is from these heights up to anything in each place's cell: 0 inside it, and else infinity."""
         return self._spans.above((places - self.grid.origin) / self.grid.axis, heights)
 
+    def tops(self, points: Array, below: Array) -> Array:
+        """The top of all that begins `below` a height in each point's cell; minus infinity where nothing does."""
+        return self._spans.top(points, below)
+
     def _bridge_cracks(self, cells: int) -> None:
         parts = [(self.points[:-1], self.heights[:-1], self.facets[:-1])]
         for way in WAYS[:2]:
@@ -168,6 +172,11 @@ class _Spans:
         last = np.searchsorted(self._bottoms, keys + high) - 1
         found = np.flatnonzero((self._tops[last] > keys + low) & (last >= 0) & (cells >= 0))
         return found, self._points[last[found]]
+
+    def top(self, points: Array, below: Array) -> Array:
+        keys = self._grid.number(points) * _TALL
+        tops = np.append(self._tops, -np.inf)[np.searchsorted(self._bottoms, keys + below) - 1] - keys
+        return np.where(tops > -_TALL / 2, tops, -np.inf)
 
     def above(self, points: Array, heights: Array) -> Array:
         keys = self._grid.number(points) * _TALL + heights

@@ -3,6 +3,12 @@
 from dataclasses import dataclass
 
 WALK = "walk"
+STEP_OVER = "step_over"
+JUMP = "jump"
+DROP = "drop"
+VAULT = "vault"
+MANTLE = "mantle"
+SIDLE = "sidle"
 CRAWL = "crawl"
 CLIMB = "climb"
 SWING = "swing"

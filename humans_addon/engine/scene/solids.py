@@ -157,6 +157,16 @@ class Solids:
             hit = _contains(self.triangles[near[column]], points)
             yield segment[hit], share[hit], near[column[hit]]
 
+    def section(self, start: complex, end: complex) -> Array:
+        """`[lines, 2]` where the upright plane through two places cuts the faces near them, as ahead + 1j * height."""
+        faces = self.near(np.array([start, end]), 0.0)
+        seen = (flattened(faces) - start) * abs(end - start) / (end - start)
+        corners = seen.real + 1j * faces[..., 2]
+        face, first = np.nonzero((seen.imag > 0) != np.roll(seen.imag > 0, -1, axis=1))  # two edges of each, or none
+        second = (first + 1) % 3
+        share = seen.imag[face, first] / (seen.imag[face, first] - seen.imag[face, second])
+        return (corners[face, first] + share * (corners[face, second] - corners[face, first])).reshape(-1, 2)
+
     def gap(self, points: Array, most: float) -> Array:
         """The distance from each of some neighbouring points to the nearest surface, up to `most`."""
         flat = points.reshape(-1, 1, 3)

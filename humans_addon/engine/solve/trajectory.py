@@ -13,7 +13,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..body.body import FEET
 from ..body.mass import GRAVITY, SHARES, point_masses
 from ..body.physique import Physique
 from ..maths import limb
@@ -206,7 +205,7 @@ class _Problem:
             faults=np.concatenate([faults(posed, self._task.field, varied), ankles], axis=-1),
             masses=masses.reshape(*states.shape[:-1], -1, 3),
             points=np.concatenate([posed.pelvis[..., None, :], *limbs], axis=-2),
-            knees=limb.bend(*physique.body.limb_bones[:, FEET], length(posed.ends - posed.roots)[..., LEGS]),
+            knees=limb.bend(physique.upper, physique.lower, length(posed.ends - posed.roots))[..., LEGS],
         )
 
     def _pulls(self, masses: Reals) -> tuple[Reals, Reals]:
