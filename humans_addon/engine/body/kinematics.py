@@ -1,13 +1,16 @@
 """Forward and inverse kinematics of a `Body`, and the roll of its feet. Rotations are from the neutral pose."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
 
 import numpy as np
 
 from ..maths import limb, quaternion
-from ..maths.arrays import Array, length
+from ..maths.arrays import Array, Indices, length
 from ..maths.plane import turn
 from .body import FEET, Body
+
+_BATCH = 4000  # rotations that are worked on at once: with more they leave the cache, and with fewer numpy idles
 
 
 def absolute_rotations(body: Body, local: Array, joints: Iterable[int] | None = None) -> Array:
@@ -16,9 +19,8 @@ def absolute_rotations(body: Body, local: Array, joints: Iterable[int] | None = 
     Given `joints`, parents first and without the pelvis, only those are worked out.
     """
     rotations = local.copy(order="K")
-    for joint in range(1, len(body.joints)) if joints is None else joints:
-        parent = rotations[..., body.joints[joint].parent, :]
-        rotations[..., joint, :] = quaternion.multiply(parent, local[..., joint, :])
+    for own, parents in _batches(body, joints, local[..., 0, 0].size):
+        rotations[..., own, :] = quaternion.multiply(rotations[..., parents, :], local[..., own, :])
     return rotations
 
 
@@ -28,13 +30,41 @@ def joint_positions(
     """`[..., joints, 3]` from absolute rotations. `stretch` is a factor on each joint's offset from its parent."""
     positions = by_joint(pelvis.shape[:-1], len(body.joints), 3)
     positions[..., 0, :] = pelvis
-    for joint in range(1, len(body.joints)) if joints is None else joints:
-        parent = body.joints[joint].parent
-        offset = quaternion.rotate(rotations[..., parent, :], body.offsets[joint])
-        if stretch is not None:
-            offset *= stretch[..., joint, None]
-        positions[..., joint, :] = positions[..., parent, :] + offset
+    move_joints(body, positions, rotations, stretch, joints)
     return positions
+
+
+def move_joints(
+    body: Body, positions: Array, rotations: Array, stretch: Array | None = None, joints: Iterable[int] | None = None
+) -> None:
+    """Puts those `joints` where their parents carry them, in `positions`."""
+    for own, parents in _batches(body, joints, positions[..., 0, 0].size):
+        offsets = quaternion.rotate(rotations[..., parents, :], body.offsets[own])
+        if stretch is not None:
+            offsets *= stretch[..., own, None]
+        positions[..., own, :] = positions[..., parents, :] + offsets
+
+
+def _batches(body: Body, joints: Iterable[int] | None, poses: int) -> Iterator[tuple[Indices | int, Indices | int]]:
+    """Joints that do not depend on each other, with their parents. Those have come in an earlier batch."""
+    joints = range(1, len(body.joints)) if joints is None else joints
+    size = _BATCH // max(poses, 1)
+    for generation in _generations(tuple((joint, body.joints[joint].parent) for joint in joints)):
+        if size < 3 or len(generation) == 1:  # one joint is a view, where several are a copy
+            yield from generation.tolist()
+        else:
+            yield from (tuple(generation[first : first + size].T) for first in range(0, len(generation), size))
+
+
+@lru_cache(32)
+def _generations(links: tuple[tuple[int, int], ...]) -> list[Indices]:
+    """The `[links, joint or parent]` at each depth of the tree."""
+    depths: dict[int, int] = {}
+    generations: dict[int, list[tuple[int, int]]] = {}
+    for joint, parent in links:
+        depths[joint] = depths.get(parent, 0) + 1
+        generations.setdefault(depths[joint], []).append((joint, parent))
+    return [np.array(generation) for generation in generations.values()]
 
 
 def by_joint(poses: tuple[int, ...], joints: int, components: int) -> Array:

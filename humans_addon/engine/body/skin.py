@@ -1,14 +1,14 @@
 """The body's skin by limb: where its points are in a pose, and what lies inside it."""
 
 from collections.abc import Collection
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import product
 
 import numpy as np
 
 from ..maths import quaternion
-from ..maths.arrays import FORWARD, UP, Array, unit, vectors
+from ..maths.arrays import FORWARD, UP, Array, Indices, Reals, unit, vectors
 from .body import FINGERS, SIDES, TWISTS, Body, Joint
 from .clearance import MOST_SPREAD
 
@@ -23,7 +23,7 @@ _OUTWARD = unit(np.array([way for way in product((-1.0, 0.0, 1.0), repeat=3) if 
 _TURNS = np.arange(16) * np.pi / 8
 _RING = vectors(np.cos(_TURNS), np.sin(_TURNS), 0.0)
 _NORMALS = unit(np.vstack([_RING, _RING[::2] + UP, _RING[::2] - UP, UP, -UP])).astype(np.float32)  # of a hull's faces
-_CHUNK = 3000  # places that are tried against a hull at once, so that they stay in the cache
+_CHUNK = 3000  # pairs of a place and a hull that are tried at once, so that they stay in the cache
 _CURL = 0.5  # how far a relaxed finger's tip comes toward the thigh, against its length
 _BRUSH = 0.01  # legs by which fingers may reach into the thigh, since the gait holds the arms a little further out
 _FEWEST = 8  # points that make a hull
@@ -47,6 +47,49 @@ def limb_of(joint: Joint) -> str:
     """What a user would call the part that a joint moves."""
     name = _LIMBS.get(joint.segment, joint.segment)
     return name if name in ("trunk", "head") else f"{name}.{joint.side}"
+
+
+@dataclass(frozen=True, eq=False)
+class Hulls:
+    """The convex hulls, k-DOPs, of some joints' skin in some poses.
+
+    They are measured from the first joint, so single precision will do however far the body has gone.
+    """
+
+    origins: Reals  # [poses, 1, 3]
+    moves: Reals  # [poses, hulls, 3, 4] into each joint's own space
+    reaches: Reals  # [hulls, faces] along each normal
+
+    def depths(self, places: Reals, poses: Indices | slice = _ALL, near: float = np.inf) -> Reals:
+        """`[poses, hulls, places]` from `[poses, places, 3]`; negative outside.
+
+        Where all of a pose's places are further than `near` from a hull, they are only at least as far as is said.
+        That is much quicker: the face that best parts their middle from the hull stands for all of its faces.
+        """
+        moves = self.moves[poses]
+        points = np.ones((len(places), 4, places.shape[1]), np.float32)
+        points[:, :3] = (places - self.origins[poses]).swapaxes(1, 2)
+        depths = np.zeros((*moves.shape[:2], places.shape[1]), np.float32)
+        if near < np.inf:
+            depths = self._bounds(moves, points)
+        close, hulls = np.nonzero((depths >= -near).any(-1))
+        step = _CHUNK // max(places.shape[1], 1) + 1
+        for first in range(0, len(close), step):
+            pose = close[first : first + step]
+            hull = hulls[first : first + step]
+            seen = (moves[pose, hull] @ points[pose]).transpose(1, 2, 0).reshape(3, -1)
+            along = (_NORMALS @ seen).reshape(len(_NORMALS), -1, len(pose))
+            along -= self.reaches[hull].T[:, None]
+            depths[pose, hull] = -along.max(0).T
+        return depths
+
+    def _bounds(self, moves: Reals, points: Reals) -> Reals:
+        poses, hulls = moves.shape[:2]
+        middles = moves.reshape(poses, 3 * hulls, 4) @ points.mean(-1, keepdims=True)
+        faces = ((middles.reshape(-1, 3) @ _NORMALS.T).reshape(poses, hulls, len(_NORMALS)) - self.reaches).argmax(-1)
+        planes = np.einsum("phi,phij->phj", -_NORMALS[faces], moves)
+        planes[..., 3] += self.reaches[np.arange(hulls), faces]
+        return planes @ points
 
 
 class Skin:
@@ -101,18 +144,17 @@ class Skin:
         """Those of the limbs that have a hull."""
         return [joint for joint, own in self.by_joint.items() if self.limbs[joint] in limbs and len(own) >= _FEWEST]
 
-    def depths(self, rotations: Array, positions: Array, joints: list[int], places: Array) -> Array:
-        """`[frames, joints, places]` inside the convex hull, a k-DOP, of each joint's skin; negative outside."""
-        moves, points = _relative(rotations[:, joints], positions[:, joints], places)
-        faces = [np.column_stack([-_NORMALS, self._hulls[joint]]) for joint in joints]
-        depths = np.empty((len(places), len(joints), places.shape[1]), np.float32)
-        step = _CHUNK // max(places.shape[1], 1) + 1
-        for first in range(0, len(places), step):
-            some = slice(first, first + step)
-            seen = (moves[some] @ points[some]).swapaxes(0, 1).reshape(len(joints), 4, -1)
-            for row, planes in enumerate(faces):
-                depths[some, row] = (planes @ seen[row]).min(0).reshape(depths[some, row].shape)
-        return depths
+    def hulls(self, rotations: Reals, positions: Reals, joints: list[int]) -> Hulls:
+        origins = positions[:, joints[:1]]
+        back = quaternion.inverse(rotations[:, joints])
+        moves = np.empty((*back.shape[:2], 3, 4), np.float32)
+        moves[..., :3] = quaternion.to_matrix(back)
+        moves[..., 3] = quaternion.rotate(back, origins - positions[:, joints])
+        return Hulls(origins, moves, np.array([self._hulls[joint] for joint in joints]))
+
+    def depths(self, rotations: Reals, positions: Reals, joints: list[int], places: Reals) -> Reals:
+        """`[frames, joints, places]` inside the hull of each joint's skin; negative outside."""
+        return self.hulls(rotations, positions, joints).depths(places)
 
     def spread_for_fingers(self) -> float:
         """The spread at which a hanging hand is clear of the thigh, if that is more than the body's."""
@@ -142,21 +184,6 @@ class Skin:
         spread = quaternion.about(FORWARD, body.arm_spread if side == "L" else -body.arm_spread)
         points = body.skin[self.points([f"{limb}.{side}"], self.outline)]
         return shoulder + quaternion.rotate(spread, points - shoulder)
-
-
-def _relative(rotations: Array, positions: Array, places: Array) -> tuple[Array, Array]:
-    """`[frames, joints * 4, 4]` matrices into each joint's own space, and the places as `[frames, 4, places]`.
-
-    Both are measured from the first joint, so single precision will do however far the body has gone.
-    """
-    origin, back = positions[:, :1], quaternion.inverse(rotations)
-    moves = np.zeros((*back.shape[:2], 4, 4), np.float32)
-    moves[..., :3, :3] = quaternion.to_matrix(back)
-    moves[..., :3, 3] = quaternion.rotate(back, origin - positions)
-    moves[..., 3, 3] = 1
-    points = np.ones((len(places), 4, places.shape[1]), np.float32)
-    points[:, :3] = (places - origin).swapaxes(1, 2)
-    return moves.reshape(len(places), 4 * back.shape[1], 4), points
 
 
 def simplified(body: Body) -> Body:

@@ -34,7 +34,7 @@ def _deepest(clip: Clip, skin: Skin, limbs: tuple[str, ...], others: tuple[str, 
     between = np.arange(-(coarse.step // 2), coarse.step // 2 + 1, 1 + coarse.step // 4)
     frames = np.unique(np.clip(coarse.step * worst_frames(nearness, _SUSPECTS)[:, None] + between, 0, len(clip) - 1))
     places = posed(skin, clip, frames, points)
-    depths = skin.depths(clip.rotations[frames], clip.positions[frames], solid, places)
+    depths = skin.hulls(clip.rotations[frames], clip.positions[frames], solid).depths(places, near=0)
     row, hull, point = np.unravel_index(depths.argmax(), depths.shape)
     if (depth := depths[row, hull, point]) > DEEPEST * body.height:
         limb, other = str(skin.limbs[body.skin_joints[points[point]]]), str(skin.limbs[solid[hull]])

@@ -4,14 +4,14 @@ import cmath
 
 import numpy as np
 
-from .arrays import Array, cos_sin
+from .arrays import Array, Complexes, Reals, cos_sin
 
 
 def flat(point: Array) -> complex:
     return complex(point[0], point[1])
 
 
-def flattened(points: Array) -> Array:
+def flattened(points: Reals) -> Complexes:
     """`flat` for any number of points."""
     return points[..., 0] + 1j * points[..., 1]
 
@@ -29,7 +29,7 @@ def bearing(way: complex, near: float) -> float:
     return near + cmath.phase(way / ahead(near))
 
 
-def turn(angle: Array) -> Array:
+def turn(angle: Reals) -> Complexes:
     """`ahead` for any number of angles. Multiplying by it turns a point."""
     turned = np.empty(angle.shape, complex)
     turned.real, turned.imag = cos_sin(angle)

@@ -4,20 +4,25 @@ from functools import cache
 
 import numpy as np
 
-from .arrays import Array
+from .arrays import Array, Reals
 
 
-def ramp(x: Array | float) -> Array:
+def ramp(x: Array | float) -> Reals:
     return np.minimum(np.maximum(x, 0.0), 1.0)
 
 
-def ease(x: Array | float) -> Array:
+def between(x: Reals | float, ends: tuple[float, float]) -> Reals:
+    """From 0 at the first end to 1 at the second, and no further."""
+    return ramp((x - ends[0]) / (ends[1] - ends[0]))
+
+
+def ease(x: Array | float) -> Reals:
     """From 0 to 1 as `x` goes from 0 to 1, with no velocity or acceleration at either end."""
-    x = ramp(x)
-    return x * x * x * (10 + x * (6 * x - 15))
+    share = ramp(x)
+    return share * share * share * (10 + share * (6 * share - 15))
 
 
-def smoothstep(x: Array) -> Array:
+def smoothstep(x: Array) -> Reals:
     """Like `ease` for an `x` from 0 to 1, but gentler in the middle and with a jolt at either end."""
     return x * x * (3 - 2 * x)
 
@@ -26,34 +31,41 @@ def mix(a: Array | float, b: Array | float, share: Array | float) -> Array:
     return np.add(a, share * (b - a))
 
 
-def soft_positive(x: Array, width: Array | float) -> Array:
+def soft_positive(x: Array, width: Array | float) -> Reals:
     """`max(x, 0)` with its corner rounded within `width` of zero, and exact beyond."""
     near = np.maximum(width - np.abs(x), 0.0)
     return np.maximum(x, 0.0) + near * near * near / (6 * width * width)
 
 
-def rectified(x: Array, width: float) -> Array:
+def rectified(x: Array, width: float) -> Reals:
     """Like `soft_positive`, but exactly zero at zero, for which it dips under that by up to half its `width`."""
-    return (np.hypot(x, width) - width + x) / 2
+    return (np.sqrt(x * x + width * width) - width + x) / 2
 
 
 @cache
-def kernel(radius: int) -> Array:
+def kernel(radius: int) -> Reals:
     weights = (1 - (np.arange(1 - radius, radius) / radius) ** 2) ** 3
     return weights / weights.sum()
 
 
 def _padded(x: Array, count: int) -> Array:
-    return np.concatenate([x[..., :1].repeat(count, -1), x, x[..., -1:].repeat(count, -1)], axis=-1)
+    end = count + x.shape[-1]
+    padded = np.empty((*x.shape[:-1], end + count), x.dtype)
+    padded[..., :count] = x[..., :1]
+    padded[..., count:end] = x
+    padded[..., end:] = x[..., -1:]
+    return padded
 
 
 def blur(x: Array, radius: int) -> Array:
     """A bell-shaped moving average of the samples less than `radius` away."""
-    if x.ndim == 1 and x[0] == x[-1] and (x == x[0]).all():
+    if not x.size or (x.ndim == 1 and x[0] == x[-1] and (x == x[0]).all()):
         return x + 0.0
-    padded = _padded(x, radius - 1)
+    if x.dtype.kind == "c":
+        return blur(x.real, radius) + 1j * blur(x.imag, radius)
     # One long convolution serves all rows: the padding keeps them apart.
-    blurred = np.convolve(padded.ravel(), kernel(radius))[: padded.size].reshape(padded.shape)
+    padded = _padded(x, radius - 1)
+    blurred = np.correlate(padded.ravel(), kernel(radius), "full")[: padded.size].reshape(padded.shape)
     return blurred[..., 2 * radius - 2 :]
 
 
@@ -80,6 +92,15 @@ def erode(x: Array, radius: int) -> Array:
     return -dilate(-x, radius)
 
 
+def rate(x: Array) -> Reals:
+    """The change per sample: `np.gradient`, without its cost for each call."""
+    change = np.empty_like(x)
+    change[..., 1:-1] = 0.5 * (x[..., 2:] - x[..., :-2])
+    change[..., 0] = x[..., 1] - x[..., 0]
+    change[..., -1] = x[..., -1] - x[..., -2]
+    return change
+
+
 def delay(x: Array, count: int) -> Array:
     return _padded(x, count)[..., : x.shape[-1]]
 
@@ -88,7 +109,7 @@ def advance(x: Array, count: int) -> Array:
     return _padded(x, count)[..., 2 * count :]
 
 
-def duck(room: Array, radius: int) -> Array:
+def duck(room: Array, radius: int) -> Reals:
     """A smooth signal that stays at or under both `room` and zero, and dips little more than it must."""
     dip = np.zeros_like(room)
     if len(short := np.nonzero(room < 0)[-1]):

@@ -113,9 +113,12 @@ def moved(motion: Motion, angle: float, shift: Array) -> Motion:
     local = motion.local.copy(order="K")
     local[:, 0] = quaternion.multiply(turn, local[:, 0])
 
-    def carried(contact: Contact) -> Contact:
-        position, normal = quaternion.rotate(turn, np.array([contact.position, contact.normal]))
-        return replace(contact, position=point_of(shift + position), yaw=contact.yaw + angle, normal=point_of(normal))
+    def carried(contacts: tuple[Contact, ...]) -> tuple[Contact, ...]:
+        turned = quaternion.rotate(turn, np.reshape([(each.position, each.normal) for each in contacts], (-1, 2, 3)))
+        return tuple(
+            replace(contact, position=point_of(shift + position), yaw=contact.yaw + angle, normal=point_of(normal))
+            for contact, (position, normal) in zip(contacts, turned, strict=True)
+        )
 
     return replace(
         motion,
@@ -123,8 +126,8 @@ def moved(motion: Motion, angle: float, shift: Array) -> Motion:
         local=local,
         travel=shift + quaternion.rotate(turn, motion.travel),
         heading=motion.heading + angle,
-        contacts=tuple(map(carried, motion.contacts)),
-        landings=tuple(map(carried, motion.landings)),
+        contacts=carried(motion.contacts),
+        landings=carried(motion.landings),
     )
 
 

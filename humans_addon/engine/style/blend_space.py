@@ -49,24 +49,28 @@ class BlendSpace:
         along = (phase - np.floor(phase)) * _PHASES
         before = np.minimum(along.astype(np.intp), _PHASES - 1)
         rows = below * (_PHASES + 1) + before
-        up = (sample - below)[..., None]
-        on = (along - before)[..., None]
-        value, by_phase, by_speed, by_both = (table.take(rows, axis=0) for table in self._differences[group])
-        value += on * by_phase
-        by_speed += on * by_both
-        value += up * by_speed
-        return np.ascontiguousarray(np.moveaxis(value, -1, 0))
+        on = along - before
+        table, by_phase, by_speed, by_both = self._differences[group]
+        found = by_both.take(rows, axis=1)
+        found *= on
+        found += by_speed.take(rows, axis=1)
+        found *= sample - below
+        found += table.take(rows, axis=1)
+        found += on * by_phase.take(rows, axis=1)
+        return found
 
     @cached_property
     def _differences(self) -> dict[str, tuple[Array, ...]]:
-        """Each table, and its change to the next phase, to the next speed, and to both."""
+        """Each table as `[curves, rows]`, and its change to the next phase, to the next speed, and to both."""
 
         def change(table: Array, rows: int) -> Array:
             return np.roll(table, -rows, axis=0) - table
 
         by_speed = {group: change(table, _PHASES + 1) for group, table in self.tables.items()}
         return {
-            group: (table, change(table, 1), by_speed[group], change(by_speed[group], 1))
+            group: tuple(
+                each.T.copy() for each in (table, change(table, 1), by_speed[group], change(by_speed[group], 1))
+            )
             for group, table in self.tables.items()
         }
 

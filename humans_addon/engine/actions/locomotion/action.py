@@ -22,7 +22,7 @@ from .plans.last_steps import LastSteps
 from .plans.orders import Order, Orders
 from .plans.plan import Plan
 from .plans.run_up import next_take_off, run_up
-from .poses.feet import footing
+from .poses.feet import Footwork
 from .poses.pose import pose
 from .record import Recorder, contact_of
 from .steps.footholds import Placer
@@ -285,7 +285,7 @@ class Locomotion:
         if is_current:  # it has been worked out further
             self._director.plan = timeline.plan
         posture = played.posture.map(Resampler(own * RATE - played.first, played.count), played.posture)
-        pelvis, local = pose(body, build, posture, footing(played.steps, own))
+        pelvis, local = pose(body, build, posture, Footwork.of(played.steps, own))
         x, y, heading, floor, running = posture.travel
         recorder = Recorder(played, build, self.clock, self._steps_before, since, float(times[-1]))
         contacts = recorder.contacts()

@@ -2,6 +2,7 @@
 
 import cmath
 import math
+from functools import lru_cache
 
 USUAL_SPEED = {"walk": 1.25, "run": 3.2}
 LEAST_SPEED = {"walk": 0.1, "run": 1.0}
@@ -36,10 +37,15 @@ def swivel(direction: float, strafing: bool = False) -> float:
 
 
 def top_speed(gait: str, direction: float, urgency: float = 0.0) -> float:
-    speeds = zip(TOP_SPEEDS[gait], URGENT_SPEEDS[gait], strict=True)
-    ahead, sideways, backward = (usual + urgency * (urgent - usual) for usual, urgent in speeds)
+    ahead, sideways, backward = _top_speeds(gait, urgency)
     course = cmath.rect(1, direction - swivel(direction))
     return 1 / math.hypot(course.real / (ahead if course.real > 0 else backward), course.imag / sideways)
+
+
+@lru_cache(16)
+def _top_speeds(gait: str, urgency: float) -> list[float]:
+    speeds = zip(TOP_SPEEDS[gait], URGENT_SPEEDS[gait], strict=True)
+    return [usual + urgency * (urgent - usual) for usual, urgent in speeds]
 
 
 def side_stepping(run: float) -> float:

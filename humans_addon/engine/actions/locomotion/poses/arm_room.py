@@ -8,11 +8,10 @@ import math
 
 import numpy as np
 
-from ....body.body import SIDES
-from ....body.kinematics import absolute_rotations, joint_positions
-from ....maths.arrays import Array
+from ....body.body import ARM, SIDES
+from ....body.kinematics import absolute_rotations, move_joints
+from ....maths.arrays import Indices, Reals
 from ....maths.signals import blur, dilate
-from ....scene.ground import Ground
 from ..plans.plan import Plan
 from ..steps.walker import PADDING
 from ..units import RATE
@@ -22,6 +21,7 @@ from .rehearsal import Rehearsal
 
 # Metres on the standard leg.
 GAP = 0.005  # to leave before the body
+NEAR = 0.01  # beyond this, the distance from the body is only roughly known
 AIR = 0.03  # to leave before a wall; the padding reaches further, so that the room which is left is known
 OPEN = math.radians(40)  # the spread that frees an arm from any body
 SHARES = np.array([0.15, 0.35, 0.65, 1.0])  # of the way to a safe pose
@@ -30,14 +30,25 @@ ECONOMY = 0.01  # and that going all the way to one must
 EASING, DECIDING, SWITCHING = 14, 20, 10  # ticks: to ease a change in, to compare safe poses, to go to another
 SPARSE = 6  # ticks between the poses that are tried, beside the deepest
 CHUNK = 24  # poses that are tried against the same triangles
+# Radians of swing, spread, twist and elbow. A swing is from the plumb line, and a spread beyond the body's own.
+SAFE_POSES = np.array(
+    [
+        (-0.04, HANG, TURNED_IN, 0.2),  # hanging still
+        (0.15, 0.0, -0.75, 1.45),  # folded before the belly
+        (-0.75, HANG, TURNED_IN, 0.75),  # drawn back to the hip
+        (0.0, OPEN, 0.0, 0.35),  # held out from the body
+    ]
+)
+OWN_SPREAD = np.array([1, 0.6, 1, 1])  # the share of the body's own that each has
 
 
-def with_room(plan: Plan, rehearsal: Rehearsal, arms: Array, lean: Array, care: Array) -> Array:
+def with_room(plan: Plan, rehearsal: Rehearsal, arms: Reals, lean: Reals, care: Reals) -> Reals:
     """The arms' angles, as `move_arms` has them. `care` says on each tick how far they may be changed."""
-    trial, rows = _Trial(plan, rehearsal), rehearsal.rows
+    trial = _Trial(plan, rehearsal)
+    rows = rehearsal.rows
     now = trial.depths(np.arange(len(rows)), rehearsal.rotations, rehearsal.positions)
     # A change lasts long enough to cover the poses between the deepest and a few regular ones.
-    is_regular = np.rint(rehearsal.footing.times * RATE) % SPARSE == 0
+    is_regular = np.rint(rehearsal.footwork.times * RATE) % SPARSE == 0
     if not len(bad := np.flatnonzero(((now > 0) & (is_regular | (now == dilate(now, 2)))).any(0))):
         return arms
     changes = _safe_poses(plan, arms, lean) - arms  # [safe poses, angles, side, ticks]
@@ -58,21 +69,15 @@ def with_room(plan: Plan, rehearsal: Rehearsal, arms: Array, lean: Array, care: 
     return arms + (weights[:, None] * changes).sum(0)
 
 
-def _safe_poses(plan: Plan, arms: Array, lean: Array) -> Array:
-    """Hanging still, folded before the belly, drawn back to the hip, and held out from the body."""
-    hanging, folded, back, out = poses = np.stack([arms] * len(RELUCTANCE))
-    spread = plan.build.arm_spread
-    for pose, angles in (  # swing, spread, twist and elbow, in radians
-        (hanging, (PLUMB * lean - 0.04, spread + HANG, TURNED_IN, 0.2)),
-        (folded, (PLUMB * lean + 0.15, 0.6 * spread, -0.75, 1.45)),
-        (back, (PLUMB * lean - 0.75, spread + HANG, TURNED_IN, 0.75)),
-        (out, (PLUMB * lean, spread + OPEN, 0.0, 0.35)),
-    ):
-        pose[:4] = np.stack(np.broadcast_arrays(*angles))[:, None]
+def _safe_poses(plan: Plan, arms: Reals, lean: Reals) -> Reals:
+    poses = np.stack([arms] * len(SAFE_POSES))
+    poses[:, :4] = SAFE_POSES[..., None, None]
+    poses[:, 0] += PLUMB * lean
+    poses[:, 1] += plan.build.arm_spread * OWN_SPREAD[:, None, None]
     return poses
 
 
-def _least_shares(now: Array, depths: Array) -> Array:
+def _least_shares(now: Reals, depths: Reals) -> Reals:
     """`[safe poses, side, poses]`: the share of each that frees the arm, or else that does the most good.
 
     `depths` are `[safe poses, shares, side, poses]`.
@@ -86,43 +91,56 @@ def _least_shares(now: Array, depths: Array) -> Array:
 
 
 class _Trial:
-    def __init__(self, plan: Plan, rehearsal: Rehearsal) -> None:
-        self._rehearsal, self._size = rehearsal, plan.build.size
-        self._ground: Ground = plan.walker.terrain.ground
-        skin = self._skin = rehearsal.skin
-        self._padded = plan.walker.padded_skin
-        self._solid = [skin.solid_joints(("trunk", "head", f"thigh.{side}")) for side in SIDES]
-        self._probes = [skin.points((f"forearm.{side}", f"hand.{side}"), skin.outline) for side in SIDES]
+    """The arms in a rehearsal's poses, of which the rest stays as it is."""
 
-    def of_angles(self, poses: Array, angles: Array) -> Array:
+    def __init__(self, plan: Plan, rehearsal: Rehearsal) -> None:
+        self._rehearsal = rehearsal
+        self._walker = plan.walker
+        solid = rehearsal.skin.solid_joints(("trunk", "head", "thigh.L", "thigh.R"))
+        self._hulls = rehearsal.skin.hulls(rehearsal.rotations, rehearsal.positions, solid) if solid else None
+
+    def of_angles(self, poses: Indices, angles: Reals) -> Reals:
         """`depths` of some of the rehearsal's poses, each with `[..., angles, side, poses]` for its arms."""
-        rehearsal, body = self._rehearsal, self._skin.body
+        rehearsal = self._rehearsal
+        body = rehearsal.skin.body
         tries = math.prod(angles.shape[:-3])
         which = poses.repeat(tries)
-        local = rehearsal.local[which]
         flat = np.moveaxis(angles.reshape(tries, *angles.shape[-3:]), 0, -1).reshape(*angles.shape[-3:-1], -1)
+        arms = [index for index, joint in enumerate(body.joints) if joint.segment in ("clavicle", *ARM)]
+        hands = [body.index("hand", side) for side in SIDES]
+        local = _picked(rehearsal.rotations, which)  # the arms' are relative, and the rest are worked out already
+        local[:, hands] = rehearsal.local[:, hands][which]
         pose_arms(body, flat, rehearsal.posture.breath[which], local)
-        rotations = absolute_rotations(body, local)
-        depths = self.depths(which, rotations, joint_positions(body, rehearsal.positions[which, 0], rotations))
+        rotations = absolute_rotations(body, local, arms)
+        positions = _picked(rehearsal.positions, which)
+        move_joints(body, positions, rotations, joints=arms)
+        depths = self.depths(which, rotations, positions)
         return np.moveaxis(depths.reshape(2, len(poses), tries), -1, 0).reshape(*angles.shape[:-3], 2, len(poses))
 
-    def depths(self, poses: Array, rotations: Array, positions: Array) -> Array:
+    def depths(self, poses: Indices, rotations: Reals, positions: Reals) -> Reals:
         """`[side, poses]` how much too near each arm is to anything; negative where it is free."""
-        skin, found = self._skin, np.full((2, len(poses)), -AIR)
-        for row, (side, solid, probes) in enumerate(zip(SIDES, self._solid, self._probes, strict=True)):
-            if not len(probes):
-                continue
-            places = skin.posed(rotations, positions, probes)
-            if solid:
-                found[row] = skin.depths(rotations, positions, solid, places).max((1, 2)) / self._size + GAP
-            if not self._ground.level:
+        walker = self._walker
+        skin = walker.skin
+        size = walker.build.size
+        found = np.full((2, len(poses)), -AIR)
+        for row, (side, probes) in enumerate(zip(SIDES, walker.arm_probes, strict=True)):
+            if len(probes) and self._hulls:
+                depths = self._hulls.depths(skin.posed(rotations, positions, probes), poses, NEAR * size)
+                found[row] = depths.reshape(len(poses), -1).max(1) / size + GAP
+            if len(probes) and not walker.terrain.level:
                 shoulder = positions[:, skin.body.index("upper_arm", side), None]
-                ends = self._padded.posed(rotations, positions, probes)
-                beyond = self._beyond_walls(poses, np.broadcast_to(shoulder, ends.shape), ends) / self._size
+                ends = walker.padded_skin.posed(rotations, positions, probes)
+                beyond = self._beyond_walls(poses, np.broadcast_to(shoulder, ends.shape), ends) / size
                 found[row] = np.maximum(found[row], beyond + AIR - PADDING)
         return found
 
-    def _beyond_walls(self, poses: Array, starts: Array, ends: Array) -> Array:
+    def _beyond_walls(self, poses: Indices, starts: Reals, ends: Reals) -> Reals:
+        solids = self._walker.terrain.ground.solids
         cuts = np.flatnonzero(np.diff(poses // CHUNK)) + 1
         parts = zip(np.split(starts, cuts), np.split(ends, cuts), strict=True)
-        return np.concatenate([self._ground.solids.penetration(*part)[0].max(1) for part in parts])
+        return np.concatenate([solids.penetration(*part)[0].max(1) for part in parts])
+
+
+def _picked(values: Reals, poses: Indices) -> Reals:
+    """`values[poses]`, laid out as `by_joint` does."""
+    return np.moveaxis(np.moveaxis(values, 0, -1).take(poses, axis=-1), -1, 0)

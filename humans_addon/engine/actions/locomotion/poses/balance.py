@@ -24,6 +24,7 @@ REACH = 24  # ticks on either side
 SMOOTHING = 4  # poses on either side over which forces are averaged
 LEAST_LOAD = 0.2  # body weights, below which the ground's push has no certain place
 MIDFOOT = 0.3, 0.72  # shares of the way from the ankle to the ball: pressure is kept here, to leave some in reserve
+NEARLY_DOWN = 1e-3  # the weight of a foot in the air, so that in flight the nearer to the ground counts
 LONGEST_ARCH = 0.15  # metres of that way
 
 _KERNEL = REACH / (4 * PENDULUM * RATE**2) * (1 - np.abs(np.arange(1 - REACH, REACH)) / REACH) ** 2
@@ -50,13 +51,13 @@ def _moment_left(build: Build, rehearsal: Rehearsal) -> Array:
     pull = np.diff(masses, 2, prepend=masses[..., :1], append=masses[..., -1:]) * (RATE / EVERY) ** 2 / GRAVITY
     pull[..., :SMOOTHING] = pull[..., -SMOOTHING:] = 0
     (x, y, z), (along_x, along_y, upward) = masses, pull  # each [segments, poses]
-    footing = rehearsal.footing
+    footwork = rehearsal.footwork
     # A foot counts as it comes and goes, so that the point of pressure never jumps.
-    weights = blur(1.0 * ~footing.swinging, SMOOTHING) + 1e-3 * (1 - footing.aloft) + 1e-9
+    weights = blur(1.0 * ~footwork.swinging, SMOOTHING) + NEARLY_DOWN * (1 - footwork.aloft) + 1e-9
     weights /= weights.sum(0)
-    floor = (weights * footing.relief.height).sum(0) if footing.relief else 0.0
-    ankle = (weights * footing.place).sum(0)
-    facing = turn((weights * footing.yaw).sum(0))
+    floor = (weights * footwork.relief.height).sum(0) if footwork.relief else 0.0
+    ankle = (weights * footwork.place).sum(0)
+    facing = turn((weights * footwork.yaw).sum(0))
     load = SHARES @ (1 + upward)
     moment = SHARES @ ((x + 1j * y - ankle) * (1 + upward) - (z - floor) * (along_x + 1j * along_y)) / facing
     arch = min(build.bearing[0].real, LONGEST_ARCH)

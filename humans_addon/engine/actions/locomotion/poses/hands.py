@@ -1,63 +1,82 @@
-"""Poses the arms, from the clavicles to relaxed hands: the wrist trails the arm, and each phalanx the one before it."""
+"""Poses the arms, from the clavicles to relaxed hands: the wrist trails the arm, and each phalanx the one before it.
+
+Angles are radians.
+"""
 
 import numpy as np
 
 from ....body.body import FINGERS, SIDES, Body
 from ....maths import limb, quaternion
-from ....maths.arrays import FORWARD, LEFT, UP, Array, cross, unit
+from ....maths.arrays import FORWARD, LEFT, UP, Reals, cos_sin, cross, unit, vectors
 from ..units import SIGN
 from .posture import Posture
 
 CURL = np.radians([[12, 22, 12], [16, 28, 14], [20, 32, 15], [24, 34, 16]])  # index to little finger, by phalanx
-THUMB_CURL = np.radians([10, 14])
-FOLLOW = 0.22  # radians of curl for each radian that the arm swings
-CUP = np.radians(9)  # of the little finger's palm bone
+THUMB_CURL = np.radians([0, 10, 14])
+FOLLOW = 0.22  # of curl for each radian that the arm swings
+THUMB_FOLLOW, PALM_FOLLOW = 0.6, 0.4  # shares of that
+CUP, INDEX_CUP = np.radians(9), 0.15  # of the little finger's palm bone, and the index finger's share of it
+CUP_AXIS = unit(0.6 * FORWARD - UP)
+THUMB = unit(np.array([0.45, -0.27, -0.85]))  # where the left one hangs, beside the index finger
+THUMB_BENDS_TO = np.array([-1, -0.45, 0])
+WRIST_FLEXION, WRIST_TWIST = 0.06, -0.12  # of a hanging hand
+FLEXION_FOLLOW, DEVIATION_FOLLOW = 0.12, 0.42  # for each radian that the arm swings
+SHOULDER_RISE, SHOULDER_REACH = 0.04, 0.16  # of the clavicle, for each radian that it does
+BREATH_RISE = 0.012
 
 
-def pose_hands(body: Body, posture: Posture, local: Array) -> None:
+def pose_hands(body: Body, posture: Posture, local: Reals) -> None:
     pose_arms(body, posture.arms, posture.breath, local)
-    wrist, *phalanges = posture.trailing
-    hands = quaternion.from_angles(-SIGN * (0.06 + 0.12 * wrist), -0.42 * wrist, SIGN * (posture.arms[4] - 0.12))
+    wrist = posture.trailing[0]
+    flexion = WRIST_FLEXION + FLEXION_FOLLOW * wrist
+    hands = quaternion.from_angles(-SIGN * flexion, -DEVIATION_FOLLOW * wrist, SIGN * (posture.arms[4] + WRIST_TWIST))
     for row, (side, sign) in enumerate(zip(SIDES, SIGN[:, 0], strict=True)):
         local[:, body.index("hand", side)] = hands[row]
-        follow = [FOLLOW * signal[row] for signal in phalanges]
+        follow = FOLLOW * posture.trailing[1:, row]
         for finger, curls in zip(FINGERS[1:], CURL, strict=True):
-            for joint, curl, swing in zip(body.chain(finger, side), curls, follow, strict=False):
-                quarter = (curl * posture.grip + swing) * (-0.25 * sign)  # taken for its own tangent, to spare a sine
+            if chain := body.chain(finger, side)[: len(curls)]:
+                curl = (curls[:, None] * posture.grip + follow)[: len(chain)].T
+                quarter = curl * (-0.25 * sign)  # taken for its own tangent, to spare a sine
                 scale = 2 / (1 + quarter * quarter)
-                local[:, joint, 0], local[:, joint, 1] = scale - 1, scale * quarter
-        palms = body.chain("palm", side)
-        for joint, share in zip(palms, np.linspace(0.15, 1, len(palms)), strict=True):
-            axis = unit(FORWARD * 0.6 - UP)
-            local[:, joint] = quaternion.about(
-                axis, -sign * share * (CUP * np.sqrt(np.abs(posture.grip)) + 0.4 * follow[0])
-            )
-        _pose_thumb(body, body.chain("thumb", side), sign, posture.grip, follow, local)
+                local[:, chain, 0] = scale - 1
+                local[:, chain, 1] = scale * quarter
+        if palms := body.chain("palm", side):
+            cup = CUP * np.sqrt(np.abs(posture.grip)) + PALM_FOLLOW * follow[0]
+            local[:, palms] = quaternion.about(CUP_AXIS, -sign * np.linspace(INDEX_CUP, 1, len(palms)) * cup[:, None])
+        if thumb := body.chain("thumb", side):
+            _pose_thumb(body, thumb, sign, THUMB_CURL[:, None] * posture.grip + THUMB_FOLLOW * follow, local)
 
 
-def pose_arms(body: Body, angles: Array, breath: Array, local: Array) -> None:
+def pose_arms(body: Body, angles: Reals, breath: Reals, local: Reals) -> None:
     """The clavicles, upper arms and forearms, from angles as `move_arms` gives them."""
     swing, spread, twist, elbow, _, shrug, rounding = angles
-    arm = quaternion.multiply(quaternion.about(LEFT, -swing), quaternion.about(FORWARD, SIGN * spread))
-    arm = quaternion.multiply(arm, quaternion.about(UP, SIGN * twist))
-    # The shoulder goes forward and rises a little with the arm, and with each breath.
-    rise, forward = shrug + 0.04 * swing + 0.012 * breath, rounding + 0.16 * swing
+    arm = _about_y_x_z(-swing, SIGN * spread, SIGN * twist)
+    rise = shrug + SHOULDER_RISE * swing + BREATH_RISE * breath
+    forward = rounding + SHOULDER_REACH * swing
     clavicle = quaternion.from_angles(SIGN * rise, 0.0, -SIGN * forward)
-    on_clavicle, forearm = quaternion.relative(clavicle, arm), quaternion.about(LEFT, limb.ELBOW * elbow)
+    on_clavicle = quaternion.relative(clavicle, arm)
+    forearm = quaternion.about(LEFT, limb.ELBOW * elbow)
     for row, side in enumerate(SIDES):
         for joint in body.chain("clavicle", side)[:1]:
-            local[:, joint], arm[row] = clavicle[row], on_clavicle[row]
-        local[:, body.index("upper_arm", side)], local[:, body.index("forearm", side)] = arm[row], forearm[row]
+            local[:, joint] = clavicle[row]
+            arm[row] = on_clavicle[row]
+        local[:, body.index("upper_arm", side)] = arm[row]
+        local[:, body.index("forearm", side)] = forearm[row]
 
 
-def _pose_thumb(
-    body: Body, chain: tuple[int, ...], sign: float, grip: Array, follow: list[Array], local: Array
-) -> None:
+def _about_y_x_z(y: Reals, x: Reals, z: Reals) -> Reals:
+    """The rotation about Z, then X, then Y."""
+    (cx, sx), (cy, sy), (cz, sz) = (cos_sin(0.5 * angle) for angle in (x, y, z))
+    w, i, j, k = cy * cx, cy * sx, sy * cx, -sy * sx
+    return vectors(w * cz - k * sz, i * cz + j * sz, j * cz - i * sz, k * cz + w * sz)
+
+
+def _pose_thumb(body: Body, chain: tuple[int, ...], sign: float, curls: Reals, local: Reals) -> None:
     """Models spread the thumb in many ways. It is made to hang beside the index finger, and curls across the palm."""
-    hanging = unit(np.array([0.45, -0.27 * sign, -0.85]))
+    mirror = np.array([1, sign, 1])
+    hanging = THUMB * mirror
     modelled = unit(body.neutral[chain[-1]] - body.neutral[chain[0]]) if len(chain) > 1 else hanging
     hang = quaternion.between(modelled, hanging)
-    axis = quaternion.rotate(quaternion.inverse(hang), unit(cross(hanging, np.array([-1, -0.45 * sign, 0]))))
-    for joint, curl, swing in zip(chain, (0.0, *THUMB_CURL), follow, strict=False):
-        bend = quaternion.about(axis, curl * grip + 0.6 * swing)
+    axis = quaternion.rotate(quaternion.inverse(hang), unit(cross(hanging, THUMB_BENDS_TO * mirror)))
+    for joint, bend in zip(chain, quaternion.about(axis, curls), strict=False):
         local[:, joint] = quaternion.multiply(hang, bend) if joint == chain[0] else bend

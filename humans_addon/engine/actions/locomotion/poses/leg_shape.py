@@ -10,13 +10,25 @@ from ....style.settings import Gait
 from ..build import Build
 from ..units import SIGN
 from . import slopes
-from .feet import Footing
+from .feet import Footwork
 from .stride import Stride
 
 ADULT_FOOT = 0.235  # from the ankle to the tip; a longer foot tips less, to lift its ankle no higher
 TIPTOE_FLATNESS = 0.85  # the share of the heel rock that a foot on tiptoe does without
 SETTING_OUT = 0.3  # the share by which a walker's first steps roll less, as they are short for their speed
 WALKERS_PUSH, STEP_BEHIND = 0.1, 10  # from a push of so many g, so many ticks ago
+SETTING_OUT_KNEE = 1 / 3  # of that share, by which their knees bend less
+SPARED_ROLL, SPARED_KNEE = (
+    0.5,
+    0.35,
+)  # the shares that a fully spared leg loses: it hardly pushes off, and swings stiffly
+UNEVEN_ROLL, UNEVEN_LIFT = 0.3, 0.85  # and a runner's on uneven ground, which brings the foot near enough to the hip
+FREE_TOES = 1.6  # radians: no limit
+ROCK_ROUNDING = 0.4  # radians, in the middle of the swing
+EASING = 3  # ticks
+TOE_CAP_BEND = 0.2  # radians more
+HANGING_TOES = 0.5  # the share of their length by which a runner lifts very long toes
+USUAL_WIDTH = 0.1  # metres; a wider foot rolls less
 FOREFOOT_PUSH = 0.25  # g: a runner who speeds up this hard does not land on the heel
 
 
@@ -32,26 +44,28 @@ class LegShape(NamedTuple):
     lift: Array  # of the foot in the air
 
 
-def leg_shape(build: Build, gait: Gait, footing: Footing, stride: Stride) -> LegShape:
-    knee, tilt, toe_limit, roll, flare, lift = gait.curves.stride("leg", stride.speed, stride.run, footing.cycle)
+def leg_shape(build: Build, gait: Gait, footwork: Footwork, stride: Stride) -> LegShape:
+    knee, tilt, toe_limit, roll, flare, lift = gait.curves.stride("leg", stride.speed, stride.run, footwork.cycle)
     tilt = tilt * np.minimum(ADULT_FOOT / length(build.tip - build.ankle), 1)
     shorter = SETTING_OUT * ease(delay(stride.push.real, STEP_BEHIND) / WALKERS_PUSH) * (1 - stride.run)
-    tilt, knee = tilt * (1 - shorter), knee * (1 - shorter / 3)
-    if gait.asymmetry:  # a spared leg hardly pushes off, and swings stiffly
+    tilt *= 1 - shorter
+    knee *= 1 - SETTING_OUT_KNEE * shorter
+    if gait.asymmetry:
         spared = np.maximum(SIGN * gait.asymmetry, 0) * (1 - stride.run)
-        tilt, knee = tilt * (1 - 0.5 * spared), knee * (1 - 0.35 * spared)
-    if relief := footing.relief:
-        # The ground brings a runner's foot near enough to the hip by itself.
-        lower = slopes.unevenness(relief) * stride.run * footing.aloft
-        tilt, lift = slopes.footfall(footing, relief, tilt * (1 - 0.3 * lower)), lift * (1 - 0.85 * lower)
-        toe_limit = mix(toe_limit, 1.6, slopes.flat_toes(footing, relief))
+        tilt *= 1 - SPARED_ROLL * spared
+        knee *= 1 - SPARED_KNEE * spared
+    if relief := footwork.relief:
+        lower = slopes.unevenness(relief) * stride.run * footwork.aloft
+        tilt = slopes.footfall(footwork, relief, tilt * (1 - UNEVEN_ROLL * lower))
+        lift *= 1 - UNEVEN_LIFT * lower
+        toe_limit = mix(toe_limit, FREE_TOES, slopes.flat_toes(footwork, relief))
     # In the air the heel rock takes over from the pitch gradually, or the ankle's way would have a corner.
-    rock = soft_positive(-tilt, 1e-6 + 0.4 * footing.aloft**2)
+    rock = soft_positive(-tilt, 1e-6 + ROCK_ROUNDING * footwork.aloft**2)
     flatness = np.maximum(TIPTOE_FLATNESS * build.tiptoe, stride.run * ramp(stride.push.real / FOREFOOT_PUSH))
-    rock, pitch = rock * (1 - flatness), rock + tilt
-    knee, rock, pitch, toe_limit, roll, flare = low_pass(np.stack([knee, rock, pitch, toe_limit, roll, flare]), 3)
-    toe_limit = (toe_limit + 0.2 * build.toe_cap * stride.run) * build.toe_freedom
+    angles = np.array([knee, rock * (1 - flatness), rock + tilt, toe_limit, roll, flare])
+    knee, rock, pitch, toe_limit, roll, flare = low_pass(angles, EASING)
+    toe_limit = (toe_limit + TOE_CAP_BEND * build.toe_cap * stride.run) * build.toe_freedom
     if build.short_arch:  # nearly the whole foot is toes, and a runner's needs room to hang straight
-        lift = lift + 0.5 * build.short_arch * stride.run * build.toe_length * footing.aloft * np.sin(pitch)
-    roll *= min(0.1 / build.foot_width, 1)
+        lift = lift + HANGING_TOES * build.short_arch * stride.run * build.toe_length * footwork.aloft * np.sin(pitch)
+    roll *= min(USUAL_WIDTH / build.foot_width, 1)
     return LegShape(knee, np.maximum(rock, 0), np.maximum(pitch, 0), toe_limit, roll, flare, lift)

@@ -1,14 +1,14 @@
 """Signs of life, from the seed: breath, shifts of weight and glances in a stand, and a roving gaze on the move."""
 
 import random
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from ....maths.arrays import Array
 from ..idle import changes, load
-from ..units import SIGN
+from ..units import RATE, SIGN
 from .trunk import CHEST, LOOK, NOD, SHOULDERS, TWIST
 
 BREATH = np.array([0.0, 0.003, -0.004, -0.014, -0.008, -0.003, -0.002])[:, None]  # pitch, from the pelvis to the head
@@ -18,6 +18,12 @@ SHIFT = 0.06  # metres
 GLANCES_EVERY, GLANCING = 2.4, 0.75  # seconds
 GLANCE = 0.8, 0.14  # the most radians aside, and up or down
 HIP_TURN = 0.07  # radians: the free leg's hip comes forward
+BREATHS, BREATH_SKEW = (0.22, 0.28), 0.4  # a second; and the radians by which breathing in is quicker
+LEAST_GLANCE, BACK_TO_FRONT = 0.4, 0.15  # shares of the most: of any glance, and of every other one
+WANDERING = 2.37, 3.91, 6.73  # seconds of the waves that make a signal which never repeats
+NODDING, SCANNING = (3.6, 4.4), 6.1  # seconds in which a walker looks at the ground and back, and from side to side
+ROVING_NOD, ROVING_TURN, ROVING_SWAY = 0.056, 0.025, 0.007  # radians
+_BLOCK = 64  # ticks
 ARM_ROOM = 0.035  # radians of spread, for the hip that juts and the thigh that slants
 
 
@@ -31,14 +37,14 @@ class Life:
 
 def live(seed: int, times: Array) -> Life:
     die = random.Random(f"{seed} body")
-    breaths = die.uniform(0.22, 0.28)
-    breath = 0.5 - 0.5 * np.cos(2 * np.pi * breaths * times + 0.4 * np.sin(2 * np.pi * breaths * times))
+    breaths = die.uniform(*BREATHS)
+    breath = 0.5 - 0.5 * np.cos(2 * np.pi * breaths * times + BREATH_SKEW * np.sin(2 * np.pi * breaths * times))
 
     def glance(spread: float) -> Callable[[random.Random, int], float]:
         # Every other look comes back to the front. Turn and nod share their dice, so they happen together.
         def draw(die: random.Random, index: int) -> float:
             own = random.Random(die.random() + spread)
-            return own.choice((-spread, spread)) * own.uniform(0.4, 1) * (0.15 if index % 2 else 1)
+            return own.choice((-spread, spread)) * own.uniform(LEAST_GLANCE, 1) * (BACK_TO_FRONT if index % 2 else 1)
 
         return draw
 
@@ -48,15 +54,23 @@ def live(seed: int, times: Array) -> Life:
     return Life(SHIFT * left, angles, breath, ARM_ROOM * left * left - SIGN * angles[0, CHEST])
 
 
-def wander(seed: str, x: Array) -> Array:
-    """A smooth signal within 1 of zero that is somewhere else with each unit of `x`, and never repeats."""
+def wander(seed: str, times: Array) -> Array:
+    """A smooth signal within 1 of zero that is somewhere else each second, and never repeats. Times are ticks'."""
     die = random.Random(f"{seed} wander")
-    return np.mean([np.sin(2 * np.pi * (x / period + die.random())) for period in (2.37, 3.91, 6.73)], axis=0)
+    return _waves(times, WANDERING, [die.random() for _ in WANDERING])
 
 
-def rove(seed: int, times: Array) -> Array:
+def rove(seed: int, times: Array, share: Array) -> Array:
     """Trunk angles by which someone on the move looks from the way ahead to the ground and back, and sways a little."""
     die = random.Random(f"{seed} rove")
-    nod, turn = (np.sin(2 * np.pi * (times / period + die.random())) for period in (die.uniform(3.6, 4.4), 6.1))
-    roll, pitch = (0.007 * SHOULDERS * wander(f"{seed} {axis}", times) for axis in ("roll", "pitch"))
-    return np.stack([roll, pitch + 0.056 * NOD * nod, 0.025 * NOD * turn])
+    nod, turn = (share * _waves(times, [period], [die.random()]) for period in (die.uniform(*NODDING), SCANNING))
+    roll, pitch = (ROVING_SWAY * share * wander(f"{seed} {axis}", times) for axis in ("roll", "pitch"))
+    return np.array([SHOULDERS * roll, SHOULDERS * pitch + ROVING_NOD * NOD * nod, ROVING_TURN * NOD * turn])
+
+
+def _waves(times: Array, periods: Sequence[float], phases: Sequence[float]) -> Array:
+    """The mean of some sines on consecutive ticks. By the sum of two angles, a block of those needs only one each."""
+    rates = 2j * np.pi / np.array(periods)
+    blocks = np.exp(times[::_BLOCK, None] * rates + 2j * np.pi * np.array(phases))
+    within = np.exp(rates[:, None] * np.arange(_BLOCK) / RATE)
+    return (blocks @ within).imag.ravel()[: len(times)] / len(periods)

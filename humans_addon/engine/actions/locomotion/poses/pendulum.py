@@ -16,7 +16,7 @@ _RESPONSE /= _RESPONSE.sum()
 
 
 def lag(push: Array) -> Array:
-    """The angle by which it trails a shoulder that has this acceleration, in g. Either may be complex."""
+    """The angle by which it trails a shoulder that has this acceleration, in g."""
     if not push.any():
         return push
     return np.convolve(np.append(push[:1].repeat(MEMORY - 1), push), _RESPONSE, "valid")

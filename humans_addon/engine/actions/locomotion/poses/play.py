@@ -8,15 +8,16 @@ import numpy as np
 from ....maths import quaternion
 from ....maths.arrays import Array, vectors
 from ....maths.plane import turn
-from ....maths.signals import blur, dilate, ease, mix, ramp
+from ....maths.signals import blur, dilate, ease, mix, ramp, rate
 from ..pace import BALANCED_RUN
 from ..plans.plan import RESTYLING, Plan
 from ..steps.step import between_feet
 from ..travel.travel import SMOOTHING, Travel
 from ..units import RATE
-from . import balance, feet
+from . import balance
 from .arm_room import with_room
 from .arms import grip, move_arms
+from .feet import Footwork
 from .legs import Legs
 from .life import live, rove
 from .posture import Posture, hip_joints
@@ -25,6 +26,10 @@ from .stride import Stride
 from .trunk import move_trunk
 
 MARGIN = 56  # ticks on either side that the filters need
+ASTRAY = 1e-4, 0.02  # radians a tick of turning, and m/s across the hips, from which a walk is not plain
+CARRY_EASING = 24  # ticks over which the body leaves its travel for the user's footprints
+JIGGLE, FULL_JIGGLE = 0.12, 8.0  # radians of loose flesh, from about so many m/s² of rise
+JIGGLE_EASING, JIGGLE_LAG = 6, 3  # ticks
 NEAR = 12  # ticks before and after anything but a plain walk in which the arms are watched
 
 
@@ -42,11 +47,11 @@ def _play(plan: Plan, first: int, last: int, living: bool) -> Posture:
     seed = plan.walker.seed
     travel = plan.travel.window(first - MARGIN - 2 * SMOOTHING, last + MARGIN)
     times = np.arange(travel.first, travel.last + 1) / RATE
-    footing = feet.footing(plan.steps, times, plan.walker.terrain.level)
-    stride = Stride.of(plan.steps, footing, travel, plan.gait.curves, plan.agility.urgency)
-    offset, trunk, carriage = move_trunk(plan, travel, footing, stride)
+    footwork = Footwork.of(plan.steps, times, plan.walker.terrain.level)
+    stride = Stride.of(plan.steps, footwork, travel, plan.gait.curves, plan.agility.urgency)
+    offset, trunk, carriage = move_trunk(plan, travel, footwork, stride)
     breath = np.zeros(len(times))
-    trunk += rove(seed, times) * (plan.gait.variation * stride.stepping * ramp(stride.speed))
+    trunk += rove(seed, times, plan.gait.variation * stride.stepping * ramp(stride.speed))
     if living and len(calm := np.flatnonzero(travel.calm)):
         life = live(seed, times[calm])
         offset[calm] += 1j * life.shift * travel.calm[calm] * turn(travel.heading[calm])
@@ -56,34 +61,36 @@ def _play(plan: Plan, first: int, last: int, living: bool) -> Posture:
 
     place = travel.place
     if any(step.carry for step in plan.steps):
-        place = place + blur(between_feet(plan.steps, times, lambda step, other: (step.carry + other.carry) / 2), 24)
+        carry = between_feet(plan.steps, times, lambda step, other: (step.carry + other.carry) / 2)
+        place = place + blur(carry, CARRY_EASING)
     pelvis = quaternion.from_angles(trunk[0, 0], trunk[1, 0], trunk[2, 0] + travel.heading)
     arms, trailing = move_arms(plan, stride, carriage)
+    legs = Legs(plan, footwork, travel.hips, stride)
 
     def over(middle: Array) -> Posture:
         """With the point between the hips there."""
         hips = hip_joints(plan.build, vectors(middle.real, middle.imag, 0.0), pelvis)
-        legs = Legs(plan, footing, hips, travel.hips, stride)
-        rise = blur(np.gradient(np.gradient(legs.height)), 6) * RATE**2
+        height, feet = legs.under(hips)
+        rise = blur(rate(rate(height)), JIGGLE_EASING) * RATE**2
         return Posture(
             travel=np.stack([place.real, place.imag, travel.heading, travel.floor, travel.run]),
-            hips=np.stack([middle.real, middle.imag, legs.height]),
+            hips=np.stack([middle.real, middle.imag, height]),
             trunk=trunk,
-            feet=legs.feet,
+            feet=feet,
             arms=arms,
             trailing=trailing,
             grip=grip(plan, stride),
             breath=breath,
-            jiggle=0.12 * plan.gait.flesh_bounce * np.tanh(np.roll(rise, 3) / 8),
+            jiggle=JIGGLE * plan.gait.flesh_bounce * np.tanh(np.roll(rise, JIGGLE_LAG) / FULL_JIGGLE),
         )
 
-    posture, care = over(place + offset), _care(plan, travel)
+    posture = over(place + offset)
+    care = _care(plan, travel)
     if care.any():
         rehearsal = Rehearsal.of(plan, posture, travel.first, dilate(care, 4 * NEAR) > 0)
         if (share := np.maximum(ramp(travel.run / BALANCED_RUN), plan.agility.urgency * stride.stepping)).any():
-            posture = over(
-                place + offset + balance.shift(plan.build, rehearsal, share, plan.agility.urgency, stride.push)
-            )
+            shift = balance.shift(plan.build, rehearsal, share, plan.agility.urgency, stride.push)
+            posture = over(place + offset + shift)
         posture = replace(posture, arms=with_room(plan, rehearsal, arms, carriage.lean, care))
     return Posture.map(lambda signal: signal[..., first - travel.first : last + 1 - travel.first], posture)
 
@@ -92,5 +99,5 @@ def _care(plan: Plan, travel: Travel) -> Array:
     """1 where a rehearsal is needed. A plain walk straight over open floor is known to need none."""
     if not plan.gait.is_neutral or not plan.walker.terrain.level:
         return np.ones(len(travel.run))
-    unusual = (travel.run > 0) | (np.abs(np.gradient(travel.hips)) > 1e-4) | (np.abs(travel.velocity.imag) > 0.02)
+    unusual = (travel.run > 0) | (np.abs(rate(travel.hips)) > ASTRAY[0]) | (np.abs(travel.velocity.imag) > ASTRAY[1])
     return blur(dilate(1.0 * unusual, 2 * NEAR), NEAR) if unusual.any() else np.zeros(len(unusual))

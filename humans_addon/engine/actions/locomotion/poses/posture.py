@@ -15,7 +15,7 @@ class Posture:
     travel: Array  # x, y, heading, the floor's height, and the amount of running
     hips: Array  # x, y, z of the point between the hip joints
     trunk: Array  # see `move_trunk`
-    feet: Array  # see `Legs.feet`
+    feet: Array  # see `Carried.feet`
     arms: Array  # see `move_arms`
     trailing: Array
     grip: Array

@@ -9,7 +9,7 @@ from ....body.skin import Skin
 from ....maths.arrays import Array
 from ..plans.plan import Plan
 from ..units import RATE
-from . import feet
+from .feet import Footwork
 from .pose import pose
 from .posture import Posture
 
@@ -23,7 +23,7 @@ class Rehearsal:
     skin: Skin
     rows: Array  # the posture's ticks that are posed, by index
     posture: Posture  # on those
-    footing: feet.Footing
+    footwork: Footwork
     local: Array
     rotations: Array
     positions: Array
@@ -34,7 +34,7 @@ class Rehearsal:
         skin = plan.walker.skin
         rows = np.flatnonzero(wanted & ((first + np.arange(len(wanted))) % EVERY == 0))
         posture = Posture.map(lambda signal: signal[..., rows], posture)
-        footing = feet.footing(plan.steps, (first + rows) / RATE, plan.walker.terrain.level)
-        pelvis, local = pose(skin.body, plan.build, posture, footing)
+        footwork = Footwork.of(plan.steps, (first + rows) / RATE, plan.walker.terrain.level)
+        pelvis, local = pose(skin.body, plan.build, posture, footwork)
         rotations = absolute_rotations(skin.body, local)
-        return cls(skin, rows, posture, footing, local, rotations, joint_positions(skin.body, pelvis, rotations))
+        return cls(skin, rows, posture, footwork, local, rotations, joint_positions(skin.body, pelvis, rotations))

@@ -4,76 +4,93 @@ import math
 
 import numpy as np
 
-from ....maths.arrays import Array, length
-from ....maths.plane import turn
+from ....maths.arrays import Reals, length
+from ....maths.plane import flattened, turn
 from ....maths.signals import blur, ease, ramp, soft_positive
 from ..build import Build
 from ..units import RATE, SIGN
-from .feet import Footing, toe_bend
+from .feet import Footwork, toe_bend
 
-BANKED_GAP = 0.3  # metres, for each square of a g
+JOINING = 0.18  # seconds in which a swing leaves one stance's values, and takes on the next one's
+LANDING_INSET = 0.5  # ticks after a landing from which its stance is read
 STRAIGHTEST = math.radians(4.5)
+BENT_EDGE = 0.55  # radians: a knee that is bent further as it lifts or lands may still straighten as this one could
+STRAIGHTER, STRAIGHTER_ROUNDING = 0.65, 0.4  # shares of that bend: the least in the air, and that bound's rounding
+GROUNDED = 0.002  # of the square of `air`: regularises the division by it
+TUCK_ROUNDING, TUCK_EASING = 0.02, 4  # metres, and ticks
+
+PASSING_AIR, PASSING_ROUNDING = 0.012, 0.02  # metres beyond the gap that the shins need
+TOED_IN_GAP = 0.25  # metres more for each radian by which the feet point at each other
+BANKED_GAP = 0.3  # and for each square of a g
+ABREAST, PASSED = 0.15, 0.6  # metres by which one foot is ahead: it needs all of that gap, and none
+PASSING_EASING = 8  # ticks
+FULL_TURN = 0.5  # radians a second from which a swing follows the turn
+DROOP_LIFT = 0.03  # metres of lift from which long toes begin to hang
+DROOP_ROUNDING = 0.01  # radians
 
 
-def knee_bend(footing: Footing, wanted: Array, stance: Array) -> Array:
+def knee_bend(footwork: Footwork, wanted: Reals, stance: Reals) -> Reals:
     """The wanted bend, made to meet the stances' at both ends without getting much straighter than they are."""
-    knee = wanted + joining(footing, stance - wanted, 0.18)
-    nearest = np.where(footing.cycle < 0.75, footing.lift, footing.land)
-    edge = np.clip(footing.read(stance, nearest), STRAIGHTEST, 0.55)
-    return 0.65 * edge + soft_positive(knee - 0.65 * edge, 0.4 * edge)
+    knee = wanted + joining(footwork, stance - wanted)
+    nearest = np.where(footwork.swing < 0.5, footwork.lift, footwork.land)
+    edge = np.clip(footwork.read(stance, nearest), STRAIGHTEST, BENT_EDGE)
+    return STRAIGHTER * edge + soft_positive(knee - STRAIGHTER * edge, STRAIGHTER_ROUNDING * edge)
 
 
-def joining(footing: Footing, stance: Array, seconds: float, least_inset: float = 0.0) -> Array:
+def joining(footwork: Footwork, stance: Reals, least_inset: float = 0.0) -> Reals:
     """A signal for the swing that leaves one stance's values smoothly, dies away, and grows into the next one's."""
-    span = np.minimum(0.5 * (footing.land - footing.lift), seconds) * RATE
+    span = np.minimum(0.5 * (footwork.land - footwork.lift), JOINING) * RATE
     # Both are read a little inside their stance, and carried on to its edge.
     joined = np.zeros_like(stance)
-    for edge, inward, inset in ((footing.lift, -1, least_inset), (footing.land, 1, max(least_inset, 0.5))):
-        a, b, c = (footing.read(stance, edge + inward * (inset + ticks) / RATE) for ticks in (0, 1, 2))
+    for edge, inward, inset in ((footwork.lift, -1, least_inset), (footwork.land, 1, max(least_inset, LANDING_INSET))):
+        a, b, c = footwork.read(stance, edge, inward * (inset + np.arange(3.0)) / RATE)
         bending = a - 2 * b + c
         slope = a - b + (0.5 + inset) * bending
         value = a + inset * (slope - 0.5 * inset * bending)
-        away = np.abs(footing.times - edge) * RATE
+        away = np.abs(footwork.times - edge) * RATE
         joined += (value + (slope + 2 * value / span) * away) * np.maximum(1 - away / span, 0) ** 2
     return joined
 
 
-def _in_the_air(footing: Footing, wanted: Array, radius: int) -> Array:
-    """The smooth signal that, times `footing.air`, comes closest to `wanted`."""
-    return blur(wanted * footing.air, radius) / (blur(footing.air**2, radius) + 0.002)
+def _in_the_air(footwork: Footwork, wanted: Reals, radius: int, passes: int = 1) -> Reals:
+    """The smooth signal that, times `footwork.air`, comes closest to `wanted`. Each pass fits what is left."""
+    weight = blur(footwork.air**2, radius) + GROUNDED
+    found = np.zeros_like(wanted)
+    for _ in range(passes):
+        found += blur((wanted - found * footwork.air) * footwork.air, radius) / weight
+    return found
 
 
-def tuck_in(footing: Footing, legs: Array, reach: Array) -> Array:
+def tuck_in(footwork: Footwork, legs: Reals, reach: Reals) -> Reals:
     """Draws each swinging foot toward its hip until the knee is bent as wanted."""
     distance = length(legs)
-    wanted = soft_positive(distance - reach, 1e-6 + 0.02 * footing.air)
-    tuck = _in_the_air(footing, wanted, 4)
-    tuck += _in_the_air(footing, wanted - tuck * footing.air, 4)
-    return legs * (np.maximum(tuck, 0) / distance)[..., None]
+    wanted = soft_positive(distance - reach, 1e-6 + TUCK_ROUNDING * footwork.air)
+    return legs * (np.maximum(_in_the_air(footwork, wanted, TUCK_EASING, 2), 0) / distance)[..., None]
 
 
-def aside(build: Build, footing: Footing, hips: Array, yaw: Array, bank: Array) -> Array:
-    """Bends each swing's way along a turn, and round the other foot. Legs that `bank` need more room."""
-    facing, middle = turn(yaw), (hips[0, :, 0] + hips[1, :, 0] + 1j * (hips[0, :, 1] + hips[1, :, 1])) / 2
-    seen = (footing.place - middle) / facing
-    bend = np.zeros(seen.shape)
+def aside(build: Build, footwork: Footwork, hips: Reals, yaw: Reals, bank: Reals) -> Reals:
+    """How far to the left each swing bends: along a turn, and round the other foot. Legs that `bank` need more room."""
+    if not footwork.swinging.any():
+        return np.zeros_like(footwork.air)
+    seen = (footwork.place - flattened(hips[0] + hips[1]) / 2) * turn(-yaw)
+    bend: Reals = np.zeros(seen.shape)
     if np.ptp(yaw) > 1e-9:
-        start, end = footing.read(seen.imag, footing.lift), footing.read(seen.imag, footing.land)
-        turning = ramp(np.abs(np.gradient(yaw)) * RATE / 0.5)
-        bend = (start + footing.progress * (end - start) - seen.imag) * turning * footing.swinging
-    apart = seen + 1j * bend - (seen + 1j * bend)[::-1]
-    toed_in = np.maximum(footing.yaw[1] - footing.yaw[0], 0)
-    near = 1 - ease((np.abs(apart.real) - 0.15) / 0.45)
-    clear = (
-        soft_positive(build.leg_gap + 0.012 + 0.25 * toed_in + BANKED_GAP * bank**2 - SIGN * apart.imag, 0.02) * near
-    )
-    return 1j * facing * _in_the_air(footing, bend + SIGN * clear, 8)
+        start = footwork.read(seen.imag, footwork.lift)
+        end = footwork.read(seen.imag, footwork.land)
+        turning = ramp(np.abs(np.gradient(yaw)) * RATE / FULL_TURN)
+        bend = (start + footwork.progress * (end - start) - seen.imag) * turning * footwork.swinging
+    apart = seen[0] - seen[1]
+    toed_in = np.maximum(footwork.yaw[1] - footwork.yaw[0], 0)
+    gap = build.leg_gap + PASSING_AIR + TOED_IN_GAP * toed_in + BANKED_GAP * bank**2
+    near = 1 - ease((np.abs(apart.real) - ABREAST) / (PASSED - ABREAST))
+    clear = soft_positive(gap - (apart.imag + bend[0] - bend[1]), PASSING_ROUNDING) * near
+    return _in_the_air(footwork, bend + SIGN * clear, PASSING_EASING)
 
 
-def droop(build: Build, pitch: Array, toe_limit: Array, lift: Array) -> Array:
+def droop(build: Build, pitch: Reals, toe_limit: Reals, lift: Reals) -> Reals:
     """How far long toes, flat on the ground, come back in line with the foot in the air: as far as its lift allows."""
     if not build.long_toes:
         return np.zeros_like(pitch)
     excess = toe_bend(pitch, toe_limit) - toe_bend(pitch, toe_limit / build.toe_freedom)
-    room = np.maximum(lift, 0) ** 2 / np.hypot(lift, 0.03) / build.toe_length
-    return excess * room / np.sqrt(excess * excess + room * room + 1e-4)
+    room = np.maximum(lift, 0) ** 2 / np.hypot(lift, DROOP_LIFT) / build.toe_length
+    return excess * room / np.sqrt(excess * excess + room * room + DROOP_ROUNDING**2)

@@ -1,20 +1,23 @@
-"""The pelvis, spine, neck and head: people's curves over the stride, and a lean into every change of course."""
+"""The pelvis, spine, neck and head: people's curves over the stride, and a lean into every change of course.
+
+Pairs of constants are a walker's and a runner's.
+"""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from ....body.mass import GRAVITY
-from ....maths.arrays import Array
+from ....maths.arrays import Complexes, Reals
 from ....maths.plane import turn
-from ....maths.signals import blur, delay, ease, erode, ramp, rectified
+from ....maths.signals import blur, delay, ease, erode, mix, ramp, rate, rectified
 from ....scene.sides import side_room
 from ....style.settings import Gait
 from ..pace import DIAGONAL_SWIVEL
 from ..plans.plan import Plan
 from ..travel.travel import Travel
 from ..units import RATE, SIGN
-from .feet import Footing
+from .feet import Footwork
 from .pendulum import lag
 from .stride import Stride
 
@@ -31,121 +34,134 @@ ROCK = np.array([0.15, 0.6, 0.9, 1.0, 0.8, 0.55, 0.4])[:, None]
 # Pitch on stairs, as in CMU's takes 14_21 and 14_22, but for the head: that subject stares at his feet.
 CLIMB = np.radians([7.0, 12.0, 14.0, 14.0, 14.0, 14.0, 14.0])[:, None]
 DESCENT = np.radians([-1.0, 2.5, 4.0, 5.0, 11.0, 18.0, 21.0])[:, None]
-STAIRS = 0.65  # their grade
-MID_STANCE = 0.29  # the phase at which the body is over the left foot
 CHEST = 3
+
+SPEED_LEAN, LEAN_FALLOFF = (0.025, 0.043), 0.03  # radians for each m/s, and the share less for each m/s
+RUNNER_LEAN = 0.03  # radians
 PUSH_LEAN, DRIVE_LEAN = 0.55, 0.85  # radians for each g; and that much more for a runner in full drive
-SINKING_LEAN = 2.8  # radians for each metre that the hips sink
+CROUCH_LEAN, SINKING_LEAN = 0.9, 2.8  # radians for each metre that a style crouches, and that the hips sink
+# Hips go back as the trunk goes forward, so that the weight stays over the feet.
+LEAN_SETBACK, CROUCH_SETBACK = 0.15, 0.25  # metres for the sine of the lean, and for each metre of crouch
+SLOUCH_LEAN = 0.3  # the share of a slouch that counts as such a lean
+
 STRAFING_TWIST = 0.36  # the share of a strafe's swivel that the hip joints take, and the spine is spared
 SIDE_STEP_TWIST, SIDE_STEP_SPEED = 0.2, 0.6  # radians that the pelvis turns toward side-steps, from about this m/s
+WITH_THE_FEET, FEET_EASING = 0.6, 18  # on the spot the hips lag a turn by this share of what the feet do; ticks
+OWN_TURN, ARM_TURN = 0.6, 0.035  # `chest_turn` scales this share of people's, and so many radians more
+
+SWAY_REACH, SLOW_SWAY = 0.033, 0.004  # metres, and that much more on the spot
+SWAY_SHARE = 1.0, 0.45
+SWAY_EASING, SWAY_ROUNDING, SWAY_LAG = 18, 6, 2  # ticks
+DOUBLE_SWAY = 0.15  # metres of `step_width` that double it
+LURCH_SHARE = 1.0, 0.4
+LIMP_ROCK, LIMP_DIP = 0.17, 0.15  # radians aside and forward, over a leg that is fully spared
+CRAMPED, ROOMY, CRAMPED_SHARE = 0.35, 0.55, 0.3  # metres to a wall: nobody rolls through a doorway, but for this share
+FAR_WALL = 0.78  # metres from which one does not matter
+NARROWING, NARROWING_EASING = 26, 10  # ticks
+
 SHOULDER = 0.22  # metres from the spine
 LOOSE, RUNNER_TENSION = 0.8, 0.7  # the share of a free pendulum's swing that an arm has, and that a runner's loses
+AGAINST_THE_HIP = 0.02  # radians: the rounding of an arm's stop
 
 
 @dataclass(frozen=True, eq=False)
 class Carriage:
     """What the arms hang from, tick by tick."""
 
-    lean: Array  # of the chest, forward
-    rock: Array  # and to the left
-    room: Array  # [side, ticks] from the travel to the nearest wall
-    forward: Array  # [side, ticks] how far each arm is swung by its own weight
-    outward: Array
+    lean: Reals  # of the chest, forward
+    rock: Reals  # and to the left
+    room: Reals  # [side, ticks] from the travel to the nearest wall
+    forward: Reals  # [side, ticks] how far each arm is swung by its own weight
+    outward: Reals
 
 
-def move_trunk(plan: Plan, travel: Travel, footing: Footing, stride: Stride) -> tuple[Array, Array, Carriage]:
-    """The pelvis's offset from the travel (complex), the trunk's angles, and what the arms need to know of them.
+def move_trunk(plan: Plan, travel: Travel, footwork: Footwork, stride: Stride) -> tuple[Complexes, Reals, Carriage]:
+    """The pelvis's offset from the travel, the trunk's angles, and what the arms need to know of them.
 
     Angles are `[roll, pitch or yaw, part, ticks]`, with yaw from the heading.
     """
     gait = plan.gait
     angles = stride.trunk.copy()
-    angles[0::2] *= 1 + (gait.hip_sway - 1) * SWAY
+    if gait.hip_sway != 1:
+        angles[0::2] *= 1 + (gait.hip_sway - 1) * SWAY
     angles[0] *= 1 - stride.closing * (1 - SWAY**2)  # the shoulders stay level as the feet come together
-    angles[2] += (gait.chest_turn - 1) * SHOULDERS * _counter_turn(stride)
+    if gait.chest_turn != 1:
+        angles[2] += (gait.chest_turn - 1) * SHOULDERS * _counter_turn(stride)
 
     swivel = travel.hips - travel.heading
     twist = swivel * (1 - STRAFING_TWIST * ease(np.abs(swivel) - DIAGONAL_SWIVEL))
     twist += SIDE_STEP_TWIST * np.tanh(stride.aside / SIDE_STEP_SPEED)
-    tilt = _tilt(stride)
-    if twist.any():  # each part tilts toward the course, whichever way it faces
-        tilt = tilt * turn(swivel - TWIST * twist)
-    lean = np.radians(gait.lean) + 0.9 * gait.crouch + SINKING_LEAN * stride.sink
+    forward, bank = _tilt(stride, swivel, twist)
+    lean = np.radians(gait.lean) + CROUCH_LEAN * gait.crouch + SINKING_LEAN * stride.sink
     room = _room(plan, travel)
-    free = 0.3 + 0.7 * ramp((room.min(0) - 0.35) / 0.2)  # nobody rolls through a doorway
+    free = mix(CRAMPED_SHARE, 1.0, ramp((room.min(0) - CRAMPED) / (ROOMY - CRAMPED)))
     rock, dip = _lurch(gait, stride) * free
-    stoop = tilt.real + LEAN * (lean + dip) + SLOUCH * np.radians(gait.slouch)
-    up, down = steepness(stride)
-    angles[0] -= tilt.imag + ROCK * rock
-    angles[1] += stoop + NOD * np.radians(gait.head_pitch) + CLIMB * up + DESCENT * down
-    # The hips turn with the feet rather than ahead of them.
-    to_feet = blur(footing.yaw.mean(0) - travel.hips, 18) * 0.6 * ramp(1 - np.abs(stride.speed))
+    stoop = forward + LEAN * (lean + dip) + SLOUCH * np.radians(gait.slouch)
+    angles[0] -= bank + ROCK * rock
+    angles[1] += stoop + NOD * np.radians(gait.head_pitch) + np.hstack([CLIMB, DESCENT]) @ stride.steepness
+    to_feet = blur(footwork.yaw.mean(0) - travel.hips, FEET_EASING) * WITH_THE_FEET * stride.slowness
     angles[2] += LOOK * travel.look + TWIST * (twist + to_feet)
 
-    sway = _sway(footing, stride) * (0.5 + 0.5 * gait.hip_sway) * (1 + free * gait.step_width / 0.15)
-    # Hips go back as the trunk goes forward, so the weight stays over the feet.
-    balance = -0.15 * np.sin(np.radians(gait.lean + 0.3 * gait.slouch)) - 0.25 * gait.crouch
+    sway = _sway(footwork, stride) * (1 + gait.hip_sway) / 2 * (1 + free * gait.step_width / DOUBLE_SWAY)
+    setback = LEAN_SETBACK * np.sin(np.radians(gait.lean + SLOUCH_LEAN * gait.slouch)) + CROUCH_SETBACK * gait.crouch
     return (
-        (stride.surge + balance + 1j * sway) * turn(travel.hips),
+        (stride.surge - setback + 1j * sway) * travel.facing,
         angles,
-        Carriage(stoop[CHEST], rock, room, *_follow_through(travel, stride, sway, tilt[CHEST].imag)),
+        Carriage(stoop[CHEST], rock, room, *_follow_through(travel, stride, sway, bank[CHEST])),
     )
 
 
-def _tilt(stride: Stride) -> Array:
-    """`[part, ticks]` as the hips see it, ahead + 1j * left: with the speed, and into every change of it."""
+def _tilt(stride: Stride, swivel: Reals, twist: Reals) -> tuple[Reals, Reals]:
+    """`[part, ticks]` forward and to the left: with the speed, and into every change of it."""
     onward = np.maximum(stride.speed, 0)
-    lean = onward * (0.025 + 0.018 * stride.run) / (1 + 0.03 * onward) + 0.03 * stride.run
+    lean = onward * mix(*SPEED_LEAN, stride.run) / (1 + LEAN_FALLOFF * onward) + RUNNER_LEAN * stride.run
     lean += stride.thrust * (PUSH_LEAN + DRIVE_LEAN * stride.drive)
-    return LEAN * lean + 1j * BANK * stride.push.imag
+    if np.abs(twist).max() < 1e-9:
+        return LEAN * lean, BANK * stride.push.imag
+    # Each part tilts toward the course, whichever way it faces.
+    tilt = (LEAN * lean + 1j * BANK * stride.push.imag) * turn(swivel - TWIST * twist)
+    return tilt.real, tilt.imag
 
 
-def _follow_through(travel: Travel, stride: Stride, sway: Array, bank: Array) -> tuple[Array, Array]:
+def _follow_through(travel: Travel, stride: Stride, sway: Reals, bank: Reals) -> tuple[Reals, Reals]:
     """How far each arm swings forward and outward by its own weight. People's curves hold a straight walk's part."""
-    swaying = np.gradient(np.gradient(sway)) * RATE**2 * ramp(1 - np.abs(stride.speed))
-    push = (travel.acceleration / turn(travel.heading) + 1j * swaying) / GRAVITY
-    turning = np.gradient(travel.heading) * RATE
-    whirl = lag(SHOULDER * (np.gradient(turning) * RATE + 1j * turning**2) / GRAVITY)
-    behind = lag(push)
+    swaying = rate(rate(sway)) * RATE**2 * stride.slowness
+    push = travel.acceleration * turn(-travel.heading)
+    behind = lag(push.real / GRAVITY)
+    rightward = lag((push.imag + swaying) / GRAVITY)
+    turning = rate(travel.heading) * RATE
+    whirled = lag(SHOULDER * rate(turning) * RATE / GRAVITY)
+    flung = lag(SHOULDER * turning**2 / GRAVITY)
     slack = LOOSE * (1 - RUNNER_TENSION * stride.run)
-    outward = whirl.imag + SIGN * (bank - behind.imag)
-    return slack * (SIGN * whirl.real - behind.real), slack * rectified(outward, 0.02)
+    outward = flung + SIGN * (bank - rightward)
+    return slack * (SIGN * whirled - behind), slack * rectified(outward, AGAINST_THE_HIP)
 
 
-def steepness(stride: Stride) -> tuple[Array, Array]:
-    """How steeply the way leads up, and down: about 1 on stairs."""
-    grade = 1.3 * np.tanh(stride.grade / STAIRS)
-    return rectified(grade, 0.1), rectified(-grade, 0.1)
-
-
-def bearing(stride: Stride) -> Array:
-    """From 1 with the body over the left foot to -1 over the right; 0 in a stand."""
-    return np.cos(2 * np.pi * (stride.phase - MID_STANCE + 0.12 * stride.run)) * stride.stepping
-
-
-def _room(plan: Plan, travel: Travel) -> Array:
+def _room(plan: Plan, travel: Travel) -> Reals:
     """It narrows a little before a wall comes, and widens after."""
-    size, ground = plan.build.size, plan.walker.terrain.ground
-    room = side_room(ground, travel.place * size, turn(travel.heading), travel.floor * size) / size
-    return room if room.min() == room.max() else blur(erode(np.minimum(room, 0.78), 26), 10)
+    size = plan.build.size
+    room = side_room(plan.walker.terrain.ground, travel.place * size, turn(travel.heading), travel.floor * size) / size
+    return room if room.min() == room.max() else blur(erode(np.minimum(room, FAR_WALL), NARROWING), NARROWING_EASING)
 
 
-def _counter_turn(stride: Stride) -> Array:
+def _counter_turn(stride: Stride) -> Reals:
     """People's own turn of the chest is small, so the setting scales a turn that goes with the arms."""
     pace = np.tanh(stride.speed) * stride.stepping
-    return 0.6 * stride.trunk[2, CHEST] + 0.035 * np.cos(2 * np.pi * stride.phase) * pace
+    return OWN_TURN * stride.trunk[2, CHEST] + ARM_TURN * np.cos(2 * np.pi * stride.phase) * pace
 
 
-def _lurch(gait: Gait, stride: Stride) -> Array:
+def _lurch(gait: Gait, stride: Stride) -> Reals:
     """The lean to the left, and forward. Someone who spares a leg throws the trunk over it while it bears them."""
-    over, calm = bearing(stride), 1 - 0.6 * stride.run
-    on_spared = (stride.stepping * np.abs(gait.asymmetry) + over * gait.asymmetry) / 2
-    rock = np.radians(gait.waddle) * over + 0.17 * np.sign(gait.asymmetry) * on_spared
-    return calm * np.stack([rock, 0.15 * on_spared])
+    if not gait.asymmetry and not gait.waddle:
+        return np.zeros((2, len(stride.run)))
+    on_spared = (stride.stepping * np.abs(gait.asymmetry) + stride.load * gait.asymmetry) / 2
+    rock = np.radians(gait.waddle) * stride.load + LIMP_ROCK * np.sign(gait.asymmetry) * on_spared
+    return mix(*LURCH_SHARE, stride.run) * np.stack([rock, LIMP_DIP * on_spared])
 
 
-def _sway(footing: Footing, stride: Stride) -> Array:
+def _sway(footwork: Footwork, stride: Stride) -> Reals:
     """The pelvis moves toward the foot that bears it, and sets out before the other one lifts."""
-    toward_left = 1.0 * footing.swinging[1] - footing.swinging[0]
-    reach = (0.033 + 0.004 * ramp(1 - np.abs(stride.speed))) * (1 - 0.55 * stride.run)
-    return delay(blur(blur(toward_left, round(0.3 * RATE)), 6), 2) * reach
+    toward_left = 1.0 * footwork.swinging[1] - footwork.swinging[0]
+    reach = (SWAY_REACH + SLOW_SWAY * stride.slowness) * mix(*SWAY_SHARE, stride.run)
+    sway: Reals = delay(blur(blur(toward_left, SWAY_EASING), SWAY_ROUNDING), SWAY_LAG)
+    return sway * reach

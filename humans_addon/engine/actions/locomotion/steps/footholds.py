@@ -76,7 +76,9 @@ class Placer:
     def passing(self, side: int, time: float, interval: float) -> Foothold:
         """The foothold that the hips pass over at `time`."""
         travel, sign = self.travel, 1 - 2 * side
-        heading, velocity, run = (travel.at(signal, time) for signal in (travel.hips, travel.velocity, travel.run))
+        heading = travel.at(travel.hips, time)
+        velocity = travel.at(travel.velocity, time)
+        run = travel.at(travel.run, time)
         facing = cmath.rect(1, heading.real)
         # Going sideways or round, the foot on that side leads and the other closes, so that they never cross.
         turn = (travel.at(travel.hips, time + interval / 2) - travel.at(travel.hips, time - interval / 2)).real

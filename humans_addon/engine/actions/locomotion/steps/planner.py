@@ -179,6 +179,18 @@ class StepPlanner:
         longest = (WALK_STANCE + run * (RUN_STANCE - WALK_STANCE)) * self._span
         return min(interval, max(longest / (2 * stance * max(speed, least)), QUICKEST_STEP)), stance
 
+    def _shape(self, time: float) -> list[float]:
+        """See `BlendSpace.steps`."""
+        return self._steady_shape if time > self._steady else self._shape_at(time)
+
+    @cached_property
+    def _steady_shape(self) -> list[float]:
+        return self._shape_at(math.inf)
+
+    def _shape_at(self, time: float) -> list[float]:
+        travel = self.travel
+        return self.gait.curves.step(travel.at(travel.velocity, time).real, travel.at(travel.run, time).real)
+
     def _scramble(self, time: float) -> float:
         """From 0 to 1: how far an urgent body is from going steadily."""
         if not self.agility.urgency:
@@ -229,10 +241,7 @@ class StepPlanner:
 
     def _step(self, steps: list[Step], side: int, lift: float, land: float, interval: float) -> Step:
         origin = last_of(steps, side).hold
-        travel, middle = self.travel, (lift + land) / 2
-        _, *progress = self.gait.curves.step(
-            travel.at(travel.velocity, middle).real, travel.at(travel.run, middle).real
-        )
+        _, *progress = self._shape((lift + land) / 2)
         step = Step(steps[-1].number + 1, side, lift, land, origin, origin, interval, tuple(progress))
         return self._placed(step, last_of(steps, 1 - side).hold).over_the_ground()
 
@@ -247,17 +256,18 @@ class StepPlanner:
             hold = self.placer.rested(hold, time)[0]
         else:
             hold, shift = self.placer.on_a_tread(step.side, hold, time, other)
-        return replace(step, hold=hold, standing=ending and self.placer.stands(step.side, hold), shift=shift)
+        return step.aimed(hold, ending and self.placer.stands(step.side, hold), shift)
 
     def _passing(self, step: Step) -> tuple[Foothold, float]:
         """Where the foot goes on level ground, and when the hips pass over it."""
         travel = self.travel
         interval, stance = self._rhythm(step.land + 0.25)
         interval, run = min(interval, SLOWING * step.interval), travel.at(travel.run, step.land).real
-        share, *_ = self.gait.curves.step(travel.at(travel.velocity, step.land).real, run)
+        share = self._shape(step.land)[0]
         down = 2 * stance * interval * (1 - 0.12 * self.gait.asymmetry * (1 - 2 * step.side))
         # A walker's foot lands as far ahead as suits the speed then; a runner's, as suits the whole stance.
-        early, suited = (abs(travel.at(travel.velocity, step.land + part * down / 2)) for part in (share, run))
+        early = abs(travel.at(travel.velocity, step.land + share * down / 2))
+        suited = abs(travel.at(travel.velocity, step.land + run * down / 2))
         time = step.land + share * down * (suited + 0.3) / (early + 0.3)
         hold, (_, wide, out) = self.placer.passing(step.side, time, interval), self._jitter(step.number)
         return Foothold(hold.place + cmath.rect(0.005 * wide, hold.yaw) * 1j, hold.yaw + 0.014 * out), time
@@ -304,4 +314,4 @@ def leeway(step: Step, now: float) -> float:
 @lru_cache(8)
 def _dice(seed: int) -> list[tuple[float, ...]]:
     die = random.Random(f"{seed} steps")
-    return [tuple(die.uniform(-1, 1) for _ in range(3)) for _ in range(251)]
+    return [(2 * die.random() - 1, 2 * die.random() - 1, 2 * die.random() - 1) for _ in range(251)]

@@ -41,6 +41,12 @@ class Step:
     carry: complex = 0j  # how far the body leaves its travel to suit the user's footprints
     reached: bool = True  # False where the user's footprint for it is out of reach
 
+    def aimed(self, hold: Foothold, standing: bool, shift: float) -> "Step":
+        """Like `replace`, which would be a tenth of the planner's time."""
+        step = object.__new__(Step)
+        vars(step).update(vars(self), hold=hold, standing=standing, shift=shift)
+        return step
+
     def over_the_ground(self) -> "Step":
         """With `stepped` as its footholds have it."""
         if self.hold.height == self.origin.height and not self.stepped:
@@ -59,7 +65,10 @@ class Step:
 
 
 def last_of(steps: list[Step], side: int) -> Step:
-    return next(step for step in reversed(steps) if step.side == side)
+    index = -1
+    while steps[index].side != side:
+        index -= 1
+    return steps[index]
 
 
 def between_feet(steps: list[Step], times: Array, value: Callable[[Step, Step], complex]) -> Array:

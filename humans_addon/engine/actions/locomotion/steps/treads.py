@@ -30,6 +30,11 @@ class Foothold(NamedTuple):
     bank: float = 0.0  # positive where its left side is higher
     gap: float = 0.0  # under the heel or the toes, whichever is further from the ground
 
+    @property
+    def row(self) -> tuple[float, ...]:
+        """The fields, with the place as x and y."""
+        return self.place.real, self.place.imag, *self[1:]
+
     def plus(self, other: "Foothold", share: float = 1.0) -> "Foothold":
         return Foothold(*(a + share * b for a, b in zip(self, other, strict=True)))  # type: ignore[arg-type]
 

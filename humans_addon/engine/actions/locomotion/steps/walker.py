@@ -3,7 +3,9 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+from ....body.body import SIDES
 from ....body.skin import Skin, simplified
+from ....maths.arrays import Indices
 from ..build import Build
 from ..travel.survey import Terrain
 from .treads import Treads
@@ -33,6 +35,11 @@ class Walker:
     @cached_property
     def padded_skin(self) -> Skin:
         return self.skin.padded(PADDING * self.build.size)
+
+    @cached_property
+    def arm_probes(self) -> list[Indices]:
+        """For each side, the points of that skin with which the arm would first touch anything."""
+        return [self.skin.points((f"forearm.{side}", f"hand.{side}"), self.skin.outline) for side in SIDES]
 
     @cached_property
     def treads(self) -> Treads:

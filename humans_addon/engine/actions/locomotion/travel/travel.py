@@ -14,6 +14,7 @@ from functools import cached_property
 import numpy as np
 
 from ....maths.arrays import Array
+from ....maths.plane import turn
 from ....maths.signals import blur
 from .. import pace
 from ..units import RATE
@@ -94,7 +95,10 @@ class Travel:
     def _smooth(self) -> Array:
         signals = self.steered[:AHEAD]
         padded = np.concatenate([signals[:, :1].repeat(SMOOTHING - 1, 1), signals], axis=1)
-        return np.array([blur(row, SMOOTHING)[: 1 - SMOOTHING] for row in padded])
+        changing = (signals != signals[:, :1]).any(1)
+        smooth = signals.copy()
+        smooth[changing] = blur(padded[changing], SMOOTHING)[:, : 1 - SMOOTHING]
+        return smooth
 
     @cached_property
     def place(self) -> Array:
@@ -113,6 +117,11 @@ class Travel:
     def hips(self) -> Array:
         """The heading of the hips and feet."""
         return self._smooth[HEADING] + self._smooth[SWIVEL]
+
+    @cached_property
+    def facing(self) -> Array:
+        """That heading as a direction."""
+        return turn(self.hips)
 
     @property
     def look(self) -> Array:
@@ -133,7 +142,7 @@ class Travel:
     @cached_property
     def velocity(self) -> Array:
         """As the hips see it."""
-        return np.diff(self.place, prepend=self.place[0]) * RATE * np.exp(-1j * self.hips)
+        return np.diff(self.place, prepend=self.place[0]) * RATE * self.facing.conj()
 
     @cached_property
     def grade(self) -> Array:
