@@ -18,11 +18,11 @@ def between(x: Reals | float, ends: tuple[float, float]) -> Reals:
 
 def ease(x: Array | float) -> Reals:
     """From 0 to 1 as `x` goes from 0 to 1, with no velocity or acceleration at either end."""
-    share = ramp(x)
-    return share * share * share * (10 + share * (6 * share - 15))
+    share: Reals = ramp(x)
+    return (10.0 + (6.0 * share - 15.0) * share) * share * share * share
 
 
-def smoothstep(x: Array) -> Reals:
+def smoothstep(x: Array) -> Array:
     """Like `ease` for an `x` from 0 to 1, but gentler in the middle and with a jolt at either end."""
     return x * x * (3 - 2 * x)
 
