@@ -144,6 +144,46 @@ def course(ceiling: float = 0.9, height: float = 2.4, pit: float = 2.5, bars: fl
     return scene
 
 
+def fence(height: float = 1.0, thickness: float = 0.1, ahead: float = 6.0) -> Scene:
+    """Across the whole way. A thick one is a block."""
+    scene = Scene((ahead + thickness + 6.0, 0.0, 0.0))
+    scene.floor((-1, ahead + thickness + 8), 4)
+    scene.box("Fence", (ahead, ahead + thickness), (-2, 2), (0, height))
+    return scene
+
+
+def gap(width: float = 1.2, rise: float = 0.0, ahead: float = 6.0) -> Scene:
+    """With no `width` it is a ledge, or a drop."""
+    scene = Scene((ahead + width + 6.0, 0.0, rise))
+    scene.floor((-1, ahead), 4, depth=4)
+    scene.floor((ahead + width, ahead + width + 8), 4, rise, 4 + rise)
+    return scene
+
+
+def passage(width: float = 0.5, length: float = 1.0, ahead: float = 6.0) -> Scene:
+    """A narrow way between two walls."""
+    scene = Scene((ahead + length + 6.0, 0.0, 0.0))
+    scene.floor((-1, ahead + length + 8), 4)
+    for y in ((-2, -width / 2), (width / 2, 2)):
+        scene.box("Wall", (ahead, ahead + length), y, (0, 3))
+    return scene
+
+
+def alley(hurdle: float = 0.4, trench: float = 1.8, rail: float = 1.0, ledge: float = 1.9, drop: float = 1.3) -> Scene:
+    """Over a hurdle, a trench and a rail, up a ledge and down again."""
+    scene = Scene((41.0, 0.0, ledge - drop))
+    scene.floor((-1, 13), 3, depth=3)
+    scene.box("Hurdle", (6, 6.3), (-1.5, 1.5), (0, hurdle))
+    scene.floor((13 + trench, 29), 3, depth=3)
+    scene.box("Rail", (22, 22.08), (-1.5, 1.5), (rail - 0.08, rail))
+    for y in (-1.5, 1.42):
+        scene.box("Post", (22, 22.08), (y, y + 0.08), (0, rail - 0.08))
+    scene.floor((29, 35), 3, ledge, ledge + 3)
+    scene.floor((35, 43), 3, ledge - drop, ledge - drop + 3)
+    scene.box("Wall", (-1, 43), (1.5, 1.7), (-3, 5))
+    return scene
+
+
 def _tunnel(scene: Scene, x: float, height: float, length: float, width: float) -> None:
     scene.box("Tunnel roof", (x, x + length), (-width / 2, width / 2), (height, 2.6))
     for y in ((-1.5, -width / 2), (width / 2, 1.5)):
@@ -174,7 +214,8 @@ def _bars(scene: Scene, x: float, floor: float, length: float, height: float, sp
 
 
 SCENES: dict[str, Callable[..., Scene]] = {
-    build.__name__: build for build in (room, dead_end, tunnel, ladder, wall, monkey_bars, course)
+    build.__name__: build
+    for build in (room, dead_end, tunnel, ladder, wall, monkey_bars, course, fence, gap, passage, alley)
 }
 
 

@@ -18,6 +18,7 @@ from ..scene.world import World
 from .signals import windows
 
 LOOP_SEAM = (1.5, 10.0)  # degrees that a loop's end may be from its start: the mean joint, and the worst
+_LEAPING = {"jump", "step_over", "drop", "vault", "mantle"}  # stretches in which the body may leave the ground
 _INSTANT = 1e-6  # seconds
 
 
@@ -44,7 +45,7 @@ class Clip:
         contacts = tuple(replace(c, start=c.start - times[0], end=c.end - times[0]) for c in motion.contacts)
         clip = cls(motion.body, fps, first_frame + np.arange(len(times)), motion.positions, motion.rotations, contacts)
         gaits = {stretch.gait for stretch in motion.stretches}
-        clip = replace(clip, among_obstacles=bool(gaits - {"walk", "jump"}), jumps="jump" in gaits)
+        clip = replace(clip, among_obstacles=bool(gaits - {"walk", "jump"}), jumps=bool(gaits & _LEAPING))
         return replace(clip.within(world), urgent=motion.urgent)
 
     def within(self, world: World | None) -> "Clip":

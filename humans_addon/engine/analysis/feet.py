@@ -14,6 +14,7 @@ from .footing import Foot, Footing
 from .readings import LIMITS, Reading, peak
 from .signals import spans
 
+WALL = 0.1  # the upward part of its normal
 LANDING = 0.034  # seconds before a contact in which a foot's arrival is judged
 
 
@@ -49,6 +50,8 @@ def _hovering(foot: Foot, contact: Contact, gaps: Array, clip: Clip) -> Reading:
     gap = np.clip(gaps[frames], 0, STANDARD_LEG)
     if clip.among_obstacles:
         gap = np.minimum(gap, foot.sole.distance(np.array(contact.position), frames))
+    if contact.normal[2] < WALL:
+        gap = np.minimum(gap, foot.sole.off_a_wall(np.array(contact.position), np.array(contact.normal), frames))
     return peak("hover_mm", foot.sole.limb, gap * 1000, first)
 
 

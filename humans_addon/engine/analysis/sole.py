@@ -119,6 +119,11 @@ class SoleTrack:
             distances.append(length(seen - np.clip(seen, part.outline.min(0), part.outline.max(0))))
         return np.min(distances, axis=0) * self.clip.scale
 
+    def off_a_wall(self, point: Array, normal: Array, frames: slice) -> Array:
+        """[frames] from the sole to the plane through a point."""
+        gaps = [(part.path(corner, frames) - point) @ normal for part in self._parts for corner in part.outline]
+        return np.maximum(np.min(gaps, axis=0), 0) * self.clip.scale
+
     @cached_property
     def roll(self) -> Array:
         """[steps] radians that the part with the stillest point turns."""

@@ -151,7 +151,7 @@ def planted(motion: Motion, feet: Feet) -> Motion:
     return replace(motion, local=local)
 
 
-def inertialized(offset: Array, frame: int, way: int, frames: float, slowing: float) -> Array:
+def inertialized(offset: Array, frame: int, way: int, frames: Array | float, slowing: Array | float) -> Array:
     """Inertialization: a signal that takes over the value and the rate that `offset` has on a frame, and dies away.
 
     It runs forward in time if `way` is 1 and backward if it is -1, and is zero on the other side, where `offset` is

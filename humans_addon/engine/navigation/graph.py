@@ -56,11 +56,22 @@ class Graph:
         graph.first = {CLIMB: self.spots, SWING: self.spots + len(holds.points)}
         graph.count = self.spots + 2 * len(holds.points) + 1
         a, b, metres = Linker(self.walking, holds, graph.first, self.heights.reaching if self.heights else 0).links()
-        sources = np.concatenate([a, b])
-        order = np.argsort(sources, kind="stable")
-        costs = np.tile(metres / self.floors.grid.cell, 2)
-        graph._links = Links(sources[order], np.concatenate([b, a])[order], costs[order])
+        graph._links = None
+        return graph.with_links(Links(np.concatenate([a, b]), np.concatenate([b, a]), np.tile(metres, 2)))
+
+    def with_links(self, links: Links) -> "Graph":
+        """With these too, whose costs are in metres."""
+        graph = copy.copy(self)
+        links = links._replace(costs=links.costs / self.floors.grid.cell)
+        parts = [np.concatenate(pair) for pair in zip(self._links, links, strict=True)] if self._links else links
+        order = np.argsort(parts[0], kind="stable")
+        graph._links = Links(*(part[order] for part in parts))
         return graph
+
+    def is_upright(self, nodes: Array) -> Array:
+        """Whether the body walks at each node, without ducking."""
+        spots = np.minimum(nodes, self.spots - 1)
+        return (nodes < self.spots) & (self.standing[spots] | (self.heights is None)) & (self._ducking[spots] == 1)
 
     def positions(self) -> Array:
         """`[nodes, 3]` in the body's frame."""

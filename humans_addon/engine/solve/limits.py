@@ -50,7 +50,7 @@ def joint_ranges(posed: Posed) -> Array:
         ranges.PELVIS_ROLL.excess(pose[..., ROLL, None]),
         ranges.ELBOW_SWIVEL.excess(swivel[..., ARMS]),
         ranges.KNEE_SWIVEL.excess(swivel[..., LEGS]),
-        ranges.HIP_FLEXION.excess(np.arctan2(thighs[..., 0], -thighs[..., 2])),
+        ranges.HIP_FLEXION.excess(np.arctan2(thighs[..., 2], thighs[..., 0]) + np.pi / 2),
         ranges.HIP_ABDUCTION.excess(thighs[..., 1] * OUTWARD[LEGS]),
         ranges.SHOULDER_ABDUCTION.excess(upper_arms[..., 1] * OUTWARD[ARMS]),
         ranges.SHOULDER_FLEXION.excess(upper_arms[..., 0]),

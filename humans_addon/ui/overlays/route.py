@@ -19,6 +19,11 @@ _GAITS = {
     "climb": (0.8, 0.5, 1.0),
     "swing": (1.0, 0.5, 0.8),
     "jump": (1.0, 0.85, 0.2),
+    "step_over": (0.75, 0.9, 0.3),
+    "drop": (1.0, 0.7, 0.45),
+    "vault": (1.0, 0.45, 0.6),
+    "mantle": (0.6, 0.5, 1.0),
+    "sidle": (0.4, 0.9, 0.85),
 }
 _MISSED = (1.0, 0.3, 0.25)
 _HIDDEN_ALPHA = 0.25  # of a line behind something

@@ -11,13 +11,13 @@ from ...maths.arrays import Array
 from ...maths.plane import flat, flattened, raised
 from ...navigation.floors import WAYS
 from ...navigation.links import LEDGE
-from ...navigation.refusal import NoWayError
 from ...scene.ground import TOUCHING
 from ...scene.world import Role
 from ..action import Action
 from ..locomotion.action import Locomotion
 from ..locomotion.travel.travel import FLOOR
 from ..traverse.go import over_holds
+from .obstacles import Course, is_urgent
 
 _ON_TOP = 0.05  # legs: a goal this far under a surface lies on it
 _PLATFORM = 0.35  # metres round a goal that are level, on something that is meant to be stood on
@@ -29,22 +29,42 @@ def plan_go(walk: Locomotion, go: Command) -> tuple[list[Action], Locomotion]:
     try:
         on_foot.obey(go)
     except GroundError:
-        return over_holds(walk, go, _goal(walk, go))
-    if (top := _top_above(on_foot, go)) is None:
-        return [], on_foot
-    under = walk.context.ground.solids.objects_at(top[None], TOUCHING * walk.context.body.leg)[0]
+        return _off_the_floor(walk, go, _goal(walk, go))
+    top = _top_above(on_foot, go)
+    ground = walk.context.ground
+    under = None if top is None else ground.solids.objects_at(top[None], TOUCHING * ground.body.leg)[0]
     is_ground = under is not None and under.role is Role.GROUND
-    if not is_ground and not _is_for_climbing(on_foot, top):
-        return [], on_foot
-    with suppress(NoWayError):
-        crossings, after = over_holds(walk, go, _goal(walk, go))
-        if crossings:
-            return crossings, after
-    if under and is_ground:
-        where = walk.context.ground.place(top, under.name)
+    is_up = top is not None and (is_ground or _is_for_climbing(on_foot, top))
+    if is_up or (is_urgent(on_foot) and not ground.level):
+        with suppress(GroundError):
+            actions, after = _off_the_floor(walk, go, _goal(walk, go) if is_up else _end(on_foot))
+            if actions:
+                return actions, after
+    if top is not None and under and is_ground:
+        where = ground.place(top, under.name)
         message = f"There is no way up to {where}, which is marked as ground; give it steps or holds"
-        raise walk.context.ground.error(message, top, under.name)
+        raise ground.error(message, top, under.name)
     return [], on_foot
+
+
+def _off_the_floor(walk: Locomotion, go: Command, goal: Array) -> tuple[list[Action], Locomotion]:
+    walk = walk.fork()
+    walk.restyle(go)
+    course = Course(walk, go)
+    if course.plan(goal):
+        course.walk.obey(course.rest)
+        return course.actions, course.walk
+    course.pass_waypoints()
+    actions, after = over_holds(course.walk, course.rest, goal)
+    return [*course.actions, *actions], after
+
+
+def _end(walk: Locomotion) -> Array:
+    """Where it will stand."""
+    walk = walk.fork()
+    walk.complete()  # it may only be waiting to set off
+    travel = walk.plan.travel
+    return raised(travel.controller(travel.last)[0], travel.steered[FLOOR, -1]) * walk.build.size
 
 
 def _goal(walk: Locomotion, go: Command) -> Array:
@@ -58,9 +78,7 @@ def _top_above(walk: Locomotion, go: Command) -> Array | None:
     height = ground.heights(flattened(goal[None]), goal[2], _ON_TOP * ground.body.leg)[0]
     if ground.level or not height > walk.plan.travel.steered[FLOOR, -1] * walk.build.size + ground.step:
         return None
-    walk = walk.fork()
-    walk.complete()  # it may only be waiting to set off
-    return raised(flat(goal), height) if height > walk.plan.travel.floor[-1] * walk.build.size + ground.step else None
+    return raised(flat(goal), height) if height > _end(walk)[2] + ground.step else None
 
 
 def _is_for_climbing(walk: Locomotion, top: Array) -> bool:

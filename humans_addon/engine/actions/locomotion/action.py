@@ -14,9 +14,11 @@ from ...maths.arrays import Array, point_of, vectors
 from ...maths.plane import ahead, flat, raised
 from ...maths.signals import Resampler
 from ...motion import Contact, Kind, Motion, Notice
+from ...scene.ground import Ground
 from ...style.settings import SETTINGS
 from ..action import Context, State
 from .build import Build
+from .plans.approach import Approach
 from .plans.director import Director
 from .plans.last_steps import LastSteps
 from .plans.orders import Order, Orders
@@ -82,12 +84,13 @@ class Locomotion:
             orders.notice(f"The character stands {where}, so it was put on that", Kind.GENERAL, 0)
         return cls(context, Director(Plan.first(walker, gait, intent, Travel.steadily(intent, floor)), job, orders))
 
-    def resumed(self, state: State) -> "Locomotion":
-        """The same character, from the state in which another action leaves it."""
+    def resumed(self, state: State, on_the_level: bool = False) -> "Locomotion":
+        """The same character, from the state in which another action leaves it. `on_the_level` is for a quick try."""
         context = self.context
         build = self.build
         walker = self.plan.walker
-        walker = replace(walker, terrain=Terrain(walker.terrain.ground, build.size))
+        ground = Ground(None, context.body) if on_the_level else walker.terrain.ground
+        walker = replace(walker, terrain=Terrain(ground, build.size))
         intent = Intent(state.speed / build.pace, state.heading, state.running)
         place = flat(state.place) / build.size
         floor = float(state.place[2]) / build.size
@@ -249,6 +252,25 @@ class Locomotion:
         self.end = self.clock.time(next(step.land for step in plan.steps if step.number == number) * RATE + 1e-6)
         self._unmet = None
         return number + self._steps_before
+
+    def approach(self, command: Command, lane: Approach) -> int | None:
+        """Goes to a lane, and returns the number of the step on its spot. Where none gets there, nothing changes."""
+        if (found := self._director.orders.approach(self.plan, command, self.now, lane)) is None:
+            return None
+        self._director.take(Order(found[0], self.now), self.now)
+        self._timeline.cue(self.now, found[0])
+        self._unmet = None
+        return found[1] + self._steps_before
+
+    def cruise(self, command: Command) -> float:
+        """The speed at which it would obey a `go`, in the gait's units."""
+        return self._director.orders.cruise(command, self.plan.gait, self.now)
+
+    def whereabouts(self) -> tuple[Array, float]:
+        """Its place now, and its speed."""
+        past = self.plan.past(self.now)
+        place, velocity, _ = past.controller(self.now)
+        return raised(place, past.steered[FLOOR, -1]) * self.build.size, abs(velocity) * self.build.pace
 
     def contact(self, number: int) -> Contact:
         """Of the step with this number, which the latest plan has, with the next one of that foot."""

@@ -34,13 +34,28 @@ _AT_HAND = 0.8  # metres from the body to the floor that it starts on
 
 
 def survey(body: Body, world: World, ends: Array, seed: int, tick: Callable[[], None]) -> Site:
-    """The world between two points, which are in the body's frame and metres, with the potential of the second.
-
-    The holds that the user has placed are tried alone, and then with those that the meshes offer.
-    """
+    """The world between two points, which are in the body's frame and metres, with the potential of the second."""
     physique = Physique(body)
     ground = Ground(world, physique.body)
-    start, goal = ends / physique.original.size
+    way, holds = way_by_holds(physique, ground, world, ends / physique.original.size, tick)
+    field = Potential(way.graph, int(way.nodes()[-1]))
+    distances = Distances(ground.solids, physique.colliders.radii.max() + _SPHERE_ROOM)
+    return Site(physique, distances, holds, field, np.random.default_rng(abs(seed)), tick)
+
+
+def way_by_holds(
+    physique: Physique,
+    ground: Ground,
+    world: World,
+    ends: Array,
+    tick: Callable[[], None],
+    linked: Callable[[Graph], Graph] | None = None,
+) -> tuple[Way, Holds]:
+    """The holds that the user has placed are tried alone, and then with those that the meshes offer.
+
+    A graph that is `linked` in other ways too has all of them, as those ways may be harder than a ladder.
+    """
+    start, goal = ends
     heights = Heights(DUCKED * physique.body.height, physique.crawling_height, physique.reach)
     placed = [
         replace(hold, point=point_of(ground.body.placement.from_world(np.array(hold.point)))) for hold in world.holds
@@ -49,17 +64,18 @@ def survey(body: Body, world: World, ends: Array, seed: int, tick: Callable[[], 
 
     def graph_on(grid: Grid) -> Graph:
         tick()
-        return Graph(ground, grid, start, heights).with_holds(holds)
+        return relinked(Graph(ground, grid, start, heights))
+
+    def relinked(graph: Graph) -> Graph:
+        return linked(graph.with_holds(holds)) if linked else graph.with_holds(holds)
 
     # Other obstacles than the nearest are in it from the first, for the search to fall back on.
     way = best_way(map(graph_on, grids(ground, start, goal, WIDENING * MARGIN)), start, goal)
-    if (not way.arrives or way.goal.is_open != way.is_exact) and (found := _found_holds(way, placed)):
+    if (linked or not way.arrives or way.goal.is_open != way.is_exact) and (found := _found_holds(way, placed)):
         tick()
         holds = Holds(ground.solids, [*placed, *found])
-        way = Way(way.graph.with_holds(holds), start, goal)
-    field = Potential(way.graph, int(way.nodes()[-1]))
-    distances = Distances(ground.solids, physique.colliders.radii.max() + _SPHERE_ROOM)
-    return Site(physique, distances, holds, field, np.random.default_rng(abs(seed)), tick)
+        way = Way(relinked(way.graph), start, goal)
+    return way, holds
 
 
 def _found_holds(way: Way, placed: Sequence[Hold]) -> list[Hold]:

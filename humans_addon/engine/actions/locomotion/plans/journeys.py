@@ -3,15 +3,17 @@
 import cmath
 import math
 from dataclasses import replace
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
 from ....maths.arrays import Array
-from ....maths.lines import arc_lengths
-from ....maths.signals import mix, ramp
+from ....maths.lines import arc_lengths, smoothed
+from ....maths.signals import ease, mix, ramp
 from .. import pace
 from ..travel.chase import chase, held_back
-from ..travel.route import EARLY, Route, facing, rounded, travel_along
+from ..travel.route import EARLY, ROUNDING, Route, facing, rounded, travel_along
 from ..travel.steering import steer
 from ..travel.survey import SPACING, Survey, evenly, in_time
 from ..travel.travel import FLOOR, Intent, Travel
@@ -29,13 +31,23 @@ TURNING_ROOM = 0.45  # metres before anything in the way
 ABREAST = 0.0, 0.25, -0.25  # metres to the left, at which the way ahead is looked at
 SWERVES = np.array([1.0, 0.6, 0.3])  # shares of the distance to something in the way, within which to join the route
 SHARPEST_SWERVE = math.radians(40)
+SWEEP = 2.5  # metres on either side of a waypoint, over which the body turns
+SWEEPS = 1.0, 0.6, 0.35  # shares of that, where walls are near
+PASSED = 0.15  # metres from a waypoint
+
+
+class Waypoint(NamedTuple):
+    place: complex
+    height: float
 
 
 class Journey:
     """From where a plan is at `tick`, along `path` to its end. A path of one point is a place to go to."""
 
-    def __init__(self, plan: Plan, tick: int, path: Array, height: float, face: complex | None) -> None:
-        """`height` is that of the path's first point."""
+    def __init__(
+        self, plan: Plan, tick: int, path: Array, height: float, face: complex | None, via: tuple[Waypoint, ...] = ()
+    ) -> None:
+        """`height` is that of the path's first point. The way there passes `via` these."""
         self._is_goal = len(path) == 1  # however near, it may have no room to stand
         self._plan = plan.covering(tick, tick)
         self._tick = tick
@@ -46,13 +58,58 @@ class Journey:
         place, velocity, heading = self._past.controller(self._past.last)
         # There is no turning sharply before the body has slowed.
         lead = velocity * cmath.rect(abs(velocity) / (2 * EARLY * plan.agility.run_slowing) + REACTING, heading)
-        if len(path) > 1:
+        if via:
+            legs = self._legs([*via, Waypoint(path[0], height)])
+            self._is_goal = True
+            path, height = np.concatenate([[via[0].place], *legs, path[1:]]), via[0].height
+        elif len(path) > 1:
             path = _joined(evenly(path), place + lead, abs(lead))
-        if len(path) == 1 and (room := self._room(place, lead)) < abs(lead):
+        if self._is_goal and (room := self._room(place, lead)) < abs(lead):
             points = self._dodging(place, lead / abs(lead), room, path[0], height)
+            points = rounded(np.append(points, path[1:])) if via else points
         else:
             points = self._after_lead(place, lead, path, height)
         self.route = Route(points, self._survey(points), face)
+        if lead and self._is_goal:
+            self.sweep(place + lead, abs(lead))
+        for waypoint in via:
+            self.sweep(waypoint.place, SWEEP, through=True)
+
+    def sweep(self, corner: complex, span: float, through: bool = False) -> None:
+        """Rounds a corner of the route over that span on either side, or as far as the walls allow.
+
+        The route may be kept `through` the corner, and then swings out before it.
+        """
+        points = self.route.points
+        gaps = np.abs(points - corner)
+        middle = int((gaps < gaps.min() + PASSED).argmax())
+        middle += int(gaps[middle : middle + round(2 * PASSED / SPACING)].argmin())
+        for share in SWEEPS:
+            radius = min(round(share * span / SPACING), middle, len(points) - 1 - middle)
+            if radius < ROUNDING:
+                return
+            away = np.abs(np.arange(len(points)) - middle) / radius
+            swept = mix(points, smoothed(points, radius), ease(3 - 2 * away))
+            miss = corner - swept[middle]
+            if through and abs(miss) > PASSED > gaps[middle] / 3:
+                swept += miss * (1 - PASSED / abs(miss)) * ramp(1 - away**2) ** 2
+            if self._has_room(swept[middle - radius : middle + radius + 1], self.route.survey.floor[middle - radius]):
+                points = evenly(swept)
+                self.route = replace(self.route, points=points, survey=self._survey(points))
+                return
+
+    def _has_room(self, points: Array, floor: float) -> bool:
+        left = 1j * np.exp(1j * np.angle(np.gradient(points)))
+        lines = (evenly(points + side * left) for side in ABREAST)
+        return not any(self._plan.walker.terrain.survey(line, floor, self._plan.gait).barrier for line in lines)
+
+    def _legs(self, waypoints: list[Waypoint]) -> list[Array]:
+        """From each to the next. One that has no room is passed as near as the way to it gets."""
+        terrain = self._plan.walker.terrain
+        legs: list[Array] = []
+        for start, goal in pairwise(waypoints):
+            legs.append(terrain.route(start, goal, self._plan.gait))
+        return legs
 
     def _survey(self, points: Array) -> Survey:
         return self._plan.walker.terrain.survey(points, self._past.steered[FLOOR, -1], self._plan.gait)
@@ -92,6 +149,12 @@ class Journey:
 
     def at_speed(self, speed: float) -> Plan:
         return min(self._options(speed, speed > pace.RUN_FROM), key=misfit)
+
+    def passing(self, speed: float) -> Plan:
+        """For a body that will not get to the route's end."""
+        running = speed > pace.RUN_FROM
+        travel = self._travel(speed, running, 1.0)
+        return self._plan.along(travel, _ending(Intent(speed, running=running, arrives=True), travel), self._tick)
 
     def in_time(self, time: float) -> tuple[Plan, float]:
         """The plan that stands nearest to `time`, and by how many seconds it is early."""

@@ -23,7 +23,8 @@ from ..travel.chase import EASING, first_spell
 from ..travel.travel import LAG, Intent
 from ..units import RATE, Clock
 from . import braking
-from .journeys import Journey, keep_up
+from .approach import Approach, approaching
+from .journeys import Journey, Waypoint, keep_up
 from .last_steps import LastSteps, stepping_up
 from .plan import Plan
 
@@ -70,7 +71,7 @@ class Orders:
             running = abs(velocity) > pace.RUN_FROM
             top = pace.top_speed("run" if running else "walk", cmath.phase(velocity))
             return Intent(velocity * min(top / abs(velocity), 1), 0.0, running) if abs(velocity) > 0.1 else Intent()
-        speed = self._cruise(command, gait, 0)
+        speed = self.cruise(command, gait, 0)
         return Intent(speed, running=speed > pace.RUN_FROM)
 
     def move(self, plan: Plan, command: Command, tick: int) -> Order:
@@ -122,16 +123,16 @@ class Orders:
             return self._keep_up(plan, command, tick, face)
         path, heights = self._path(command, tick) if route is None else self._scaled(route)
         length = arc_lengths(np.append(plan.past(tick).controller(tick)[0], path))[-1]
-        speed = self._cruise(command, plan.gait, tick) if command.arrive is None else pace.USUAL_SPEED["run"]
+        speed = self.cruise(command, plan.gait, tick) if command.arrive is None else pace.USUAL_SPEED["run"]
         self._check_length(f"The way to {_named(command)}", length, speed)
-        journey = Journey(plan, tick, path, heights[0], face)
+        journey = Journey(plan, tick, path, heights[0], face, self._via(command, tick))
         if command.do == "go" and (barrier := journey.route.survey.barrier):
             raise barrier[1]
         if (short := abs(journey.route.points[-1] - path[-1]) * self._build.size) > 0.05:
             text = f"There is no room to stand at {_named(command)}: the character stops {short:.2f} m from it"
             self.notice(text, Kind.SHORT, tick, command.to or command.path)
         if command.arrive is None:
-            found = journey.at_speed(self._cruise(command, plan.gait, tick))
+            found = journey.at_speed(self.cruise(command, plan.gait, tick))
             return Order(found, _done(found, tick))
         found, early = journey.in_time(max(self.clock.own(command.arrive), 0.0))
         if early > 2 * PUNCTUAL:
@@ -143,8 +144,11 @@ class Orders:
         return Order(found, _done(found, tick))
 
     def step_up(self, plan: Plan, tick: int, steps: LastSteps) -> Order:
-        found = stepping_up(plan, tick, steps).at_speed(self._cruise(Command("go"), plan.gait, tick))
+        found = stepping_up(plan, tick, steps).at_speed(self.cruise(Command("go"), plan.gait, tick))
         return Order(found, _done(found, tick))
+
+    def approach(self, plan: Plan, command: Command, tick: int, lane: Approach) -> tuple[Plan, int] | None:
+        return approaching(plan, tick, lane, self.cruise(command, plan.gait, tick), self._via(command, tick))
 
     def meet(self, world: World, placement: Placement) -> None:
         self._world = world
@@ -162,7 +166,7 @@ class Orders:
         times = self.clock.start + (ticks / RATE + LAG) * self._build.pace
         places = blur(self._points(name, times)[0], EASING)[EASING:]
         rests, moves = first_spell(places)
-        hurry = self._cruise(command, plan.gait, tick)
+        hurry = self.cruise(command, plan.gait, tick)
         plan = keep_up(plan, tick, places[: rests + 1], hurry, face if moves is None else None)
         if (late := self.seconds(plan.travel.steady - tick - rests)) > 2.0 and rests and face is None:
             text = f"This body cannot keep up with {name!r}: it gets to where that rests {late:.1f} s late"
@@ -178,6 +182,10 @@ class Orders:
             return self._seen(curve.line)
         time = self.clock.time(tick) if command.arrive is None else command.arrive
         return self._points(command.to or command.path or "", np.array([time]))
+
+    def _via(self, command: Command, tick: int) -> tuple[Waypoint, ...]:
+        points = (self._points(place, np.array([self.clock.time(tick)])) for place in command.via)
+        return tuple(Waypoint(complex(place[0]), float(height[0])) for place, height in points)
 
     def _point(self, place: Place, tick: int) -> complex:
         return complex(self._points(place, np.array([self.clock.time(tick)]))[0][0])
@@ -200,7 +208,7 @@ class Orders:
         strafing = is_urgent and (running or speed > pace.top_speed(command.do, direction))
         return Intent(cmath.rect(speed, direction), heading, running, strafing=strafing)
 
-    def _cruise(self, command: Command, gait: Gait, tick: int) -> float:
+    def cruise(self, command: Command, gait: Gait, tick: int) -> float:
         fast = (command.speed or 0) / self._build.pace > pace.RUN_FROM
         return self._speed(command, "run" if fast else "walk", 0.0, gait, tick)
 

@@ -30,22 +30,29 @@ def next_take_off(plan: Plan, tick: int) -> tuple[Plan, int]:
     plan = plan.covering(tick, max(plan.travel.steady, tick) + BEYOND)
     step = _able(plan, tick, UNHURRIED)[0]
     plan.check_way(round(step.land * RATE))
-    return _shelved(plan, tick, _ball(plan, step), plan.end), step.number
+    return _shelved(plan, tick, ball_of(plan, step), plan.end), step.number
 
 
 def run_up(plan: Plan, tick: int, spot: complex, limit: complex) -> tuple[Plan, int]:
     """The same, where the ball of that foot lands on `spot`, or as near as it can without passing `limit`."""
     way = cmath.rect(1, plan.intent.heading)
     speed = abs(plan.intent.velocity)
-
-    def short_of(place: complex, step: Step) -> float:
-        return ((place - _ball(plan, step)) / way).real
-
     distance = abs(spot - plan.past(tick).controller(tick)[0])
     plan = _shelved(plan, tick, spot, max(plan.travel.steady, tick) + round(distance / speed * RATE) + BEYOND)
-    while short_of(spot, plan.steps[-1]) > -speed:  # the ground has slowed it
+    while ((ball_of(plan, plan.steps[-1]) - spot) / way).real < speed:  # the ground has slowed it
         plan = plan.covering(tick, plan.end + BEYOND)
-    able = _able(plan, tick, UP_TO_SPEED)
+    steps = onto_the_spot(plan, tick, _able(plan, tick, UP_TO_SPEED), spot, limit, way, speed)
+    return plan.going_on(steps), steps[-1].number
+
+
+def onto_the_spot(
+    plan: Plan, tick: int, able: list[Step], spot: complex, limit: complex, way: complex, speed: float
+) -> list[Step]:
+    """The steps up to whichever of the `able` ones lands best, once the last few are retimed."""
+
+    def short_of(place: complex, step: Step) -> float:
+        return ((place - ball_of(plan, step)) / way).real
+
     passed = next((index for index, step in enumerate(able) if short_of(spot, step) < 0), len(able) - 1)
     options = []
     for step in able[max(passed - 1, 0) : passed + 1]:
@@ -58,11 +65,10 @@ def run_up(plan: Plan, tick: int, spot: complex, limit: complex) -> tuple[Plan, 
             steps = plan.retimed(step.number, count, share)
         too_far = short_of(limit, steps[-1]) < -ON_THE_SPOT
         options.append(((too_far, max(abs(short_of(spot, steps[-1])), ON_THE_SPOT), abs(share)), steps))
-    steps = min(options, key=lambda option: option[0])[1]
-    return plan.going_on(steps), steps[-1].number
+    return min(options, key=lambda option: option[0])[1]
 
 
-def _ball(plan: Plan, step: Step) -> complex:
+def ball_of(plan: Plan, step: Step) -> complex:
     return step.hold.point(plan.build.bearing[step.side])[0]
 
 

@@ -29,6 +29,7 @@ class Route:
     survey: Survey
     face: complex | None  # a point to turn to at the end
     turned: Array | None = None  # the heading at each point, where that is not along the line
+    speeds: Array | None = None  # the most at each point, where that is not the same all along
 
     @cached_property
     def length(self) -> float:
@@ -43,8 +44,8 @@ class Route:
 
     def bend_limits(self, speed: float, running: bool, agility: Agility) -> Array:
         bend = np.maximum(np.abs(np.gradient(self.headings)) / SPACING, 1e-6)
-        turning = agility.turning(running) / bend
-        return np.clip(np.minimum(turning, np.sqrt(agility.side_push / bend)), min(0.25, speed), speed)
+        turning = np.minimum(agility.turning(running) / bend, np.sqrt(agility.side_push / bend))
+        return np.clip(turning, min(0.25, speed), speed if self.speeds is None else self.speeds)
 
 
 def rounded(points: Array) -> Array:

@@ -23,6 +23,7 @@ RISER = 0.04  # a change of height between two samples that no slope explains
 DEEPEST_TREAD = 0.75
 QUICKEST_TREAD = 0.56  # seconds from one stair to the next, in a walk
 FRONT, TRUNK = 0.17, 0.65  # from the hips to the front of an upright body, and up to its head
+LANE, STOREY = 0.8, 0.6  # to the side of a shelf that is a lane, and above or below it
 DUCKED_WITHIN = 0.3  # of a route along which the body ducks
 
 
@@ -63,9 +64,14 @@ class Shelf:
     edge: complex
     outward: complex  # of length 1
     height: float
+    length: float = math.inf  # with one, it is a lane that the body may have passed on its way, on another storey
 
-    def covers(self, points: Array) -> Array:
-        return ((points - self.edge) / self.outward).real > 0
+    def covers(self, points: Array, near: Array | float | None) -> Array:
+        seen = (points - self.edge) / self.outward
+        if self.length == math.inf:
+            return seen.real > 0
+        is_level = near is None or np.abs(near - self.height) < STOREY
+        return (seen.real > 0) & (seen.real < self.length) & (np.abs(seen.imag) < LANE) & is_level
 
 
 class Terrain:
@@ -97,7 +103,7 @@ class Terrain:
         """The highest surface no more than `up` above `near`. Where there is none, the ground is far below."""
         found = self.ground.heights(points * self.size, near * self.size, up * self.size) / self.size
         if self._shelf:
-            found = np.where(self._shelf.covers(points), self._shelf.height, found)
+            found = np.where(self._shelf.covers(points, near), self._shelf.height, found)
         return np.fmax(found, near - 1.0)
 
     def start(self) -> float:
@@ -119,7 +125,7 @@ class Terrain:
         """Along points that are `SPACING` apart, from the height `floor`."""
         if self.level:
             return Survey(np.zeros(len(points)))
-        if self._shelf and (covered := self._shelf.covers(points[1:]))[-1:].any():
+        if self._shelf and (covered := self._shelf.covers(points[1:], None))[-1:].any():
             count = 1 + np.flatnonzero(np.append(True, ~covered))[-1]
             own = self._surveyed(points[:count], floor, gait)
             return Survey(np.pad(own.floor, (0, len(points) - count), "edge"), own.barrier)

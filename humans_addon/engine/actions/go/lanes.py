@@ -1,0 +1,97 @@
+"""From hops on the grid to a lane on the meshes: where it lies, and how many obstacles it takes in one flow."""
+
+import cmath
+from dataclasses import replace
+
+import numpy as np
+
+from ...maths.plane import flat, raised
+from ...navigation.feats import FEATS, NO_FEAT, Ability, Feat, Move
+from ...navigation.lane import Lane
+from ...navigation.obstacle import Obstacle, measured
+from ...scene.ground import Ground
+from .trail import Trail
+
+# Metres and radians, on the standard leg.
+COURSE = 4.0  # before and after an obstacle, between which the lane would best run
+OBLIQUE = {Move.STEP: 0.35, Move.LEAP: 0.55, Move.DROP: 0.5, Move.VAULT: 0.2, Move.MANTLE: 0.0, Move.HANG: 0.0}
+SHIFTS = 0.0, 0.15, -0.15, 0.3, -0.3, 0.5, -0.5, 0.75, -0.75  # to the left, of the lanes that are tried
+ELBOW_ROOM = 0.62  # to either side
+LEAST_ROOM = 0.27
+RUN_IN = 1.6  # before and after, beyond which more room makes no lane better
+FOOTING = 0.3  # on either side of an obstacle, from where it is measured
+SAME_HEIGHT = 0.15
+ONE_FLOW = 1.9, 0.75  # between obstacles that share a lane; and more for each m/s
+MOST_IN_A_LANE = 4
+OFF_THE_LANE = 1.0  # the furthest that such a one's own hop may be
+SQUARE_ENOUGH = 0.25  # by which it may be more oblique than the first
+
+
+def lane_across(ground: Ground, trail: Trail, first: int, ability: Ability) -> Lane | None:
+    """For the trail's hop with this index, and any that closely follow. None if the meshes do not bear it out."""
+    node = trail.hops[first]
+    start, end = trail.hop(node)
+    aside = raised(1j * flat(end - start) / abs(flat(end - start)), 0.0)
+    found = (measured(ground, start + shift * aside, end + shift * aside) for shift in SHIFTS[:5])
+    if not (obstacle := next(filter(None, found), None)) or not (feat := feat_for(obstacle, ability)):
+        return None
+    course = flat(trail.near(node + 1, COURSE) - trail.near(node, -COURSE))
+    skew = float(np.clip(cmath.phase(course / obstacle.near.normal), -OBLIQUE[feat.move], OBLIQUE[feat.move]))
+    lane = _roomiest(ground, obstacle, skew, ability)
+    for later in trail.hops[first + 1 : first + MOST_IN_A_LANE] if lane else ():
+        if (
+            not lane
+            or not trail.upright[node : later + 1].all()
+            or not (longer := _extended(lane, trail, later, ability))
+        ):
+            break
+        lane = longer
+    return lane
+
+
+def feat_for(obstacle: Obstacle, ability: Ability) -> Feat | None:
+    index = int(ability.feats(obstacle.size))
+    return None if index == NO_FEAT else FEATS[index]
+
+
+def _roomiest(ground: Ground, obstacle: Obstacle, skew: float, ability: Ability) -> Lane | None:
+    best, most = None, 0.0
+    for shift in SHIFTS:
+        for angle in dict.fromkeys((skew, 0.0)):
+            origin = obstacle.near.place + 1j * shift * obstacle.near.normal
+            lane = Lane(ground, origin, obstacle.near.normal * cmath.rect(1, angle), (obstacle,))
+            if not (own := _met(lane, obstacle, FOOTING, ability)):
+                continue
+            lane = replace(lane, obstacles=(own,))
+            if min(lane.walls) < LEAST_ROOM:
+                continue
+            rooms = min(lane.walls) / ELBOW_ROOM, lane.room_before / RUN_IN, lane.room_after / RUN_IN
+            if (room := float(np.minimum(rooms, 1).sum())) > most + 0.02:
+                best, most = lane, room
+            if room == len(rooms) or (rooms[0] >= 1 and not angle):
+                return best
+    return best
+
+
+def _met(lane: Lane, obstacle: Obstacle, before: float, ability: Ability) -> Obstacle | None:
+    """The same obstacle, measured again where the lane meets it, if it can be crossed there."""
+    _, near, far, _ = replace(lane, obstacles=(obstacle,)).sections[0]
+    start, end = raised(lane.place(near - before), obstacle.before), raised(lane.place(far + FOOTING), obstacle.after)
+    own = measured(lane.ground, start, end)
+    is_same = own and own.shape == obstacle.shape and abs(own.after - obstacle.after) < SAME_HEIGHT
+    return own if own and is_same and feat_for(own, ability) else None
+
+
+def _extended(lane: Lane, trail: Trail, node: int, ability: Ability) -> Lane | None:
+    hop = trail.hop(node)
+    if abs(lane.seen(flat(hop.start)).imag) > OFF_THE_LANE:
+        return None
+    start, end = (raised(lane.place(lane.seen(flat(point)).real), point[2]) for point in hop)
+    if lane.seen(flat(end)).real <= lane.seen(flat(start)).real or not (obstacle := measured(lane.ground, start, end)):
+        return None
+    longer = replace(lane, obstacles=(*lane.obstacles, obstacle))
+    between = longer.sections[-1].near - lane.sections[-1].far
+    feat = feat_for(obstacle, ability)
+    is_near = 0 < between < min(ONE_FLOW[0] + ONE_FLOW[1] * ability.speed, lane.room_after + FOOTING)
+    is_square = feat and abs(longer.sections[-1].skew) < OBLIQUE[feat.move] + SQUARE_ENOUGH
+    return longer if is_near and is_square and min(longer.walls) >= min(*lane.walls, ELBOW_ROOM) - SAME_HEIGHT else None

@@ -1,0 +1,177 @@
+"""The part of a `go` that leaves the floor: walks, with lanes of obstacles and stretches of holds between them."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ...body.physique import Physique
+from ...errors import GroundError
+from ...job.job import WAYS, Command, Place
+from ...maths.arrays import Reals
+from ...maths.lines import arc_lengths
+from ...maths.plane import flat
+from ...motion import Kind
+from ...navigation.feats import Ability, Feat
+from ...navigation.lane import Lane
+from ...navigation.obstacle import Obstacle
+from ...scene.ground import Ground
+from ...style.settings import ORDINARY_EFFORT
+from ..action import Action
+from ..locomotion import pace
+from ..locomotion.action import Locomotion
+from ..parkour.compose import RUNNING, top_speed
+from ..parkour.plan import Onward, cross
+from ..traverse.go import over_holds
+from .lanes import feat_for, lane_across
+from .trail import Scout, Trail
+
+# Metres and seconds, on the standard leg.
+MOST_FAILURES = 12
+WALL_ROOM = 0.3  # from where the body stands
+SPARE_ROOM = 1.5  # that is not needed to stop in, before another obstacle
+LANDING_ROOM = 0.5  # in which a move slows the body by itself
+SETTING_OFF_AND_STOPPING = 1.3  # seconds that those add to a way
+PACES = 0.9, 6.0  # m/s between which an `arrive` chooses
+
+
+class Course:
+    """One `go`, planned from obstacle to obstacle. `walk` is the one after the last of them so far."""
+
+    def __init__(self, walk: Locomotion, go: Command) -> None:
+        context = walk.context
+        self.walk = walk
+        self.actions: list[Action] = []
+        self._go = go
+        self._size = context.body.size
+        self._via: list[Place] = []  # those that the walk has yet to pass
+        self._failure: GroundError | None = None  # the first
+        speed = walk.cruise(go)
+        ability = Ability(WAYS if go.allow is None else go.allow, speed, speed > pace.RUN_FROM, is_urgent(walk))
+        physique, ground = context.ground.remembered("standardised", lambda: _standardised(walk))
+        self._scout = Scout(physique, ground, context.world, ability, context.meter.tick)
+
+    def plan(self, goal: Reals) -> bool:
+        """Up to the last obstacle before a goal in the body's metres. Returns whether only walking is left."""
+        start = self.walk.whereabouts()[0] / self._size
+        for place in self._go.via:
+            start, is_upright = self._toward(start, self.walk.where(place) / self._size, is_last=False)
+            self._via.append(place)
+            if not is_upright:
+                self._over_holds(start)
+        return self._toward(start, goal / self._size, is_last=True)[1]
+
+    @property
+    def rest(self) -> Command:
+        """What is left of the command."""
+        return replace(self._go, via=tuple(self._via))
+
+    def _toward(self, start: Reals, goal: Reals, is_last: bool) -> tuple[Reals, bool]:
+        """Returns where the trail ends, and whether the body walks upright from the last obstacle to there."""
+        while True:
+            try:
+                trail = self._scout.trail(start, goal)
+            except GroundError as error:
+                raise self._failure or error from None
+            hop = node = 0
+            while hop < len(trail.hops) and (count := self._cross(trail, hop, node, is_last)):
+                hop += count
+                node = trail.hops[hop - 1] + 1
+            if hop == len(trail.hops):
+                return trail.points[-1], bool(trail.upright[node:].all())
+            self._scout.ruled_out.append(trail.hop(trail.hops[hop]))
+            if len(self._scout.ruled_out) > MOST_FAILURES:
+                raise self._failure or self._no_room(trail.points[trail.hops[hop]])
+            start = self.walk.whereabouts()[0] / self._size if not self._via else trail.points[node]
+
+    def _cross(self, trail: Trail, hop: int, node: int, is_last: bool) -> int:
+        """From a node over the trail's hop with that index. Returns how many it has crossed."""
+        scout = self._scout
+        ability = replace(scout.ability, speed=(speed := self._speed(trail, node)), running=speed > pace.RUN_FROM)
+        lane = lane_across(scout.ground, trail, hop, ability) or lane_across(scout.ground, trail, hop, scout.ability)
+        if lane is None:
+            return 0
+        if not trail.upright[node : trail.hops[hop] + 1].all():
+            self._over_holds(trail.points[trail.hops[hop]])
+            trail.upright[node : trail.hops[hop] + 1] = True
+        room = self._room(trail, lane, hop + len(lane.obstacles), is_last)
+        speed = min(speed, max(top_speed(room - LANDING_ROOM) + len(lane.obstacles), pace.USUAL_SPEED["walk"]))
+        abilities = replace(ability, running=speed > RUNNING), ability, scout.ability
+        feats = [_first_feat(obstacle, abilities) for obstacle in lane.obstacles]
+        walk = self.walk
+        command = replace(self.rest, speed=ability.speed * walk.build.pace if self._go.arrive else self._go.speed)
+        try:
+            actions, after = cross(
+                walk, replace(command, arrive=None), scout.physique, lane, feats, Onward(speed, room)
+            )
+        except GroundError as failure:
+            self._failure = self._failure or failure
+            return 0
+        self._then(actions, after)
+        return len(lane.obstacles)
+
+    def _over_holds(self, goal: Reals) -> None:
+        self.pass_waypoints()
+        command = replace(self.rest, arrive=None, face=None, near=None)
+        actions, after = over_holds(self.walk.fork(), command, goal * self._size, onward=True)
+        if not actions:  # it only ducks
+            actions, after = over_holds(self.walk, command, goal * self._size)
+            after.wait_until_done()
+        self._then(actions, after)
+
+    def pass_waypoints(self) -> None:
+        """The grasp planner knows none, so the walk goes to them first."""
+        if self._via:
+            self.walk.obey(
+                replace(self._go, to=self._via[-1], via=tuple(self._via[:-1]), arrive=None, face=None, near=None)
+            )
+            self.walk.wait_until_done()
+            self._via = []
+
+    def _then(self, actions: list[Action], after: Locomotion) -> None:
+        self.actions += actions
+        self.walk = after
+        self._via = []
+        for early in after.context.queue.postpone(actions[-1].end if actions else 0.0):
+            after.notice(f"The {early.do} at {early.at:g} s waits until the go before it is done", Kind.POSTPONED)
+
+    def _speed(self, trail: Trail, node: int) -> float:
+        """With an `arrive`, the one that gets the body there on time."""
+        if self._go.arrive is None:
+            return self._scout.ability.speed
+        clock = self.walk.clock
+        left = clock.own(self._go.arrive) - clock.own(clock.time(self.walk.now)) - SETTING_OFF_AND_STOPPING
+        left -= trail.seconds[trail.hops >= node].sum()
+        return float(np.clip(arc_lengths(trail.points[node:])[-1] / max(left, 1e-3), *PACES))
+
+    def _room(self, trail: Trail, lane: Lane, following: int, is_last: bool) -> float:
+        """After the lane's last obstacle, before the body must stand."""
+        landing = trail.hops[following - 1] + 1
+        passed = lane.seen(flat(trail.points[landing])).real - lane.sections[-1].far
+        stop = trail.hops[following] if following < len(trail.hops) else len(trail.points) - 1
+        room = passed + arc_lengths(trail.points[landing : stop + 1])[-1]
+        if following < len(trail.hops):
+            room += SPARE_ROOM
+        elif is_last:
+            room -= (self._go.near or 0.0) / self._size
+        else:
+            room = np.inf
+        return float(min(room, lane.room_after - WALL_ROOM))
+
+    def _no_room(self, point: Reals) -> GroundError:
+        ground = self._scout.ground
+        return ground.error(
+            f"At {ground.place(point)} there is no room to get across; clear a straight lane there", point
+        )
+
+
+def is_urgent(walk: Locomotion) -> bool:
+    return walk.plan.gait.effort > ORDINARY_EFFORT
+
+
+def _standardised(walk: Locomotion) -> tuple[Physique, Ground]:
+    physique = Physique(walk.context.body)
+    return physique, Ground(walk.context.world, physique.body)
+
+
+def _first_feat(obstacle: Obstacle, abilities: tuple[Ability, ...]) -> Feat:
+    return next(feat for ability in abilities if (feat := feat_for(obstacle, ability)))

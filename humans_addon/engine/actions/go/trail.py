@@ -1,0 +1,104 @@
+"""The way to a goal through the navigation graph, with the obstacles on it. Metres are for the standard leg."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from ...body.physique import Physique
+from ...maths.arrays import Indices, Mask, Reals, length
+from ...maths.lines import arc_lengths
+from ...navigation.crossings import crossings
+from ...navigation.feats import FEATS, Ability
+from ...navigation.floors import Floors
+from ...navigation.graph import Graph, grids
+from ...navigation.route import Way, best_way
+from ...navigation.search import Links
+from ...scene.ground import Ground
+from ...scene.world import World
+from ..traverse.planner import way_by_holds
+
+HARD = 15.0  # metres of walking: where a hop has a higher toll, a ladder or bars may be the better way
+SAME_PLACE = 0.5  # metres between the ends of two links that a failure rules out together
+NEIGHBOURS = 2.0  # cells: two spots that are further apart are joined by a link
+
+
+class Hop(NamedTuple):
+    """A crossing in one move, from spot to spot."""
+
+    start: Reals
+    end: Reals
+
+
+@dataclass(frozen=True, eq=False)
+class Trail:
+    points: Reals  # [nodes, 3]
+    hops: Indices  # the nodes from which one leads to the next
+    seconds: Reals  # that each of those adds
+    upright: Mask  # for each node, whether the body simply walks there
+
+    def hop(self, node: int) -> Hop:
+        return Hop(self.points[node], self.points[node + 1])
+
+    def near(self, node: int, distance: float) -> Reals:
+        """The point so far along from a node, or as far as the walking goes."""
+        gone = arc_lengths(self.points)
+        first = self.hops[self.hops < node].max(initial=-1) + 1
+        last = self.hops[self.hops >= node].min(initial=len(gone) - 1)
+        return self.points[np.clip(np.searchsorted(gone, gone[node] + distance), first, last)]
+
+
+class Scout:
+    """Finds trails for one `go`, and remembers the hops that it could not make."""
+
+    def __init__(
+        self, physique: Physique, ground: Ground, world: World, ability: Ability, tick: Callable[[], None]
+    ) -> None:
+        self.physique = physique
+        self.ground = ground
+        self.ability = ability
+        self.ruled_out: list[Hop] = []
+        self._world = world
+        self._tick = tick
+        self._crossings: dict[Floors, tuple[Links, Indices]] = {}
+
+    def trail(self, start: Reals, goal: Reals) -> Trail:
+        """Where there is none, the error says why."""
+        if not self._world.holds:
+            ground = self.ground
+            graphs = (Graph(ground, grid, start, ground.body.height) for grid in grids(ground, start, goal))
+            way = best_way(map(self._linked, graphs), start, goal)
+            if way.arrives and way.goal.is_open == way.is_exact:
+                trail, dearest = self._read(way)
+                if dearest < HARD:
+                    return trail
+        ends = np.array([start, goal])
+        return self._read(way_by_holds(self.physique, self.ground, self._world, ends, self._tick, self._linked)[0])[0]
+
+    def _linked(self, graph: Graph) -> Graph:
+        self._tick()
+        if graph.floors not in self._crossings:
+            links, feats = crossings(graph.floors, graph.standing, self.ability)
+            ends = graph.floors.positions[[links.sources, links.targets]]
+            kept = np.ones(len(links.costs), bool)
+            for hop in self.ruled_out:
+                kept &= (length(ends - np.array(hop)[:, None]) > SAME_PLACE).any(0)
+            self._crossings[graph.floors] = Links(*(part[kept] for part in links)), feats[kept]
+        return graph.with_links(self._crossings[graph.floors][0])
+
+    def _read(self, way: Way) -> tuple[Trail, float]:
+        """With the highest toll on it."""
+        graph, nodes = way.graph, way.nodes()
+        points = graph.positions()[nodes]
+        links, own = self._crossings[graph.floors]
+        self._crossings.clear()
+        keys, taken = links.sources * graph.count + links.targets, nodes[:-1] * graph.count + nodes[1:]
+        is_hop = np.isin(taken, keys)
+        feats = [FEATS[own[keys == key][0]] for key in taken[is_hop]]
+        is_step = np.abs(np.diff(points[:, :2], axis=0)).max(1) < NEIGHBOURS * graph.floors.grid.cell
+        upright = graph.is_upright(nodes) & np.append(True, is_hop | is_step)
+        upright[0] = True
+        return Trail(points, np.flatnonzero(is_hop), np.array([feat.seconds for feat in feats]), upright), max(
+            (feat.toll for feat in feats), default=0.0
+        )

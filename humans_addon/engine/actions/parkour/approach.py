@@ -1,0 +1,89 @@
+"""The gait's way up to a lane: in stride if there is room for that, and else from a stand."""
+
+import cmath
+from dataclasses import replace
+
+import numpy as np
+
+from ...body.body import FEET, SIDES
+from ...job.job import Command
+from ...maths.arrays import point_of
+from ...maths.plane import ahead, flat, raised
+from ...navigation.lane import Lane
+from ..locomotion.action import Locomotion
+from ..locomotion.plans.approach import Approach
+from .compose import step_length
+from .moves.take_off import TakeOff
+
+MID_STANCE = 0.45  # the share of a foot's time on the ground
+
+# Metres and seconds.
+STRAIGHT = 0.3, 0.55  # of the lane, that the gait takes before the last steps; and more for each m/s
+WALL_ROOM = 0.35
+RUN_UP = 0.45  # for each square of the m/s that a jump needs
+ON_THE_LANE = 0.3  # to its side
+SAME_FLOOR = 0.3
+FACING = 0.4  # radians
+STEPPED_FROM = 1.5  # a stand this near the take-off will do
+BEHIND_IT = 0.12  # and the nearest
+SETTLING = 0.1
+FAR = 50.0  # to a point that stands for a direction
+
+
+def come_up(walk: Locomotion, go: Command, lane: Lane, take_off: TakeOff) -> tuple[float, bool, tuple[int, ...]]:
+    """Gives the walk its end. Returns its speed then, whether it runs, and its feet that are down."""
+    body = walk.context.body
+    approach = _approach(walk, lane, take_off)
+    if approach and (step := walk.approach(go, approach)) is not None:
+        contact = walk.contact(step)
+        walk.end = contact.start + MID_STANCE * (contact.end - contact.start)
+        travel = walk.plan.travel
+        speed, run = (abs(travel.at(signal, walk.clock.own(walk.end))) for signal in (travel.velocity, travel.run))
+        return speed, run > 0.5, (FEET[SIDES.index(contact.limb[-1])],)
+    _stand(walk, go, lane, take_off)
+    walk.end = max(walk.done, walk.clock.time(walk.now)) + SETTLING * body.tempo
+    return 0.0, False, FEET
+
+
+def _approach(walk: Locomotion, lane: Lane, take_off: TakeOff) -> Approach | None:
+    size = walk.context.body.size
+    first = lane.sections[0]
+    floor = first.obstacle.before
+    spot = take_off.place - step_length(take_off.speed)
+    furthest_back = first.near - lane.room_before + WALL_ROOM
+    entry = spot - STRAIGHT[0] - STRAIGHT[1] * take_off.speed
+    place, speed = walk.whereabouts()
+    here = lane.seen(flat(place) / size)
+    if here.real < spot and abs(place[2] / size - floor) < SAME_FLOOR:
+        entry = max(entry, here.real + min(2 * abs(here.imag), (spot - here.real) / 2))
+    if speed / walk.context.body.tempo < take_off.least_speed:
+        entry = min(entry, take_off.place - RUN_UP * take_off.least_speed**2)
+    entry = max(entry, furthest_back)
+    if entry > spot - STRAIGHT[0]:
+        return None
+    return Approach(
+        entry=raised(lane.place(entry), lane.floor(first.near - WALL_ROOM, entry, floor)),
+        way=lane.way,
+        spot=lane.place(spot),
+        limit=lane.place(spot + step_length(take_off.speed) / 3),
+        shelf=raised(lane.place(take_off.place - WALL_ROOM / 2), floor),
+        speed=take_off.speed,
+    )
+
+
+def _stand(walk: Locomotion, go: Command, lane: Lane, take_off: TakeOff) -> None:
+    body = walk.context.body
+    first = lane.sections[0]
+    floor = first.obstacle.before
+    place, heading = walk.halt()
+    here = lane.seen(flat(place) / body.size)
+    nearest = take_off.latest - BEHIND_IT
+    is_there = take_off.place - STEPPED_FROM < here.real < nearest and abs(here.imag) < ON_THE_LANE
+    is_there &= abs(place[2] / body.size - floor) < SAME_FLOOR and not go.via
+    if is_there and abs(cmath.phase(ahead(heading) / lane.way)) < FACING:
+        walk.obey(replace(go, do="stop"))
+        return
+    x = min(max(take_off.place - STEPPED_FROM / 2, first.near - lane.room_before + WALL_ROOM), nearest)
+    goal = place if is_there else raised(lane.place(x), floor) * body.size
+    face = point_of(body.placement.to_world(raised(lane.place(FAR), floor) * body.size))
+    walk.obey(replace(go, do="follow", face=face), np.array([goal]))

@@ -1,0 +1,93 @@
+"""A move as a motion that continues the gait at both ends.
+
+The optimiser's body has fewer parts than the gait moves. What it leaves out is inertialized.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ...body.body import HANDS, SIDES, Body
+from ...maths import quaternion
+from ...maths.arrays import LEFT, Reals
+from ...maths.signals import blur, dilate, ease
+from ...motion import Motion
+from ...motion.editing import Feet, inertialized, planted
+from ...solve.posed import ARMS, FREEDOM, LEGS, LOOSE, Posed, toe_bend
+
+MARGIN = 2  # frames beyond either end of a move, from which inertialization takes its rates
+_FADING, _SLOWING = 0.3, 0.12  # seconds in which a neighbour's own pose, and its own speed, die away
+_UNBENDING = 0.13  # half of the seconds in which toes straighten
+_FLAT_THUMB = np.array([0.7, 0.0, -0.7])  # where it points, on a hand that presses
+
+
+def joined(posed: Posed, before: Motion, after: Motion) -> Motion:
+    """The poses, which run from `MARGIN` frames before a move to as many after it, made one with the gaits'.
+
+    `before` and `after` have the same frames, but only those about the move's start and its end count.
+    """
+    body, size = before.body, before.body.size
+    rate = body.tempo / (before.times[1] - before.times[0])
+    holding = np.flatnonzero((posed.aims[:, ARMS, FREEDOM] < 1e-9).any(1))
+    last = len(before.times) - 1 - MARGIN
+    spans = np.minimum(_FADING * rate, [holding.min(initial=last) - MARGIN, last - holding.max(initial=MARGIN)])
+
+    # A foot that is in the air at an end has lost the gait's pose by the time that it is down.
+    loose = posed.aims[MARGIN : last + 1, LEGS, LOOSE] > 1e-9
+    swings = np.array([each.argmin(0) for each in (loose, loose[::-1])])
+    foot_spans = np.where(swings > 0, np.minimum(swings, _FADING * rate), _FADING * rate)[..., None]
+
+    def carried(offsets: list[Reals], spans: Reals = spans) -> Reals:
+        """`offsets` are those of the two gaits."""
+        slowing = np.minimum(_SLOWING * rate, spans)
+        leaving: Reals = inertialized(offsets[0], MARGIN, 1, spans[0], slowing[0])
+        leaving[: MARGIN + 1] = offsets[0][: MARGIN + 1]
+        arriving: Reals = inertialized(offsets[1], last, -1, spans[1], slowing[1])
+        arriving[last:] = offsets[1][last:]
+        return leaving + arriving
+
+    def turned(own: Reals, others: list[Reals], spans: Reals = spans) -> Reals:
+        offsets = [quaternion.to_vector(quaternion.relative(own, other)) for other in others]
+        return quaternion.multiply(own, quaternion.from_vector(carried(offsets, spans)))
+
+    local = posed.local()
+    _pose_fingers(body, posed, before, after, local)
+    pelvis = posed.pelvis * size
+    pelvis = pelvis + carried([gait.pelvis - pelvis for gait in (before, after)])
+    motion = replace(before, pelvis=pelvis, local=turned(local, [before.local, after.local]))
+
+    # Each foot turns about its ball, which stays where it is.
+    feet = [Feet.of(gait) for gait in (before, after)]
+    rotations = posed.end_turns[:, LEGS]
+    balls = size * posed.ends[:, LEGS] + quaternion.rotate(rotations, body.balls)
+    balls = balls + carried(
+        [each.ankles + quaternion.rotate(each.rotations, body.balls) - balls for each in feet], foot_spans
+    )
+    turns = turned(rotations, [each.rotations for each in feet], foot_spans)
+    motion = planted(motion, Feet(balls - quaternion.rotate(turns, body.balls), turns))
+    if body.has_toes:
+        toes = [body.chain("toe", side)[0] for side in SIDES]
+        bent = quaternion.multiply(rotations, quaternion.about(LEFT, -_toe_bends(posed, rate)))
+        motion.local[:, toes] = quaternion.relative(
+            turns, turned(bent, [before.rotations[:, toes], after.rotations[:, toes]], foot_spans)
+        )
+    return motion
+
+
+def _toe_bends(posed: Posed, rate: float) -> Reals:
+    """`[frames, side]`. The toes lie level near the ground, and straighten away from it."""
+    radius = round(_UNBENDING * rate)
+    near: Reals = blur(dilate(1.0 * (posed.aims[:, LEGS, LOOSE].T < 1e-9), radius), radius)
+    return near.T * toe_bend(posed.physique, posed.tilt[:, LEGS])
+
+
+def _pose_fingers(body: Body, posed: Posed, before: Motion, after: Motion, local: Reals) -> None:
+    """They hang as the gait has them, and lie flat where the hand presses."""
+    share = ease(np.linspace(0, 1, len(local)))[:, None]
+    for hand, side in zip(HANDS, SIDES, strict=True):
+        joints = [index for index, joint in enumerate(body.joints) if joint.is_detail and joint.side == side]
+        flat = local[0].copy()
+        if len(thumb := body.chain("thumb", side)) > 1:
+            flat[thumb[0]] = quaternion.between(body.neutral[thumb[-1]] - body.neutral[thumb[0]], _FLAT_THUMB)
+        relaxed = quaternion.slerp(before.local[:1, joints], after.local[-1:, joints], share)
+        local[:, joints] = quaternion.slerp(flat[joints], relaxed, posed.aims[:, hand, FREEDOM, None])

@@ -1,0 +1,37 @@
+"""A jump down, facing forward: the last leg bends to shorten the fall."""
+
+import numpy as np
+
+from ....navigation.lane import Section
+from ..sketch import LEFT_FOOT, RIGHT_FOOT, Sketch
+from .flight import Launch, land
+from .step import AT_THE_BRINK
+from .take_off import TakeOff
+
+SPEEDS = 1.05, 2.4  # m/s with which the body leaves: the least and the most
+CROUCH = 0.05, 0.36  # metres, likewise
+
+
+def take_off(section: Section, speed: float) -> TakeOff:
+    return TakeOff(section.near - AT_THE_BRINK, min(speed, SPEEDS[1]), section.near - AT_THE_BRINK / 2)
+
+
+def down(sketch: Sketch, section: Section, furthest: float) -> None:
+    obstacle = section.obstacle
+    x, z = sketch.stance
+    crouch = float(np.clip(0.3 * (obstacle.before - obstacle.after - 0.3), *CROUCH))
+    speed = float(np.clip(sketch.speed, *SPEEDS))
+    start = sketch.time + sketch.owed
+    leaving = start + (0.4 + 0.3 * crouch) / speed
+    hips = z + sketch.height - 0.04 - crouch
+    sketch.pose((start + leaving) / 2, x + 0.05, hips + 0.25 * crouch, pitch=0.1 + crouch, bend=0.15 + 0.5 * crouch)
+    sketch.arms((start + leaving) / 2, 0.05, 0.35, -0.82)
+    launch = Launch(leaving, x + 0.27, hips, speed, -0.3)
+    sketch.pose(leaving, launch.x, hips, pitch=0.1 + 0.8 * crouch, bend=0.15 + 0.5 * crouch)
+    sketch.lift(leaving, LEFT_FOOT, 0.9)
+    sketch.leg((start + leaving) / 2, RIGHT_FOOT, x + 0.2, z + 0.06)
+    sketch.leg(leaving, RIGHT_FOOT, x + 0.52, hips - 0.8)
+    ahead, high = launch.at(leaving + 0.16)
+    sketch.leg(leaving + 0.16, LEFT_FOOT, ahead - 0.12, high - 0.66)
+    sketch.mirror()
+    land(sketch, launch, obstacle.after, furthest)

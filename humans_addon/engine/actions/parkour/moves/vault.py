@@ -1,0 +1,67 @@
+"""A step vault: the left hand and the right foot go on top, and the left leg passes between them."""
+
+import numpy as np
+
+from ....navigation.lane import Section
+from ..sketch import LEFT_FOOT, LEFT_HAND, RIGHT_FOOT, RIGHT_HAND, Sketch
+from .flight import Launch, land
+from .take_off import TakeOff
+
+TOP_SPEED = 3.2  # m/s
+TWO_HANDED = 1.02  # metres: the other hand helps on a higher wall
+OVER_THE_TOP = 0.4  # of the hips
+
+
+def take_off(section: Section, speed: float) -> TakeOff:
+    speed = min(speed, TOP_SPEED)
+    place = section.near - 0.3 - 0.13 * speed
+    return TakeOff(place, speed, section.near - 0.3)
+
+
+def across(sketch: Sketch, section: Section, furthest: float) -> None:
+    obstacle, near, far, _ = section
+    x, floor = sketch.stance
+    top = obstacle.top
+    climb = max(top + OVER_THE_TOP - floor - sketch.height, 0.0)
+    speed = max(sketch.speed, 1.0)
+    pace = float(np.interp(speed, (1.0, TOP_SPEED), (1.0, 0.6))) / sketch.haste**0.5
+    width = far - near
+    hand = near + min(width / 2, 0.16)
+    foot = near + min(max(width / 2 + 0.01, width - 0.1), 0.36)
+    high = max(top + OVER_THE_TOP, floor + sketch.height + 0.08)
+
+    leaving = sketch.time + sketch.owed + 0.42 * pace
+    pressing = leaving - 0.08 * pace
+    stepping = leaving + (0.2 + 0.36 * climb) * pace**0.5
+    passing = stepping + 0.22 * pace
+    through = passing + (0.2 + 0.3 * width) * pace
+    off = through + 0.09 * pace
+
+    sketch.pose(sketch.time + 0.1 * pace, x - 0.02, floor + sketch.height - 0.1 - 0.1 * climb, pitch=0.3, bend=0.15)
+    sketch.arms(sketch.time, 0.45, 0.15, -0.55)
+    lean = float(np.interp(top - floor, (0.6, 1.3), (0.6, 0.2)))
+    sketch.pose(leaving, min(x + 0.2, near - 0.32), floor + sketch.height + 0.04, pitch=lean, bend=lean, yaw=0.15)
+    sketch.lift(leaving, LEFT_FOOT, 1.0)
+    sketch.press(pressing, passing + 0.07 * pace, LEFT_HAND, hand, top, 0.2, 0.35)
+    if top - floor > TWO_HANDED:
+        sketch.press(pressing, stepping - 0.08, RIGHT_HAND, hand, top, -0.17)
+    sketch.arm(passing + 0.05, RIGHT_HAND, 0.5, 0.6, -0.3)
+
+    sketch.leg(leaving, RIGHT_FOOT, near - 0.3, floor + 0.5, -0.28)
+    sketch.leg(stepping - 0.1, RIGHT_FOOT, near - 0.12, top + 0.08, -0.48)
+    sketch.plant(stepping, RIGHT_FOOT, foot, top, -0.5, -0.4, heel=0.2)
+    sketch.swivel(stepping, RIGHT_FOOT, 0.25)
+    sketch.pose(stepping, near - 0.25, high - 0.06, -0.08, pitch=0.55, bend=0.6, yaw=0.25, roll=-0.25)
+    sketch.pose(passing, foot - 0.14, high + 0.11, -0.17, pitch=0.5, bend=0.6, yaw=0.35, roll=-0.25)
+    sketch.leg(stepping, LEFT_FOOT, near - 0.48, high - 0.72, 0.03)
+    sketch.leg(passing, LEFT_FOOT, near - 0.1, top + 0.1, -0.02)
+    sketch.leg(through, LEFT_FOOT, far + 0.42, top - 0.05, 0.0)
+    sketch.pose(through, far + 0.13, high + 0.06, -0.2, pitch=0.25, bend=0.4, yaw=0.15, roll=-0.15)
+    sketch.arm(through, LEFT_HAND, -0.15, 0.5, -0.72)
+
+    forward = 0.9 + 0.36 * speed
+    launch = Launch(off, far + 0.13 + forward * (off - through), high + 0.01, forward, -0.6)
+    sketch.lift(off, RIGHT_FOOT, 0.8)
+    sketch.pose(off, launch.x, launch.z, -0.15, pitch=0.2, bend=0.3, yaw=0.1, roll=-0.1)
+    sketch.leg(off + 0.14, RIGHT_FOOT, far + 0.1 + 0.1 * forward, top + 0.02, -0.35)
+    land(sketch, launch, obstacle.after, furthest)

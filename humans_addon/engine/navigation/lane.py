@@ -1,0 +1,173 @@
+"""A straight line across some obstacles, and the ground along it as a few boxes.
+
+Its frame has X along it, Y to its left, and the body's own Z. Metres are for the standard leg.
+"""
+
+import cmath
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from ..maths.arrays import UP, Complexes, Point, Reals, vectors
+from ..maths.plane import ahead, flattened, raised
+from ..scene.barriers import find_barrier
+from ..scene.ground import Ground
+from .feats import Shape
+from .obstacle import Edge, Obstacle
+
+LOOKED_AT = 12.0  # before the first obstacle and after the last
+WIDEST = 1.0  # to either side, beyond which a wall makes no difference
+HIGHEST = 2.6  # and likewise a ceiling
+
+_SPACING = 0.03
+_BOTTOMLESS = 3.0  # the depth of a gap
+_ROUND = 0.9  # before and after an obstacle, where walls at its sides count
+_WALL_HEIGHTS = 0.35, 0.9, 1.4  # above the floor, at which those are looked for
+_SOLE = np.array([0.03, -0.17])  # from the ball of a foot to where it rests on the ground
+_STEEPEST_SOLE = 0.5  # radians
+_FOOTING = 0.1  # the most that the meshes may differ from the boxes, under a foot
+
+
+class Section(NamedTuple):
+    """Where the lane crosses an obstacle."""
+
+    obstacle: Obstacle
+    near: float
+    far: float
+    skew: float  # how much further ahead its near edge is, for each metre to the left
+
+
+@dataclass(frozen=True, eq=False)
+class Lane:
+    ground: Ground
+    origin: complex
+    way: complex
+    obstacles: tuple[Obstacle, ...]
+
+    @property
+    def yaw(self) -> float:
+        return cmath.phase(self.way)
+
+    def place(self, x: float, y: float = 0.0) -> complex:
+        return self.origin + self.way * complex(x, y)
+
+    def seen(self, place: complex) -> complex:
+        return (place - self.origin) / self.way
+
+    @cached_property
+    def sections(self) -> list[Section]:
+        return [
+            Section(each, self._met(each.near), self._met(each.far), -np.tan(cmath.phase(each.near.normal / self.way)))
+            for each in self.obstacles
+        ]
+
+    @cached_property
+    def room_before(self) -> float:
+        """How far one can walk straight up to the first obstacle."""
+        return self._room(self.sections[0].near, -1, self.obstacles[0].before)
+
+    @cached_property
+    def room_after(self) -> float:
+        return self._room(self.sections[-1].far, 1, self.obstacles[-1].after)
+
+    @cached_property
+    def walls(self) -> tuple[float, float]:
+        """How far it is to anything on the left, and on the right."""
+        starts = []
+        for obstacle, near, far, _ in self.sections:
+            levels = (near - _ROUND, near - _ROUND / 2), (near, far), (far + _ROUND / 2, far + _ROUND)
+            floors = max(obstacle.before, obstacle.top - 1), obstacle.top, max(obstacle.after, obstacle.top - 1)
+            for places, floor in zip(levels, floors, strict=True):
+                floor = max(floor, float(self.highest(np.array(places[0] - 0.5), np.array(places[1] + 0.5))))
+                starts += [raised(self.place(x), floor + up) for x in places for up in _WALL_HEIGHTS]
+        points = np.array(starts)
+        side = raised(1j * WIDEST * self.way, 0.0)
+        left, right = (min(self.ground.solids.cast(points, points + way).min(), 1) for way in (side, -side))
+        return WIDEST * left, WIDEST * right
+
+    @cached_property
+    def ceiling(self) -> float:
+        """The height of the lowest thing over the obstacles."""
+        tops = np.array([raised(self.place(x), each.top + 0.2) for each, *edges, _ in self.sections for x in edges])
+        return float((tops[:, 2] + HIGHEST * self.ground.solids.cast(tops, tops + HIGHEST * UP)).min())
+
+    def highest(self, first: Reals, last: Reals) -> Reals:
+        """The top of the boxes between these places along the lane."""
+        places, _, levels = self._boxes
+        starts, ends = np.append(-np.inf, places.real), np.append(places.real, np.inf)
+        return np.where((starts <= last[..., None]) & (ends >= first[..., None]), levels, -np.inf).max(-1)
+
+    def floor(self, start: float, end: float, height: float) -> float:
+        """The ground at `end`, for someone who walks there from that height at `start`."""
+        places = self.origin + self.way * np.linspace(start, end, round(abs(end - start) / _SPACING) + 2)
+        found = self.ground.along(places, height)[-1]
+        return float(found) if abs(found - height) < _STEEPEST_SOLE * abs(end - start) else height
+
+    def footing(self, point: Point, yaw: float) -> tuple[Point, float]:
+        """The point on the meshes for the ball of a foot, and its sole's slope, front down."""
+        x, y, z = point
+        places = self.place(x, y) + self.way * ahead(yaw) * np.append(0.0, _SOLE)
+        ball, toe, heel = self.ground.heights(places, z, _FOOTING)
+        if not abs(ball - z) < 3 * _FOOTING:
+            return point, 0.0
+        slope = np.arctan2(heel - toe, _SOLE[0] - _SOLE[1])
+        is_even = abs(slope) < _STEEPEST_SOLE and abs(np.interp(0, _SOLE[::-1], (heel, toe)) - ball) < 0.01
+        return (x, y, float(ball)), float(slope) if is_even else 0.0
+
+    def at(self, points: Reals) -> tuple[Reals, Reals]:
+        """The signed distance to the boxes, the walls and the ceiling, and its gradient."""
+        places, normals, levels = self._boxes
+        past = ((flattened(points)[..., None] - places) / normals).real
+        gaps = [self.walls[0] - points[..., 1], self.walls[1] + points[..., 1], self.ceiling - points[..., 2]]
+        ways = [np.broadcast_to(way, points.shape) for way in ([0.0, -1, 0], [0.0, 1, 0], -UP)]
+        for index, level in enumerate(levels):
+            # A box goes on under its higher neighbours, or else the seam would seem a way out.
+            lower = np.flatnonzero(levels < level)
+            outside = np.full(points.shape[:-1], -np.inf)
+            outward = np.zeros(outside.shape, complex)
+            for edge, sign in [(each, -1) for each in lower[lower < index][-1:]] + [
+                (each - 1, 1) for each in lower[lower > index][:1]
+            ]:
+                outward = np.where(sign * past[..., edge] > outside, sign * normals[edge], outward)
+                outside = np.maximum(outside, sign * past[..., edge])
+            gap, way = _off_a_box(outside, points[..., 2] - level)
+            gaps.append(gap)
+            ways.append(vectors(way.real * outward.real, way.real * outward.imag, way.imag))
+        nearest = np.argmin(gaps, axis=0)[None]
+        return np.take_along_axis(np.array(gaps), nearest, 0)[0], np.take_along_axis(
+            np.array(ways), nearest[..., None], 0
+        )[0]
+
+    @cached_property
+    def _boxes(self) -> tuple[Complexes, Complexes, Reals]:
+        """The place and the normal of each edge, in the lane's frame, and the levels on either side of them."""
+        edges, levels = [], [self.obstacles[0].before]
+        for each in self.obstacles:
+            if each.shape != Shape.LEDGE:
+                edges.append(each.near)
+                levels.append(each.top - _BOTTOMLESS * (each.shape == Shape.GAP))
+            edges.append(each.far)
+            levels.append(each.after)
+        places = np.array([self._met(edge) for edge in edges], complex)
+        return places, np.array([edge.normal / self.way for edge in edges]), np.array(levels)
+
+    def _met(self, edge: Edge) -> float:
+        return ((edge.place - self.origin) / edge.normal).real / (self.way / edge.normal).real
+
+    def _room(self, edge: float, outward: int, floor: float) -> float:
+        distances = np.arange(3 * _SPACING, LOOKED_AT, _SPACING)
+        places = self.origin + self.way * (edge + outward * distances)
+        heights = self.ground.along(places, floor)
+        barrier = find_barrier(self.ground, places, heights, self.ground.body.height)
+        uneven = np.flatnonzero(np.abs(np.diff(heights)) > _FOOTING)
+        return float(distances[min([barrier.point if barrier else len(distances) - 1, *uneven[:1]])])
+
+
+def _off_a_box(beside: Reals, above: Reals) -> tuple[Reals, Complexes]:
+    """From the distances beyond its side and its top: the signed distance, and the way out as outward + 1j * up."""
+    corner = np.maximum(beside, 0) + 1j * np.maximum(above, 0)
+    deepest = np.maximum(beside, above)
+    way = np.where(deepest > 0, corner / np.maximum(np.abs(corner), 1e-12), np.where(beside > above, 1, 1j))
+    return np.abs(corner) + np.minimum(deepest, 0), way

@@ -1,0 +1,119 @@
+"""An obstacle as the meshes have it, read off some upright sections through them. Metres are for the standard leg."""
+
+import cmath
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from ..maths.arrays import Reals
+from ..maths.plane import flat, raised
+from ..scene.ground import Ground
+from ..scene.raster import expand
+from ..scene.world import Role
+from .crossings import OVERHEAD, PROUD
+from .feats import Shape, Size
+
+SPACING = 0.01  # along a section
+_ABREAST = np.linspace(-0.21, 0.21, 7) + 0.0013  # to the left; odd, so that no section lies in a face
+_BEYOND = 0.4  # past either end, so that an oblique edge is met by all of them
+_FLUSH = 0.04  # a surface this near a ledge's height belongs to it
+_CROOKED = 0.12  # the most that an edge may stray from a straight line
+
+
+class Edge(NamedTuple):
+    place: complex
+    normal: complex  # onward, of length 1
+
+
+@dataclass(frozen=True)
+class Obstacle:
+    """A ledge has the same edge twice."""
+
+    shape: Shape
+    near: Edge
+    far: Edge
+    before: float  # the height of the floor
+    top: float  # of a wall; the lower floor's in a gap, and the higher one's at a ledge
+    after: float
+    name: str | None
+
+    @property
+    def size(self) -> Size:
+        height = (self.top - self.before) * (self.shape == Shape.WALL)
+        return Size(self.shape, height, self.after - self.before, abs(self.far.place - self.near.place))
+
+
+def measured(ground: Ground, start: Reals, end: Reals) -> Obstacle | None:
+    """What lies between two places on the floor, if it is as wide as a body, and may be crossed."""
+    span = abs(flat(end - start))
+    way = flat(end - start) / span
+    ahead = np.arange(-_BEYOND, span + _BEYOND, SPACING)
+    ceiling = min(max(start[2], end[2]) + OVERHEAD, max(start[2] + OVERHEAD, end[2] + 3 * PROUD))
+    sides = flat(start) + 1j * way * _ABREAST
+    profiles = np.array([_profile(ground, side + way * ahead[0], side + way * ahead[-1], ceiling) for side in sides])
+    profiles = profiles[:, : len(ahead)]
+    first, last = np.searchsorted(ahead, [0.0, span])
+    lines = [_edges(profile, first, last, start[2], end[2]) for profile in profiles]
+    if lines[len(lines) // 2] is None or sum(line is None for line in lines) > 2:
+        return None
+    met = [index for index, line in enumerate(lines) if line]
+    nears, fars = np.transpose([line for line in lines if line])
+    before, after = (float(np.median(profiles[met, beside])) for beside in (nears - 3, fars + 3))
+    between = [profiles[index, near : far + 1] for index, near, far in zip(met, nears, fars, strict=True)]
+    top = max(part.max() for part in between)
+    shape = Shape.LEDGE
+    if top > max(before, after) + PROUD:
+        shape = Shape.WALL
+    elif np.median([part.min() for part in between]) < min(before, after) - PROUD and np.median(fars - nears) > 2:
+        shape, top = Shape.GAP, min(before, after)
+    else:  # its lip, whatever the face below that does
+        top = max(before, after)
+        flush = [np.flatnonzero(np.append(part > top - _FLUSH, after > before)) for part in between]
+        nears = fars = nears + [own[0] if after > before else own.max(initial=-1) + 1 for own in flush]
+    near = _fitted(flat(start), way, _ABREAST[met], ahead[nears] - SPACING / 2, -1)
+    far = near if shape == Shape.LEDGE else _fitted(flat(start), way, _ABREAST[met], ahead[fars] + SPACING / 2, 1)
+    if near is None or far is None or not np.isfinite(before + after):
+        return None
+    touched = ground.solids.object_at(raised(near.place, top if shape != Shape.GAP else before), 2 * _CROOKED)
+    if touched and touched.role is Role.OBSTACLE:
+        return None
+    return Obstacle(shape, near, far, before, float(top), after, touched.name if touched else None)
+
+
+def _profile(ground: Ground, start: complex, end: complex, ceiling: float) -> Reals:
+    """The highest point at each `SPACING`, of the faces that begin below the ceiling."""
+    count = round(abs(end - start) / SPACING) + 1
+    lines = ground.solids.section(start, end)
+    lines = np.sort(lines[lines.imag.min(1) < ceiling], axis=1)
+    first, last = np.rint(lines.real.T / SPACING).astype(int)
+    line, rank = expand(np.maximum(np.minimum(last, count - 1) - np.maximum(first, 0) + 1, 0))
+    cells = np.maximum(first, 0)[line] + rank
+    shares = (cells - first[line]) / np.maximum(last - first, 1)[line]
+    heights = lines.imag[line, 0] + shares * np.diff(lines.imag)[line, 0]
+    profile = np.full(count, -np.inf)
+    np.maximum.at(profile, cells, np.where((first == last)[line], lines.imag.max(1)[line], heights))
+    return profile
+
+
+def _edges(profile: Reals, first: int, last: int, before: float, after: float) -> tuple[int, int] | None:
+    """The first sample that has left the near floor, and the last that is not yet on the far one."""
+    on_near = np.flatnonzero(np.abs(profile[: first + 1] - before) < PROUD)
+    on_far = last + np.flatnonzero(np.abs(profile[last:] - after) < PROUD)
+    if not len(on_near) or not len(on_far):
+        return None
+    with np.errstate(invalid="ignore"):
+        breaks = on_near[-1] + np.flatnonzero(np.abs(np.diff(profile[on_near[-1] : on_far[0] + 1])) > _FLUSH)
+    if not len(breaks) or breaks[0] < 3 or breaks[-1] > len(profile) - 5:
+        return None
+    return int(breaks[0] + 1), int(max(breaks[-1], breaks[0] + 1))
+
+
+def _fitted(origin: complex, way: complex, sides: Reals, aheads: Reals, outward: int) -> Edge | None:
+    """The straight line that has these points on its inner side; its slope is by the Theil-Sen estimator."""
+    first, second = np.triu_indices(len(sides), 1)
+    slope = np.median((aheads[second] - aheads[first]) / (sides[second] - sides[first]))
+    offsets = outward * (aheads - slope * sides)
+    if np.ptp(offsets) > _CROOKED:
+        return None
+    return Edge(origin + way * outward * offsets.max(), way * cmath.rect(1, -np.arctan(slope)))
