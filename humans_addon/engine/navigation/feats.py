@@ -71,13 +71,14 @@ FEATS = (
     Feat(JUMP, Move.LEAP, Shape.LEDGE, (0.0, 0.8), running=True, seconds=0.4),
     Feat(JUMP, Move.LEAP, Shape.LEDGE, (0.0, 0.55), seconds=0.4),
     Feat(STEP_OVER, Move.STEP, Shape.LEDGE, (0.0, 0.8), seconds=1.5),
-    Feat(MANTLE, Move.MANTLE, Shape.LEDGE, (0.65, 1.5), seconds=2.2, toll=7.0),
-    Feat(MANTLE, Move.MANTLE, Shape.LEDGE, (1.5, 2.4), seconds=3.2, toll=32.0),
+    Feat(MANTLE, Move.MANTLE, Shape.LEDGE, (0.65, 1.0), seconds=2.0, toll=6.0),
+    Feat(MANTLE, Move.MANTLE, Shape.LEDGE, (1.0, 1.6), seconds=2.2, toll=26.0),
+    Feat(MANTLE, Move.MANTLE, Shape.LEDGE, (1.6, 2.4), seconds=3.0, toll=40.0),
     Feat(DROP, Move.STEP, Shape.LEDGE, (-0.4, 0.0), running=False, seconds=0.3, toll=1.0),
     Feat(DROP, Move.LEAP, Shape.LEDGE, (-0.58, 0.0), running=True, seconds=0.2, toll=2.0),
     Feat(DROP, Move.DROP, Shape.LEDGE, (-1.0, 0.0), seconds=0.7),
-    Feat(DROP, Move.DROP, Shape.LEDGE, (-1.72, 0.0), seconds=1.2, toll=22.0),
-    Feat(DROP, Move.HANG, Shape.LEDGE, (-3.0, 0.0), seconds=4.0, toll=40.0),
+    Feat(DROP, Move.DROP, Shape.LEDGE, (-1.72, 0.0), seconds=1.2, toll=26.0),
+    Feat(DROP, Move.HANG, Shape.LEDGE, (-3.0, 0.0), seconds=4.0, toll=48.0),
 )
 NO_FEAT = -1
 

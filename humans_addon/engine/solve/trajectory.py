@@ -320,7 +320,7 @@ def _solve_banded(band: Reals, right: Reals, damping: Reals, free: Mask) -> Real
             rows[row, :, row : row + _WINDOW] = parts.swapaxes(0, 1)
         square, onward = np.split(rows.reshape(width * SIZE, -1)[own], 2, axis=1)
         square = np.triu(square[:, own])
-        square += np.triu(square, 1).T + np.diag(np.tile(damping, width)[own]) - carried[:, 1:]
+        square += np.triu(square, 1).T + np.diag(np.tile(damping, width)[own]) - (carried[:, 1:] + carried[:, 1:].T) / 2
         onward = onward[:, following]
         solved.append(np.linalg.solve(square, np.c_[right[block, own] - carried[:, 0], onward]))
         carried = onward.T @ solved[-1]

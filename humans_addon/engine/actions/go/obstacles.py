@@ -98,6 +98,7 @@ class Course:
         abilities = replace(ability, running=speed > RUNNING), ability, scout.ability
         feats = [_first_feat(obstacle, abilities) for obstacle in lane.obstacles]
         walk = self.walk
+        walk.context.meter.goal = (hop + len(lane.obstacles)) / len(trail.hops)
         command = replace(self.rest, speed=ability.speed * walk.build.pace if self._go.arrive else self._go.speed)
         try:
             actions, after = cross(

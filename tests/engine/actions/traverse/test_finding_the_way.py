@@ -136,9 +136,9 @@ def test_a_narrow_gap_in_the_floor_is_walked_over_and_a_wide_one_is_named(play):
         return scene
 
     assert not [each for each in play(split(0.15)).contacts if 3 < each.position[0] < 3.15]
-    for gap in (0.28, 1):
+    for gap, allow in ((0.28, ["walk"]), (1, ["walk"]), (1.8, None)):
         with pytest.raises(GroundError, match="the floor ends"):
-            play(split(gap))
+            play(split(gap), go(6, 0, 0, allow=allow))
 
 
 def test_a_steep_ramp_and_loft_stairs_are_named_as_the_cause(play):
@@ -166,7 +166,7 @@ def test_a_goal_on_what_is_marked_as_ground_is_climbed_to(body):
 
 
 def test_a_late_arrival_over_a_ledge_gives_the_true_figures(play):
-    motion = play(examples.ladder(0.6, 1.0), go(4, 0, 0.6, arrive=6))
+    motion = play(examples.ladder(0.6, 1.0), go(4, 0, 0.6, arrive=6, allow=["climb"]))
     (notice,) = motion.notices
     assert f"by 6 s: it is {motion.landings[-1].time - 6:.1f} s late" in notice
 
@@ -194,9 +194,9 @@ def test_a_table_in_the_way_of_a_walk_is_named_with_its_place(play):
 )
 def test_a_stream_crosses_an_obstacle_as_the_bake_does(body, gait, scene):
     world, goal = scene.world(body.placement)
-    baked = animate(body, {"fps": 2, "commands": [go(*goal, at=0)]}, world)
+    baked = animate(body, {"fps": 2, "commands": [go(*goal, at=0, allow=[gait])]}, world)
     stream = Stream(body, None, world)
-    stream.send(Command("go", to=goal))
+    stream.send(Command("go", to=goal, allow=(gait,)))
     streamed = [stream.advance(time - stream.time) for time in baked.times]
     assert length(np.concatenate([each.positions for each in streamed]) - baked.positions).max() < 0.001
     assert gait in {stretch.gait for each in streamed for stretch in each.stretches}

@@ -18,7 +18,9 @@ LEDGE = {"height": 0.6, "spacing": 1.0}  # a ladder with no rungs
 
 def go(body, scene, *before, after=(), **job):
     world, goal = scene.world(body.placement)
-    return animate(body, Job((*before, Command("go", to=goal), *after), **job), world)
+    return animate(
+        body, Job((*before, Command("go", to=goal, allow=("crawl", "climb", "swing")), *after), **job), world
+    )
 
 
 def without(scene, *names, beyond=0.0):
@@ -112,7 +114,7 @@ def test_a_command_that_is_due_on_the_way_waits(body):
 
 def test_progress_rises_and_cancels(body):
     world, goal = examples.ladder(**LEDGE).world(body.placement)
-    job, shares = Job((Command("go", to=goal),)), []
+    job, shares = Job((Command("go", to=goal, allow=("climb",)),)), []
     animate(body, job, world, shares.append)
     assert len(shares) > 10 and shares == sorted(shares) and 0 <= shares[0] < shares[-1] <= 1
     with pytest.raises(ZeroDivisionError):

@@ -33,6 +33,7 @@ SWERVES = np.array([1.0, 0.6, 0.3])  # shares of the distance to something in th
 SHARPEST_SWERVE = math.radians(40)
 SWEEP = 2.5  # metres on either side of a waypoint, over which the body turns
 SWEEPS = 1.0, 0.6, 0.35  # shares of that, where walls are near
+SWEEP_ROOM = 0.45  # metres to either side
 PASSED = 0.15  # metres from a waypoint
 
 
@@ -64,13 +65,14 @@ class Journey:
             path, height = np.concatenate([[via[0].place], *legs, path[1:]]), via[0].height
         elif len(path) > 1:
             path = _joined(evenly(path), place + lead, abs(lead))
-        if self._is_goal and (room := self._room(place, lead)) < abs(lead):
+        room = self._room(place, lead) if self._is_goal else math.inf
+        if room < abs(lead):
             points = self._dodging(place, lead / abs(lead), room, path[0], height)
             points = rounded(np.append(points, path[1:])) if via else points
         else:
             points = self._after_lead(place, lead, path, height)
         self.route = Route(points, self._survey(points), face)
-        if lead and self._is_goal:
+        if self._is_goal and 0 < abs(lead) <= room:
             self.sweep(place + lead, abs(lead))
         for waypoint in via:
             self.sweep(waypoint.place, SWEEP, through=True)
@@ -100,7 +102,7 @@ class Journey:
 
     def _has_room(self, points: Array, floor: float) -> bool:
         left = 1j * np.exp(1j * np.angle(np.gradient(points)))
-        lines = (evenly(points + side * left) for side in ABREAST)
+        lines = (evenly(points + side * SWEEP_ROOM * left) for side in (0, 1, -1))
         return not any(self._plan.walker.terrain.survey(line, floor, self._plan.gait).barrier for line in lines)
 
     def _legs(self, waypoints: list[Waypoint]) -> list[Array]:
