@@ -42,6 +42,12 @@ def rectified(x: Array, width: float) -> Reals:
     return (np.sqrt(x * x + width * width) - width + x) / 2
 
 
+def limited(x: Array, low: Array, high: Array) -> Reals:
+    """`x`, eased into the room between a negative and a positive bound."""
+    bound = np.where(x > 0, high, np.maximum(-low, 1e-9))
+    return x / np.sqrt(np.sqrt(1 + np.square(np.square(x / bound))))
+
+
 @cache
 def kernel(radius: int) -> Reals:
     weights = (1 - (np.arange(1 - radius, radius) / radius) ** 2) ** 3

@@ -2,6 +2,7 @@
 
 import cmath
 import math
+from dataclasses import replace
 
 import numpy as np
 
@@ -12,7 +13,8 @@ from .plan import Plan
 
 GLIDE = 0.2  # the travel's last trace ends this long after the closing step lands
 START_BRAKING = 4.5  # m/s²: the hardest for a walker who has only just set out
-SPRINTING, SPRINT_EASE = 5.0, 0.17  # from this m/s, an all-out stop is less hard by this share
+SPRINTING = 5.0  # m/s from which an all-out stop is not fitted to its steps
+SPRINT_EASE, SPRINT_BITE = 0.65, 0.1  # it is at first less hard by this share, and then harder by this one
 SET_OUT = 0.6  # m/s from which a start toward a run is stopped as a run
 RECENT, DRIVEN = 24, 1.8  # a gain of this many m/s within so many ticks halves a runner's braking
 
@@ -31,7 +33,9 @@ def stop(plan: Plan, tick: int) -> Plan:
     if running:  # feet that are still driving from behind cannot brake as hard
         hardest /= 1 + max(speed - abs(plan.past(tick).controller(tick - RECENT)[1]), 0) / DRIVEN
     if speed > SPRINTING and plan.agility.urgency:  # one step more would take too far, and one less is too hard
-        return _braked(plan, tick, hardest * (1 - SPRINT_EASE * plan.agility.urgency))
+        urgency = plan.agility.urgency
+        intent = Intent(heading=plan.intent_at(tick).heading, braking=hardest * (1 + SPRINT_BITE * urgency))
+        return plan.toward(replace(intent, easing=SPRINT_EASE * urgency), tick)
     option = _braked(plan, tick, hardest)
     if running:
         count = max(3, sum(time * hardest < speed for time in _braking_times(option, begins)) + 1)

@@ -1,5 +1,6 @@
 """A plan: what the body would do from one moment on if no further command came."""
 
+import math
 import random
 from bisect import bisect
 from dataclasses import dataclass, replace
@@ -29,6 +30,8 @@ TRAVEL_AHEAD = 7 * RATE  # ticks of travel, to place those steps
 SURVEYED = 14 * RATE  # ticks of an endless travel for which the ground is looked at
 COMMITTED, GENTLE, HARD = 13, 1.6, 3.6  # ticks, as the push rises between these m/s²
 VEERING = 0.3  # radians: a runner sets up a turn that is sharper
+SETTING_OFF, GATHERING = 1.0, 6  # for a change of so many m/s, an all-out runner takes this many ticks to lean
+TRACE = 0.1  # m/s, or radians
 RESTYLING = RATE  # ticks in which one style gives way to another
 
 
@@ -44,6 +47,7 @@ class Plan:
     fading: tuple[tuple[Gait, int], ...] = ()  # earlier settings, each with the tick at which it began to give way
     barrier: tuple[int, GroundError] | None = None  # the tick at which the body would meet what it cannot pass
     renewal: int | None = None  # the tick at which to look at the ground further ahead
+    swerved: float = -math.inf  # the tick at which the intent last changed by more than a trace
     stance: tuple[complex, complex] = (0j, 0j)  # see `idle.resettled`
 
     @classmethod
@@ -104,8 +108,7 @@ class Plan:
 
     def toward(self, intent: Intent, start: int, distance: float = 0.0, foreseen: bool = False) -> "Plan":
         """The plan that takes over at `start`, exactly where this one is then. It knows the ground for `distance`."""
-        veers = self.intent.running and self.intent.endless and abs(intent.heading - self.intent.heading) > VEERING
-        delay = 0 if foreseen else max(self.commitment(start), round(self.agility.set_up * RATE) * veers)
+        delay = 0 if foreseen else max(self.commitment(start), self._set_up(intent))
         past = self.travel.window(start - HISTORY, start + delay)
         travel = steer(past, intent, self.agility)
         if self.walker.terrain.level or not intent.velocity:
@@ -130,6 +133,8 @@ class Plan:
         end = start if intent.endless else max(start, travel.steady + 2 * RATE)
         travel = travel.window(travel.first, max(end + TRAVEL_AHEAD, travel.last))
         plan = replace(self, intent=intent, start=start, end=end, travel=travel, barrier=barrier, renewal=None)
+        change = abs(intent.velocity - self.intent.velocity) + abs(intent.heading - self.intent.heading)
+        plan = replace(plan, swerved=start) if change > TRACE else plan
         plan = replace(plan, stance=(0j, 0j)) if intent.velocity else plan
         planner = plan._planner(travel)
         return replace(plan, steps=planner.go_on(planner.replan(before._steps_since(start)), self._horizon(end)))
@@ -162,6 +167,14 @@ class Plan:
         """Those that matter to these ticks."""
         steps = self._steps_since(first)
         return steps[: bisect(steps, (last + HISTORY) / RATE, key=lambda step: step.land) + 2]
+
+    def _set_up(self, intent: Intent) -> int:
+        """The ticks before a new push, in which a foot can be placed for it."""
+        own = self.intent
+        if own.running and own.endless and abs(intent.heading - own.heading) > VEERING:
+            return round(self.agility.set_up * RATE)
+        sets_off = intent.running and abs(intent.velocity - own.velocity) > SETTING_OFF
+        return round(GATHERING * self.agility.urgency) * sets_off
 
     def _planner(self, travel: Travel) -> StepPlanner:
         return StepPlanner(Placer(self.walker, self.gait, travel, self.stance), self.intent, self.start / RATE)

@@ -5,9 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ....maths.arrays import Array, length
-from ....maths.signals import delay, ease, low_pass, mix, ramp, soft_positive
+from ....maths.signals import advance, delay, ease, low_pass, mix, ramp, soft_positive
 from ....style.settings import Gait
 from ..build import Build
+from ..pace import BALANCED_RUN
 from ..units import SIGN
 from . import slopes
 from .feet import Footwork
@@ -25,6 +26,8 @@ SPARED_ROLL, SPARED_KNEE = (
 UNEVEN_ROLL, UNEVEN_LIFT = 0.3, 0.85  # and a runner's on uneven ground, which brings the foot near enough to the hip
 FREE_TOES = 1.6  # radians: no limit
 ROCK_ROUNDING = 0.4  # radians, in the middle of the swing
+LANDING = 0.15  # seconds on either side of one
+FLAT = 0.03  # radians: a runner's foot that would land at less lands flat
 EASING = 3  # ticks
 TOE_CAP_BEND = 0.2  # radians more
 HANGING_TOES = 0.5  # the share of their length by which a runner lifts very long toes
@@ -64,8 +67,16 @@ def leg_shape(build: Build, gait: Gait, footwork: Footwork, stride: Stride) -> L
     flatness = np.maximum(TIPTOE_FLATNESS * build.tiptoe, stride.run * ramp(stride.push.real / FOREFOOT_PUSH))
     angles = np.array([knee, rock * (1 - flatness), rock + tilt, toe_limit, roll, flare])
     knee, rock, pitch, toe_limit, roll, flare = low_pass(angles, EASING)
+    if stride.run.any():
+        rock, pitch = _ready(np.array([rock, pitch]), footwork, stride.run)
     toe_limit = (toe_limit + TOE_CAP_BEND * build.toe_cap * stride.run) * build.toe_freedom
     if build.short_arch:  # nearly the whole foot is toes, and a runner's needs room to hang straight
         lift = lift + HANGING_TOES * build.short_arch * stride.run * build.toe_length * footwork.aloft * np.sin(pitch)
     roll *= min(USUAL_WIDTH / build.foot_width, 1)
     return LegShape(knee, np.maximum(rock, 0), np.maximum(pitch, 0), toe_limit, roll, flare, lift)
+
+
+def _ready(angles: Array, footwork: Footwork, run: Array) -> Array:
+    """A runner's foot is already rolling down as it lands, or is flat. Else part of its sole would still be rising."""
+    landing = ramp(run / BALANCED_RUN) * ease(1 - np.abs(footwork.since) / LANDING)
+    return soft_positive(mix(angles, advance(angles, 1), landing) - FLAT * landing, FLAT * landing + 1e-9)

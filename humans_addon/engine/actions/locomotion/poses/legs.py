@@ -12,7 +12,7 @@ import numpy as np
 from ....maths import limb
 from ....maths.arrays import Indices, Reals, length, vectors
 from ....maths.plane import turn
-from ....maths.signals import blur, ease, erode, low_pass, mix, ramp
+from ....maths.signals import blur, ease, erode, limited, low_pass, mix, ramp
 from ..plans.plan import Plan
 from ..units import SIGN
 from . import feet, height, slopes, swing
@@ -147,7 +147,7 @@ class Legs:
             distance = length(hips - (rolling.ankles(pitch + more) if again else trailing.of(self._rolled)))
             leverage = (distance - length(hips - rolling.ankles(pitch + more + TRIAL_PITCH))) / TRIAL_PITCH
             more += (distance - self._reach.take(where)) * leverage / (leverage * leverage + LEAST_LEVERAGE**2)
-            more = _limited(more * freedom, least, most)
+            more = limited(more * freedom, least, most)
         extra = np.zeros(self._reach.shape)
         # With next to no leverage, it would dart between a walk's wide bounds.
         extra.put(where, more * (1 - SHORT_ARCH_CALM * self._build.short_arch * (1 - run)))
@@ -171,7 +171,8 @@ class Legs:
         build, footwork = self._build, self._footwork
         bend = limb.bend(build.thigh, build.shin, length(legs) + self._crouch)
         knee = swing.knee_bend(footwork, self._shape.knee, bend)
-        return swing.tuck_in(footwork, legs, limb.span(build.thigh, build.shin, knee) - self._crouch)
+        reach = limb.span(build.thigh, build.shin, knee) - self._crouch
+        return swing.tuck_in(footwork, legs, reach, self._stride.speed)
 
     def _clearance(self, relief: Relief, ankles: Reals, pitch: Reals, droop: Reals) -> Reals:
         """The lift that takes each swinging sole over the ground."""
@@ -198,9 +199,3 @@ def _knee_drive(stride: Stride) -> Reals:
     sprinting = SPRINTING_STEP * ease((stride.speed - SPRINT[0]) / (SPRINT[1] - SPRINT[0]))
     driving = DRIVING_STEP * stride.drive**2 * ease(stride.speed / DRIVING_SPEED)
     return np.sqrt(sprinting**2 + driving**2)
-
-
-def _limited(x: Reals, low: Reals, high: Reals) -> Reals:
-    """`x`, eased into the room between a negative and a positive bound."""
-    bound = np.where(x > 0, high, np.maximum(-low, 1e-9))
-    return x / np.sqrt(np.sqrt(1 + np.square(np.square(x / bound))))

@@ -9,7 +9,6 @@ from ....maths import quaternion
 from ....maths.arrays import Array, vectors
 from ....maths.plane import turn
 from ....maths.signals import blur, dilate, ease, mix, ramp, rate
-from ..pace import BALANCED_RUN
 from ..plans.plan import RESTYLING, Plan
 from ..steps.step import between_feet
 from ..travel.travel import SMOOTHING, Travel
@@ -88,8 +87,7 @@ def _play(plan: Plan, first: int, last: int, living: bool) -> Posture:
     care = _care(plan, travel)
     if care.any():
         rehearsal = Rehearsal.of(plan, posture, travel.first, dilate(care, 4 * NEAR) > 0)
-        if (share := np.maximum(ramp(travel.run / BALANCED_RUN), plan.agility.urgency * stride.stepping)).any():
-            shift = balance.shift(plan.build, rehearsal, share, plan.agility.urgency, stride.push)
+        if (shift := balance.shift(plan, rehearsal, footwork, stride, care)).any():
             posture = over(place + offset + shift)
         posture = replace(posture, arms=with_room(plan, rehearsal, arms, carriage.lean, care))
     return Posture.map(lambda signal: signal[..., first - travel.first : last + 1 - travel.first], posture)

@@ -31,6 +31,7 @@ LOADED, UNLOADING = 0.02, 0.2  # seconds after a landing and before a lift that 
 BETWEEN_STEPS = 0.4  # and so does the time when one foot has landed and the other will lift, each within this many
 CLOSING = 0.15, 0.3  # seconds before the last step of a stop, and after it
 STEPPING_EASING, PHASE_EASING, PUSH_EASING, CLOSING_EASING = 16, 8, 10, 14  # ticks
+LEAN_EASING, DRIVE_EASING, DRIVE_LAG = 6, 14, 3  # ticks
 DRIVING_RUN = 1 / 3  # the amount of running from which a body can drive
 STAIRS, STEEPEST, LEVEL = 0.65, 1.3, 0.1  # their grade; the most `steepness`; and the rounding of its onset
 MID_STANCE = 0.29, 0.17  # the phase at which a walker is over the left foot, and a runner
@@ -81,7 +82,7 @@ class Stride:
             travel.run,
             travel.grade,
             push,
-            push.real + urgency * rectified(soon - push.real, ROUNDING) * ease(soon / ONSET),
+            push.real + urgency * blur(rectified(soon - push.real, ROUNDING) * ease(soon / ONSET), LEAN_EASING),
             played[:-2].reshape(3, -1, len(phase)),
             *played[-2:],
         )
@@ -110,7 +111,8 @@ class Stride:
         if not self.run.any():
             return self.run
         onward = blur(ease(advance(self.speed, 2 * ANTICIPATION) / BACKING), ANTICIPATION)
-        return smoothstep(ramp(self.thrust / FULL_DRIVE)) * ease(self.run / DRIVING_RUN) * onward
+        drive = smoothstep(ramp(self.thrust / FULL_DRIVE)) * ease(self.run / DRIVING_RUN) * onward
+        return blur(delay(drive, DRIVE_LAG), DRIVE_EASING)
 
     @cached_property
     def sink(self) -> Array:

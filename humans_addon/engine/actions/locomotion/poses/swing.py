@@ -6,7 +6,7 @@ import numpy as np
 
 from ....maths.arrays import Reals, length
 from ....maths.plane import flattened, turn
-from ....maths.signals import blur, ease, ramp, soft_positive
+from ....maths.signals import blur, ease, limited, ramp, soft_positive
 from ..build import Build
 from ..units import RATE, SIGN
 from .feet import Footwork, toe_bend
@@ -18,12 +18,15 @@ BENT_EDGE = 0.55  # radians: a knee that is bent further as it lifts or lands ma
 STRAIGHTER, STRAIGHTER_ROUNDING = 0.65, 0.4  # shares of that bend: the least in the air, and that bound's rounding
 GROUNDED = 0.002  # of the square of `air`: regularises the division by it
 TUCK_ROUNDING, TUCK_EASING = 0.02, 4  # metres, and ticks
+LANDING_TUCK, JOG = 0.05, 3.5  # metres, times `air`, for each m/s: the most as a foot lands; as at this speed at least
+EARLIER_TUCK = 6.0  # metres more as it lifts
 
 PASSING_AIR, PASSING_ROUNDING = 0.012, 0.02  # metres beyond the gap that the shins need
 TOED_IN_GAP = 0.25  # metres more for each radian by which the feet point at each other
 BANKED_GAP = 0.3  # and for each square of a g
 ABREAST, PASSED = 0.15, 0.6  # metres by which one foot is ahead: it needs all of that gap, and none
 PASSING_EASING = 8  # ticks
+SHARPEST_SWERVE, WIDEST_SWERVE = 0.22, 0.6  # metres, times `air`: as a foot lifts or lands, and that much more between
 FULL_TURN = 0.5  # radians a second from which a swing follows the turn
 DROOP_LIFT = 0.03  # metres of lift from which long toes begin to hang
 DROOP_ROUNDING = 0.01  # radians
@@ -61,11 +64,13 @@ def _in_the_air(footwork: Footwork, wanted: Reals, radius: int, passes: int = 1)
     return found
 
 
-def tuck_in(footwork: Footwork, legs: Reals, reach: Reals) -> Reals:
+def tuck_in(footwork: Footwork, legs: Reals, reach: Reals, speed: Reals) -> Reals:
     """Draws each swinging foot toward its hip until the knee is bent as wanted."""
     distance = length(legs)
     wanted = soft_positive(distance - reach, 1e-6 + TUCK_ROUNDING * footwork.air)
-    return legs * (np.maximum(_in_the_air(footwork, wanted, TUCK_EASING, 2), 0) / distance)[..., None]
+    tuck = np.maximum(_in_the_air(footwork, wanted, TUCK_EASING, 2), 0)
+    most = LANDING_TUCK * np.maximum(np.abs(speed), JOG) + EARLIER_TUCK * (1 - footwork.swing) ** 2  # or it would stamp
+    return legs * (limited(tuck, -most, most) / distance)[..., None]
 
 
 def aside(build: Build, footwork: Footwork, hips: Reals, yaw: Reals, bank: Reals) -> Reals:
@@ -84,7 +89,8 @@ def aside(build: Build, footwork: Footwork, hips: Reals, yaw: Reals, bank: Reals
     gap = build.leg_gap + PASSING_AIR + TOED_IN_GAP * toed_in + BANKED_GAP * bank**2
     near = 1 - ease((np.abs(apart.real) - ABREAST) / (PASSED - ABREAST))
     clear = soft_positive(gap - (apart.imag + bend[0] - bend[1]), PASSING_ROUNDING) * near
-    return _in_the_air(footwork, bend + SIGN * clear, PASSING_EASING)
+    most = SHARPEST_SWERVE + WIDEST_SWERVE * footwork.aloft
+    return limited(_in_the_air(footwork, bend + SIGN * clear, PASSING_EASING), -most, most)
 
 
 def droop(build: Build, pitch: Reals, toe_limit: Reals, lift: Reals) -> Reals:

@@ -23,6 +23,7 @@ LONGEST_LANDING, SPEED_COST = 0.56, 0.022  # metres from under the hips, less th
 WALK_STANCE, RUN_STANCE = 1.12, 0.9  # the most metres that the body passes over one foot; beyond, it steps more quickly
 CROUCH_COST = 1.4  # the share of that which bent legs lose, for each metre of crouch
 LIMP_COST = 0.14  # and which the uneven steps of a full limp do
+LONGEST_FLIGHT = 0.17  # seconds, for which a foot that is left far behind lifts early
 QUICKEST_STEP = 0.25  # seconds
 TAKE_STRIDE = 0.04  # the most by which one take's steps are longer and slower than the average, as a share
 QUICK_FEET = 0.23  # the share by which steps are quicker in a scramble
@@ -219,8 +220,9 @@ class StepPlanner:
         # A limp hurries the sound foot, to get off the other.
         limp = self.gait.asymmetry * (1 - 2 * own.side) * (0.16 if stance > 0.5 else 0.08)
         drawn = 1 + limp + 0.012 * self._jitter(last.number + 1)[0] + min(max(delay / interval, -0.14), 0.25)
-        lift = self._within_reach(own, last.land + (interval - swing) * (drawn if swing < interval else 1))
-        lift = max(lift, ready, own.land + 0.1, last.lift + 0.1)
+        usual = last.land + (interval - swing) * (drawn if swing < interval else 1)
+        lift = self._within_reach(own, usual)
+        lift = max(lift, min(last.land - LONGEST_FLIGHT, usual), ready, own.land + 0.1, last.lift + 0.1)
         land = max(last.land + drawn * interval, lift + 0.85 * min(drawn, 1) * swing)
         step = self._step(steps, own.side, lift, land, min((land - last.land) / drawn, 1.2 * interval))
         return replace(step, free=True) if self._is_free(step, delay) else step

@@ -18,6 +18,7 @@ STRAFING_RATE = 110.0  # degrees a second: the least at which the hips turn into
 QUARTER_TURN, HALF_TURN = 1.7, 2.7  # radians to go, between which a runner's corner becomes a pivot
 FOOTING, UNSTEADY = 1.6, 2.6  # below this m/s an urgent body has no stride to lean on, and loses this grip for each
 LEAST_SIDE_PUSH = 1.5  # m/s²
+SPRINT = 5.0, 7.4  # m/s between which a runner's braking eases off
 TURNING_BACK = 0.8  # m/s of a walker who has more than a quarter turn to go
 
 
@@ -142,9 +143,13 @@ def _wanted_velocity(intent: Intent, turn: float, agility: Agility) -> complex:
     return intent.velocity * min(1, limit / speed) * (1 - 0.5 * sideways)
 
 
+def _sprinting(speed: float) -> float:
+    return min(max((speed - SPRINT[0]) / (SPRINT[1] - SPRINT[0]), 0.0), 1.0)
+
+
 def _acceleration(intent: Intent, body: Controller, wanted: complex) -> float:
     if intent.braking is not None:
-        return intent.braking
+        return intent.braking * (1 - intent.easing * _sprinting(abs(body.velocity)))
     if (body.velocity.conjugate() * (wanted - body.velocity)).real < 0:
         return body.agility.slowing(body.run)
     return body.agility.speeding_up(abs(body.velocity), intent.running)

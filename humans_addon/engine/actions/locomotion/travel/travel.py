@@ -34,6 +34,7 @@ class Intent:
     heading: float = 0.0
     running: bool = False
     braking: float | None = None  # the deceleration that fits a stop to its steps
+    easing: float = 0.0  # the share of that which a sprinter does without, since the legs cannot reach far ahead
     arrives: bool = False  # the travel goes at about `velocity` along a way of its own, and ends in a stand
     strafing: bool = False  # the hips turn to the course, and the feet cross
 
