@@ -18,7 +18,7 @@ import numpy as np
 
 from humans_addon.api import HumansError
 from humans_addon.cli.terminal import silence
-from scripts.benchmarks import baking, growth, many, worlds
+from scripts.benchmarks import baking, growth, many, own, worlds
 from scripts.benchmarks.bench import Bench
 
 SECTIONS = {
@@ -32,6 +32,8 @@ SECTIONS = {
     "memory": growth.long_clip,
     "crowd": growth.crowd,
     "many": many.clips_and_batch,
+    "repair": own.repair,
+    "retarget": own.retarget,
     "ground": worlds.ground,
     "obstacles": worlds.obstacles,
 }

@@ -68,21 +68,45 @@ def open_character(path: str | Path) -> None:
     """Open a .blend without running its scripts, or import another format into an empty scene."""
     global _source
     file = Path(path).absolute()
+    with _reading(path) as suffix:
+        if suffix == ".blend":
+            _check_finished(bpy.ops.wm.open_mainfile(filepath=str(file), use_scripts=False), path)
+        else:
+            open_empty()
+            import_file(path)
+            _source = _imported(file)
+
+
+def import_file(path: str | Path) -> list[Any]:
+    """Into the current scene. A .blend's scenes are appended instead, with all its actions, and returned."""
+    file = str(Path(path).absolute())
+    with _reading(path) as suffix:
+        if suffix == ".blend":
+            with bpy.data.libraries.load(file) as (theirs, ours):  # type: ignore[attr-defined]
+                ours.scenes, ours.actions = theirs.scenes, theirs.actions
+            return list(ours.scenes)
+        module, importer = _IMPORTERS[suffix]
+        with addon(module):
+            _check_finished(importer(file), path)
+        return []
+
+
+def _check_finished(outcome: Any, path: str | Path) -> None:
+    if "FINISHED" not in outcome:
+        raise HumansError(f"cannot open {path}; if it is damaged, export it again")
+
+
+@contextmanager
+def _reading(path: str | Path) -> Iterator[str]:
+    """Round whatever reads a character's file. It gives the suffix."""
     suffix = check_suffix(path, CHARACTER_SUFFIXES, "open")
     try:
-        file.open("rb").close()
+        Path(path).open("rb").close()
     except OSError as problem:
         raise HumansError(f"cannot read {path}: {problem.strerror}; check the path") from None
     try:
-        if suffix == ".blend":
-            outcome: Any = bpy.ops.wm.open_mainfile(filepath=str(file), use_scripts=False)
-        else:
-            open_empty()
-            module, importer = _IMPORTERS[suffix]
-            with addon(module):
-                outcome = importer(str(file))
-            _source = _imported(file)
-    except RuntimeError as problem:
+        yield suffix
+    except (RuntimeError, OSError, ValueError) as problem:
         if "draco" in str(problem).lower():
             raise HumansError(
                 f"cannot open {path}: this build of Blender has no Draco decoder; "
@@ -91,8 +115,6 @@ def open_character(path: str | Path) -> None:
         old_importer = Path(path).suffix.lower() == ".fbx" and not _has_new_fbx_importer()
         way_out = "Blender 4.5 and later read more FBX files, and " * old_importer + "if it is damaged, export it again"
         raise HumansError(f"cannot open {path} ({_cause(problem)}); {way_out}") from None
-    if "FINISHED" not in outcome:
-        raise HumansError(f"cannot open {path}; if it is damaged, export it again")
 
 
 def _has_new_fbx_importer() -> bool:
@@ -166,7 +188,7 @@ def save_copy(path: Path) -> None:
         bpy.ops.wm.save_as_mainfile(filepath=str(path), copy=True, compress=True)
 
 
-def _cause(problem: RuntimeError) -> str:
+def _cause(problem: Exception) -> str:
     """The one telling line of an operator's failure, which may hold a whole traceback. Ctrl-C is passed on."""
     if KeyboardInterrupt.__name__ in str(problem):
         raise KeyboardInterrupt from None

@@ -1,6 +1,6 @@
 """Armature -> recording. A copy of the armature plays in a scene of its own, so the user's is never touched."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from typing import Any
@@ -11,7 +11,6 @@ from mathutils import Matrix
 
 from ..engine import values
 from ..engine.analysis.recording import Recording
-from ..engine.body.virtual import is_virtual
 from ..engine.errors import HumansError
 from ..engine.maths import quaternion
 from ..engine.maths.arrays import Array
@@ -22,6 +21,7 @@ from .actions.layers import clear_actions
 from .bulk import matrices_of, rest_pose
 from .constraints import chain_of, followed_by, is_solver, live_constraints
 from .keys import write_motion
+from .keys.controls.probe import detach, prune
 from .own import own_paths, playing_own
 from .rig.character import Character
 from .scene import aside, current_scene, frame_rate, lineage, rate_settings, scratch
@@ -34,13 +34,22 @@ _SKETCH_RATE = 10  # frames a second
 _SKETCH_CHUNK = 20  # frames between two pauses
 
 
-def record_animation(character: Character, action: Any = None, frames: tuple[int, int] | None = None) -> Recording:
-    """What the armature plays now, or `action` alone, over `frames` or else the animation's own."""
+def record_animation(
+    character: Character, action: Any = None, frames: tuple[int, int] | None = None, only_body: bool = False
+) -> Recording:
+    """What the armature plays now, or `action` alone, over `frames` or else the animation's own.
+
+    With `only_body`, a control rig plays several times as fast, and the bones that the body does not need go rigidly.
+    """
     fps = frame_rate(current_scene())
     with _understudy(character.armature, fps) as (copy, scene):
         if action is not None:
             _play_alone(copy, action, character.armature.name)
         first, last = frames or _own_range(copy, character.armature.name)
+        if only_body and character.skeleton.constrained:
+            detach(copy, character.armature)
+            copy.data.use_mirror_x = False
+            prune(copy, character.real_joints)
         # Imported keys may end between two frames; a loop stays whole only if the samples end there too.
         steps = round(last - first)
         _check_size(steps + 1, len(copy.pose.bones))
@@ -64,7 +73,7 @@ def own_rotations(character: Character, frames: Array, fps: float) -> Steps[Arra
     """`[frames, joints, 4]` relative to each parent, in the user's own animation. Only some frames are played."""
     armature, body = character.armature, character.body
     count = min(len(frames), round(np.ptp(frames) / fps * _SKETCH_RATE) + 2) if own_paths(armature) else 1
-    order, offsets = _hosts(character)
+    order, offsets = _hosts(character, armature)
     played, rows = np.linspace(frames[0], frames[-1], count), []
     for chunk in np.array_split(played, count // _SKETCH_CHUNK + 1):
         with evaluable(armature), playing_own(armature, fps) as play:
@@ -87,17 +96,19 @@ def playing_alone(character: Character, action: Any, fps: float) -> Iterator[Cal
             yield play
 
 
-def find_action(name: str, armature: Any) -> Any:
-    names = bpy.data.actions.keys()
+def find_action(name: str, armature: Any, among: Mapping[str, Any] | None = None) -> Any:
+    """Among these by their names, or else among all."""
+    actions = dict(bpy.data.actions.items()) if among is None else among
+    names = list(actions)
     if not names:
-        raise HumansError(f'there is no action "{name}", nor any other; measure our own walk, or open an animated file')
+        raise HumansError(f'there is no action "{name}", nor any other; open an animated file')
     # Importers put the armature's name before or after the one that the user knows.
     near = [other for other in names if name.casefold() in (other.casefold(), *other.casefold().split("|"))]
     near = near or [other for other in names if other.rpartition("_")[0].casefold() == name.casefold()]
-    near = [other for other in near if _bones_in(armature, curves(bpy.data.actions[other]))] or near
+    near = [other for other in near if _bones_in(armature, curves(actions[other]))] or near
     if name not in names and len(near) != 1:
         raise HumansError(f'there is no action "{name}"; {values.suggestion(name, names)}')
-    return bpy.data.actions[name if name in names else near[0]]
+    return actions[name if name in names else near[0]]
 
 
 @contextmanager
@@ -135,9 +146,13 @@ def _play_alone(copy: Any, action: Any, name: str) -> None:
         bone.matrix_basis = np.eye(4).tolist()  # what the other action left there is no part of this one
     animation.action = action
     if bpy.app.version >= (4, 4):
-        animation.action_slot = max(
-            action.slots, key=lambda slot: (_fit(copy, action, slot), slot.name_display == name)
-        )
+        animation.action_slot = slot_for(copy, action, name)
+
+
+def slot_for(armature: Any, action: Any, name: str = "") -> Any:
+    """The one that keys most of its bones; None where actions have no slots."""
+    slots, name = getattr(action, "slots", ()), name or armature.name
+    return max(slots, key=lambda slot: (_fit(armature, action, slot), slot.name_display == name), default=None)
 
 
 def _fit(armature: Any, action: Any, slot: Any) -> int:
@@ -162,7 +177,7 @@ def _own_range(copy: Any, name: str) -> tuple[float, float]:
             endless = any(curve.modifiers for curve in curves(animation.action))
     if not spans or endless:
         if not (endless or _moved_from_outside(copy)):
-            raise HumansError(f'"{name}" has no animation to measure; give it an action, or measure our own walk')
+            raise HumansError(f'"{name}" has no animation to measure or mend; give it an action, or name one')
         spans = [(current_scene().frame_start, current_scene().frame_end)]
     return min(first for first, _ in spans), max(last for _, last in spans)
 
@@ -185,7 +200,7 @@ def _check_size(frames: int, bones: int) -> None:
 
 def _record(character: Character, copy: Any, scene: Any, frames: Array, fps: float) -> Recording:
     names = character.skeleton.names
-    order, offsets = _hosts(character)
+    order, offsets = _hosts(character, copy)
     heads, axes = np.empty((len(frames), len(names), 3)), np.empty((len(frames), len(names), 3, 2), np.float32)
     changed, first = np.zeros(len(names), bool), None
     for row, frame in enumerate(frames):
@@ -206,15 +221,18 @@ def _record(character: Character, copy: Any, scene: Any, frames: Array, fps: flo
     return Recording(skeleton, character.body, fps, np.rint(frames), heads, turns, animated, _targets(played))
 
 
-def _hosts(character: Character) -> tuple[list[int], Array]:
-    """For each bone of the skeleton, the pose bone that it goes with and its offset, which only a virtual one has."""
+def _hosts(character: Character, armature: Any) -> tuple[Array, Array]:
+    """For each bone of the skeleton, the pose bone that it goes with, and its offset if that is another."""
     names, parents = character.skeleton.names, character.skeleton.parents
-    hosts = [parents[bone] if is_virtual(name) else bone for bone, name in enumerate(names)]
-    order = [character.armature.pose.bones.find(names[host]) for host in hosts]
+    present = {name: index for index, name in enumerate(armature.pose.bones.keys())}
+    hosts: list[int] = []
+    for bone, (name, parent) in enumerate(zip(names, parents, strict=True)):
+        hosts.append(bone if name in present else hosts[parent] if parent >= 0 else names.index(next(iter(present))))
+    order = np.array([present[names[host]] for host in hosts])
     return order, np.linalg.solve(character.rests[hosts], character.rests)
 
 
-def _in_world(played: Any, order: list[int], offsets: Array) -> Array:
+def _in_world(played: Any, order: Array, offsets: Array) -> Array:
     return np.array(played.matrix_world) @ matrices_of(played.pose.bones, "matrix")[order] @ offsets
 
 

@@ -39,6 +39,23 @@ def add_character(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--verbose", action="store_true", help="show Blender's own messages")
 
 
+def add_outputs(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--out", metavar="FILE", action="append", default=[], help=".blend, .glb, .fbx or .bvh; repeatable"
+    )
+    parser.add_argument("--report", metavar="REPORT.json", help="contacts, events, quality figures and a digest")
+    parser.add_argument(
+        "--preview", metavar="FILE", action="append", default=[], help="a contact sheet (.png) or a video (.mp4)"
+    )
+
+
+def outputs_of(options: argparse.Namespace) -> list[str]:
+    outputs = [*options.out, *options.preview, *([] if options.report is None else [options.report])]
+    if not outputs:
+        raise UsageError("nothing to write; name a file with --out, such as --out walk.blend")
+    return outputs
+
+
 def add_strict(parser: argparse.ArgumentParser, outcome: str = "fail, and write nothing,") -> None:
     parser.add_argument("--strict", action="store_true", help=f"{outcome} if the check of the motion finds a fault")
 

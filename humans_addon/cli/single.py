@@ -8,27 +8,28 @@ from ..engine.analysis.formats.text import terminal_text
 from ..engine.files import check_output
 from ..engine.job.file import read_job
 from ..engine.job.job import Job
-from .common import UsageError, add_character, add_strict, open_armature, protect, refuse_findings, require_blender
+from .common import (
+    add_character,
+    add_outputs,
+    add_strict,
+    open_armature,
+    outputs_of,
+    protect,
+    refuse_findings,
+    require_blender,
+)
 
 
 def add_bake(parser: argparse.ArgumentParser) -> None:
     add_character(parser)
     parser.add_argument("--job", metavar="JOB.json", help="what to do (default: a start, a walk and a stop)")
-    parser.add_argument(
-        "--out", metavar="FILE", action="append", default=[], help=".blend, .glb, .fbx or .bvh; repeatable"
-    )
-    parser.add_argument("--report", metavar="REPORT.json", help="contacts, events, quality figures and a digest")
-    parser.add_argument(
-        "--preview", metavar="FILE", action="append", default=[], help="a contact sheet (.png) or a video (.mp4)"
-    )
+    add_outputs(parser)
     add_strict(parser)
     parser.set_defaults(run=_bake)
 
 
 def _bake(options: argparse.Namespace) -> list[str]:
-    outputs = [*options.out, *options.preview, *([] if options.report is None else [options.report])]
-    if not outputs:
-        raise UsageError("nothing to write; name a file with --out, such as --out walk.blend")
+    outputs = outputs_of(options)
     job = Job() if options.job is None else read_job(options.job)
     job = replace(job, mapping=options.mapping or job.mapping)
     protect([options.job, job.mapping], outputs)

@@ -3,7 +3,20 @@
 import bpy
 
 from . import baking, live, operators, overlays, properties
-from .panels import bones, clips, crowd, footprints, holds, inventory, inventory_buttons, lists, main, roles, styles
+from .panels import (
+    bones,
+    clips,
+    crowd,
+    footprints,
+    holds,
+    inventory,
+    inventory_buttons,
+    lists,
+    main,
+    repair,
+    roles,
+    styles,
+)
 
 # Panels show in the order in which they are registered.
 _CLASSES = (
@@ -21,11 +34,12 @@ _CLASSES = (
     *holds.CLASSES,
     *crowd.CLASSES,
     *clips.CLASSES,
+    *repair.CLASSES,
     *inventory_buttons.CLASSES,
     *inventory.CLASSES,
     *bones.CLASSES,
 )
-_HOOKED = (properties, live, overlays, crowd, clips, inventory_buttons, bones)  # they add more than classes
+_HOOKED = (properties, live, overlays, crowd, clips, repair, inventory_buttons, bones)  # they add more than classes
 
 
 def register() -> None:

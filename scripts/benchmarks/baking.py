@@ -28,7 +28,7 @@ def plain(bench: Bench) -> Iterator[Row]:
 
 
 def rigify(bench: Bench) -> Iterator[Row]:
-    yield _against_keys(bench, _generated(), "`api.bake` on a generated Rigify rig", 2.5)
+    yield _against_keys(bench, generated(), "`api.bake` on a generated Rigify rig", 2.5)
 
 
 def controls(bench: Bench) -> Iterator[Row]:
@@ -36,7 +36,7 @@ def controls(bench: Bench) -> Iterator[Row]:
     armature, job = bench.open(), {}
     with TemporaryDirectory() as folder:
         if not has_controls(read_character(armature)):
-            armature, job = _generated(), {"mapping": str(Path(folder) / "unknown.json")}
+            armature, job = generated(), {"mapping": str(Path(folder) / "unknown.json")}
             save_mapping(job["mapping"], armature, None, None, {})
         bones = f"{len(armature.data.bones):,} bones"
         reading = bench.time(lambda: controls_of(recall_character(armature, job.get("mapping"))))
@@ -78,7 +78,7 @@ def once(bench: Bench) -> Iterator[Row]:
     yield Row("Quality scan, for a report", f"{len(motion.times):,} frames", duration(scan))
 
 
-def _generated() -> Any:
+def generated() -> Any:
     open_empty()
     bpy.ops.preferences.addon_enable(module="rigify")
     bpy.ops.object.armature_human_metarig_add()  # type: ignore[attr-defined]

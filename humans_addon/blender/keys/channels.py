@@ -1,6 +1,6 @@
 """Poses -> the properties to key, on the bones and on the object."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -23,8 +23,8 @@ from .parts import keyed_joints
 from .rotations import from_mode, in_mode, rotation_property
 
 
-def channels_of(poser: Poser, keys: Keys, job: Job) -> list[Channels]:
-    """Those of the parts that the job keys."""
+def channels_of(poser: Poser, keys: Keys, job: Job, others: Sequence[Channels] = ()) -> list[Channels]:
+    """Those of the parts that the job keys, and any `others` that are not in their way."""
     character, wanted = poser.character, keyed_joints(poser.body, job)
     bones, sizes = character.armature.pose.bones, _kept_sizes(character, keys)
     poses = {name: pose for name, pose in keys.poses.items() if keys.joints[name] in wanted}
@@ -34,6 +34,9 @@ def channels_of(poser: Poser, keys: Keys, job: Job) -> list[Channels]:
     channels = [item for name, pose in poses.items() for item in bone_channels(bones[name], pose, sizes.get(name))]
     settings = (setting for setting in keys.settings if setting.joint in wanted)
     channels += [Channels(bone_in(each.path), each.path, np.full((1, 1), each.value)) for each in settings]
+    set_by_us = {setting.path for setting in keys.settings}
+    kept = {item.path: item for item in others if item.bone not in keys.poses and item.path not in set_by_us}
+    channels = [*(item for item in channels if item.path not in kept), *kept.values()]
     return channels + _object_channels(poser, keeps_own(job))
 
 

@@ -1,6 +1,6 @@
 """The steps of keying: pose, draft, check, complete, and take the place of the last bake."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from typing import Any
@@ -13,7 +13,7 @@ from ...engine.job.job import Job
 from ...engine.maths.arrays import Array
 from ...engine.motion import Motion
 from ..actions import base, ownership
-from ..actions.writing import Draft, fill
+from ..actions.writing import Channels, Draft, fill
 from ..bulk import REST
 from ..own import at_start, keeps_own
 from ..rig.character import Character
@@ -43,8 +43,13 @@ def write_motion(character: Character, motion: Motion, frame_start: int, fps: fl
     return finish(key_motion(character, motion, frame_start, fps, Job(travel=travel))).action
 
 
-def key_motion(character: Character, motion: Motion, frame_start: int, fps: float, job: Job) -> Steps[Written]:
-    """Key `motion` from `frame_start` as the job asks, in a new action that replaces our last one. All or nothing."""
+def key_motion(
+    character: Character, motion: Motion, frame_start: int, fps: float, job: Job, others: Sequence[Channels] = ()
+) -> Steps[Written]:
+    """Key `motion` from `frame_start` as the job asks, in a new action that replaces our last one. All or nothing.
+
+    The action gets the `others` too, wherever the motion leaves their bones alone.
+    """
     motion = rebased(motion, character.body.placement)
     frames = np.round(frame_start + motion.times * fps, 6)
     with _at_start(character, job, frame_start, fps):
@@ -55,17 +60,17 @@ def key_motion(character: Character, motion: Motion, frame_start: int, fps: floa
     for way in ways_to_key(character, job, failures):
         try:
             keys = yield from _each_step_evaluable(way(poser), character)
-            return (yield from _write(poser, keys, frames, fps, job))
+            return (yield from _write(poser, keys, frames, fps, job, others))
         except UnfitError as failure:
             failures.append(str(failure))
     raise refusal(character, keys, failures[-1])
 
 
-def _write(poser: Poser, keys: Keys, frames: Array, fps: float, job: Job) -> Steps[Written]:
+def _write(poser: Poser, keys: Keys, frames: Array, fps: float, job: Job, others: Sequence[Channels]) -> Steps[Written]:
     character, motion, armature, frame_start = poser.character, poser.motion, poser.character.armature, round(frames[0])
     now = _place(armature)
     with _at_start(character, job, frame_start, fps):
-        start, channels = _place(armature), channels_of(poser, keys, job)
+        start, channels = _place(armature), channels_of(poser, keys, job, others)
         blended = blend(poser, channels, frames, fps, job) if keeps_own(job) else Blended(channels, [])
         choose_keys = reducer(poser, keys, blended.channels) if job.reduce_keys else None
         channels = blended.channels if choose_keys else thinned(poser, keys, blended.channels)

@@ -19,6 +19,7 @@ from .signals import windows
 
 LOOP_SEAM = (1.5, 10.0)  # degrees that a loop's end may be from its start: the mean joint, and the worst
 _LEAPING = {"jump", "step_over", "drop", "vault", "mantle"}  # stretches in which the body may leave the ground
+_GAPE = 0.1  # metres on the standard leg: a loop that ends nearer to its start does not travel
 _INSTANT = 1e-6  # seconds
 
 
@@ -117,20 +118,31 @@ class Clip:
 
     def repeated(self, count: int) -> "Clip":
         """A loop played `count` times, each from where the last one ended; any other clip as it is."""
-        if self.contacts or len(self) < 5 or not (period := self._period()):
+        if self.contacts or not self.period:
             return self
-        pelvis = self.positions[:, 0]
-        end = pelvis[period] if period < len(self) else 2 * pelvis[-1] - pelvis[-2]
-        turns, index = np.divmod(np.arange(count * period), period)
-        positions = self.positions[index] + turns[:, None, None] * (end - pelvis[0])
-        return replace(self, frames=self.frames[index], positions=positions, rotations=self.rotations[index])
+        steps = quaternion.apart(self.rotations[:-1], self.rotations[1:]).mean(1)
+        return self.cycled(count) if steps[0] > 0.1 * steps.mean() else self  # from standing to standing is no gait
 
-    def _period(self) -> int:
+    def cycled(self, count: int) -> "Clip":
+        """So many of its periods. A seam that gapes is closed over each."""
+        turns, index = np.divmod(np.arange(count * self.period), self.period)
+        pelvis, phase = self.positions[:, 0], (index / self.period)[:, None, None]
+        repeats = self.period < len(self)
+        lap = pelvis[-1] - pelvis[0] + (0 if repeats else (pelvis[-1] - pelvis[-2] + pelvis[1] - pelvis[0]) / 2)
+        gape = lap * (np.array([np.hypot(*lap[:2])] * 2 + [abs(lap[2])]) * self.scale < _GAPE)
+        positions = self.positions[index] + turns[:, None, None] * (lap - gape) - phase * gape
+        seam = quaternion.to_vector(quaternion.relative(self.rotations[-1], self.rotations[0])) * repeats
+        rotations = quaternion.multiply(self.rotations[index], quaternion.from_vector(seam * phase))
+        return replace(self, frames=self.frames[index], positions=positions, rotations=rotations)
+
+    @cached_property
+    def period(self) -> int:
         """Frames per loop, or 0. A loop ends on its first pose, or one frame short of it."""
+        if len(self) < 5:
+            return 0
         poses = self.rotations
-        steps = quaternion.apart(poses[:-1], poses[1:]).mean(1)
         ends = np.stack([poses[-1], quaternion.slerp(poses[-1], poses[1], 0.5)])
         repeats, continues = np.degrees(quaternion.apart(poses[0], ends))
         seam, period = (repeats, len(self) - 1) if repeats.mean() <= continues.mean() else (continues, len(self))
         closed = seam.mean() < LOOP_SEAM[0] and seam.max() < LOOP_SEAM[1]
-        return period if closed and steps[0] > 0.1 * steps.mean() else 0  # from standing to standing is no loop
+        return period if closed else 0

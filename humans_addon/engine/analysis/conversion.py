@@ -4,7 +4,7 @@ import numpy as np
 
 from ..maths.arrays import vectors
 from ..maths.signals import blur
-from ..motion import Motion
+from ..motion import Contact, Motion
 from .clip import Clip
 from .footing import find_footing
 
@@ -16,7 +16,11 @@ def as_motion(clip: Clip) -> Motion:
     footing = find_footing(clip)
     clip = footing.clip
     detected = (contact for foot in footing.feet for contact in foot.contacts)
-    contacts = tuple(sorted(clip.contacts or detected, key=lambda contact: contact.start))
+    return with_contacts(clip, tuple(sorted(clip.contacts or detected, key=lambda contact: contact.start)))
+
+
+def with_contacts(clip: Clip, contacts: tuple[Contact, ...] = ()) -> Motion:
+    """The clip's poses as they are, with these contacts."""
     pelvis = clip.positions[:, 0]
     grounds = [(each.start, each.position[2]) for each in contacts if each.limb.startswith("foot")] or [(0.0, 0.0)]
 

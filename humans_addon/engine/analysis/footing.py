@@ -72,7 +72,7 @@ def find_footing(clip: Clip) -> Footing:
         feet = tuple(_reported(sole) for sole in soles)
         heights = [contact.position[2] * clip.scale for foot in feet for contact in foot.contacts] or [0.0]
         return Footing(clip, feet, False, min(heights) if np.ptp(heights) < 1e-3 else None)
-    if (belt := _treadmill(clip, soles)) is not None:
+    if (belt := treadmill(soles)) is not None:
         clip = replace(clip.carried(-belt), ground=None)
         soles = [SoleTrack(clip, side) for side in SIDES]
     return _detected(clip, soles, in_place=belt is not None)
@@ -95,20 +95,24 @@ def _contact(sole: SoleTrack, span: tuple[int, int], ground: float) -> Contact:
     return Contact(sole.limb, start, end, (float(x), float(y), ground / clip.scale), yaw=yaw)
 
 
-def _treadmill(clip: Clip, soles: list[SoleTrack]) -> Array | None:
+def treadmill(soles: list[SoleTrack], steps: slice = slice(None)) -> Array | None:
     """The ground's velocity under a clip that plays in place: the body stays, and its lowest feet all drift one way."""
-    if len(clip) < 5:
+    clip = soles[0].clip
+    strides = np.diff(clip.positions[:, 0], axis=0)[steps]
+    if len(strides) < 4:
         return None
-    heights = np.array([np.maximum(sole.height[1:], sole.height[:-1]) for sole in soles])
-    low = heights <= np.percentile(heights, 20) + 1e-4
-    drifts = np.array([sole.moves for sole in soles])[low] * [1, 1, 0] * clip.fps
-    belt = np.median(drifts, axis=0)
-    agree = length(drifts - belt) < 0.5 * length(belt)
-    travel = length(clip.positions[-1, 0] - clip.positions[0, 0]) * clip.scale / clip.times[-1]
-    if length(belt) < 0.15 or agree.mean() < 0.5 or travel > 0.2 * length(belt):
-        return None
-    rolls = np.array([sole.roll for sole in soles])[low][agree]  # a rolling foot hides some of the drift
-    return np.median(drifts[agree][rolls <= np.percentile(rolls, 25)], axis=0) / clip.scale
+    travel = length(strides.mean(0)) * clip.scale * clip.fps
+    # A cartoon's swinging toes may go deeper than its planted sole. Its ankles then tell which foot is down.
+    for tracks in ([sole.height for sole in soles], [clip.at("foot", sole.side)[:, 2] for sole in soles]):
+        heights = np.array([np.maximum(track[1:], track[:-1])[steps] for track in tracks])
+        low = heights <= np.percentile(heights, 20) + 1e-4
+        drifts = np.array([sole.moves[steps] for sole in soles])[low] * [1, 1, 0] * clip.fps
+        belt = np.median(drifts, axis=0)
+        agree = length(drifts - belt) < 0.5 * length(belt)
+        if length(belt) >= 0.15 and agree.mean() >= 0.5 and travel <= 0.2 * length(belt):
+            rolls = np.array([sole.roll[steps] for sole in soles])[low][agree]  # a rolling foot hides some of the drift
+            return np.median(drifts[agree][rolls <= np.percentile(rolls, 25)], axis=0) / clip.scale
+    return None
 
 
 def _detected(clip: Clip, soles: list[SoleTrack], in_place: bool) -> Footing:

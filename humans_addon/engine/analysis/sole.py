@@ -9,8 +9,9 @@ from functools import cached_property
 
 import numpy as np
 
+from ..body.body import Body
 from ..maths import quaternion
-from ..maths.arrays import Array, cross, dot, length, unit
+from ..maths.arrays import Array, Reals, cross, dot, length, unit
 from .clip import Clip
 
 FLESH = 0.015  # metres about the outline within which a foot may pivot
@@ -60,8 +61,9 @@ def _nearest_in_box(origin: Array, direction: Array, low: Array, high: Array) ->
     return np.clip(origin + direction * best[:, None], low.ravel(), high.ravel())
 
 
-def _parts(clip: Clip, side: str) -> list[_Part]:
-    body, inward = clip.body, -1 if side == "L" else 1
+def outlines(body: Body, side: str) -> dict[int, Reals]:
+    """The foot's part of a sole and any toes', by joint: `[points, 3]` from that joint, in pairs from heel to tip."""
+    inward = -1 if side == "L" else 1
     sole = body.soles[side == "R"]
     foot = body.index("foot", side)
     toes = body.chain("toe", side)
@@ -70,14 +72,11 @@ def _parts(clip: Clip, side: str) -> list[_Part]:
     def edge(ahead: float, width: float) -> list[list[float]]:
         return [[x + ahead, y + inward * width * reach, 0.0] for reach in (sole.inner, -sole.outer)]
 
-    def part(joint: int, outline: list[list[float]]) -> _Part:
-        points = np.array(outline) - body.neutral[joint]
-        return _Part(clip.positions[:, joint], clip.rotations[:, joint], points, FLESH / clip.scale)
-
     heel = edge(-sole.heel, HEEL_WIDTH)
     tip = edge(sole.tip, TIP_WIDTH)
     ball = edge(body.neutral[toes[0], 0] - x if toes else 0.7 * sole.tip, 1.0)
-    return [part(foot, heel + ball), part(toes[0], ball + tip)] if toes else [part(foot, heel + ball + tip)]
+    parts = {foot: heel + ball, toes[0]: ball + tip} if toes else {foot: heel + ball + tip}
+    return {joint: np.array(outline) - body.neutral[joint] for joint, outline in parts.items()}
 
 
 class SoleTrack:
@@ -86,7 +85,10 @@ class SoleTrack:
     def __init__(self, clip: Clip, side: str) -> None:
         self.clip = clip
         self.side = side
-        self._parts = _parts(clip, side)
+        self._parts = [
+            _Part(clip.positions[:, joint], clip.rotations[:, joint], outline, FLESH / clip.scale)
+            for joint, outline in outlines(clip.body, side).items()
+        ]
         self._points = [part.stillest() for part in self._parts]
         moves = np.array(
             [

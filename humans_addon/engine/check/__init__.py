@@ -18,7 +18,7 @@ from .finding import Finding
 from .scene import collisions
 from .weight import lack_of_support
 
-__all__ = ["Finding", "check", "check_motion", "notices_of"]
+__all__ = ["Finding", "check", "check_ground", "check_motion", "notices_of"]
 
 _MOST_TOLD = 6
 
@@ -41,6 +41,19 @@ def check_motion(
 ) -> tuple[Finding, ...]:
     """It is over too soon to report any `progress`."""
     return check(Clip.of(motion, first_frame, world), job, world, motion.events)
+
+
+def check_ground(
+    motion: Motion, world: World, first_frame: int = 0, progress: Callable[[float], None] | None = None
+) -> tuple[Finding, ...]:
+    """Only how a motion meets the ground and the set, for one whose poses are the user's.
+
+    Without a world there is nothing to check it against, unless it stands on the floor of its rest pose.
+    """
+    if world.triangles is None and any(abs(contact.position[2]) > 1e-6 for contact in motion.contacts):
+        return ()
+    clip, skin = Clip.of(motion, first_frame, world), Skin(motion.body)
+    return tuple(sorted((*collisions(clip, skin), *foot_faults(clip, skin)), key=lambda finding: finding.frame))
 
 
 def notices_of(findings: Sequence[Finding]) -> tuple[str, ...]:

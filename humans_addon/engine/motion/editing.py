@@ -9,7 +9,7 @@ import numpy as np
 from ..body.body import SIDES
 from ..body.kinematics import bent_legs, leg_joints
 from ..maths import quaternion
-from ..maths.arrays import UP, Array, point_of
+from ..maths.arrays import UP, Array, Mask, Reals, point_of
 from ..maths.signals import Resampler, mix, ramp, smoothstep
 from .motion import Contact, Motion
 
@@ -164,3 +164,26 @@ def inertialized(offset: Array, frame: int, way: int, frames: Array | float, slo
     away = way * (np.arange(len(offset)) - frame).reshape(-1, *[1] * value.ndim)
     left = value * (1 - smoothstep(ramp(away / frames))) + rate * away * (1 - ramp(away / slowing)) ** 2
     return left * (away > 0)
+
+
+def bridged(offset: Reals, known: Mask, slowing: float, fading: float = np.inf) -> Reals:
+    """Inertialization across every gap in `[frames, n]`: from the value on one side to that on the other.
+
+    The rate on either side carries on into the gap, and is gone after `slowing` frames. The value is gone after
+    `fading` frames, or at the other side.
+    """
+    if not known.any():
+        return np.zeros_like(offset)
+    frames = np.arange(len(offset))
+    before = np.maximum.accumulate(np.where(known, frames, -1))
+    after = np.minimum.accumulate(np.where(known, frames, len(frames))[::-1])[::-1]
+    width = np.where((before < 0) | (after == len(frames)), np.inf, np.maximum(after - before, 1))
+    bridge = np.zeros_like(offset)
+    for edge, way in ((before, 1), (after, -1)):
+        is_there = (edge >= 0) & (edge < len(frames))
+        edge, inner = (np.clip(each, 0, len(frames) - 1) for each in (edge, edge - way))
+        away = np.abs(frames - edge)
+        held = is_there * (1 - smoothstep(ramp(away / np.minimum(fading, width))))
+        carried = is_there * known[inner] * away * (1 - ramp(away / np.minimum(slowing, width))) ** 2
+        bridge += offset[edge] * held[:, None] + (offset[edge] - offset[inner]) * carried[:, None]
+    return np.where(known[:, None], offset, bridge)

@@ -173,6 +173,8 @@ def _draw_faults(context: Any, layout: Any, inventory: Inventory) -> None:
     faults = inventory["faults"]
     if not (body := _section(layout, "Faults", str(len(faults) or "none"), opened=True)) or not faults:
         return
+    if not inventory["own_walk"]:
+        body.operator("humans.repair", icon="MODIFIER").current = True
     pages = -(-len(faults) // _PAGE)
     if pages > 1:
         body.prop(context.window_manager, "humans_inventory_page", text=f"Page, of {pages}")

@@ -27,17 +27,22 @@ def result_of(context: bpy.types.Context) -> dict[str, Any] | None:
     return _results.get(armature.session_uid) if armature else None
 
 
+def analyse(context: Any, armature: Any, current: bool) -> dict[str, Any]:
+    scene = context.scene
+    frames = (scene.frame_preview_start, scene.frame_preview_end) if current and scene.use_preview_range else None
+    inventory = api.take_inventory(armature, job_of(armature.humans, scene), current=current, frames=frames)
+    _results[armature.session_uid] = inventory
+    weight_plots.show(armature.session_uid, plots_of(inventory["weight"]))
+    return inventory
+
+
 class HUMANS_OT_analyse(CharacterOperator):
     bl_idname, bl_label = "humans.analyse", "Analyse"
     bl_description = "Measure how far each bone swings, beside people, and scan the clip for faults"
     bl_options = set()
 
     def run(self, context: Any, armature: Any) -> None:
-        scene, current = context.scene, context.window_manager.humans_inventory_source == "CURRENT"
-        frames = (scene.frame_preview_start, scene.frame_preview_end) if current and scene.use_preview_range else None
-        inventory = api.take_inventory(armature, job_of(armature.humans, scene), current=current, frames=frames)
-        _results[armature.session_uid] = inventory
-        weight_plots.show(armature.session_uid, plots_of(inventory["weight"]))
+        inventory = analyse(context, armature, context.window_manager.humans_inventory_source == "CURRENT")
         self.report({"INFO"}, f"{wording.summary(inventory)}; {len(inventory['faults'])} faults")
 
 

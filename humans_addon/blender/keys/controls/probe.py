@@ -53,16 +53,37 @@ def probing(character: Character, settings: dict[str, float]) -> Iterator["Probe
         copy.constraints.clear()
         clear_actions(copy)
         assign(copy.animation_data_create(), action_blend_type="REPLACE", action_influence=1)
-        for _, curve in drivers_of(copy):  # the object's own already point at the copy
-            for _, target in inputs_of(curve):
-                target.id = {character.armature: copy, character.armature.data: data}.get(target.id, target.id)
-        for bone in copy.pose.bones:
-            bone.custom_shape = None
+        detach(copy, character.armature)
         scene.collection.objects.link(copy)
         probe = Probe(character, copy, scene)
         undo.callback(probe.unload)
         probe.set(settings)
         yield probe
+
+
+def detach(copy: Any, original: Any) -> None:
+    """So that playing a copy with data of its own evaluates neither the original nor any bone's shape."""
+    for _, curve in drivers_of(copy):  # the object's own already point at the copy
+        for _, target in inputs_of(curve):
+            target.id = {original: copy, original.data: copy.data}.get(target.id, target.id)
+    for bone in copy.pose.bones:
+        bone.custom_shape = None
+
+
+def prune(armature: Any, bones: Iterable[str]) -> None:
+    """Leaves a copy only those bones, and what they need."""
+    kept, idle = needed_by(armature, bones), idle_drivers(armature)
+    gone = set(armature.pose.bones.keys()) - kept
+    for drivers, curve in drivers_of(armature):
+        if curve.data_path in idle or bone_in(curve.data_path) in gone:
+            drivers.remove(curve)
+    for bone in (bone for bone in armature.pose.bones if bone.name in kept):
+        for constraint in list(bone.constraints):  # one that is switched off may follow a bone that goes
+            if any(item == armature and name in gone for item, name in followed_by(constraint)):
+                bone.constraints.remove(constraint)
+    with editing(armature) as edit_bones:
+        for bone in [bone for bone in edit_bones if bone.name not in kept]:
+            edit_bones.remove(bone)
 
 
 class Probe:
@@ -91,18 +112,7 @@ class Probe:
     def keep(self, bones: Iterable[str]) -> None:
         """Only those bones, and what they need."""
         self.unload()
-        kept, idle = needed_by(self.armature, bones), idle_drivers(self.armature)
-        gone = set(self.armature.pose.bones.keys()) - kept
-        for drivers, curve in drivers_of(self.armature):
-            if curve.data_path in idle or bone_in(curve.data_path) in gone:
-                drivers.remove(curve)
-        for bone in (bone for bone in self.armature.pose.bones if bone.name in kept):
-            for constraint in list(bone.constraints):  # one that is switched off may follow a bone that goes
-                if any(item == self.armature and name in gone for item, name in followed_by(constraint)):
-                    bone.constraints.remove(constraint)
-        with editing(self.armature) as edit_bones:
-            for bone in [bone for bone in edit_bones if bone.name not in kept]:
-                edit_bones.remove(bone)
+        prune(self.armature, bones)
 
     def freeze(self) -> None:
         """From now on the switches stay as they are, so the drivers that read nothing else are done with."""

@@ -1,0 +1,60 @@
+"""The commands for the user's own animation: `repair` and `learn`."""
+
+import argparse
+from collections.abc import Mapping
+from dataclasses import replace
+
+from ..engine.errors import HumansError
+from ..engine.files import read_json
+from ..engine.job.file import read_job
+from ..engine.job.job import Job
+from ..engine.repair.wording import summary
+from .common import (
+    add_character,
+    add_outputs,
+    add_strict,
+    open_armature,
+    outputs_of,
+    protect,
+    refuse_findings,
+    require_blender,
+)
+
+
+def add_repair(parser: argparse.ArgumentParser) -> None:
+    add_character(parser)
+    parser.add_argument("--action", metavar="NAME", help="the action to repair (default: what plays as the file opens)")
+    parser.add_argument("--clip", metavar="FILE", help="take the animation from this file, whatever its skeleton")
+    parser.add_argument("--clip-armature", metavar="NAME", help="which armature, if that file has several")
+    parser.add_argument("--contacts", metavar="REPORT.json", help="plant the feet when this report's contacts say")
+    parser.add_argument("--job", metavar="JOB.json", help="for its world, seconds, fps and ways of keying")
+    add_outputs(parser)
+    add_strict(parser)
+    parser.set_defaults(run=_repair)
+
+
+def _repair(options: argparse.Namespace) -> list[str]:
+    outputs = outputs_of(options)
+    job = Job() if options.job is None else read_job(options.job)
+    job = replace(job, mapping=options.mapping or job.mapping)
+    protect([options.job, job.mapping, options.clip], outputs)
+    contacts = None if options.contacts is None else read_json(options.contacts, HumansError)
+    if isinstance(contacts, Mapping):
+        contacts = contacts.get("contacts", contacts)
+    require_blender()
+    from .. import api, own
+    from ..blender.scene import current_scene
+    from ..blender.state import assign
+
+    api.check_outputs(options.out, options.report, options.preview)
+    source = {"action": options.action, "clip": options.clip, "clip_armature": options.clip_armature}
+    repaired = own.repair(open_armature(options), job, contacts=contacts, **source)
+    refuse_findings(options, repaired.findings)
+    first = repaired.start_frame
+    assign(current_scene(), frame_end=first + len(repaired.motion.times) - 1, frame_start=first)
+    api.write_outputs(repaired, options.out, options.report, options.preview)
+    return [
+        *(f"notice: {notice}" for notice in repaired.notices),
+        f"repaired {repaired.changes['source']} on {repaired.character.armature.name}: {summary(repaired.report)}",
+        *(f"wrote {path}" for path in outputs),
+    ]
