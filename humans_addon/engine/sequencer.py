@@ -160,7 +160,8 @@ class Sequencer:
         for action in (*self._actions, self._walk):
             since = max(self._reported, start) if start else self._reported
             own = times[(times >= start) & (times < action.end)]
-            stretches.append(Stretch(action.name, max(since, 0.0), min(action.end, now)))
+            ends = max(since, 0.0), min(action.end, now)
+            stretches += action.stretches(*ends) if isinstance(action, Locomotion) else [Stretch(action.name, *ends)]
             if action.end > now:
                 parts.append(action.sample(own, since))
                 break

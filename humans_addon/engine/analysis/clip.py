@@ -46,7 +46,7 @@ class Clip:
         contacts = tuple(replace(c, start=c.start - times[0], end=c.end - times[0]) for c in motion.contacts)
         clip = cls(motion.body, fps, first_frame + np.arange(len(times)), motion.positions, motion.rotations, contacts)
         gaits = {stretch.gait for stretch in motion.stretches}
-        clip = replace(clip, among_obstacles=bool(gaits - {"walk", "jump"}), jumps=bool(gaits & _LEAPING))
+        clip = replace(clip, among_obstacles=bool(gaits - {"walk", "jump", "sidle"}), jumps=bool(gaits & _LEAPING))
         return replace(clip.within(world), urgent=motion.urgent)
 
     def within(self, world: World | None) -> "Clip":

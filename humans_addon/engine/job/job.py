@@ -58,6 +58,9 @@ class Command:
     near: float | None = None  # how far from the goal to stop
     allow: tuple[str, ...] | None = None  # the `WAYS` that it may use; None: all
 
+    def allows(self, way: str) -> bool:
+        return self.allow is None or way in self.allow
+
 
 @dataclass(frozen=True)
 class Target:

@@ -13,6 +13,8 @@ SHOULDERS = 0.27
 ARMS = 0.65
 FOOTING = 0.12
 BRINK = 0.7
+SIDEWAYS = 0.425  # girths from wall to wall: the least
+_SQUEEZING = 3.0  # the further cost of a metre there
 _RISER = 0.5  # legs: how far a step makes itself felt
 _SIDLING = 5.0  # the cost of a metre along a tread
 
@@ -26,8 +28,11 @@ def girth(body: Body) -> float:
 class Effort:
     """Points and costs are in the grid's cells."""
 
-    def __init__(self, floors: Floors, body: Body, start: complex, headroom: float) -> None:
-        """For a body that needs this much room over the floor: upright, ducking or on all fours."""
+    def __init__(self, floors: Floors, body: Body, start: complex, headroom: float, squeezing: bool = False) -> None:
+        """For a body that needs this much room over the floor: upright, ducking or on all fours.
+
+        One that is `squeezing` also takes the middle of a way that is narrower than its shoulders.
+        """
         self.floors = floors
         self.headroom = headroom
         self.leg = body.leg / floors.grid.cell
@@ -59,7 +64,20 @@ class Effort:
         # Whoever starts in a tight corner may leave it.
         leaving = (np.abs(points - start) < 2 * SHOULDERS * self._girth) & (self.room * self._girth > 0.8)
         self.open = (((self.room >= SHOULDERS) & (self.footing >= FOOTING)) | leaving) & ~steep
+        if squeezing:
+            self.open |= (squeezed := self.squeezed() & ~self.open & (self.footing >= FOOTING) & ~steep)
+            self._toll += _SQUEEZING * squeezed
         self.open[-1] = False
+
+    def squeezed(self) -> Array:
+        """The spots that have a neighbour nearer to the opposite wall, where that is far enough from their own."""
+        found = np.zeros(len(self._walls), bool)
+        tight = np.flatnonzero(self.room < SHOULDERS)
+        own = self._walls[tight] - self.floors.points[tight]
+        for beside in self._around[:, tight]:
+            other = np.where(np.isfinite(self._walls[beside]), self._walls[beside] - self.floors.points[tight], own)
+            found[tight] |= ((own * other.conj()).real < 0) & (np.abs(own - other) > SIDEWAYS * self._girth)
+        return found
 
     def cost(self, moves: Array, points: Array, spots: Array, centred: bool = True) -> Array:
         """Of short moves that end at these points, which lie on these spots."""

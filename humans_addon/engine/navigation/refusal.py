@@ -23,7 +23,7 @@ from .ways import CLIMB, CRAWL, SWING, WALK
 _SPACING = 0.023  # of the points of a line that is looked along
 _AHEAD = 0.7  # how far an opening or a cliff is looked for
 _SHINS = 0.3  # the height at which an opening is open
-_WIDE_ENOUGH = 0.7  # girths
+_WIDE_ENOUGH = 0.47  # girths
 _SQUEEZED = 0.15  # girths of room: a spot with less is in a wall
 _TRESPASS = 20.0  # what a spot that is not open costs, in the search for the way that the user means
 _DETOUR = 0.002  # metres from the goal that a metre of effort counts as, in choosing where the body got to

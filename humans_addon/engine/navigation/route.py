@@ -17,19 +17,24 @@ _A_PLACE = 1.5 * IN  # legs: a floor that reaches this far from a goal is a plac
 _DETOUR = 1.3  # a wider graph is searched only if it could beat a way by this factor
 
 
-def find_route(ground: Ground, start: Array, goal: Array, headroom: float | None = None) -> Array:
+def find_route(ground: Ground, start: Array, goal: Array, headroom: float | None = None, hurried: bool = False) -> Array:
     """`[points, 3]` on the ground, in the body's frame, on foot from `start` to the floor under `goal`.
 
     Where the goal lies in or on something solid, the route ends beside that. `headroom` is the body's height unless
-    given.
+    given. It squeezes through a narrow place where there is no other way, or if it is `hurried` and that is quicker.
     """
     start = np.asarray(start, float)
     goal = np.asarray(goal, float)
     if ground.level:
         return np.array([start, goal]) * [1, 1, 0]
     room = headroom or ground.body.height
-    graphs = (Graph(ground, grid, start, room) for grid in grids(ground, start, goal))
-    return ground.remembered(("route", *start, *goal, room), lambda: best_way(graphs, start, goal).route()).copy()
+
+    def route(squeezing: bool) -> Array:
+        graphs = (Graph(ground, grid, start, room, squeezing) for grid in grids(ground, start, goal))
+        way = best_way(graphs, start, goal)
+        return way.route() if squeezing or way.arrives or not way.graph.walking.squeezed().any() else route(True)
+
+    return ground.remembered(("route", *start, *goal, room, hurried), lambda: route(hurried)).copy()
 
 
 def best_way(graphs: Iterator[Graph], start: Array, goal: Array) -> "Way":

@@ -15,6 +15,7 @@ from ...navigation.floors import Floors
 from ...navigation.graph import Graph, grids
 from ...navigation.route import Way, best_way
 from ...navigation.search import Links
+from ...navigation.ways import SIDLE
 from ...scene.ground import Ground
 from ...scene.world import World
 from ..traverse.planner import way_by_holds
@@ -65,16 +66,18 @@ class Scout:
 
     def trail(self, start: Reals, goal: Reals) -> Trail:
         """Where there is none, the error says why."""
+        plain = None
         if not self._world.holds:
             ground = self.ground
-            graphs = (Graph(ground, grid, start, ground.body.height) for grid in grids(ground, start, goal))
+            graphs = (Graph(ground, grid, start, ground.body.height, SIDLE in self.ability.ways) for grid in grids(ground, start, goal))
             way = best_way(map(self._linked, graphs), start, goal)
             if way.arrives and way.goal.is_open == way.is_exact:
-                trail, dearest = self._read(way)
+                plain, dearest = self._read(way)
                 if dearest < HARD:
-                    return trail
+                    return plain
         ends = np.array([start, goal])
-        return self._read(way_by_holds(self.physique, self.ground, self._world, ends, self._tick, self._linked)[0])[0]
+        way, _ = way_by_holds(self.physique, self.ground, self._world, ends, self._tick, self._linked)
+        return plain if plain and not way.arrives else self._read(way)[0]
 
     def _linked(self, graph: Graph) -> Graph:
         self._tick()

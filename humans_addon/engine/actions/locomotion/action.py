@@ -5,6 +5,7 @@ import math
 import random
 from collections.abc import Callable
 from dataclasses import replace
+from itertools import cycle, pairwise
 
 import numpy as np
 
@@ -13,7 +14,8 @@ from ...job.timeline import CommandQueue
 from ...maths.arrays import Array, point_of, vectors
 from ...maths.plane import ahead, flat, raised
 from ...maths.signals import Resampler
-from ...motion import Contact, Kind, Motion, Notice
+from ...motion import Contact, Kind, Motion, Notice, Stretch
+from ...navigation.ways import SIDLE
 from ...scene.ground import Ground
 from ...style.settings import SETTINGS
 from ..action import Context, State
@@ -143,6 +145,12 @@ class Locomotion:
         unmet = [each for each in self._unmet or () if each.kind != Kind.LEFT_OUT or self.end == math.inf]
         return [*self._director.orders.notices, *unmet]
 
+    def stretches(self, start: float, end: float) -> list[Stretch]:
+        """Between two times: it walks, but for where it sidles."""
+        edges = [start, *np.clip([self.clock.time(tick) for span in self._director.sidles for tick in span], start, end).tolist(), end]
+        found = [Stretch(name, *span) for name, span in zip(cycle((self.name, SIDLE)), pairwise(edges))]
+        return [each for each in found if each.end > each.start] or found[:1]
+
     def notice(self, text: str, kind: Kind) -> None:
         self._director.orders.notice(text, kind, self.now)
 
@@ -257,10 +265,11 @@ class Locomotion:
         """Goes to a lane, and returns the number of the step on its spot. Where none gets there, nothing changes."""
         if (found := self._director.orders.approach(self.plan, command, self.now, lane)) is None:
             return None
-        self._director.take(Order(found[0], self.now), self.now)
-        self._timeline.cue(self.now, found[0])
+        order, number = found
+        self._director.take(order, self.now)
+        self._timeline.cue(self.now, order.plan)
         self._unmet = None
-        return found[1] + self._steps_before
+        return number + self._steps_before
 
     def cruise(self, command: Command) -> float:
         """The speed at which it would obey a `go`, in the gait's units."""

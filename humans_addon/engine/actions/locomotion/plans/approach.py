@@ -38,9 +38,9 @@ class Approach(NamedTuple):
 
 
 def approaching(
-    plan: Plan, tick: int, lane: Approach, cruise: float, via: tuple[Waypoint, ...]
-) -> tuple[Plan, int] | None:
-    """The plan, and the number of its step on the spot; None if no step gets there."""
+    plan: Plan, tick: int, lane: Approach, cruise: float, via: tuple[Waypoint, ...], may_sidle: bool
+) -> tuple[Plan, int, Journey] | None:
+    """The plan, the number of its step on the spot, and its way; None if no step gets there."""
     overrun = OVERRUN[0] + OVERRUN[1] * lane.speed**2
     shelf = Shelf(flat(lane.shelf), lane.way, lane.shelf[2], 2 * overrun)
     plan = plan.covering(tick, tick)
@@ -50,10 +50,13 @@ def approaching(
     journey.sweep(line[0], abs(lane.spot - line[0]))
     if journey.route.survey.barrier:
         return None
+    journey.squeeze(may_sidle)
     left = journey.route.length - overrun - arc_lengths(journey.route.points)
     changing = SETTLED * lane.speed + GATHERING * max(lane.speed**2 - cruise**2, 0.0)
     changing += CHANGING_GEAR * ((lane.speed > pace.RUN_FROM) != (cruise > pace.RUN_FROM))
-    journey.route = replace(journey.route, speeds=np.where(left > changing, cruise, lane.speed))
+    speeds = np.where(left > changing, cruise, lane.speed)
+    own = journey.route.speeds
+    journey.route = replace(journey.route, speeds=speeds if own is None else np.minimum(speeds, own))
     plan = journey.passing(max(cruise, lane.speed))
 
     def is_able(step: Step) -> bool:
@@ -63,12 +66,12 @@ def approaching(
         is_moving = abs(travel.at(travel.velocity, step.land)) > SLOWEST
         return abs(askew) < ASKEW and abs(aside) < ASIDE and is_moving and step.land > tick / RATE + SOONEST
 
-    steps = [step for step in plan.steps if not shelf.covers(np.array(step.hold.place - lane.way * overrun / 3), None)]
-    able = [step for step in steps if is_able(step)]
-    able = [step for index, step in enumerate(able) if able[-1].number - step.number == len(able) - 1 - index]
-    if not able:
+    # The route may have come from beyond the spot, so the two steps round it are looked for from the end.
+    is_short = [((ball_of(plan, step) - lane.spot) / lane.way).real < 0 for step in plan.steps]
+    last = int(np.flatnonzero(is_short).max(initial=0))
+    if not (able := [step for step in plan.steps[last : last + 2] if is_able(step)]):
         return None
     steps = onto_the_spot(plan, tick, able, lane.spot, lane.limit, lane.way, lane.speed)
     if ((ball_of(plan, steps[-1]) - lane.limit) / lane.way).real > 0:
         return None
-    return plan.going_on(steps), steps[-1].number
+    return plan.going_on(steps), steps[-1].number, journey

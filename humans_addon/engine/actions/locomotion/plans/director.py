@@ -30,6 +30,7 @@ class Director:
         self.order = Order(plan, free)
         self.free = free
         self.rooted = 0.0  # its own seconds, until which a standing body keeps its feet where they are
+        self.sidles: tuple[tuple[float, float], ...] = ()  # of this order and the ones before, as far as they got
         self._job = job
         self._latest: tuple[Command, Array | None] = Command("stop"), None  # with its route
         self._steps: list[Step] | None = None  # all so far, if they are kept
@@ -99,13 +100,16 @@ class Director:
         else:
             order = orders.journey(plan, command, tick, route)
         self._latest = command, route
-        self.order = order
-        self.switch(order.plan, tick)
+        self._follow(order, tick)
 
     def take(self, order: Order, tick: int) -> None:
         """An order that another action has given."""
         self._latest = Command("go"), None
+        self._follow(order, tick)
+
+    def _follow(self, order: Order, tick: int) -> None:
         self.order = order
+        self.sidles = (*((first, min(last, tick)) for first, last in self.sidles if first < tick), *order.sidles)
         self.switch(order.plan, tick)
 
     def switch(self, plan: Plan, tick: int) -> None:

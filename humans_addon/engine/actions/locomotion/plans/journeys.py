@@ -10,13 +10,15 @@ import numpy as np
 
 from ....maths.arrays import Array
 from ....maths.lines import arc_lengths, smoothed
+from ....maths.plane import raised
 from ....maths.signals import ease, mix, ramp
 from .. import pace
 from ..travel.chase import chase, held_back
-from ..travel.route import EARLY, ROUNDING, Route, facing, rounded, travel_along
+from ..travel.route import EARLY, ROUNDING, SIDESTEP, Route, facing, rounded, travel_along
+from ..travel.sidling import SHOULDER_WIDTH, WIDTHS, narrows, sidling
 from ..travel.steering import steer
 from ..travel.survey import SPACING, Survey, evenly, in_time
-from ..travel.travel import FLOOR, Intent, Travel
+from ..travel.travel import FLOOR, LAG, Intent, Travel, X, Y
 from ..units import RATE
 from .braking import GLIDE, misfit
 from .plan import Plan
@@ -100,6 +102,35 @@ class Journey:
                 self.route = replace(self.route, points=points, survey=self._survey(points))
                 return
 
+    def stop_short(self, goal: complex, distance: float) -> None:
+        """The route ends where it comes that near to a goal for the last time."""
+        count = int(np.flatnonzero(np.append(True, np.abs(self.route.points - goal) > distance))[-1]) + 1
+        points = self.route.points[:count]
+        self.route = replace(self.route, points=points, survey=self._survey(points))
+
+    def squeeze(self, may_sidle: bool) -> None:
+        """Through whatever is narrow on the route."""
+        terrain = self._plan.walker.terrain
+        if terrain.level or self.route.length < SIDESTEP:
+            return
+        widths, middles = narrows(self.route, terrain)
+        if may_sidle and widths.min() < WIDTHS[-1]:
+            self.route = sidling(self.route, widths, middles)
+        elif widths[tightest := int(widths.argmin())] < SHOULDER_WIDTH:
+            point = raised(self.route.points[tightest], self.route.survey.floor[tightest]) * terrain.size
+            message = f'At {terrain.ground.place(point)} the way is too narrow; widen it, or allow "sidle"'
+            raise terrain.ground.error(message, point)
+
+    def sidles(self, travel: Travel) -> tuple[tuple[float, float], ...]:
+        """The first and the last tick of each time that this travel along the route goes sideways."""
+        if self.route.sideways is None:
+            return ()
+        x, y = travel.steered[[X, Y], self._past.last - travel.first :]
+        edges = np.flatnonzero(np.diff(self.route.sideways, prepend=False, append=False))
+        distances = np.minimum(edges * SPACING, self.route.length - SPACING)
+        ticks = self._past.last + LAG * RATE + np.searchsorted(arc_lengths(x + 1j * y), distances)
+        return tuple(zip(ticks[::2].tolist(), ticks[1::2].tolist(), strict=True))
+
     def _has_room(self, points: Array, floor: float) -> bool:
         left = 1j * np.exp(1j * np.angle(np.gradient(points)))
         lines = (evenly(points + side * SWEEP_ROOM * left) for side in (0, 1, -1))
@@ -108,10 +139,7 @@ class Journey:
     def _legs(self, waypoints: list[Waypoint]) -> list[Array]:
         """From each to the next. One that has no room is passed as near as the way to it gets."""
         terrain = self._plan.walker.terrain
-        legs: list[Array] = []
-        for start, goal in pairwise(waypoints):
-            legs.append(terrain.route(start, goal, self._plan.gait))
-        return legs
+        return [terrain.route(start, goal, self._plan.gait) for start, goal in pairwise(waypoints)]
 
     def _survey(self, points: Array) -> Survey:
         return self._plan.walker.terrain.survey(points, self._past.steered[FLOOR, -1], self._plan.gait)

@@ -14,6 +14,7 @@ from ....maths.arrays import Array
 from ....maths.lines import arc_lengths
 from ....maths.signals import blur
 from ....motion import Kind, Notice
+from ....navigation.ways import SIDLE
 from ....scene.world import World
 from ....style.settings import Gait
 from .. import pace
@@ -41,6 +42,7 @@ class Order:
     expires: bool = False  # the walk has had its seconds or distance by then, so it stops unless more follows
     arrival: Plan | None = None  # the stop that ends the walk exactly at its distance
     resumes: bool = False  # the command is not done by then, but goes on after a wait
+    sidles: tuple[tuple[float, float], ...] = ()  # the spans of ticks in which it squeezes through something
 
 
 class Orders:
@@ -126,14 +128,18 @@ class Orders:
         speed = self.cruise(command, plan.gait, tick) if command.arrive is None else pace.USUAL_SPEED["run"]
         self._check_length(f"The way to {_named(command)}", length, speed)
         journey = Journey(plan, tick, path, heights[0], face, self._via(command, tick))
+        if command.near is not None:
+            journey.stop_short(path[-1], command.near / self._build.size)
         if command.do == "go" and (barrier := journey.route.survey.barrier):
             raise barrier[1]
-        if (short := abs(journey.route.points[-1] - path[-1]) * self._build.size) > 0.05:
+        if len(path) == 1:
+            journey.squeeze(command.allows(SIDLE))
+        if (short := abs(journey.route.points[-1] - path[-1]) * self._build.size) > (command.near or 0.0) + 0.05:
             text = f"There is no room to stand at {_named(command)}: the character stops {short:.2f} m from it"
             self.notice(text, Kind.SHORT, tick, command.to or command.path)
         if command.arrive is None:
             found = journey.at_speed(self.cruise(command, plan.gait, tick))
-            return Order(found, _done(found, tick))
+            return Order(found, _done(found, tick), sidles=journey.sidles(found.travel))
         found, early = journey.in_time(max(self.clock.own(command.arrive), 0.0))
         if early > 2 * PUNCTUAL:
             wait = self.stop(plan, tick)
@@ -141,14 +147,18 @@ class Orders:
         if (late := self.clock.time(found.stands_at * RATE) - command.arrive) > PUNCTUAL:
             text = f"This body cannot be at {_named(command)} by {command.arrive:g} s: it is {late:.1f} s late"
             self.notice(text, Kind.LATE, tick, command.to)
-        return Order(found, _done(found, tick))
+        return Order(found, _done(found, tick), sidles=journey.sidles(found.travel))
 
     def step_up(self, plan: Plan, tick: int, steps: LastSteps) -> Order:
         found = stepping_up(plan, tick, steps).at_speed(self.cruise(Command("go"), plan.gait, tick))
         return Order(found, _done(found, tick))
 
-    def approach(self, plan: Plan, command: Command, tick: int, lane: Approach) -> tuple[Plan, int] | None:
-        return approaching(plan, tick, lane, self.cruise(command, plan.gait, tick), self._via(command, tick))
+    def approach(self, plan: Plan, command: Command, tick: int, lane: Approach) -> tuple[Order, int] | None:
+        speed, via = self.cruise(command, plan.gait, tick), self._via(command, tick)
+        if (found := approaching(plan, tick, lane, speed, via, command.allows(SIDLE))) is None:
+            return None
+        plan, number, journey = found
+        return Order(plan, tick, sidles=journey.sidles(plan.travel)), number
 
     def meet(self, world: World, placement: Placement) -> None:
         self._world = world

@@ -2,7 +2,7 @@
 
 import cmath
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -20,6 +20,8 @@ from .travel import Intent, Travel
 ROUNDING = 20  # samples on either side of a corner over which it is rounded
 EARLY = 0.77  # the share of its slowing with which a body meets what it sees coming
 HARDEST_SLOWING = 4.0  # m/s² for what it does not
+ACROSS, SIDE_STEP = 0.35, 0.78  # m/s to the side, of a body that does not yet face its way, and of one that sidles
+SIDLING_TURN = 135.0  # degrees a second
 SIDESTEP = 0.55  # nobody turns round for a way this short
 
 
@@ -30,6 +32,7 @@ class Route:
     face: complex | None  # a point to turn to at the end
     turned: Array | None = None  # the heading at each point, where that is not along the line
     speeds: Array | None = None  # the most at each point, where that is not the same all along
+    sideways: Array | None = None  # for each point, whether the body squeezes through there
 
     @cached_property
     def length(self) -> float:
@@ -45,7 +48,7 @@ class Route:
     def bend_limits(self, speed: float, running: bool, agility: Agility) -> Array:
         bend = np.maximum(np.abs(np.gradient(self.headings)) / SPACING, 1e-6)
         turning = np.minimum(agility.turning(running) / bend, np.sqrt(agility.side_push / bend))
-        return np.clip(turning, min(0.25, speed), speed if self.speeds is None else self.speeds)
+        return np.clip(turning, min(0.25, speed), speed if self.speeds is None else np.minimum(self.speeds, speed))
 
 
 def rounded(points: Array) -> Array:
@@ -55,7 +58,10 @@ def rounded(points: Array) -> Array:
 
 def travel_along(past: Travel, route: Route, speed: float, running: bool, braking: float, gait: Gait) -> Travel:
     """The route starts where `past` ends."""
-    body = Controller(past, Agility.of(gait.effort))
+    agility = Agility.of(gait.effort)
+    if route.sideways is not None:  # short steps turn a body faster
+        agility = replace(agility, walking_turn=max(agility.walking_turn, SIDLING_TURN))
+    body = Controller(past, agility)
     if route.length > 0.01:
         _cover(body, route, speed, running, braking, gait)
     return facing(body.travel(), route.face, body.agility)
@@ -82,6 +88,7 @@ def _cover(body: Controller, route: Route, cruise: float, running: bool, braking
         headings = (route.headings - math.tau * round((route.headings[0] - body.heading) / math.tau)).tolist()
     points, last = route.points.tolist(), len(limits) - 1
     hardest = max(HARDEST_SLOWING, braking)
+    across = ACROSS if route.sideways is None else SIDE_STEP
     while gone < length:
         index = min(int(gone / SPACING), last - 1)
         way = points[index + 1] - points[index]
@@ -90,7 +97,7 @@ def _cover(body: Controller, route: Route, cruise: float, running: bool, braking
         stopping = max(math.sqrt(2 * braking * (length - gone)) - 0.5 * braking / RATE, 0.02)
         # Someone who does not yet face the way turns first, and nobody hurries sideways or backward.
         askew = min(max(1.5 - 2.2 * abs(turn), 0.0), 1.0) * limits[index]
-        wanted = min(askew, stopping, 0.35 / max(abs(course.imag), 1e-6), cruise if course.real > 0 else 0.6)
+        wanted = min(askew, stopping, across / max(abs(course.imag), 1e-6), cruise if course.real > 0 else 0.6)
         speed = toward(speed, wanted, (agility.speeding_up(speed, running) if wanted > speed else hardest) / RATE)
         body.turn(headings[min(index + round(speed / RATE / SPACING), last)], speed)
         body.velocity = course * speed

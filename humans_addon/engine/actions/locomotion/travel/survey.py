@@ -15,7 +15,7 @@ from ....maths.signals import blur, erode
 from ....navigation.route import find_route
 from ....scene.barriers import check_line, find_barrier
 from ....scene.ground import Ground
-from ....style.settings import Gait
+from ....style.settings import ORDINARY_EFFORT, Gait
 from .. import pace
 
 SPACING = 0.02  # between the samples of a way
@@ -135,9 +135,8 @@ class Terrain:
     def route(self, start: tuple[complex, float], goal: tuple[complex, float], gait: Gait) -> Array:
         """The way on foot between two places, each with its height."""
         first, last = (raised(place, height) * self.size for place, height in (start, goal))
-        return (
-            flattened(self._short_of_walls(find_route(self.ground, first, last, self.headroom(gait)), gait)) / self.size
-        )
+        route = find_route(self.ground, first, last, self.headroom(gait), gait.effort > ORDINARY_EFFORT)
+        return flattened(self._short_of_walls(route, gait)) / self.size
 
     def _short_of_walls(self, route: Array, gait: Gait) -> Array:
         """A stooping body's knees and head are ahead of its feet, so it ends a route further from a wall."""

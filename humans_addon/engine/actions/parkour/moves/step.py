@@ -18,7 +18,7 @@ SWINGING, BEARING = 0.53, 0.47  # the shares of a step before the foot lands, an
 BOTH_DOWN = 0.1  # seconds
 HEEL_ROOM = 0.24  # metres from an edge to the ball of a foot that has passed it
 AT_THE_BRINK = 0.04
-WEIGHT_SHIFT = 0.3  # seconds
+WEIGHT_SHIFT = 0.27  # seconds
 HANGING = 0.08, 0.12, -0.92  # an arm
 
 
@@ -48,7 +48,7 @@ def step(sketch: Sketch, x: float, z: float, speed: float) -> None:
     x0, z0 = sketch.stance
     length = x - x0
     drop = max(z0 - z, 0.0)
-    seconds = float(np.clip(2 * length / max(sketch.speed + speed, 2 * SLOWEST), 0.42, 0.8))
+    seconds = float(np.clip(2 * length / max(sketch.speed + speed, 2 * SLOWEST), 0.42, 0.65))
     landing = start + SWINGING * seconds + sketch.owed + 0.45 * drop
     lean = 0.04 + 1.3 * sketch.low
     dip = SAG + 0.04 * (length / USUAL_LENGTH) ** 2 + sketch.low / 2
@@ -72,7 +72,7 @@ def set_off(sketch: Sketch) -> None:
     x, z = sketch.stance
     sketch.lift(sketch.time + 0.8 * WEIGHT_SHIFT, RIGHT_FOOT, 0.35)
     sketch.pose(sketch.time + WEIGHT_SHIFT, x - BEHIND_THE_BALL, z + sketch.height - SAG, 2 * SWAY, pitch=0.08)
-    sketch.owed = 0.17
+    sketch.owed = 0.1
 
 
 def close(sketch: Sketch) -> None:

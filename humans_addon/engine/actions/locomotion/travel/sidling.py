@@ -1,0 +1,52 @@
+"""Through a narrow place sideways: the route keeps to its middle, and the body turns as far as the width asks."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from ....maths.arrays import Mask, Reals
+from ....maths.plane import turn
+from ....maths.signals import blur, dilate
+from ....navigation.effort import girth
+from ....scene.sides import side_room
+from .route import SIDE_STEP, Route
+from .survey import SPACING, Terrain, evenly
+
+# Widths are for an adult's girth.
+WIDTHS = 0.42, 0.5, 0.66  # metres; no wider place is narrow
+TURNS = math.radians(86), math.radians(72), math.radians(48)  # at those
+SHOULDER_WIDTH = 0.54  # the narrowest that a body gets through without turning
+TURNING = 0.55  # metres on either side of where it is half turned
+HELD = 0.2  # from the narrow part to there
+OFF_CENTRE = 0.035  # the middle of a body is this far ahead of its travel, since its feet and knees are
+EVERY = 3  # points of the route between those at which the walls are looked for
+
+
+def narrows(route: Route, terrain: Terrain) -> tuple[Reals, Reals]:
+    """At each point: the width between the walls, and how far to the left their middle is."""
+    size = terrain.size
+    which = np.arange(0, len(route.points), EVERY)
+    places, facings, floors = route.points[which] * size, turn(route.headings[which]), route.survey.floor[which] * size
+    left, right = side_room(terrain.ground, places, facings, floors) / size
+    widths = (left + right) * terrain.ground.body.leg / girth(terrain.ground.body)
+    every = np.arange(len(route.points))
+    return np.interp(every, which, widths), np.interp(every, which, (left - right) / 2)
+
+
+def sidling(route: Route, widths: Reals, middles: Reals) -> Route:
+    """The same route, centred and turned wherever it is narrow. Its survey is a few centimetres out of date."""
+    is_narrow: Mask = widths < WIDTHS[-1]
+    radius = round(TURNING / SPACING)
+    held = round(HELD / SPACING)
+    angles = blur(dilate(np.interp(widths, WIDTHS, TURNS) * is_narrow, held), radius)
+    every = np.arange(len(widths))
+    shares = blur(dilate(1.0 * is_narrow, radius), radius) * np.minimum(np.minimum(every, every[::-1]) / radius, 1)
+    shifts = blur(np.interp(every, every[is_narrow], middles[is_narrow]), radius) - OFF_CENTRE * np.sin(angles)
+    moved = route.points + 1j * turn(route.headings) * shifts * shares
+    points = evenly(moved)
+    old = np.linspace(0, len(moved) - 1, len(points))
+    angles = np.interp(old, every, angles)
+    route = Route(points, replace(route.survey, floor=route.survey.floor[np.rint(old).astype(int)]), route.face)
+    side_step = SIDE_STEP / np.maximum(np.sin(angles), 1e-3)
+    return replace(route, turned=route.headings + angles, speeds=side_step, sideways=angles > TURNS[-1] / 2)
