@@ -3,11 +3,16 @@
 Lengths are metres of a body of the standard size. The grid is coarse, so a link may promise more than the meshes keep.
 """
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from ..maths.arrays import Complexes, Indices, Mask, Reals, length
+from ..maths.lines import arc_lengths
+from ..maths.plane import flattened
+from ..maths.signals import dilate, erode
+from ..scene.ground import Ground
 from .feats import FEATS, NO_FEAT, Ability, Shape, Size
 from .floors import WAYS, Floors
 from .search import Links
@@ -19,6 +24,8 @@ _MARGINS = 0.9  # the way from the last spot to an obstacle, and on to the first
 _FURTHEST = max(feat.width for feat in FEATS) + _MARGINS
 _HIGHEST = max(feat.height[1] for feat in FEATS)
 _WIDEST_WALL = max(feat.width for feat in FEATS if feat.shape == Shape.WALL)
+_BOARD = 0.18, 0.26  # the lowest that the gait would stumble on, and the widest
+_FINE = 0.01
 _COARSENESS = 0.7  # the share of a step from cell to cell, by which a width may be too large
 
 
@@ -49,6 +56,26 @@ def crossings(floors: Floors, standing: Mask, ability: Ability) -> tuple[Links, 
     able = feats != NO_FEAT
     spans = length(floors.positions[targets] - floors.positions[sources])
     return Links(sources[able], targets[able], ability.costs(feats[able], spans[able])), feats[able]
+
+
+def boards(ground: Ground, line: Reals) -> Iterator[tuple[int, int]]:
+    """The points of a line on the floor before and after each thing that is too narrow to step on, and so stepped over.
+
+    It is no higher than a step, so the grid takes it for floor.
+    """
+    size = ground.body.size
+    gone = arc_lengths(flattened(line)) / size
+    fine = np.arange(0, gone[-1], _FINE)
+    if len(fine) < 2:
+        return
+    heights = ground.heights(np.interp(fine, gone, flattened(line)), np.interp(fine, gone, line[:, 2]))
+    radius = round(_BOARD[1] / 2 / _FINE)
+    heights = np.nan_to_num(heights, nan=line[:, 2].min()) / size
+    is_proud = heights - dilate(erode(heights, radius), radius) > _BOARD[0]  # a top-hat filter
+    for start, end in _FINE * np.flatnonzero(np.diff(is_proud, prepend=False, append=False)).reshape(-1, 2):
+        first, last = np.searchsorted(gone, [start - _MARGINS / 3, end + _MARGINS / 3])
+        if first > 0 and last < len(line):
+            yield int(first), int(last)
 
 
 def _marched(floors: Floors, standing: Mask) -> tuple[Indices, Indices, Indices, Reals, Reals]:

@@ -33,7 +33,9 @@ class Graph:
     The last node, like the last spot, stands for nowhere.
     """
 
-    def __init__(self, ground: Ground, grid: Grid, start: Array, headroom: float | Heights, squeezing: bool = False) -> None:
+    def __init__(
+        self, ground: Ground, grid: Grid, start: Array, headroom: float | Heights, squeezing: bool = False
+    ) -> None:
         """With one `headroom` the body only walks. With its `Heights` it also ducks and crawls."""
         body = ground.body
         self.ground = ground
@@ -46,6 +48,7 @@ class Graph:
         self.open = self.standing | self._efforts[-1].open
         self.spots = self.count = len(self.floors.points)
         self.first = {CLIMB: self.spots, SWING: self.spots}  # the node of the first hold
+        self.getting_down = 0.0  # metres of walking that it costs to begin a crawl
         self._holds = np.empty((0, 3))
         self._links: Links | None = None  # those that leave the floor, by their sources
 
@@ -91,6 +94,7 @@ class Graph:
         costs = self.walking.cost(WAYS[:, None], self.floors.points[beside], beside)
         if self.heights:
             crawling = EFFORT[CRAWL] * self._efforts[-1].cost(WAYS[:, None], self.floors.points[beside], beside)
+            crawling += self.getting_down / self.floors.grid.cell * self.standing[spots]
             costs = np.where(self.standing[beside], costs * self._ducking[beside], crawling)
         on_floor = Links(np.tile(spots, len(WAYS)), beside.ravel(), costs.ravel())
         if self._links is None:

@@ -63,14 +63,14 @@ class Lane:
             for each in self.obstacles
         ]
 
-    @cached_property
+    @property
     def room_before(self) -> float:
         """How far one can walk straight up to the first obstacle."""
-        return self._room(self.sections[0].near, -1, self.obstacles[0].before)
+        return float(self._before[0][-1])
 
-    @cached_property
+    @property
     def room_after(self) -> float:
-        return self._room(self.sections[-1].far, 1, self.obstacles[-1].after)
+        return float(self._after[0][-1])
 
     @cached_property
     def walls(self) -> tuple[float, float]:
@@ -97,13 +97,12 @@ class Lane:
         """The top of the boxes between these places along the lane."""
         places, _, levels = self._boxes
         starts, ends = np.append(-np.inf, places.real), np.append(places.real, np.inf)
-        return np.where((starts <= last[..., None]) & (ends >= first[..., None]), levels, -np.inf).max(-1)
+        met = (starts <= last[..., None]) & (ends >= first[..., None])
+        return np.where(met, levels, -np.inf).max(-1) + self.relief((first + last) / 2)
 
-    def floor(self, start: float, end: float, height: float) -> float:
-        """The ground at `end`, for someone who walks there from that height at `start`."""
-        places = self.origin + self.way * np.linspace(start, end, round(abs(end - start) / _SPACING) + 2)
-        found = self.ground.along(places, height)[-1]
-        return float(found) if abs(found - height) < _STEEPEST_SOLE * abs(end - start) else height
+    def relief(self, x: Reals | float) -> Reals:
+        """How far the ground lies above the level boxes."""
+        return np.interp(x, *self._relief)
 
     def footing(self, point: Point, yaw: float) -> tuple[Point, float]:
         """The point on the meshes for the ball of a foot, and its sole's slope, front down."""
@@ -122,6 +121,7 @@ class Lane:
         past = ((flattened(points)[..., None] - places) / normals).real
         gaps = [self.walls[0] - points[..., 1], self.walls[1] + points[..., 1], self.ceiling - points[..., 2]]
         ways = [np.broadcast_to(way, points.shape) for way in ([0.0, -1, 0], [0.0, 1, 0], -UP)]
+        heights = points[..., 2] - self.relief(points[..., 0])
         for index, level in enumerate(levels):
             # A box goes on under its higher neighbours, or else the seam would seem a way out.
             lower = np.flatnonzero(levels < level)
@@ -132,7 +132,7 @@ class Lane:
             ]:
                 outward = np.where(sign * past[..., edge] > outside, sign * normals[edge], outward)
                 outside = np.maximum(outside, sign * past[..., edge])
-            gap, way = _off_a_box(outside, points[..., 2] - level)
+            gap, way = _off_a_box(outside, heights - level)
             gaps.append(gap)
             ways.append(vectors(way.real * outward.real, way.real * outward.imag, way.imag))
         nearest = np.argmin(gaps, axis=0)[None]
@@ -156,13 +156,30 @@ class Lane:
     def _met(self, edge: Edge) -> float:
         return ((edge.place - self.origin) / edge.normal).real / (self.way / edge.normal).real
 
-    def _room(self, edge: float, outward: int, floor: float) -> float:
+    @cached_property
+    def _before(self) -> tuple[Reals, Reals]:
+        return self._floor(self.sections[0].near, -1, self.obstacles[0].before)
+
+    @cached_property
+    def _after(self) -> tuple[Reals, Reals]:
+        return self._floor(self.sections[-1].far, 1, self.obstacles[-1].after)
+
+    @cached_property
+    def _relief(self) -> tuple[Reals, Reals]:
+        (back, behind), (ahead, beyond) = self._before, self._after
+        return np.append(self.sections[0].near - back[::-1], self.sections[-1].far + ahead), np.append(
+            behind[::-1], beyond
+        )
+
+    def _floor(self, edge: float, outward: int, floor: float) -> tuple[Reals, Reals]:
+        """The distances from an edge for which one can walk straight on, and the ground's rise at each."""
         distances = np.arange(3 * _SPACING, LOOKED_AT, _SPACING)
         places = self.origin + self.way * (edge + outward * distances)
         heights = self.ground.along(places, floor)
         barrier = find_barrier(self.ground, places, heights, self.ground.body.height)
         uneven = np.flatnonzero(np.abs(np.diff(heights)) > _FOOTING)
-        return float(distances[min([barrier.point if barrier else len(distances) - 1, *uneven[:1]])])
+        count = max(min([barrier.point if barrier else len(distances), *uneven[:1]]), 1)
+        return distances[:count], np.nan_to_num(heights[:count] - floor).clip(-distances[:count], distances[:count])
 
 
 def _off_a_box(beside: Reals, above: Reals) -> tuple[Reals, Complexes]:

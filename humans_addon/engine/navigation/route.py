@@ -17,7 +17,9 @@ _A_PLACE = 1.5 * IN  # legs: a floor that reaches this far from a goal is a plac
 _DETOUR = 1.3  # a wider graph is searched only if it could beat a way by this factor
 
 
-def find_route(ground: Ground, start: Array, goal: Array, headroom: float | None = None, hurried: bool = False) -> Array:
+def find_route(
+    ground: Ground, start: Array, goal: Array, headroom: float | None = None, hurried: bool = False
+) -> Array:
     """`[points, 3]` on the ground, in the body's frame, on foot from `start` to the floor under `goal`.
 
     Where the goal lies in or on something solid, the route ends beside that. `headroom` is the body's height unless

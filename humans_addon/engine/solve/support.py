@@ -8,7 +8,7 @@ import numpy as np
 from ..body.body import STANDARD_LEG
 from ..maths.arrays import Reals, cross
 
-WIRE = 0.022  # body weights that nothing bears, which cost as much as a force of a contact's whole strength
+WIRE = 0.028  # body weights that nothing bears, which cost as much as a force of a contact's whole strength
 _ROUNDS = 12
 
 

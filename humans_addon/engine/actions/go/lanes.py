@@ -20,6 +20,7 @@ ELBOW_ROOM = 0.62  # to either side
 LEAST_ROOM = 0.27
 RUN_IN = 1.6  # before and after, beyond which more room makes no lane better
 FOOTING = 0.3  # on either side of an obstacle, from where it is measured
+LEVEL = 0.04  # the most that the floor rises between two obstacles of one lane
 SAME_HEIGHT = 0.15
 ONE_FLOW = 1.9, 0.75  # between obstacles that share a lane; and more for each m/s
 MOST_IN_A_LANE = 4
@@ -93,5 +94,6 @@ def _extended(lane: Lane, trail: Trail, node: int, ability: Ability) -> Lane | N
     between = longer.sections[-1].near - lane.sections[-1].far
     feat = feat_for(obstacle, ability)
     is_near = 0 < between < min(ONE_FLOW[0] + ONE_FLOW[1] * ability.speed, lane.room_after + FOOTING)
+    is_near &= abs(obstacle.before - lane.obstacles[-1].after) < LEVEL
     is_square = feat and abs(longer.sections[-1].skew) < OBLIQUE[feat.move] + SQUARE_ENOUGH
     return longer if is_near and is_square and min(longer.walls) >= min(*lane.walls, ELBOW_ROOM) - SAME_HEIGHT else None

@@ -7,19 +7,20 @@ import numpy as np
 from ...body.physique import Physique
 from ...errors import GroundError
 from ...job.job import WAYS, Command, Place
-from ...maths.arrays import Reals
+from ...maths.arrays import Reals, point_of
 from ...maths.lines import arc_lengths
-from ...maths.plane import flat
+from ...maths.plane import flat, raised
 from ...motion import Kind
 from ...navigation.feats import Ability, Feat
 from ...navigation.lane import Lane
-from ...navigation.obstacle import Obstacle
+from ...navigation.obstacle import Obstacle, measured
 from ...scene.ground import Ground
 from ...style.settings import ORDINARY_EFFORT
 from ..action import Action
+from ..jump.plan import plan_jump
 from ..locomotion import pace
 from ..locomotion.action import Locomotion
-from ..parkour.compose import RUNNING, top_speed
+from ..parkour.compose import RUNNING, NoRunUpError, top_speed
 from ..parkour.plan import Onward, cross
 from ..traverse.go import over_holds
 from .lanes import feat_for, lane_across
@@ -31,6 +32,8 @@ WALL_ROOM = 0.3  # from where the body stands
 SPARE_ROOM = 1.5  # that is not needed to stop in, before another obstacle
 LANDING_ROOM = 0.5  # in which a move slows the body by itself
 SETTING_OFF_AND_STOPPING = 1.3  # seconds that those add to a way
+STANDING_JUMP = 0.27, 0.2  # from where the body stands to a gap, and from there to where it lands
+RUN_FOR_IT = 'give the go a "speed" of a run'
 PACES = 0.9, 6.0  # m/s between which an `arrive` chooses
 
 
@@ -71,7 +74,7 @@ class Course:
             try:
                 trail = self._scout.trail(start, goal)
             except GroundError as error:
-                raise self._failure or error from None
+                raise self._failure or self._forbidden(start, goal) or error from None
             hop = node = 0
             while hop < len(trail.hops) and (count := self._cross(trail, hop, node, is_last)):
                 hop += count
@@ -104,11 +107,44 @@ class Course:
             actions, after = cross(
                 walk, replace(command, arrive=None), scout.physique, lane, feats, Onward(speed, room)
             )
+        except NoRunUpError as failure:
+            self._failure = self._failure or failure
+            return self._jump_from_a_stand(lane)
         except GroundError as failure:
             self._failure = self._failure or failure
             return 0
         self._then(actions, after)
         return len(lane.obstacles)
+
+    def _jump_from_a_stand(self, lane: Lane) -> int:
+        """With both feet, over the lane's first obstacle. Returns 1 if that can be done."""
+        obstacle, near, far, _ = lane.sections[0]
+        places = (near - STANDING_JUMP[0], obstacle.before), (far + STANDING_JUMP[1], obstacle.after)
+        placement = self._scout.ground.body.placement
+        start, landing = (point_of(placement.to_world(raised(lane.place(x), z))) for x, z in places)
+        walk = self.walk.fork()
+        try:
+            walk.obey(replace(self.rest, to=start, face=landing, arrive=None, near=None))
+            walk.wait_until_done()
+            self._then(*plan_jump(walk, Command("jump", to=landing)))
+        except GroundError:
+            return 0
+        return 1
+
+    def _forbidden(self, start: Reals, goal: Reals) -> GroundError | None:
+        """Where there is a way for a runner that may do everything, the error that says what this one lacks."""
+        scout, ground = self._scout, self._scout.ground
+        able = replace(scout.ability, ways=WAYS, running=True)
+        if able == scout.ability or (trail := scout.able(able).on_the_floor(start, goal)) is None:
+            return None
+        for node in trail.hops:
+            obstacle = measured(ground, *trail.hop(node))
+            if obstacle and (feat := feat_for(obstacle, able)) and not feat_for(obstacle, scout.ability):
+                point = raised(obstacle.near.place, obstacle.before)
+                remedy = f'add "{feat.way}" to "allow"' if feat.way not in scout.ability.ways else RUN_FOR_IT
+                needs = f"needs a {feat.way.replace('_', ' ')} at {ground.place(point, obstacle.name)}"
+                return ground.error(f"The way to {ground.place(goal)} {needs}; {remedy}", point, obstacle.name)
+        return None
 
     def _over_holds(self, goal: Reals) -> None:
         self.pass_waypoints()

@@ -9,13 +9,14 @@ from ...errors import GroundError
 from ...job.job import Command
 from ...maths.arrays import Array
 from ...maths.plane import flat, flattened, raised
+from ...navigation.crossings import boards
 from ...navigation.floors import WAYS
 from ...navigation.links import LEDGE
 from ...scene.ground import TOUCHING
 from ...scene.world import Role
 from ..action import Action
 from ..locomotion.action import Locomotion
-from ..locomotion.travel.travel import FLOOR
+from ..locomotion.travel.travel import FLOOR, X, Y
 from ..traverse.go import over_holds
 from .obstacles import Course, is_urgent
 
@@ -35,7 +36,7 @@ def plan_go(walk: Locomotion, go: Command) -> tuple[list[Action], Locomotion]:
     under = None if top is None else ground.solids.objects_at(top[None], TOUCHING * ground.body.leg)[0]
     is_ground = under is not None and under.role is Role.GROUND
     is_up = top is not None and (is_ground or _is_for_climbing(on_foot, top))
-    if is_up or (is_urgent(on_foot) and not ground.level):
+    if is_up or (not ground.level and (is_urgent(on_foot) or _meets_a_board(on_foot))):
         with suppress(GroundError):
             actions, after = _off_the_floor(walk, go, _goal(walk, go) if is_up else _end(on_foot))
             if actions:
@@ -57,6 +58,12 @@ def _off_the_floor(walk: Locomotion, go: Command, goal: Array) -> tuple[list[Act
     course.pass_waypoints()
     actions, after = over_holds(course.walk, course.rest, goal)
     return [*course.actions, *actions], after
+
+
+def _meets_a_board(walk: Locomotion) -> bool:
+    travel = walk.plan.travel
+    line = travel.steered[[X, Y, FLOOR], walk.now - travel.first :].T * walk.build.size
+    return any(boards(walk.context.ground, line))
 
 
 def _end(walk: Locomotion) -> Array:

@@ -9,18 +9,19 @@ import numpy as np
 from ...body.physique import Physique
 from ...maths.arrays import Indices, Mask, Reals, length
 from ...maths.lines import arc_lengths
-from ...navigation.crossings import crossings
+from ...navigation.crossings import boards, crossings
 from ...navigation.feats import FEATS, Ability
 from ...navigation.floors import Floors
 from ...navigation.graph import Graph, grids
 from ...navigation.route import Way, best_way
 from ...navigation.search import Links
-from ...navigation.ways import SIDLE
+from ...navigation.ways import CLIMB, CRAWL, SIDLE, STEP_OVER, SWING
 from ...scene.ground import Ground
 from ...scene.world import World
 from ..traverse.planner import way_by_holds
 
 HARD = 15.0  # metres of walking: where a hop has a higher toll, a ladder or bars may be the better way
+GETTING_DOWN = 12.0  # likewise: nobody crawls under a rail that can be vaulted
 SAME_PLACE = 0.5  # metres between the ends of two links that a failure rules out together
 NEIGHBOURS = 2.0  # cells: two spots that are further apart are joined by a link
 
@@ -38,6 +39,7 @@ class Trail:
     hops: Indices  # the nodes from which one leads to the next
     seconds: Reals  # that each of those adds
     upright: Mask  # for each node, whether the body simply walks there
+    toll: float  # the highest of its hops
 
     def hop(self, node: int) -> Hop:
         return Hop(self.points[node], self.points[node + 1])
@@ -66,18 +68,30 @@ class Scout:
 
     def trail(self, start: Reals, goal: Reals) -> Trail:
         """Where there is none, the error says why."""
-        plain = None
-        if not self._world.holds:
-            ground = self.ground
-            graphs = (Graph(ground, grid, start, ground.body.height, SIDLE in self.ability.ways) for grid in grids(ground, start, goal))
-            way = best_way(map(self._linked, graphs), start, goal)
-            if way.arrives and way.goal.is_open == way.is_exact:
-                plain, dearest = self._read(way)
-                if dearest < HARD:
-                    return plain
-        ends = np.array([start, goal])
-        way, _ = way_by_holds(self.physique, self.ground, self._world, ends, self._tick, self._linked)
-        return plain if plain and not way.arrives else self._read(way)[0]
+        self._crossings.clear()
+        plain = None if self._world.holds else self.on_the_floor(start, goal)
+        if plain and plain.toll < HARD:
+            return plain
+        if not {CRAWL, CLIMB, SWING} & set(self.ability.ways):
+            return self._read(self._way(start, goal))
+        way, _ = way_by_holds(
+            self.physique, self.ground, self._world, np.array([start, goal]), self._tick, self._linked
+        )
+        return plain if plain and not way.arrives else self._read(way)
+
+    def on_the_floor(self, start: Reals, goal: Reals) -> Trail | None:
+        """One that needs no holds."""
+        way = self._way(start, goal)
+        return self._read(way) if way.arrives and way.goal.is_open == way.is_exact else None
+
+    def _way(self, start: Reals, goal: Reals) -> Way:
+        ground = self.ground
+        squeezing = SIDLE in self.ability.ways
+        graphs = (Graph(ground, grid, start, ground.body.height, squeezing) for grid in grids(ground, start, goal))
+        return best_way(map(self._linked, graphs), start, goal)
+
+    def able(self, ability: Ability) -> "Scout":
+        return Scout(self.physique, self.ground, self._world, ability, self._tick)
 
     def _linked(self, graph: Graph) -> Graph:
         self._tick()
@@ -88,20 +102,26 @@ class Scout:
             for hop in self.ruled_out:
                 kept &= (length(ends - np.array(hop)[:, None]) > SAME_PLACE).any(0)
             self._crossings[graph.floors] = Links(*(part[kept] for part in links)), feats[kept]
-        return graph.with_links(self._crossings[graph.floors][0])
+        graph = graph.with_links(self._crossings[graph.floors][0])
+        graph.getting_down = GETTING_DOWN
+        return graph
 
-    def _read(self, way: Way) -> tuple[Trail, float]:
-        """With the highest toll on it."""
+    def _read(self, way: Way) -> Trail:
         graph, nodes = way.graph, way.nodes()
         points = graph.positions()[nodes]
         links, own = self._crossings[graph.floors]
-        self._crossings.clear()
         keys, taken = links.sources * graph.count + links.targets, nodes[:-1] * graph.count + nodes[1:]
         is_hop = np.isin(taken, keys)
         feats = [FEATS[own[keys == key][0]] for key in taken[is_hop]]
         is_step = np.abs(np.diff(points[:, :2], axis=0)).max(1) < NEIGHBOURS * graph.floors.grid.cell
         upright = graph.is_upright(nodes) & np.append(True, is_hop | is_step)
         upright[0] = True
-        return Trail(points, np.flatnonzero(is_hop), np.array([feat.seconds for feat in feats]), upright), max(
-            (feat.toll for feat in feats), default=0.0
-        )
+        seconds = np.zeros(len(nodes))
+        seconds[:-1][is_hop] = [feat.seconds for feat in feats]
+        is_hop, kept = np.append(is_hop, False), np.ones(len(nodes), bool)
+        for first, last in boards(self.ground, points) if STEP_OVER in self.ability.ways else ():
+            is_new = not any(length(hop.start - points[first]) < SAME_PLACE for hop in self.ruled_out)
+            if is_new and upright[first : last + 1].all() and kept[first] and not is_hop[first : last + 1].any():
+                is_hop[first], kept[first + 1 : last] = True, False
+        toll = max((feat.toll for feat in feats), default=0.0)
+        return Trail(points[kept], np.flatnonzero(is_hop[kept]), seconds[kept & is_hop], upright[kept], toll)

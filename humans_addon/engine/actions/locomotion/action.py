@@ -147,7 +147,11 @@ class Locomotion:
 
     def stretches(self, start: float, end: float) -> list[Stretch]:
         """Between two times: it walks, but for where it sidles."""
-        edges = [start, *np.clip([self.clock.time(tick) for span in self._director.sidles for tick in span], start, end).tolist(), end]
+        edges = [
+            start,
+            *np.clip([self.clock.time(tick) for span in self._director.sidles for tick in span], start, end).tolist(),
+            end,
+        ]
         found = [Stretch(name, *span) for name, span in zip(cycle((self.name, SIDLE)), pairwise(edges))]
         return [each for each in found if each.end > each.start] or found[:1]
 

@@ -62,11 +62,11 @@ def _approach(walk: Locomotion, lane: Lane, take_off: TakeOff) -> Approach | Non
     if entry > spot - STRAIGHT[0]:
         return None
     return Approach(
-        entry=raised(lane.place(entry), lane.floor(first.near - WALL_ROOM, entry, floor)),
+        entry=raised(lane.place(entry), floor + float(lane.relief(entry))),
         way=lane.way,
         spot=lane.place(spot),
         limit=lane.place(spot + step_length(take_off.speed) / 3),
-        shelf=raised(lane.place(take_off.place - WALL_ROOM / 2), floor),
+        shelf=raised(lane.place(take_off.place - WALL_ROOM / 2), floor + float(lane.relief(take_off.place))),
         speed=take_off.speed,
     )
 
@@ -84,6 +84,6 @@ def _stand(walk: Locomotion, go: Command, lane: Lane, take_off: TakeOff) -> None
         walk.obey(replace(go, do="stop"))
         return
     x = min(max(take_off.place - STEPPED_FROM / 2, first.near - lane.room_before + WALL_ROOM), nearest)
-    goal = place if is_there else raised(lane.place(x), floor) * body.size
+    goal = place if is_there else raised(lane.place(x), floor + float(lane.relief(x))) * body.size
     face = point_of(body.placement.to_world(raised(lane.place(FAR), floor) * body.size))
     walk.obey(replace(go, do="follow", face=face), np.array([goal]))

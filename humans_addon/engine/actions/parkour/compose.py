@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...errors import GroundError
 from ...navigation.feats import Feat
 from ...navigation.lane import Section
 from .moves import TECHNIQUES
@@ -12,6 +13,7 @@ from .moves.leap import leap
 from .moves.step import SLOWEST, close, step
 from .moves.take_off import TakeOff
 from .sketch import Sketch
+from .verdict import failure
 
 # Metres and seconds.
 RUNNING = 2.05  # m/s from which a step is a running one
@@ -26,7 +28,7 @@ TOE_ROOM = 0.25  # from the ball of a foot to whatever ends the lane
 MOST_STEPS = 4  # after the last obstacle
 
 
-class NoRunUpError(Exception):
+class NoRunUpError(GroundError):
     """The body is too slow for a jump."""
 
 
@@ -64,7 +66,8 @@ def compose(sketch: Sketch, feats: list[Feat], wanted: list[TakeOff], speed: flo
         sketch.skew = section.skew
         _step_up(sketch, take_off)
         if sketch.speed < take_off.least_speed:
-            raise NoRunUpError
+            error = failure(sketch.lane, "has no room to run up to the jump", "clear a longer way up to it")
+            raise NoRunUpError(str(error), error.place, error.object)
         TECHNIQUES[feat.move].sketch(sketch, section, max(limit, section.far + 0.15))
         parts.append(Part(feat.way, sketch.time))
     _step_away(sketch, speed, min(sections[-1].far + room, limits[-1]), sketch.lane.sections[-1].far + room)
@@ -94,8 +97,7 @@ def _step_away(sketch: Sketch, wanted: float, furthest: float, end: float) -> No
 
 
 def _stride(sketch: Sketch, x: float, speed: float, wanted: float) -> None:
-    x0, z0 = sketch.stance
-    z = sketch.lane.floor(x0, x, z0)
+    _, z = sketch.stance
     if speed > JOGGING and (sketch.running or wanted > RUNNING):
         leap(sketch, x, z, speed)
     else:

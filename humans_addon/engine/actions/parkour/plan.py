@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -25,12 +26,12 @@ from .moves.step import set_off
 from .record import recorded
 from .sketch import Sketch, Touch
 from .task import End, on_knots, task_of
-from .verdict import failure, verdict
+from .verdict import verdict
 
 KNOT = 1 / 30  # seconds
 HASTE = (0.0, 0.5, 1.0), (0.87, 1.0, 1.2)  # by effort
 HURRY = (1.3, 4.0), (1.0, 1.12)  # and by m/s
-TRIES = (1.0, 1.0), (0.85, 0.9), (0.7, 0.8)  # factors on the speed at each take-off, and on the pace of the moves
+GENTLER = (0.85, 0.9), (0.7, 0.8)  # factors on the speed at each take-off, and on the pace of the moves
 GOOD_ENOUGH = 3.3  # a fault
 HANDED_OVER = 0.53  # the share of its last stance
 HEEL_FIRST = 0.05  # seconds by which the walk lands before a flat foot would
@@ -53,14 +54,13 @@ def cross(
     walk: Locomotion, go: Command, physique: Physique, lane: Lane, feats: list[Feat], onward: Onward
 ) -> tuple[list[Action], Locomotion]:
     """The walk passes the command's `via` on its way to the lane. A try that strains the body is made again."""
-    tries = []
-    for speed, haste in TRIES:
-        with suppress(NoRunUpError):
-            tries.append(_try(walk.fork(), go, physique, lane, feats, onward, speed, haste))
-        if not tries or tries[-1].fault < GOOD_ENOUGH:
+    attempt = partial(_try, walk, go, physique, lane, feats, onward)
+    tries = [attempt(1.0, 1.0)]
+    for speed, haste in GENTLER:
+        if tries[-1].fault < GOOD_ENOUGH:
             break
-    if not tries:
-        raise failure(lane, "has no room to run up to the jump", "clear a longer way up to it")
+        with suppress(NoRunUpError):
+            tries.append(attempt(speed, haste))
     best = min(tries, key=lambda each: each.fault)
     first, *others = best.moves
     return [best.walk, replace(first, notices=verdict(physique, lane, best.moves, best.fault)), *others], best.after
@@ -76,6 +76,7 @@ def _try(
     slower: float,
     haste: float,
 ) -> _Try:
+    walk = walk.fork()
     wanted = take_offs(lane.sections, feats, onward.speed, slower)
     speed, running, stance = come_up(walk, go, lane, wanted[0])
     frame = Frame.of(physique, lane, walk)
@@ -87,12 +88,12 @@ def _try(
     if not speed:
         set_off(sketch)
     parts = compose(sketch, feats, wanted, *onward)
-    after, unbidden, last = _resumed(walk, frame, sketch)
+    after, last = _resumed(walk, frame, sketch)
     trajectory, fault = optimised(task_of(physique, sketch, KNOT, first, last), walk.context.meter.tick)
-    return _Try(fault, walk, recorded(trajectory, sketch.touches, parts, frame, walk, unbidden), after)
+    return _Try(fault, walk, recorded(trajectory, sketch.touches, parts, frame, walk, after), after)
 
 
-def _resumed(walk: Locomotion, frame: Frame, sketch: Sketch) -> tuple[Locomotion, Locomotion, End]:
+def _resumed(walk: Locomotion, frame: Frame, sketch: Sketch) -> tuple[Locomotion, End]:
     """The gait that has its foot where the sketch ends. The sketch then gets its last touches and its times."""
     body = walk.context.body
     standing = sketch.standing
@@ -116,12 +117,11 @@ def _resumed(walk: Locomotion, frame: Frame, sketch: Sketch) -> tuple[Locomotion
     end = walk.end + sketch.time * body.tempo
     step = last_of([each for each in trial.plan.steps if each.number <= 0], state.foot)
     ahead = ball_of(trial.plan, step) * body.size - flat(state.place)
-    after = walk.resumed(replace(state, place=state.place - raised(ahead, 0.0), busy_until=end))
-    unbidden = after.fork()  # whatever is read of a walk can no longer be changed by a command
-    last, touches = frame.end(unbidden, end, KNOT)
+    after = walk.resumed(replace(state, place=state.place - raised(ahead, 0.0), busy_until=end + 2 * KNOT * body.tempo))
+    last, touches = frame.end(after, end, KNOT)
     for index, own in enumerate(sketch.touches):
         if own.end > sketch.time:
             heel = own.heel[0], touches[own.limb].heel[1]
             sketch.touches[index] = replace(touches[own.limb], start=own.start, heel=heel)
     sketch.touches = on_knots(sketch.touches, KNOT, sketch.time)
-    return after, unbidden, last
+    return after, last

@@ -21,6 +21,7 @@ ANGLES = {"yaw": YAW, "pitch": PITCH, "roll": ROLL, "bend": BEND, "twist": TWIST
 MIRRORED = "yaw", "roll", "twist"
 
 TRACK = 0.08  # metres from the middle to a foot
+WIDEST, WALL_ROOM = 0.5, 0.14  # metres that a limb goes to its side, and keeps from a wall there
 TOE_OUT = 0.08  # radians
 ON_THE_WALL = 0.7, 1.0  # radians that the heel is off a wall, as the foot meets it and as it leaves
 
@@ -63,7 +64,7 @@ class Sketch:
     def stance(self) -> tuple[float, float]:
         """How far along and how high the left foot's latest touch is."""
         x, y, z = self._latest(LEFT_FOOT).point
-        return x - self.skew * y, z
+        return x - self.skew * y, z - float(self.lane.relief(x))
 
     @property
     def standing(self) -> Touch:
@@ -121,7 +122,11 @@ class Sketch:
         self.touches.append(Touch(self._own(hand), start, end, point, self._facing(yaw)))
 
     def _point(self, x: float, y: float, z: float) -> Point:
-        return x + self.skew * self._side * y, self._side * y, z
+        """Between close walls all is narrower, and on a slope all goes with the ground."""
+        y *= self._side
+        y *= min((self.lane.walls[y < 0] - WALL_ROOM) / WIDEST, 1.0) if abs(y) > 2 * TRACK else 1.0
+        x += self.skew * y
+        return x, y, z + float(self.lane.relief(x))
 
     def _facing(self, yaw: float) -> float:
         return self._side * yaw - math.atan(self.skew)

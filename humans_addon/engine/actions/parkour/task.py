@@ -14,7 +14,7 @@ from ...maths.arrays import UP, Reals, length, point_of, vectors
 from ...maths.plane import ahead, raised, turn
 from ...maths.signals import blur, dilate, ease, ramp, smoothstep
 from ...solve.posed import FREEDOM, HEADING, LOOSE, SLOPE, aim
-from ...solve.stance import SIZE, SOLE, SWIVEL, TILT, YAW, Grasp, by_part, palm_on
+from ...solve.stance import HIPS, SIZE, SOLE, SWIVEL, TILT, YAW, Grasp, by_part, palm_on
 from ...solve.trajectory import FEET_AT, HANDS_AT, HEELS, Bearing, Task, Trajectory, posed_at
 from .sketch import Sketch, Touch
 
@@ -23,9 +23,10 @@ SLACK = by_part(hips=0.11, angles=0.16, swivels=0.3, tilts=0.25, nudges=0.13)  #
 SLACK_IN_THE_AIR = 1.5  # radians, of a foot's pitch
 EASY_SWIVEL = 0.4, 0.4, 0.08, 0.08  # radians
 SMOOTHING = 0.1  # seconds: the radius of the low-pass on the keys
+JOINING = 0.3  # seconds at either end, in which the arms keep closer to the gait
 REACHING = 0.2  # seconds in which a hand gets to its hold, or away
 OVER_A_HOLD = -0.1, 0.14  # metres ahead of it and above
-EASY_REACH = 0.95  # of an arm
+EASY_REACH = 0.95  # of a limb
 HEEL_FALL, HEEL_RISE = 0.12, 0.2  # seconds
 COMING_DOWN, GOING_UP = 0.06, 0.045  # metres above its place, of the control points next to a foot that is down
 SWING_LIFT = 0.07  # metres
@@ -71,6 +72,7 @@ def task_of(physique: Physique, sketch: Sketch, spacing: float, first: End, last
         states[:, part] = blur(np.interp(times, *np.transpose(sorted(keys.items()))), radius)
     slack = np.tile(SLACK, (len(times), 1))
     slack[:, TILT.start : HEELS.start] = 0
+    slack[:, HANDS_AT] *= ramp(np.minimum(times, sketch.time - times) / JOINING)[:, None]
     aims = np.zeros((len(times), 4, LOOSE + 1))
     for hand in HANDS:
         aims[:, hand] = _hand(physique, hand, [touch for touch in sketch.touches if touch.limb == hand], times)
@@ -84,6 +86,9 @@ def task_of(physique: Physique, sketch: Sketch, spacing: float, first: End, last
         ]
         states[:, at], states[:, heel], aims[:, foot] = _foot(sketch, foot, ends, times)
         down = aims[:, foot, LOOSE] == 0
+        hanging = states[:, at] - states[:, HIPS]
+        hanging *= np.minimum(EASY_REACH * sketch.height / length(hanging), 1)[:, None]
+        states[~down, at] = (states[:, HIPS] + hanging)[~down]
         landing = np.flatnonzero(~down[:-1] & down[1:])
         least[landing, at.stop - 1] = states[landing + 1, at.stop - 1] + COMING_DOWN
         lifted = np.flatnonzero(down[:-1] & ~down[1:] & (aims[:-1, foot, SLOPE] > -1)) + 1

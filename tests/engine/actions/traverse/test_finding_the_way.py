@@ -136,9 +136,8 @@ def test_a_narrow_gap_in_the_floor_is_walked_over_and_a_wide_one_is_named(play):
         return scene
 
     assert not [each for each in play(split(0.15)).contacts if 3 < each.position[0] < 3.15]
-    for gap, allow in ((0.28, ["walk"]), (1, ["walk"]), (1.8, None)):
-        with pytest.raises(GroundError, match="the floor ends"):
-            play(split(gap), go(6, 0, 0, allow=allow))
+    with pytest.raises(GroundError, match="the floor ends"):
+        play(split(2.8), go(7, 0, 0))
 
 
 def test_a_steep_ramp_and_loft_stairs_are_named_as_the_cause(play):

@@ -72,6 +72,7 @@ def set_off(sketch: Sketch) -> None:
     x, z = sketch.stance
     sketch.lift(sketch.time + 0.8 * WEIGHT_SHIFT, RIGHT_FOOT, 0.35)
     sketch.pose(sketch.time + WEIGHT_SHIFT, x - BEHIND_THE_BALL, z + sketch.height - SAG, 2 * SWAY, pitch=0.08)
+    sketch.arms(sketch.time - WEIGHT_SHIFT / 2, *HANGING)
     sketch.owed = 0.1
 
 

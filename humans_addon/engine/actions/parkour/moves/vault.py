@@ -38,7 +38,7 @@ def across(sketch: Sketch, section: Section, furthest: float) -> None:
     off = through + 0.09 * pace
 
     sketch.pose(sketch.time + 0.1 * pace, x - 0.02, floor + sketch.height - 0.1 - 0.1 * climb, pitch=0.3, bend=0.15)
-    sketch.arms(sketch.time, 0.45, 0.15, -0.55)
+    sketch.arms(sketch.time + sketch.owed, 0.45, 0.15, -0.55)
     lean = float(np.interp(top - floor, (0.6, 1.3), (0.6, 0.2)))
     sketch.pose(leaving, min(x + 0.2, near - 0.32), floor + sketch.height + 0.04, pitch=lean, bend=lean, yaw=0.15)
     sketch.lift(leaving, LEFT_FOOT, 1.0)
