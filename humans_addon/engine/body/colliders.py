@@ -28,13 +28,19 @@ _ALONG = {  # shares of each bone's length
     "thigh": (0.3, 0.5, 0.65, 0.8, 0.9, 1),
     "shin": (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.88, 0.98),
 }
-_PAIRED = {"upper_arm": (1,), "forearm": (0.5, 1), "thigh": (0.5, 1), "shin": (0.5, 0.88)}  # those that meet others
+_PAIRED = {
+    "upper_arm": (1,),
+    "forearm": (0.5, 1),
+    "thigh": (0.3, 0.5, 0.8, 1),
+    "shin": (0.5, 0.88),
+}  # those that meet others
 _WRIST = 0.7  # of the forearm, from where it may press on a floor
 _WRIST_GIVE = 0.004
 _KNEE = {"thigh": (0.85, 1.0), "shin": (0.0, 0.35)}  # and the parts of a leg that kneel
 _KNEE_GIVE = 0.006
 _KNEECAP_SPAN = 0.08
 _FEWEST = 8  # points of skin that are worth measuring
+_GROIN = 0.17  # from the hip, within which a thigh may press on the belly and on the other
 _ALWAYS_OVERLAPPING = 0.6  # of the sum of two radii: spheres any nearer in the neutral pose are not kept apart
 
 # An adult's, where there is too little skin.
@@ -146,7 +152,7 @@ def _bones(body: Body, limb: int, cuff: float) -> Iterator[Sphere]:
 def _hand(body: Body, limb: int, palm: float, fingers: float) -> Iterator[Sphere]:
     depths = 0.55 * palm, palm + 0.02, palm + 0.8 * fingers
     for depth, radius, give in zip(depths, _HAND_RADII, _HAND_GIVES, strict=True):
-        yield Sphere(body.limb_joints[limb, 2], -depth * UP, radius, limb, give)
+        yield Sphere(body.limb_joints[limb, 2], -depth * UP, radius, limb, give, depth == depths[1])
 
 
 def _foot(body: Body, limb: int, toe_cap: float) -> Iterator[Sphere]:
@@ -165,7 +171,7 @@ def _can_meet(body: Body, a: Sphere, b: Sphere) -> bool:
     if not (a.paired and b.paired) or a.limb == b.limb:
         return False
     if a.limb == TRUNK and b.limb in FEET:  # a raised thigh meets the belly
-        return a.joint > 0 and body.joints[b.joint].segment == "thigh"
+        return a.joint > 0 and body.joints[b.joint].segment == "thigh" and _is_below_the_groin(body, b)
     if a.limb == TRUNK:
         offset = body.neutral[a.joint] + a.centre - body.neutral[b.joint] - b.centre
         return bool(length(offset) > _ALWAYS_OVERLAPPING * (a.radius + b.radius))
@@ -173,7 +179,11 @@ def _can_meet(body: Body, a: Sphere, b: Sphere) -> bool:
         first = body.joints[a.joint]
         second = body.joints[b.joint]
         return first.side == second.side and "foot" not in (first.segment, second.segment)
-    return True
+    return a.limb in HANDS or (_is_below_the_groin(body, a) and _is_below_the_groin(body, b))
+
+
+def _is_below_the_groin(body: Body, sphere: Sphere) -> bool:
+    return body.joints[sphere.joint].segment != "thigh" or bool(length(sphere.centre) > _GROIN)
 
 
 def _box(points: Array, middle: Array, half: tuple[float, ...]) -> tuple[Array, Array]:

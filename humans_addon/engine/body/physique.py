@@ -23,6 +23,7 @@ _SOLE_THICKNESS = 0.015
 _TREAD = 0.012, 0.045  # ahead of the ball: a vertex any nearer is the ball, and one any further is no help
 _RIGID_TREAD = -0.06  # from the tip of a foot without toes
 _CRAWLING_AIR = 0.03  # over the back
+_PRONE, _PRONE_AIR = 0.51, 0.18  # the room that it takes to go on the belly, and the least beyond the hips' depth
 
 
 class Physique:
@@ -45,6 +46,7 @@ class Physique:
         self.kneecap = self.colliders.kneecap
         self.reach = float(self.roots[HANDS[0], 2] + self.lengths[HANDS[0]] + self.palm)  # to the knuckles, overhead
         self.crawling_height = float(self.kneecap + self.upper[FEET[0]] + self.colliders.seat + _CRAWLING_AIR)
+        self.prone_height = min(max(_PRONE, 2 * self.colliders.seat + _PRONE_AIR), self.crawling_height)
 
     def _measure_hands(self) -> None:
         """`palm` is from the wrist to the knuckles, `pad` from bone to skin there, and `cuff` at the wrist."""

@@ -2,7 +2,7 @@
 
 import copy
 import math
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import cached_property
 
 import numpy as np
@@ -52,13 +52,14 @@ class Graph:
         self._holds = np.empty((0, 3))
         self._links: Links | None = None  # those that leave the floor, by their sources
 
-    def with_holds(self, holds: Holds) -> "Graph":
-        """The same floors, linked by ledges and by these holds too. The body must be of the standard size."""
+    def with_holds(self, holds: Holds, allow: Collection[str] = (CLIMB, SWING)) -> "Graph":
+        """The same floors, linked by ledges and by these holds in these ways. The body must be of the standard size."""
         graph = copy.copy(self)
         graph._holds = holds.points
         graph.first = {CLIMB: self.spots, SWING: self.spots + len(holds.points)}
         graph.count = self.spots + 2 * len(holds.points) + 1
-        a, b, metres = Linker(self.walking, holds, graph.first, self.heights.reaching if self.heights else 0).links()
+        linker = Linker(self.walking, self.open, holds, graph.first, self.heights.reaching if self.heights else 0)
+        a, b, metres = linker.links(allow)
         graph._links = None
         return graph.with_links(Links(np.concatenate([a, b]), np.concatenate([b, a]), np.tile(metres, 2)))
 

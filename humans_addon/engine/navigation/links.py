@@ -4,12 +4,12 @@ Lengths are metres of a body of the standard size. A link treats the body as a p
 limbs do not find.
 """
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
-from ..maths.arrays import UP, Array, length, vectors
+from ..maths.arrays import UP, Array, Mask, length, vectors
 from ..maths.plane import flat, flattened, raised
 from ..scene.holds import Holds
 from .effort import Effort
@@ -41,11 +41,13 @@ _HANGING_ROOM = 0.14
 _LEDGE_COST = 4.0
 _MOUNTING = 1.0, 1.3
 _TAKING_HOLD = 2.0, 2.5
+_NO_LINKS = Links(np.empty(0, np.intp), np.empty(0, np.intp), np.empty(0))
 
 
 @dataclass(frozen=True, eq=False)
 class Linker:
     walking: Effort
+    open: Mask  # for each spot, whether there is room there, if only to crawl
     holds: Holds
     first: dict[str, int]  # the node of the first hold, as one to climb by and as one to hang from
     reach: float
@@ -54,9 +56,11 @@ class Linker:
     def floors(self) -> Floors:
         return self.walking.floors
 
-    def links(self) -> Links:
-        """Each is given one way round, with its cost in metres."""
-        parts = [self._ledges(), *((*self._climbs(), *self._swings()) if len(self.holds.points) else ())]
+    def links(self, allow: Collection[str]) -> Links:
+        """Those of these ways. Each is given one way round, with its cost in metres."""
+        parts = [self._ledges() if CLIMB in allow else _NO_LINKS]
+        for way, find in ((CLIMB, self._climbs), (SWING, self._swings)):
+            parts += find() if way in allow and len(self.holds.points) else ()
         return Links(*map(np.concatenate, zip(*parts, strict=True)))
 
     def _ledges(self) -> Links:

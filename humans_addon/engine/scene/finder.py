@@ -90,9 +90,14 @@ def _graspable(solids: Solids, points: Array, ways: Array) -> tuple[Array, Array
 def _on_a_floor(solids: Solids, points: Array) -> Array:
     """The corner of a floor is shallow one way, but has the floor on two sides."""
     ring = _FLOOR_DEPTH * np.exp(1j * (np.arange(16) + 0.3) * np.pi / 8)
-    heights = solids.floor(flattened(points)[:, None] + ring * [[[1]], [[0.5]]], points[:, 2:] + 0.03)
-    level = (heights > points[:, 2:] - 0.04).all(0)
-    return (level & np.roll(level, 1, 1) & np.roll(level, 2, 1) & np.roll(level, 3, 1)).any(1)
+
+    def is_level(points: Array, offsets: Array) -> Array:
+        return solids.floor(flattened(points)[:, None] + offsets, points[:, 2:] + 0.03) > points[:, 2:] - 0.04
+
+    found = is_level(points, ring[::4]).any(1)
+    level = is_level(points[found], ring) & is_level(points[found], ring / 2)
+    found[found] = (level & np.roll(level, 1, 1) & np.roll(level, 2, 1) & np.roll(level, 3, 1)).any(1)
+    return found
 
 
 def _groups(points: Array, ways: Array) -> list[Array]:

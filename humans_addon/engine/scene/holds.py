@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..maths.arrays import UP, Array
+from ..maths.arrays import UP, Array, length
 from ..maths.plane import ahead, flat, flattened, raised
+from .rails import Rail, rail_beside
 from .solids import Solids
 from .world import Hold
 
@@ -17,6 +18,7 @@ _HALF_HAND = 0.055
 _THICKEST_BAR = 0.065
 _OVER = 0.35  # level, from a floor's edge to the rungs that stand in the way onto it
 _STEPPED_OVER = 0.2  # above that floor
+_KNEE_HIGH = 0.42, 0.85  # above a foothold
 _IN_HAND = 1.3  # and the highest that someone on it holds
 
 
@@ -46,6 +48,7 @@ class Holds:
         self.for_feet = np.array([hold.kind != "hand" for hold in holds], bool)
         self.normals = np.array([self.across(point) for point in self.points], complex)  # level; either way round
         self._lips: dict[tuple[int, bool], Lip] = {}
+        self._rails: dict[tuple[Lip, float], Rail | None] = {}
 
     def lip(self, hold: int, yaw: float) -> Lip:
         """From the side of someone who faces roughly that way."""
@@ -54,6 +57,19 @@ class Holds:
         if (hold, front) not in self._lips:
             self._lips[hold, front] = self._feel(self.points[hold], normal if front else -normal)
         return self._lips[hold, front]
+
+    def lean(self, hold: int, yaw: float) -> float | None:
+        """The tangent by which the holds at a knee's height above one tip away; None if there are none."""
+        offsets = self.points - self.points[hold]
+        above = offsets[(length(offsets) < _KNEE_HIGH[1]) & (offsets[:, 2] > _KNEE_HIGH[0])]
+        return float(np.median((flattened(above) / ahead(yaw)).real / above[:, 2])) if len(above) else None
+
+    def rail(self, hold: int, yaw: float, side: float) -> Rail | None:
+        """Above a rung, to the left (1) or the right (-1) of someone who faces roughly that way."""
+        lip = self.lip(hold, yaw)
+        if (lip, side) not in self._rails:
+            self._rails[lip, side] = rail_beside(self.solids, lip.point, lip.yaw, side)
+        return self._rails[lip, side]
 
     def over(self, edge: Array) -> Array:
         """The holds that go on above a floor's edge, from the lowest up, if they are too high to step over."""

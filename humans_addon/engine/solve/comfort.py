@@ -7,7 +7,7 @@ import numpy as np
 from ..maths.arrays import Array, vectors
 from ..maths.plane import flattened
 from ..navigation.ways import CLIMB, CRAWL, SWING, WALK
-from .posed import ARMS, FREEDOM, HEADING, KNEELING, LEGS, POINT, SLOPE, Posed
+from .posed import ARMS, FREEDOM, GIVE, HEADING, KNEELING, LEGS, POINT, SLOPE, Posed
 from .stance import BEND, HIPS, NOD, PITCH, ROLL, SWIVEL, TILT, TWIST, YAW
 
 # The ideals. Lengths are metres on the standard leg, angles radians, and arrays by limb.
@@ -19,6 +19,8 @@ _EASY_EXTENSION = np.array([0.75, 0.75, 0.8, 0.8])  # shares of a limb's length
 _BEARING_LEG = 0.965
 _HANGING_ARM = 0.975
 _LOWEST_GRIP = 0.3  # below its shoulder
+_BEHIND_THE_PALM = 0.2
+_ELBOW = 0.05
 _GRIPPING = -0.6  # a hand that points up more steeply than this slope grips
 _EASY_SWIVEL = np.array([0.4, 0.4, 0.1, 0.1])
 _KNEELING_HEEL = 1.3
@@ -86,6 +88,19 @@ def hands_high(posed: Posed) -> Array:
     return np.maximum(below, 0) * (hands[..., SLOPE] < _GRIPPING) * _held(posed)[..., ARMS]
 
 
+def over_the_palms(posed: Posed) -> Array:
+    """A flat hand can only push, so its shoulder is not far behind it."""
+    hands = posed.aims[..., ARMS, :]
+    behind = np.abs(flattened(hands[..., POINT] - posed.roots[..., ARMS, :])) - _BEHIND_THE_PALM
+    return np.maximum(behind, 0) * (hands[..., GIVE] == 0) * (hands[..., SLOPE] > _GRIPPING) * _held(posed)[..., ARMS]
+
+
+def elbows_up(posed: Posed) -> Array:
+    """A crawler's are on the floor or above it. Distances have no sign, and would push one that is under it deeper."""
+    under = posed.aims[..., ARMS, 2] + _ELBOW - posed.middles[..., ARMS, 2]
+    return np.maximum(under, 0) * _held(posed)[..., ARMS]
+
+
 def hanging_below_grip(posed: Posed) -> Array:
     """The weight is under the hands, on long arms."""
     slack = ((posed.extension - _HANGING_ARM) * _held(posed))[..., ARMS]
@@ -112,8 +127,10 @@ def easy_joints(posed: Posed) -> Array:
 _ALWAYS = {easy_spine: 3.0, head_up: 2.0, easy_joints: 1.2}
 WEIGHTS: dict[str, dict[Callable[[Posed], Array], float]] = {
     WALK: _ALWAYS | {balance: 10.0, upright_spine: 1.0, facing_the_holds: 3.0},
-    CRAWL: _ALWAYS | {facing_the_holds: 2.0},
-    CLIMB: _ALWAYS | {hips_in: 5.0, hands_high: 4.0, upright_spine: 1.3, limbs_mid_range: 3.0, facing_the_holds: 4.0},
+    CRAWL: _ALWAYS | {facing_the_holds: 2.0, elbows_up: 100.0},
+    CLIMB: _ALWAYS
+    | {hips_in: 6.0, hands_high: 4.0, over_the_palms: 7.0}
+    | {upright_spine: 1.3, limbs_mid_range: 3.0, facing_the_holds: 4.0},
     SWING: _ALWAYS | {hanging_below_grip: 5.0, upright_spine: 1.0},
 }
 

@@ -3,11 +3,12 @@
 import numpy as np
 
 from ..body import joint_limits as ranges
-from ..body.body import OUTWARD
+from ..body.body import FEET, HANDS, OUTWARD
 from ..body.colliders import TRUNK
 from ..maths.arrays import Array, dot, length
+from ..maths.plane import flattened, turn
 from ..scene.distance import Field
-from .posed import ARMS, FREEDOM, KNEE_POINT, KNEELING, LEGS, LOOSE, Posed
+from .posed import ARMS, FREEDOM, HEADING, KNEE_POINT, KNEELING, LEAN, LEGS, LOOSE, POINT, WALLED, Posed
 from .stance import BEND, NOD, ROLL, SWIVEL, TWIST
 
 # What can just be put up with.
@@ -17,11 +18,15 @@ _OVERFOLD = 0.025
 _OUT_OF_RANGE = 0.09  # radians
 _HEEL_STRICTNESS = 4.0  # a factor, as a heel that goes below its range goes into the floor
 _KNEE_MISS = 0.004  # metres
-_OVERLAP = 0.02
-_SINKING = 0.009
+OVERLAP = 0.02
+SINKING = 0.009
 
-_SQUEEZE = 0.9  # the share of their radii down to which two colliders press together freely
+SQUEEZE = 0.9  # the share of their radii down to which two colliders press together freely
+_KNEE_ROOM = 0.05  # metres from a knee's joint to the line of the rungs
 _AIR = 0.008  # metres round a collider
+
+_PAIRS = HANDS, FEET, FEET, FEET, HANDS, HANDS, HANDS, HANDS, HANDS, FEET, FEET, HANDS, FEET  # of `joint_ranges`
+OWNERS = np.concatenate([HANDS, FEET, np.repeat(FEET, 3), FEET, [TRUNK] * 4, *_PAIRS])
 
 
 def reach(posed: Posed) -> Array:
@@ -34,6 +39,14 @@ def knees_down(posed: Posed) -> Array:
     aims = posed.aims[..., LEGS, :]
     misses = (posed.kneecaps - aims[..., KNEE_POINT]) * aims[..., KNEELING, None] ** 2 / _KNEE_MISS
     return misses.reshape(*misses.shape[:-2], 6)
+
+
+def knees_out(posed: Posed) -> Array:
+    """A climber's knee may fit between two rungs, but would not get out again."""
+    aims = posed.aims[..., LEGS, :]
+    offsets = posed.middles[..., LEGS, :] - aims[..., POINT]
+    through = (flattened(offsets) * turn(-aims[..., HEADING])).real - aims[..., LEAN] * offsets[..., 2]
+    return np.maximum(through + _KNEE_ROOM, 0) * aims[..., WALLED] / OVERLAP
 
 
 def joint_ranges(posed: Posed) -> Array:
@@ -65,6 +78,11 @@ def joint_ranges(posed: Posed) -> Array:
     return np.concatenate(excesses, axis=-1) / _OUT_OF_RANGE
 
 
+def within_the_body(posed: Posed) -> Array:
+    """The faults that need no collider. `OWNERS` has the limb of each."""
+    return np.concatenate([reach(posed), knees_down(posed), knees_out(posed), joint_ranges(posed)], axis=-1)
+
+
 def self_overlap(posed: Posed, varied: bool = False) -> Array:
     colliders = posed.physique.colliders
     spheres = posed.spheres
@@ -72,7 +90,7 @@ def self_overlap(posed: Posed, varied: bool = False) -> Array:
     def overlaps(centres: Array, pairs: Array) -> Array:
         a, b = pairs
         apart = length(centres[..., a, :] - centres[..., b, :])
-        return np.maximum(_SQUEEZE * (colliders.radii[a] + colliders.radii[b]) - apart, 0) / _OVERLAP
+        return np.maximum(SQUEEZE * (colliders.radii[a] + colliders.radii[b]) - apart, 0) / OVERLAP
 
     if not varied:
         return overlaps(spheres, colliders.pairs)
@@ -82,18 +100,23 @@ def self_overlap(posed: Posed, varied: bool = False) -> Array:
     return found
 
 
-def sinking(posed: Posed, distances: Field, varied: bool = False) -> Array:
+def clearances(posed: Posed) -> Array:
+    """`[..., spheres]` how far each collider's centre keeps from the meshes."""
     colliders = posed.physique.colliders
+    held = np.where(colliders.limbs == TRUNK, 0.0, 1 - posed.aims[..., colliders.limbs, LOOSE])
+    gives = np.minimum(colliders.gives, colliders.radii) + _AIR * (colliders.gives > 0)
+    return colliders.radii + _AIR - gives * held
+
+
+def sinking(posed: Posed, distances: Field, varied: bool = False) -> Array:
     spheres = posed.spheres
     gaps, gradients = distances.at(spheres[0] if varied else spheres)
     if varied:
         gaps = gaps + dot(spheres - spheres[0], gradients)
-    held = np.where(colliders.limbs == TRUNK, 0.0, 1 - posed.aims[..., colliders.limbs, LOOSE])
-    gives = np.minimum(colliders.gives, colliders.radii) + _AIR * (colliders.gives > 0)
-    return np.maximum(colliders.radii + _AIR - gives * held - gaps, 0) / _SINKING
+    return np.maximum(clearances(posed) - gaps, 0) / SINKING
 
 
 def faults(posed: Posed, distances: Field, varied: bool = False) -> Array:
     """`varied` says that the first axis holds tiny variations of the first poses, which touch only what those do."""
     collisions = self_overlap(posed, varied), sinking(posed, distances, varied)
-    return np.concatenate([reach(posed), knees_down(posed), joint_ranges(posed), *collisions], axis=-1)
+    return np.concatenate([within_the_body(posed), *collisions], axis=-1)

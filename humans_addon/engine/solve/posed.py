@@ -28,7 +28,10 @@ FREEDOM = 12  # and how far it goes by that
 KNEE_POINT = slice(13, 16)
 KNEELING = 16
 LIFT = slice(17, 20)  # its arc
-LOOSE = 20  # and how far it is from any hold
+BANK = 20  # of a sole or a palm
+WALLED = 21  # how far a knee has rungs or a wall before it
+LEAN = 22  # and the tangent by which those tip away
+LOOSE = 23  # how far a limb is from any hold
 
 ARMS, LEGS = slice(0, 2), slice(2, 4)  # along the limbs' axis
 
@@ -53,7 +56,9 @@ _KNEECAP = np.array([0.97, 0, 0.24])  # the direction from the knee to what a sh
 def aim(grasp: Grasp) -> Array:
     free = grasp.kind == FREE
     held = (*grasp.point, grasp.yaw, grasp.pitch, *grasp.pivot, grasp.give)
-    return np.array([*held, *grasp.point, free, *grasp.knee, grasp.kind == KNEE, 0, 0, 0, free], float)
+    knee = *grasp.knee, grasp.kind == KNEE
+    wall = grasp.lean is not None, grasp.lean or 0
+    return np.array([*held, *grasp.point, free, *knee, 0, 0, 0, grasp.bank, *wall, free], float)
 
 
 def aims_of(grasps: Sequence[Grasp]) -> Array:
@@ -189,11 +194,11 @@ class Posed:
         physique = self.physique
         pose = self.pose
         aims = self.aims
-        held = self._held = quaternion.from_angles(0.0, aims[..., SLOPE] + self.tilt, aims[..., HEADING])
+        level = quaternion.from_angles(aims[..., BANK], aims[..., SLOPE], aims[..., HEADING])
+        held = self._held = quaternion.multiply(level, quaternion.about(LEFT, self.tilt))
         held[..., ARMS, :] = quaternion.multiply(held[..., ARMS, :], _PALM_DOWN)
         wrists = -quaternion.rotate(held[..., ARMS, :], aims[..., ARMS, PIVOT])
-        soles = quaternion.from_angles(0.0, aims[..., LEGS, SLOPE], aims[..., LEGS, HEADING])
-        feet = quaternion.rotate(soles, ankles(physique, self.tilt[..., LEGS]))
+        feet = quaternion.rotate(level[..., LEGS, :], ankles(physique, self.tilt[..., LEGS]))
         on_holds = aims[..., POINT] + np.concatenate([wrists, feet], axis=-2)
 
         facing = quaternion.about(UP, pose[..., YAW, None])

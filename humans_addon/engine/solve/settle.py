@@ -22,8 +22,11 @@ BEARABLE = 1.5  # the worst fault that a stance may have
 TINY = 1e-5  # the step of a forward difference
 BOLDEST = 1.5  # times a bold step
 
-_SAMPLES = 16
-_ROUNDS = 7
+_SAMPLES = 10
+_MENDABLE = 2.5  # no term of a sample counts for more: a knee that is off its place is soon put there
+_ROUNDS = 5, 9  # at most: for a stance that can be held by then, and for any other
+_SETTLED = 0.4, 0.1  # a round that saves less is the last of the former: in all, and as a share of the cost
+_HOPELESS = 0.04  # and of the latter
 _WISH = by_part(hips=14.0, angles=5.0, swivels=2.0, tilts=5.0)  # the weight of what a recipe asks for
 _STEP = by_part(hips=0.1, angles=0.25, swivels=0.4, tilts=0.4)  # a bold one, in metres and radians
 _DAMPING = 0.3  # at first, for a bold step
@@ -36,7 +39,11 @@ _ANGLES = 0.2  # radians of the pelvis's pitch, and of each swivel
 
 
 def settle(
-    physique: Physique, distances: Distances, stances: Sequence[Stance], random: np.random.Generator
+    physique: Physique,
+    distances: Distances,
+    stances: Sequence[Stance],
+    random: np.random.Generator,
+    bearable: float = BEARABLE,
 ) -> list[Stance]:
     """The stances, all of one gait, each in its best pose. One that cannot be held has infinite discomfort."""
     count = len(stances)
@@ -48,32 +55,41 @@ def settle(
         wish[parts] = list(stance.wish.values())
         weight[parts] = _WISH[parts]
 
-    def residuals(trial: Array, varied: bool) -> tuple[Array, Array]:
+    def residuals(trial: Array, rows: Array | slice, varied: bool) -> tuple[Array, Array]:
         """All of them, and those of the limits alone."""
-        posed = Posed(physique, trial, aims)
+        posed = Posed(physique, trial, aims[rows])
         broken = faults(posed, distances, varied)
-        terms = broken, discomforts(posed, stances[0].gait), (trial - wishes) * weights
+        terms = broken, discomforts(posed, stances[0].gait), (trial - wishes[rows]) * weights[rows]
         return np.concatenate(terms, axis=-1), broken
 
     samples = _about_support(wishes, aims, random)
-    poses = trial = samples[(residuals(samples, False)[0] ** 2).sum(-1).argmin(0), np.arange(count)]
+    sampled = residuals(samples, slice(None), False)[0].clip(-_MENDABLE, _MENDABLE)
+    poses = samples[(sampled**2).sum(-1).argmin(0), np.arange(count)]
+    trial = poses.copy()
     costs = np.full(count, np.inf)
     strains = np.zeros(count)
     damping = np.full(count, _DAMPING)
-    jacobians = values = np.zeros(1)
-    for _ in range(_ROUNDS):
-        found, broken = residuals(variations(trial), True)
+    normals = np.zeros((count, STANCE_SIZE, STANCE_SIZE))
+    gradients = np.zeros((count, STANCE_SIZE, 1))
+    rows = np.arange(count)  # of those that are not settled yet
+    for done in range(1, _ROUNDS[1] + 1):
+        found, broken = residuals(variations(trial[rows]), rows, True)
         cost = (found[0] ** 2).sum(-1)
-        better = cost < costs
-        costs = np.minimum(cost, costs)
-        poses = np.where(better[:, None], trial, poses)
-        strains = np.where(better, np.abs(broken[0]).max(-1), strains)
-        jacobians = np.where(better[:, None, None], jacobian(found), jacobians)
-        values = np.where(better[:, None, None], found[0][..., None], values)
-        damping *= np.where(better, _EASE_OFF, _BACK_OFF)
-        normal = jacobians @ jacobians.swapaxes(1, 2) + damping[:, None, None] * np.diag(1 / _STEP**2)
-        trial = poses - bounded(np.linalg.solve(normal, jacobians @ values)[..., 0], BOLDEST * _STEP)
-    costs[strains > BEARABLE] = np.inf
+        gain = costs[rows] - cost
+        better = rows[gain > 0]
+        found = found[..., found[0].any(0)][:, gain > 0]
+        slopes = jacobian(found)
+        costs[better], poses[better] = cost[gain > 0], trial[better]
+        strains[better] = np.abs(broken[0, gain > 0]).max(-1)
+        normals[better], gradients[better] = slopes @ slopes.swapaxes(1, 2), slopes @ found[0][..., None]
+        damping[rows] *= np.where(gain > 0, _EASE_OFF, _BACK_OFF)
+        is_held = strains[rows] <= bearable
+        is_slow = (gain > 0) & (gain < np.where(is_held, _SETTLED[0] + _SETTLED[1] * cost, _HOPELESS * cost))
+        if not len(rows := rows[~(is_slow | (is_held & (done >= _ROUNDS[0])))]):
+            break
+        step = np.linalg.solve(normals[rows] + damping[rows, None, None] * np.diag(1 / _STEP**2), gradients[rows])
+        trial[rows] = poses[rows] - bounded(step[..., 0], BOLDEST * _STEP)
+    costs[strains > bearable] = np.inf
     return [
         replace(stance, pose=pose, discomfort=float(cost))
         for stance, pose, cost in zip(stances, poses, costs, strict=True)

@@ -45,6 +45,11 @@ class Grasp:
     give: float = 1.0  # how freely it tilts
     knee: Point = (0.0, 0.0, 0.0)
     node: int = -1  # of the potential
+    bank: float = 0.0  # about the way that it points, left side up: a hand on an upright rail has a quarter turn
+    lean: float | None = (
+        None  # the tangent by which the holds above a foot tip away; None if its knee has none before it
+    )
+    overhangs: bool = False  # a kneeling leg whose toes have nothing under them
 
     @property
     def at(self) -> Array:
@@ -60,20 +65,22 @@ class Stance:
     yaw: float
     node: int = -1
     potential: float = np.inf
-    seconds: float = 0.0  # from the stance before; 0: as long as its limbs need
+    seconds: float = 0.0  # from the stance before; 0: as soon as its limbs can be there
+    # By limb, when it lets go and when it lands, in seconds from this stance; else it moves from the stance before.
+    timing: dict[int, tuple[float, float]] = field(default_factory=dict)
+    flying: bool = False  # gravity gives it its seconds, and no haste changes them
     wish: dict[int, float] = field(default_factory=dict)  # the parts of the pose that its recipe asks for
     midway: dict[int, float] = field(default_factory=dict)  # added to the pose halfway from the stance before
     moved: tuple[int, ...] = ()  # the limbs that moved last, the latest first
     discomfort: float = 0.0
-    resting: bool = False  # the body turns round here, as a pendulum does, where otherwise it goes straight through
     passing: bool = False  # in the middle of a recipe, where the search cannot start again
 
     def after(self, changes: dict[int, Grasp], **fields: object) -> "Stance":
         """The next stance, with these grasps changed."""
         grasps = tuple(changes.get(limb, grasp) for limb, grasp in enumerate(self.grasps))
         moved = (*changes, *(limb for limb in self.moved if limb not in changes))
-        fresh = {"seconds": 0.0, "wish": {}, "midway": {}, "passing": False, "resting": False} | fields
-        return replace(self, grasps=grasps, moved=moved, **fresh)  # type: ignore[arg-type]
+        fresh = {"seconds": 0.0, "timing": {}, "flying": False, "wish": {}, "midway": {}, "passing": False}
+        return replace(self, grasps=grasps, moved=moved, **fresh | fields)  # type: ignore[arg-type]
 
 
 def palm_on(physique: Physique, hand: int, sole: Grasp) -> Grasp:

@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...body.physique import Physique
 from ...errors import GroundError
 from ...job.job import WAYS, Command, Place
 from ...maths.arrays import Reals, point_of
@@ -14,7 +13,6 @@ from ...motion import Kind
 from ...navigation.feats import Ability, Feat
 from ...navigation.lane import Lane
 from ...navigation.obstacle import Obstacle, measured
-from ...scene.ground import Ground
 from ...style.settings import ORDINARY_EFFORT
 from ..action import Action
 from ..jump.plan import plan_jump
@@ -23,6 +21,7 @@ from ..locomotion.action import Locomotion
 from ..parkour.compose import RUNNING, NoRunUpError, top_speed
 from ..parkour.plan import Onward, cross
 from ..traverse.go import over_holds
+from ..traverse.planner import standardised
 from .lanes import feat_for, lane_across
 from .trail import Scout, Trail
 
@@ -50,7 +49,7 @@ class Course:
         self._failure: GroundError | None = None  # the first
         speed = walk.cruise(go)
         ability = Ability(WAYS if go.allow is None else go.allow, speed, speed > pace.RUN_FROM, is_urgent(walk))
-        physique, ground = context.ground.remembered("standardised", lambda: _standardised(walk))
+        physique, ground = standardised(context)
         self._scout = Scout(physique, ground, context.world, ability, context.meter.tick)
 
     def plan(self, goal: Reals) -> bool:
@@ -203,11 +202,6 @@ class Course:
 
 def is_urgent(walk: Locomotion) -> bool:
     return walk.plan.gait.effort > ORDINARY_EFFORT
-
-
-def _standardised(walk: Locomotion) -> tuple[Physique, Ground]:
-    physique = Physique(walk.context.body)
-    return physique, Ground(walk.context.world, physique.body)
 
 
 def _first_feat(obstacle: Obstacle, abilities: tuple[Ability, ...]) -> Feat:

@@ -72,11 +72,10 @@ class Scout:
         plain = None if self._world.holds else self.on_the_floor(start, goal)
         if plain and plain.toll < HARD:
             return plain
-        if not {CRAWL, CLIMB, SWING} & set(self.ability.ways):
-            return self._read(self._way(start, goal))
-        way, _ = way_by_holds(
-            self.physique, self.ground, self._world, np.array([start, goal]), self._tick, self._linked
-        )
+        ends, ways = np.array([start, goal]), self.ability.ways
+        if plain and not {CRAWL, CLIMB, SWING} & set(ways):
+            return plain
+        way, _ = way_by_holds(self.physique, self.ground, self._world, ends, self._tick, self._linked, ways)
         return plain if plain and not way.arrives else self._read(way)
 
     def on_the_floor(self, start: Reals, goal: Reals) -> Trail | None:

@@ -4,65 +4,61 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...job.job import Command
-from ...maths.arrays import Array, length, point_of
-from ...maths.plane import ahead, flattened, raised
-from ...motion import Kind, Notice
-from ...navigation.refusal import Cause, refusal
-from ...navigation.ways import WALK
-from ...solve.stance import Stance
-from ..action import Action, State
+from ...job.job import WAYS, Command
+from ...maths.arrays import Reals
+from ...maths.plane import flat
+from ...motion import Kind
+from ..action import Action
 from ..locomotion.action import Locomotion
-from .crossing import JOIN, Crossing
-from .planner import DUCKED, cross_again, find_way, stages, survey
-from .playing.check import SOUND, worst_flaw
-from .playing.ducking import Ducking, passage_along
-from .playing.joins import with_feet_of
-from .playing.refine import refine
-from .playing.schedule import Schedule
-from .site import Site
-from .smoothing import shortcut_stances, smooth_route
+from .attempts import Leg, cross
+from .crossing import Crossing
+from .flow import flowing
+from .pace import Pace, hurried, punctual
+from .planner import find_way, stages, standardised, survey_from
+from .smoothing import smooth_route
+from .walks import exit_speed, follow, rest_of
 
-_SETTLING = 0.25  # seconds from a walk's last landing to the crossing
-_EAGER = 0.1  # seconds by which the next walk sets off before the crossing has ended
 _ARRIVED = 0.08  # metres from the goal
-_LEAD_IN = 0.9  # metres before a crossing, from where the walk heads straight for it
-_DUCKED = DUCKED - 0.03  # of the body's height, so that the gait bars no way that the planner has found
 _SEARCHING = 0.35  # the search's share of the progress; the crossings have the rest
-_TRIES = 5
-_TOLERANCE = 0.08  # by which the flaw that is accepted grows with each try
-_TIGHT = 1.15 * SOUND  # a flaw that the user is told of
-_IMPOSSIBLE = 4.0  # a flaw that puts a limb through a surface, or tears it from its hold
 
 
-def over_holds(walk: Locomotion, go: Command, goal: Array, onward: bool = False) -> tuple[list[Action], Locomotion]:
+def over_holds(walk: Locomotion, go: Command, goal: Reals, onward: bool = False) -> tuple[list[Action], Locomotion]:
     """To a `goal` in the body's frame. If the way leads `onward`, the walk after the last crossing gets no command."""
     context, meter = walk.context, walk.context.meter
+    size = context.body.size
     here, heading = walk.halt()
-    meter.goal = _SEARCHING
-    site = survey(context.body, context.world, np.array([here, goal]), context.job.seed, meter.tick)
-    size = site.physique.original.size
     start, goal = here / size, goal / size
-    routes, crossings = stages(find_way(site, start, heading, goal).path)
+    meter.goal = _SEARCHING
+    ends = np.array([walk.whereabouts()[0] / size, goal])
+    allow = WAYS if go.allow is None else go.allow
+    site = survey_from(*standardised(context), context.world, ends, context.job.seed, meter.tick, allow)
+    routes, runs = flowing(site, *stages(find_way(site, start, heading, goal).path))
+    effort = context.job.settings_after(go, walk.plan.gait).effort
+    pace = Pace(hurried(effort, (go.speed or 0) / context.body.tempo), go.speed)
 
     crossed: list[Crossing] = []
-    command = replace(go, do="follow", to=None, arrive=None)
-    for count, (route, stances) in enumerate(zip(routes, crossings, strict=False), 1):
-        meter.goal = _SEARCHING + (1 - _SEARCHING) * count / len(crossings)
-        crossing = _cross(site, walk, command, np.vstack([start, route[1:-1]]), stances, goal)
-        crossed.append(crossing)
-        walk = crossing.after
-        start = crossing.performance.schedule.stances[-1].place
+    command = replace(go, do="follow", to=None, arrive=None, near=None)
+    routes[0] = np.vstack([start, routes[0][1:] if len(routes[0]) > 1 else routes[0]])
+    for index, run in enumerate(runs):
+        meter.goal = _SEARCHING + (1 - _SEARCHING) * (index + 1) / len(runs)
+        if go.arrive is not None:
+            left = (go.arrive - walk.clock.time(walk.now)) / context.body.tempo
+            pace = punctual(left, routes[index:], runs[index:], context.body.tempo)
+        speed = exit_speed(site, run[-1][-1], routes[index + 1], onward and run is runs[-1])
+        leg = Leg(routes[index][:-1], replace(command, speed=pace.speed), run, pace.effort, speed)
+        crossed.append(cross(site, walk, leg, goal))
+        walk = crossed[-1].after
+        routes[index + 1] = rest_of(routes[index + 1], walk.whereabouts()[0] / size)
         command = Command("follow", speed=go.speed)
 
-    route = np.vstack([start, routes[-1][1:] if len(routes[-1]) > 1 else routes[-1]])
-    if (short := abs(flattened(route[-1] - goal))) < _ARRIVED:
+    route = routes[-1]
+    if (short := abs(flat(route[-1] - goal))) < _ARRIVED:
         route[-1, :2] = goal[:2]
-    elif not onward:
+    elif not onward and short * size > (go.near or 0):
         text = f"There is no room to stand at the goal: the character stops {short * size:.2f} m from it"
         walk.notice(text, Kind.SHORT)
     if not onward:
-        _follow(site, walk, route, replace(command, face=go.face, arrive=go.arrive))
+        follow(site, walk, smooth_route(site, route), replace(command, face=go.face, arrive=go.arrive, near=go.near))
     # Nobody lets go of a ladder to obey.
     for early in context.queue.postpone(crossed[-1].end if crossed else 0.0):
         walk.notice(f"The {early.do} at {early.at:g} s waits until the go before it is done", Kind.POSTPONED)
@@ -70,68 +66,5 @@ def over_holds(walk: Locomotion, go: Command, goal: Array, onward: bool = False)
     walks = [*(crossing.before for crossing in crossed), walk]
     actions: list[Action] = []
     for crossing, after in zip(crossed, walks[1:], strict=True):
-        actions += [crossing.before, replace(crossing, after=after)]
+        actions += [crossing.before, *replace(crossing, after=after).parts()]
     return actions, walk
-
-
-def _cross(
-    site: Site, walk: Locomotion, command: Command, places: Array, stances: list[Stance], goal: Array
-) -> Crossing:
-    """Walk up to an obstacle and cross it, by the best of a few tries."""
-    tries = []
-    for count in range(1, _TRIES + 1):
-        crossing = _attempt(site, walk.fork(), command, places, stances)
-        flaw = worst_flaw(crossing.performance)
-        tries.append((flaw, crossing))
-        if min(tried.size for tried, _ in tries) <= SOUND + _TOLERANCE * (count - 1) or count == _TRIES:
-            break
-        moves = [move for move in crossing.performance.schedule.moves if move.start <= flaw.time <= move.end + 0.1]
-        site.awkward += tuple((move.limb, grasp) for move in moves for grasp in (move.old, move.new))
-        if (other := cross_again(site, stances)) is stances:
-            break
-        stances = other
-    flaw, crossing = min(tries, key=lambda attempt: attempt[0].size)
-    if flaw.size > _IMPOSSIBLE:
-        near = site.solids.object_at(flaw.hips, site.ground.body.leg)
-        meshes = f'"{near.name}"' if near else "the meshes"
-        cause = Cause(
-            f"its limbs find no way past {meshes}; leave more room round the holds", near.name if near else None
-        )
-        raise refusal(
-            site.ground, goal, np.vstack([places, flaw.hips]), [WALK] * len(places) + [stances[1].gait], cause
-        )
-    if flaw.size <= _TIGHT:
-        return crossing
-    place = site.ground.place(flaw.hips)
-    text = f"It is tight near {place}: the body may brush the meshes or move abruptly there"
-    return replace(crossing, notices=(Notice(text, Kind.TIGHT, crossing.start + flaw.time),))
-
-
-def _follow(site: Site, walk: Locomotion, places: Array, command: Command) -> None:
-    passage = passage_along(site, smooth_route(site, places))
-    if passage.depths.any():
-        walk.duck(_DUCKED * walk.context.body.height, passage.route[passage.depths > 0])
-        earlier = (each for layer in walk.layers if isinstance(layer, Ducking) for each in layer.passages)
-        walk.layers = (Ducking((*earlier, passage)),)
-    walk.obey(command, passage.route)
-
-
-def _attempt(site: Site, walk: Locomotion, command: Command, places: Array, stances: list[Stance]) -> Crossing:
-    physique = site.physique
-    first = stances[0]
-    last = stances[-1]
-    tempo = physique.original.tempo
-    far_ahead = first.place + raised(50 * ahead(first.yaw), 0)
-    face = point_of(physique.body.placement.to_world(far_ahead))
-    # The search may have walked past the place where the crossing starts.
-    far = np.flatnonzero(length(places - first.place) > _LEAD_IN).max(initial=0)
-    _follow(site, walk, np.vstack([places[: far + 2], first.place]), replace(command, face=face))
-    start = walk.end = walk.done + _SETTLING * tempo
-
-    standing = State(start, last.place * physique.original.size, last.yaw, walk.plan.gait, walk.steps_by(start), start)
-    stances = with_feet_of(physique, shortcut_stances(site, stances), walk.sample(np.array([start]), start))
-    stances = with_feet_of(physique, stances[::-1], walk.resumed(standing).sample(np.array([start]), start))[::-1]
-    performance = refine(site, Schedule(stances))
-    end = start + float(performance.schedule.times[-1]) * tempo
-    after = walk.resumed(replace(standing, time=end - JOIN * tempo, busy_until=end - _EAGER))
-    return Crossing(performance, start, end, walk, after)

@@ -1,7 +1,7 @@
 """From one place to another, as the stances on the way."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -13,18 +13,20 @@ from ...navigation.floors import Grid
 from ...navigation.graph import MARGIN, WIDENING, Graph, grids
 from ...navigation.refusal import Cause, refusal
 from ...navigation.route import Way, best_way
-from ...navigation.ways import WALK, Heights
+from ...navigation.ways import CLIMB, CRAWL, SWING, WALK, Heights
 from ...scene.distance import Distances
 from ...scene.finder import find_holds
 from ...scene.ground import Ground
 from ...scene.holds import Holds
 from ...scene.world import Hold, World
 from ...solve.stance import Stance
+from ..action import Context
 from .gaits.walk import at_spot
 from .potential import Potential
 from .search import Budget, Search
 from .site import Site
 
+GAITS = CRAWL, CLIMB, SWING  # that need this planner
 DUCKED = 0.76  # of the body's height: the lowest ceiling that it walks under
 _SPHERE_ROOM = 0.04  # metres beyond the largest sphere, up to which distances are known
 _PLACED = 0.2  # metres: a hold of the user's stands for any that is found this close to it
@@ -33,11 +35,33 @@ _SAME_PLACE = 1.3  # metres between the ends of two tries at one obstacle
 _AT_HAND = 0.8  # metres from the body to the floor that it starts on
 
 
+def standardised(context: Context) -> tuple[Physique, Ground]:
+    """The body on the standard leg, and the ground as it sees it."""
+
+    def both() -> tuple[Physique, Ground]:
+        physique = Physique(context.body)
+        return physique, Ground(context.world, physique.body)
+
+    return context.ground.remembered("standardised", both)
+
+
 def survey(body: Body, world: World, ends: Array, seed: int, tick: Callable[[], None]) -> Site:
     """The world between two points, which are in the body's frame and metres, with the potential of the second."""
     physique = Physique(body)
-    ground = Ground(world, physique.body)
-    way, holds = way_by_holds(physique, ground, world, ends / physique.original.size, tick)
+    return survey_from(physique, Ground(world, physique.body), world, ends / body.size, seed, tick, GAITS)
+
+
+def survey_from(
+    physique: Physique,
+    ground: Ground,
+    world: World,
+    ends: Array,
+    seed: int,
+    tick: Callable[[], None],
+    allow: Collection[str],
+) -> Site:
+    """The same for a body that is `standardised`, and in its metres."""
+    way, holds = way_by_holds(physique, ground, world, ends, tick, allow=allow)
     field = Potential(way.graph, int(way.nodes()[-1]))
     distances = Distances(ground.solids, physique.colliders.radii.max() + _SPHERE_ROOM)
     return Site(physique, distances, holds, field, np.random.default_rng(abs(seed)), tick)
@@ -50,37 +74,58 @@ def way_by_holds(
     ends: Array,
     tick: Callable[[], None],
     linked: Callable[[Graph], Graph] | None = None,
+    allow: Collection[str] = GAITS,
 ) -> tuple[Way, Holds]:
     """The holds that the user has placed are tried alone, and then with those that the meshes offer.
 
-    A graph that is `linked` in other ways too has all of them, as those ways may be harder than a ladder.
+    A graph that is `linked` in other ways too has all of them, as those ways may be harder than a ladder. Where the
+    only way has a gait that it does not `allow`, the error names that.
     """
     start, goal = ends
-    heights = Heights(DUCKED * physique.body.height, physique.crawling_height, physique.reach)
-    placed = [
+    ducking = DUCKED * physique.body.height
+    heights = Heights(ducking, physique.prone_height if CRAWL in allow else ducking, physique.reach)
+    placed = tuple(
         replace(hold, point=point_of(ground.body.placement.from_world(np.array(hold.point)))) for hold in world.holds
-    ]
-    holds = Holds(ground.solids, placed)
+    )
+    holds = ground.remembered(("holds", placed), lambda: Holds(ground.solids, placed))
 
     def graph_on(grid: Grid) -> Graph:
         tick()
-        return relinked(Graph(ground, grid, start, heights))
+        return relinked(ground.remembered((grid, *start, heights), lambda: Graph(ground, grid, start, heights)))
 
     def relinked(graph: Graph) -> Graph:
-        return linked(graph.with_holds(holds)) if linked else graph.with_holds(holds)
+        graph = graph.with_holds(holds, allow)
+        return linked(graph) if linked else graph
 
     # Other obstacles than the nearest are in it from the first, for the search to fall back on.
     way = best_way(map(graph_on, grids(ground, start, goal, WIDENING * MARGIN)), start, goal)
     if (linked or not way.arrives or way.goal.is_open != way.is_exact) and (found := _found_holds(way, placed)):
         tick()
-        holds = Holds(ground.solids, [*placed, *found])
+        holds = ground.remembered(("holds", *placed, *found), lambda: Holds(ground.solids, [*placed, *found]))
         way = Way(relinked(way.graph), start, goal)
+    if not way.arrives and not set(GAITS) <= set(allow):
+        _refuse_by_name(way_by_holds(physique, ground, world, ends, tick, linked)[0], allow)
     return way, holds
+
+
+def _refuse_by_name(way: Way, allow: Collection[str]) -> None:
+    """If this way, which may have any gait, arrives by one that is not allowed."""
+    if not way.arrives:
+        return
+    graph, nodes = way.graph, way.nodes()
+    gaits, points = graph.ways()[nodes].tolist(), graph.positions()[nodes]
+    # A link between two floors is a climb, unless it is some feat's that is allowed.
+    steep = np.flatnonzero(np.abs(np.diff(points[:, 2])) > graph.ground.step) + 1
+    banned = [(index, gait) for index, gait in enumerate(gaits) if gait in GAITS and gait not in allow]
+    for index, gait in (banned or [(int(index), CLIMB) for index in steep if CLIMB not in allow])[:1]:
+        cause = Cause(f'it would have to {gait}; add "{gait}" to its "allow"')
+        raise refusal(graph.ground, way.goal.point, points[: max(index, 1)], gaits[: max(index, 1)], cause)
 
 
 def _found_holds(way: Way, placed: Sequence[Hold]) -> list[Hold]:
     grid = way.graph.floors.grid
-    found = find_holds(way.graph.ground.solids.near(grid.corners, 0.0))
+    ground = way.graph.ground
+    found = ground.remembered(("found holds", grid), lambda: find_holds(ground.solids.near(grid.corners, 0.0)))
     found = [hold for hold in found if all(math.dist(hold.point, own.point) > _PLACED for own in placed)]
     detours = [math.dist(way.start, hold.point) + math.dist(hold.point, way.goal.point) for hold in found]
     return [found[index] for index in np.sort(np.argsort(detours, kind="stable")[:_MOST_FOUND])]

@@ -126,9 +126,14 @@ class Search:
         up = search.path[climbing[0] - 1 : climbing[-1] + 2]
         if not walk.walkable(site, stance, up[-1]):
             return []
-        pairs = zip(up[::-1], [up[0], *up[:0:-1]], strict=True)
-        down = [replace(key, seconds=later.seconds, passing=key.gait != WALK) for key, later in pairs]
+        down = [_backward(key, later) for key, later in zip(up[::-1], [up[0], *up[:0:-1]], strict=True)]
         return [replace(key, potential=float(site.field.values[key.node])) for key in down]
+
+
+def _backward(stance: Stance, later: Stance) -> Stance:
+    """As it is come to from the one that followed it."""
+    timing = {limb: (-later.seconds - end, -later.seconds - start) for limb, (start, end) in later.timing.items()}
+    return replace(stance, seconds=later.seconds, timing=timing, midway=later.midway, passing=stance.gait != WALK)
 
 
 def _holds_below(site: Site, stance: Stance) -> bool:

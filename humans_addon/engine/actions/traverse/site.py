@@ -7,24 +7,27 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ...body.body import FEET, HANDS, OUTWARD
+from ...body.colliders import TRUNK
 from ...body.physique import Physique
-from ...maths.arrays import Array, point_of
+from ...maths import quaternion
+from ...maths.arrays import UP, Array, point_of
 from ...maths.plane import ahead, bearing, flat, raised
 from ...navigation.floors import Floors
-from ...navigation.ways import WALK
+from ...navigation.ways import CLIMB, WALK
 from ...scene.distance import Distances
 from ...scene.ground import Ground
 from ...scene.holds import Holds, Lip
+from ...scene.rails import Rail
 from ...scene.solids import Solids
 from ...solve.limits import sinking
 from ...solve.posed import Posed, aims_of, ankles
-from ...solve.settle import settle
-from ...solve.stance import FREE, GRIP, HIPS, KNEE, SOLE, STANCE_SIZE, YAW, Grasp, Stance, Z, palm_on
+from ...solve.settle import BEARABLE, settle
+from ...solve.stance import BEND, FREE, GRIP, HIPS, KNEE, PITCH, SOLE, STANCE_SIZE, YAW, Grasp, Stance, Z, palm_on
 from .potential import Potential
 
 # Metres and radians, on the standard leg.
 HAND_WIDTH = 0.13  # between two grasps
-_KNEELING_TILT = 1.38
+KNEELING_TILT = 1.38
 _SWEEP = 3.5  # a fault this deep is more than refining will mend
 _FINGER = 0.013  # from the knuckles' joints to their skin
 _BETWEEN = np.linspace(0.2, 0.8, 4)[:, None]  # shares of the way between two poses, that are looked at
@@ -38,6 +41,7 @@ _ARM_ROOM, _STRAIGHTEST_ARM = 0.05, 0.975  # arms
 _PATCH = 0.05  # ahead and behind, that must be even ground
 _EVEN = 0.02
 _ABOVE, _BELOW = 0.25, 0.3  # a height, where its floor may lie
+_ROLLED_TOES, _ROLLED_KNEE = 0.035, 0.03  # that their points lie above the floor, for each radian of bank
 _TOE_GIVE = 0.003
 _ONTO_AN_EDGE = 0.015
 _HOOKED, _HOOK_GIVE, _HOOK_DEPTH = 1.2, 0.004, 0.008  # a hand on an edge: its rise, and how it lies there
@@ -66,24 +70,36 @@ class Site:
     def floors(self) -> Floors:
         return self.field.graph.floors
 
-    def settled(self, stances: Sequence[Stance]) -> list[Stance]:
+    def settled(self, stances: Sequence[Stance], bearable: float = BEARABLE) -> list[Stance]:
         self.tick()
-        return settle(self.physique, self.distances, stances, self.random) if stances else []
+        return settle(self.physique, self.distances, stances, self.random, bearable) if stances else []
 
-    def all_settled(self, stances: Sequence[Stance]) -> list[Stance]:
+    def all_settled(self, stances: Sequence[Stance], bearable: float = BEARABLE) -> list[Stance]:
         """A recipe's stances, or none if any of them cannot be held."""
         found: dict[Stance, Stance] = {}
         for gait in dict.fromkeys(stance.gait for stance in stances):
             alike = [stance for stance in stances if stance.gait == gait]
-            found |= dict(zip(alike, self.settled(alike), strict=True))
+            found |= dict(zip(alike, self.settled(alike, bearable), strict=True))
         return [found[stance] for stance in stances] if all(s.discomfort < np.inf for s in found.values()) else []
 
-    def passable(self, before: Stance, after: Stance) -> bool:
-        """Whether the trunk and the limbs that stay go from one pose to the other without hitting anything."""
-        poses = before.pose + _BETWEEN * (after.pose - before.pose)
-        moving = [limb for limb in range(4) if before.grasps[limb] != after.grasps[limb]]
-        depths = sinking(Posed(self.physique, poses, aims_of(after.grasps)), self.distances)
-        return bool(depths[:, ~np.isin(self.physique.colliders.limbs, moving)].max() < _SWEEP)
+    def passable(self, *stances: Stance) -> int:
+        """For how many steps the trunk and the limbs that stay go from pose to pose without hitting anything."""
+        if len(stances) < 2:
+            return 0
+        keys = np.array([stance.pose for stance in stances])
+        aims = np.array([aims_of(stance.grasps) for stance in stances])
+        poses = keys[:-1] + _BETWEEN[..., None] * np.diff(keys, axis=0)
+        depths = sinking(Posed(self.physique, poses, aims[1:]), self.distances).max(0)
+        limbs = self.physique.colliders.limbs
+        moving = np.diff(aims, axis=0).any(-1)[:, limbs] & (limbs != TRUNK)
+        return int(np.append((depths * ~moving).max(1) < _SWEEP, False).argmin())
+
+    def roots(self, stance: Stance) -> Array:
+        """`[limbs, 3]` roughly where its shoulders and its hip joints are."""
+        pose = stance.pose
+        pitches = pose[PITCH] + pose[BEND] * np.array([0.5, 0.5, 0, 0])
+        turns = quaternion.from_angles(0.0, pitches, pose[YAW])
+        return pose[HIPS] + quaternion.rotate(turns, self.physique.roots - self.physique.body.hips)
 
     def aversion(self, limb: int, grasp: Grasp) -> float:
         own = (bad for other, bad in self.awkward if other == limb)
@@ -138,15 +154,21 @@ class Site:
             return None
         return palm_on(self.physique, limb, sole)
 
-    def knee(self, place: complex, height: float, yaw: float) -> Grasp | None:
-        ground = self._ground(place, height, yaw)
-        sole = self.sole(place - ahead(yaw) * self.shank, height, yaw)
-        return None if ground is None or sole is None else replace(sole, kind=KNEE, knee=point_of(ground[0]))
+    def knee(self, place: complex, height: float, yaw: float, bank: float = 0.0) -> Grasp | None:
+        """The foot may `bank` onto its inner edge. Beyond a brink it hangs where the floor would be."""
+        if (ground := self._ground(place, height, yaw)) is None:
+            return None
+        toes = place - ahead(yaw) * self.shank
+        if (sole := self.sole(toes, height, yaw)) is None:
+            sole = Grasp(SOLE, point_of(raised(toes, ground[0][2])), yaw, overhangs=True)
+        lift = abs(bank) * UP
+        point, knee = point_of(sole.at + _ROLLED_TOES * lift), point_of(ground[0] + _ROLLED_KNEE * lift)
+        return replace(sole, kind=KNEE, point=point, knee=knee, bank=bank)
 
     @property
     def shank(self) -> float:
         """From the ball of a kneeling leg's foot to its knee, along the floor."""
-        x, _, z = ankles(self.physique, np.full(2, _KNEELING_TILT))[0]
+        x, _, z = ankles(self.physique, np.full(2, KNEELING_TILT))[0]
         return float(x + math.sqrt(max(self.physique.lower[2] ** 2 - (z - self.physique.kneecap) ** 2, 0)))
 
     def toehold(self, lip: Lip, near: Array, yaw: float, node: int) -> Grasp:
@@ -154,8 +176,9 @@ class Site:
         physique = self.physique
         yaw = bearing(ahead(lip.yaw), yaw)
         onto = min(lip.room - physique.toe_cap + _TOE_GIVE, (lip.radius or _ONTO_AN_EDGE) - physique.tread)
+        lean = self.holds.lean(node - self.field.first[CLIMB], yaw)
         point = point_of(lip.toward(near) + raised(onto * ahead(yaw), 0))
-        return Grasp(SOLE, point, yaw, give=float(physique.body.has_toes), node=node)
+        return Grasp(SOLE, point, yaw, give=float(physique.body.has_toes), node=node, lean=lean)
 
     def grip(self, limb: int, lip: Lip, near: Array, yaw: float, node: int, rise: float) -> Grasp:
         """The hand points up by `rise`, or more steeply where the fingers would have no room to open."""
@@ -167,6 +190,16 @@ class Site:
         skin = lip.radius + _FINGER if lip.radius else max(physique.pad - _HOOK_GIVE, _FINGER)
         pivot = (0.0, -OUTWARD[limb] * skin, -physique.palm + (0.0 if lip.radius else _HOOK_DEPTH))
         return Grasp(GRIP, point_of(centre), yaw, -rise, pivot, give=1.0 if lip.radius else 0.0, node=node)
+
+    def on_rail(self, limb: int, rail: Rail, height: float, yaw: float, node: int, rise: float) -> Grasp:
+        """From outside, with the thumb up."""
+        pivot = (
+            0.0,
+            -OUTWARD[limb] * (rail.radius + max(self.physique.pad - _HOOK_GIVE, _FINGER)),
+            -self.physique.palm,
+        )
+        bank = -OUTWARD[limb] * math.pi / 2
+        return Grasp(GRIP, point_of(rail.at(height)), yaw, rail.lean(yaw) - rise, pivot, node=node, bank=bank)
 
     def beside(self, stance: Stance, limb: int, width: float) -> Array:
         """Level with the hips, and that far from the middle of the grasps on a limb's own side."""

@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+import numpy as np
+
 from ...maths.arrays import Array, length
 from ...maths.lines import divided
 from ...navigation.smoothing import relax
@@ -63,6 +65,8 @@ def _without_stop(site: Site, stances: list[Stance], index: int) -> list[Stance]
     return [*stances[:index], *waiting, *stances[later:]]
 
 
-def smooth_route(site: Site, places: Array) -> Array:
-    """Close points along a walk through these places, drawn toward the line of least effort."""
-    return divided(relax(site.field.graph.walking, divided(places, site.floors.grid.cell)), _SPACING)
+def smooth_route(site: Site, places: Array, *then: Array) -> Array:
+    """Close points along a walk through these places, drawn toward the line of least effort; and `then` straight on."""
+    return divided(
+        np.vstack([relax(site.field.graph.walking, divided(places, site.floors.grid.cell)), *then]), _SPACING
+    )

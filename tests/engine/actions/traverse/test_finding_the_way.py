@@ -165,9 +165,9 @@ def test_a_goal_on_what_is_marked_as_ground_is_climbed_to(body):
 
 
 def test_a_late_arrival_over_a_ledge_gives_the_true_figures(play):
-    motion = play(examples.ladder(0.6, 1.0), go(4, 0, 0.6, arrive=6, allow=["climb"]))
+    motion = play(examples.ladder(0.6, 1.0), go(4, 0, 0.6, arrive=3, allow=["climb"]))
     (notice,) = motion.notices
-    assert f"by 6 s: it is {motion.landings[-1].time - 6:.1f} s late" in notice
+    assert f"by 3 s: it is {motion.landings[-1].time - 3:.1f} s late" in notice
 
 
 def test_a_walk_of_over_an_hour_is_refused(body):

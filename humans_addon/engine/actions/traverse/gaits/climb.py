@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import takewhile
 
 import numpy as np
 
@@ -10,17 +11,19 @@ from ....maths.arrays import Array, length
 from ....maths.plane import ahead, bearing, flat, flattened, raised
 from ....navigation.ways import CLIMB, EFFORT, WALK
 from ....scene.holds import Lip
-from ....solve.posed import Posed, aims_of
+from ....scene.rails import Rail
 from ....solve.stance import BEND, FREE, GRIP, HIPS, PALM, PITCH, Grasp, Stance, Z
-from ..potential import AT_HAND
+from ..potential import AT_HAND, WHOLE_WAY
 from ..site import HAND_WIDTH, Site
 from .walk import walkable
 
 # Metres, on the standard leg.
 _TRIED = 8  # of the possible moves, the likeliest so many
+_RUN = 14  # moves that are planned at once
+_COMFORTABLE = 9.0  # the most discomfort of one of those
 _LONG_MOVE = 0.6  # a limb gains nothing by going further
 _LEAD = 0.3  # it likes to end this far above its twin
-_SPAN = 1.35  # between the hands and the feet; whichever pair brings it back to this goes next
+_SPAN = 1.42  # between the hands and the feet; whichever pair brings it back to this goes next
 _GAIN = 5.0  # the discomfort that a metre of progress is worth
 DESCENT = 0.3  # a climb that ends this much lower goes down
 HANDS_APART, FEET_APART = 0.19, 0.11  # each from the middle
@@ -36,6 +39,25 @@ _LEAST_GAIN = 0.02
 _FIRST_GRIP = 0.1  # above the shoulder
 _FIRST_DETOUR = 4.0  # of potential, up to which a hold will do for a free hand
 
+# Rails, above the last rung.
+HANDRAIL = 0.45  # above a floor: the hands stay on one that goes on this far
+_BEFORE_THE_BODY = 0.75  # from a shoulder, level
+_NO_RUNG_OVERHEAD = 0.3, 1.3  # the heights above it that have none
+_RUNG_WILL_DO = 0.15  # below the shoulder, for the first grip
+_RAIL_HEIGHTS = 0.3, 0.1, -0.15  # from the shoulder
+_RAIL_RISE = (-0.3, 0.3), (-0.35, 0.35)  # by that height, the radians that the hand points up
+_BELOW_ITS_END = 0.04
+_LEAST_SLIDE = 0.1
+_BETWEEN_RAILS = 0.09  # further in, are hands that press on the floor between short ones
+
+# The floor at the top.
+STAIR = 0.42  # the highest step that needs no hand
+_IN_REACH = 1.6  # from the hips to where the body will stand
+_BELOW_THE_HIPS = 0.1  # at least
+_NEXT_RUNG = 0.12  # from a foot, and from the floor
+_SAME_LADDER = 0.5
+_OVER_THE_PALMS, _TOO_SOON = 0.5, 2.5  # the shoulders' height as the hands press, and a factor on what it lacks
+
 # A floor ahead.
 _EDGE_LINE = np.arange(0, 1.3, 0.01)
 _EDGE_DEPTH = 28  # points of that line, that must be level
@@ -43,7 +65,7 @@ _EDGE_LEVEL = 0.06
 _LEDGE_HEIGHTS = -1.1, 0.7  # from the shoulder
 _LEDGE_HANDS = HANDS_APART + 0.04
 _WRIST_ROOM = np.arange(0.1, 0.24, 0.02), 0.35  # before the edge and below it, that a hooked hand needs clear
-_PALM_DEPTHS = 0.09, 0.22  # past the edge
+_PALM_DEPTHS = 0.12, 0.26  # past the edge
 _PRESSING = 0.05  # below the shoulder, from where a hand presses
 _HEEL_UP = 0.25  # radians
 
@@ -59,7 +81,6 @@ _STRETCHED, _MOST_STRETCH = 7.0, 0.5  # for each metre that it takes back toward
 _PASSING, _ASIDE = 9.0, 5.0  # lost for each metre from its `_LEAD`, and to the side
 
 # The first guess at a pose.
-_FOLLOWING = 0.2, 0.2, 0.3  # shares of a limb's move that the hips make
 _ONTO_THE_FLOOR = 0.1, 0.15  # forward and up
 _OVER_THE_HANDS = 0.7, 0.4  # radians of pitch and bend
 
@@ -71,7 +92,7 @@ def holds_in_reach(site: Site, stance: Stance) -> bool:
 
 def far_side(site: Site, way: list[int]) -> int:
     """The spot where a climb along this way ends."""
-    return next((node for node in way[1:] if site.field.gaits[node] == WALK), way[-1])
+    return next((node for node in way[1:] if node < site.field.graph.spots), way[-1])
 
 
 def drop(site: Site, way: list[int]) -> float:
@@ -101,19 +122,20 @@ def mount(site: Site, stance: Stance, wander: bool) -> list[Stance]:
 
 
 def move(site: Site, stance: Stance, wander: bool) -> list[Stance]:
-    """Of the likeliest moves, the one with the best sum of progress and comfort."""
-    roots = Posed(site.physique, stance.pose, aims_of(stance.grasps)).roots
-    limbs = [limb for limb in HANDS if stance.grasps[limb].kind == FREE] or range(4)
-    options = []
-    for limb in limbs:
-        for grasp in (*_holds(site, stance, limb, roots[limb]), *_ledge(site, stance, limb, roots[limb])):
-            if (
-                _has_room(stance, limb, grasp)
-                and (appeal := _appeal(site, stance, limb, grasp, roots[limb], wander)) is not None
-            ):
-                options.append((appeal + site.random.normal(0, _JITTER) - site.aversion(limb, grasp), limb, grasp))
-    options.sort(key=lambda option: -option[0])
-    for tried in (_spread(options)[first : first + _TRIED] for first in (0, _TRIED)):
+    """A run of the likeliest moves, for as long as they prove comfortable.
+
+    If the first does not, it is the one of several that has the best sum of progress and comfort.
+    """
+    run = [stance]
+    while not wander and len(run) <= _RUN and (len(run) == 1 or not is_at_the_top(site, run[-1])):
+        if not (options := _options(site, run[-1], False)):
+            break
+        run.append(with_grasp(site, run[-1], *options[0][1:]))
+    held = list(takewhile(lambda each: each.discomfort < _COMFORTABLE, site.settled(run[1:])))
+    if held := held[: site.passable(stance, *held)]:
+        return held
+    options = _spread(_options(site, stance, wander))
+    for tried in (options[first : first + _TRIED] for first in (0, _TRIED)):
         settled = site.settled([with_grasp(site, stance, limb, grasp) for _, limb, grasp in tried])
         scores = [
             np.sqrt(option.discomfort) * 2 - appeal for option, (appeal, _, _) in zip(settled, tried, strict=True)
@@ -122,6 +144,37 @@ def move(site: Site, stance: Stance, wander: bool) -> list[Stance]:
             if scores[index] < np.inf and site.passable(stance, settled[index]):
                 return [settled[index]]
     return []
+
+
+def is_at_the_top(site: Site, stance: Stance) -> bool:
+    """Whether the floor at which the climb ends is a step away, or as near as the footholds get to it."""
+    if any(stance.grasps[hand].kind == FREE for hand in HANDS):
+        return False
+    field, holds = site.field, site.holds
+    foot = max((stance.grasps[foot] for foot in FEET), key=lambda grasp: grasp.point[2])
+    way = field.downhill(min((stance.grasps[foot].node for foot in FEET), key=field.values.item), WHOLE_WAY)
+    floor = field.points[far_side(site, field.obstacle(way[0], 1.0)[1] if field.gaits[way[0]] == WALK else way)]
+    offset = floor - stance.pose[HIPS]
+    if abs(flat(offset)) > _IN_REACH or offset[2] > -_BELOW_THE_HIPS:
+        return False
+    between = (holds.points[:, 2] > foot.point[2] + _NEXT_RUNG) & (holds.points[:, 2] < floor[2] - _NEXT_RUNG)
+    between &= holds.for_feet & (np.abs(flattened(holds.points - foot.at)) < _SAME_LADDER)
+    return bool(floor[2] - foot.point[2] < STAIR or not between.any() or stance.discomfort > _COMFORTABLE)
+
+
+def _options(site: Site, stance: Stance, wander: bool) -> list[tuple[float, int, Grasp]]:
+    """The moves that may be possible, each with its appeal, from the likeliest."""
+    roots = site.roots(stance)
+    limbs = [limb for limb in HANDS if stance.grasps[limb].kind == FREE] or range(4)
+    options = []
+    for limb in limbs:
+        for grasp in (each for find in (_holds, _rails, _ledge) for each in find(site, stance, limb, roots[limb])):
+            if (
+                _has_room(stance, limb, grasp)
+                and (appeal := _appeal(site, stance, limb, grasp, roots[limb], wander)) is not None
+            ):
+                options.append((appeal + site.random.normal(0, _JITTER) - site.aversion(limb, grasp), limb, grasp))
+    return sorted(options, key=lambda option: -option[0])
 
 
 def _spread(options: list[tuple[float, int, Grasp]]) -> list[tuple[float, int, Grasp]]:
@@ -151,6 +204,31 @@ def _holds(site: Site, stance: Stance, limb: int, root: Array) -> Iterator[Grasp
         )
 
 
+def rail_above(site: Site, stance: Stance, hand: int, root: Array) -> tuple[Rail, int] | None:
+    """The one on a hand's side, once the last rung is no longer overhead; and that rung's node."""
+    holds = site.holds
+    near = np.flatnonzero(np.abs(flattened(holds.points - root)) < _BEFORE_THE_BODY)
+    near = near[holds.points[near, 2] < root[2] + _NO_RUNG_OVERHEAD[1]]
+    if (
+        not len(near)
+        or holds.points[rung := int(near[holds.points[near, 2].argmax()]), 2] > root[2] + _NO_RUNG_OVERHEAD[0]
+    ):
+        return None
+    rail = holds.rail(rung, stance.yaw, OUTWARD[hand])
+    return (rail, site.field.first[CLIMB] + rung) if rail else None
+
+
+def _rails(site: Site, stance: Stance, limb: int, root: Array) -> Iterator[Grasp]:
+    if limb in FEET or not (found := rail_above(site, stance, limb, root)):
+        return
+    rail, node = found
+    if stance.grasps[limb].kind == FREE and site.field.points[node, 2] > root[2] - _RUNG_WILL_DO:
+        return
+    for height in {min(root[2] + above, rail.top[2] - _BELOW_ITS_END) for above in _RAIL_HEIGHTS}:
+        if height > max(rail.foot[2], root[2] + _LOWEST_HANDHOLD):
+            yield site.on_rail(limb, rail, height, stance.yaw, node, float(np.interp(height - root[2], *_RAIL_RISE)))
+
+
 def edge_ahead(site: Site, stance: Stance, limb: int, aside: float, low: float, high: float) -> Array | None:
     """Where a floor between those heights begins, straight ahead and that far to a limb's side."""
     line = flat(site.beside(stance, limb, aside)) + ahead(stance.yaw) * _EDGE_LINE
@@ -165,15 +243,21 @@ def edge_ahead(site: Site, stance: Stance, limb: int, aside: float, low: float, 
 def _ledge(site: Site, stance: Stance, limb: int, root: Array) -> Iterator[Grasp]:
     """A hand hooks over the edge of a floor that is high, and presses on one that is low."""
     low, high = np.add(root[2], _LEDGE_HEIGHTS)
-    if limb in FEET or (edge := edge_ahead(site, stance, limb, _LEDGE_HANDS, low, high)) is None:
+    if limb in FEET:
         return
+    rail = (rail_above(site, stance, limb, root) or (None,))[0]
+    edge = edge_ahead(site, stance, limb, _LEDGE_HANDS, low, high)
+    if edge is None or (rail and rail.top[2] > edge[2] + HANDRAIL):
+        return
+    if rail and rail.top[2] > edge[2] + _EDGE_LEVEL:
+        edge -= raised(1j * ahead(stance.yaw) * OUTWARD[limb] * _BETWEEN_RAILS, 0)
     if len(site.holds.over(edge)):  # the rungs go on, and the hands with them
         return
     under = np.array(
         [[raised(back * ahead(stance.yaw), down) for back in _WRIST_ROOM[0]] for down in (0, _WRIST_ROOM[1])]
     )
     palms = [site.palm(limb, flat(edge) + depth * ahead(stance.yaw), edge[2], stance.yaw) for depth in _PALM_DEPTHS]
-    if palms[0] and edge[2] > root[2] and np.isinf(site.solids.cast(*(edge - under))).all():
+    if palms[0] and not rail and edge[2] > root[2] and np.isinf(site.solids.cast(*(edge - under))).all():
         yield site.grip(limb, Lip(edge, stance.yaw, radius=0.0), edge, stance.yaw, palms[0].node, HAND_RISE)
     if edge[2] < root[2] - _PRESSING:  # the heel of the hand stays up, so that the wrist clears the edge
         yield from (replace(palm, pitch=palm.pitch + _HEEL_UP) for palm in palms if palm)
@@ -201,6 +285,8 @@ def _appeal(site: Site, stance: Stance, limb: int, grasp: Grasp, root: Array, wa
     if wander:
         return site.random.uniform(*_WANDERING)
     gain = min((values[old.node] - values[grasp.node]) / EFFORT[CLIMB], float(length(grasp.at - old.at)))
+    if grasp.bank:  # the potential knows nothing of rails
+        gain = grasp.point[2] - old.point[2] - _LEAST_SLIDE
     if gain < _LEAST_GAIN and not (old.kind == GRIP and grasp.kind == PALM and old.node < site.field.first[CLIMB]):
         return None
     rested = stance.moved.index(limb) if limb in stance.moved else 3
@@ -210,6 +296,10 @@ def _appeal(site: Site, stance: Stance, limb: int, grasp: Grasp, root: Array, wa
     rhythm += _STRETCHED * short * (1 if limb in HANDS else -1)
     lead = grasp.point[2] - stance.grasps[limb ^ 1].point[2]
     passing = abs(lead - _LEAD) if grasp.kind == GRIP or limb in FEET else 0.0
+    if grasp.bank:
+        passing /= 2
+    if grasp.kind == PALM:
+        passing = max(grasp.point[2] - root[2] + _OVER_THE_PALMS, 0) * _TOO_SOON
     return _GAIN * min(gain, _LONG_MOVE) + rhythm - _PASSING * passing - _ASIDE * aside
 
 
@@ -218,8 +308,10 @@ def with_grasp(site: Site, stance: Stance, limb: int, grasp: Grasp) -> Stance:
     moved = stance.after({limb: grasp}, gait=CLIMB)
     pose = stance.pose.copy()
     held = [other for other in moved.grasps if other.kind != FREE]
-    if stance.grasps[limb].kind != FREE:
-        pose[HIPS] += (grasp.at - stance.grasps[limb].at) * _FOLLOWING
+    if limb in FEET:  # the body stands on the lower foot
+        way = grasp.at - stance.grasps[limb].at
+        lower = (min(each.grasps[foot].point[2] for foot in FEET) for each in (moved, stance))
+        pose[HIPS] += raised(flat(way) / 2, next(lower) - next(lower))
     if limb in FEET and grasp.node < site.field.first[CLIMB]:
         pose[HIPS] += raised(_ONTO_THE_FLOOR[0] * ahead(stance.yaw), _ONTO_THE_FLOOR[1])
     if grasp.kind == PALM and grasp.point[2] < pose[Z]:

@@ -1,71 +1,71 @@
-"""On hands and knees: one limb at a time, a knee and then the hand on its side."""
+"""Crawling: a hand and then the opposite knee, nearly together. The body gets down and up as it goes."""
 
-import math
 from dataclasses import replace
+from itertools import takewhile
 from typing import NamedTuple
 
 import numpy as np
 
-from ....body.body import FEET, HANDS, OUTWARD
-from ....maths.arrays import Array
+from ....body.body import FEET, OUTWARD
+from ....maths.arrays import Reals
 from ....maths.plane import ahead, bearing, flat, raised
 from ....navigation.ways import CRAWL, WALK
-from ....solve.stance import BEND, PITCH, SOLE, TILT, YAW, Grasp, Stance, hips_at
+from ....solve.stance import BEND, NOD, PITCH, SOLE, TILT, YAW, Grasp, Stance, hips_at
 from ..site import Site
+from .all_fours import AllFours, track
 from .walk import walkable
 
-_STRIDE = 1.1  # thighs
-_HAND_BEAT, _KNEE_BEAT = 0.3, 0.46  # seconds
-_NEXT = {2: 0, 0: 3, 3: 1, 1: 2}  # the limb that moves after each
+NEXT = {2: 0, 0: 3, 3: 1, 1: 2}  # the limb that moves after each
 _SHARPEST = 0.2  # radians of turn to a beat
 _LOOK_AHEAD = 1.0  # metres
+_RUN = 32  # beats that are planned at once
 
 # Metres, radians and seconds, on the standard leg.
-_OPENING_AHEAD = 1.3  # from where it gets down
+_OPENING_AHEAD = 2.2  # from where it looks for a place to get down
 _CLEAR_AHEAD = 1.2  # of headroom, for which it gets up
+_RISING_AHEAD = 0.22  # of the hips, is where that begins
+_UPRIGHT = 0.35  # the most that the feet may then be rolled
 _SIGHTING = 0.4, 1.0  # into the opening: the two points that give its direction
-_AIM_SPREAD = 0.03
-_STAND_OFF = 0.75, 0.95  # from the first of those points
-_KNEEL_STEP = 0.3  # between the stand and the knees
-_LUNGE_BACK, _LUNGE_HEIGHT = 0.25, 0.8  # legs
-_LUNGE_AHEAD = 0.12  # of the knee, getting up
-_FIRST_HAND, _HAND_STAGGER = -0.12, 0.2  # strides ahead of the shoulders
-_ROCK_BACK = 0.04  # of the hips, as the hands come down
-_LEAD = 0.375  # strides ahead of its root that a limb lands
+_AIM_SPREAD = 0.02
+_STAND_OFF = 1.02, 1.12  # from the first of those points, of a body that gets down where it stands
+_SINKING_ROOM = 0.85  # more, to get down on the belly
+_LEAST_STEP = 0.12
 _STEERING = 0.45  # the share of the turn to the way ahead that each beat takes
 _DISCOMFORT = 0.1  # metres of potential that a unit of it is worth
 _DETOUR = 0.3  # of potential, that a beat may lose
-_TRACK_ROOM = 0.02  # outside a hip or a shoulder
-_THIGH_UPRIGHT, _ARM_STRAIGHT = 0.96, 0.98  # shares of their lengths
-_STEEPEST_BACK = 0.8  # the sine of its slope
-_HANDS_AHEAD = 0.09
-_HANDS_OUT = 0.15
-_PELVIS_RAISED = 0.08
-_BACK_ROUNDED = 0.1
-_SITTING_BACK = 0.2  # metres for each radian of a kneeling trunk's pitch
+_FOOT_UNDER = (0.45, 0.56), (0.0, 0.14)  # by the arm's length: how far past the other knee it gets up on a foot
+_FIRST_STRIDE = 0.5  # from that, to the next
+_PASSING_THROUGH = 3.5  # the worst fault of a stance on the way down or up, where no pose is held
 
-# Free arms: forward and up from the shoulders, in their lengths.
-_BALANCING = 0.2, -0.9
-_REACHING = 0.4, -0.75
-_RISING = 0.15, -0.9
+# When limbs let go and land, in seconds from their stances.
+_SECOND_HAND, _KNEE_DOWN = (-0.95, -0.32), (-0.5, 0.0)
+_FOOT_FORWARD, _KNEE_UP = (-0.56, -0.08), (-0.36, 0.1)
+_REAR_HAND_OFF, _FRONT_HAND_OFF = (-0.4, 0.1), (-0.22, 0.2)
+_STEP_OUT = -0.46, 0.0
 
 
 class _Key(NamedTuple):
     """A stance on the way down or up."""
 
     seconds: float
-    pitch: float = 0.0  # of the pelvis
-    heel: float = 0.0  # the rise of the rear one
+    ahead: float  # of the hips, from the ball of the front foot
+    height: float  # a share of their own
+    pitch: float
+    bend: float
+    heels: tuple[float, float]  # the rise of the front one, and of the rear one
 
 
-_STEP_BACK = _Key(0.75, 0.35, 0.7)
-_ONE_KNEE = _Key(0.65, 0.35)
-_BOTH_KNEES = _Key(0.85, 0.55)
-_HANDS_DOWN = _Key(0.7)
-_KNEEL_UP = _Key(0.75, 0.5)
-_FOOT_FORWARD = _Key(0.85, 0.35)
-_LUNGE = _Key(0.65, 0.45, 0.9)
-_STAND = _Key(0.7)
+_STOOP = _Key(0.58, -0.25, 0.8, 0.55, 0.3, (0.0, 0.4))
+_FIRST_HAND = _Key(0.5, -0.08, 0.58, 1.15, 0.45, (0.5, 1.0))
+_FOOT_UP = _Key(0.62, -0.05, 0.62, 1.05, 0.35, (0.4, 1.0))
+_STEPPING_OUT = _Key(0.62, -0.25, 0.84, 0.6, 0.25, (0.0, 0.6))
+_STAND = 0.6
+_LOOKING_AHEAD = -0.55  # of the trunk's pitch, that the neck takes back
+
+# Free arms: forward and up from the shoulders, in their lengths.
+_REACHING = 0.4, -0.8
+_OFF_THE_FLOOR = 0.1, -0.75
+_RISING = 0.1, -0.9
 
 
 def low_ceiling(site: Site, stance: Stance) -> bool:
@@ -73,118 +73,114 @@ def low_ceiling(site: Site, stance: Stance) -> bool:
 
 
 def headroom(site: Site, stance: Stance) -> bool:
-    return bool(site.field.standing[stance.node]) and site.field.obstacle(stance.node, _CLEAR_AHEAD)[0] != CRAWL
+    """It is asked as a knee lands."""
+    if stance.moved[0] not in FEET or any(abs(grasp.bank) > _UPRIGHT or grasp.overhangs for grasp in stance.grasps):
+        return False
+    spot = site.field.downhill(stance.node, _RISING_AHEAD)[-1]
+    return bool(site.field.gaits[spot] == WALK) and site.field.obstacle(spot, _CLEAR_AHEAD)[0] != CRAWL
 
 
 def kneel(site: Site, stance: Stance, wander: bool) -> list[Stance]:
-    """Square to the opening, a step back, down on that knee, down on the other, and forward onto the hands."""
+    """Square to the opening, the body stoops in one more step, and goes forward onto a hand and the opposite knee."""
     field, random = site.field, site.random
     way = field.obstacle(stance.node, _OPENING_AHEAD)[1]
     first, second = (field.points[field.downhill(way[0], distance)[-1]] for distance in _SIGHTING)
     yaw = bearing(flat(second - first) or flat(first - stance.place), stance.yaw) + random.normal(0, _AIM_SPREAD)
-    stand = site.standing(flat(first) - ahead(yaw) * random.uniform(*_STAND_OFF), field.points[way[0], 2], yaw)
-    if stand is None or not walkable(site, stance, stand):
-        return []
-    back = int(random.choice(FEET))
-    place = stand.place - raised(_KNEEL_STEP * ahead(yaw), 0)
-    knees = [_limb(site, limb, place, yaw, 0.0) for limb in (back, back ^ 1)]
-    palms = [_limb(site, limb, place, yaw, _FIRST_HAND + _HAND_STAGGER * (limb == 3 - back)) for limb in HANDS]
-    if not (knees[0] and knees[1] and palms[0] and palms[1]):
-        return []
-    behind = stand.place - raised(_LUNGE_BACK * site.physique.lengths[back] * ahead(yaw), 0)
-    step = _lunge(site, stand, back, knees[0], _BALANCING, behind, _STEP_BACK)
-    half = _kneeling(site, step, {back: knees[0]} | site.arms(*_REACHING), place, _ONE_KNEE)
-    both = _kneeling(site, half, {back ^ 1: knees[1]}, place, _BOTH_KNEES)
-    down = _on_all_fours(
-        site, both, dict(zip(HANDS, (palms[0], palms[1]), strict=True)), place - raised(_ROCK_BACK * ahead(yaw), 0), yaw
-    )
-    found = site.all_settled([step, half, both, replace(down, seconds=_HANDS_DOWN.seconds, moved=(3 - back,))])
-    return [stand, *found] if found else []
-
-
-def creep(site: Site, stance: Stance, wander: bool) -> list[Stance]:
-    """The next limb moves on, and the trunk a quarter of a stride, steered toward the way ahead."""
-    limb = _NEXT[stance.moved[0]]
-    advance = _STRIDE * site.physique.upper[2] / 4
-    way = site.field.downhill(stance.node, _LOOK_AHEAD)
-    spots = [node for node in way if node < site.field.graph.spots]
-    turn = bearing(flat(site.field.points[spots[-1]] - stance.place) or 1, stance.yaw) - stance.yaw
-    turn = site.random.uniform(-_SHARPEST, _SHARPEST) if wander else np.clip(_STEERING * turn, -_SHARPEST, _SHARPEST)
-    for turns in ([turn], turn + site.random.normal(0, _SHARPEST / 2, 4)):
-        options = []
-        for yaw in stance.yaw + np.array(turns):
-            place = stance.place + raised(advance * ahead(yaw), 0)
-            if grasp := _limb(site, limb, place, yaw, _LEAD):
-                options.append(_on_all_fours(site, stance, {limb: grasp}, place, yaw))
-        options = [option for option in site.settled(options) if option.potential + option.discomfort < np.inf]
-        if options:
-            best = min(options, key=lambda option: option.potential + _DISCOMFORT * option.discomfort)
-            return [best] if wander or best.potential < stance.potential + _DETOUR else []
+    inside = AllFours.at(site, first, yaw)
+    away = random.uniform(*_STAND_OFF) + _SINKING_ROOM * inside.low
+    room = (flat(first - stance.place) / ahead(yaw)).real - away
+    half = replace(inside, low=0.0).stride / 2
+    for step in (min(room, half), 0.0) if room > _LEAST_STEP else (0.0,):
+        stand = site.standing(flat(first) - ahead(yaw) * (away + step), field.points[way[0], 2], yaw)
+        if stand is not None and walkable(site, stance, stand) and (found := _get_down(site, stand, step)):
+            return [stand, *found]
     return []
 
 
+def creep(site: Site, stance: Stance, wander: bool) -> list[Stance]:
+    """Each beat moves the next limb on, and the trunk a quarter of a stride, steered toward the way ahead.
+
+    A run of them is tried at once. Where not even its first can be held, other headings are.
+    """
+    run = [stance]
+    while not wander and len(run) <= _RUN and (len(run) == 1 or not headroom(site, run[-1])):
+        beat = _beat(site, run[-1], _steering(site, run[-1]))
+        if beat is None or not beat.potential < min(each.potential for each in run) + _DETOUR:
+            break
+        run.append(beat)
+    if held := list(takewhile(lambda beat: beat.discomfort < np.inf, site.settled(run[1:]))):
+        return held
+    turn = site.random.uniform(-_SHARPEST, _SHARPEST) if wander else _steering(site, stance)
+    beats = (_beat(site, stance, turn + other) for other in site.random.normal(0, _SHARPEST / 2, 4))
+    options = site.settled([beat for beat in beats if beat and beat.potential < np.inf])
+    best = min(options, key=lambda option: option.potential + _DISCOMFORT * option.discomfort, default=None)
+    is_held = best is not None and best.discomfort < np.inf
+    return [best] if best and is_held and (wander or best.potential < stance.potential + _DETOUR) else []
+
+
 def rise(site: Site, stance: Stance, wander: bool) -> list[Stance]:
-    """Up onto the knees, one foot forward, and up over it."""
-    lead, rear = sorted(FEET, key=lambda limb: (flat(np.array(stance.grasps[limb].knee)) / ahead(stance.yaw)).real)
-    knees = np.array([stance.grasps[limb].knee for limb in (lead, rear)])
-    yaw = stance.yaw
-    place = knees[1] - raised(1j * ahead(yaw) * OUTWARD[rear] * _track(site), 0)
-    stand = site.standing(flat(place) + _KNEEL_STEP * ahead(yaw), place[2], yaw)
-    if stand is None:
+    """A foot comes forward in place of its knee. The hands push off, and the body straightens in its first step."""
+    rear = stance.moved[0]
+    lead = rear ^ 1
+    forward = ahead(stance.yaw)
+    knee = np.array(stance.grasps[rear].knee)
+    under = float(np.interp(site.physique.lengths[0], *_FOOT_UNDER))
+    middle = flat(knee) + forward * complex(under, -OUTWARD[rear] * track(site))
+    sole = site.sole(middle + 1j * forward * OUTWARD[lead] * track(site), knee[2], stance.yaw)
+    strides = np.array([1, 0.7, 0.4]) * _FIRST_STRIDE - site.physique.body.balls[0, 0]
+    stand = next(filter(None, (site.standing(middle + forward * far, knee[2], stance.yaw) for far in strides)), None)
+    if sole is None or stand is None:
         return []
-    up = _kneeling(site, stance, site.arms(*_REACHING), knees.mean(0), _KNEEL_UP)
-    half = _kneeling(site, up, {lead: stand.grasps[lead]}, place, _FOOT_FORWARD)
-    lunge = _lunge(site, half, rear, stance.grasps[rear], _RISING, place + raised(_LUNGE_AHEAD * ahead(yaw), 0), _LUNGE)
-    found = site.all_settled([up, half, lunge])
-    return [*found, replace(stand, gait=WALK, seconds=_STAND.seconds)] if found else []
+    changes = {lead: sole, rear: replace(stance.grasps[rear], kind=SOLE)} | site.arms(*_OFF_THE_FLOOR)
+    timing = {lead: _FOOT_FORWARD, rear: _KNEE_UP, rear - 2: _REAR_HAND_OFF, lead - 2: _FRONT_HAND_OFF}
+    up = replace(_key(site, stance, changes, lead, _FOOT_UP), timing=timing)
+    out = _key(site, up, {rear: stand.grasps[rear]} | site.arms(*_RISING), rear, _STEPPING_OUT)
+    found = site.all_settled([up, replace(out, timing={rear: _STEP_OUT})], _PASSING_THROUGH)
+    return [*found, replace(stand, gait=WALK, seconds=_STAND)] if found else []
 
 
-def _track(site: Site) -> float:
-    return max(float(site.physique.roots[2, 1]), site.physique.kneecap) + _TRACK_ROOM
+def _get_down(site: Site, stand: Stance, step: float) -> list[Stance]:
+    """The front knee comes down last, over its own foot, and so takes its turn in the crawl's rhythm."""
+    front = int(site.random.choice(FEET))
+    rear = front ^ 1
+    last = AllFours(site, stand.place, stand.yaw, 0.0, 0.0)
+    last = last.moved(site.physique.body.balls[0, 0] + step + site.shank - last.knee_lead)
+    beats = [last.moved(-last.stride * quarters / 4) for quarters in (3, 2, 1, 0)]
+    limbs = front - 2, rear, rear - 2, front
+    grasps = [each.grasp(limb) for each, limb in zip(beats, limbs, strict=True)]
+    if not (grasps[0] and grasps[1] and grasps[2] and grasps[3]):
+        return []
+    sole, knee = replace(grasps[3], kind=SOLE), grasps[3]
+    if not step:  # the foot stays where it stands
+        sole = stand.grasps[front]
+        offset = np.subtract(knee.knee, knee.point)
+        knee = replace(knee, point=sole.point, knee=tuple((sole.at + offset).tolist()))
+    stoop = _key(site, stand, {front: sole} | site.arms(*_REACHING), front, _STOOP)
+    keys = [stoop, _key(site, stoop, {limbs[0]: grasps[0]}, front, _FIRST_HAND)]
+    keys.append(replace(beats[1].stance(keys[-1], rear, grasps[1]), passing=True))
+    down = last.stance(keys[-1].after({limbs[2]: grasps[2]}), front, knee)
+    timing = {limbs[2]: _SECOND_HAND, front: _KNEE_DOWN}
+    return site.all_settled([*keys, replace(down, seconds=2 * down.seconds, timing=timing)], _PASSING_THROUGH)
 
 
-def _heights(site: Site) -> tuple[float, float]:
-    """Of the hips, and the trunk's pitch from there to the shoulders."""
-    physique = site.physique
-    hips = physique.kneecap + _THIGH_UPRIGHT * physique.upper[2]
-    shoulders = physique.cuff + _ARM_STRAIGHT * physique.lengths[0]
-    return hips, math.acos(np.clip((shoulders - hips) / physique.trunk, -_STEEPEST_BACK, _STEEPEST_BACK))
+def _steering(site: Site, stance: Stance) -> float:
+    spots = [node for node in site.field.downhill(stance.node, _LOOK_AHEAD) if node < site.field.graph.spots]
+    turn = bearing(flat(site.field.points[spots[-1]] - stance.place) or ahead(stance.yaw), stance.yaw) - stance.yaw
+    return float(np.clip(_STEERING * turn, -_SHARPEST, _SHARPEST))
 
 
-def _limb(site: Site, limb: int, place: Array, yaw: float, lead: float) -> Grasp | None:
-    """Where a limb goes when the hips are over `place`: `lead` strides ahead of under its root."""
-    physique = site.physique
-    forward = lead * _STRIDE * physique.upper[2]
-    if limb in FEET:
-        return site.knee(flat(place) + ahead(yaw) * complex(forward, OUTWARD[limb] * _track(site)), place[2], yaw)
-    forward += physique.trunk * math.sin(_heights(site)[1]) + _HANDS_AHEAD
-    offset = complex(forward, OUTWARD[limb] * (physique.roots[0, 1] + _TRACK_ROOM))
-    return site.palm(limb, flat(place) + ahead(yaw) * offset, place[2], yaw + _HANDS_OUT * OUTWARD[limb])
+def _beat(site: Site, stance: Stance, turn: float) -> Stance | None:
+    limb = NEXT[stance.moved[0]]
+    fours = AllFours.at(site, stance.place, stance.yaw + turn)
+    fours = fours.moved(fours.stride / 4)
+    grasp = fours.grasp(limb)
+    return fours.stance(stance, limb, grasp) if grasp else None
 
 
-def _on_all_fours(site: Site, stance: Stance, changes: dict[int, Grasp], place: Array, yaw: float) -> Stance:
-    spot = int(site.floors.find(flat(place), place[2]))
-    place = raised(flat(place), site.floors.heights[spot] if spot >= 0 else place[2])
-    hips, pitch = _heights(site)
-    wish = hips_at(place + np.array([0, 0, hips])) | {YAW: yaw, PITCH: pitch - _PELVIS_RAISED, BEND: _BACK_ROUNDED}
-    potential = float(site.field.values[spot])
-    seconds = _HAND_BEAT if min(changes) in HANDS else _KNEE_BEAT
-    return stance.after(
-        changes, gait=CRAWL, place=place, yaw=yaw, node=spot, potential=potential, wish=wish, seconds=seconds
-    )
-
-
-def _kneeling(site: Site, before: Stance, changes: dict[int, Grasp], place: Array, key: _Key) -> Stance:
-    hips = raised(flat(place) - _SITTING_BACK * key.pitch * ahead(before.yaw), place[2] + _heights(site)[0])
-    wish = hips_at(hips) | {YAW: before.yaw, PITCH: key.pitch}
-    return before.after(changes, wish=wish, seconds=key.seconds, gait=CRAWL, passing=True)
-
-
-def _lunge(
-    site: Site, before: Stance, rear: int, knee: Grasp, arms: tuple[float, float], place: Array, key: _Key
-) -> Stance:
-    """Over a place, with the rear foot where it is when that leg kneels."""
-    height = _LUNGE_HEIGHT * site.physique.lengths[FEET[0]] + site.physique.body.ankles[0, 2]
-    wish = hips_at(place + np.array([0, 0, height])) | {YAW: before.yaw, PITCH: key.pitch, TILT.start + rear: key.heel}
-    changes = {rear: replace(knee, kind=SOLE)} | site.arms(*arms)
+def _key(site: Site, before: Stance, changes: dict[int, Grasp], front: int, key: _Key) -> Stance:
+    ball: Reals = changes.get(front, before.grasps[front]).at
+    offset = ahead(before.yaw) * complex(key.ahead, -OUTWARD[front] * track(site))
+    wish = hips_at(ball + raised(offset, key.height * site.physique.body.hips[2]))
+    wish |= {YAW: before.yaw, PITCH: key.pitch, BEND: key.bend, NOD: _LOOKING_AHEAD * (key.pitch + key.bend)}
+    wish |= {TILT.start + front: key.heels[0], TILT.start + (front ^ 1): key.heels[1]}
     return before.after(changes, wish=wish, seconds=key.seconds, gait=CRAWL, passing=True)

@@ -33,7 +33,7 @@ EDGES = (
     Edge(CRAWL, CRAWL, 0, always, crawl.creep),
     Edge(CRAWL, WALK, 4, crawl.headroom, crawl.rise),
     Edge(CLIMB, CLIMB, 0, always, climb.move),
-    Edge(CLIMB, WALK, 4, top_out.floor_in_reach, top_out.top_out),
+    Edge(CLIMB, WALK, 4, climb.is_at_the_top, top_out.top_out),
     Edge(SWING, SWING, 0, always, swing.swing),
     Edge(SWING, WALK, 4, swing.footing_below, swing.alight),
 )

@@ -9,65 +9,56 @@ import numpy as np
 from ....body.body import FEET, HANDS, OUTWARD
 from ....maths.arrays import Array, length
 from ....maths.plane import ahead, flat, raised
+from ....maths.signals import mix, ramp
 from ....navigation.ways import CLIMB, WALK
-from ....solve.posed import Posed, aims_of
-from ....solve.stance import FREE, HIPS, PITCH, YAW, Grasp, Stance, Z, hips_at
-from ..potential import WHOLE_WAY
+from ....solve.stance import PALM, PITCH, YAW, Grasp, Stance, Z, hips_at
 from ..site import HAND_WIDTH, Site
-from .climb import FEET_APART, HAND_RISE, edge_ahead, far_side, with_grasp
+from .climb import FEET_APART, HAND_RISE, STAIR, edge_ahead, with_grasp
 
 # Metres and seconds, on the standard body.
-_IN_REACH = 1.6  # from the hips to where the body will stand
 _LOWEST_STEP = 1.05  # below a hip
 _LOOKS = (FEET_APART, 0.0), (0.22, 0.0), (0.5, -0.45)  # for a floor: how far aside, and at most how high from the hip
 _ONTO = np.array([0.07, 0.2])  # past its edge, where the ball of a foot goes
-_STAIR = 0.42  # the highest step that needs no hand
-_LEANING = {PITCH: 0.7}
+_LEANING = {PITCH: 0.85}
 _STRAIN = 22.0  # a top-out with more discomfort waits for better footholds
-_LETTING_GO = 3.0  # the discomfort of one free hand; two have four times as much
+_OFF_A_PALM, _OFF_A_GRIP = 0.5, 9.0  # the discomfort of a hand that lets go
+_STEP_SECONDS = 0.36, 0.37  # onto the floor: the least, and more for each metre
+_MAKING_WAY, _PUSHING_UP = (-0.3, 0.15), (-0.14, 0.25)  # from then: the moves of the hand on its side, and of the other
 _TRIED = 3
-_STEPPING = 1.1
+_LEVEL = 0.15  # the lower foot goes first, or either of two this level
+_STEPPING = 0.8
 _ROUND = np.array([0.63, 0.7])  # from the middle of a ladder to the foot that steps past it
 _BEHIND = 0.3  # the hips, from the rungs, as they pass the rail
-_PASSING = 1.2
+_PASSING = 0.9
 
-_BELOW_THE_HIPS = 0.1  # at least, of a floor to step onto
 _LEAST_GAIN = 0.5  # of potential
 _JITTER = 3.0  # discomfort
 _AVERSE = 2.0, 3.0  # factors on a site's aversion: over an edge, and round a rail
-_REACHING, _PASSING_ARM, _RISING = (0.45, -0.75), (0.3, -0.8), (0.3, -0.85)  # free arms: see `Site.arms`
-_PASSING_HEIGHT, _RISING_HEIGHT = 0.8, 0.82  # shares of the hips' own
-_PASSING_PITCH, _RISING_PITCH = 0.35, 0.55  # radians
+_REACHING, _PASSING_ARM, _RISING = (0.35, -0.75), (0.3, -0.8), (0.25, -0.85)  # free arms: see `Site.arms`
+_PASSING_HEIGHT, _RISING_HEIGHT = 0.8, (0.94, 0.84)  # shares of the hips' own
+_PASSING_PITCH, _RISING_PITCH = 0.35, (0.12, 0.55)  # radians
 _STANDS = 0.3 * np.exp(1j * np.array([0, 0.7, -0.7, 1.4, -1.4]))  # from the first foot: where to stand up
 _NEARER, _FURTHER = 0.6, 1.5  # factors on those
-_RISING_BACK = 0.15
-_RISING_FIRST = 0.3  # the share of the climb by which the hips are ahead of an even rise
-_RISING_SECONDS = 0.95, 0.6  # and more for each metre
-_STANDING_UP = 0.65
-
-
-def floor_in_reach(site: Site, stance: Stance) -> bool:
-    if any(stance.grasps[hand].kind == FREE for hand in HANDS):
-        return False
-    field = site.field
-    way = field.downhill(min((stance.grasps[foot].node for foot in FEET), key=field.values.item), WHOLE_WAY)
-    spot = far_side(site, field.obstacle(way[0], 1.0)[1] if field.gaits[way[0]] == WALK else way)
-    offset = field.points[spot] - stance.pose[HIPS]
-    return bool(abs(flat(offset)) < _IN_REACH and offset[2] < -_BELOW_THE_HIPS)
+_RISING_BACK = 0.1
+_RISING_SECONDS = 0.68, 0.6  # and more for each metre
+_STANDING_UP = 0.6
+_HOLDING_ON, _PUSHING_OFF = 0.3, 0.12  # the shares of the rise for which the hands stay, and the rear foot
 
 
 def top_out(site: Site, stance: Stance, wander: bool) -> list[Stance]:
     """One foot steps onto the floor, as a hand makes way for it. The body rises over it, and the other steps past."""
-    roots = Posed(site.physique, stance.pose, aims_of(stance.grasps)).roots
+    roots = site.roots(stance)
     edge = edge_ahead(site, stance, FEET[0], 0.0, roots[2, 2] - _LOWEST_STEP, roots[2, 2])
     if edge is not None and len(site.holds.over(edge)):
         return _step_round(site, stance, edge)
-    options = [option for lead in FEET for option in _first_steps(site, stance, lead, roots[lead])]
+    lowest = min(stance.grasps[foot].point[2] for foot in FEET)
+    leads = [foot for foot in FEET if stance.grasps[foot].point[2] < lowest + _LEVEL]
+    options = [option for lead in leads for option in _first_steps(site, stance, lead, roots[lead])]
     steps = site.settled([step for _, step in options])
     strains = [step.discomfort + cost for step, (cost, _) in zip(steps, options, strict=True)]
     for index in np.argsort([strain + site.random.uniform(0, _JITTER) for strain in strains])[:_TRIED]:
         if strains[index] < _STRAIN and site.passable(stance, steps[index]) and (rest := _stand_up(site, steps[index])):
-            return [replace(steps[index], seconds=_STEPPING), *rest]
+            return [steps[index], *rest]
     return []
 
 
@@ -78,12 +69,16 @@ def _first_steps(site: Site, stance: Stance, lead: int, hip: Array) -> Iterator[
         if site.field.values[sole.node] >= site.field.values[stance.grasps[lead].node] - _LEAST_GAIN:
             continue
         # Only a step like a stair's, or one from the floor, is taken with no hand to hold on.
-        easy = sole.point[2] - rear.point[2] < _STAIR or rear.node < site.field.first[CLIMB]
+        easy = sole.point[2] - rear.point[2] < STAIR or rear.node < site.field.first[CLIMB]
+        seconds = _STEP_SECONDS[0] + _STEP_SECONDS[1] * float(length(sole.at - stance.grasps[lead].at))
         for freed in ((), (lead - 2,), HANDS)[: 2 + easy]:
             hands = {hand: site.arms(*_REACHING)[hand] for hand in freed}
             wish = _LEANING if freed == HANDS else {}
-            step = with_grasp(site, stance, lead, sole).after({lead: sole} | hands, passing=True, wish=wish)
-            yield _LETTING_GO * len(freed) ** 2 + _AVERSE[0] * site.aversion(lead, sole), step
+            timing = {hand: _PUSHING_UP if hand != lead - 2 else _MAKING_WAY for hand in freed}
+            step = with_grasp(site, stance, lead, sole)
+            step = step.after({lead: sole} | hands, passing=True, wish=wish, seconds=seconds, timing=timing)
+            costs = (_OFF_A_PALM if stance.grasps[hand].kind == PALM else _OFF_A_GRIP for hand in freed)
+            yield sum(costs) + _AVERSE[0] * site.aversion(lead, sole), step
 
 
 def _soles(site: Site, stance: Stance, limb: int, hip: Array) -> Iterator[Grasp]:
@@ -96,7 +91,7 @@ def _soles(site: Site, stance: Stance, limb: int, hip: Array) -> Iterator[Grasp]
 
 def _step_round(site: Site, stance: Stance, edge: Array) -> list[Stance]:
     """The most comfortable way past either rail, once the feet are near the floor's height."""
-    if min(stance.grasps[foot].point[2] for foot in FEET) < edge[2] - _STAIR:
+    if min(stance.grasps[foot].point[2] for foot in FEET) < edge[2] - STAIR:
         return []
     options = [keys for lead in FEET for keys in _ways_round(site, stance, edge, lead)]
     settled = iter(site.settled([key for keys in options for key in keys]))
@@ -151,14 +146,14 @@ def _stand_up(site: Site, stance: Stance) -> list[Stance]:
     stand = next(filter(None, (site.standing(place, ball[2], yaw) for place in places)), None)
     if stand is None or stand.potential == np.inf:
         return []
-    low = raised(
-        (middle + flat(stand.place)) / 2 - _RISING_BACK * ahead(yaw), ball[2] + _RISING_HEIGHT * physique.body.hips[2]
-    )
+    stoop = float(ramp(stance.pose[PITCH] / _RISING_PITCH[1]))  # one who has had no need to bend stays upright
+    height = ball[2] + mix(*_RISING_HEIGHT, stoop) * physique.body.hips[2]
+    low = raised((middle + flat(stand.place)) / 2 - _RISING_BACK * ahead(yaw), float(height))
     climb = low[2] - stance.pose[Z]
     changes = {lead ^ 1: stand.grasps[lead ^ 1]} | site.arms(*_RISING)
-    wish = hips_at(low) | {YAW: yaw, PITCH: _RISING_PITCH}
-    midway = {Z: _RISING_FIRST * climb}
+    wish = hips_at(low) | {YAW: yaw, PITCH: float(mix(*_RISING_PITCH, stoop))}
     seconds = _RISING_SECONDS[0] + _RISING_SECONDS[1] * max(climb, 0)
-    rising = stance.after(changes, wish=wish, midway=midway, seconds=seconds, passing=True, gait=WALK)
+    timing = dict.fromkeys(HANDS, ((_HOLDING_ON - 1) * seconds, 0.0)) | {lead ^ 1: ((_PUSHING_OFF - 1) * seconds, 0.0)}
+    rising = stance.after(changes, wish=wish, seconds=seconds, timing=timing, passing=True, gait=WALK)
     found = site.all_settled([rising])
     return [replace(found[0], gait=CLIMB), replace(stand, seconds=_STANDING_UP)] if found else []

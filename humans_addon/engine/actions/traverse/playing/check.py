@@ -1,57 +1,123 @@
-"""The last word on a performance: its bones and its skin against the exact meshes."""
+"""The last word on a performance: its bones and its skin against the exact meshes, its haste and its weight."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from ....body.body import HANDS
+from ....body.body import FINGERS, HANDS
 from ....body.colliders import TRUNK
 from ....body.joint_limits import EXTENSION
-from ....maths import quaternion
-from ....maths.arrays import Array, length
+from ....body.kinematics import absolute_rotations, joint_positions
+from ....body.skin import Skin
+from ....maths.arrays import Reals, length
+from ....maths.signals import blur, mix
 from ....scene.solids import Solids
 from ....solve.posed import LOOSE, Posed
 from ....solve.stance import HIPS
-from .motion import motion_of
-from .refine import Performance
+from .joins import JOIN
+from .performance import Performance
 
 SOUND = 1.0
-_RATE = 30  # poses a second
-_CHUNK = 15  # of those, whose bones are cast at once
+_RATE = 40  # poses a second
+_CHUNK = 20  # of those, that are cast against the same triangles
 
 # What is just sound.
 _STRAIGHTEST, _OVERREACH = 0.9935, 0.006  # shares of a limb's length
 _OVERFOLD = 0.02  # beyond its range
 _DEEPEST = 0.022  # metres of skin past a surface
-_JERKIEST = np.array([130, 130, 65, 65])  # m/s² of each elbow and knee
+_JERKIEST = np.array([130, 130, 68, 68])  # m/s² of each elbow and knee
+_UNSUPPORTED, _WEIGHED = 0.12, 0.25  # body weights, and the seconds on either side over which they are averaged
 
 # The most that each kind of flaw counts.
 _WORST_JERK = 2.0
 _WORST_DEPTH = 3.5
 _BONE_THROUGH = 10.0
 
-_SUSPECTS = 24  # the frames on which the skin itself is looked at
-_PROBES = 900  # points of it
-_NEAR = 0.08  # metres from a surface, within which one of those is worth a ray
-_OPENING = 0.6  # the looseness of a hand whose fingers are widest
+_SPREAD = 500  # points all over the skin, beside its outline
+_PADDING = 0.004  # metres, for the skin between those points
+_GRIPPING = 0.01  # that a hand may sink deeper
+_SLIGHT = 0.008
+_NEAR = 0.03  # metres from a collider to a surface, within which the skin round it is looked at
 
 
 class Flaw(NamedTuple):
     size: float  # over `SOUND` it would show
     time: float
-    hips: Array
+    hips: Reals
 
 
-def worst_flaw(performance: Performance) -> Flaw:
-    times = np.arange(0, performance.schedule.times[-1], 1 / _RATE)
-    posed = performance.at(times)
-    depths = np.minimum(_depths(performance, posed, times) / _DEEPEST, _WORST_DEPTH)
-    flaws = np.maximum(_strains(posed), depths) + _BONE_THROUGH * _pierced(performance.site.solids, posed)
-    worst = flaws.argmax()
-    return Flaw(float(flaws[worst]), float(times[worst]), posed.pose[worst, HIPS])
+class SkinHits(NamedTuple):
+    """Where skin goes through a surface."""
+
+    times: Reals
+    points: Reals
+    depths: Reals
 
 
-def _strains(posed: Posed) -> Array:
+_NO_HITS = SkinHits(np.empty(0), np.empty((0, 3)), np.empty(0))
+
+
+def worst_flaw(performance: Performance, hits: SkinHits) -> Flaw:
+    times = _times(performance)
+    posed = performance.at(times, exact=False)
+    depths = np.zeros(len(times))
+    np.maximum.at(depths, np.searchsorted(times, hits.times), hits.depths)
+    if not len(posed.physique.body.skin):
+        depths = _collider_depths(performance, posed).max(1)
+    wire = blur(performance.unsupported, round(_WEIGHED / performance.times[1]))
+    flaws = (
+        _strains(posed),
+        np.minimum(depths / _DEEPEST, _WORST_DEPTH),
+        np.minimum(np.interp(times, performance.times, wire) / _UNSUPPORTED, _WORST_JERK),
+    )
+    sizes = np.max(flaws, axis=0) + _BONE_THROUGH * _pierced(performance.site.solids, posed)
+    worst = sizes.argmax()
+    return Flaw(float(sizes[worst]), float(times[worst]), posed.pose[worst, HIPS])
+
+
+def skin_hits(performance: Performance) -> SkinHits:
+    """Each point is seen from its joint. Fingers are left out, as they close on their holds by themselves."""
+    site = performance.site
+    body = site.physique.body
+    if not len(body.skin):
+        return _NO_HITS
+    times = _times(performance)
+    posed = performance.at(times, exact=False)
+    skin = Skin(body)
+    points = np.union1d(skin.outline, np.arange(0, len(body.skin), 1 + len(body.skin) // _SPREAD))
+    points = points[np.array([joint.segment not in FINGERS for joint in body.joints])[body.skin_joints[points]]]
+    rotations = absolute_rotations(body, posed.local())
+    positions = joint_positions(body, posed.pelvis, rotations)
+    colliders = site.physique.colliders
+    neutral = body.neutral[colliders.joints] + colliders.centres
+    outside = length(body.skin[points, None] - neutral) - colliders.radii
+    spheres = outside.argmin(1)
+    room = site.distances.at(posed.spheres)[0] - colliders.radii
+    near = room[:, spheres] < _NEAR + outside.min(1).clip(0)
+    ends = skin.padded(_PADDING).posed(rotations, positions, points)
+    anchors = np.array([joint.parent if joint.segment == "toe" else index for index, joint in enumerate(body.joints)])
+    starts = positions[:, anchors[body.skin_joints[points]]]
+    depths = np.zeros(near.shape)
+    for first in range(0, len(times), _CHUNK):
+        site.tick()
+        part = slice(first, first + _CHUNK)
+        if (close := near[part]).any():
+            depths[part][close] = site.solids.penetration(starts[part][close], ends[part][close])[0]
+    depths -= _PADDING + _GRIPPING * np.isin(body.skin_joints[points], body.limb_joints[HANDS, 2])
+    if not (inside := depths > _SLIGHT).any():
+        return _NO_HITS
+    starts, ends = starts[inside], ends[inside]
+    return SkinHits(
+        times[np.nonzero(inside)[0]], mix(starts, ends, site.solids.cast(starts, ends)[:, None]), depths[inside]
+    )
+
+
+def _times(performance: Performance) -> Reals:
+    """Nearer to either end, the pose is mostly the gait's."""
+    return np.arange(JOIN / 2, performance.schedule.seconds - JOIN / 2, 1 / _RATE)
+
+
+def _strains(posed: Posed) -> Reals:
     """Of limbs that are torn from their holds, fold so flat that they spin, or jerk."""
     torn = np.where(posed.aims[..., LOOSE] == 0, posed.extension - _STRAIGHTEST, 0) / _OVERREACH
     strains = np.maximum(torn, -EXTENSION.excess(posed.extension) / _OVERFOLD).max(1)
@@ -60,44 +126,15 @@ def _strains(posed: Posed) -> Array:
     return strains
 
 
-def _depths(performance: Performance, posed: Posed, times: Array) -> Array:
-    """Metres into the meshes: of the colliders, or of the skin where there is one."""
-    physique = posed.physique
-    loose = posed.aims[..., LOOSE]
-    colliders = physique.colliders
-    radii = colliders.radii - colliders.gives * np.where(colliders.limbs == TRUNK, 0, 1 - loose[:, colliders.limbs])
-    depths = (radii - performance.site.distances.at(posed.spheres)[0]).max(1)
-    if not len(physique.body.skin):
-        return depths
-    opening = np.diff(loose[:, HANDS] > _OPENING, axis=0).any(1)  # open fingers reach beyond their spheres
-    suspects = np.union1d(np.argsort(-depths, kind="stable")[:_SUSPECTS], np.flatnonzero(opening))
-    depths = np.zeros_like(depths)
-    depths[suspects] = _skin_depths(performance, times[suspects])
-    return depths
+def _collider_depths(performance: Performance, posed: Posed) -> Reals:
+    colliders = posed.physique.colliders
+    held = np.where(colliders.limbs == TRUNK, 0, 1 - posed.aims[:, colliders.limbs, LOOSE])
+    return colliders.radii - colliders.gives * held - performance.site.distances.at(posed.spheres)[0]
 
 
-def _pierced(solids: Solids, posed: Posed) -> Array:
+def _pierced(solids: Solids, posed: Posed) -> Reals:
     """Whether a bone passes through a surface."""
     starts = np.concatenate([posed.pelvis[:, None], posed.roots, posed.middles], axis=1)
     ends = np.concatenate([posed.head[:, None], posed.middles, posed.ends], axis=1)
     chunks = (slice(first, first + _CHUNK) for first in range(0, len(starts), _CHUNK))
     return np.concatenate([np.isfinite(solids.cast(starts[chunk], ends[chunk])).any(1) for chunk in chunks])
-
-
-def _skin_depths(performance: Performance, times: Array) -> list[float]:
-    """How far any of the skin, seen from its joint, lies behind a surface."""
-    site = performance.site
-    physique = performance.site.physique
-    body = physique.body
-    motion = motion_of(performance, times * physique.original.tempo, 0.0)
-    probes = slice(None, None, 1 + len(body.skin) // _PROBES)
-    joints = body.skin_joints[probes]
-    starts = motion.positions[:, joints] / physique.original.size
-    ways = quaternion.rotate(motion.rotations[:, joints], body.skin[probes] - body.neutral[joints])
-    near = site.distances.at(starts + ways)[0] < _NEAR
-    depths = []
-    for start, way, close in zip(starts, ways, near, strict=True):
-        site.tick()
-        behind = site.solids.penetration(start[close], (start + way)[close])[0] if close.any() else 0.0
-        depths.append(float(np.max(behind)))
-    return depths

@@ -8,7 +8,7 @@ from ....maths.arrays import FORWARD, Array, unit, vectors
 from ....maths.signals import ease
 from ....solve.posed import FREEDOM, Posed
 from ....solve.stance import PALM, Grasp
-from .refine import Performance
+from .performance import Performance
 
 _RELAXED = np.radians([18, 28, 14])
 _OPEN = np.radians([2, 10, 6])
@@ -28,7 +28,9 @@ def pose_fingers(performance: Performance, posed: Posed, times: Array, local: Ar
         curls = np.tile((_OPEN + free * (_RELAXED - _OPEN))[:, None], (1, len(chains), 1))
         thumb = _THUMB_FLAT + free * (_THUMB_RELAXED - _THUMB_FLAT)
         spans = performance.schedule.holding(limb)
-        middles = performance.at(np.array([(start + end) / 2 for start, end, _ in spans])) if spans else posed
+        middles = (
+            performance.at(np.array([(start + end) / 2 for start, end, _ in spans]), exact=False) if spans else posed
+        )
         for index, (start, end, grasp) in enumerate(spans):
             closed = (ease((times - start) / _CLOSING + 0.5) * ease((end - times) / _CLOSING + 0.5))[:, None]
             if chains:

@@ -8,7 +8,7 @@ from ....motion import Contact, Motion
 from ....navigation.ways import SWING
 from ....solve.stance import YAW, Z
 from .fingers import pose_fingers
-from .refine import Performance
+from .performance import Performance
 
 
 def motion_of(performance: Performance, times: Array, start: float) -> Motion:

@@ -1,0 +1,91 @@
+"""Walks up to an obstacle and crosses it, by the best of a few tries."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ...job.job import Command
+from ...maths.arrays import Reals, length, point_of
+from ...maths.plane import ahead, raised
+from ...motion import Kind, Notice
+from ...navigation.refusal import Cause, refusal
+from ...navigation.ways import WALK
+from ...solve.stance import HIPS
+from ..locomotion.action import Locomotion
+from .crossing import Crossing
+from .flow import Run, bridged
+from .pace import slowness
+from .planner import cross_again
+from .playing.check import SOUND, Flaw
+from .playing.joins import entry, exit_from, leaving
+from .playing.refine import refine
+from .playing.schedule import Schedule
+from .site import Site
+from .smoothing import shortcut_stances
+from .walks import follow, way_in
+
+_TRIES = 5
+_TOLERANCE = 0.08  # by which the flaw that is accepted grows with each try
+_TIGHT = 1.15 * SOUND  # a flaw that the user is told of
+_IMPOSSIBLE = 4.0  # a flaw that puts a limb through a surface, or tears it from its hold
+_FAR_AHEAD = 50.0  # metres to a point that stands for a direction
+_AFTER_A_MOVE = 0.1  # seconds in which a flaw is still laid to it
+
+
+@dataclass(frozen=True, eq=False)
+class Leg:
+    """A walk, and what is crossed at its end."""
+
+    places: Reals
+    command: Command  # that the walk obeys
+    run: Run
+    effort: float
+    exit_speed: float
+
+
+def cross(site: Site, walk: Locomotion, leg: Leg, goal: Reals) -> Crossing:
+    tries = []
+    run = leg.run.copy()
+    for count in range(1, _TRIES + 1):
+        flaw, crossing = _attempt(site, walk.fork(), replace(leg, run=run))
+        tries.append((flaw, crossing))
+        if min(tried.size for tried, _ in tries) <= SOUND + _TOLERANCE * (count - 1) or count == _TRIES:
+            break
+        moves = crossing.performance.schedule.moves
+        moves = [move for move in moves if move.start <= flaw.time <= move.end + _AFTER_A_MOVE]
+        site.awkward += tuple((move.limb, grasp) for move in moves for grasp in (move.old, move.new))
+        flawed = int(np.argmin([min(length(stance.pose[HIPS] - flaw.hips) for stance in part) for part in run]))
+        if (other := cross_again(site, run[flawed])) is run[flawed]:
+            break
+        run[flawed] = other
+    flaw, crossing = min(tries, key=lambda attempt: attempt[0].size)
+    if flaw.size > _IMPOSSIBLE:
+        near = site.solids.object_at(flaw.hips, site.ground.body.leg)
+        meshes = f'"{near.name}"' if near else "the meshes"
+        text = f"its limbs find no way past {meshes}; leave more room round the holds"
+        gaits = [WALK] * len(leg.places) + [run[0][1].gait]
+        cause = Cause(text, near.name if near else None)
+        raise refusal(site.ground, goal, np.vstack([leg.places, flaw.hips]), gaits, cause)
+    if flaw.size <= _TIGHT:
+        return crossing
+    text = f"It is tight near {site.ground.place(flaw.hips)}: the body may brush the meshes or move abruptly there"
+    time = crossing.start + flaw.time * site.physique.original.tempo
+    return replace(crossing, notices=(Notice(text, Kind.TIGHT, time),))
+
+
+def _attempt(site: Site, walk: Locomotion, leg: Leg) -> tuple[Flaw, Crossing]:
+    physique = site.physique
+    stances = bridged(site, [shortcut_stances(site, part) for part in leg.run])
+    stand = stances[0]
+    face = point_of(physique.body.placement.to_world(stand.place + raised(_FAR_AHEAD * ahead(stand.yaw), 0)))
+    earliest = walk.clock.time(walk.now)
+    follow(site, walk, way_in(site, leg.places, stand), replace(leg.command, face=face))
+
+    factors = slowness(leg.effort)
+    first = entry(physique, walk, stances, earliest, factors[stances[1].gait])
+    walk.end = first.time
+    stances = leaving(first.stances, leg.exit_speed > 0)
+    end = float(first.time + Schedule(stances, factors).seconds * physique.original.tempo)
+    last, after = exit_from(physique, walk, stances, end, leg.exit_speed)
+    performance, flaw = refine(site, Schedule(last.stances, factors), np.array([first.velocity, last.velocity]))
+    return flaw, Crossing(performance, first.time, end, walk, after)

@@ -1,0 +1,158 @@
+"""One limb's way from a grasp to the next, along one of a few arcs."""
+
+from dataclasses import dataclass, field
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+
+from ....body.body import FEET, HANDS, OUTWARD
+from ....maths.arrays import UP, Reals, vectors
+from ....maths.plane import ahead, flat
+from ....maths.signals import ease, ramp
+from ....solve.posed import BANK, CARRIED, FREEDOM, KNEE_POINT, KNEELING, LEAN, LIFT, LOOSE, POINT, WALLED, aim
+from ....solve.stance import FREE, GRIP, KNEE, PALM, SOLE, Grasp
+
+_TAKING_ALONG = 0.17  # seconds in which a jumping body does that with its feet
+_SKIM = 0.012  # metres that a crawling knee rises
+_TRAILING = np.array([0.0, 0, -0.85])  # a leg that has just left the floor
+_PAST_A_RAIL = 0.35  # metres to the side
+_LEVEL, _LEVEL_GRIPS = 0.1, 0.2  # metres of rise, under which a move counts as level
+_OVER_AN_EDGE = 0.17  # metres forward
+_OVERHEAD = -1.4  # the pitch of a hand that hangs from a bar
+
+# Shares of a move's time.
+_BACKING = 0.4
+_BACKING_ONSET = 0.12
+_LOOSENING = 0.35
+_LATE = 1.5  # a power of the share: a rising limb is highest as it gets over its hold
+_RISE_START, _RISE_SPAN, _RISE_HASTE = 0.08, 0.82, 0.3  # the last for each share that it waits
+
+
+def bump(share: Reals) -> Reals:
+    return np.square(4 * share * (1 - share))
+
+
+def flat_ease(share: Reals) -> Reals:
+    """With a lower top speed than `ease`."""
+    return 0.5 - 0.5 * np.cos(np.pi * ramp(share))
+
+
+class Arc(NamedTuple):
+    back: float = 0.0  # how far it bulges from the straight way
+    up: float = 0.0
+    wait: float = 0.0  # the share of its time before a rising limb starts across
+    outward: float = 0.0
+    sideways: float = 0.0  # 1 if it backs out, crosses to the side, and only then goes in: so it passes a rail
+
+
+def _arcs(*choices: tuple[float, ...]) -> list[Arc]:
+    """Every combination of these values for its first fields."""
+    return [Arc(*choice) for choice in product(*choices)]
+
+
+@dataclass(eq=False)
+class Move:
+    limb: int
+    start: float
+    end: float
+    old: Grasp
+    new: Grasp
+    yaw: float  # of the body
+    arc: Arc = field(default_factory=Arc)
+
+    @property
+    def lets_go(self) -> bool:
+        """It does not where only a knee goes down or comes up."""
+        return self.old.kind == FREE or self.old.point != self.new.point
+
+    def arcs(self) -> list[Arc]:
+        """Those worth trying, the most natural first. Each row lists values for the fields of `Arc`, in order."""
+        kinds = {self.old.kind, self.new.kind}
+        rise = abs(self.new.point[2] - self.old.point[2])
+        across = flat(self.new.at - self.old.at) / ahead(self.yaw)
+        if kinds == {FREE} or not self.lets_go:
+            return [Arc()]
+        free, held = (self.old, self.new) if self.old.kind == FREE else (self.new, self.old)
+        if kinds == {FREE, GRIP} and free.point[2] < 0 and held.pitch < _OVERHEAD and held.give:
+            return _arcs((-0.3, -0.2), (0,))  # to a bar overhead it goes round the shoulder
+        if kinds == {FREE, GRIP} and held.bank:
+            return _arcs((0.05, -0.1, 0.16), (0.05, 0.2), (0,), (0.1, 0.2, -0.05))
+        if kinds == {FREE, GRIP}:
+            return _arcs((0.03, -0.12, 0.15), (0, -0.08, 0.08))
+        if FREE in kinds:
+            return _arcs((0, 0.08), (0.04, 0.1) if self.limb in HANDS else (0.015 if self.new.kind == FREE else 0.04,))
+        if kinds == {GRIP} and self.old.bank and self.new.bank:
+            return _arcs((0.06, 0.12), (0,))
+        if kinds == {GRIP} and self.new.pitch < _OVERHEAD and rise < _LEVEL_GRIPS + abs(across) / 2:
+            return _arcs((0,), (-0.2 - 0.12 * abs(across), -0.15), (0.03,), (0.17 * abs(across), 0))  # past the head
+        if kinds == {GRIP} and rise < _LEVEL_GRIPS:
+            return _arcs((0.12, 0.03), (0.03, -0.12), (0.1,))
+        if kinds == {KNEE}:
+            return _arcs((0,), (0.06, 0.1))
+        if kinds == {KNEE, SOLE} and rise < _LEVEL:  # there is little room under the hips, so it goes round
+            return _arcs((0,), (0.03, 0.08), (0,), (0.03, 0.12))
+        if kinds == {SOLE} and abs(across.imag) > _PAST_A_RAIL:
+            return [*_arcs((0.11,), (0.14,), (0.42,)), *_arcs((0.2, 0.28), (0.08, 0.16), (0,), (0,), (1,))]
+        if rise < _LEVEL:
+            return _arcs((0, 0.1, 0.18), (0.05, 0.12))
+        if PALM in kinds:
+            return _arcs((0.05, 0.14), (0.09, 0.18), (0.3, 0.5))
+        if self.limb in HANDS:
+            return _arcs((0.1, 0.04, 0.17), (0.05, 0.14), (0, 0.42))
+        if abs(across.real) > _OVER_AN_EDGE:
+            return _arcs((0.11, 0.19, 0.04), (0.1, 0.18), (0.3, 0.45))
+        return _arcs((0.11, 0.19), (0.06, 0.14), (0, 0.42))
+
+    def aims(self, times: Reals, arcs: list[Arc]) -> Reals:
+        """`[arcs, times, aim]`"""
+        share = ramp((times - self.start) / (self.end - self.start))
+        old = aim(self.old)
+        new = aim(self.new)
+        aims = np.tile(self._mixed(old, new, share), (len(arcs), 1, 1))
+        if not self.lets_go or (old[FREEDOM] and new[FREEDOM]):
+            return aims
+        back, up, wait, outward, sideways = np.array(arcs).T[..., None]
+        # It backs out of its hold before it passes the next one, and goes in again last.
+        out = flat_ease(share / _BACKING) * flat_ease((1 - share) / _BACKING)
+        out = -back * out * ease(share / _BACKING_ONSET) * ease((1 - share) / _BACKING_ONSET) * ahead(self.yaw)
+        out += bump(share) * 1j * outward * OUTWARD[self.limb] * ahead(self.yaw)
+        way = new[POINT] - old[POINT]
+        onward = share if way[2] >= 0 else 1 - share
+        aims[..., LIFT] = vectors(out.real, out.imag, up * bump(onward**_LATE if abs(way[2]) > _LEVEL else share))
+        aims[..., LOOSE] = np.maximum(ease(share / _LOOSENING), old[FREEDOM])
+        aims[..., LOOSE] *= np.maximum(ease((1 - share) / _LOOSENING), new[FREEDOM])
+        early = flat_ease((onward - _RISE_START) / (_RISE_SPAN - _RISE_HASTE * wait))
+        late = ease((onward - wait) / (1 - wait))
+        if way[2] < 0:
+            early, late = 1 - early, 1 - late
+        if abs(way[2]) < _LEVEL:
+            early = ease(share)
+            late = flat_ease((share - wait) / (1 - 2 * wait))
+        seen = flat(way) / ahead(self.yaw)
+        inward = ease(2.5 * share - 1.5) if seen.real > 0 else ease(2.5 * share)
+        round_a_rail = seen.real * inward + 1j * seen.imag * flat_ease(1.8 * share - 0.4)
+        level = np.where(sideways, round_a_rail, seen * late) * ahead(self.yaw)
+        aims[..., POINT] = old[POINT] + vectors(level.real, level.imag, way[2] * early)
+        return aims
+
+    def _mixed(self, old: Reals, new: Reals, share: Reals) -> Reals:
+        """The aims on the straight way. Where one end is free, each gets from the other what it lacks."""
+        for free, held in ((old, new), (new, old)):
+            if free[FREEDOM] and not held[FREEDOM]:
+                free[: CARRIED.start], free[BANK], held[CARRIED] = held[: CARRIED.start], held[BANK], free[CARRIED]
+        aims = old + (flat_ease if old[FREEDOM] and new[FREEDOM] else ease)(share)[:, None] * (new - old)
+        if self.limb in FEET and old[FREEDOM] != new[FREEDOM]:
+            aloft, hanging = (share, new) if new[FREEDOM] else (1 - share, old)
+            aims[:, FREEDOM] = flat_ease(aloft * (self.end - self.start) / _TAKING_ALONG)
+            aims[:, CARRIED] += (1 - flat_ease(aloft))[:, None] * (_TRAILING - hanging[CARRIED])
+        aims[:, KNEELING] = old[KNEELING] * ease(1 - 2 * share) + new[KNEELING] * ease(2 * share - 1)
+        if old[WALLED] != new[WALLED]:
+            aims[:, WALLED] = old[WALLED] * ease(1 - 2 * share) + new[WALLED] * ease(3 * share - 2)
+            aims[:, LEAN] = old[LEAN] + new[LEAN]
+        aims[:, KNEE_POINT] = np.where(share[:, None] < 0.5, old[KNEE_POINT], new[KNEE_POINT])
+        if old[KNEELING] and new[KNEELING]:  # the knee leads, and skims the floor
+            aims[:, KNEELING] = 1
+            aims[:, KNEE_POINT] = old[KNEE_POINT] + flat_ease(share)[:, None] * (new - old)[KNEE_POINT]
+            aims[:, KNEE_POINT] += _SKIM * bump(share)[:, None] * UP
+        return aims

@@ -1,0 +1,118 @@
+"""Derivatives of many poses in motion, by forward differences.
+
+No limb moves another, so one variation changes the same part of all four. And only the colliders that touch something
+are varied at all.
+"""
+
+import numpy as np
+
+from ..body.physique import Physique
+from ..maths import quaternion
+from ..maths.arrays import Indices, Reals, dot, length, unit
+from ..scene.distance import Field
+from .limits import OVERLAP, OWNERS, SINKING, SQUEEZE, clearances, within_the_body
+from .posed import LOOSE, Posed
+from .settle import TINY, jacobian
+from .stance import SWIVEL
+
+# For each part of a pose: the variation that changes it, and its limb.
+_OF_THE_TRUNK = SWIVEL.start
+_VARIATION = np.concatenate([np.arange(_OF_THE_TRUNK), _OF_THE_TRUNK + np.array([0] * 4 + [1] * 4 + [2, 3, 4] * 4)])
+_LIMB = np.concatenate([np.full(_OF_THE_TRUNK, -1), np.tile(np.arange(4), 2), np.repeat(np.arange(4), 3)])
+_STRAIGHTEST, _TORN = 0.982, 0.003  # shares of the length of a limb that holds: any more, and it would slide
+_NEAR_A_HOLD, _SLACK = 0.9, 0.012  # less loose than this, it keeps that much more in hand, or it would snap straight
+_QUICK, _NEAR = 0.05, 0.14  # metres from pose to pose, and from a surface: a rung may then pass unseen
+_ON_THE_WAY = np.array([0.25, 0.5, 0.75])
+_WORSE = 0.002  # metres
+_PRESSING = 0.6 * OVERLAP  # a body in motion has room to do better than a stance
+_CHANGES = TINY * (np.arange(-1, _VARIATION.max() + 1)[:, None] == _VARIATION)
+
+
+class Slopes:
+    """Of `[poses, SIZE]`. `posed` has them first along one more axis, and then their variations."""
+
+    def __init__(self, physique: Physique, poses: Reals, aims: Reals) -> None:
+        self.posed = Posed(physique, poses + _CHANGES[:, None], aims)
+
+    def of(self, values: Reals, limbs: Indices) -> Reals:
+        """`[poses, SIZE, terms]` from `[variations, poses, terms]`, each of which moves with one limb or the trunk."""
+        return jacobian(values)[:, _VARIATION] * _moves(limbs).T
+
+    def faults(self, field: Field, margins: Reals) -> tuple[Reals, Reals]:
+        """Each pose's faults, `[poses, terms]` filled up with zeros, and their slopes `[poses, terms, SIZE]`.
+
+        The poses follow each other, and each answers for what happens halfway to its neighbours. The colliders are
+        larger by their `margins`, `[poses, spheres]`.
+        """
+        colliders = self.posed.physique.colliders
+        centres = colliders.placed(*(part[0] for part in self.posed.joints))
+        own = within_the_body(self.posed)
+        torn = self._torn()
+        own[..., :4] = np.where(torn[0] > 0, torn, own[..., :4])
+        poses, terms = np.nonzero(own[0])
+        parts = [(poses, own[0, poses, terms], jacobian(own[:, poses, terms])[:, _VARIATION] * _moves(OWNERS[terms]))]
+
+        gaps, gradients = swept(field, centres)
+        depths = clearances(self.posed) + margins - gaps
+        poses, spheres = touching = np.nonzero(depths > 0)
+        parts.append((poses, depths[touching] / SINKING, self._along(poses, spheres, -gradients[touching] / SINKING)))
+
+        a, b = colliders.pairs
+        between = centres[:, a] - centres[:, b]
+        depths = SQUEEZE * (colliders.radii[a] + colliders.radii[b]) - length(between)
+        poses, pairs = meeting = np.nonzero(depths > 0)
+        way = unit(between[meeting]) / _PRESSING
+        slopes = self._along(poses, b[pairs], way) - self._along(poses, a[pairs], way)
+        parts.append((poses, depths[meeting] / _PRESSING, slopes))
+        return _by_pose(len(centres), *map(np.concatenate, zip(*parts, strict=True)))
+
+    def _torn(self) -> Reals:
+        """How far each limb is beyond its reach from a hold that it has in this pose or in the next, either way."""
+        posed = self.posed
+        loose = posed.aims[..., LOOSE]
+        holding = loose == 0
+        torn = np.where(loose < _NEAR_A_HOLD, posed.extension + _SLACK * ~holding, 0)
+        for own, other in ((slice(-1), slice(1, None)), (slice(1, None), slice(-1))):
+            spans = length(posed.ends[0, other] - posed.roots[:, own]) / posed.physique.lengths
+            torn[:, own] = np.where(
+                holding[other] & ~holding[own], np.maximum(spans + _SLACK, torn[:, own]), torn[:, own]
+            )
+        return (torn - _STRAIGHTEST) / _TORN
+
+    def _along(self, poses: Indices, spheres: Indices, ways: Reals) -> Reals:
+        """`[spheres, SIZE]` how fast each of these goes its way."""
+        colliders = self.posed.physique.colliders
+        rotations, positions = (part[:, poses, colliders.joints[spheres]] for part in self.posed.joints)
+        centres = positions + quaternion.rotate(rotations, colliders.centres[spheres])
+        return jacobian(dot(centres, ways))[:, _VARIATION] * _moves(colliders.limbs[spheres])
+
+
+def swept(field: Field, centres: Reals) -> tuple[Reals, Reals]:
+    """`Field.at` for `[poses, spheres, 3]`; for a quick one, at the worst of a few places on its way."""
+    gaps, gradients = field.at(centres)
+    ways = np.diff(centres, axis=0)
+    strides = length(ways)
+    poses, spheres = np.nonzero((strides > _QUICK) & (np.minimum(gaps[1:], gaps[:-1]) < _NEAR))
+    if len(poses):
+        found, slopes = field.at(centres[poses, spheres] + _ON_THE_WAY[:, None, None] * ways[poses, spheres])
+        ends = np.minimum(gaps[poses, spheres], gaps[poses + 1, spheres]) - _WORSE
+        for share, gap, slope in zip(_ON_THE_WAY, found, slopes, strict=True):
+            for later in (0, 1)[int(share > 0.5) : 1 + int(share >= 0.5)]:
+                worse = gap < np.minimum(ends, gaps[poses + later, spheres])
+                place = poses[worse] + later, spheres[worse]
+                gaps[place], gradients[place] = gap[worse], slope[worse]
+    return gaps, gradients
+
+
+def _moves(limbs: Indices) -> Reals:
+    """`[limbs, SIZE]` whether each part of a pose moves that limb."""
+    return (_LIMB < 0) | (limbs[:, None] == _LIMB)
+
+
+def _by_pose(count: int, poses: Indices, values: Reals, slopes: Reals) -> tuple[Reals, Reals]:
+    order = np.argsort(poses, kind="stable")
+    poses = poses[order]
+    ranks = np.arange(len(poses)) - np.searchsorted(poses, poses)
+    found = np.zeros((count, ranks.max(initial=0) + 1, 1 + slopes.shape[1]))
+    found[poses, ranks] = np.column_stack([values, slopes])[order]
+    return found[..., 0], found[..., 1:]
