@@ -2,6 +2,7 @@
 
 import hashlib
 import math
+from contextlib import ExitStack
 from dataclasses import dataclass, fields, is_dataclass, replace
 from functools import cached_property, partial
 from typing import Any
@@ -15,9 +16,12 @@ from ..engine.job.file import parse_job
 from ..engine.job.job import KEYING_FIELDS, Job
 from ..engine.motion import Motion
 from ..engine.scene.world import World
+from .actions import props
 from .actions.ownership import played_frames
 from .keys import Written, key_motion
 from .keys.parts import keyed_joints
+from .keys.props import prop_actions
+from .keys.write import EDITED
 from .own import at_start, keeps_own, starting_body
 from .rig.character import Character
 from .rig.recall import recall_character
@@ -25,7 +29,17 @@ from .sampling import own_rotations
 from .scene import LAST_FRAME, clock, current_scene, frame_rate, rate_settings
 from .state import assign, flush_edits
 from .steps import Steps
-from .world.objects import TRACK_MARGIN, guides, may_move, read_scenery, read_world
+from .world.objects import (
+    TRACK_MARGIN,
+    guides,
+    may_move,
+    people,
+    read_movements,
+    read_scenery,
+    read_world,
+    set_movers,
+    set_seconds,
+)
 
 _STRETCHED = (
     "The scene's Time Stretching plays the clip at {:.3g} times the speed that the report gives. "
@@ -59,21 +73,21 @@ class Plan:
 
 def plan(armature: Any, job: Any, earlier: Plan | None = None, same_set: bool = False) -> Steps[Plan]:
     """An `earlier` plan lends its motion if all else is equal, and its ground if the caller knows it to be the same."""
-    solids = earlier.world if earlier and same_set else None
     scene, job = current_scene(), parse_job(job)
+    solids = earlier.world if earlier and same_set and earlier.job.props == job.props else None
     fps = job.fps or frame_rate(scene)
     job = parse_job(replace(job, fps=fps))
     start = scene.frame_start if job.start_frame is None else job.start_frame
-    with clock(start, fps), at_start(armature, job, start, fps):
+    with clock(start, fps), at_start(armature, job, start, fps), props.unmoved(armature):
         character = recall_character(armature, job.mapping, job.height)
         body = starting_body(character, job, start, fps)
-        objects = guides(job, armature)
-        moving = any(map(may_move, objects.values()))
-        seconds = job.seconds + TRACK_MARGIN if moving and job.seconds else 0.0
+        objects = people(job, armature) | guides(job, armature)
         flush_edits()
         scenery = read_scenery(replace(job, world=None) if solids else job, character)
         scenery = scenery.with_set_of(solids) if solids else scenery
-        world = read_world(objects, seconds, scenery)
+        moving = any(map(may_move, objects.values())) or bool(set_movers(scenery))
+        seconds = max(job.seconds + TRACK_MARGIN if moving and job.seconds else 0.0, set_seconds(scenery, job))
+        world = read_movements(read_world(objects, seconds, scenery), seconds)
     if earlier and _equal((earlier.motion.body, _moves(earlier.job), earlier.world), (body, _moves(job), world)):
         return Plan(character, job, start, fps, world, earlier.motion)
     while True:
@@ -82,8 +96,8 @@ def plan(armature: Any, job: Any, earlier: Plan | None = None, same_set: bool = 
             return Plan(character, job, start, fps, world, motion)
         # A clip's length may depend on where the objects go, so they are read further until they cover it.
         seconds = motion.times[-1] + TRACK_MARGIN
-        with clock(start, fps):
-            world = read_world(objects, seconds, scenery)
+        with clock(start, fps), props.unmoved(armature):
+            world = read_movements(read_world(objects, seconds, scenery), seconds)
 
 
 def key(planned: Plan) -> Steps[Written]:
@@ -91,7 +105,7 @@ def key(planned: Plan) -> Steps[Written]:
     job, first, last = planned.job, planned.start_frame, planned.end_frame
     if last > LAST_FRAME:
         raise JobError(f"the clip would end on frame {last:,}, past Blender's last; start it earlier")
-    written = yield from key_motion(planned.character, planned.motion, first, planned.fps, job)
+    written = yield from _key_with_props(planned)
     scene = current_scene()
     played = baked_characters()
     if len(played) > 1 and not math.isclose(frame_rate(scene), planned.fps, rel_tol=1e-4):
@@ -109,6 +123,21 @@ def key(planned: Plan) -> Steps[Written]:
     if not first <= scene.frame_current <= last:
         scene.frame_set(first)
     return written
+
+
+def _key_with_props(planned: Plan) -> Steps[Written]:
+    armature = planned.character.armature
+    replaced = props.tokens(armature)
+    with ExitStack() as undo:
+        with clock(planned.start_frame, planned.fps), props.unmoved(armature):
+            actions = prop_actions(undo, planned.motion, planned.job.reduce_keys)
+        written = yield from key_motion(
+            planned.character, planned.motion, planned.start_frame, planned.fps, planned.job
+        )
+        undo.pop_all()
+    edited = props.remove(replaced)
+    props.adopt(written.action, actions)
+    return replace(written, notices=(*written.notices, *(EDITED.format(each.name) for each in edited)))
 
 
 def inspect(planned: Plan) -> Steps[tuple[Finding, ...]]:

@@ -25,7 +25,8 @@ from ..engine.style.styles import NEUTRAL, Style, is_style_file, style_gait, wei
 
 VERSION = 1  # of the settings as a .blend stores them
 DETECT, FILE, CHOSEN = "DETECT", "FILE", "CHOSEN"
-PLACES = ("face", "to", "look")
+PLACES = ("face", "to", "look", "on")
+OBJECTS = ("path", "object", "door")
 SHARED_FIELDS = "at", "effort", "look"  # of every command
 TARGET_FIELDS = tuple(item.name for item in fields(Target) if item.name != "limb")
 CLIP_NUMBERS = tuple(name for name in JOB_NUMBERS if name != "fps")  # the frame rate is the scene's own
@@ -225,8 +226,8 @@ def _read(item: Any, names: Iterable[str]) -> dict[str, Any]:
 
 
 def _value(item: Any, name: str) -> Any:
-    if name == "path":
-        return getattr(item.path, "name", "")
+    if name in OBJECTS:
+        return getattr(getattr(item, name), "name", "")
     if name == "via":
         return tuple(_place(waypoint, name) for waypoint in item.via)
     if name == "allow":
@@ -256,7 +257,7 @@ def _write(item: Any, source: Any, names: Iterable[str], objects: dict[str, bpy.
         elif name in PLACES:
             _write_place(item, name, value, objects)
         else:
-            setattr(item, name, objects[value] if name == "path" else value)
+            setattr(item, name, objects[value] if name in OBJECTS else value)
 
 
 def _write_place(item: Any, name: str, place: Place, objects: dict[str, bpy.types.Object]) -> None:

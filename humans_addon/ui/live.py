@@ -20,7 +20,7 @@ from ..blender.steps import Background, Steps, dismiss_worker
 from ..engine.check.finding import in_words
 from ..engine.errors import HumansError
 from ..engine.export.route import Route, refused_route, route_of
-from ..engine.job.job import COMMAND_FIELDS, Job
+from ..engine.job.job import Job
 from . import binding
 
 _BUSY, _WAITING = 0.01, 0.25  # seconds between two turns
@@ -223,9 +223,7 @@ def _remember(baked: api.Baked, planned: Plan) -> None:
     settings, motion = baked.character.armature.humans, baked.motion
     settings.outcome = "\n".join([f"Baked {motion.times[-1]:.1f} s, {len(motion.times)} frames", *baked.notices])
     settings.digest, settings.baked, settings.version = motion.digest, planned.fingerprint, binding.VERSION
-    settings.events = json.dumps(
-        [(float(each.time), each.kind) for each in motion.events if each.kind in COMMAND_FIELDS]
-    )
+    settings.events = json.dumps([(float(each.time), each.kind) for each in motion.events if each.done is not None])
     binding.show_markers(settings)
 
 

@@ -11,6 +11,7 @@ from ..engine.job import limits
 from ..engine.job.job import (
     ARM_MODES,
     COMMAND_FIELDS,
+    HANDS,
     IDLES,
     LEADS,
     OUTPUTS,
@@ -51,6 +52,7 @@ _CHOSEN_PARTS = {"spine": "Spine", "head": "Head"} | {
 }
 _WAYS = {way: way.replace("_", " ").title() for way in WAYS if way != "walk"}
 _LEAD = "The foot that steps first; else the one on the side of a turn, or the left"
+_HAND = "The hand that takes it; else one or both, by its size"
 _TAKE = "Keep the stride and timing of this seed, whatever the seed is"
 _START = "The frame on which the clip starts; else the scene's first"
 
@@ -86,12 +88,17 @@ HumansCommand = group(
     {
         "do": choice("Do", "What the character does", COMMAND_FIELDS),
         "path": scene_object("Path", "A curve, or an animated object whose timing the character keeps"),
+        "object": scene_object("Object", "What to pick up"),
+        "door": scene_object("Door", "An object that turns about its origin's Z"),
+        "hand": choice("Hand", _HAND, HANDS, {"L": "Left", "R": "Right"}),
         "via": listed(HumansWaypoint),
         "allow": choices("Allow", "The ways that it may use besides walking", _WAYS),
     }
     | numbers(Command, limits.COMMAND_NUMBERS)
     | switch("to", "Jump to an object or a point")
     | place("to", "Where to go")
+    | place("on", "A chair, a stool, a bench, a bed or a step; or an Empty or a point on one")
+    | switch("hand", _HAND)
     | switch("allow", "Use only some ways of getting there")
     | switch("face", "Turn toward an object or a point")
     | place("face", "What to turn toward")

@@ -29,7 +29,7 @@ from .takeover import Takeover, keep_placing, remove_strips, take_over
 from .ways import ways_to_key
 
 _BENEATH = "The bake is a strip beneath your additive layers, since an active action would cover them."
-_EDITED = "You had edited the keys of the last bake. They are kept in the action '{}', which no longer plays."
+EDITED = "You had edited the keys of the last bake. They are kept in the action '{}', which no longer plays."
 
 
 @dataclass(frozen=True)
@@ -102,7 +102,7 @@ def _write(poser: Poser, keys: Keys, frames: Array, fps: float, job: Job, others
     ownership.mark_keys(action, draft.checksum)
     moved = taken.role == ownership.STRIP and job.output != "strip"
     notices = (*keys.notices, *size_notices(character, keys), *pinned_notices(character), *blended.notices, *carried)
-    notices += (*precision_notices(motion), *[_BENEATH] * moved, *(_EDITED.format(each.name) for each in edited))
+    notices += (*precision_notices(motion), *[_BENEATH] * moved, *(EDITED.format(each.name) for each in edited))
     return Written(action, notices)
 
 

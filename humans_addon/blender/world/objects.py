@@ -14,11 +14,12 @@ from ...engine.body.body import SIDES
 from ...engine.errors import HumansError, JobError
 from ...engine.job import limits
 from ...engine.job.job import Job
-from ...engine.maths.arrays import Array, transformed
+from ...engine.maths.arrays import Array, transformed, unit
 from ...engine.scene.world import Movement, Track, World
 from ..actions.curves import curves
+from ..actions.props import unmoved
 from ..constraints import followed_by
-from ..rig.character import Character
+from ..rig.character import Character, controlling
 from ..rig.mapping import find_match
 from ..scene import current_scene, frame_rate, stage
 from ..state import changed
@@ -26,6 +27,9 @@ from .paths import read_curves
 from .solids import read_set
 
 _FACE = 1.04  # the height of the eyes, against that of the head's joint
+_MOST_PEOPLE = 16
+_LONGEST_WAIT = 120.0  # seconds
+_LEVEL = 0.5  # the most that an arrow rises, if it gives a direction on the ground
 TRACK_MARGIN = 2.0  # seconds past the clip's end, since the character sets out for a target ahead of time
 
 
@@ -33,7 +37,9 @@ def read_job_world(job: Job, character: Character, seconds: float) -> World:
     """All of it, for a clip that long."""
     objects = guides(job, character.armature)
     span = seconds + TRACK_MARGIN if any(map(may_move, objects.values())) else 0.0
-    return read_world(objects, span, read_scenery(job, character))
+    with unmoved(character.armature):
+        world = read_world(objects, span, read_scenery(job, character))
+        return read_movements(world, max(seconds + TRACK_MARGIN, set_seconds(world, job)))
 
 
 def find_objects(names: Collection[str], armature: bpy.types.Object) -> dict[str, bpy.types.Object]:
@@ -58,10 +64,45 @@ def find_object(name: str) -> bpy.types.Object:
 
 
 def may_move(item: bpy.types.Object) -> bool:
-    return any(
-        source.animation_data or source.rigid_body or getattr(source.data, "animation_data", None)
-        for source in _influences(item)
+    return any(_is_animated(source) or source.rigid_body or _is_animated(source.data) for source in _influences(item))
+
+
+def _is_animated(owner: Any) -> bool:
+    animation = getattr(owner, "animation_data", None)
+    return bool(animation and (animation.action or animation.nla_tracks or animation.drivers))
+
+
+def people(job: Job, armature: bpy.types.Object) -> dict[str, bpy.types.Object]:
+    """The nearest other characters, if the job has a way to find round them."""
+    if not any(command.do == "go" or command.prop for command in job.commands or ()):
+        return {}
+    named = {_carrier(item) for item in guides(job, armature).values()}
+    rigs = (item for item in current_scene().objects if item.type == "ARMATURE" and item not in named)
+    others = [item for item in rigs if not item.hide_render and item.visible_get() and _is_apart(item, armature)]
+    others.sort(
+        key=lambda item: ((item.matrix_world.translation - armature.matrix_world.translation).length, item.name)
     )
+    return {item.name: item for item in others[:_MOST_PEOPLE] if _face_height(item)}
+
+
+def _is_apart(item: bpy.types.Object, armature: bpy.types.Object) -> bool:
+    """A metarig, or a rig's second skeleton, is nobody else."""
+    is_skinned = any(child.find_armature() == item for child in current_scene().objects if child.type == "MESH")
+    return (
+        is_skinned
+        and controlling(item) != armature
+        and not {item, armature} & (_influences(item) & _influences(armature))
+    )
+
+
+def set_movers(world: World) -> list[bpy.types.Object]:
+    names = {each.name for each in world.objects}
+    return [item for item in bpy.data.objects if item.name in names and may_move(item)]
+
+
+def set_seconds(world: World, job: Job) -> float:
+    """Until all of its set has come to rest, since the character may wait for that."""
+    return min(max((_lasts(item, job) for item in set_movers(world)), default=0.0), _LONGEST_WAIT)
 
 
 def read_scenery(job: Job, character: Character) -> World:
@@ -73,7 +114,8 @@ def read_scenery(job: Job, character: Character) -> World:
         tracks |= read_world({name: objects[name]}, _lasts(objects[name], job)).tracks
         if len(tracks[name].times) == 1:
             _refuse_false_path(objects[name])
-    solids = read_set(job.world, character, followed(job), {item.name for item in objects.values()})
+    props = {name: objects[name] for name in sorted(job.props)}
+    solids = read_set(job.world, character, followed(job), {item.name for item in objects.values()}, props)
     return replace(solids, curves=lines, tracks=tracks)
 
 
@@ -129,15 +171,14 @@ def read_world(objects: dict[str, bpy.types.Object], seconds: float, scenery: Wo
     known = {name for name, track in scenery.tracks.items() if len(track.times) > len(times)}
     if not (objects := {name: item for name, item in objects.items() if name not in known}):
         return scenery
-    points = _matrices([_carrier(item) for item in objects.values()], len(times))[..., :3, 3]
-    tracks = {name: _track(times, path, item) for (name, item), path in zip(objects.items(), points, strict=True)}
+    matrices = _matrices([_carrier(item) for item in objects.values()], len(times))
+    tracks = {name: _track(times, own, item) for (name, item), own in zip(objects.items(), matrices, strict=True)}
     return replace(scenery, tracks={**scenery.tracks, **tracks})
 
 
 def read_movements(world: World, seconds: float) -> World:
     """The world, with how the objects of its set move on every frame of the first `seconds` of the scene."""
-    names = {each.name for each in world.objects}
-    if not (movers := [item for item in bpy.data.objects if item.name in names and may_move(item)]):
+    if not (movers := set_movers(world)):
         return world
     times = _frame_times(seconds)
     movements = {
@@ -203,9 +244,29 @@ def _at_home() -> Iterator[bpy.types.Scene]:
         scene.frame_set(frame)
 
 
-def _track(times: Array, points: Array, item: Any) -> Track:
+def _track(times: Array, matrices: Array, item: Any) -> Track:
+    points = matrices[:, :3, 3]
     samples = len(times) if np.ptp(points, axis=0).any() else 1
-    return Track(times[:samples], points[:samples], _face_height(item.find_armature() or item))
+    face = _face_height(item.find_armature() or item)
+    return Track(times[:samples], points[:samples], face, _front(item, matrices[0]), _swing(item, matrices[0]))
+
+
+def _front(item: Any, matrix: Array) -> float | None:
+    """An Empty faces its -Y, as characters do, unless it is an arrow that lies level."""
+    if item.type != "EMPTY" or item.instance_collection or any(child.type == "MESH" for child in item.children):
+        return None
+    arrow = unit(matrix[:3, 2])
+    x, y, _ = arrow if item.empty_display_type == "SINGLE_ARROW" and abs(arrow[2]) < _LEVEL else -matrix[:3, 1]
+    return math.atan2(y, x)
+
+
+def _swing(item: Any, matrix: Array) -> tuple[float, float] | None:
+    for limit in item.constraints:
+        if limit.type == "LIMIT_ROTATION" and limit.use_limit_z and limit.enabled and limit.influence:
+            own = (item.matrix_world if limit.owner_space == "WORLD" else item.matrix_basis).to_euler().z
+            low, high = sorted(math.copysign(1, matrix[2, 2]) * (each - own) for each in (limit.min_z, limit.max_z))
+            return low, high
+    return None
 
 
 def _face_height(item: Any) -> float:

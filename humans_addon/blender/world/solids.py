@@ -1,6 +1,6 @@
 """The job's world collection, as named meshes and holds. It is read as evaluated on the scene's first frame."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from typing import Any
 
 import bpy
@@ -11,10 +11,11 @@ from ...engine.errors import JobError
 from ...engine.maths.arrays import Array, point_of, transformed
 from ...engine.scene.clutter import without_clutter
 from ...engine.scene.world import Hold, Role, SceneObject, World
+from ..actions.ownership import playing
 from ..bulk import triangles_of, vertices_of
 from ..rig.character import Character
 from ..rig.skins import carried_by
-from ..scene import stage
+from ..scene import lineage, stage
 
 GRASPS = ("foot", "hand", "both")
 ROLE = "humans_role"  # an object's custom property: "ground", "obstacle" or "neither"
@@ -37,16 +38,32 @@ def set_members(name: str, character: Character, paths: Collection[str] = ()) ->
     left_out |= {bone.custom_shape for bone in armature.pose.bones}
     left_out |= {cutter for member in members for cutter in _cutters(member)}
     left_out |= {member for member in members if marked_as(member) == NEITHER}
+    left_out |= {member for member in members if (rig := member.find_armature()) and playing(rig)}  # see `people`
     return [item for item in members if item not in left_out and item.name.casefold() not in followed]
 
 
 def read_set(
-    name: str | None, character: Character, paths: Collection[str] = (), wanted: Collection[str] = ()
+    name: str | None,
+    character: Character,
+    paths: Collection[str] = (),
+    wanted: Collection[str] = (),
+    props: Mapping[str, bpy.types.Object] | None = None,
 ) -> World:
-    """Without the `paths` that the character follows, and without grass and debris, unless those are `wanted`."""
-    if name is None:
+    """Without the `paths` that the character follows, and without grass and debris, unless those are `wanted`.
+
+    The `props`, by the job's names for them, belong to it with their children even if the collection lacks them.
+    """
+    props = props or {}
+    own = {
+        part
+        for item in props.values()
+        for part in (item, *item.children_recursive)
+        if marked_as(part) != NEITHER or part == item
+    }
+    own -= {character.armature, *carried_by(character.armature, character.skins)}
+    members = own | set(set_members(name, character, paths) if name else ())
+    if not members and name is None:
         return World()
-    members = set(set_members(name, character, paths))
     shapes: dict[int, tuple[Array, Array]] = {}  # instances share their mesh
     parts: dict[bpy.types.Object, list[Array]] = {}  # instances belong to the object that makes them
     holds = []
@@ -65,11 +82,20 @@ def read_set(
                     parts.setdefault(owner.original, []).append(transformed(matrix, points)[corners])
             elif item.type == "EMPTY" and "grasp" in item.original:
                 holds.append(_hold(item.original, matrix[:3, 3]))
-    if not parts and not holds:
+    if name is not None and not parts and not holds:
         raise JobError(f'the world collection "{name}" has no faces; put the ground in it, or leave the world out')
-    meshes = [(SceneObject(item.name, role_of(item)), np.concatenate(own)) for item, own in parts.items()]
+    meshes = [(_scene_object(item, props), np.concatenate(faces)) for item, faces in parts.items()]
+    if name is None:
+        return World().adding(meshes, character.body.placement) if meshes else World()
+    wanted = {*wanted, *(item.name for item in own)}
     world = World.of(meshes, tuple(sorted(holds, key=lambda hold: (hold.name, hold.point))))
     return without_clutter(world, character.body.size * character.body.placement.scale, wanted)
+
+
+def _scene_object(item: bpy.types.Object, props: Mapping[str, bpy.types.Object]) -> SceneObject:
+    above = lineage(item)
+    spellings = (name for name, prop in props.items() if prop in above and name != prop.name)
+    return SceneObject(item.name, role_of(item), parents=(*(each.name for each in above[1:]), *spellings))
 
 
 def marked_as(item: Any) -> str:

@@ -1,17 +1,21 @@
 """What every action has in common. Times are the clip's seconds, and places are in the body's frame and metres."""
 
-from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
+import math
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Protocol
+
+import numpy as np
 
 from ..body.body import Body
 from ..job.job import Job
 from ..job.timeline import CommandQueue
-from ..maths.arrays import Array
-from ..motion import Motion, Notice
-from ..scene.ground import Ground
-from ..scene.world import World
+from ..maths.arrays import Array, Reals
+from ..motion import Contact, Motion, Notice
+from ..scene.ground import TOUCHING, Ground
+from ..scene.world import SceneObject, World
 from ..style.settings import Gait
+from .stage import Stage
 
 
 class Action(Protocol):
@@ -75,7 +79,54 @@ class Context:
 
     body: Body
     job: Job
-    world: World
+    world: World  # as it is for the latest command, and still
     ground: Ground
     queue: CommandQueue  # the commands that are still to come
     meter: Meter
+    stage: Stage
+    matrices: Mapping[str, Reals] = field(default_factory=dict)  # by which the objects of `world` have been moved
+
+    @property
+    def frame(self) -> Reals:
+        """`[4, 4]` from the gait's space to the body's frame. They differ once something has carried the body along."""
+        return np.linalg.inv(self.stage.body.placement.matrix) @ self.body.placement.matrix
+
+    def matrix_of(self, name: str) -> Reals:
+        return self.matrices.get(next(iter(self.stage.world.parts_of(name)), name), np.eye(4))
+
+    def at(
+        self, now: float, place: Reals, times: Mapping[str, float], added: Sequence[tuple[SceneObject, Reals]] = ()
+    ) -> "Context":
+        """For a body at that place, with the set as it is now or at each object's own time, and with further meshes."""
+        stage = self.stage
+        matrices = stage.matrices(now, times)
+        bearer = stage.ride.bearer(now) or ""
+        level, whole = stage.ride.frames(now, times.get(bearer, now), place)
+        home = stage.body.placement
+        untilted = home.matrix @ level @ np.linalg.inv(home.matrix @ whole)  # so that the gait's ground stays as it was
+        matrices |= {name: untilted @ matrices[name] for name in stage.moving_with(bearer)}
+        world = stage.set_with(matrices)
+        world = world.adding(added, home) if added else world
+        body = stage.body
+        if stage.ride.has_begun:
+            heading = home.heading + math.atan2(level[1, 0], level[0, 0])
+            body = replace(body, placement=replace(home, origin=home.to_world(level[:3, 3]), heading=heading))
+        is_same = body is self.body and world.triangles is self.world.triangles
+        return replace(
+            self, body=body, world=world, ground=self.ground if is_same else Ground(world, body), matrices=matrices
+        )
+
+    def with_moved(self, names: Collection[str], matrix: Reals) -> "Context":
+        """With these objects moved on, in the world."""
+        world = self.world.placed(dict.fromkeys(names, matrix))
+        return replace(self, world=world, ground=Ground(world, self.body))
+
+
+def named(contacts: Sequence[Contact], ground: Ground) -> tuple[Contact, ...]:
+    """Each with the object that it touches."""
+    if not ground.solids.objects or all(contact.object for contact in contacts):
+        return tuple(contacts)
+    points = np.array([contact.position for contact in contacts])
+    touched = ground.solids.objects_at(points, TOUCHING * ground.body.leg)
+    names = ((own and own.name) or None for own in touched)
+    return tuple(replace(each, object=each.object or name) for each, name in zip(contacts, names, strict=True))

@@ -4,6 +4,7 @@ A rig can stretch or shift its bones, which a `Motion`'s rotations would hide. `
 """
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -11,7 +12,7 @@ import numpy as np
 
 from ..body.body import STANDARD_LEG, Body
 from ..maths import quaternion
-from ..maths.arrays import LEFT, Array, length
+from ..maths.arrays import LEFT, Array, Reals, length, point_of, transformed
 from ..motion import Contact, Motion
 from ..scene.ground import Ground
 from ..scene.world import World
@@ -38,6 +39,8 @@ class Clip:
     among_obstacles: bool = False  # it crawls, climbs or swings
     jumps: bool = False  # it is known to
     urgent: bool = False
+    # Each object that moves, as a ground of its own, with `[frames, 4, 4]` to its space at time 0. `ground` lacks them.
+    movers: tuple[tuple[Ground, Reals], ...] = ()
 
     @classmethod
     def of(cls, motion: Motion, first_frame: int = 0, world: World | None = None) -> "Clip":
@@ -47,10 +50,49 @@ class Clip:
         clip = cls(motion.body, fps, first_frame + np.arange(len(times)), motion.positions, motion.rotations, contacts)
         gaits = {stretch.gait for stretch in motion.stretches}
         clip = replace(clip, among_obstacles=bool(gaits - {"walk", "jump", "sidle"}), jumps=bool(gaits & _LEAPING))
-        return replace(clip.within(world), urgent=motion.urgent)
+        return replace(clip.within(world, motion.moved), urgent=motion.urgent)
 
-    def within(self, world: World | None) -> "Clip":
-        return self if world is None or world.triangles is None else replace(self, ground=Ground(world, self.body))
+    def within(self, world: World | None, moved: Mapping[str, Reals] | None = None) -> "Clip":
+        """`moved` is as a motion's."""
+        if world is None or world.triangles is None:
+            return self
+        matrices = {name: movement.at(self.times) for name, movement in world.movements.items()}
+        matrices |= {part: own for name, own in (moved or {}).items() for part in world.parts_of(name)}
+        if not matrices:
+            return replace(self, ground=Ground(world, self.body))
+        home = self.body.placement.matrix
+        movers: tuple[tuple[Ground, Array], ...] = tuple(
+            (Ground(world.keeping(world.faces_of([name])), self.body), np.linalg.inv(own @ home) @ home)
+            for name, own in matrices.items()
+            if world.faces_of([name]).any()
+        )
+        still = ~world.faces_of(matrices)
+        return replace(self, ground=Ground(world.keeping(still), self.body), movers=movers)
+
+    @cached_property
+    def views(self) -> tuple["Clip", ...]:
+        """As still ground sees it, and then each object that moves. Each has the contacts that are with it."""
+        if not self.movers:
+            return (self,)
+        views = [self._seen_from(ground, matrices) for ground, matrices in self.movers]
+        names = {ground.solids.name_of(0) for ground, _ in self.movers}
+        return replace(
+            self, contacts=tuple(each for each in self.contacts if each.object not in names), movers=()
+        ), *views
+
+    def _seen_from(self, ground: Ground, matrices: Reals) -> "Clip":
+        def seen(contact: Contact) -> Contact:
+            matrix = matrices[min(self.span(contact)[0], len(self) - 1)]
+            return replace(contact, position=point_of(transformed(matrix, np.array(contact.position))))
+
+        return replace(
+            self,
+            positions=transformed(matrices, self.positions),
+            rotations=quaternion.multiply(quaternion.of_transform(matrices)[:, None], self.rotations),
+            contacts=tuple(seen(each) for each in self.contacts if each.object == ground.solids.name_of(0)),
+            ground=ground,
+            movers=(),
+        )
 
     def __len__(self) -> int:
         return len(self.frames)

@@ -60,7 +60,7 @@ def _grasps(clip: Clip) -> Iterator[Reading]:
     for contact in clip.contacts:
         limb, _, side = contact.limb.partition(".")
         during = np.flatnonzero((clip.times >= contact.start) & (clip.times <= contact.end))
-        if limb != "foot" and len(during):
+        if limb in ("hand", "knee") and len(during):
             joint = clip.body.index("hand" if limb == "hand" else "shin", side)
             places = clip.positions[during, joint]
             turns = clip.rotations[during, joint]
@@ -82,7 +82,7 @@ def _body_sinking(footing: Footing) -> Iterator[Reading]:
     grounds = (contact.position[2] * clip.scale for foot in footing.feet for contact in foot.contacts)
     lowest = min(grounds, default=footing.floor or 0.0)
     if clip.ground is not None:
-        lowest = clip.ground.solids.triangles[..., 2].min() * clip.scale
+        lowest = clip.ground.solids.triangles[..., 2].min(initial=np.inf) * clip.scale
     depths = lowest - clip.positions[..., 2] * clip.scale
     others = [index for index, joint in enumerate(clip.body.joints) if joint.segment not in ("foot", "toe")]
     deepest = others[int(depths.max(0)[others].argmax())]

@@ -54,7 +54,18 @@ class Scan:
 
     @cached_property
     def readings(self) -> list[Reading]:
-        return [*foot_readings(self.footing), *smoothness_readings(self.footing.clip), *self.weight.readings()]
+        return [*self._foot_readings(), *smoothness_readings(self.footing.clip), *self.weight.readings()]
+
+    def _foot_readings(self) -> Iterator[Reading]:
+        """A foot is measured against what it stands on."""
+        still, *moving = self.clip.views
+        if not moving:
+            yield from foot_readings(self.footing)
+        for view in (view for view in self.clip.views if moving and view.contacts):
+            found = foot_readings(find_footing(view))
+            yield from (
+                each for each in found if view is still or (each.figure in FOOT_FIGURES and "foot" in each.limb)
+            )
 
     def figures(self) -> dict[str, Any]:
         """Each figure at its worst; None where the clip holds nothing to take it from."""

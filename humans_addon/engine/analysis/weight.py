@@ -35,6 +35,7 @@ HALF_SOLE = 0.05
 BEYOND_SOLE = 0.07
 TOELESS_FOOT = 0.15
 HALF_KNEE = 0.05
+HALF_SEAT = 0.15
 SLOW_FOOT = 0.4, 0.2  # a foot that nobody reports bears while slower than this m/s, plus this share of the pelvis's
 
 _CONE = np.array([(FRICTION * np.cos(angle), FRICTION * np.sin(angle), 1) for angle in np.arange(8) * np.pi / 4])
@@ -216,6 +217,9 @@ def _supports(clip: Clip) -> Iterator[Support]:
             yield Support(f"hand.{side}", down, clip.at("hand", side)[:, None], _ANY_WAY)
         if (down := reported(f"knee.{side}")).any():
             yield Support(f"knee.{side}", down, clip.at("shin", side)[:, None] + HALF_KNEE / clip.scale * _PATCH, _CONE)
+    if (down := reported("seat")).any():
+        hips = (clip.at("thigh", "L") + clip.at("thigh", "R"))[:, None] / 2
+        yield Support("seat", down, hips + HALF_SEAT / clip.scale * _PATCH, _CONE)
 
 
 def _slow(clip: Clip, side: str) -> Array:

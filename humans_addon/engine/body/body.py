@@ -88,6 +88,13 @@ class Placement:
     def rotation(self) -> Array:
         return quaternion.about(UP, self.heading)
 
+    @property
+    def matrix(self) -> Array:
+        """`[4, 4]` that does `to_world`."""
+        matrix = quaternion.to_transform(self.rotation, self.origin)
+        matrix[:3, :3] *= self.scale
+        return matrix
+
     def to_world(self, points: Array) -> Array:
         return self.origin + self.scale * quaternion.rotate(self.rotation, points)
 

@@ -27,13 +27,17 @@ def check(clip: Clip, job: Job, world: World, events: tuple[Event, ...]) -> tupl
     """What is wrong with a clip that was made for the job, in the order of time. `events` tell when commands began."""
     skin = Skin(clip.body)
     findings = (
-        *collisions(clip, skin),
+        *(finding for view in clip.views for finding in collisions(view, skin, _seats(clip))),
         *self_collisions(clip, skin),
-        *foot_faults(clip, skin),
+        *(finding for view in clip.views if view.contacts for finding in foot_faults(view, skin)),
         *lack_of_support(clip),
         *missed_goals(clip, job, world, events),
     )
     return tuple(sorted(findings, key=lambda finding: finding.frame))
+
+
+def _seats(clip: Clip) -> set[str | None]:
+    return {contact.object for contact in clip.contacts if contact.limb == "seat"}
 
 
 def check_motion(

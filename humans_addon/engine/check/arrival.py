@@ -27,7 +27,7 @@ _ROUND = np.array([raised(way, 0.0) for way in np.exp(2j * np.pi * np.arange(8) 
 
 def missed_goals(clip: Clip, job: Job, world: World, events: tuple[Event, ...]) -> Iterator[Finding]:
     """A command that the user cuts short with a timed one is not expected to arrive."""
-    started = start_times(job.commands or (), [(event.time, event.kind) for event in events])
+    started = start_times(job.commands or (), [(event.time, event.kind) for event in events if event.done is not None])
     for (start, command), (end, following) in zip(started, [*started[1:], (np.inf, None)], strict=False):
         goal = _goal(command, start, world)
         during = np.flatnonzero((clip.times >= start) & (clip.times <= end + 1 / clip.fps))
@@ -37,6 +37,8 @@ def missed_goals(clip: Clip, job: Job, world: World, events: tuple[Event, ...]) 
 
 def _goal(command: Command, start: float, world: World) -> Array | None:
     """In world space. A moving object counts where it is as the command sets out, or is to arrive."""
+    if command.prop is not None:
+        return None
     if command.to is not None:
         return world.where(command.to, np.array([start if command.arrive is None else command.arrive]))[0]
     curve = world.curves.get(command.path or "")

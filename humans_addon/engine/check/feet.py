@@ -37,6 +37,7 @@ def _stances(clip: Clip, limb: str) -> list[Array]:
     """Each as its frames' indices."""
     step = every(clip, _RATE).step
     ends = np.array([(contact.start - 1e-6, contact.end + 1e-6) for contact in clip.contacts if contact.limb == limb])
+    ends = ends.reshape(-1, 2)
     return [np.arange(first, stop, step) for first, stop in np.searchsorted(clip.times, ends) if stop > first]
 
 

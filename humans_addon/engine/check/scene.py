@@ -1,10 +1,6 @@
-"""Limbs that pass through the ground or an object.
+"""Limbs that pass through the ground or an object."""
 
-A point of the skin is inside if a surface parts it from the last joint that can be reached from the pelvis without
-crossing one. So meshes may be open or thin, and their normals may point anywhere.
-"""
-
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 import numpy as np
 
@@ -13,18 +9,18 @@ from ..analysis.readings import limit_of
 from ..body.skin import Skin
 from ..maths.arrays import Array
 from ..scene.ground import Ground
-from ..scene.solids import Solids
+from ..scene.intrusion import intrusion, probes_of
 from .finding import Finding, millimetres
 from .looks import every, posed, worst_frames
 
 ROUND_A_BAR = 0.04  # metres, on the standard leg, that fingers may sink into what they grasp
+INTO_A_SEAT = 0.04  # and flesh into what it sits on
 _RATE = 30  # frames a second
 _CHUNK = 15  # frames that are tried against the same triangles
-_SPREAD = 400  # points all over the skin beside its outline, for an edge that cuts into a limb's side
 _SUSPECTS = 8  # frames on which a limb on open floor gets a close look
 
 
-def collisions(clip: Clip, skin: Skin) -> Iterator[Finding]:
+def collisions(clip: Clip, skin: Skin, seats: Collection[str | None] = ()) -> Iterator[Finding]:
     """The worst for each limb and object."""
     worst: dict[tuple[str, str | None], tuple[float, int, Array]] = {}
     limit = limit_of("sink_mm", clip) / 1000
@@ -32,6 +28,7 @@ def collisions(clip: Clip, skin: Skin) -> Iterator[Finding]:
     for joint, name, depth, index, place in hits:
         key = str(skin.limbs[joint]), name
         allowed = ROUND_A_BAR if clip.among_obstacles and key[0].startswith("hand") else limit
+        allowed = INTO_A_SEAT if name in seats and key[0].startswith(("trunk", "thigh")) else allowed
         if depth * clip.scale > allowed and depth > worst.get(key, (0,))[0]:
             worst[key] = depth, index, place
     for (limb, name), (depth, index, place) in worst.items():
@@ -58,28 +55,12 @@ def _in_the_floor(clip: Clip, skin: Skin) -> Iterator[Hit]:
 
 
 def _in_solids(clip: Clip, skin: Skin, ground: Ground) -> Iterator[Hit]:
-    body, solids = clip.body, ground.solids
-    points = np.union1d(skin.outline, np.arange(0, len(body.skin), 1 + len(body.skin) // _SPREAD))
-    owners = np.concatenate([body.skin_joints[points], np.arange(1, len(body.joints))])
+    solids = ground.solids
+    points = probes_of(skin)
     chosen = np.arange(len(clip))[every(clip, _RATE)]
     for frames in np.array_split(chosen, len(chosen) // _CHUNK + 1):
-        joints = clip.positions[frames]
-        ends = np.concatenate([posed(skin, clip, frames, points), joints[:, 1:]], axis=1)
-        depths, faces = solids.penetration(_anchors(clip, joints, solids)[:, owners], ends)
+        poses = clip.rotations[frames], clip.positions[frames]
+        depths, faces, ends, owners = intrusion(skin, points, *poses, solids, clip.among_obstacles)
         for point, row in enumerate(depths.argmax(0)):
             if depth := depths[row, point]:
                 yield owners[point], solids.name_of(faces[row, point]), depth, frames[row], ends[row, point]
-
-
-def _anchors(clip: Clip, positions: Array, solids: Solids) -> Array:
-    """`[frames, joints, 3]` from where each joint's skin is seen."""
-    joints = clip.body.joints
-    parents = [max(joint.parent, 0) for joint in joints]
-    behind = np.isfinite(solids.cast(positions[:, parents], positions))
-    anchors = positions.copy()
-    for index, joint in enumerate(joints[1:], 1):
-        if joint.is_detail and clip.among_obstacles:  # fingers go round a bar
-            continue
-        behind[:, index] |= behind[:, joint.parent] | joint.is_detail | (joint.segment == "toe")
-        anchors[behind[:, index], index] = anchors[behind[:, index], joint.parent]
-    return anchors

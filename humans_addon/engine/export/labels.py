@@ -46,7 +46,7 @@ def _poses(motion: Motion) -> dict[str, Array]:
 
 def _footfall(motion: Motion) -> dict[str, Array]:
     contacts = np.zeros((len(motion.times), len(LIMBS)), bool)
-    for contact in motion.contacts:
+    for contact in (contact for contact in motion.contacts if contact.limb in LIMBS):
         first, end = np.searchsorted(motion.times, (contact.start - 1e-9, contact.end + 1e-9))
         contacts[first:end, LIMBS.index(contact.limb)] = True
     return {

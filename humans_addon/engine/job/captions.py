@@ -9,9 +9,12 @@ from .job import Command, Place
 def caption(command: Command) -> str:
     """A command in a few words, such as "Walk 1.2 m/s for 3 s"."""
     words = [
-        command.do.title(),
+        command.do.replace("_", " ").title(),
+        command.do != "put_down"
+        and command.prop is not None
+        and f"{'on ' * (command.do == 'sit')}{_named(command.prop)}",
         command.path is not None and _named(command.path),
-        command.to is not None and f"to {_named(command.to)}",
+        command.to is not None and f"{'on' if command.do == 'put_down' else 'to'} {_named(command.to)}",
         bool(command.via) and f"via {', '.join(map(_named, command.via))}",
         command.near is not None and f"within {command.near:.3g} m",
         command.height is not None and f"{command.height:.3g} m high",

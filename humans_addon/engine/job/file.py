@@ -18,6 +18,7 @@ from .job import (
     ARM_MODES,
     COMMAND_FIELDS,
     COMMON_FIELDS,
+    HANDS,
     IDLES,
     KEYED_PARTS,
     LEADS,
@@ -125,9 +126,6 @@ def _job_field(key: str, entry: Any) -> Any:
     if key == "commands":
         commands = enumerate(values.sequence(entry, limits.MAX_COMMANDS, what), 1)
         return in_order([_command(item, f"command {number}") for number, item in commands])
-    if key == "targets":
-        targets = enumerate(values.sequence(entry, limits.MAX_TARGETS, what), 1)
-        return tuple(_target(item, f"target {number}") for number, item in targets)
     return _READERS.get(key, values.text)(entry, what)
 
 
@@ -216,6 +214,12 @@ def _check_fields(kind: str, given: list[str], what: str) -> None:
         raise JobError(f"{what} needs {' or '.join(map(values.shown, needed))}")
 
 
+def _targets(value: Any, what: str) -> tuple[Target, ...]:
+    owner = what.removeprefix('"targets"')
+    targets = enumerate(values.sequence(value, limits.MAX_TARGETS, what), 1)
+    return tuple(_target(item, f"target {number}{owner}") for number, item in targets)
+
+
 def _target(data: Any, what: str) -> Target:
     entries = values.table(data, [item.name for item in fields(Target)], what)
     if "limb" not in entries:
@@ -292,12 +296,19 @@ _READERS: dict[str, Callable[[Any, str], Any]] = {
     "via": _places,
     "allow": _ways,
     "path": _object,
+    "on": _place,
+    "object": _object,
+    "door": _object,
+    "hand": lambda value, what: values.choice(value, HANDS, what),
+    "targets": _targets,
     "position": _point,
     "carry": values.switch,
 }
 
 
 def _check_length(job: Job) -> None:
+    if (count := len(job.all_targets)) > limits.MAX_TARGETS:
+        raise JobError(f"the job and its commands have {count:,} targets; the limit is {limits.MAX_TARGETS:,}")
     seconds = job.seconds or _least_seconds(job.commands or ())
     if seconds > limits.MAX_SECONDS:
         raise JobError(f"the commands take {seconds:,.0f} s or more; the limit is {limits.MAX_SECONDS:,.0f} s")

@@ -17,14 +17,20 @@ COMMAND_FIELDS: dict[str, tuple[str, ...]] = {
     "stop": (),
     "wait": ("seconds",),
     "turn": ("by", "face"),
-    "follow": ("path", "speed", "face"),
+    "follow": ("path", "near", "speed", "face"),
     "go": ("to", "via", "near", "speed", "arrive", "face", "allow"),
     "jump": ("height", "to"),
+    "sit": ("on", "seconds"),
+    "stand": (),
+    "pick_up": ("object", "hand"),
+    "put_down": ("to",),
+    "open": ("door",),
 }
-COMMON_FIELDS = ("at", "effort", "look", "style", "gait")
+COMMON_FIELDS = ("at", "effort", "look", "targets", "style", "gait")
 DEFAULT_FPS = 30.0  # without a scene to give one
 TARGET_LIMBS = ("hand.L", "hand.R", "foot.L", "foot.R", "head")
 WAYS = ("walk", "step_over", "jump", "drop", "vault", "mantle", "sidle", "crawl", "climb", "swing")  # of a `go`
+HANDS = ("L", "R", "both")
 IDLES = ("living", "hold", "restless")
 LEADS = ("left", "right", "any")
 TRAVELS = ("hips", "root", "object")
@@ -57,6 +63,16 @@ class Command:
     via: tuple[Place, ...] = ()  # passed on the way, without stopping
     near: float | None = None  # how far from the goal to stop
     allow: tuple[str, ...] | None = None  # the `WAYS` that it may use; None: all
+    on: Place | None = None  # what to sit on
+    object: str | None = None  # what to pick up
+    hand: str | None = None  # one of `HANDS`; None: by the object's size and place
+    door: str | None = None  # it turns about its origin's Z
+    targets: tuple["Target", ...] = ()  # their times count from its start, and without an end they last as it does
+
+    @property
+    def prop(self) -> Place | None:
+        """What it sits on, takes, opens or puts something on."""
+        return self.to if self.do == "put_down" else self.on or self.object or self.door
 
     def allows(self, way: str) -> bool:
         return self.allow is None or way in self.allow
@@ -134,14 +150,23 @@ class Job:
     def settings_after(self, command: Command, before: Gait) -> Gait:
         """The settings from a command on, given those that held until then. The job's `gait` outlasts any style."""
         effort = before.effort if command.effort is None else command.effort
-        if command.style is not None:
-            before = replace(self, style=command.style).settings
-        return replace(before.changed(command.gait), effort=effort)
+        unladen = before.laden(0.0) if command.style is None else replace(self, style=command.style).settings
+        return replace(unladen.changed(command.gait), effort=effort).laden(before.load)
 
     @property
     def objects(self) -> frozenset[str]:
         """The names of the scene's objects that the job refers to."""
         places = [place for each in self.commands or () for place in (each.face, each.path, each.to, each.look)]
         places += [place for each in self.commands or () for place in each.via]
-        places += [target.to for target in self.targets]
-        return frozenset(place for place in places if isinstance(place, str))
+        places += [target.to for target in self.all_targets]
+        return self.props | {place for place in places if isinstance(place, str)}
+
+    @property
+    def props(self) -> frozenset[str]:
+        """Those of them whose shape matters, so that they belong to the set even if its collection lacks them."""
+        return frozenset(each.prop for each in self.commands or () if isinstance(each.prop, str))
+
+    @property
+    def all_targets(self) -> tuple[Target, ...]:
+        """Its own, and those of its commands."""
+        return (*self.targets, *(target for each in self.commands or () for target in each.targets))

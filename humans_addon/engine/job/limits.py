@@ -22,7 +22,7 @@ JOB_NUMBERS = {
     "blend_out": Setting("Clip", "seconds", 0.0, 60.0, "How long it takes to fade out into your own animation"),
 }
 COMMAND_NUMBERS = {
-    "near": Setting("Command", "metres", 0.0, 100.0, "How far from the goal to stop"),
+    "near": Setting("Command", "metres", 0.0, 100.0, "How far from the goal to stop, or to keep behind it"),
     "at": Setting("Command", "seconds", 0.0, MAX_SECONDS, "When it starts; else when the one before it has finished"),
     "speed": Setting("Command", "metres a second", 0.01, 1000.0, "Speed on level ground; else what suits the legs"),
     "direction": Setting("Command", "degrees", -360.0, 360.0, "0 is ahead, 90 to the left and 180 backward"),
@@ -47,4 +47,13 @@ TARGET_NUMBERS = {
 # A command takes at most one field of each group.
 EXCLUSIVE_FIELDS = (("seconds", "distance"), ("by", "face"), ("speed", "arrive"), ("height", "to"))
 # A command of this kind needs one of these fields.
-NEEDED_FIELDS = {"wait": ("seconds",), "turn": ("by", "face"), "follow": ("path",), "go": ("to",)}
+NEEDED_FIELDS = {
+    "wait": ("seconds",),
+    "turn": ("by", "face"),
+    "follow": ("path",),
+    "go": ("to",),
+    "sit": ("on",),
+    "pick_up": ("object",),
+    "put_down": ("to",),
+    "open": ("door",),
+}

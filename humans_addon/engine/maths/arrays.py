@@ -55,8 +55,11 @@ def unit(v: Array) -> Array:
 
 
 def transformed(matrix: Array, points: Array) -> Array:
-    """By a `[4, 4]` matrix."""
-    return points @ matrix[:3, :3].T + matrix[:3, 3]
+    """By a `[4, 4]` matrix, or by `[frames, 4, 4]` where the points have those frames first."""
+    if matrix.ndim == 2:
+        return points @ matrix[:3, :3].T + matrix[:3, 3]
+    rows = points.reshape(len(points), -1, 3) @ matrix[:, :3, :3].swapaxes(1, 2) + matrix[:, None, :3, 3]
+    return rows.reshape(len(matrix), *points.shape[1:])
 
 
 def point_of(vector: Array) -> Point:

@@ -54,3 +54,17 @@ def convex_hull(points: Array) -> list[int]:
 
 def _turns_left(a: complex, b: complex, c: complex) -> bool:
     return ((b - a).conjugate() * (c - b)).imag > 0
+
+
+def narrowest(points: Complexes) -> complex:
+    """The direction of a side of the smallest rectangle round these points: that across which it is narrower."""
+    corners = points[convex_hull(points)]
+    sides = corners - np.roll(corners, 1)
+    if not len(sides := sides[np.abs(sides) > 1e-9]):
+        return 1 + 0j
+    ways = sides / np.abs(sides)
+    seen = corners / ways[:, None]
+    along = np.ptp(seen.real, axis=1)
+    across = np.ptp(seen.imag, axis=1)
+    best = int(((along + 1e-6) * (across + 1e-6)).argmin())
+    return complex(ways[best] * (1 if along[best] < across[best] else 1j))

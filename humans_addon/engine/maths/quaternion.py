@@ -152,6 +152,15 @@ def continuous(q: Array) -> Array:
     return np.concatenate([q[:1], q[1:] * np.cumprod(flips, axis=0)[..., None]])
 
 
+def to_transform(q: Array, shift: Array) -> Array:
+    """`[..., 4, 4]` matrices that turn and then shift."""
+    matrices = np.zeros((*np.broadcast_shapes(q.shape[:-1], shift.shape[:-1]), 4, 4))
+    matrices[..., :3, :3] = to_matrix(q)
+    matrices[..., :3, 3] = shift
+    matrices[..., 3, 3] = 1
+    return matrices
+
+
 def of_transform(matrix: Array) -> Array:
     """The rotation of `[..., 4, 4]` matrices with a uniform scale."""
     axes = matrix[..., :3, :3]

@@ -6,14 +6,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..body.body import SIDES
+from ..body.body import FEET, SIDES
 from ..body.kinematics import bent_legs, leg_joints
-from ..maths import quaternion
-from ..maths.arrays import UP, Array, Mask, Reals, point_of
-from ..maths.signals import Resampler, mix, ramp, smoothstep
+from ..maths import limb, quaternion
+from ..maths.arrays import FORWARD, UP, Array, Mask, Reals, point_of, transformed
+from ..maths.signals import Resampler, mix, ramp, smoothstep, soft_positive
 from .motion import Contact, Motion
 
 _BY_FRAME = ("times", "pelvis", "local", "travel", "heading", "bone_stretch", "phase", "running", "gaze")
+_STRAIGHTEST = np.radians(1)  # of a knee
 
 
 class Feet(NamedTuple):
@@ -113,7 +114,7 @@ def moved(motion: Motion, angle: float, shift: Array) -> Motion:
     local = motion.local.copy(order="K")
     local[:, 0] = quaternion.multiply(turn, local[:, 0])
 
-    def carried(contacts: tuple[Contact, ...]) -> tuple[Contact, ...]:
+    def placed(contacts: tuple[Contact, ...]) -> tuple[Contact, ...]:
         turned = quaternion.rotate(turn, np.reshape([(each.position, each.normal) for each in contacts], (-1, 2, 3)))
         return tuple(
             replace(contact, position=point_of(shift + position), yaw=contact.yaw + angle, normal=point_of(normal))
@@ -126,8 +127,21 @@ def moved(motion: Motion, angle: float, shift: Array) -> Motion:
         local=local,
         travel=shift + quaternion.rotate(turn, motion.travel),
         heading=motion.heading + angle,
-        contacts=carried(motion.contacts),
-        landings=carried(motion.landings),
+        contacts=placed(motion.contacts),
+        landings=placed(motion.landings),
+    )
+
+
+def carried(motion: Motion, matrices: Reals) -> Motion:
+    """Moved on each frame by its `[4, 4]` matrix. Its contacts stay as they are."""
+    local = motion.local.copy(order="K")
+    local[:, 0] = quaternion.multiply(quaternion.of_transform(matrices), local[:, 0])
+    return replace(
+        motion,
+        pelvis=transformed(matrices, motion.pelvis),
+        local=local,
+        travel=transformed(matrices, motion.travel),
+        heading=motion.heading + np.unwrap(np.arctan2(matrices[:, 1, 0], matrices[:, 0, 0])),
     )
 
 
@@ -140,6 +154,31 @@ def mixed(own: Motion, other: Motion, share: Array) -> Motion:
         travel=mix(own.travel, other.travel, share[:, None]),
         heading=own.heading + share * np.angle(np.exp(1j * (other.heading - own.heading))),
     )
+
+
+def patched(motion: Motion, frames: Mask, part: Motion) -> Motion:
+    """With the poses of `part` on these frames."""
+    pelvis = motion.pelvis.copy()
+    pelvis[frames] = part.pelvis
+    local = motion.local.copy(order="K")
+    local[frames] = part.local
+    if part.gaze is None:
+        return replace(motion, pelvis=pelvis, local=local)
+    gaze = np.tile(FORWARD, (len(frames), 1)) if motion.gaze is None else motion.gaze.copy()
+    gaze[frames] = part.gaze
+    return replace(motion, pelvis=pelvis, local=local, gaze=gaze)
+
+
+def within_reach(motion: Motion, feet: Feet, softness: Reals | float) -> Motion:
+    """With the pelvis lowered wherever a leg would be too short for its foot, over a `softness` in metres."""
+    body = motion.body
+    legs = feet.ankles - motion.positions[:, leg_joints(body)[0]]
+    upper, lower = body.limb_bones[:, FEET]
+    longest = limb.span(upper, lower, _STRAIGHTEST)
+    lacking = -legs[..., 2] - np.sqrt(np.maximum(longest**2 - legs[..., 0] ** 2 - legs[..., 1] ** 2, 0))
+    sunk = soft_positive(lacking[:, 0], softness)
+    sunk += soft_positive(lacking[:, 1] - sunk, softness)
+    return replace(motion, pelvis=motion.pelvis - sunk[:, None] * UP)
 
 
 def planted(motion: Motion, feet: Feet) -> Motion:

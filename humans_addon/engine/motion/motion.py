@@ -73,7 +73,7 @@ class Motion:
         None  # [frames, 3] where the eyes point, as the head sees it; None unless it looks at something
     )
     urgent: bool = False  # it has had more than ordinary effort, and is held to a jump's limits
-    # By name, `[frames, 4, 4]` in world space: from where a point of an object is at time 0 to where the body has put it.
+    # By name, `[frames, 4, 4]` in world space: from an object's place at time 0 to where the body has put it.
     moved: Mapping[str, Array] = field(default_factory=dict)
 
     @cached_property

@@ -1,7 +1,6 @@
 """Finishing touches on any motion: a gaze, limbs that reach for targets, and twist bones."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 
@@ -10,16 +9,12 @@ from ..maths.arrays import Array
 from ..motion import Motion
 from ..scene.world import World
 from .aims import aim_of
+from .cues import Look
 from .gaze import look
 from .limbs import reach
 from .twist import share_twist
 
 __all__ = ["Look", "finish"]
-
-
-class Look(NamedTuple):
-    target: Target
-    shoulder: float  # 1 to look back over the left, and -1 the right
 
 
 def finish(motion: Motion, job: Job, world: World, free: Array, looks: Sequence[Look] = ()) -> Motion:

@@ -20,6 +20,7 @@ _LOSING, _LOST = math.radians(190), math.radians(275)
 _EYES = 0.08  # legs above the head's joint
 _EYE_RANGE = np.tan(np.radians([38, 25]))  # aside, and up or down
 _EYES_LEAD = 12  # the greater, the sooner they are on a new target
+_BOWED = 0.6  # the sine of a chest's lean
 _NECK = 0.55  # its share of the turn
 
 
@@ -28,7 +29,10 @@ def look(motion: Motion, aim: Aim, shoulder: float, free: Array) -> Motion:
     body, turned = motion.body, motion.rotations
     spine, neck, head = body.chain("spine"), body.chain("neck"), body.index("head")
     front = quaternion.rotate(turned[:, spine[-1]], FORWARD)
-    facing, stoop = np.arctan2(front[:, 1], front[:, 0]), -np.arcsin(np.clip(front[:, 2], -1, 1))
+    # A chest that faces the floor has its heading where its top points.
+    bowed = ease((-front[:, 2] - _BOWED) / (1 - _BOWED))
+    facing = np.angle(flattened(front) + bowed * flattened(quaternion.rotate(turned[:, spine[-1]], UP)))
+    stoop = np.arctan2(-front[:, 2], (flattened(front) * np.exp(-1j * facing)).real)
     sight = (aim.points - motion.positions[:, head]) / body.leg - _EYES * UP
     flat = flattened(sight) * np.exp(-1j * facing)
 

@@ -18,6 +18,7 @@ _BONES = {"hand": ARM, "foot": LEG}
 _RAISED = math.radians(50)  # the middle of an arm's range, from which it turns to any target
 _ELBOW_OUT = math.radians(20)
 _WRIST = math.radians(70)  # the most that it bends
+FIRM_REACH = 0.97  # of an arm's length, up to which a hand that holds something is exactly in its place
 
 
 def reach(motion: Motion, target: Target, aim: Aim, gait: Gait) -> Motion:
@@ -50,6 +51,20 @@ def reach(motion: Motion, target: Target, aim: Aim, gait: Gait) -> Motion:
     return replace(motion, local=local, bone_stretch=stretch, contacts=contacts)
 
 
+def place_hand(motion: Motion, side: str, aim: Aim) -> Motion:
+    """For a hand that holds something: its wrist is exactly on the aim and turned as that says, if it is in reach."""
+    motion = _lend_shoulder(motion, side, aim)
+    joints = [motion.body.index(name, side) for name in ARM]
+    lengths = length(motion.body.offsets[joints[1:]])
+    goal = aim.points - motion.positions[:, joints[0]]
+    goal = unit(goal) * (lengths.sum() * limb.soften(length(goal) / lengths.sum(), FIRM_REACH))[:, None]
+    local = motion.local.copy(order="K")
+    acting = aim.weight > 0
+    for joint, rotation in zip(joints, _pose_arm(motion, joints, goal, lengths[:, None], aim, False), strict=True):
+        local[acting, joint] = rotation[acting]
+    return replace(motion, local=local)
+
+
 def _lend_shoulder(motion: Motion, side: str, aim: Aim) -> Motion:
     """The clavicle rises with an arm that reaches up, and comes forward with one that reaches out."""
     body, local, acting = motion.body, motion.local.copy(order="K"), aim.weight > 0
@@ -63,20 +78,23 @@ def _lend_shoulder(motion: Motion, side: str, aim: Aim) -> Motion:
     return replace(motion, local=local)
 
 
-def _pose_arm(motion: Motion, joints: list[int], goal: Array, lengths: Array, aim: Aim) -> list[Array]:
+def _pose_arm(
+    motion: Motion, joints: list[int], goal: Array, lengths: Array, aim: Aim, gives: bool = True
+) -> list[Array]:
     """The joints' angles fade, so the hand travels on an arc and never through the shoulder."""
     body, turned = motion.body, motion.rotations
     side, parent = body.joints[joints[0]].side, turned[:, body.joints[joints[0]].parent]
     chest = turned[:, body.chain("spine")[-1]]
     across = soft_positive(-OUTWARD[side] * dot(unit(goal), quaternion.rotate(chest, LEFT)), 0.2)
-    elbow_out = quaternion.about(UP, -OUTWARD[side] * (_ELBOW_OUT + body.arm_spread + 0.8 * across))
+    elbow_out = quaternion.about(UP, -OUTWARD[side] * (_ELBOW_OUT + body.arm_spread + aim.elbow + 0.8 * across))
     frame = quaternion.multiply(chest, quaternion.multiply(quaternion.about(LEFT, -_RAISED), elbow_out))
     aimed, bent = limb.solve(quaternion.rotate(quaternion.inverse(frame), goal), lengths[0], lengths[1], limb.ELBOW)
     upper, lower, wrist = (motion.local[:, joint] for joint in joints)
     wanted = wrist if aim.wrist is None else aim.wrist
     if aim.hand is not None:
         forearm = quaternion.multiply(frame, quaternion.multiply(aimed, bent))
-        wanted = _bearable(quaternion.relative(forearm, aim.hand))
+        wanted = quaternion.relative(forearm, aim.hand)
+        wanted = _bearable(wanted) if gives else wanted
 
     # Both ends of the fade are measured from the frame, so it goes round by the front however far apart they are.
     own = quaternion.to_vector(quaternion.relative(frame, quaternion.multiply(parent, upper)))

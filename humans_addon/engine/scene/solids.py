@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from ..body.body import Placement
-from ..maths.arrays import Array, cross, dot, length, unit
+from ..maths.arrays import Array, Complexes, Indices, Reals, cross, dot, length, unit
 from ..maths.plane import flattened
 from .index import Index
 from .raster import cover, face_normals
@@ -47,7 +47,7 @@ class Solids:
 
     def name_of(self, face: int) -> str | None:
         """Of a triangle's object."""
-        return self.objects[self._owners[face]].name if self.objects else None
+        return self.objects[self._owners[face]].name if self.objects and face >= 0 else None
 
     def near(self, places: Array, margin: float) -> Array:
         """The triangles that may touch the box round these places (complex), at any height."""
@@ -82,6 +82,11 @@ class Solids:
             self.objects[under[index]] if index in under else self.object_at(point, within)
             for index, point in enumerate(points)
         ]
+
+    def surfaces(self, places: Complexes) -> tuple[Indices, Reals]:
+        """Every surface over or under each place: the index of its place, and its height."""
+        hits = self.index.hits(places)
+        return hits.points, hits.heights
 
     def floor(self, places: Array | complex, below: Array | float) -> Array:
         """The highest surface under `below` at each place (complex); minus infinity where there is none."""
@@ -121,6 +126,8 @@ class Solids:
     def penetration(self, starts: Array, ends: Array) -> tuple[Array, Array]:
         """How far each segment ends behind the first face that it passes through, and that face; else 0 and -1."""
         shares, faces = self._first_hits(starts, ends)
+        if not len(self.triangles):
+            return np.zeros(shares.shape), faces
         return np.maximum(1 - shares, 0) * np.abs(dot(ends - starts, self._normals[faces])), faces
 
     def crossings(self, starts: Array, ends: Array) -> Array:

@@ -1,15 +1,20 @@
 """What the engine knows of the scene around the character, in world space and scene units."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import Enum
+from functools import cached_property
 
 import numpy as np
 
+from ..body.body import Placement
 from ..errors import JobError
 from ..job.job import Place
-from ..maths.arrays import Array, transformed
+from ..maths.arrays import Array, Mask, Reals, transformed
 from ..maths.signals import Resampler
+
+_STILL = 1e-6  # scene units, or radians, a frame
+_PLANE = 1e4 * np.array([[[-1, -1, 0], [1, -1, 0], [1, 1, 0]], [[-1, -1, 0], [1, 1, 0], [-1, 1, 0]]])
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,6 +24,12 @@ class Track:
     times: Array  # [samples] seconds from the clip's start, evenly spaced
     points: Array  # [samples, 3]
     face: float = 0.0  # how far above those a character's face is
+    front: float | None = None  # radians from the world's X: where an Empty faces at time 0
+    swing: tuple[float, float] | None = None  # radians about its Z that a constraint lets it turn from where it is
+
+    @property
+    def is_character(self) -> bool:
+        return self.face > 0
 
     def at(self, times: Array) -> Array:
         """[times, 3]"""
@@ -59,11 +70,20 @@ class Movement:
     times: Array  # [samples] seconds from the clip's start, a frame apart
     matrices: Array  # [samples, 4, 4] from where a point of it is at time 0 to where it is then
 
-    def at(self, time: float) -> Array:
-        sample = float(np.interp(time, self.times, np.arange(len(self.times))))
-        before = int(sample)
-        after = min(before + 1, len(self.times) - 1)
-        return self.matrices[before] + (sample - before) * (self.matrices[after] - self.matrices[before])
+    def at(self, times: Reals | float) -> Reals:
+        """`[..., 4, 4]`"""
+        samples = np.interp(times, self.times, np.arange(len(self.times)))
+        before = np.floor(samples).astype(int)
+        after = np.minimum(before + 1, len(self.times) - 1)
+        share = np.asarray(samples - before)[..., None, None]
+        return self.matrices[before] + share * (self.matrices[after] - self.matrices[before])
+
+    @cached_property
+    def rests(self) -> Reals:
+        """The times at which it comes to rest, or turns back."""
+        moves = np.diff(self.matrices, axis=0).reshape(-1, 16)
+        onward = np.append((moves[1:] * moves[:-1]).sum(1), 0.0)
+        return self.times[1:][(np.abs(moves).max(1) > _STILL) & (onward <= _STILL**2)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,6 +91,7 @@ class SceneObject:
     name: str
     role: Role = Role.DEFAULT
     movement: Movement | None = None  # None: it is still
+    parents: tuple[str, ...] = ()  # the names of those above it, of which it counts as a part
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,15 +127,49 @@ class World:
         owners = None if self.owners is None else self.owners[faces]
         return replace(self, triangles=self.triangles[faces], owners=owners)
 
+    def adding(self, meshes: Sequence[tuple[SceneObject, Reals]], placement: Placement) -> "World":
+        """With these objects too. A world without triangles first gets the plane under that body's soles."""
+        triangles = placement.to_world(_PLANE) if self.triangles is None else self.triangles
+        objects = self.objects or (SceneObject(""),)
+        owners = self.owners if self.objects else np.zeros(len(triangles), np.int32)
+        added = [np.full(len(part), len(objects) + index, np.int32) for index, (_, part) in enumerate(meshes)]
+        return replace(
+            self,
+            triangles=np.concatenate([triangles, *(part for _, part in meshes)]),
+            objects=(*objects, *(item for item, _ in meshes)),
+            owners=np.concatenate([owners, *added]),
+        )
+
+    @cached_property
+    def movements(self) -> dict[str, Movement]:
+        return {each.name: each.movement for each in self.objects if each.movement}
+
+    def parts_of(self, name: str) -> list[str]:
+        """The object of that name, and those beneath it."""
+        return sorted((each.name for each in self.objects if name in (each.name, *each.parents)), key=name.__ne__)
+
+    def movement_of(self, name: str) -> Movement | None:
+        """An Empty's is that of its meshes."""
+        return self.movements.get(next(iter(self.parts_of(name)), name))
+
+    def faces_of(self, names: Collection[str]) -> Mask:
+        """`[triangles]`"""
+        if self.owners is None or not self.objects:
+            return np.zeros(0 if self.triangles is None else len(self.triangles), bool)
+        return np.array([each.name in names for each in self.objects])[self.owners]
+
     def at(self, time: float) -> "World":
         """With each object's triangles where they are then, and still."""
-        movements = {index: each.movement for index, each in enumerate(self.objects) if each.movement}
-        if self.triangles is None or not movements:
+        return self.placed({name: movement.at(time) for name, movement in self.movements.items()})
+
+    def placed(self, matrices: Mapping[str, Reals]) -> "World":
+        """With the triangles of these objects moved by their `[4, 4]` matrices, and all still."""
+        if self.triangles is None or not matrices:
             return self
         triangles = self.triangles.copy()
-        for index, movement in movements.items():
-            own = self.owners == index
-            triangles[own] = transformed(movement.at(time), triangles[own])
+        for name, matrix in matrices.items():
+            own = self.faces_of([name])
+            triangles[own] = transformed(matrix, triangles[own])
         return replace(self, triangles=triangles, objects=tuple(replace(each, movement=None) for each in self.objects))
 
     def where(self, place: Place, times: Array) -> Array:

@@ -9,6 +9,8 @@ from .. import values
 from .curves import Curves
 
 ORDINARY_EFFORT = 0.5
+_LADEN = {"pace": 0.25, "stride": 0.1, "bounce": 0.35, "chest_turn": 0.7}  # the share of each that a full load takes
+_LEANING_BACK = 7.0  # degrees, under a full load
 
 
 @dataclass(frozen=True)
@@ -76,12 +78,22 @@ class Gait:
     )
     curves: Curves = field(default_factory=Curves)  # no setting, as it has no slider
     effort: float = ORDINARY_EFFORT  # the job's or a command's, never a style's
+    load: float = 0.0  # from 0 to 1: the heft of what it carries, which the settings above already answer
 
     @cached_property
     def is_neutral(self) -> bool:
         """Whether it walks as the neutral style does."""
         reach = {name: getattr(self, name) for name, setting in SETTINGS.items() if setting.group == "Reach"}
         return self.variation <= 1 and self == Gait(**reach, variation=self.variation)
+
+    def laden(self, load: float) -> "Gait":
+        """With this load in place of its own."""
+        if load == self.load:
+            return self
+        factors = {
+            name: getattr(self, name) * (1 - loss * load) / (1 - loss * self.load) for name, loss in _LADEN.items()
+        }
+        return replace(self, load=load, lean=self.lean - _LEANING_BACK * (load - self.load), **factors)
 
     def changed(self, table: Mapping[str, Any]) -> "Gait":
         """By a `gait` as a job or a style has it."""

@@ -20,6 +20,11 @@ _ICONS = {
     "follow": "CURVE_BEZCURVE",
     "go": "TRACKER",
     "jump": "SPHERECURVE",
+    "sit": "TRIA_DOWN_BAR",
+    "stand": "TRIA_UP_BAR",
+    "pick_up": "VIEW_PAN",
+    "put_down": "IMPORT",
+    "open": "MOD_MIRROR",
 }
 _LISTS = [("commands", "Commands", ""), ("targets", "Targets", "")]
 

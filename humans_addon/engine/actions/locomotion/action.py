@@ -11,14 +11,14 @@ import numpy as np
 
 from ...job.job import Command, Place
 from ...job.timeline import CommandQueue
-from ...maths.arrays import Array, point_of, vectors
+from ...maths.arrays import Array, Reals, point_of, vectors
 from ...maths.plane import ahead, flat, raised
 from ...maths.signals import Resampler
 from ...motion import Contact, Kind, Motion, Notice, Stretch
 from ...navigation.ways import SIDLE
 from ...scene.ground import Ground
 from ...style.settings import SETTINGS
-from ..action import Context, State
+from ..action import Context, State, named
 from .build import Build
 from .plans.approach import Approach
 from .plans.director import Director
@@ -55,6 +55,7 @@ class Locomotion:
         self.now = director.free
         self.clock = director.orders.clock
         self.layers: tuple[Callable[[Motion], Motion], ...] = ()  # changes to its poses, such as ducking
+        self.way_out: LastSteps | None = None  # from a place that has no room to turn
         self._director = director
         self._timeline = Timeline(director.plan, context.job.idle != "hold")
         self._steps_before = steps_before
@@ -155,8 +156,8 @@ class Locomotion:
         found = [Stretch(name, *span) for name, span in zip(cycle((self.name, SIDLE)), pairwise(edges))]
         return [each for each in found if each.end > each.start] or found[:1]
 
-    def notice(self, text: str, kind: Kind) -> None:
-        self._director.orders.notice(text, kind, self.now)
+    def notice(self, text: str, kind: Kind, name: str | None = None) -> None:
+        self._director.orders.notice(text, kind, self.now, name)
 
     def time_of(self, command: Command) -> float:
         """When a command that is obeyed now counts as begun."""
@@ -192,9 +193,12 @@ class Locomotion:
         if route is not None:
             self._unmet = None  # the queue knew nothing of these steps
 
-    def step_up(self, steps: LastSteps) -> None:
+    def step_up(self, steps: LastSteps | None) -> None:
+        """Without any steps, it only stops."""
         before = self.plan
-        self._director.take(self._director.orders.step_up(before, self.now, steps), self.now)
+        orders = self._director.orders
+        order = orders.stop(before, self.now) if steps is None else orders.step_up(before, self.now, steps)
+        self._director.take(order, self.now)
         self._cue(before)
         self._unmet = None
 
@@ -203,10 +207,50 @@ class Locomotion:
         self._director.take(Order(self.plan, max(self.clock.tick(done), self.now)), self.now)
         self._director.rooted = self.clock.own(rooted)
 
+    def hold_commands(self, until: float) -> None:
+        """No command takes effect before this time. Those that are due sooner wait their turn."""
+        self._director.free = max(self._director.free, self.clock.tick(until))
+        for early in self.context.queue.postpone(until):
+            self.notice(f"The {early.do} at {early.at:g} s waits until the command before it is done", Kind.POSTPONED)
+
+    def skip_to(self, time: float) -> None:
+        """What it is told next, it does from this time on."""
+        self.now = max(self.now, self.clock.tick(time))
+
+    def carry(self, load: float) -> None:
+        """From now on its gait answers a load, from 0 to 1."""
+        self._switch(self.plan.restyled(self.plan.gait.laden(load), self.now), self.now)
+
+    @property
+    def time(self) -> float:
+        """Of `now`."""
+        return self.clock.time(self.now)
+
+    def travel_at(self, times: Reals) -> Reals:
+        """`[times, 3]` on the ground: where the latest plan has the body."""
+        travel = self.plan.covering(self.now, self.clock.tick(times[-1])).travel
+        ticks = np.rint(self.clock.own(times) * RATE).astype(int).clip(travel.first, travel.last) - travel.first
+        return vectors(travel.place.real[ticks], travel.place.imag[ticks], travel.floor[ticks]) * self.build.size
+
+    def footfalls(self, until: float) -> list[tuple[float, Contact]]:
+        """The latest plan's steps from those that bear it now, each with the time of its lift and what it lands on."""
+        steps = self.plan.covering(self.now, self.clock.tick(until)).steps
+        down = [
+            max(i for i, step in enumerate(steps) if step.side == side and (i < 2 or step.lift * RATE < self.now))
+            for side in (0, 1)
+        ]
+        steps = [step for index, step in enumerate(steps) if index >= down[step.side]]
+        contacts = [contact_of(step, math.inf, self.build, self.clock, self._steps_before) for step in steps]
+        lifts = (self.clock.time(step.lift * RATE) for step in steps)
+        return list(zip(lifts, named(contacts, self.context.ground), strict=True))
+
     def meet(self, context: Context) -> None:
         """Plans from now on are made in this context, whose set has changed."""
+        before = self.context.ground
         self.context = context
         self._director.orders.meet(context.world, context.body.placement)
+        if context.ground is before:
+            return
         walker = replace(self.plan.walker, terrain=Terrain(context.ground, self.build.size))
         self._director.plan = replace(self.plan, walker=walker)
 
@@ -340,6 +384,11 @@ class Locomotion:
         for layer in self.layers:
             motion = layer(motion)
         return motion
+
+    def catch_up(self) -> None:
+        """Works out the poses up to now, so that no fork has to."""
+        if self.now > RATE and not self._footprints:
+            self._timeline.between(self.now - 1, self.now - 1)
 
     def forget(self, time: float) -> None:
         """Nothing before this time will be asked for again."""

@@ -26,6 +26,7 @@ class LastSteps(NamedTuple):
     heading: float
     turning: tuple[float, float]  # how far from the end it begins to turn to that, and has done so
     is_routed: bool = True  # a way is searched to the line's first point; else the body goes straight there
+    speed: float | None = None  # None: the usual one
 
 
 def stepping_up(plan: Plan, tick: int, steps: LastSteps) -> Journey:

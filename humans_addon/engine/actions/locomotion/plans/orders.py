@@ -20,7 +20,7 @@ from ....style.settings import Gait
 from .. import pace
 from ..build import Build
 from ..travel.agility import Agility
-from ..travel.chase import EASING, first_spell
+from ..travel.chase import EASING, first_spell, trailing
 from ..travel.travel import LAG, Intent
 from ..units import RATE, Clock
 from . import braking
@@ -134,7 +134,9 @@ class Orders:
             raise barrier[1]
         if len(path) == 1:
             journey.squeeze(command.allows(SIDLE))
-        if (short := abs(journey.route.points[-1] - path[-1]) * self._build.size) > (command.near or 0.0) + 0.05:
+        is_solid = self._world.parts_of(str(command.to))  # one goes up to a table, and not into it
+        short = abs(journey.route.points[-1] - path[-1]) * self._build.size
+        if short > (command.near or 0.0) + 0.05 and not is_solid:
             text = f"There is no room to stand at {_named(command)}: the character stops {short:.2f} m from it"
             self.notice(text, Kind.SHORT, tick, command.to or command.path)
         if command.arrive is None:
@@ -150,7 +152,7 @@ class Orders:
         return Order(found, _done(found, tick), sidles=journey.sidles(found.travel))
 
     def step_up(self, plan: Plan, tick: int, steps: LastSteps) -> Order:
-        found = stepping_up(plan, tick, steps).at_speed(self.cruise(Command("go"), plan.gait, tick))
+        found = stepping_up(plan, tick, steps).at_speed(self.cruise(Command("go", speed=steps.speed), plan.gait, tick))
         return Order(found, _done(found, tick))
 
     def approach(self, plan: Plan, command: Command, tick: int, lane: Approach) -> tuple[Order, int] | None:
@@ -174,7 +176,10 @@ class Orders:
         last = max(self.ticks(self._world.tracks[name].times[-1] - self.clock.start), tick + 1)
         ticks = np.arange(tick + 1 - EASING, last + 2 * EASING)
         times = self.clock.start + (ticks / RATE + LAG) * self._build.pace
-        places = blur(self._points(name, times)[0], EASING)[EASING:]
+        places = self._points(name, times)[0]
+        if command.near:
+            places = trailing(places, plan.past(tick).controller(tick)[0], command.near / self._build.size)
+        places = blur(places, EASING)[EASING:]
         rests, moves = first_spell(places)
         hurry = self.cruise(command, plan.gait, tick)
         plan = keep_up(plan, tick, places[: rests + 1], hurry, face if moves is None else None)

@@ -5,14 +5,14 @@ import math
 
 import numpy as np
 
-from ....maths.arrays import Array
+from ....maths.arrays import Array, Complexes
 from ....maths.lines import arc_lengths
 from ....maths.signals import blur, dilate, erode
 from .. import pace
 from ..units import RATE
 from .agility import Agility
 from .steering import Controller, steer
-from .survey import limit_at
+from .survey import SPACING, evenly, limit_at
 from .travel import Intent, Travel
 
 STILL = 0.04  # metres a second
@@ -27,6 +27,19 @@ def first_spell(places: Array) -> tuple[int, int | None]:
     rests = int(resting.argmax())
     moves = np.flatnonzero(~resting[rests:])
     return rests, rests + int(moves[0]) if len(moves) else None
+
+
+def trailing(places: Complexes, start: complex, distance: float) -> Complexes:
+    """Tick by tick: in the footsteps of an object, from `start` on, and never nearer to it than a distance."""
+    trail = evenly(np.append(start, places)).tolist()
+    walked = np.rint(arc_lengths(np.append(start, places))[1:] / SPACING).astype(int).clip(0, len(trail) - 1)
+    index = 0
+    found = []
+    for place, last in zip(places.tolist(), walked.tolist(), strict=True):
+        while index < last and abs(trail[index + 1] - place) >= distance:
+            index += 1
+        found.append(trail[index])
+    return np.array(found)
 
 
 def held_back(places: Array, limits: Array, hurry: float) -> Array:

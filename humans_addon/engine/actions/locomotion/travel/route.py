@@ -22,6 +22,7 @@ EARLY = 0.77  # the share of its slowing with which a body meets what it sees co
 HARDEST_SLOWING = 4.0  # m/s² for what it does not
 ACROSS, SIDE_STEP = 0.35, 0.78  # m/s to the side, of a body that does not yet face its way, and of one that sidles
 SIDLING_TURN = 135.0  # degrees a second
+PIVOTING = 1.35  # times the rate of a turn on the spot, at which a body turns in its last steps to a chair
 SIDESTEP = 0.55  # nobody turns round for a way this short
 
 
@@ -61,6 +62,9 @@ def travel_along(past: Travel, route: Route, speed: float, running: bool, brakin
     agility = Agility.of(gait.effort)
     if route.sideways is not None:  # short steps turn a body faster
         agility = replace(agility, walking_turn=max(agility.walking_turn, SIDLING_TURN))
+    elif route.turned is not None:
+        rate = PIVOTING * agility.spot_turn
+        agility = replace(agility, spot_turn=rate, walking_turn=rate)
     body = Controller(past, agility)
     if route.length > 0.01:
         _cover(body, route, speed, running, braking, gait)

@@ -1,0 +1,131 @@
+"""A hand swings a door for as long as it can reach, and the door glides on."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from ...maths import quaternion
+from ...maths.arrays import UP, Reals, transformed, unit
+from ...maths.signals import ease
+from ...motion import Event, Motion, Stretch
+from ...reach.aims import Aim
+from ...reach.fingers import Fingers, with_fingers
+from ...reach.gaze import look
+from ...reach.limbs import place_hand
+from ..stage import Gesture
+from .bend import leaning
+
+# Metres and seconds, on the standard leg.
+REACHING = 0.85
+LEAN = math.radians(17)  # of the chest
+_TWIST = math.radians(12)
+_GRASPING = 0.15
+_LETTING_GO = 0.6
+_CLOSING = 0.3
+_AWAY = np.array([-0.2, 0.0, 0.05])  # from where the hand comes, as the body faces
+_ROUND_THE_EDGE = 0.14
+_WRIST_FOLLOWS = 0.8  # the share of the door's turn that the hand takes; for the rest it turns on the handle
+_HEAD_SHARE = 0.45
+
+
+@dataclass(eq=False)
+class Opening(Gesture):
+    prop: str = field()
+    side: str
+    hinge: Reals
+    point: Reals  # that the hand holds, before the door moves
+    wrist: Reals  # from there
+    turn: Reals  # of the hand
+    heading: float
+    angle: float  # by which the door turns
+    start: float
+    tempo: float
+    swinging: float  # seconds
+    placement: Reals  # [4, 4] of the body's frame in the world
+    before: Reals  # [4, 4] as `Stage.left` had the door
+    pulls: bool
+    waits: float = 0.0  # seconds with the hand on it, for the body to get going
+    lets_go: float = math.inf
+    through: float = math.inf  # when the body is
+    fingers: Fingers = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self.hands = (self.side,)
+
+    @property
+    def touches(self) -> float:
+        return self.start + REACHING * self.tempo
+
+    @property
+    def moves(self) -> float:
+        return self.touches + _GRASPING * self.tempo + self.waits
+
+    @property
+    def end(self) -> float:
+        return self.lets_go + _LETTING_GO * self.tempo
+
+    @property
+    def stretches(self) -> Sequence[Stretch]:
+        return (Stretch("open", self.start, self.through),)
+
+    @property
+    def events(self) -> Sequence[Event]:
+        return Event(self.moves, "take", f"hand.{self.side}"), Event(self.lets_go, "release", f"hand.{self.side}")
+
+    def angles(self, times: Reals) -> Reals:
+        """It is quickest early, while the hand drives it, and then runs down."""
+        phase = np.clip((times - self.moves) / self.swinging, 0, 1)
+        return self.angle * (1 - (1 - phase) ** 4 * (1 + 4 * phase + 10 * phase**2))
+
+    def swung(self, angles: Reals) -> Reals:
+        """`[..., 4, 4]` in the body's frame."""
+        turn = quaternion.about(UP, angles)
+        return quaternion.to_transform(turn, self.hinge - quaternion.rotate(turn, self.hinge))
+
+    def in_the_world(self, angles: Reals) -> Reals:
+        return self.placement @ self.swung(angles) @ np.linalg.inv(self.placement) @ self.before
+
+    def aim(self, times: Reals) -> tuple[Reals, Reals]:
+        """The wrist and its rotation, on the door."""
+        angles = self.angles(times)
+        follow = quaternion.about(UP, _WRIST_FOLLOWS * angles)
+        points = transformed(self.swung(angles), np.tile(self.point, (len(times), 1)))
+        return np.add(points, quaternion.rotate(follow, self.wrist), dtype=float), quaternion.multiply(
+            follow, self.turn
+        )
+
+    def leant(self, motion: Motion) -> Motion:
+        share = self._share(motion.times, 1.0)
+        return leaning(motion, LEAN * share, _TWIST * share * (1 if self.side == "R" else -1))
+
+    def pose(self, motion: Motion) -> Motion:
+        times = motion.times
+        wrists, turns = self.aim(times)
+        watching = ease((times - self.start) / (REACHING * self.tempo / 2)) * ease(
+            (self.moves - times) / (_LETTING_GO * self.tempo) + 1
+        )
+        gaze = Aim(wrists, _HEAD_SHARE * watching * self._share(times, 0.01), most=_HEAD_SHARE)
+        motion = look(self.leant(motion), gaze, 1.0, np.zeros(len(times)))
+        away = quaternion.rotate(quaternion.about(UP, motion.heading), _AWAY * motion.body.size)
+        wrists = wrists + (1 - self._share(times, 1.0))[:, None] * away
+        if self.pulls:  # the hand comes off round the edge, which is about to pass it
+            outward = unit((wrists - self.hinge) * [1, 1, 0]) * _ROUND_THE_EDGE * motion.body.size
+            wrists += ease((times - min(self.lets_go, times[-1])) / (_LETTING_GO * self.tempo / 2))[:, None] * outward
+        motion = place_hand(motion, self.side, Aim(wrists, self._share(times, 0.8), hand=turns))
+        closing = _CLOSING * self.tempo
+        closed = ease((times - self.touches) / closing + 1) * ease(
+            (min(self.lets_go, times[-1]) - times) / closing + 1.5
+        )
+        return with_fingers(motion, self.fingers, closed)
+
+    def _share(self, times: Reals, part: float) -> Reals:
+        """From 0 to 1 in that part of the reach, and back as it lets go."""
+        leaving = ease((times - min(self.lets_go, times[-1])) / (_LETTING_GO * self.tempo))
+        return ease((times - self.start) / (part * REACHING * self.tempo)) * (1 - leaving)
+
+    def move(self, motion: Motion, matrices: Reals) -> Reals:
+        return np.where(
+            motion.times[:, None, None] < self.moves, matrices, self.in_the_world(self.angles(motion.times))
+        )

@@ -1,0 +1,358 @@
+"""`open`: walks up to a door, pushes or pulls it, and passes through. Lengths are metres on the standard leg.
+
+Places in a doorway are complex: real from the hinge to the latch, and imaginary toward where the body comes from.
+"""
+
+import cmath
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+
+from ...body.body import OUTWARD, SIDES
+from ...errors import GroundError
+from ...job.job import Command
+from ...maths import quaternion
+from ...maths.arrays import FORWARD, UP, Reals, dot, length
+from ...maths.plane import ahead, flat, flattened, raised, turn
+from ...motion import Motion
+from ...motion.editing import carried
+from ...reach.limbs import FIRM_REACH
+from ...scene.doors import WIDEST, Door
+from ..action import Action
+from ..locomotion.action import Locomotion
+from ..locomotion.plans.last_steps import LastSteps
+from .approach import arrive, room_at
+from .door import LEAN, Opening
+from .grip import fingers_on
+from .props import Prop, haste
+from .room import Touch, deepest
+from .taking import carried_now
+
+_NARROWEST = 0.5
+_HINGED = 0.2  # of its width: the most that a leaf reaches behind its hinge
+_PASSABLE = math.radians(68)
+_AJAR = math.radians(12)  # a door that is further open only opens on
+_SHORT_OF_THE_WALL = math.radians(4)
+_LEAF_AND_HANDLE = 0.07  # of the doorway, that the open door takes
+_FROM_THE_JAMB = 0.3
+_BEYOND = 0.35, 0.7, 0.45  # where the body stops: past a leaf's edge, or past the doorway if there is less room
+_ROOM = 0.25
+_BESIDE = 0.1  # short of the latch, where someone stands to pull
+_BACKING = math.radians(46)  # from the wall, where they step back to
+_ASKEW = math.radians(12)  # and how far they then face the hinge
+_CLEAR = 0.38  # of the leaf's sweep, to where they step back
+_BEFORE_THE_LEAF = 0.0  # of the shoulder, as the hand lets go
+_EASY_REACH = 0.8  # of the arm's length
+_TOES = 0.1  # from the leaf
+_HANDLE_PITCH = math.radians(42)
+_LEVER = 0.012  # its radius
+_FROM_THE_EDGE = 0.13  # of a palm that pushes
+_UNDER_THE_SHOULDER = 0.27
+_SWINGS = 3.2, 2.7, 2.3, 1.9, 1.5  # seconds that are tried for a push
+_PULLS = 2.6, 3.1, 3.7  # and for a pull
+_WAITS = 0.0, 0.2, 0.4
+_THROUGH = 0.9  # metres a second
+_ARMS = ("upper_arm", "forearm", "hand")
+_MARGIN = math.radians(5)  # between the leaf and the body
+_SETTING_OFF = 0.4  # seconds before the door moves, at which the weight begins to shift
+_LOOKS = 10  # a second
+_SQUEEZE = 0.025
+
+
+class _Way(NamedTuple):
+    stand: complex
+    askew: float  # radians toward the hinge
+    back: complex | None  # where it steps to while the door swings
+
+
+def plan_open(walk: Locomotion, command: Command) -> tuple[list[Action], Locomotion]:
+    context = walk.context
+    prop = Prop.named(walk, command.door or "", "open")
+    door = Door.of(prop.solids, prop.point, context.body.size)
+    if -door.span[0] > _HINGED * door.width:
+        raise prop.error(f"{prop.words} turns about its origin, which is not at its edge; set the origin on the hinge")
+    if door.width < _NARROWEST * context.body.size:
+        raise prop.error(f"{prop.words} is {context.ground.size(door.width)} wide, which is too narrow for this body")
+    walk.restyle(command)
+    shut = door.shut(prop.others)
+    here = walk.halt()[0]
+    side = math.copysign(1, ((flat(here) - door.hinge) / (door.along * ahead(shut))).imag)
+    refusals = []
+    for own in (side, -side):  # a room's only way may lead to its far side
+        try:
+            return [], _Doorway(walk, prop, door, shut, own).passed()
+        except GroundError as refusal:
+            refusals.append(refusal)
+            if not getattr(refusal, "is_of_the_way", False):
+                break
+    raise refusals[0]
+
+
+class _NoWayThereError(GroundError):
+    is_of_the_way = True
+
+
+@dataclass(eq=False)
+class _Doorway:
+    walk: Locomotion
+    prop: Prop
+    door: Door
+    shut: float  # the angle that would shut it
+    side: float  # 1 if the body comes from the shut leaf's left
+
+    def __post_init__(self) -> None:
+        context = self.walk.context
+        self._size = context.body.size
+        self._along = self.door.along * ahead(self.shut)
+        self._heading = float(np.angle(-1j * self.side * self._along))
+        self._middle = (self.door.width + _LEAF_AND_HANDLE * self._size) / 2
+
+    def passed(self) -> Locomotion:
+        if abs(self.shut) > _PASSABLE:
+            return self._walked_through()
+        angle = self._angle()
+        pulls = angle * self.side > 0
+        touch = Touch(math.inf, None)
+        refusal: GroundError | None = None
+        for way in self._ways(pulls):
+            if room_at(self.walk, self._point(way.stand)[None])[0] < 0.7 * _ROOM:
+                continue
+            try:
+                walk, opening, touched = self._tried(way, angle, pulls)
+            except GroundError as error:
+                refusal = refusal or error
+                continue
+            if touched.depth <= _SQUEEZE:
+                stage = walk.context.stage
+                stage.gestures.append(opening)
+                stage.left[opening.prop] = opening.in_the_world(np.array(angle))
+                return self._finished(walk, opening.through)
+            touch = min(touch, touched, key=lambda each: each.depth)
+        if refusal and touch.depth == math.inf:
+            raise refusal
+        cause = f"{touch.words} is in the way" if touch.name not in self.prop.parts else "it would hit the body"
+        raise self.prop.error(f"There is no room to open {self.prop.words} and pass: {cause}; leave more room round it")
+
+    def _angle(self) -> float:
+        """A constraint decides the way, then what stands near, then how the door is hung. Else it is pushed."""
+        door, others = self.door, self.prop.others
+        swings = door.swings(others)
+        low, high = self.walk.context.world.tracks[self.prop.name or ""].swing or (-math.inf, math.inf)
+        ways = (
+            [-math.copysign(1, self.shut)]
+            if abs(self.shut) > _AJAR
+            else [door.hung or -self.side, self.side, -self.side]
+        )
+        for way in ways:
+            free, face = swings[way]
+            angle = min(free - _SHORT_OF_THE_WALL * (face >= 0), high if way > 0 else -low, WIDEST + way * self.shut)
+            if angle - way * self.shut >= _PASSABLE:
+                return way * angle
+        stops = [swings[way] for way in ways if (high if way > 0 else -low) - way * self.shut >= _PASSABLE]
+        if not stops:
+            raise self.prop.error(f"{self.prop.words} cannot open wide enough: its Limit Rotation stops it; widen that")
+        free, face = max(stops)
+        cause = f"{Touch(0, others.name_of(face)).words} stops it at {math.degrees(free):.0f} degrees"
+        raise self.prop.error(f"{self.prop.words} cannot open wide enough: {cause}; move that")
+
+    def _ways(self, pulls: bool) -> Iterator[_Way]:
+        size = self._size
+        width = self.door.width
+        point = self._grasp(pulls, self._hand(pulls), self._heading)[0]
+        held = self._seen(point)
+        away = self._distance(point)
+        before = complex(max(width - _FROM_THE_JAMB * size, self._middle), held.imag + away)
+        if not pulls:
+            yield _Way(before, 0.0, None)
+            yield _Way(complex(self._middle, before.imag), 0.0, None)
+            return
+        beside = complex(width - _BESIDE * size, held.imag + away * math.cos(_ASKEW))
+        yield _Way(beside, _ASKEW, cmath.rect(width + _CLEAR * size, _BACKING))
+        for along in (before.real, self._middle):
+            yield _Way(
+                complex(along, before.imag), 0.0, complex(along, math.sqrt((width + _CLEAR * size) ** 2 - along**2 / 2))
+            )
+
+    def _distance(self, point: Reals) -> float:
+        """From which a leaning body takes hold there with ease."""
+        context = self.walk.context
+        body = context.body
+        physique = context.stage.physique
+        shoulder = body.neutral[body.index("upper_arm", "L")]
+        rise = point[2] + 0.04 * self._size - self._floor - shoulder[2]
+        arm = math.sqrt(max((_EASY_REACH * physique.lengths[0] * self._size) ** 2 - rise**2, 0))
+        easy = arm + self._size * (0.8 * physique.palm + 0.45 * physique.trunk * math.sin(LEAN)) + shoulder[0]
+        return max(easy, max(sole.tip for sole in body.soles) + _TOES * self._size)
+
+    def _hand(self, pulls: bool) -> str:
+        """The one by the latch pushes, and the one by the hinge pulls, unless it carries something."""
+        by_the_latch = "L" if self.side > 0 else "R"
+        choices = sorted(SIDES, key=lambda side: (side == by_the_latch) == pulls)
+        full = {side: each.prop for each in carried_now(self.walk.context) for side in each.hands}
+        if not (free := [side for side in choices if side not in full]):
+            raise self.prop.error(
+                f'The character has no hand free to open {self.prop.words}; put "{full["R"]}" down first'
+            )
+        return free[0]
+
+    def _grasp(self, pulls: bool, side: str, heading: float) -> tuple[Reals, Reals, Reals]:
+        """The point that is held, the wrist from there, and the hand's rotation."""
+        body = self.walk.context.body
+        physique = self.walk.context.stage.physique
+        palm, pad, arm = (each * self._size for each in (physique.palm, physique.pad, physique.lengths[0]))
+        outward = OUTWARD[SIDES.index(side)]
+        shoulder = self._floor + body.neutral[body.index("upper_arm", side), 2]
+        face = self.door.faces[self.side > 0]
+        height = min(shoulder - _UNDER_THE_SHOULDER * self._size, self.door.heights[1] - palm)
+        facing = heading + (-self.shut if heading == self._heading else 0.0)
+        handle = self.door.handle(self.side)
+        if handle is not None and abs(handle[2] - shoulder) < arm * 1.05:
+            point, pitch, roll, out = handle, _HANDLE_PITCH, math.pi / 2, pad + _LEVER * self._size
+        elif pulls:  # the fingers hook round its edge
+            point = self.door.point(self.door.width, face + self.side * 0.55 * palm, height)
+            pitch, roll, out = 0.0, 0.0, 0.0
+        else:
+            point = self.door.point(self.door.width - _FROM_THE_EDGE * self._size, face, height)
+            pitch, roll, out = math.radians(-72), math.pi / 2, pad + 0.2 * palm
+        turn = quaternion.multiply(
+            quaternion.from_angles(0.0, pitch - math.pi / 2, facing), quaternion.about(UP, -outward * roll)
+        )
+        return point, quaternion.rotate(turn, np.array([0.0, outward * out, palm])), turn
+
+    def _tried(self, way: _Way, angle: float, pulls: bool) -> tuple[Locomotion, Opening, Touch]:
+        context = self.walk.context
+        heading = self._heading + way.askew * -self.side
+        try:
+            arrival = arrive(self.walk, self._point(way.stand), heading)
+        except GroundError as error:
+            raise _NoWayThereError(
+                f"The character cannot get to {self.prop.words}. {error}", error.place, error.object
+            ) from None
+        walk = arrival.walk
+        name = self.prop.name or ""
+        side = self._hand(pulls)
+        point, wrist, turn = self._grasp(pulls, side, heading)
+        tempo = context.body.tempo / haste(walk)
+        placement = context.body.placement.matrix
+        start = max(arrival.ready - 0.2 * tempo, walk.time, context.stage.busy_until)
+        opening = Opening(
+            name,
+            side,
+            self.prop.point,
+            point,
+            wrist,
+            turn,
+            heading,
+            angle,
+            start,
+            tempo,
+            1.0,
+            placement,
+            context.matrix_of(name),
+            pulls,
+        )
+        walk.wait_until_done()
+        walk.meet(
+            context.with_moved(self.prop.parts, placement @ opening.swung(np.array(angle)) @ np.linalg.inv(placement))
+        )
+        walk.skip_to(opening.moves - _SETTING_OFF * tempo)
+        if way.back is not None:
+            walk.step_up(LastSteps(self._point(way.back)[None], heading, (math.inf, 0.0), is_routed=False))
+            walk.skip_to(max(walk.done - 0.25 * tempo, opening.moves + 0.5 * _PULLS[0] * tempo))
+        walk.step_up(self._through(not pulls, False))
+        times = np.arange(start, walk.done, tempo / _LOOKS)
+        motion = context.stage.rough(context.stage.posed(walk.fork().sample(times, start)))
+        opening.through = self._passes(motion, walk.done)
+        swept, opening = self._timed(opening, motion)
+        opening.through = max(opening.through, opening.end)
+        frame = deepest(context, opening.pose(motion), self.prop.others, (f"hand.{side}",))
+        opening.fingers = fingers_on(context.stage, side, point + wrist, turn, self.prop.solids)
+        return walk, opening, max(swept, frame, arrival.touch, key=lambda each: each.depth)
+
+    def _timed(self, opening: Opening, motion: Motion) -> tuple[Touch, Opening]:
+        """With the swing on which the hand stays longest, of those that keep clear of the body."""
+        leant = opening.leant(motion)
+        swings = []
+        for seconds, waits in product(_PULLS if opening.pulls else _SWINGS, _WAITS):
+            tried = replace(opening, swinging=seconds * opening.tempo, waits=waits * opening.tempo)
+            swings.append(replace(tried, lets_go=self._holds_until(tried, leant)))
+        swings.sort(key=lambda each: -abs(each.angles(np.array(each.lets_go))))
+        tries = []
+        for swing in swings:
+            # The legs and the trunk are looked at first, since they are the same in every try.
+            touch = self._swept(swing, leant, _ARMS)
+            tries.append(
+                (self._swept(swing, swing.pose(motion), (f"hand.{swing.side}",)) if touch.is_clear else touch, swing)
+            )
+            if tries[-1][0].is_clear:
+                break
+        return min(tries, key=lambda entry: entry[0].depth)
+
+    def _holds_until(self, opening: Opening, motion: Motion) -> float:
+        """Until the handle is about to leave the arm's reach, or to cross before the chest."""
+        body = motion.body
+        arms = opening.aim(motion.times)[0] - motion.positions[:, body.index("upper_arm", opening.side)]
+        reach = length(arms) / body.limb_bones[:, SIDES.index(opening.side)].sum()
+        forward = quaternion.rotate(quaternion.about(UP, motion.heading), FORWARD)
+        is_lost = (reach > FIRM_REACH + 0.02) | (dot(arms, forward) < 0.1 * length(arms))
+        is_lost |= np.abs(opening.angles(motion.times)) > 0.8 * abs(opening.angle)
+        if opening.pulls:
+            shoulders = flattened(motion.positions[:, body.index("upper_arm", opening.side)]) - self.door.hinge
+            leaf = self.door.along * turn(opening.angles(motion.times))
+            is_lost |= self.side * (shoulders / leaf).imag < _BEFORE_THE_LEAF * self._size
+        is_lost &= motion.times > opening.moves + 0.4 * opening.tempo
+        return float(motion.times[max(int(np.append(is_lost, True).argmax()) - 1, 0)])
+
+    def _swept(self, opening: Opening, motion: Motion, spared: tuple[str, ...]) -> Touch:
+        """Of the leaf against the body, were it a little behind or ahead of its time."""
+        angles = opening.angles(motion.times)
+        angles = angles + self.side * _MARGIN * np.sin(np.pi * angles / opening.angle)
+        seen = carried(motion, opening.swung(-angles))
+        return deepest(self.walk.context, seen, self.prop.solids, spared)
+
+    def _through(self, past_the_leaf: bool, is_routed: bool) -> LastSteps:
+        size = self._size
+        beyond = [self.door.width + _BEYOND[0] * size] * past_the_leaf + [each * size for each in _BEYOND[1:]]
+        ends = np.array([self._point(complex(self._middle, -each)) for each in beyond])
+        roomy = np.append(room_at(self.walk, ends)[:-1] > _ROOM, True)
+        before = [self._point(complex(self._middle, each * size)) for each in (0.6,) * is_routed + (0.22, 0.0)]
+        speed = _THROUGH * self.walk.context.body.tempo * haste(self.walk) if past_the_leaf and not is_routed else None
+        return LastSteps(np.array([*before, ends[roomy.argmax()]]), self._heading, (0.3 * size, 0.0), is_routed, speed)
+
+    def _walked_through(self) -> Locomotion:
+        """A door that stands open."""
+        walk = self.walk.fork()
+        walk.step_up(self._through(self.shut * self.side > 0, True))
+        return walk
+
+    def _passes(self, motion: Motion, done: float) -> float:
+        """When the body is so far through that the next command may turn it."""
+        left = length(motion.travel - motion.travel[-1])
+        return min(float(motion.times[(left < 0.3 * self._size).argmax()]), done)
+
+    def _finished(self, walk: Locomotion, through: float) -> Locomotion:
+        follower = walk.context.queue.follower
+        walk.hold_commands(through)
+        if follower and follower.do not in ("stop", "wait", "stand"):
+            walk.occupy(through)
+        return walk
+
+    @property
+    def _floor(self) -> float:
+        return float(self._point(complex(self._middle, 0.4 * self._size))[2])
+
+    def _point(self, place: complex) -> Reals:
+        """On the floor."""
+        ground = self.walk.context.ground
+        middle = sum(self.door.faces) / 2
+        at = self.door.hinge + complex(place.real, self.side * place.imag + middle) * self._along
+        height = float(ground.heights(np.array([at]), self.door.heights[0], ground.step)[0])
+        return raised(at, self.door.heights[0] if math.isnan(height) else height)
+
+    def _seen(self, point: Reals) -> complex:
+        place = (flat(point) - self.door.hinge) / self._along
+        return complex(place.real, self.side * (place.imag - sum(self.door.faces) / 2))
