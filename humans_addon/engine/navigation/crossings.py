@@ -89,13 +89,14 @@ def _marched(floors: Floors, standing: Mask) -> tuple[Indices, Indices, Indices,
         floor = floors.heights[rays.spots]
         tops = floors.tops(points, floor + OVERHEAD)
         rises = tops - floor
+        rises[floors.is_fenced(points) & (rises > 0)] = np.inf
         beyond = floors.at(points, np.maximum(tops, floor - 100), PROUD)
         is_wall = rays.peaks > np.maximum(rises, 0) + PROUD
         is_gap = ~is_wall & (rays.under > 0) & (rays.dipped | (rises > -floors.step))
         is_drop = ~is_wall & ~is_gap & (rises < -floors.step)
         lands = standing[beyond] & (is_wall | is_gap | is_drop)
         shapes = np.select([is_wall, is_gap], [Shape.WALL, Shape.GAP], Shape.LEDGE)
-        sizes = rays.peaks * is_wall, rays.over * is_wall + rays.under * is_gap
+        sizes = np.where(is_wall, rays.peaks, 0.0), rays.over * is_wall + rays.under * is_gap
         found.append([part[lands] for part in (rays.spots, beyond, shapes, *sizes)])
 
         step = np.abs(rays.ways) * floors.grid.cell

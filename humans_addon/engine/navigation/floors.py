@@ -67,6 +67,7 @@ class Floors:
         forbidden = ground.solids.have_role(numbers, Role.OBSTACLE)
         # What may not be stood on is fenced in: it counts as a wall that rises from it.
         fence = ground.body.leg * forbidden
+        self._fenced = np.unique(grid.number(points[forbidden[face]]))
         upright = ~(np.abs(slopes) <= 1)
         self._spans = _Spans(grid, points, heights, heights + fence[face], _posts(grid, faces[upright]))
 
@@ -121,6 +122,10 @@ class Floors:
     def tops(self, points: Array, below: Array) -> Array:
         """The top of all that begins `below` a height in each point's cell; minus infinity where nothing does."""
         return self._spans.top(points, below)
+
+    def is_fenced(self, points: Array) -> Array:
+        """Whether each point's cell holds something that may not be stood on."""
+        return np.isin(self.grid.number(points), self._fenced)
 
     def _bridge_cracks(self, cells: int) -> None:
         parts = [(self.points[:-1], self.heights[:-1], self.facets[:-1])]

@@ -6,10 +6,11 @@ A wrench is a force in body weights, and then a moment in body weights at one le
 import numpy as np
 
 from ..body.body import STANDARD_LEG
-from ..maths.arrays import Reals, cross
+from ..maths.arrays import Mask, Reals, cross
 
 WIRE = 0.028  # body weights that nothing bears, which cost as much as a force of a contact's whole strength
-_ROUNDS = 12
+_ROUNDS = 20
+_SHARES = np.array([1.0, 0.5, 0.2, 0.05, 0.01])[:, None]  # of a step, that the line search tries
 
 
 def wrenches(arms: Reals, forces: Reals) -> Reals:
@@ -24,11 +25,23 @@ def whitening(edges: Reals, wanted: Reals) -> Reals:
     `edges` is `[samples, edges, 6]`: the wrench of each edge of each cone, at its contact's strength. The least squares
     over forces that only push is solved in its dual, which has six unknowns, by a semismooth Newton method.
     """
+    duals = np.zeros(wanted.shape)
     pushing = np.ones(edges.shape[:2], bool)
+    left = np.arange(len(edges))
     for _ in range(_ROUNDS):
-        used = edges * pushing[..., None]
-        compliance = WIRE**2 * np.eye(6) + used.swapaxes(1, 2) @ used
-        before, pushing = pushing, (edges @ np.linalg.solve(compliance, wanted[..., None]))[..., 0] > 0
-        if (pushing == before).all():
+        own, dual = edges[left], duals[left]
+        goal = np.linalg.solve(_compliance(own, pushing[left]), wanted[left, :, None])[..., 0]
+        is_done = (((own @ goal[..., None])[..., 0] > 0) == pushing[left]).all(1)
+        trials = dual[:, None] + _SHARES * (goal - dual)[:, None]
+        forces = np.maximum(trials @ own.swapaxes(1, 2), 0)
+        costs = WIRE**2 * (trials**2).sum(2) + (forces**2).sum(2) - 2 * (trials * wanted[left, None]).sum(2)
+        best = np.arange(len(left)), costs.argmin(1)
+        duals[left], pushing[left] = trials[best], forces[best] > 0
+        if not len(left := left[~is_done]):
             break
-    return np.linalg.inv(np.linalg.cholesky(compliance))
+    return np.linalg.inv(np.linalg.cholesky(_compliance(edges, pushing)))
+
+
+def _compliance(edges: Reals, pushing: Mask) -> Reals:
+    used = edges * pushing[..., None]
+    return WIRE**2 * np.eye(6) + used.swapaxes(1, 2) @ used

@@ -34,7 +34,7 @@ SOUND = 2.5  # the worst fault that nobody would see
 
 # What can just be put up with. Arrays about points have the hips, then the knees, the ankles and the wrists.
 _EASY_ACCELERATION = np.array([14.0, 45, 45, 55, 55, 35, 35])  # m/s²
-_TOP_ACCELERATION = np.array([36.0, 108, 108, 128, 128, 110, 110])
+_TOP_ACCELERATION = np.array([35.0, 108, 108, 128, 128, 110, 110])
 _OVER_ACCELERATION = 3.0  # beyond that
 _TOP_KNEE_SPEED, _OVER_KNEE_SPEED = 16.5, 0.4  # radians a second
 _ANGULAR_ACCELERATION = by_part(np.inf, angles=22.0, swivels=45.0, tilts=160.0, nudges=np.inf)  # radians a second²
@@ -151,6 +151,7 @@ class _Problem:
         self._strictness = strictness
         sketch = task.sketch
         self._task = task
+        self._density = density
         self._weight = 1 / density
         self._step = sketch.spacing / density
         times = self._step * np.arange((len(sketch.states) - 3) * density + 1)
@@ -175,9 +176,8 @@ class _Problem:
         unsupported = whitening(self._edges, wanted) @ wanted[..., None]
         easy, hard, quick = self._haste(body)
         parts = body.faults[1:-1], unsupported, easy, hard, quick
-        worst = (
-            max(np.abs(body.faults[2:-2, body.limits]).max(), hard[1:-1].max(), quick[1:-1].max()) / self._strictness
-        )
+        free = slice(self._density + 2, -self._density - 2)  # the ends are given
+        worst = max(np.abs(body.faults[free, body.limits]).max(), hard.max(), quick.max()) / self._strictness
         away = states - self._task.sketch.states
         prior = (self._follow * away**2).sum() + (states * (self._bending @ states) / _ANGULAR_ACCELERATION**2).sum()
         prior += (np.minimum(states - self._task.least, 0) ** 2).sum() / _TOO_LOW**2

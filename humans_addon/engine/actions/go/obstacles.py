@@ -6,7 +6,7 @@ import numpy as np
 
 from ...errors import GroundError
 from ...job.job import WAYS, Command, Place
-from ...maths.arrays import Reals, point_of
+from ...maths.arrays import UP, Reals, point_of
 from ...maths.lines import arc_lengths
 from ...maths.plane import flat, raised
 from ...motion import Kind
@@ -195,9 +195,10 @@ class Course:
 
     def _no_room(self, point: Reals) -> GroundError:
         ground = self._scout.ground
-        return ground.error(
-            f"At {ground.place(point)} there is no room to get across; clear a straight lane there", point
-        )
+        near = ground.solids.object_at(point + ground.body.leg / 2 * UP, ground.body.leg / 2.1)
+        name, thing = (near.name, f'"{near.name}"') if near else (None, "the obstacle")
+        message = f"At {ground.place(point)} there is no way across {thing}; give it a straight edge and a clear lane"
+        return ground.error(message, point, name)
 
 
 def is_urgent(walk: Locomotion) -> bool:

@@ -25,7 +25,7 @@ def up(sketch: Sketch, section: Section, furthest: float) -> None:
     x, floor = sketch.stance
     top = obstacle.after
     pace = 1 / sketch.haste
-    leaving = sketch.time + sketch.owed + float(np.interp(sketch.speed, (1.0, TOP_SPEED), (0.4, 0.24)))
+    leaving = sketch.time + sketch.owed + float(np.interp(sketch.speed, (1.0, TOP_SPEED), (0.42, 0.29)))
     sketch.pose((2 * sketch.time + leaving) / 3, x - 0.03, floor + sketch.height - 0.16, pitch=0.25, bend=0.1)
     sketch.lift(leaving, LEFT_FOOT, 1.0)
     if top - floor > PRESSED:
@@ -71,8 +71,8 @@ def _up_the_wall(sketch: Sketch, wall: float, top: float, leaving: float, pace: 
     x, floor = sketch.stance
     rise = top - floor
     hips = floor + sketch.height
-    grabbing = leaving + float(np.interp(rise, (1.7, 2.4), (-0.1, 0.24)))
-    kicking = leaving + 0.03
+    grabbing = leaving + float(np.interp(rise, (1.7, 2.4), (-0.04, 0.26)))
+    kicking = leaving + 0.08
     sketch.arms(leaving - 0.25, 0.3, 0.1, -0.5)
     sketch.arms(grabbing - 0.1, 0.6, 0.05, float(np.interp(rise, (PRESSED, 2.1), (0.1, 0.68))))
     sketch.pose(leaving, min(x + 0.17, wall - 0.42), hips + 0.06, pitch=0.1)

@@ -1,0 +1,147 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from humans_addon.engine.analysis.quality import quality_figures
+from humans_addon.engine.animate import animate
+from humans_addon.engine.body.standard import standard_body
+from humans_addon.engine.errors import GroundError
+from humans_addon.engine.job.job import Command, Job
+from humans_addon.engine.maths.arrays import length
+from humans_addon.engine.scene.world import Role
+from humans_addon.engine.stream import Stream
+from scripts import example_obstacles as examples
+from scripts.random_obstacles import ROWS, Case
+
+BODY = standard_body()
+
+
+def go(scene, fps=30, **fields):
+    world, goal = scene.world(BODY.placement)
+    return animate(BODY, Job((Command("go", to=goal, **fields),), fps=fps), world)
+
+
+def ways(motion):
+    return [stretch.gait for stretch in motion.stretches if stretch.gait != "walk"]
+
+
+def speeds(motion):
+    return length(np.diff(motion.travel, axis=0)) / np.diff(motion.times)
+
+
+def faults(motion, scene):
+    return quality_figures(motion, world=scene.world(BODY.placement)[0])["faults"]
+
+
+@pytest.mark.parametrize("row", ROWS)
+def test_a_walker_crosses_each_kind_in_time_and_within_the_limits(row):
+    case = Case.drawn(row, 1000)
+    assert list(case.faults(BODY, case.played(BODY))) == []
+
+
+def test_a_runner_gets_down_the_alley_without_stopping():
+    scene = examples.alley()
+    motion = go(scene, 60, speed=3.5)
+    assert ways(motion) == ["step_over", "jump", "vault", "mantle", "drop"]
+    assert motion.travel[-1] == pytest.approx(scene.goal, abs=0.02)
+    assert speeds(motion)[60:-120].min() > 0.2 and "stand" not in [event.kind for event in motion.events][:-1]
+    assert not motion.notices and not faults(motion, scene)
+    assert {contact.object for contact in motion.contacts if "hand" in contact.limb} == {"Rail", "Floor"}
+
+
+def test_a_vault_has_no_corner_where_it_meets_the_gait():
+    scene = examples.fence(0.9, 0.0, ahead=3)
+    assert quality_figures(go(scene, 240))["kink"] < 4
+
+
+def test_it_sets_off_close_to_a_wall_and_stands_just_behind_it():
+    scene = replace(examples.fence(ahead=0.7), goal=(1.6, 0.0, 0.0))
+    motion = go(scene)
+    assert ways(motion) == ["vault"] and motion.travel[-1] == pytest.approx(scene.goal, abs=0.02)
+
+
+def test_a_gap_with_no_run_up_is_jumped_from_a_stand():
+    motion = go(examples.gap(1.0, ahead=0.6))
+    assert ways(motion) == ["jump"] and motion.travel[-1, 0] > 7
+
+
+def test_a_board_too_thin_to_step_on_is_stepped_over():
+    scene = examples.fence(0.25, 0.03, ahead=3)
+    motion = go(scene)
+    assert ways(motion) == ["step_over"] and not faults(motion, scene)
+
+
+def test_it_walks_round_at_ordinary_effort_and_goes_over_above_that():
+    scene = examples.Scene((7.0, 0.0, 0.0))
+    scene.floor((-1, 9), 14)
+    scene.box("Hedge", (3.5, 3.7), (-5, 5), (0, 0.42))
+    assert ways(go(scene)) == ways(go(scene, effort=0.8, allow=("walk",))) == []
+    assert ways(go(scene, effort=0.8)) == ["step_over"]
+
+
+def test_arrive_sets_the_pace_of_the_obstacles_too():
+    scene = examples.fence(0.4)
+    for time in (6.0, 12.0):
+        motion = go(scene, arrive=time)
+        assert motion.landings[-1].time == pytest.approx(time, abs=0.3) and not motion.notices
+
+
+@pytest.mark.parametrize(
+    ("scene", "fields", "message"),
+    [
+        (examples.fence(), {"allow": ("walk", "jump")}, 'needs a vault at .* on "Fence"; add "vault" to "allow"'),
+        (examples.gap(2.0), {}, 'needs a jump at .*; give the go a "speed" of a run'),
+        (examples.passage(0.42), {"allow": ("walk",)}, "too narrow"),
+        (examples.passage(0.3), {}, "too narrow"),
+        (examples.fence(1.9), {"allow": ("vault", "mantle")}, '"Fence" is in the way'),
+    ],
+)
+def test_a_refusal_says_what_is_lacking(scene, fields, message):
+    with pytest.raises(GroundError, match=message):
+        go(scene, **fields)
+
+
+def test_what_is_marked_as_an_obstacle_is_not_crossed():
+    world, goal = examples.fence(0.4).world(BODY.placement)
+    world = replace(world, objects=(world.objects[0], replace(world.objects[1], role=Role.OBSTACLE)))
+    with pytest.raises(GroundError, match="Fence"):
+        animate(BODY, Job((Command("go", to=goal),)), world)
+
+
+def test_a_stream_crosses_as_the_bake_does_and_a_command_on_the_way_waits():
+    world, goal = examples.fence(0.4, ahead=2.5).world(BODY.placement)
+    job = Job((Command("go", to=goal), Command("turn", at=2.5, by=90)), fps=4)
+    baked = animate(BODY, job, world)
+    stream = Stream(BODY, job, world)
+    streamed = [stream.advance(time - stream.time) for time in baked.times]
+    assert length(np.concatenate([each.positions for each in streamed]) - baked.positions).max() < 0.001
+    assert baked.notices == ("The turn at 2.5 s waits until the go before it is done",)
+
+
+@pytest.mark.parametrize("speed", [1.3, 3.5])
+def test_waypoints_are_passed_without_stopping(speed):
+    via = (5.0, 2.0, 0.0), (10.0, -2.0, 0.0)
+    motion = animate(BODY, Job((Command("go", to=(16.0, 0.0, 0.0), via=via, speed=speed),)))
+    nearest = [length(motion.travel - point).argmin() for point in via]
+    assert nearest == sorted(nearest) and length(motion.travel[nearest] - via).max() < 0.35
+    assert speeds(motion)[nearest].min() > 0.6 * speed
+
+
+def test_waypoints_lie_on_either_side_of_an_obstacle():
+    via = (2.0, 1.2, 0.0), (9.0, -1.2, 0.0)
+    motion = go(examples.fence(0.4), via=via)
+    assert ways(motion) == ["step_over"] and max(length(motion.travel - point).min() for point in via) < 0.3
+
+
+@pytest.mark.parametrize(("near", "stands"), [(1.5, 3.5), (6.0, 0.0)])
+def test_near_stops_that_far_from_the_goal(near, stands):
+    motion = animate(BODY, Job((Command("go", to=(5.0, 0.0, 0.0), near=near),)))
+    assert motion.travel[-1, 0] == pytest.approx(stands, abs=0.03) and not motion.notices
+
+
+def test_it_sidles_with_its_chest_to_a_wall():
+    motion = go(examples.passage(0.42, ahead=3))
+    inside = (motion.travel[:, 0] > 3) & (motion.travel[:, 0] < 4)
+    assert ways(motion) == ["sidle"] and np.abs(np.sin(motion.heading[inside])).min() > 0.95
+    assert np.abs(motion.positions[..., 1][np.abs(motion.positions[..., 0] - 3.5) < 0.5]).max() < 0.21
