@@ -107,6 +107,7 @@ def _cover(body: Controller, route: Route, cruise: float, running: bool, braking
         body.velocity = course * speed
         runner = runs[index] and stopping > min(agility.corner_speed, cruise)
         ahead = headings[min(index + round((0.15 + 0.5 * speed) / SPACING), last)] - body.heading
+        ahead += 0.0 if route.sideways is None else cmath.phase(course)  # one who sidles looks along the way
         body.carry(limits[index] if runner or not running else 0.0, runner, ahead)
         body.turn_hips()
         gone += speed / RATE
