@@ -68,6 +68,8 @@ WALL_AIR, WIDEST = 0.14, 0.77  # that a hand wants beyond itself, and the most t
 SQUEEZE, SQUEEZE_EASING = 0.12, 18  # metres too little for which it is quite drawn in, and ticks
 DRAWN_SWING, DRAWN_CALM = 0.3, 0.85  # it is then this far forward, and loses this share of its own swing
 DRAWN_ELBOW, DRAWN_ROUNDING = 0.7, 0.2  # the least bend
+FLAT_SWING, FLAT_SPREAD, FLAT_ELBOW = -0.05, 0.05, 0.2  # sideways between two walls, the arms keep flat to the sides
+IN_LINE = 0.5  # of swing, that brings both hands to the middle of the way while the body is half turned
 DRAWN_SPREAD = 0.3  # of the body's own
 
 
@@ -118,6 +120,11 @@ def move_arms(plan: Plan, stride: Stride, carriage: Carriage) -> tuple[Reals, Re
         _widen(arms, bent, carriage.lean, (UPPER_ARM + FOREARM) * np.sin(clear) + HIP_AIR)
     if carriage.room.min() < WIDEST:
         _draw_in(plan, arms, carriage, clear + math.radians(gait.arm_spread))
+    if carriage.sidling.any():
+        in_line = IN_LINE * SIGN * blur(np.sin(2 * carriage.course), SQUEEZE_EASING // 2)
+        flat = PLUMB * carriage.lean + FLAT_SWING + in_line, clear + FLAT_SPREAD, TURNED_IN, FLAT_ELBOW
+        for angle, wanted in zip(arms, flat, strict=False):
+            angle += carriage.sidling * (wanted - angle)
     return angles, trailing
 
 

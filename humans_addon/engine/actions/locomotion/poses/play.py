@@ -89,7 +89,7 @@ def _play(plan: Plan, first: int, last: int, living: bool) -> Posture:
         rehearsal = Rehearsal.of(plan, posture, travel.first, dilate(care, 4 * NEAR) > 0)
         if (shift := balance.shift(plan, rehearsal, footwork, stride, care)).any():
             posture = over(place + offset + shift)
-        posture = replace(posture, arms=with_room(plan, rehearsal, arms, carriage.lean, care))
+        posture = replace(posture, arms=with_room(plan, rehearsal, arms, carriage.lean, care * (1 - carriage.sidling)))
     return Posture.map(lambda signal: signal[..., first - travel.first : last + 1 - travel.first], posture)
 
 

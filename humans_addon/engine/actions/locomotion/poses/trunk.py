@@ -10,7 +10,7 @@ import numpy as np
 from ....body.mass import GRAVITY
 from ....maths.arrays import Complexes, Reals
 from ....maths.plane import turn
-from ....maths.signals import blur, delay, ease, erode, mix, ramp, rate, rectified
+from ....maths.signals import blur, delay, dilate, ease, erode, mix, ramp, rate, rectified
 from ....scene.sides import side_room
 from ....style.settings import Gait
 from ..pace import DIAGONAL_SWIVEL
@@ -57,6 +57,7 @@ LURCH_SHARE = 1.0, 0.4
 LIMP_ROCK, LIMP_DIP = 0.17, 0.15  # radians aside and forward, over a leg that is fully spared
 CRAMPED, ROOMY, CRAMPED_SHARE = 0.35, 0.55, 0.3  # metres to a wall: nobody rolls through a doorway, but for this share
 FAR_WALL = 0.78  # metres from which one does not matter
+SIDEWAYS, PASSAGE = 0.4, 0.8  # m/s, and metres from wall to wall
 NARROWING, NARROWING_EASING = 26, 10  # ticks
 
 SHOULDER = 0.22  # metres from the spine
@@ -71,6 +72,8 @@ class Carriage:
     lean: Reals  # of the chest, forward
     rock: Reals  # and to the left
     room: Reals  # [side, ticks] from the travel to the nearest wall
+    sidling: Reals  # 1 where the body goes sideways between two walls
+    course: Reals  # radians to the left of its facing, in which it goes
     forward: Reals  # [side, ticks] how far each arm is swung by its own weight
     outward: Reals
 
@@ -107,7 +110,14 @@ def move_trunk(plan: Plan, travel: Travel, footwork: Footwork, stride: Stride) -
     return (
         (stride.surge - setback + 1j * sway) * travel.facing,
         angles,
-        Carriage(stoop[CHEST], rock, room, *_follow_through(travel, stride, sway, bank[CHEST])),
+        Carriage(
+            stoop[CHEST],
+            rock,
+            room,
+            _sidling(plan, travel),
+            np.angle(travel.velocity) + travel.hips - travel.heading,
+            *_follow_through(travel, stride, sway, bank[CHEST]),
+        ),
     )
 
 
@@ -142,6 +152,17 @@ def _room(plan: Plan, travel: Travel) -> Reals:
     size = plan.build.size
     room = side_room(plan.walker.terrain.ground, travel.place * size, turn(travel.heading), travel.floor * size) / size
     return room if room.min() == room.max() else blur(erode(np.minimum(room, FAR_WALL), NARROWING), NARROWING_EASING)
+
+
+def _sidling(plan: Plan, travel: Travel) -> Reals:
+    size = plan.build.size
+    ticks = np.flatnonzero(np.abs(travel.velocity.imag) > SIDEWAYS)
+    between = np.zeros(len(travel.heading))
+    if len(ticks) and not plan.walker.terrain.level:
+        courses = turn(travel.hips[ticks] + np.angle(travel.velocity[ticks]))
+        room = side_room(plan.walker.terrain.ground, travel.place[ticks] * size, courses, travel.floor[ticks] * size)
+        between[ticks] = room.sum(0) < PASSAGE * size
+    return blur(dilate(between, NARROWING), 2 * NARROWING_EASING)
 
 
 def _counter_turn(stride: Stride) -> Reals:

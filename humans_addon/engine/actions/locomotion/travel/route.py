@@ -20,7 +20,7 @@ from .travel import Intent, Travel
 ROUNDING = 20  # samples on either side of a corner over which it is rounded
 EARLY = 0.77  # the share of its slowing with which a body meets what it sees coming
 HARDEST_SLOWING = 4.0  # m/s² for what it does not
-ACROSS, SIDE_STEP = 0.35, 0.78  # m/s to the side, of a body that does not yet face its way, and of one that sidles
+ACROSS, SIDE_STEP = 0.35, 0.72  # m/s to the side, of a body that does not yet face its way, and of one that sidles
 SIDLING_TURN = 135.0  # degrees a second
 PIVOTING = 1.35  # times the rate of a turn on the spot, at which a body turns in its last steps to a chair
 SIDESTEP = 0.55  # nobody turns round for a way this short

@@ -14,11 +14,12 @@ from .route import SIDE_STEP, Route
 from .survey import SPACING, Terrain, evenly
 
 # Widths are for an adult's girth.
-WIDTHS = 0.42, 0.5, 0.66  # metres; no wider place is narrow
-TURNS = math.radians(86), math.radians(72), math.radians(48)  # at those
+WIDTHS = 0.44, 0.52, 0.67  # metres; no wider place is narrow
+TURNS = math.radians(88), math.radians(80), math.radians(60)  # at those
+USUAL_HEIGHT, STOCKIEST = 1.76, 1.15  # a body that is tall for its legs is broad for them too, up to this factor
 SHOULDER_WIDTH = 0.54  # the narrowest that a body gets through without turning
 TURNING = 0.55  # metres on either side of where it is half turned
-HELD = 0.2  # from the narrow part to there
+HELD = 0.25  # from the narrow part to there
 OFF_CENTRE = 0.035  # the middle of a body is this far ahead of its travel, since its feet and knees are
 EVERY = 3  # points of the route between those at which the walls are looked for
 
@@ -29,7 +30,8 @@ def narrows(route: Route, terrain: Terrain) -> tuple[Reals, Reals]:
     which = np.arange(0, len(route.points), EVERY)
     places, facings, floors = route.points[which] * size, turn(route.headings[which]), route.survey.floor[which] * size
     left, right = side_room(terrain.ground, places, facings, floors) / size
-    widths = (left + right) * terrain.ground.body.leg / girth(terrain.ground.body)
+    body = terrain.ground.body
+    widths = (left + right) / max(girth(body) / body.leg, min(body.height / size / USUAL_HEIGHT, STOCKIEST))
     every = np.arange(len(route.points))
     return np.interp(every, which, widths), np.interp(every, which, (left - right) / 2)
 
