@@ -26,7 +26,7 @@ EARLIEST_PASSING = 0.29  # with a foot any further back, a runner's weight is ah
 FIRST_GUESS = {"walk": [0.4, 0.03, 0.33, 0.62, 0.9], "run": [0.3, 0.05, 0.06, 0.4, 0.88]}
 
 
-def _peak(curve: Array) -> float:
+def peak(curve: Array) -> float:
     """Where a periodic curve is highest, between its samples."""
     top = int(curve.argmax())
     before, at, after = curve.take([top - 1, top, top + 1], mode="wrap")
@@ -57,7 +57,7 @@ def played_stride(body: Body, gait: str, speed: float, people: People) -> Played
     wanted = people.at(min(speed, FASTEST[gait]))
     thigh, shin = swing(knee - hip), swing(ankle - knee)
     # The two are compared from where each has its ankle furthest ahead.
-    late = _peak(wanted["ankle_x"]) - _peak(stride(ankle[:, 0] - motion.pelvis[:, 0]))
+    late = peak(wanted["ankle_x"]) - peak(stride(ankle[:, 0] - motion.pelvis[:, 0]))
     along = np.arange(SAMPLES)
     theirs = wanted["thigh"], wanted["knee"], wanted["foot"] - wanted["thigh"] + wanted["knee"]
     angles = np.array([thigh, thigh - shin, swing(toe - ankle) - shin])

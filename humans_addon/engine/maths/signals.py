@@ -126,6 +126,14 @@ def duck(room: Array, radius: int) -> Reals:
     return dip
 
 
+def periodic(samples: Array, phase: Array) -> Reals:
+    """Signals that go round once as the phase goes from 0 to 1, read between their samples."""
+    along = phase * samples.shape[-1]
+    before = along.astype(np.intp)
+    change = np.roll(samples, -1, axis=-1) - samples
+    return samples.take(before, axis=-1, mode="wrap") + (along - before) * change.take(before, axis=-1, mode="wrap")
+
+
 class Resampler:
     """Reads signals between their samples, along a curve with no corners (Catmull-Rom)."""
 

@@ -7,7 +7,8 @@ import numpy as np
 
 from ...body.body import FEET, Body
 from ...maths.arrays import FORWARD, UP, Array, length
-from ...maths.signals import ramp
+from ...maths.signals import between
+from ...style.proportions import departures, peoples_proportions
 
 # Metres. Each pair is where a kind of foot begins, and where it is complete.
 SMALL_FOOT_RISE = 0.105, 0.035  # that the ankle can rise on tiptoe: people's, and a doll's
@@ -16,6 +17,7 @@ LONG_TOES_EXCESS = 0.0, 0.02  # of the toes over the arch
 SHORT_ARCH = 0.11, 0.06  # from the ankle to the ball
 TIPTOE_HEEL = 0.02, 0.06  # from the ankle forward to the heel
 USUAL_ARCH = 0.125  # toes are long only if they are longer than this too
+USUAL_TIP = 0.2  # ahead of the ankle
 LEAST_LEG_GAP = 0.1
 STANDING_AIR = 0.05  # between the shins
 
@@ -59,7 +61,7 @@ class Build:
             tip=np.array([[sole.tip * FORWARD] for sole in own.soles]),
             has_toes=own.has_toes,
             foot_width=max(sole.inner + sole.outer for sole in own.soles),
-            toe_cap=own.has_toes * _between(max(sole.dip for sole in own.soles), TOE_CAP_DIP),
+            toe_cap=own.has_toes * float(between(max(sole.dip for sole in own.soles), TOE_CAP_DIP)),
             leg_gap=max(own.leg_gap, sum(sole.inner for sole in own.soles), LEAST_LEG_GAP),
             arm_spread=own.arm_spread,
         )
@@ -77,7 +79,7 @@ class Build:
     @cached_property
     def long_toes(self) -> float:
         """1 where the toes are longer than the rest of the foot. Such toes stay flat as the heel rises."""
-        return _between(self.toe_length - max(self.ball[..., 0].mean(), USUAL_ARCH), LONG_TOES_EXCESS)
+        return float(between(self.toe_length - max(self.ball[..., 0].mean(), USUAL_ARCH), LONG_TOES_EXCESS))
 
     @cached_property
     def toe_freedom(self) -> float:
@@ -87,25 +89,40 @@ class Build:
     @cached_property
     def short_arch(self) -> float:
         """1 where such toes begin so near the ankle that raising the heel does not lengthen the leg."""
-        return self.long_toes * _between(self.ball[..., 0].mean(), SHORT_ARCH)
+        return self.long_toes * float(between(self.ball[..., 0].mean(), SHORT_ARCH))
 
     @cached_property
     def small_foot(self) -> float:
         """0 on people. 1 where rising onto the toes adds little to the trailing leg: on a tiny foot, or in heels."""
         rise = (length(self.tip - self.ankle) - self.ankle[..., 2]).mean()
-        return _between(rise, SMALL_FOOT_RISE)
+        return float(between(rise, SMALL_FOOT_RISE))
 
     @cached_property
     def tiptoe(self) -> float:
         """1 where the sole begins well ahead of the ankle. Rocking back on that would drop the ankle, and the hips."""
-        return _between(self.heel[..., 0].mean(), TIPTOE_HEEL)
+        return float(between(self.heel[..., 0].mean(), TIPTOE_HEEL))
+
+    @cached_property
+    def proportions(self) -> Array:
+        """See `departures`."""
+        measures = {
+            "thigh": self.thigh.mean(),
+            "ankle": self.ankle[..., 2].mean(),
+            "heel": -self.heel[..., 0].mean(),
+            "ball": self.ball[..., 0].mean(),
+            "tip": self.tip[..., 0].mean(),
+            "toeless": not self.has_toes,
+            "short_foot": USUAL_TIP - self.tip[..., 0].mean(),
+        }
+        return departures(measures)
+
+    @cached_property
+    def own_curves(self) -> dict[str, Array]:
+        """For "walk" and "run", `[curves, samples]` that its proportions add. Odd feet are suited in other ways."""
+        share = 1 - max(self.long_toes, self.small_foot, self.tiptoe)
+        return {gait: share * np.tensordot(self.proportions, table, 1) for gait, table in peoples_proportions().items()}
 
     @cached_property
     def stand_width(self) -> float:
         """The distance between the ankles of the standing body."""
         return max(float(self.hips[0, 0, 1] - self.hips[1, 0, 1]), self.leg_gap + STANDING_AIR)
-
-
-def _between(value: float, ends: tuple[float, float]) -> float:
-    """From 0 at the first end to 1 at the second."""
-    return float(ramp((value - ends[0]) / (ends[1] - ends[0])))

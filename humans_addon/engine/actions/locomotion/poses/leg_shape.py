@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ....maths.arrays import Array, length
-from ....maths.signals import advance, delay, ease, low_pass, mix, ramp, soft_positive
+from ....maths.signals import advance, delay, ease, low_pass, mix, periodic, ramp, smoothstep, soft_positive
+from ....style.proportions import SPEEDS
 from ....style.settings import Gait
 from ..build import Build
 from ..pace import BALANCED_RUN
@@ -32,6 +33,8 @@ EASING = 3  # ticks
 TOE_CAP_BEND = 0.2  # radians more
 HANGING_TOES = 0.5  # the share of their length by which a runner lifts very long toes
 USUAL_WIDTH = 0.1  # metres; a wider foot rolls less
+STIFFEST_TOES = 0.05  # radians
+UNSTEADY = 0.25  # g
 FOREFOOT_PUSH = 0.25  # g: a runner who speeds up this hard does not land on the heel
 
 
@@ -45,11 +48,17 @@ class LegShape(NamedTuple):
     roll: Array
     flare: Array  # extra toe-out in the air
     lift: Array  # of the foot in the air
+    ahead: Array  # and how far it is ahead of its plain way
 
 
 def leg_shape(build: Build, gait: Gait, footwork: Footwork, stride: Stride) -> LegShape:
     knee, tilt, toe_limit, roll, flare, lift = gait.curves.stride("leg", stride.speed, stride.run, footwork.cycle)
     tilt = tilt * np.minimum(ADULT_FOOT / length(build.tip - build.ankle), 1)
+    own = _own_curves(build, footwork, stride)
+    knee += own[0]
+    # The heel may rise later, but a foot that is down never rocks back onto it.
+    tilt += np.where(footwork.swinging | (tilt < 0), own[1], np.maximum(own[1], -tilt))
+    toe_limit = np.maximum(toe_limit + own[2], STIFFEST_TOES)
     shorter = SETTING_OUT * ease(delay(stride.push.real, STEP_BEHIND) / WALKERS_PUSH) * (1 - stride.run)
     tilt *= 1 - shorter
     knee *= 1 - SETTING_OUT_KNEE * shorter
@@ -73,7 +82,20 @@ def leg_shape(build: Build, gait: Gait, footwork: Footwork, stride: Stride) -> L
     if build.short_arch:  # nearly the whole foot is toes, and a runner's needs room to hang straight
         lift = lift + HANGING_TOES * build.short_arch * stride.run * build.toe_length * footwork.aloft * np.sin(pitch)
     roll *= min(USUAL_WIDTH / build.foot_width, 1)
-    return LegShape(knee, np.maximum(rock, 0), np.maximum(pitch, 0), toe_limit, roll, flare, lift)
+    return LegShape(knee, np.maximum(rock, 0), np.maximum(pitch, 0), toe_limit, roll, flare, lift, own[3])
+
+
+def _own_curves(build: Build, footwork: Footwork, stride: Stride) -> Array:
+    """What the body's proportions add, in a steady gait on level ground at about the speed of the captures."""
+    steady = ease(1 - np.abs(stride.push) / UNSTEADY)
+    if footwork.relief:
+        steady *= 1 - slopes.unevenness(footwork.relief)
+    added = np.zeros((4, *footwork.cycle.shape))
+    for gait, share in (("walk", 1 - stride.run), ("run", stride.run)):
+        share = share * steady * smoothstep(np.interp(stride.speed, SPEEDS[gait], (0, 1, 1, 0)))
+        if share.any():
+            added += share * periodic(build.own_curves[gait][:-1], footwork.cycle)
+    return added
 
 
 def _ready(angles: Array, footwork: Footwork, run: Array) -> Array:

@@ -97,7 +97,7 @@ class Legs:
     def _swing_way(self) -> tuple[Reals, Reals, Reals]:
         """How far ahead, to the left and up the style and the effort take each swinging foot."""
         footwork, stride = self._footwork, self._stride
-        ahead = np.zeros_like(footwork.air)
+        ahead = self._shape.ahead
         lift = self._shape.lift
         if step_height := self._plan.gait.step_height:  # a high step brings the knee up in front
             raised = np.sin(np.pi * footwork.swing**HIGH_STEP_LATE) ** 2 * step_height * self._level

@@ -5,7 +5,9 @@ import math
 
 from ....body.body import STANDARD_LEG
 from ....body.mass import GRAVITY
+from ....style.proportions import SPEEDS
 from ....style.settings import Gait
+from ..build import USUAL_TIP
 from ..pace import BALANCED_RUN
 from ..travel.agility import Agility
 from ..travel.travel import Travel
@@ -22,7 +24,7 @@ OVERSTRIDING = 6.0  # m/s at which a leg has only half as much reach to spare fo
 WALKERS_REACH = 0.16  # metres of lean that a walker's two feet provide as they are
 SPLAY = 1.6  # radians that a resettled foot turns out for each metre that it has moved
 MOST_AHEAD = 0.045  # metres that a walker's short foot lands further ahead; for the rest, it takes shorter steps
-USUAL_TIP, USUAL_HEEL = 0.2, 0.04
+USUAL_HEEL = 0.04
 MOST_OPEN, MOST_CLOSED = math.radians(100), math.radians(22)  # between the two feet
 
 
@@ -89,7 +91,7 @@ class Placer:
         push = travel.at(travel.acceleration, time) / facing * (STANDARD_LEG - self.gait.crouch) / GRAVITY
         # Going down, a foot lands nearly under the hips.
         under = 0.0 if self.walker.terrain.level else 0.14 * max(min(travel.at(travel.grade, time).real, 0), -0.65)
-        ahead = self._ahead + self._running_ahead * run.real
+        ahead = self._ahead + self._running_ahead * run.real + self._own_ahead(velocity.real) * (1 - run.real)
         bracing = BRACING / (1 + (abs(velocity) / OVERSTRIDING) ** 4)
         need = max(
             run.real / BALANCED_RUN, self.agility.urgency, (abs(push.real) - WALKERS_REACH) / (0.4 * WALKERS_REACH)
@@ -102,6 +104,12 @@ class Placer:
         )
         yaw = heading.real + sign * (self._toe_out + abs(turn) * (0.2 + 0.3 * slow))
         return Foothold(travel.at(travel.place, time) + offset * facing, yaw)
+
+    def _own_ahead(self, speed: float) -> float:
+        """What the body's proportions add to a walker's."""
+        slowest, slow, fast, fastest = SPEEDS["walk"]
+        share = min((speed - slowest) / (slow - slowest), 1.0, (fastest - speed) / (fastest - fast))
+        return max(share, 0.0) * self.build.own_curves["walk"].item(-1, 0)
 
     def clear_of(self, other: Foothold, side: int, hold: Foothold) -> Foothold:
         """`hold`, turned no further from the other foot than hips allow, and moved outward until it is off it."""
