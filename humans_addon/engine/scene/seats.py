@@ -128,6 +128,7 @@ class _Field:
         brim = heights - _UNEVEN * size
         is_edge = (np.ptp(patches, axis=0) < _UNEVEN * size) & (np.abs(tops[rows, columns] - heights) < _UNEVEN * size)
         is_edge &= tops[rows + 1, columns] < brim
+        is_edge &= rows < len(self._tops) + _DEPTH[1] - 1  # where the field ends, the object may go on
         askew = round(_SQUARE / _CELL)
         for side in (-_WIDTH, _WIDTH):
             is_edge &= (tops[rows - askew, columns + side] > brim) & (tops[rows + askew, columns + side] < brim)

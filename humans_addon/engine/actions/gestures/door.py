@@ -8,7 +8,7 @@ import numpy as np
 
 from ...maths import quaternion
 from ...maths.arrays import UP, Reals, transformed, unit
-from ...maths.signals import ease
+from ...maths.signals import Resampler, ease
 from ...motion import Event, Motion, Stretch
 from ...reach.aims import Aim
 from ...reach.fingers import Fingers, with_fingers
@@ -18,14 +18,15 @@ from ..stage import Gesture
 from .bend import leaning
 
 # Metres and seconds, on the standard leg.
+RATE = 15  # a second
 REACHING = 0.85
 LEAN = math.radians(17)  # of the chest
 _TWIST = math.radians(12)
 _GRASPING = 0.15
 _LETTING_GO = 0.6
 _CLOSING = 0.3
-_AWAY = np.array([-0.2, 0.0, 0.05])  # from where the hand comes, as the body faces
-_ROUND_THE_EDGE = 0.14
+_AWAY = np.array([-0.16, 0.09, 0.05])  # from where a left hand comes, as the body faces
+_ROUND_THE_EDGE = 0.18
 _WRIST_FOLLOWS = 0.8  # the share of the door's turn that the hand takes; for the rest it turns on the handle
 _HEAD_SHARE = 0.45
 
@@ -39,14 +40,12 @@ class Opening(Gesture):
     wrist: Reals  # from there
     turn: Reals  # of the hand
     heading: float
-    angle: float  # by which the door turns
     start: float
     tempo: float
-    swinging: float  # seconds
     placement: Reals  # [4, 4] of the body's frame in the world
     before: Reals  # [4, 4] as `Stage.left` had the door
     pulls: bool
-    waits: float = 0.0  # seconds with the hand on it, for the body to get going
+    swing: Reals = field(default_factory=lambda: np.zeros(1))  # its angles from when it moves, at `RATE`
     lets_go: float = math.inf
     through: float = math.inf  # when the body is
     fingers: Fingers = field(default_factory=dict)
@@ -60,7 +59,7 @@ class Opening(Gesture):
 
     @property
     def moves(self) -> float:
-        return self.touches + _GRASPING * self.tempo + self.waits
+        return self.touches + _GRASPING * self.tempo
 
     @property
     def end(self) -> float:
@@ -74,10 +73,13 @@ class Opening(Gesture):
     def events(self) -> Sequence[Event]:
         return Event(self.moves, "take", f"hand.{self.side}"), Event(self.lets_go, "release", f"hand.{self.side}")
 
+    @property
+    def _outward(self) -> float:
+        return 1.0 if self.side == "L" else -1.0
+
     def angles(self, times: Reals) -> Reals:
-        """It is quickest early, while the hand drives it, and then runs down."""
-        phase = np.clip((times - self.moves) / self.swinging, 0, 1)
-        return self.angle * (1 - (1 - phase) ** 4 * (1 + 4 * phase + 10 * phase**2))
+        ticks = (times - self.moves) * RATE / self.tempo
+        return Resampler(ticks.clip(0, len(self.swing) - 1), len(self.swing))(self.swing)
 
     def swung(self, angles: Reals) -> Reals:
         """`[..., 4, 4]` in the body's frame."""
@@ -87,28 +89,27 @@ class Opening(Gesture):
     def in_the_world(self, angles: Reals) -> Reals:
         return self.placement @ self.swung(angles) @ np.linalg.inv(self.placement) @ self.before
 
-    def aim(self, times: Reals) -> tuple[Reals, Reals]:
-        """The wrist and its rotation, on the door."""
-        angles = self.angles(times)
+    def wrists(self, angles: Reals) -> tuple[Reals, Reals]:
+        """The wrist and its rotation, with the door at these angles."""
         follow = quaternion.about(UP, _WRIST_FOLLOWS * angles)
-        points = transformed(self.swung(angles), np.tile(self.point, (len(times), 1)))
+        points = transformed(self.swung(angles), np.tile(self.point, (len(angles), 1)))
         return np.add(points, quaternion.rotate(follow, self.wrist), dtype=float), quaternion.multiply(
             follow, self.turn
         )
 
     def leant(self, motion: Motion) -> Motion:
         share = self._share(motion.times, 1.0)
-        return leaning(motion, LEAN * share, _TWIST * share * (1 if self.side == "R" else -1))
+        return leaning(motion, LEAN * share, -self._outward * _TWIST * share)
 
     def pose(self, motion: Motion) -> Motion:
         times = motion.times
-        wrists, turns = self.aim(times)
+        wrists, turns = self.wrists(self.angles(times))
         watching = ease((times - self.start) / (REACHING * self.tempo / 2)) * ease(
             (self.moves - times) / (_LETTING_GO * self.tempo) + 1
         )
         gaze = Aim(wrists, _HEAD_SHARE * watching * self._share(times, 0.01), most=_HEAD_SHARE)
         motion = look(self.leant(motion), gaze, 1.0, np.zeros(len(times)))
-        away = quaternion.rotate(quaternion.about(UP, motion.heading), _AWAY * motion.body.size)
+        away = quaternion.rotate(quaternion.about(UP, motion.heading), _AWAY * [1, self._outward, 1] * motion.body.size)
         wrists = wrists + (1 - self._share(times, 1.0))[:, None] * away
         if self.pulls:  # the hand comes off round the edge, which is about to pass it
             outward = unit((wrists - self.hinge) * [1, 1, 0]) * _ROUND_THE_EDGE * motion.body.size

@@ -6,30 +6,29 @@ Places in a doorway are complex: real from the hinge to the latch, and imaginary
 import cmath
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from itertools import product
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from ...body.body import OUTWARD, SIDES
+from ...body.body import FINGERS, OUTWARD, SIDES
 from ...errors import GroundError
 from ...job.job import Command
 from ...maths import quaternion
-from ...maths.arrays import FORWARD, UP, Reals, dot, length
-from ...maths.plane import ahead, flat, flattened, raised, turn
+from ...maths.arrays import UP, Reals, length
+from ...maths.plane import ahead, flat, raised
 from ...motion import Motion
-from ...motion.editing import carried
-from ...reach.limbs import FIRM_REACH
+from ...motion.editing import carried, sampled
 from ...scene.doors import WIDEST, Door
 from ..action import Action
 from ..locomotion.action import Locomotion
 from ..locomotion.plans.last_steps import LastSteps
 from .approach import arrive, room_at
-from .door import LEAN, Opening
+from .door import LEAN, RATE, Opening
 from .grip import fingers_on
 from .props import Prop, haste
 from .room import Touch, deepest
+from .swing import swings
 from .taking import carried_now
 
 _NARROWEST = 0.5
@@ -45,22 +44,18 @@ _BESIDE = 0.1  # short of the latch, where someone stands to pull
 _BACKING = math.radians(46)  # from the wall, where they step back to
 _ASKEW = math.radians(12)  # and how far they then face the hinge
 _CLEAR = 0.38  # of the leaf's sweep, to where they step back
-_BEFORE_THE_LEAF = 0.0  # of the shoulder, as the hand lets go
 _EASY_REACH = 0.8  # of the arm's length
+_PULLING = 0.06  # further off, as the leaf comes toward the feet
 _TOES = 0.1  # from the leaf
-_HANDLE_PITCH = math.radians(42)
+_HANDLE_PITCH = math.radians(36)
 _LEVER = 0.012  # its radius
 _FROM_THE_EDGE = 0.13  # of a palm that pushes
 _UNDER_THE_SHOULDER = 0.27
-_SWINGS = 3.2, 2.7, 2.3, 1.9, 1.5  # seconds that are tried for a push
-_PULLS = 2.6, 3.1, 3.7  # and for a pull
-_WAITS = 0.0, 0.2, 0.4
+_HALF_OPEN = 1.3  # seconds into a pull
 _THROUGH = 0.9  # metres a second
-_ARMS = ("upper_arm", "forearm", "hand")
-_MARGIN = math.radians(5)  # between the leaf and the body
-_SETTING_OFF = 0.4  # seconds before the door moves, at which the weight begins to shift
-_LOOKS = 10  # a second
-_SQUEEZE = 0.025
+_SETTING_OFF = -0.1, 0.3  # seconds before the door moves at which the weight begins to shift: to push, and to pull
+_SQUEEZE = 0.02
+_TOO_DEEP = 0.07  # anything less is left to the check to tell
 
 
 class _Way(NamedTuple):
@@ -87,13 +82,13 @@ def plan_open(walk: Locomotion, command: Command) -> tuple[list[Action], Locomot
             return [], _Doorway(walk, prop, door, shut, own).passed()
         except GroundError as refusal:
             refusals.append(refusal)
-            if not getattr(refusal, "is_of_the_way", False):
+            if not isinstance(refusal, _NoWayThereError):
                 break
     raise refusals[0]
 
 
 class _NoWayThereError(GroundError):
-    is_of_the_way = True
+    """The character cannot get to one side of the door."""
 
 
 @dataclass(eq=False)
@@ -116,7 +111,7 @@ class _Doorway:
             return self._walked_through()
         angle = self._angle()
         pulls = angle * self.side > 0
-        touch = Touch(math.inf, None)
+        tries: list[tuple[Touch, Locomotion, Opening]] = []
         refusal: GroundError | None = None
         for way in self._ways(pulls):
             if room_at(self.walk, self._point(way.stand)[None])[0] < 0.7 * _ROOM:
@@ -126,14 +121,16 @@ class _Doorway:
             except GroundError as error:
                 refusal = refusal or error
                 continue
+            tries.append((touched, walk, opening))
             if touched.depth <= _SQUEEZE:
-                stage = walk.context.stage
-                stage.gestures.append(opening)
-                stage.left[opening.prop] = opening.in_the_world(np.array(angle))
-                return self._finished(walk, opening.through)
-            touch = min(touch, touched, key=lambda each: each.depth)
-        if refusal and touch.depth == math.inf:
-            raise refusal
+                break
+        if not tries:
+            raise refusal or self.prop.error(f"There is no room to stand at {self.prop.words}; leave more room before it")
+        touch, walk, opening = min(tries, key=lambda entry: entry[0].depth)
+        if touch.depth < _TOO_DEEP:
+            walk.context.stage.gestures.append(opening)
+            walk.context.stage.left[opening.prop] = opening.in_the_world(np.array(angle))
+            return self._finished(walk, opening.through)
         cause = f"{touch.words} is in the way" if touch.name not in self.prop.parts else "it would hit the body"
         raise self.prop.error(f"There is no room to open {self.prop.words} and pass: {cause}; leave more room round it")
 
@@ -164,7 +161,7 @@ class _Doorway:
         width = self.door.width
         point = self._grasp(pulls, self._hand(pulls), self._heading)[0]
         held = self._seen(point)
-        away = self._distance(point)
+        away = self._distance(point) + _PULLING * size * pulls
         before = complex(max(width - _FROM_THE_JAMB * size, self._middle), held.imag + away)
         if not pulls:
             yield _Way(before, 0.0, None)
@@ -212,6 +209,8 @@ class _Doorway:
         handle = self.door.handle(self.side)
         if handle is not None and abs(handle[2] - shoulder) < arm * 1.05:
             point, pitch, roll, out = handle, _HANDLE_PITCH, math.pi / 2, pad + _LEVER * self._size
+            if not len(body.skin_of(FINGERS)):  # a mitten lies on it
+                pitch, out = pitch / 2, out + _LEVER * self._size
         elif pulls:  # the fingers hook round its edge
             point = self.door.point(self.door.width, face + self.side * 0.55 * palm, height)
             pitch, roll, out = 0.0, 0.0, 0.0
@@ -247,10 +246,8 @@ class _Doorway:
             wrist,
             turn,
             heading,
-            angle,
             start,
             tempo,
-            1.0,
             placement,
             context.matrix_of(name),
             pulls,
@@ -259,60 +256,36 @@ class _Doorway:
         walk.meet(
             context.with_moved(self.prop.parts, placement @ opening.swung(np.array(angle)) @ np.linalg.inv(placement))
         )
-        walk.skip_to(opening.moves - _SETTING_OFF * tempo)
+        walk.skip_to(opening.moves - _SETTING_OFF[pulls] * tempo)
         if way.back is not None:
             walk.step_up(LastSteps(self._point(way.back)[None], heading, (math.inf, 0.0), is_routed=False))
-            walk.skip_to(max(walk.done - 0.25 * tempo, opening.moves + 0.5 * _PULLS[0] * tempo))
+            walk.skip_to(max(walk.done - 0.25 * tempo, opening.moves + _HALF_OPEN * tempo))
         walk.step_up(self._through(not pulls, False))
-        times = np.arange(start, walk.done, tempo / _LOOKS)
+        times = opening.moves + np.arange(-RATE, (walk.done - opening.moves) / tempo * RATE) * tempo / RATE
         motion = context.stage.rough(context.stage.posed(walk.fork().sample(times, start)))
         opening.through = self._passes(motion, walk.done)
-        swept, opening = self._timed(opening, motion)
+        swept, opening = self._timed(opening, angle, motion)
+        if swept.depth >= _TOO_DEEP:
+            return walk, opening, swept
         opening.through = max(opening.through, opening.end)
         frame = deepest(context, opening.pose(motion), self.prop.others, (f"hand.{side}",))
         opening.fingers = fingers_on(context.stage, side, point + wrist, turn, self.prop.solids)
         return walk, opening, max(swept, frame, arrival.touch, key=lambda each: each.depth)
 
-    def _timed(self, opening: Opening, motion: Motion) -> tuple[Touch, Opening]:
-        """With the swing on which the hand stays longest, of those that keep clear of the body."""
-        leant = opening.leant(motion)
-        swings = []
-        for seconds, waits in product(_PULLS if opening.pulls else _SWINGS, _WAITS):
-            tried = replace(opening, swinging=seconds * opening.tempo, waits=waits * opening.tempo)
-            swings.append(replace(tried, lets_go=self._holds_until(tried, leant)))
-        swings.sort(key=lambda each: -abs(each.angles(np.array(each.lets_go))))
-        tries = []
-        for swing in swings:
-            # The legs and the trunk are looked at first, since they are the same in every try.
-            touch = self._swept(swing, leant, _ARMS)
-            tries.append(
-                (self._swept(swing, swing.pose(motion), (f"hand.{swing.side}",)) if touch.is_clear else touch, swing)
-            )
+    def _timed(self, opening: Opening, angle: float, motion: Motion) -> tuple[Touch, Opening]:
+        """With the first swing that keeps clear of the body, or else the best."""
+        moving = opening.leant(sampled(motion, motion.times > opening.moves - 1e-6))
+        tries = [(Touch(math.inf, self.prop.name), opening)]
+        for swing in swings(opening, self.door, angle, moving):
+            tries.append((self._swept(swing, motion), swing))
             if tries[-1][0].is_clear:
                 break
         return min(tries, key=lambda entry: entry[0].depth)
 
-    def _holds_until(self, opening: Opening, motion: Motion) -> float:
-        """Until the handle is about to leave the arm's reach, or to cross before the chest."""
-        body = motion.body
-        arms = opening.aim(motion.times)[0] - motion.positions[:, body.index("upper_arm", opening.side)]
-        reach = length(arms) / body.limb_bones[:, SIDES.index(opening.side)].sum()
-        forward = quaternion.rotate(quaternion.about(UP, motion.heading), FORWARD)
-        is_lost = (reach > FIRM_REACH + 0.02) | (dot(arms, forward) < 0.1 * length(arms))
-        is_lost |= np.abs(opening.angles(motion.times)) > 0.8 * abs(opening.angle)
-        if opening.pulls:
-            shoulders = flattened(motion.positions[:, body.index("upper_arm", opening.side)]) - self.door.hinge
-            leaf = self.door.along * turn(opening.angles(motion.times))
-            is_lost |= self.side * (shoulders / leaf).imag < _BEFORE_THE_LEAF * self._size
-        is_lost &= motion.times > opening.moves + 0.4 * opening.tempo
-        return float(motion.times[max(int(np.append(is_lost, True).argmax()) - 1, 0)])
-
-    def _swept(self, opening: Opening, motion: Motion, spared: tuple[str, ...]) -> Touch:
-        """Of the leaf against the body, were it a little behind or ahead of its time."""
-        angles = opening.angles(motion.times)
-        angles = angles + self.side * _MARGIN * np.sin(np.pi * angles / opening.angle)
-        seen = carried(motion, opening.swung(-angles))
-        return deepest(self.walk.context, seen, self.prop.solids, spared)
+    def _swept(self, opening: Opening, motion: Motion) -> Touch:
+        """Of the leaf against the body."""
+        seen = carried(opening.pose(motion), opening.swung(-opening.angles(motion.times)))
+        return deepest(self.walk.context, seen, self.prop.solids, (f"hand.{opening.side}",))
 
     def _through(self, past_the_leaf: bool, is_routed: bool) -> LastSteps:
         size = self._size
