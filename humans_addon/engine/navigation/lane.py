@@ -10,10 +10,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..maths.arrays import UP, Complexes, Point, Reals, vectors
+from ..maths.arrays import LEFT, UP, Complexes, Point, Reals, vectors
 from ..maths.plane import ahead, flattened, raised
 from ..scene.barriers import find_barrier
 from ..scene.ground import Ground
+from ..scene.raster import Posts, walls_among
 from .feats import Shape
 from .obstacle import Edge, Obstacle
 
@@ -24,7 +25,8 @@ HIGHEST = 2.6  # and likewise a ceiling
 _SPACING = 0.03
 _BOTTOMLESS = 3.0  # the depth of a gap
 _ROUND = 0.9  # before and after an obstacle, where walls at its sides count
-_WALL_HEIGHTS = 0.35, 0.9, 1.4  # above the floor, at which those are looked for
+_HEAD = 1.7  # above the floor: what begins higher is no wall
+_PROUD = 0.06  # of the boxes: what keeps closer to them is the obstacle itself
 _SOLE = np.array([0.03, -0.17])  # from the ball of a foot to where it rests on the ground
 _STEEPEST_SOLE = 0.5  # radians
 _FOOTING = 0.1  # the most that the meshes may differ from the boxes, under a foot
@@ -75,17 +77,15 @@ class Lane:
     @cached_property
     def walls(self) -> tuple[float, float]:
         """How far it is to anything on the left, and on the right."""
-        starts = []
-        for obstacle, near, far, _ in self.sections:
-            levels = (near - _ROUND, near - _ROUND / 2), (near, far), (far + _ROUND / 2, far + _ROUND)
-            floors = max(obstacle.before, obstacle.top - 1), obstacle.top, max(obstacle.after, obstacle.top - 1)
-            for places, floor in zip(levels, floors, strict=True):
-                floor = max(floor, float(self.highest(np.array(places[0] - 0.5), np.array(places[1] + 0.5))))
-                starts += [raised(self.place(x), floor + up) for x in places for up in _WALL_HEIGHTS]
-        points = np.array(starts)
-        side = raised(1j * WIDEST * self.way, 0.0)
-        left, right = (min(self.ground.solids.cast(points, points + way).min(), 1) for way in (side, -side))
-        return WIDEST * left, WIDEST * right
+        first, last = self.sections[0].near - _ROUND, self.sections[-1].far + _ROUND
+        faces = self.ground.solids.near(np.array([self.place(first), self.place(last)]), WIDEST)
+        posts = Posts.of(walls_among(faces), _SPACING, self.place((first + last) / 2), (last - first) / 2 + WIDEST)
+        seen = (posts.points - self.origin) / self.way
+        beside = (seen.real > first) & (seen.real < last) & (np.abs(seen.imag) < WIDEST)
+        beside &= posts.bottom < self.highest(seen.real - _ROUND / 2, seen.real + _ROUND / 2) + _HEAD
+        beside &= self._off_the_boxes(vectors(seen.real, seen.imag, posts.top))[0] > _PROUD
+        left, right = (float(side[beside & (side >= 0)].min(initial=WIDEST)) for side in (seen.imag, -seen.imag))
+        return left, right
 
     @cached_property
     def ceiling(self) -> float:
@@ -117,28 +117,37 @@ class Lane:
 
     def at(self, points: Reals) -> tuple[Reals, Reals]:
         """The signed distance to the boxes, the walls and the ceiling, and its gradient."""
+        gaps, ways = self._off_the_boxes(points)
+        left, right = self.walls
+        for normal, offset in ((-LEFT, left), (LEFT, right), (-UP, self.ceiling)):
+            own = points @ normal + offset
+            ways[own < gaps] = normal
+            gaps = np.minimum(gaps, own)
+        return gaps, ways
+
+    def _off_the_boxes(self, points: Reals) -> tuple[Reals, Reals]:
         places, normals, levels = self._boxes
-        past = ((flattened(points)[..., None] - places) / normals).real
-        gaps = [self.walls[0] - points[..., 1], self.walls[1] + points[..., 1], self.ceiling - points[..., 2]]
-        ways = [np.broadcast_to(way, points.shape) for way in ([0.0, -1, 0], [0.0, 1, 0], -UP)]
+        past = ((flattened(points)[..., None] - places) * normals.conj()).real
         heights = points[..., 2] - self.relief(points[..., 0])
+        gaps, ways = np.full(heights.shape, np.inf), np.zeros(points.shape)
         for index, level in enumerate(levels):
             # A box goes on under its higher neighbours, or else the seam would seem a way out.
             lower = np.flatnonzero(levels < level)
-            outside = np.full(points.shape[:-1], -np.inf)
-            outward = np.zeros(outside.shape, complex)
-            for edge, sign in [(each, -1) for each in lower[lower < index][-1:]] + [
-                (each - 1, 1) for each in lower[lower > index][:1]
-            ]:
-                outward = np.where(sign * past[..., edge] > outside, sign * normals[edge], outward)
+            sides = [
+                *((each, -1) for each in lower[lower < index][-1:]),
+                *((each - 1, 1) for each in lower[lower > index][:1]),
+            ]
+            outside, outward = np.full(heights.shape, -np.inf), np.zeros(heights.shape, complex)
+            for edge, sign in sides:
+                outward[sign * past[..., edge] > outside] = sign * normals[edge]
                 outside = np.maximum(outside, sign * past[..., edge])
-            gap, way = _off_a_box(outside, heights - level)
-            gaps.append(gap)
-            ways.append(vectors(way.real * outward.real, way.real * outward.imag, way.imag))
-        nearest = np.argmin(gaps, axis=0)[None]
-        return np.take_along_axis(np.array(gaps), nearest, 0)[0], np.take_along_axis(
-            np.array(ways), nearest[..., None], 0
-        )[0]
+            nearer = np.maximum(outside, heights - level) < gaps
+            gap, way = _off_a_box(outside[nearer], heights[nearer] - level)
+            is_less = gap < gaps[nearer]
+            level_way = (way.real * outward[nearer])[is_less]
+            nearer[nearer] = is_less
+            gaps[nearer], ways[nearer] = gap[is_less], vectors(level_way.real, level_way.imag, way.imag[is_less])
+        return gaps, ways
 
     @cached_property
     def _boxes(self) -> tuple[Complexes, Complexes, Reals]:

@@ -4,6 +4,10 @@ No limb moves another, so one variation changes the same part of all four. And o
 are varied at all.
 """
 
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
 import numpy as np
 
 from ..body.physique import Physique
@@ -28,43 +32,75 @@ _PRESSING = 0.6 * OVERLAP  # a body in motion has room to do better than a stanc
 _CHANGES = TINY * (np.arange(-1, _VARIATION.max() + 1)[:, None] == _VARIATION)
 
 
+class Faults(NamedTuple):
+    """Only those that the poses have."""
+
+    poses: Indices
+    values: Reals
+    slopes: Reals  # [faults, SIZE]
+
+    def times(self, factor: Reals | float) -> "Faults":
+        return Faults(self.poses, self.values * factor, (self.slopes.T * factor).T)
+
+
 class Slopes:
     """Of `[poses, SIZE]`. `posed` has them first along one more axis, and then their variations."""
 
-    def __init__(self, physique: Physique, poses: Reals, aims: Reals) -> None:
-        self.posed = Posed(physique, poses + _CHANGES[:, None], aims)
+    def __init__(
+        self,
+        physique: Physique,
+        poses: Reals,
+        aims: Reals,
+        posing: Callable[[Physique, Reals, Reals], Posed] = Posed,
+        varied: bool = True,
+    ) -> None:
+        """Unless they are `varied`, every slope has no parts, and only the values are worked out."""
+        self.posed = posing(physique, poses + _CHANGES[: None if varied else 1, None], aims)
+        self._parts = slice(None if varied else 0)
 
     def of(self, values: Reals, limbs: Indices) -> Reals:
         """`[poses, SIZE, terms]` from `[variations, poses, terms]`, each of which moves with one limb or the trunk."""
-        return jacobian(values)[:, _VARIATION] * _moves(limbs).T
+        return jacobian(values)[:, _VARIATION[self._parts]] * _moves(limbs).T[self._parts]
 
     def faults(self, field: Field, margins: Reals) -> tuple[Reals, Reals]:
-        """Each pose's faults, `[poses, terms]` filled up with zeros, and their slopes `[poses, terms, SIZE]`.
-
-        The poses follow each other, and each answers for what happens halfway to its neighbours. The colliders are
-        larger by their `margins`, `[poses, spheres]`.
-        """
-        colliders = self.posed.physique.colliders
-        centres = colliders.placed(*(part[0] for part in self.posed.joints))
+        """Each pose's faults and their slopes, as `by_pose` gives them."""
         own = within_the_body(self.posed)
         torn = self._torn()
         own[..., :4] = np.where(torn[0] > 0, torn, own[..., :4])
-        poses, terms = np.nonzero(own[0])
-        parts = [(poses, own[0, poses, terms], jacobian(own[:, poses, terms])[:, _VARIATION] * _moves(OWNERS[terms]))]
+        return by_pose(own.shape[1], [self.found(own, OWNERS), self.sinking(field, margins), self.overlaps()])
 
-        gaps, gradients = swept(field, centres)
-        depths = clearances(self.posed) + margins - gaps
+    def found(self, values: Reals, limbs: Indices) -> Faults:
+        """Among values as `of` takes them."""
+        poses, terms = np.nonzero(values[0])
+        return Faults(poses, values[0, poses, terms], self.sparse(values[:, poses, terms], limbs[terms]))
+
+    def sinking(self, field: Field, margins: Reals) -> Faults:
+        """The poses follow each other, and each answers for what happens halfway to its neighbours.
+
+        The colliders are larger by their `margins`, `[poses, spheres]`.
+        """
+        gaps, gradients = swept(field, self._centres)
+        depths = clearances(self.posed).reshape(-1, *gaps.shape)[0] + margins - gaps
         poses, spheres = touching = np.nonzero(depths > 0)
-        parts.append((poses, depths[touching] / SINKING, self._along(poses, spheres, -gradients[touching] / SINKING)))
+        return Faults(poses, depths[touching] / SINKING, self._along(poses, spheres, -gradients[touching] / SINKING))
 
+    def overlaps(self) -> Faults:
+        colliders = self.posed.physique.colliders
         a, b = colliders.pairs
-        between = centres[:, a] - centres[:, b]
+        between = self._centres[:, a] - self._centres[:, b]
         depths = SQUEEZE * (colliders.radii[a] + colliders.radii[b]) - length(between)
         poses, pairs = meeting = np.nonzero(depths > 0)
         way = unit(between[meeting]) / _PRESSING
         slopes = self._along(poses, b[pairs], way) - self._along(poses, a[pairs], way)
-        parts.append((poses, depths[meeting] / _PRESSING, slopes))
-        return _by_pose(len(centres), *map(np.concatenate, zip(*parts, strict=True)))
+        return Faults(poses, depths[meeting] / _PRESSING, slopes)
+
+    @cached_property
+    def _centres(self) -> Reals:
+        return self.posed.physique.colliders.placed(*(part[0] for part in self.posed.joints))
+
+    def sparse(self, values: Reals, limbs: Indices) -> Reals:
+        """`[terms, SIZE]` from `[variations, terms]`."""
+        return jacobian(values)[:, _VARIATION[self._parts]] * _moves(limbs)[:, self._parts]
 
     def _torn(self) -> Reals:
         """How far each limb is beyond its reach from a hold that it has in this pose or in the next, either way."""
@@ -84,7 +120,7 @@ class Slopes:
         colliders = self.posed.physique.colliders
         rotations, positions = (part[:, poses, colliders.joints[spheres]] for part in self.posed.joints)
         centres = positions + quaternion.rotate(rotations, colliders.centres[spheres])
-        return jacobian(dot(centres, ways))[:, _VARIATION] * _moves(colliders.limbs[spheres])
+        return self.sparse(dot(centres, ways), colliders.limbs[spheres])
 
 
 def swept(field: Field, centres: Reals) -> tuple[Reals, Reals]:
@@ -109,7 +145,9 @@ def _moves(limbs: Indices) -> Reals:
     return (_LIMB < 0) | (limbs[:, None] == _LIMB)
 
 
-def _by_pose(count: int, poses: Indices, values: Reals, slopes: Reals) -> tuple[Reals, Reals]:
+def by_pose(count: int, faults: Sequence[Faults]) -> tuple[Reals, Reals]:
+    """`[poses, terms]` filled up with zeros, and their slopes `[poses, terms, SIZE]`."""
+    poses, values, slopes = map(np.concatenate, zip(*faults, strict=True))
     order = np.argsort(poses, kind="stable")
     poses = poses[order]
     ranks = np.arange(len(poses)) - np.searchsorted(poses, poses)

@@ -30,7 +30,7 @@ from .verdict import verdict
 
 KNOT = 1 / 30  # seconds
 HASTE = (0.0, 0.5, 1.0), (0.87, 1.0, 1.2)  # by effort
-HURRY = (1.3, 4.0), (1.0, 1.12)  # and by m/s
+HURRY = (1.0, 1.7, 4.0), (0.96, 1.12, 1.25)  # and by m/s
 GENTLER = (0.85, 0.9), (0.7, 0.8)  # factors on the speed at each take-off, and on the pace of the moves
 GOOD_ENOUGH = 3.3  # a fault
 HANDED_OVER = 0.53  # the share of its last stance

@@ -14,6 +14,7 @@ from ..recorded import Recorded
 
 STRAINED, IMPOSSIBLE = 6.0, 25.0  # the optimiser's faults: one that the user is told of, and one that tears the body
 BRUSHING, COLLIDING = 0.03, 0.06  # metres that a collider is in a mesh, likewise
+SLIGHT_GIVE = 0.007  # metres: knees and wrists give no more
 EVERY = 16  # frames
 TOGETHER = 3  # of those, that are held against the same triangles
 
@@ -46,7 +47,7 @@ def _deepest(physique: Physique, lane: Lane, move: Recorded) -> tuple[float, Rea
     """Of the colliders that never bear on anything, and that one's centre."""
     colliders = physique.colliders
     motion = sampled(move.motion, np.arange(0, len(move.motion.times), EVERY))
-    spheres = np.flatnonzero((colliders.limbs == TRUNK) | (colliders.gives == 0))[::2]
+    spheres = np.flatnonzero((colliders.limbs == TRUNK) | (colliders.gives < SLIGHT_GIVE))[::2]
     centres = colliders.placed(motion.rotations, motion.positions / motion.body.size)[:, spheres]
     parts = np.split(centres, np.arange(TOGETHER, len(centres), TOGETHER))
     depths = colliders.radii[spheres] - np.concatenate(

@@ -1,0 +1,106 @@
+"""The residuals that tie evenly spaced poses to their neighbours: what the contacts cannot pay for, and haste.
+
+They are of each pose but the first and the last. Their slopes are `[3, poses, SIZE, terms]`: by the pose before, by the
+pose itself, and by the one after.
+"""
+
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from ..body.body import FEET
+from ..body.colliders import TRUNK
+from ..body.mass import GRAVITY, SHARES, point_masses
+from ..maths import limb
+from ..maths.arrays import UP, Reals, length, unit
+from .posed import LEGS
+from .slopes import Slopes
+from .support import whitening, wrenches
+
+# The points that are followed: each limb's root, its elbow or knee, and its wrist or ankle; and then the head.
+_LIMBS = np.append(np.tile(np.arange(4), 3), TRUNK)
+_OUTER = slice(2, 12)
+SECOND = np.array([1.0, -2.0, 1.0])
+_FIRST = np.array([0.0, -1.0, 1.0])
+
+
+class Endurance(NamedTuple):
+    """What can just be put up with. Accelerations are m/s², by hips, elbows, knees, wrists and ankles."""
+
+    easy_accelerations: tuple[float, ...]
+    top_accelerations: tuple[float, ...]
+    over_acceleration: float  # beyond those
+    top_knee_speed: float  # radians a second
+    over_knee_speed: float
+
+
+class Dynamics:
+    """`places` and `forces` are the edges of the contacts' cones, `[poses, edges, 3]`, filled up with zeros."""
+
+    def __init__(self, varied: Slopes, step: float, endurance: Endurance, places: Reals, forces: Reals) -> None:
+        posed = varied.posed
+        physique = posed.physique
+        self._varied = varied
+        self._step = step
+        self._endurance = endurance
+        self._points = np.concatenate([posed.roots, posed.middles, posed.ends, posed.head[..., None, :]], axis=-2)
+        self._knees = limb.bend(physique.upper, physique.lower, length(posed.ends - posed.roots))[..., LEGS]
+        self._accelerations = np.diff(self._points[0], 2, axis=0) / step**2
+        self._speeds = np.diff(self._knees[0, 1:], axis=0) / step
+
+        joints = [*physique.body.limb_joints.T.ravel(), physique.head]
+        self._mixing = point_masses(physique.body, np.eye(len(physique.body.joints))[None, :, joints])[0]
+        masses = self._mixing @ self._points[0, 1:-1]
+        centre = (SHARES @ masses)[:, None]
+        self._arms = masses - centre
+        self._pulls = self._mixing @ self._accelerations / GRAVITY + UP
+        wanted = SHARES @ wrenches(self._arms, self._pulls)
+        self._whitening = whitening(wrenches(places - centre, forces), wanted)
+        self.support = (self._whitening @ wanted[..., None])[..., 0]
+
+    @cached_property
+    def haste(self) -> Reals:
+        """Of the accelerations and the knees' speeds that are beyond their limits."""
+        own = self._endurance
+        hard = (length(self._accelerations[:, _OUTER]) - np.repeat(own.top_accelerations, 2)) / own.over_acceleration
+        quick = (np.abs(self._speeds) - own.top_knee_speed) / own.over_knee_speed
+        return np.maximum(np.concatenate([hard, quick], axis=-1), 0)
+
+    @property
+    def residuals(self) -> Reals:
+        easy = self._accelerations[:, _OUTER] / self._easy
+        return np.concatenate([self.support, easy.reshape(len(easy), -1), self.haste], axis=-1)
+
+    @property
+    def slopes(self) -> Reals:
+        own = self._endurance
+        count = len(self._speeds)
+        moves = _by_neighbour(self._varied.of(self._points.reshape(*self._points.shape[:2], -1), _LIMBS.repeat(3)))
+        pulling, turning = self._support_slopes()
+        is_over = self.haste > 0
+        picks = np.eye(moves.shape[-1]).reshape(moves.shape[-1], -1, 3)[:, _OUTER]
+        easy = np.tile((picks / self._easy).reshape(len(picks), -1), (count, 1, 1))
+        ways = unit(self._accelerations[:, _OUTER]) * is_over[:, :-2, None] / own.over_acceleration
+        by_acceleration = np.concatenate([pulling, easy, np.einsum("cpk,npk->ncp", picks, ways)], axis=-1)
+        slopes = moves @ by_acceleration * (SECOND[:, None, None, None] / self._step**2)
+        slopes[1, ..., :6] += moves[1] @ turning
+        bending = _by_neighbour(self._varied.of(self._knees, np.array(FEET))) * _FIRST[:, None, None, None]
+        bending *= (np.sign(self._speeds) * is_over[:, -2:])[:, None] / (own.over_knee_speed * self._step)
+        return np.concatenate([slopes, bending], axis=-1)
+
+    @property
+    def _easy(self) -> Reals:
+        return np.repeat(self._endurance.easy_accelerations, 2)[:, None]
+
+    def _support_slopes(self) -> list[Reals]:
+        """By the points' accelerations, and by their places."""
+        weights = (SHARES[:, None] * self._mixing).T  # [points, segments]
+        shares = weights.sum(1)[:, None, None]
+        pulling = shares / GRAVITY * wrenches((weights @ self._arms)[:, :, None] / shares, np.eye(3))
+        turning = wrenches(np.eye(3), (weights @ self._pulls)[:, :, None]) * [0, 0, 0, 1, 1, 1]
+        return [part.reshape(len(part), -1, 6) @ self._whitening.swapaxes(1, 2) for part in (pulling, turning)]
+
+
+def _by_neighbour(values: Reals) -> Reals:
+    return np.stack([values[:-2], values[1:-1], values[2:]])
