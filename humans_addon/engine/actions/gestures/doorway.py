@@ -125,7 +125,9 @@ class _Doorway:
             if touched.depth <= _SQUEEZE:
                 break
         if not tries:
-            raise refusal or self.prop.error(f"There is no room to stand at {self.prop.words}; leave more room before it")
+            raise refusal or self.prop.error(
+                f"There is no room to stand at {self.prop.words}; leave more room before it"
+            )
         touch, walk, opening = min(tries, key=lambda entry: entry[0].depth)
         if touch.depth < _TOO_DEEP:
             walk.context.stage.gestures.append(opening)

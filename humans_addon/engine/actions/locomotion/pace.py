@@ -12,7 +12,10 @@ COMFORTABLE = {"walk": 0.68, "run": 0.85}  # the share of its top speed that a b
 RUN_FROM = 2.1  # where only a speed is given, people run from this one on
 BALANCED_RUN = 0.25  # the amount of running from which a body balances as a runner does
 BRISK = 1.4  # starts, stops and turns are stepped at this speed's rhythm, however slow the body moves
+LEAST_RUN = 2.3  # and a runner's at this one's
 BACKWARD_HASTE, SIDEWAYS_HASTE = 1.5, 2.8  # times the forward speed of the same rhythm
+RUN_STRIDE_POWER = 0.3  # of a change in stride that a runner's step interval has
+SIDELONG = 0.55, 0.9  # sines
 DIAGONAL_SWIVEL = 0.5  # radians: the most, while the feet do not cross
 STRAFING_SWIVEL = math.radians(80)
 STRAFING_AHEAD = math.radians(105)  # the legs run forward up to this direction, and backward beyond it
@@ -20,7 +23,7 @@ STRAFING_AHEAD = math.radians(105)  # the legs run forward up to this direction,
 
 def least_speed(goal: float, running: bool) -> float:
     """Someone who means to go at `goal` keeps at least this speed's rhythm, whatever holds them back."""
-    return min(goal, BRISK + 0.9 * running)
+    return min(goal, LEAST_RUN if running else BRISK)
 
 
 def rhythm_speed(velocity: complex) -> float:
@@ -46,6 +49,11 @@ def top_speed(gait: str, direction: float, urgency: float = 0.0) -> float:
 def _top_speeds(gait: str, urgency: float) -> list[float]:
     speeds = zip(TOP_SPEEDS[gait], URGENT_SPEEDS[gait], strict=True)
     return [usual + urgency * (urgent - usual) for usual, urgent in speeds]
+
+
+def sidelong(angle: float) -> float:
+    """From 0 to 1: how far a step at this angle to the feet is a side-step."""
+    return min(max((abs(math.sin(angle)) - SIDELONG[0]) / (SIDELONG[1] - SIDELONG[0]), 0.0), 1.0)
 
 
 def side_stepping(run: float) -> float:

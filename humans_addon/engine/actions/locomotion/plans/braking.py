@@ -6,6 +6,8 @@ from dataclasses import replace
 
 import numpy as np
 
+from ....maths.arrays import Reals
+from ..steps.footholds import BEHIND_THE_HIPS
 from ..steps.planner import REACTION, leeway
 from ..travel.travel import AHEAD, LAG, Intent
 from ..units import RATE
@@ -16,6 +18,13 @@ START_BRAKING = 4.5  # m/s²: the hardest for a walker who has only just set out
 SPRINTING = 5.0  # m/s from which an all-out stop is not fitted to its steps
 SPRINT_EASE, SPRINT_BITE = 0.65, 0.1  # it is at first less hard by this share, and then harder by this one
 SET_OUT = 0.6  # m/s from which a start toward a run is stopped as a run
+RUNNING = 0.1  # the amount from which a body is
+LANDINGS, JUST_LANDED = 3, 2  # that a stop takes; and the ticks between a command's time and its effect
+HARDER = 1, 1.12, 1.3, 0.88, 1.7  # factors on the braking, in the order in which they are tried
+ONSETS = 0.5, 0.57, 0.65, 0.75, 0.87, 1.0  # shares of the hardest braking, to try for a stop at a distance
+GENTLEST, SHORTEST = 0.1, 0.05  # m/s², and seconds of braking
+FURTHER_STEPS, SOONEST = 4, 0.2  # that could follow a plan's last, from so many seconds on
+SLACK = 0.03  # metres by which a foot may miss its standing place
 RECENT, DRIVEN = 24, 1.8  # a gain of this many m/s within so many ticks halves a runner's braking
 
 
@@ -27,7 +36,7 @@ def stop(plan: Plan, tick: int) -> Plan:
     if not speed:
         return _braked(plan, tick, plan.agility.walk_braking)
     now = tick / RATE
-    running = plan.travel.at(plan.travel.run, now).real > 0.1 or (plan.intent.running and speed > SET_OUT)
+    running = plan.travel.at(plan.travel.run, now).real > RUNNING or (plan.intent.running and speed > SET_OUT)
     starting = any(step.standing for step in [step for step in plan.steps if step.land <= now][-2:])
     hardest = START_BRAKING if starting and not running else plan.agility.braking(running)
     if running:  # feet that are still driving from behind cannot brake as hard
@@ -38,23 +47,25 @@ def stop(plan: Plan, tick: int) -> Plan:
         return plan.toward(replace(intent, easing=SPRINT_EASE * urgency), tick)
     option = _braked(plan, tick, hardest)
     if running:
-        count = max(3, sum(time * hardest < speed for time in _braking_times(option, begins)) + 1)
+        count = max(LANDINGS, sum(time * hardest < speed for time in _braking_times(option, begins)) + 1)
     else:
         # A command takes effect a moment after its time, and a foot that landed in between is one of the three.
-        count = 3 - any(tick - 2 < step.land * RATE <= tick for step in plan.steps)
+        count = LANDINGS - any(tick - JUST_LANDED < step.land * RATE <= tick for step in plan.steps)
         time = _within_reach(plan, tick, _braking_times(option, begins)[1])
-        if time * hardest >= speed and (short := _with_landings(plan, tick, speed / time, 2, 1 + 4 * starting)):
+        if time * hardest >= speed and (
+            short := _with_landings(plan, tick, speed / time, LANDINGS - 1, len(HARDER) if starting else 1)
+        ):
             return short
     for _ in range(2):  # the steps' timing depends a little on the braking that is fitted to it
         option = _braked(plan, tick, speed / _braking_times(option, begins)[count - 1])
     if running or len(_landings(option)) <= count:
         return option
-    return _with_landings(plan, tick, option.intent.braking or hardest, count, 5) or option
+    return _with_landings(plan, tick, option.intent.braking or hardest, count, len(HARDER)) or option
 
 
 def _with_landings(plan: Plan, tick: int, braking: float, count: int, tries: int) -> Plan | None:
     """A stop with no more than `count` landings, braking as nearly as possible this hard."""
-    options = (_braked(plan, tick, braking * factor) for factor in (1, 1.12, 1.3, 0.88, 1.7)[:tries])
+    options = (_braked(plan, tick, braking * factor) for factor in HARDER[:tries])
     return next((option for option in options if len(_landings(option)) <= count), None)
 
 
@@ -64,9 +75,9 @@ def stop_after(plan: Plan, distance: float) -> Plan:
     # Braking from this speed at this rate covers exactly what is left, tick by tick.
     braking = speed**2 / np.maximum(2 * left + speed / RATE, 1e-9)
     hardest = plan.agility.braking(plan.intent.running)
-    choices = {int(np.argmax(braking > hardest * share)) for share in (0.5, 0.57, 0.65, 0.75, 0.87, 1.0)}
+    choices = {int(np.argmax(braking > hardest * share)) for share in ONSETS}
     plan = plan.covering(plan.start, plan.start + max(choices))
-    stops = [_braked(plan, plan.start + index, max(braking[index], 0.1), True) for index in sorted(choices)]
+    stops = [_braked(plan, plan.start + index, max(braking[index], GENTLEST), True) for index in sorted(choices)]
     return min(stops, key=misfit)
 
 
@@ -75,7 +86,7 @@ def misfit(plan: Plan) -> float:
     return abs(plan.stands_at + GLIDE - plan.travel.settled)
 
 
-def distance_left(plan: Plan, distance: float) -> tuple[np.ndarray, np.ndarray]:
+def distance_left(plan: Plan, distance: float) -> tuple[Reals, Reals]:
     """What is left of `distance`, and the speed, on each tick from the plan's start until it is covered."""
     last = plan.travel.last + math.ceil(distance / abs(plan.intent.velocity) * RATE) + 2
     speed = np.hypot(*plan.travel.window(plan.start, last).steered[AHEAD:])
@@ -92,9 +103,10 @@ def _landings(plan: Plan) -> list[float]:
 
 def _braking_times(plan: Plan, begins: int) -> list[float]:
     """For each coming landing, and a few that could follow, how long to brake if that one is to be the last."""
-    now, last = plan.start / RATE, plan.steps[-1]
-    landings = _landings(plan) + [max(last.land, now + 0.2) + count * last.interval for count in range(1, 5)]
-    return [max(landing + GLIDE - 2 * LAG - begins / RATE, 0.05) for landing in landings]
+    last = plan.steps[-1]
+    since = max(last.land, plan.start / RATE + SOONEST)
+    landings = _landings(plan) + [since + (count + 1) * last.interval for count in range(FURTHER_STEPS)]
+    return [max(landing + GLIDE - 2 * LAG - begins / RATE, SHORTEST) for landing in landings]
 
 
 def _within_reach(plan: Plan, tick: int, time: float) -> float:
@@ -104,6 +116,6 @@ def _within_reach(plan: Plan, tick: int, time: float) -> float:
     if flying is None:
         return time
     place, velocity, heading = plan.travel.controller(tick)
-    ahead = ((flying.hold.place - place) / cmath.rect(1, heading + cmath.phase(velocity))).real + 0.025
-    slack = leeway(flying, now) + 0.03
+    ahead = ((flying.hold.place - place) / cmath.rect(1, heading + cmath.phase(velocity))).real + BEHIND_THE_HIPS
+    slack = leeway(flying, now) + SLACK
     return min(max(time, 2 * (ahead - slack) / abs(velocity)), 2 * (ahead + slack) / abs(velocity))

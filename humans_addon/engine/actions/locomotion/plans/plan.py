@@ -32,6 +32,7 @@ COMMITTED, GENTLE, HARD = 13, 1.6, 3.6  # ticks, as the push rises between these
 VEERING = 0.3  # radians: a runner sets up a turn that is sharper
 SETTING_OFF, GATHERING = 1.0, 6  # for a change of so many m/s, an all-out runner takes this many ticks to lean
 TRACE = 0.1  # m/s, or radians
+EARLY_BRAKING = 1.3  # m/s², for ground that is seen coming
 RESTYLING = RATE  # ticks in which one style gives way to another
 
 
@@ -117,7 +118,9 @@ class Plan:
         speed = abs(intent.velocity)
         travel = travel.window(travel.first, steady + SURVEYED + round(distance / speed * RATE))
         for _ in range(1 + (intent.heading != past.controller(start)[2])):  # slowing down tightens a turn
-            limits = in_time(self._survey(travel, start).limits(speed, intent.running, self.gait), 1.3)
+            limits = in_time(
+                self._survey(travel, start).limits(speed, intent.running, self.gait, intent.aside), EARLY_BRAKING
+            )
             if limits.min() < speed:
                 length = len(limits) * SPACING
                 travel = steer(past, intent, self.agility, partial(limit_at, limits.tolist()), length)

@@ -179,7 +179,9 @@ class Legs:
         footwork, shape = self._footwork, self._shape
         tilt = relief.pitch + pitch - shape.rock
         toes = tilt - feet.toe_bend(pitch, shape.toe_limit) + droop * footwork.air
-        return slopes.clearance(self._plan.walker.terrain, self._build, footwork, ankles, tilt, toes)
+        return slopes.clearance(
+            self._plan.walker.terrain, self._build, footwork, ankles, tilt, toes, self._stride.aside
+        )
 
 
 class _Trailing(NamedTuple):

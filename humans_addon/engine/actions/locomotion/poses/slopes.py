@@ -33,6 +33,7 @@ CLEARANCE = 0.025  # metres round a swinging sole
 CLEARANCE_BELOW = 0.3  # the share of it that is kept under the sole
 ARCH_PROBES, TOE_PROBES = (0, 0.15, 0.35, 0.6, 0.85), (0, 0.4, 0.75, 1)  # shares of each one's length
 PROBED_WIDTH = 0.8  # of the foot's
+SIDE_CLEARANCE, SIDE_STEPPING = 0.03, (0.02, 0.12)  # metres beside it, between these m/s of side-steps
 PROBED_HEIGHT = 0.3  # metres above the sole, from which a surface is overhead
 FLYING, WELL_CLEAR = 0.02, 0.5  # the `air` from which a foot is lifted, and is lifted in full
 CLEARANCE_EASING = 8  # ticks
@@ -81,10 +82,12 @@ def overbent(build: Build, footwork: Footwork, relief: Relief, legs: Array, tilt
     return soft_positive(shin - tilt - relief.pitch - DORSIFLEXION * mix(1.0, RUNNER_ANKLE, run), ANKLE_ROUNDING)
 
 
-def clearance(terrain: Terrain, build: Build, footwork: Footwork, ankles: Array, tilt: Array, toes: Array) -> Array:
+def clearance(
+    terrain: Terrain, build: Build, footwork: Footwork, ankles: Array, tilt: Array, toes: Array, aside: Array
+) -> Array:
     """How far to raise each swinging foot so that its sole passes over the ground.
 
-    `tilt` and `toes` are the pitch of the foot and of its toes in the world.
+    `tilt` and `toes` are the pitch of the foot and of its toes in the world. `aside` is the speed across the hips.
     """
     air = footwork.air
     ankle, ball, heel, tip = (p[..., 0] + 1j * p[..., 2] for p in (build.ankle, build.ball, build.heel, build.tip))
@@ -95,7 +98,12 @@ def clearance(terrain: Terrain, build: Build, footwork: Footwork, ankles: Array,
     sole += [joint + (mix(ball.real, tip + margin, share) - ball) * turn(-toes) for share in TOE_PROBES]
     flying = air > FLYING
     points = np.stack(sole, axis=-1)[flying][..., None]
-    across = 0.5j * PROBED_WIDTH * build.foot_width * np.array([-1, 1])
+    edge = mix(
+        PROBED_WIDTH * build.foot_width / 2,
+        build.foot_width / 2 + SIDE_CLEARANCE * air,
+        between(np.abs(aside), SIDE_STEPPING),
+    )
+    across = 1j * edge[flying][:, None, None] * np.array([-1, 1])
     places = flattened(ankles)[flying][:, None, None] + (points.real + across) * footwork.facing[flying][:, None, None]
     heights = ankles[flying][:, 2, None, None] + points.imag
     short = (terrain.heights(places, heights, PROBED_HEIGHT) - heights).max((1, 2))

@@ -25,6 +25,21 @@ WALKERS_REACH = 0.16  # metres of lean that a walker's two feet provide as they 
 SPLAY = 1.6  # radians that a resettled foot turns out for each metre that it has moved
 MOST_AHEAD = 0.045  # metres that a walker's short foot lands further ahead; for the rest, it takes shorter steps
 USUAL_HEEL = 0.04
+SHORT_FOOT_AHEAD, HEEL_AHEAD = 1.1, 0.6  # metres ahead for each that the tip is short, and that the heel is long
+LONGEST_HEEL, SHORT_ARCH_AHEAD = 0.09, 0.1  # metres
+CREEP = 0.3  # m/s at which a foot lands half that far ahead
+UNDER_THE_HIPS, STEEPEST = 0.14, 0.65  # metres back for each unit of grade downhill, up to this grade
+BEHIND_THE_HIPS = 0.025  # metres, of a standing ankle
+SLOW = 0.9  # m/s below which the track widens to a stand's
+PASSING_GAP = 0.9, 0.6  # the share of `Build.leg_gap` that a walker's track has at least, and a runner's
+BRACED_BEYOND = 0.4  # of `WALKERS_REACH`, from which a walker's feet take all of the lean
+TURN_OUT, SLOW_TURN_OUT = (
+    0.2,
+    0.3,
+)  # the share of a step's turn by which a foot points out, and that much more on the spot
+IN_PLACE = 0.045, math.radians(3)  # metres and radians within which a standing foot stays
+MOVING = 0.1  # m/s from which a tread is searched along the course
+FOOT_GAP, NUDGE, MOST_NUDGES = 0.8, 0.01, 40  # of a foot's width, between the soles' middle lines; metres; times
 MOST_OPEN, MOST_CLOSED = math.radians(100), math.radians(22)  # between the two feet
 
 
@@ -32,23 +47,27 @@ class Placer:
     def __init__(self, walker: Walker, gait: Gait, travel: Travel, stance: tuple[complex, complex] = (0j, 0j)) -> None:
         """`stance` is each standing foot's offset from its usual place, as ahead + 1j * outward."""
         self._stance = stance
-        self.walker, self.gait, self.travel = walker, gait, travel
+        self.walker = walker
+        self.gait = gait
+        self.travel = travel
         self.build = build = walker.build
         self.agility = Agility.of(gait.effort)
         self._stand: dict[int, Foothold] = {}
         self._toe_out = math.radians(gait.toe_out)
-        self._heel, self._tip = float(build.heel[..., 0].mean()), float(build.tip[..., 0].mean())
+        self._heel = float(build.heel[..., 0].mean())
+        self._tip = float(build.tip[..., 0].mean())
         # A short foot cannot push as far behind, and a long heel reaches further ahead.
-        short = 1.1 * max(USUAL_TIP - self._tip, 0)
+        short = SHORT_FOOT_AHEAD * max(USUAL_TIP - self._tip, 0)
         self._running_ahead = max(short - MOST_AHEAD, 0) + RUNNER_AHEAD
-        self._ahead = min(short, MOST_AHEAD) + 0.6 * (min(max(-self._heel, 0), 0.09) - USUAL_HEEL)
-        self._ahead += 0.1 * build.short_arch
+        self._ahead = min(short, MOST_AHEAD) + HEEL_AHEAD * (min(max(-self._heel, 0), LONGEST_HEEL) - USUAL_HEEL)
+        self._ahead += SHORT_ARCH_AHEAD * build.short_arch
 
     def standing(self, side: int) -> Foothold:
         """Where the foot stands once the travel has ended: its ankle a little behind the hips."""
         if side not in self._stand:
-            sign, heading = 1 - 2 * side, self.travel.hips.item(-1)
-            offset = complex(-0.025, sign * (self.build.stand_width + max(self.gait.step_width, 0)) / 2)
+            sign = 1 - 2 * side
+            heading = self.travel.hips.item(-1)
+            offset = complex(-BEHIND_THE_HIPS, sign * (self.build.stand_width + max(self.gait.step_width, 0)) / 2)
             own = self._stance[side]
             place = self.travel.place.item(-1) + (offset + complex(own.real, sign * own.imag)) * cmath.rect(1, heading)
             hold = Foothold(place, heading + sign * (self._toe_out + SPLAY * abs(own)))
@@ -64,7 +83,8 @@ class Placer:
         if self.walker.terrain.level:
             return hold, 0.0
         velocity = self.travel.at(self.travel.velocity, time)
-        way = cmath.rect(1, self.travel.at(self.travel.hips, time).real + cmath.phase(velocity) * (abs(velocity) > 0.1))
+        course = cmath.phase(velocity) if abs(velocity) > MOVING else 0.0
+        way = cmath.rect(1, self.travel.at(self.travel.hips, time).real + course)
         return self.walker.treads.choose(side, hold, self._floor(time), way, other)
 
     def _floor(self, time: float) -> float:
@@ -73,36 +93,38 @@ class Placer:
     def stands(self, side: int, hold: Foothold) -> bool:
         """Whether a foot is near enough to its standing place to stay."""
         wanted = self.standing(side)
-        return abs(hold.place - wanted.place) < 0.045 and abs(hold.yaw - wanted.yaw) < math.radians(3)
+        return abs(hold.place - wanted.place) < IN_PLACE[0] and abs(hold.yaw - wanted.yaw) < IN_PLACE[1]
 
     def passing(self, side: int, time: float, interval: float) -> Foothold:
         """The foothold that the hips pass over at `time`."""
-        travel, sign = self.travel, 1 - 2 * side
+        travel = self.travel
+        sign = 1 - 2 * side
         heading = travel.at(travel.hips, time)
         velocity = travel.at(travel.velocity, time)
         run = travel.at(travel.run, time)
         facing = cmath.rect(1, heading.real)
         # Going sideways or round, the foot on that side leads and the other closes, so that they never cross.
         turn = (travel.at(travel.hips, time + interval / 2) - travel.at(travel.hips, time - interval / 2)).real
-        slow = max(1 - abs(velocity.real) / 0.9, 0.0)
-        track = max(WALK_TRACK + run.real * (RUN_TRACK - WALK_TRACK), (0.9 - 0.3 * run.real) * self.build.leg_gap)
+        slow = max(1 - abs(velocity.real) / SLOW, 0.0)
+        gap = (PASSING_GAP[0] + run.real * (PASSING_GAP[1] - PASSING_GAP[0])) * self.build.leg_gap
+        track = max(WALK_TRACK + run.real * (RUN_TRACK - WALK_TRACK), gap)
         track += slow * max(self.build.stand_width - track, 0) + self.gait.step_width + abs(velocity.imag) * interval
         # A body leans into a turn, so its feet are outside it.
         push = travel.at(travel.acceleration, time) / facing * (STANDARD_LEG - self.gait.crouch) / GRAVITY
         # Going down, a foot lands nearly under the hips.
-        under = 0.0 if self.walker.terrain.level else 0.14 * max(min(travel.at(travel.grade, time).real, 0), -0.65)
+        grade = 0.0 if self.walker.terrain.level else travel.at(travel.grade, time).real
+        under = UNDER_THE_HIPS * max(min(grade, 0), -STEEPEST)
         ahead = self._ahead + self._running_ahead * run.real + self._own_ahead(velocity.real) * (1 - run.real)
         bracing = BRACING / (1 + (abs(velocity) / OVERSTRIDING) ** 4)
-        need = max(
-            run.real / BALANCED_RUN, self.agility.urgency, (abs(push.real) - WALKERS_REACH) / (0.4 * WALKERS_REACH)
-        )
+        beyond = (abs(push.real) / WALKERS_REACH - 1) / BRACED_BEYOND
+        need = max(run.real / BALANCED_RUN, self.agility.urgency, beyond)
         braced = (DRIVING if push.real > 0 else bracing) * min(need, 1) * push.real
         outside = MOST_OUTSIDE + CUTTING * self.agility.urgency - self.gait.crouch / 2
         offset = complex(
-            ahead * velocity.real / (abs(velocity.real) + 0.3) - 0.025 * slow + under - braced,
+            ahead * velocity.real / (abs(velocity.real) + CREEP) - BEHIND_THE_HIPS * slow + under - braced,
             sign * max(track / 2 + min(-BANKING * sign * push.imag, outside), -MOST_ACROSS),
         )
-        yaw = heading.real + sign * (self._toe_out + abs(turn) * (0.2 + 0.3 * slow))
+        yaw = heading.real + sign * (self._toe_out + abs(turn) * (TURN_OUT + SLOW_TURN_OUT * slow))
         return Foothold(travel.at(travel.place, time) + offset * facing, yaw)
 
     def _own_ahead(self, speed: float) -> float:
@@ -119,12 +141,12 @@ class Placer:
         if abs(hold.place - other.place) > self._tip - self._heel + 2 * self.build.leg_gap:
             return hold
         outward = sign * 1j * cmath.rect(1, (hold.yaw + other.yaw) / 2)
-        wanted = 0.8 * min(self.build.foot_width, self.build.leg_gap)
-        for _ in range(40):
+        wanted = FOOT_GAP * min(self.build.foot_width, self.build.leg_gap)
+        for _ in range(MOST_NUDGES):
             beside = ((hold.place - other.place) / outward).real > 0.5 * wanted
             if beside and self._gap(hold, other) >= wanted:
                 break
-            hold = Foothold(hold.place + 0.01 * outward, hold.yaw)
+            hold = Foothold(hold.place + NUDGE * outward, hold.yaw)
         return hold
 
     def _gap(self, a: Foothold, b: Foothold) -> float:

@@ -1,6 +1,7 @@
 """One step: a foot's way from one foothold to the next."""
 
-from collections.abc import Callable
+import cmath
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import NamedTuple
@@ -8,12 +9,20 @@ from typing import NamedTuple
 import numpy as np
 
 from ....maths.arrays import Array
+from ....style.stairs import peoples_stair_swings
+from ..pace import sidelong
 from .treads import Foothold
 
-# See `Step.swing`. Upstairs the foot rises first, and downstairs it goes out over the edge first.
-UPSTAIRS = (-0.1, 0.0, 0.75, 1.0, 0.5, 1.0, 1.15, 1.1)
-DOWNSTAIRS = (0.1, 0.6, 1.0, 1.0, -0.05, 0.1, 0.35, 0.85)
-UPHILL = (0.1, 0.5, 1.02, 1.07)  # a foot comes down onto a slope too
+UPHILL = (0.1, 0.5, 1.02, 1.07)  # see `Step.swing`: a foot comes down onto a slope too
+# Up and down. A side-step begins or ends beside its riser, so it goes straight up, or straight down.
+SIDE_STEPS = (0.0, -0.1, 0.3, 0.95, 0.5, 1.3, 1.4, 1.15), (0.1, 0.8, 1.1, 1.0, -0.15, -0.3, -0.1, 0.65)
+LOW_RISE, HIGH_RISE = 0.03, 0.15  # metres between which a swing becomes one on stairs
+SHORT_SWING, LONG_SWING = 1.1, 1.6  # and ceases to again, as a long step has room enough
+SETTING_OFF = 0.2  # seconds before a lift at which a stand is over
+STAND, FIRST_STEP = (
+    3,
+    0.9,
+)  # step intervals without a landing that are a stand; strides in which the rhythm starts again
 
 
 class Aim(NamedTuple):
@@ -57,11 +66,18 @@ class Step:
     def swing(self) -> tuple[float, ...]:
         """The inner control points of the swing's way along, and then of its way up."""
         level = (*self.progress, *(UPHILL if self.hold.height > self.origin.height else self.progress))
-        share = min(abs(self.stepped) / 0.12 - 0.25, 1.0, 3.2 - 2 * abs(self.hold.place - self.origin.place))
-        if share <= 0:  # a long step has room enough
+        high = (abs(self.stepped) - LOW_RISE) / (HIGH_RISE - LOW_RISE)
+        share = min(high, 1.0, (LONG_SWING - abs(self.hold.place - self.origin.place)) / (LONG_SWING - SHORT_SWING))
+        if share <= 0:
             return level
-        points = UPSTAIRS if self.stepped > 0 else DOWNSTAIRS
-        return tuple(own + share * (point - own) for own, point in zip(level, points, strict=True))
+        points: Sequence[float] = peoples_stair_swings()["up" if self.stepped > 0 else "down"]
+        aside = sidelong(cmath.phase(self.hold.place - self.origin.place) - self.hold.yaw)
+        points = _mixed(points, SIDE_STEPS[self.stepped < 0], aside)
+        return _mixed(level, points, share)
+
+
+def _mixed(points: Sequence[float], others: Sequence[float], share: float) -> tuple[float, ...]:
+    return tuple(own + share * (other - own) for own, other in zip(points, others, strict=True))
 
 
 def last_of(steps: list[Step], side: int) -> Step:
@@ -76,8 +92,8 @@ def between_feet(steps: list[Step], times: Array, value: Callable[[Step, Step], 
     knots: list[tuple[float, complex]] = []
     for index, step in enumerate(steps[1:], 1):
         other = next((other for other in reversed(steps[max(index - 3, 0) : index]) if other.side != step.side), step)
-        if knots and step.lift - 0.2 > knots[-1][0] + 0.2:
-            knots.append((step.lift - 0.2, knots[-1][1]))
+        if knots and step.lift - SETTING_OFF > knots[-1][0] + SETTING_OFF:
+            knots.append((step.lift - SETTING_OFF, knots[-1][1]))
         knots.append((step.land, value(step, other)))
     return np.interp(times, [time for time, _ in knots], [found for _, found in knots])
 
@@ -88,9 +104,10 @@ def phases(steps: list[Step], times: Array) -> Array:
     for before, step in pairwise(steps):
         phase = knots[-1][1]
         landing = phase + (1.0 if step.side == before.side else 0.5)
-        if step.land - before.land > 3 * step.interval:  # a stand: the rhythm runs out, and starts again
+        if step.land - before.land > STAND * step.interval:  # a stand: the rhythm runs out, and starts again
             landing += 1
-            knots += [(before.land + step.interval, phase + 0.5), (step.land - 1.8 * step.interval, landing - 0.9)]
+            knots.append((before.land + step.interval, phase + 0.5))
+            knots.append((step.land - 2 * FIRST_STEP * step.interval, landing - FIRST_STEP))
         knots.append((step.land, landing))
     knots.append((knots[-1][0] + steps[-1].interval, knots[-1][1] + 0.5))
     return np.interp(times, *np.transpose(knots))

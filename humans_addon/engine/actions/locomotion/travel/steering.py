@@ -18,6 +18,14 @@ STRAFING_RATE = 110.0  # degrees a second: the least at which the hips turn into
 QUARTER_TURN, HALF_TURN = 1.7, 2.7  # radians to go, between which a runner's corner becomes a pivot
 FOOTING, UNSTEADY = 1.6, 2.6  # below this m/s an urgent body has no stride to lean on, and loses this grip for each
 LEAST_SIDE_PUSH = 1.5  # m/s²
+CORNERING, WALKERS_CORNER = 1.8, (0.55, 0.4)  # those radians; and any walker's m/s in a turn, with a share of their own
+SIDEWAYS_CORNER = 0.5  # the share of that which side-steps lose
+WALK_FROM, GEAR_SPANS = (
+    1.1,
+    (1.2, 0.8),
+)  # the m/s below which a run has become a walk, and over which: a slow one, a brisk one
+LEAST_SWIVEL = 0.2  # the share of their rate that the hips keep, in a turn
+CATCHING_UP = 0.9  # the share of the top speed across the hips, while those come round
 SPRINT = 5.0, 7.4  # m/s between which a runner's braking eases off
 TURNING_BACK = 0.8  # m/s of a walker who has more than a quarter turn to go
 
@@ -53,7 +61,7 @@ class Controller:
             share = (speed / min(goal, FULL_RUN) - RUN_ONSET) / (1 - RUN_ONSET) + self.agility.urgency
             run = max(self.run, min(share + 1e-6, 1.0))
         else:
-            run = min(self.run, max((speed - max(goal, 1.1)) / (1.2 if goal < 1.1 else 0.8) - 1e-6, 0.0))
+            run = min(self.run, max((speed - max(goal, WALK_FROM)) / GEAR_SPANS[goal >= WALK_FROM] - 1e-6, 0.0))
         self.run = toward(self.run, run, self.agility.gear_rate / RATE)
         self.look = toward(self.look, min(max(LOOK_AHEAD * turn, -MOST_LOOK), MOST_LOOK), LOOK_RATE / RATE)
 
@@ -63,7 +71,7 @@ class Controller:
         rate = max(self.agility.swivel_rate, STRAFING_RATE * self._strafed)
         most = math.radians(rate) / RATE
         if self._strafed:  # feet can step round only so fast, whether for the hips or for a turn
-            most = max(most - math.copysign(1, swivel - self.swivel) * self._turned, 0.2 * most)
+            most = max(most - math.copysign(1, swivel - self.swivel) * self._turned, LEAST_SWIVEL * most)
         turned = toward(self.swivel, swivel, min(most, math.radians(rate) / RATE))
         allowed = max(pace.side_stepping(self.run), _across(self.velocity, self.swivel))
         if not self._strafed or _across(self.velocity, turned) <= allowed + 1e-9:
@@ -75,7 +83,7 @@ class Controller:
             return velocity
         crossing = (cmath.rect(1, -swivel) * velocity).real * (cmath.rect(1, -self.swivel) * velocity).real < 0
         across = abs(velocity) if crossing else _across(velocity, self.swivel)
-        return velocity * min(0.9 * pace.side_stepping(self.run) / max(across, 1e-9), 1.0)
+        return velocity * min(CATCHING_UP * pace.side_stepping(self.run) / max(across, 1e-9), 1.0)
 
     def move_to(self, place: complex) -> None:
         """Ends the tick."""
@@ -138,9 +146,9 @@ def _wanted_velocity(intent: Intent, turn: float, agility: Agility) -> complex:
         pivoting = min(max((abs(turn) - QUARTER_TURN) / (HALF_TURN - QUARTER_TURN), 0.0), 1.0)
         limit = agility.corner_speed + pivoting * (agility.pivot_speed - agility.corner_speed)
     else:
-        limit = min(0.55 + 0.4 * speed, TURNING_BACK if abs(turn) > 1.8 else speed)
+        limit = min(WALKERS_CORNER[0] + WALKERS_CORNER[1] * speed, TURNING_BACK if abs(turn) > CORNERING else speed)
     sideways = abs(intent.velocity.imag) / speed
-    return intent.velocity * min(1, limit / speed) * (1 - 0.5 * sideways)
+    return intent.velocity * min(1, limit / speed) * (1 - SIDEWAYS_CORNER * sideways)
 
 
 def _sprinting(speed: float) -> float:

@@ -11,7 +11,7 @@ from ....errors import GroundError
 from ....maths.arrays import Array, length, unit, vectors
 from ....maths.lines import arc_lengths
 from ....maths.plane import flattened, raised
-from ....maths.signals import blur, erode
+from ....maths.signals import blur, erode, mix
 from ....navigation.route import find_route
 from ....scene.barriers import check_line, find_barrier
 from ....scene.ground import Ground
@@ -22,6 +22,22 @@ SPACING = 0.02  # between the samples of a way
 RISER = 0.04  # a change of height between two samples that no slope explains
 DEEPEST_TREAD = 0.75
 QUICKEST_TREAD = 0.56  # seconds from one stair to the next, in a walk
+TREAD_TIMES = 0.6, 0.72  # and the least and the most that a walker takes by choice
+RUNNING_TREAD = 1.1  # times a runner's own step interval
+SIDE_STEP_TIME = 0.8  # seconds, on stairs
+SLOPE_COST, SLOPE_POWER = (2.6, 2.2), 1.6  # the time lost, up and down, for that power of the grade
+ROUGH_COST = 1.5  # and for the mean departure from that grade
+SLOPE_EASING, NOSING = 25, 3  # samples: that make a slope, and that a rounded edge may take
+HIGHEST_CLIMB, LEAST_GRADE = (0.25, 0.19), 0.01  # that a walker's step and a runner's gain on a slope
+KERB_STEP, KERB_COST, SHORTEST_KERB_STEP = 0.85, 1.8, 0.35  # over one edge: less so much for each metre of its height
+KERB_SHARE = 1.0, 1.6  # a walker's, and a runner's
+SHORTEST_STEP, NEAR_EDGE = 0.15, 0.3
+WAIST = 0.42  # of the body's height, from the top: it stoops from there
+COLUMN = np.array([0.3, 0.6, 0.9])  # shares of that height at which a wall is felt for
+PIT, BURIED = (
+    1.0,
+    0.75,
+)  # the depth that stands for no ground; and the share of its height that a body may start under it
 FRONT, TRUNK = 0.17, 0.65  # from the hips to the front of an upright body, and up to its head
 LANE, STOREY = 0.8, 0.6  # to the side of a shelf that is a lane, and above or below it
 DUCKED_WITHIN = 0.3  # of a route along which the body ducks
@@ -34,26 +50,29 @@ class Survey:
     floor: Array  # it stays level from a barrier on
     barrier: tuple[float, GroundError] | None = None  # the distance at which the way is barred, and why
 
-    def limits(self, speed: float, running: bool, gait: Gait) -> Array:
-        """The speed at each sample of someone who goes at `speed` on level ground."""
+    def limits(self, speed: float, running: bool, gait: Gait, aside: float = 0.0) -> Array:
+        """The speed at each sample of someone who goes at `speed` on level ground. See `Intent.aside`."""
         rises = np.diff(self.floor, append=self.floor[-1])
         edges = np.flatnonzero(np.abs(rises) > RISER)
         rises[edges] = 0
-        grade = blur(rises, 25) / SPACING
-        usual = speed / (1 + np.where(grade > 0, 2.6, 2.2) * np.abs(grade) ** 1.6)
-        usual /= 1 + 1.5 * blur(np.abs(rises / SPACING - grade), 25)  # rough ground
+        grade = blur(rises, SLOPE_EASING) / SPACING
+        usual = speed / (1 + np.where(grade > 0, *SLOPE_COST) * np.abs(grade) ** SLOPE_POWER)
+        usual /= 1 + ROUGH_COST * blur(np.abs(rises / SPACING - grade), SLOPE_EASING)
         interval, _ = gait.curves.rhythm(pace.least_speed(speed, running), running)
-        # Whatever the speed, one step climbs no more than a stair does.
-        limits = np.minimum(usual, (0.19 if running else 0.25) / interval / np.maximum(np.abs(grade), 0.01))
-        walking = max(gait.stride * min(max(interval, 0.6), 0.72), QUICKEST_TREAD)
-        interval = 1.1 * interval * gait.stride**0.3 if running else walking
-        edges = edges[np.diff(edges, prepend=-9) > 3]  # a rounded nosing is one edge
+        limits = np.minimum(usual, HIGHEST_CLIMB[running] / interval / np.maximum(np.abs(grade), LEAST_GRADE))
+        walking = max(gait.stride * min(max(interval, TREAD_TIMES[0]), TREAD_TIMES[1]), QUICKEST_TREAD)
+        interval = RUNNING_TREAD * interval * gait.stride**pace.RUN_STRIDE_POWER if running else walking
+        interval = float(
+            mix(interval, 2 * (interval if running else SIDE_STEP_TIME), aside)
+        )  # both feet take each tread
+        edges = edges[np.diff(edges, prepend=-math.inf) > NOSING]
         treads = np.diff(edges, prepend=-math.inf, append=math.inf) * SPACING
         for edge, tread in zip(edges, np.minimum(treads[:-1], treads[1:]), strict=True):
-            rise = abs(self.floor[min(edge + 3, len(limits) - 1)] - self.floor[edge])
-            stride = tread if tread < DEEPEST_TREAD else (1 + 0.6 * running) * max(0.85 - 1.8 * rise, 0.35)
-            near = slice(max(edge - round(0.3 / SPACING), 0), edge + round(min(tread, 0.3) / SPACING))
-            limits[near] = np.minimum(limits[near], max(stride, 0.15) / interval)
+            rise = abs(self.floor[min(edge + NOSING, len(limits) - 1)] - self.floor[edge])
+            over_kerb = KERB_SHARE[running] * max(KERB_STEP - KERB_COST * rise, SHORTEST_KERB_STEP)
+            step = max(tread if tread < DEEPEST_TREAD else over_kerb, SHORTEST_STEP)
+            near = slice(max(edge - round(NEAR_EDGE / SPACING), 0), edge + round(min(tread, NEAR_EDGE) / SPACING))
+            limits[near] = np.minimum(limits[near], step / interval)
         return erode(limits, 2)
 
 
@@ -104,14 +123,14 @@ class Terrain:
         found = self.ground.heights(points * self.size, near * self.size, up * self.size) / self.size
         if self._shelf:
             found = np.where(self._shelf.covers(points, near), self._shelf.height, found)
-        return np.fmax(found, near - 1.0)
+        return np.fmax(found, near - PIT)
 
     def start(self) -> float:
         """The height of the ground under the character's own place."""
         origin = np.zeros(1, complex)
         height = self.ground.heights(origin, 0.0)
         if np.isnan(height[0]):  # a character whose origin is at its hips stands in the floor
-            height = self.ground.heights(origin, 0.0, 0.75 * self.ground.body.height)
+            height = self.ground.heights(origin, 0.0, BURIED * self.ground.body.height)
         if np.isnan(height[0]):
             check_line(self.ground, origin, 0.0)
         return float(height[0]) / self.size
@@ -119,7 +138,7 @@ class Terrain:
     def headroom(self, gait: Gait, ducked: bool = False) -> float:
         """In the body's metres."""
         height = self._ducked if ducked else self.ground.body.height
-        return height - gait.crouch * self.size - 0.42 * height * (1 - math.cos(math.radians(gait.lean) + gait.crouch))
+        return height - gait.crouch * self.size - WAIST * height * (1 - math.cos(math.radians(gait.lean) + gait.crouch))
 
     def survey(self, points: Array, floor: float, gait: Gait) -> Survey:
         """Along points that are `SPACING` apart, from the height `floor`."""
@@ -146,7 +165,7 @@ class Terrain:
         if stoop <= 0 or gone[-1] < reach:
             return route
         way = route[-1] - [np.interp(gone[-1] - reach, gone, axis) for axis in route.T]
-        column = route[-1] + vectors(0.0, 0.0, self.headroom(gait) * np.array([0.3, 0.6, 0.9]))
+        column = route[-1] + vectors(0.0, 0.0, self.headroom(gait) * COLUMN)
         lacking = self.ground.solids.penetration(column, column + reach * unit(way * [1, 1, 0]))[0].max()
         if not lacking:
             return route

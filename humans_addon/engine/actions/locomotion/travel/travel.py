@@ -23,6 +23,9 @@ SMOOTHING = 16  # the moving average's radius, in ticks; the body lags the contr
 LAG = (SMOOTHING - 1) / RATE
 HISTORY = 3 * RATE  # ticks of the past that a new travel keeps
 CALM_LOSS = 4.0  # per second
+CALM_AFTER, CALMING = 1.0, 1.2  # seconds that a body stands before it is at ease, and in which it becomes so
+FLOOR_EASING, GRADE_EASING = 30, 15  # ticks
+CREEP = 0.02  # the square of the m/s below which there is no grade
 X, Y, HEADING, RUN, SWIVEL, LOOK, CALM, FLOOR, AHEAD, LEFT = range(10)  # the controller's signals
 
 
@@ -43,6 +46,11 @@ class Intent:
         return pace.swivel(cmath.phase(self.velocity), self.strafing)
 
     @property
+    def aside(self) -> float:
+        """From 0 to 1: how far its steps are side-steps."""
+        return pace.sidelong(cmath.phase(self.velocity) - self.swivel)
+
+    @property
     def endless(self) -> bool:
         return bool(self.velocity) and not self.arrives
 
@@ -61,7 +69,8 @@ class Travel:
 
         One that stands is `calm`, unless it has only just come to rest.
         """
-        ticks, velocity = 4 * HISTORY, intent.velocity
+        ticks = 4 * HISTORY
+        velocity = intent.velocity
         places = place + velocity * cmath.rect(1, intent.heading) * (np.arange(-ticks, 1) / RATE + LAG)
         steered = np.zeros((10, ticks + 1))
         steered[X], steered[Y] = places.real, places.imag
@@ -87,7 +96,7 @@ class Travel:
         if velocity:
             tail[CALM] = np.maximum(tail[CALM] - (ticks - self.last) * CALM_LOSS / RATE, 0)
         else:
-            tail[CALM] = np.clip(((ticks - self.steady) / RATE - 1.0) / 1.2, tail[CALM], 1)
+            tail[CALM] = np.clip(((ticks - self.steady) / RATE - CALM_AFTER) / CALMING, tail[CALM], 1)
         first = max(first, self.first)
         kept = self.steered[:, first - self.first : last + 1 - self.first]
         return Travel(first, np.concatenate([kept, tail], axis=1), self.steady)
@@ -138,7 +147,7 @@ class Travel:
     def floor(self) -> Array:
         """The height of the ground, with stairs as their slope."""
         floor = self._smooth[FLOOR]
-        return blur(floor, 30) if floor.any() else floor
+        return blur(floor, FLOOR_EASING) if floor.any() else floor
 
     @cached_property
     def velocity(self) -> Array:
@@ -151,7 +160,7 @@ class Travel:
         speed = self.velocity.real
         if not self.floor.any():
             return np.zeros(len(speed))
-        return blur(np.gradient(self.floor) * RATE * speed / (speed * speed + 0.02), 15)
+        return blur(np.gradient(self.floor) * RATE * speed / (speed * speed + CREEP), GRADE_EASING)
 
     @cached_property
     def acceleration(self) -> Array:
