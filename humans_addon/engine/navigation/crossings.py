@@ -75,7 +75,7 @@ def boards(ground: Ground, line: Reals) -> Iterator[tuple[int, int]]:
     for start, end in _FINE * np.flatnonzero(np.diff(is_proud, prepend=False, append=False)).reshape(-1, 2):
         first, last = np.searchsorted(gone, [start - _MARGINS / 3, end + _MARGINS / 3])
         if first > 0 and last < len(line):
-            yield int(first), int(last)
+            yield int(first - 1), int(last)
 
 
 def _marched(floors: Floors, standing: Mask) -> tuple[Indices, Indices, Indices, Reals, Reals]:

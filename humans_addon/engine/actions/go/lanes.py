@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from ...maths.plane import flat, raised
-from ...navigation.feats import FEATS, NO_FEAT, Ability, Feat, Move
+from ...navigation.feats import FEATS, NO_FEAT, Ability, Feat, Move, Shape
 from ...navigation.lane import Lane
 from ...navigation.obstacle import Obstacle, measured
 from ...scene.ground import Ground
@@ -28,8 +28,11 @@ OFF_THE_LANE = 1.0  # the furthest that such a one's own hop may be
 SQUARE_ENOUGH = 0.25  # by which it may be more oblique than the first
 
 
-def lane_across(ground: Ground, trail: Trail, first: int, ability: Ability) -> Lane | None:
-    """For the trail's hop with this index, and any that closely follow. None if the meshes do not bear it out."""
+def lane_across(ground: Ground, trail: Trail, first: int, ability: Ability) -> tuple[Lane, int] | None:
+    """For the trail's hop with this index and any that closely follow, with their count.
+
+    None if the meshes do not bear it out.
+    """
     node = trail.hops[first]
     start, end = trail.hop(node)
     aside = raised(1j * flat(end - start) / abs(flat(end - start)), 0.0)
@@ -38,16 +41,18 @@ def lane_across(ground: Ground, trail: Trail, first: int, ability: Ability) -> L
         return None
     course = flat(trail.near(node + 1, COURSE) - trail.near(node, -COURSE))
     skew = float(np.clip(cmath.phase(course / obstacle.near.normal), -OBLIQUE[feat.move], OBLIQUE[feat.move]))
-    lane = _roomiest(ground, obstacle, skew, ability)
-    for later in trail.hops[first + 1 : first + MOST_IN_A_LANE] if lane else ():
-        if (
-            not lane
-            or not trail.upright[node : later + 1].all()
-            or not (longer := _extended(lane, trail, later, ability))
-        ):
-            break
-        lane = longer
-    return lane
+    if (lane := _roomiest(ground, obstacle, skew, ability)) is None:
+        return None
+    count = 1
+    for later in trail.hops[first + 1 :]:
+        last = lane.obstacles[-1]
+        if not (last.shape == Shape.WALL and abs(trail.points[later, 2] - last.top) < LEVEL):  # else it leads off that
+            may_follow = len(lane.obstacles) < MOST_IN_A_LANE and trail.upright[node : later + 1].all()
+            if not may_follow or not (longer := _extended(lane, trail, later, ability)):
+                break
+            lane = longer
+        count += 1
+    return lane, count
 
 
 def feat_for(obstacle: Obstacle, ability: Ability) -> Feat | None:

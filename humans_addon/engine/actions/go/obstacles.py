@@ -89,18 +89,19 @@ class Course:
         """From a node over the trail's hop with that index. Returns how many it has crossed."""
         scout = self._scout
         ability = replace(scout.ability, speed=(speed := self._speed(trail, node)), running=speed > pace.RUN_FROM)
-        lane = lane_across(scout.ground, trail, hop, ability) or lane_across(scout.ground, trail, hop, scout.ability)
-        if lane is None:
+        found = lane_across(scout.ground, trail, hop, ability) or lane_across(scout.ground, trail, hop, scout.ability)
+        if found is None:
             return 0
+        lane, count = found
         if not trail.upright[node : trail.hops[hop] + 1].all():
             self._over_holds(trail.points[trail.hops[hop]])
             trail.upright[node : trail.hops[hop] + 1] = True
-        room = self._room(trail, lane, hop + len(lane.obstacles), is_last)
+        room = self._room(trail, lane, hop + count, is_last)
         speed = min(speed, max(top_speed(room - LANDING_ROOM) + len(lane.obstacles), pace.USUAL_SPEED["walk"]))
         abilities = replace(ability, running=speed > RUNNING), ability, scout.ability
         feats = [_first_feat(obstacle, abilities) for obstacle in lane.obstacles]
         walk = self.walk
-        walk.context.meter.goal = (hop + len(lane.obstacles)) / len(trail.hops)
+        walk.context.meter.goal = (hop + count) / len(trail.hops)
         command = replace(self.rest, speed=ability.speed * walk.build.pace if self._go.arrive else self._go.speed)
         try:
             actions, after = cross(
@@ -113,7 +114,7 @@ class Course:
             self._failure = self._failure or failure
             return 0
         self._then(actions, after)
-        return len(lane.obstacles)
+        return count
 
     def _jump_from_a_stand(self, lane: Lane) -> int:
         """With both feet, over the lane's first obstacle. Returns 1 if that can be done."""
