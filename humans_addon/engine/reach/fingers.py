@@ -12,12 +12,14 @@ from ..maths.signals import mix
 from ..motion import Motion
 
 CURLS = np.radians([np.linspace(-15, 85, 14), np.linspace(0, 100, 14), np.linspace(0, 65, 14)])  # by phalanx
+_PRESSING_CURLS = np.radians([np.linspace(-40, 60, 18), np.linspace(0, 70, 18), np.linspace(0, 40, 18)])
 OPEN = np.radians([2, 10, 6])
 _FLESH = 0.008  # metres, on the standard leg
 _PHALANGES = 3.3  # in a finger's length, for one whose end is not known
 # Where the thumb points: ahead, toward the palm's side, and along the hand.
 _THUMB_WIDE = np.array([0.45, 0.85, 0.2])
 _THUMB_FLAT = np.array([0.5, 0.05, 0.85])
+_THUMB_RAISED = np.array([0.7, -0.55, 0.55])
 _THUMB_SHUT = np.array([0.3, 0.3, 0.9])
 _THUMB_LENGTH = 1.4  # against that from its first joint to its last
 
@@ -59,9 +61,12 @@ def resting_hand(body: Body, side: str) -> Fingers:
     return _fingers(body, side, np.tile(OPEN, (len(FINGERS), 1)), _THUMB_FLAT)
 
 
-def closed_hand(body: Body, side: str, finger: float, gap: Gap) -> Fingers:
-    curls = fitted_curls(body, side, finger, gap) if finger_chains(body, side) else np.empty((0, 3))
-    ways = unit(mix(_THUMB_WIDE, _THUMB_SHUT, np.linspace(0, 1, 10)[:, None]))
+def closed_hand(body: Body, side: str, finger: float, gap: Gap, pressing: bool = False) -> Fingers:
+    """A hand that is `pressing` on something has its fingers and its thumb bent back at first."""
+    options = _PRESSING_CURLS if pressing else CURLS
+    curls = fitted_curls(body, side, finger, gap, options) if finger_chains(body, side) else np.empty((0, 3))
+    first, last = (_THUMB_RAISED, _THUMB_FLAT) if pressing else (_THUMB_WIDE, _THUMB_SHUT)
+    ways = unit(mix(first, last, np.linspace(0, 1, 10)[:, None]))
     way = ways[-1]
     if len(thumb := body.chain("thumb", side)) > 1:
         root, last = body.neutral[[thumb[0], thumb[-1]]] - body.neutral[body.index("hand", side)]

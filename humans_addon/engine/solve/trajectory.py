@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..body.body import FEET
+from ..body.body import FEET, HANDS
 from ..body.physique import Physique
 from ..maths import quaternion
 from ..maths.arrays import Reals, dot, length, unit
@@ -40,7 +40,7 @@ _ENDURANCE = Endurance(
     top_knee_speed=16.5,
     over_knee_speed=0.4,
 )
-_CLOTHES = 0.015  # metres round the colliders that never bear on anything
+_CLOTHES, _FINGERS = 0.015, 0.03  # metres round the colliders that never bear on anything, and round a free hand
 _ANGULAR_ACCELERATION = by_part(np.inf, angles=22.0, swivels=45.0, tilts=160.0, nudges=np.inf)  # radians a second²
 _ONSET = (-1, 0, 1), (0.0, 0.15, 1.0)  # knots into a contact, and its strength: a spline cannot turn a sharp corner
 _LONGEST_LEG, _TOO_LONG = 0.982, 0.003  # shares of its length: a knee that is any straighter snaps
@@ -153,6 +153,9 @@ class _Problem:
         times = self._step * np.arange((len(sketch.states) - 3) * density + 1)
         self._basis = sketch.basis(times)
         self._aims = np.tensordot(self._basis, sketch.aims, 1)
+        colliders = sketch.physique.colliders
+        free_hands = np.isin(colliders.limbs, HANDS) * self._aims[:, colliders.limbs, LOOSE]
+        self._margins = np.where(colliders.gives == 0, _CLOTHES, _FINGERS * free_hands)
         self._cones = _cones(task.bearings, times[1:-1], sketch.spacing)
         self._firsts = np.minimum(np.arange(len(times)) // density, len(sketch.states) - _WINDOW)
         rows = np.minimum(np.arange(len(times))[:, None] + np.arange(3), len(times) - 1)
@@ -221,7 +224,7 @@ class _Problem:
         limits = (
             slopes.found(own[..., :4], OWNERS[:4]),
             slopes.found(locked, np.array(FEET)),
-            slopes.sinking(self._task.field, _CLOTHES * (physique.colliders.gives == 0)),
+            slopes.sinking(self._task.field, self._margins),
             _tangled(slopes),
         )
         others = slopes.found(own[..., 4:], OWNERS[4:]), slopes.found(ankles, np.array(FEET)), slopes.overlaps()

@@ -4,24 +4,27 @@ The optimiser's body has fewer parts than the gait moves. What it leaves out is 
 """
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
-from ...body.body import HANDS, SIDES, Body
+from ...body.body import HANDS, SIDES
 from ...maths import quaternion
 from ...maths.arrays import LEFT, Reals
 from ...maths.signals import blur, dilate, ease
 from ...motion import Motion
 from ...motion.editing import Feet, inertialized, planted
+from ...reach.fingers import closed_hand
+from ...scene.distance import Field
 from ...solve.posed import ARMS, FREEDOM, LEGS, LOOSE, Posed, toe_bend
 
 MARGIN = 2  # frames beyond either end of a move, from which inertialization takes its rates
 _FADING, _SLOWING = 0.3, 0.12  # seconds in which a neighbour's own pose, and its own speed, die away
 _UNBENDING = 0.13  # half of the seconds in which toes straighten
-_FLAT_THUMB = np.array([0.7, 0.0, -0.7])  # where it points, on a hand that presses
+_FINGER = 0.006  # metres more that a finger keeps from what it bears on
 
 
-def joined(posed: Posed, before: Motion, after: Motion) -> Motion:
+def joined(posed: Posed, field: Field, before: Motion, after: Motion) -> Motion:
     """The poses, which run from `MARGIN` frames before a move to as many after it, made one with the gaits'.
 
     `before` and `after` have the same frames, but only those about the move's start and its end count.
@@ -51,7 +54,7 @@ def joined(posed: Posed, before: Motion, after: Motion) -> Motion:
         return quaternion.multiply(own, quaternion.from_vector(carried(offsets, spans)))
 
     local = posed.local()
-    _pose_fingers(body, posed, before, after, local)
+    _pose_fingers(posed, field, before, after, local)
     pelvis = posed.pelvis * size
     pelvis = pelvis + carried([gait.pelvis - pelvis for gait in (before, after)])
     motion = replace(before, pelvis=pelvis, local=turned(local, [before.local, after.local]))
@@ -81,13 +84,20 @@ def _toe_bends(posed: Posed, rate: float) -> Reals:
     return near.T * toe_bend(posed.physique, posed.tilt[:, LEGS])
 
 
-def _pose_fingers(body: Body, posed: Posed, before: Motion, after: Motion, local: Reals) -> None:
-    """They hang as the gait has them, and lie flat where the hand presses."""
+def _pose_fingers(posed: Posed, field: Field, before: Motion, after: Motion, local: Reals) -> None:
+    """They hang as the gait has them, and lie on whatever the hand presses."""
+    body = posed.physique.body
+    details = [index for index, joint in enumerate(body.joints) if joint.is_detail]
     share = ease(np.linspace(0, 1, len(local)))[:, None]
+    local[:, details] = quaternion.slerp(before.local[:1, details], after.local[-1:, details], share)
     for hand, side in zip(HANDS, SIDES, strict=True):
-        joints = [index for index, joint in enumerate(body.joints) if joint.is_detail and joint.side == side]
-        flat = local[0].copy()
-        if len(thumb := body.chain("thumb", side)) > 1:
-            flat[thumb[0]] = quaternion.between(body.neutral[thumb[-1]] - body.neutral[thumb[0]], _FLAT_THUMB)
-        relaxed = quaternion.slerp(before.local[:1, joints], after.local[-1:, joints], share)
-        local[:, joints] = quaternion.slerp(flat[joints], relaxed, posed.aims[:, hand, FREEDOM, None])
+        held = 1 - posed.aims[:, hand, FREEDOM]
+        for first, last in np.flatnonzero(np.diff(held > 1e-9, prepend=False, append=False)).reshape(-1, 2):
+            firmest = first + held[first:last].argmax()
+            gap = partial(_gap, field, posed.ends[firmest, hand], posed.end_turns[firmest, hand])
+            for joint, turn in closed_hand(body, side, posed.physique.fingers, gap, pressing=True).items():
+                local[first:last, joint] = quaternion.slerp(local[first:last, joint], turn, held[first:last])
+
+
+def _gap(field: Field, wrist: Reals, turn: Reals, points: Reals) -> Reals:
+    return field.at(wrist + quaternion.rotate(turn, points))[0] - _FINGER

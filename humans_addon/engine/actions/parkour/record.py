@@ -37,7 +37,7 @@ def recorded(
     last = sampled(frame.gait(after, times[-edge:]), np.maximum(frames + MARGIN - count, 0))
     first, last = (replace(gait, times=times) for gait in (first, last))
     posed = trajectory.at(frames / RATE)
-    motion = _with_root(joined(posed, first, last), posed.pose[:, YAW], touches, first, last)
+    motion = _with_root(joined(posed, frame.lane, first, last), posed.pose[:, YAW], touches, first, last)
     contacts = tuple(_contact(touch, before.end, motion) for touch in touches)
     motion = replace(
         motion, contacts=contacts, events=tuple(_events(contacts, times[[MARGIN, -1 - MARGIN]])), landings=()
