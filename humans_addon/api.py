@@ -1,6 +1,6 @@
 """The one way in, for the panel, the command line and users' scripts alike. It needs Blender."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -12,6 +12,7 @@ import bpy
 from .blender.actions.layers import play_alone
 from .blender.actions.ownership import active_action, played_frames, playing
 from .blender.bake import Plan, inspect, key, plan
+from .blender.cast import baking_order
 from .blender.export.clip import CLIP_SUFFIXES, export_clip
 from .blender.files import open_character
 from .blender.mannequin import add_mannequin
@@ -26,7 +27,7 @@ from .engine.check import Finding, notices_of
 from .engine.errors import HumansError
 from .engine.export.report import bake_report
 from .engine.files import check_output, json_text, whole_file
-from .engine.job.file import AnyJob, read_job, write_job
+from .engine.job.file import AnyJob, parse_job, read_job, write_job
 from .engine.job.job import Command, Footprint, Job, Target
 from .engine.motion import Motion
 from .engine.scene.world import World
@@ -42,6 +43,7 @@ __all__ = [
     "Target",
     "add_mannequin",
     "bake",
+    "bake_all",
     "find_armature",
     "open_character",
     "read_job",
@@ -78,6 +80,16 @@ def bake(armature_object: bpy.types.Object, job: AnyJob = None, progress: Progre
     if not isinstance(armature_object, bpy.types.Object):
         raise HumansError(f"bake needs an armature object, not {armature_object!r}; find_armature() gives one")
     return finish(keying(finish(plan(armature_object, job), progress)))
+
+
+def bake_all(
+    jobs: Mapping[bpy.types.Object, AnyJob], progress: Progress | None = None
+) -> dict[bpy.types.Object, Baked]:
+    """Bake several characters, each after those that its job names. An error leaves the earlier ones baked."""
+    if not isinstance(jobs, Mapping) or not all(isinstance(each, bpy.types.Object) for each in jobs):
+        raise HumansError("bake_all needs a dict from armature objects to their jobs")
+    checked = {armature: parse_job(job) for armature, job in jobs.items()}
+    return {armature: bake(armature, checked[armature], progress) for armature in baking_order(checked)}
 
 
 def keying(planned: Plan) -> Steps[Baked]:

@@ -5,6 +5,7 @@ from typing import Any
 
 import bpy
 
+from .actions.props import is_props
 from .scene import lineage
 from .world.objects import may_move
 
@@ -15,7 +16,8 @@ def edited_ids(graph: Any) -> set[int]:
     def counts(change: Any, item: Any) -> bool:
         if not isinstance(item, bpy.types.Object):
             return True
-        keyed = item.type != "ARMATURE" and item.animation_data and item.animation_data.action
+        action = item.animation_data.action if item.type != "ARMATURE" and item.animation_data else None
+        keyed = action and not is_props(action)
         changed = change.is_updated_geometry or (change.is_updated_transform and not keyed)
         return bool(changed and item.mode != "POSE" and not item.find_armature())
 

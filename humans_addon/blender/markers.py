@@ -1,24 +1,26 @@
 """Commands as markers on the timeline."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import bpy
-
-from ..engine.job.captions import caption
-from ..engine.job.job import Command
-from ..engine.job.timeline import start_times
-from .scene import frame_rate
 
 _OURS = "▸ "  # markers hold no custom properties in Blender 5, so the name must tell
 
 
-def show_commands(
-    scene: bpy.types.Scene, start_frame: int, commands: Sequence[Command], events: Iterable[tuple[float, str]]
-) -> None:
-    """Replace our markers, and no others, with one for each command whose time is known."""
-    markers = scene.timeline_markers
-    for marker in [marker for marker in markers if marker.name.startswith(_OURS) and not marker.camera]:
-        markers.remove(marker)
-    for time, command in start_times(commands, events):
-        marker = markers.new(_OURS + caption(command), frame=start_frame + round(time * frame_rate(scene)))
-        marker.select = False
+def command_markers(scene: bpy.types.Scene) -> list[tuple[str, int]]:
+    """The caption and the frame of each of ours."""
+    return [(marker.name.removeprefix(_OURS), marker.frame) for marker in _ours(scene)]
+
+
+def show_commands(scene: bpy.types.Scene, commands: Sequence[tuple[str, int]]) -> None:
+    """Replace our markers, and no others, with one for each of these captions and frames."""
+    if command_markers(scene) == list(commands):
+        return
+    for marker in _ours(scene):
+        scene.timeline_markers.remove(marker)
+    for caption, frame in commands:
+        scene.timeline_markers.new(_OURS + caption, frame=frame).select = False
+
+
+def _ours(scene: bpy.types.Scene) -> list[bpy.types.TimelineMarker]:
+    return [marker for marker in scene.timeline_markers if marker.name.startswith(_OURS) and not marker.camera]

@@ -161,9 +161,10 @@ class Sequencer:
                 self._busy += [(action.limbs, Stretch(action.name, start, action.end))] * bool(action.limbs)
                 self._actions.append(action)
             lasts = command.do in _LASTING or (command.do == "sit" and command.seconds is None)
-            if not lasts:
+            if not lasts and not self._walk.resumes:
                 self._cues.finish(command, self._walk.done)
-            self._commands.append(Event(now, command.do, done=self._walk.done))
+            is_open = self._walk.resumes or (self._walk.is_endless and command.seconds is command.distance is None)
+            self._commands.append(Event(now, command.do, done=math.inf if is_open else self._walk.done))
 
     def _targets(self) -> tuple[tuple[Target, ...], list[Notice]]:
         """The job's and its commands', cut to when their limbs are free: nobody climbs with a tray in both hands."""

@@ -13,9 +13,11 @@ from .panels import (
     inventory_buttons,
     lists,
     main,
+    notices,
     repair,
     roles,
     styles,
+    suggestion,
 )
 
 # Panels show in the order in which they are registered.
@@ -24,6 +26,8 @@ _CLASSES = (
     *operators.CLASSES,
     *baking.CLASSES,
     *lists.CLASSES,
+    *notices.CLASSES,
+    *suggestion.CLASSES,
     main.HUMANS_PT_character,
     main.HUMANS_PT_commands,
     *styles.CLASSES,

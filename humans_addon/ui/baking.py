@@ -5,9 +5,10 @@ from typing import Any
 import bpy
 
 from .. import api
+from ..blender.cast import baking_order
 from ..blender.steps import Background, Steps, finish
 from ..engine.errors import HumansError
-from .binding import active_armature
+from .binding import active_armature, directed_characters, job_of
 from .live import watcher
 from .operators import CharacterOperator, sentence
 
@@ -81,4 +82,24 @@ class HUMANS_OT_bake(LongOperator):
         self.report({"WARNING" if result.notices else "INFO"}, ". ".join(map(sentence, lines)))
 
 
-CLASSES = (HUMANS_OT_bake,)
+class HUMANS_OT_bake_all(LongOperator):
+    bl_idname = "humans.bake_all"
+    bl_label = "Bake All"
+    bl_description = "Bake every character that has commands, each after those that it goes to, follows or looks at"
+    on_escape = "FINISHED"
+
+    def steps(self, context: Any, armature: Any) -> Steps[list[str]]:
+        jobs = {each: job_of(each.humans, context.scene) for each in directed_characters(context)}
+        order = baking_order(jobs)
+        for each in order:
+            try:
+                yield from watcher.baking(each)
+            except HumansError as problem:
+                raise HumansError(f"{each.name}: {problem}") from None
+        return [each.name for each in dict.fromkeys(order)]
+
+    def announce(self, context: Any, result: list[str]) -> None:
+        self.report({"INFO"}, f"Baked {', '.join(result)}")
+
+
+CLASSES = (HUMANS_OT_bake, HUMANS_OT_bake_all)

@@ -1,17 +1,16 @@
 """Between the panel's properties and a `Job`."""
 
-import json
+import uuid
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
-from dataclasses import fields
+from dataclasses import fields, replace
 from typing import Any
 
 import bpy
 
 from ..blender import footprints
-from ..blender.markers import show_commands
 from ..blender.rig.character import controlling
-from ..blender.scene import current_scene, frame_rate, rate_settings
+from ..blender.scene import frame_rate, rate_settings
 from ..blender.state import assign, typed
 from ..blender.world.objects import find_object
 from ..blender.world.solids import find_collection
@@ -22,6 +21,7 @@ from ..engine.job.job import COMMAND_FIELDS, KEYED_PARTS, WAYS, Command, Job, Pl
 from ..engine.job.limits import JOB_NUMBERS, NEEDED_FIELDS
 from ..engine.style.settings import SETTINGS
 from ..engine.style.styles import NEUTRAL, Style, is_style_file, style_gait, weights_of
+from . import timeline
 
 VERSION = 1  # of the settings as a .blend stores them
 DETECT, FILE, CHOSEN = "DETECT", "FILE", "CHOSEN"
@@ -47,6 +47,17 @@ def selected_armature(context: bpy.types.Context) -> Any:
     return None
 
 
+def selected_object(context: bpy.types.Context) -> Any:
+    """What the user most likely means a new command or target for: anything selected but the character itself."""
+    armature = active_armature(context)
+    for item in filter(None, (context.view_layer.objects.active, *context.view_layer.objects.selected)):
+        rigs = [each for each in (item, item.find_armature(), item.parent, footprints.owner_of(item)) if each]
+        rig = next((controlling(each) for each in rigs if each.type == "ARMATURE"), None)
+        if item.select_get() and (rig is None or rig != armature):
+            return rig or item
+    return None
+
+
 def active_armature(context: bpy.types.Context) -> Any:
     """The character that the panel shows. It stays while the user works on other things, such as its path."""
     global _last_shown
@@ -59,6 +70,11 @@ def active_armature(context: bpy.types.Context) -> Any:
     return armature
 
 
+def directed_characters(context: bpy.types.Context) -> list[Any]:
+    """Those that have commands of their own."""
+    return [item for item in context.view_layer.objects if item and item.type == "ARMATURE" and item.humans.commands]
+
+
 def check_stored(settings: Any, what: str) -> None:
     """Refuse settings that a later release has saved. Their version is 0 until something is set."""
     values.check_version({"version": max(settings.version, 1)}, VERSION, what)
@@ -69,8 +85,9 @@ def job_of(settings: Any, scene: bpy.types.Scene) -> Job:
     if any(item.preset == FILE and not is_style_file(item.file) for item in _styles_in_use(settings)):
         raise JobError("a style has no file yet; choose a .json that you have saved, or a preset")
     return Job(
-        commands=tuple(map(command_of, settings.commands)) or None,
-        targets=tuple(map(_target_of, settings.targets)),
+        commands=tuple(replace(command_of(item), targets=_targets_of(settings, item)) for item in settings.commands)
+        or None,
+        targets=_targets_of(settings, None),
         style=style_of(settings),
         gait=gait_of(settings),
         fps=frame_rate(scene),
@@ -129,6 +146,7 @@ def show_job(job: Job, settings: Any, scene: bpy.types.Scene) -> None:
         assign(settings, version=VERSION, mapping=family or DETECT, command_index=0, target_index=0, outcome="")
         assign(settings, mapping_file=job.mapping if family == FILE else "", world=world, events="")
         _write(settings, job, (*_PLAIN, "take"), objects)
+        timeline.forget()
         settings.parts = job.parts if isinstance(job.parts, str) else CHOSEN
         if settings.parts == CHOSEN:
             settings.chosen_parts = set(job.parts) - {"legs"}
@@ -138,13 +156,23 @@ def show_job(job: Job, settings: Any, scene: bpy.types.Scene) -> None:
         # An empty list in the panel means the default walk, so a job that only stands becomes one stop.
         for command in (Command("stop"),) if job.commands == () else job.commands or ():
             item = settings.commands.add()
-            _write(item, command, ("do", *SHARED_FIELDS, *COMMAND_FIELDS[command.do]), objects)
-            show_manner(item, command.style or NEUTRAL, command.gait)
-            item.use_style = command.style is not None
+            show_command(item, command)
+            for target in command.targets:
+                tie(own := settings.targets.add(), item)
+                _write(own, target, ("limb", *TARGET_FIELDS), objects)
         for target in job.targets:
             _write(settings.targets.add(), target, ("limb", *TARGET_FIELDS), objects)
     footprints.load_footprints(settings.id_data, job.footprints)
     edited(settings, bpy.context)
+
+
+def show_command(item: Any, command: Command) -> None:
+    """Without its targets."""
+    objects = {name: find_object(name) for name in Job((command,)).objects}
+    with quietly():
+        _write(item, command, ("do", *SHARED_FIELDS, *COMMAND_FIELDS[command.do]), objects)
+        show_manner(item, command.style or NEUTRAL, command.gait)
+        item.use_style = command.style is not None
 
 
 def check_unlinked(settings: Any, *lists: str) -> None:
@@ -191,6 +219,10 @@ def edited(owner: Any, context: bpy.types.Context) -> None:
         listener()
 
 
+def is_quiet() -> bool:
+    return _quiet
+
+
 def overriding(name: str) -> Callable[[Any, bpy.types.Context], None]:
     """What to call when a gait setting changes: from then on it is the user's, not the style's."""
 
@@ -202,14 +234,42 @@ def overriding(name: str) -> Callable[[Any, bpy.types.Context], None]:
 
 
 def show_markers(settings: Any) -> None:
-    scene, commands = current_scene(), [command_of(item) for item in settings.commands if settings.show_markers]
-    start = settings.start_frame if settings.use_start_frame else scene.frame_start
-    show_commands(scene, start, commands, map(tuple, json.loads(settings.events or "[]")))
+    if not follow_markers(settings):
+        timeline.show_markers(settings, [command_of(item) for item in settings.commands])
+
+
+def follow_markers(settings: Any) -> bool:
+    """Gives each command whose marker has been dragged that marker's time. Returns whether there was one."""
+    if not (times := timeline.dragged(settings)):
+        return False
+    with quietly():
+        for row, time in times.items():
+            assign(settings.commands[row], use_at=True, at=time)
+    timeline.show_markers(settings, [command_of(item) for item in settings.commands])
+    edited(settings, bpy.context)
+    return True
 
 
 def _styles_in_use(settings: Any) -> list[Any]:
     owners = [settings, *(item for item in settings.commands if item.use_style)]
     return [item for owner in owners for item in (owner.style, *owner.blends)]
+
+
+def tied_to(target: Any) -> Any:
+    """Its command, if it has one that is still there."""
+    return target.id_data.humans.commands.get(target.command) if target.command else None
+
+
+def tie(target: Any, command: Any) -> None:
+    if command is not None and not command.name:
+        command.name = uuid.uuid4().hex
+    target.command = "" if command is None else command.name
+
+
+def _targets_of(settings: Any, command: Any) -> tuple[Target, ...]:
+    if command is not None and not command.name:
+        return ()
+    return tuple(_target_of(item) for item in settings.targets if tied_to(item) == command)
 
 
 def _target_of(item: Any) -> Target:

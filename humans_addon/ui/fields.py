@@ -8,9 +8,11 @@ from typing import Any
 import bpy
 from bpy import props
 
+from ..blender.state import assign
 from ..engine.job import limits
 from ..engine.style.settings import Setting
-from .binding import CHOSEN, DETECT, FILE, VERSION, edited
+from .binding import CHOSEN, DETECT, FILE, VERSION, command_of, edited, is_quiet, quietly, selected_object
+from .timeline import seconds_at, spans
 
 KEPT: dict[str, Any] = {"options": set(), "override": {"LIBRARY_OVERRIDABLE"}}
 EDITED: dict[str, Any] = KEPT | {"update": edited}
@@ -68,6 +70,8 @@ _HINTS = {
     "fk": "The upper arm's, the forearm's and the hand's own controls",
     "ik": "The hands' IK controls, where the rig has them",
     "head": "Look at the target, with eyes, head, neck and trunk",
+    "FRAMES": "Show and type times as frames",
+    "SECONDS": "Show and type times as seconds from the clip's start",
     "OBJECT": "Wherever an object is",
     "POINT": "A fixed point in the world",
     DETECT: "Find the body from the bones' names, or else from the skeleton's shape",
@@ -199,6 +203,28 @@ def _switched(name: str) -> Callable[[Any, bpy.types.Context], None]:
         for other in (f"use_{other}" for other in rivals if other != name):
             if getattr(item, other, None) == on and (on or needed):
                 setattr(item, other, not on)
+        if on and not is_quiet():
+            _give_default(item, name, context)
         edited(item, context)
 
     return update
+
+
+def _give_default(item: Any, name: str, context: bpy.types.Context) -> None:
+    """A field that has just been ticked starts on something that works."""
+    settings = item.id_data.humans
+    if name == "at" and not item.at:
+        row = list(settings.commands).index(item)
+        with quietly():
+            item.use_at = False
+            span = spans(settings)[row]
+            assign(item, use_at=True, at=span[0] if span else seconds_at(settings, context.scene.frame_current))
+    elif name == "end" and item.end <= item.start:
+        item.end = item.start + _STARTS["end"]
+    elif name in ("face", "look") and getattr(item, f"{name}_kind") == "OBJECT" and not getattr(item, f"{name}_object"):
+        own = command_of(item)
+        goal = next((each for each in (own.to, own.prop) if isinstance(each, str)), "")
+        other = context.scene.objects.get(goal) or selected_object(context) or context.scene.camera
+        with quietly():
+            assign(item, **{f"{name}_kind": "OBJECT" if other else "POINT", f"{name}_object": other})
+            assign(item, **{f"{name}_point": context.scene.cursor.location})

@@ -21,7 +21,7 @@ from ..engine.check.finding import in_words
 from ..engine.errors import HumansError
 from ..engine.export.route import Route, refused_route, route_of
 from ..engine.job.job import Job
-from . import binding
+from . import binding, timeline
 
 _BUSY, _WAITING = 0.01, 0.25  # seconds between two turns
 
@@ -40,6 +40,8 @@ class Watcher:
         self.route: Route | None = None
         self.plan: Plan | None = None
         self.error = ""
+        self.culprit: str | None = None  # the name of the object that the error is about
+        timeline.forget()
         self.is_baking = False  # the work is that of the Bake button, whose operator advances it
         self._character = 0
         self._marks: dict[str, Any] = {}  # of the last bake, under its plan's fingerprint
@@ -78,7 +80,7 @@ class Watcher:
             return None
         with self.quietly():
             self._advance(armature)
-            if self._prints_due and not self.work and not _is_dragging():
+            if self._prints_due and not self.work and not timeline.is_dragging():
                 self._settle_prints(armature)
         self.redraw()
         return _BUSY if self.work or self._is_stale else _WAITING if self._prints_due else None
@@ -109,10 +111,13 @@ class Watcher:
         planned = yield from plan(armature, job, self.plan, same_set)
         self.route = replace(route_of(planned.motion, planned.job), marks=self._marks.get(planned.fingerprint, ()))
         self.plan, self.error, self._set, self._prints_due = planned, "", key, True
+        timeline.note_plan(armature, planned.motion)
+        binding.show_markers(armature.humans)
         return planned
 
     def baking(self, armature: Any) -> Steps[api.Baked]:
         """What the Bake button does."""
+        binding.follow_markers(armature.humans)
         job = binding.job_of(armature.humans, current_scene())
         self._touched, self._set = set(), None  # it reads everything afresh
         baked = yield from self._keying((yield from self.planning(armature, job)))
@@ -150,6 +155,9 @@ class Watcher:
             if self.work:  # a mistake in the job makes the plan under way stale
                 self.work.cancel()
             self.work, self.route, self.error, self._prints_due = None, refused_route(problem), str(problem), False
+            self.culprit = getattr(problem, "object", None)
+            if armature.humans.world and not armature.humans.commands:  # nobody has asked for the default walk
+                self.route, self.plan, self.error = None, None, ""
         except ReferenceError:  # the user has deleted something that the work was using
             self.cancel()
             self._is_stale = True
@@ -203,17 +211,13 @@ def _is_wanted(armature: Any) -> bool:
     return bool(armature.humans.live or drawn)
 
 
-def _is_dragging() -> bool:
-    """Blender keeps hold of the objects that are being moved, so none may be removed meanwhile."""
-    running = (operator for window in bpy.context.window_manager.windows for operator in window.modal_operators)
-    return any(operator.bl_idname.startswith("TRANSFORM_OT") for operator in running)
-
-
 def _set_key(armature: Any, job: Job) -> tuple[frozenset[int], Any]:
     """While this stays the same and none of its parts is touched, the ground need not be read again."""
     world, paths = armature.humans.world, [command.path for command in job.commands or ()]
     own = {armature, *armature.children_recursive}
     members = [item for item in world.all_objects if item not in own and item.name not in paths] if world else []
+    props = [item for item in current_scene().objects if item.name in job.props]
+    members += [part for item in props for part in (item, *item.children_recursive)]
     return ids_of(members), (job.world, job.start_frame, current_scene().frame_start)
 
 
@@ -223,11 +227,28 @@ def _remember(baked: api.Baked, planned: Plan) -> None:
     settings, motion = baked.character.armature.humans, baked.motion
     settings.outcome = "\n".join([f"Baked {motion.times[-1]:.1f} s, {len(motion.times)} frames", *baked.notices])
     settings.digest, settings.baked, settings.version = motion.digest, planned.fingerprint, binding.VERSION
-    settings.events = json.dumps([(float(each.time), each.kind) for each in motion.events if each.done is not None])
+    settings.events = json.dumps(timeline.events_of(motion))
+    places: dict[str, Any] = {each.text: (each.frame, each.object) for each in baked.findings}
+    for notice in motion.notices:
+        places[notice] = None if notice.time is None else timeline.frame_at(settings, notice.time), notice.object
+    settings.notice_places = json.dumps(places)
     binding.show_markers(settings)
 
 
 watcher = Watcher()
+
+
+def watch_markers() -> float:
+    """Blender tells nobody that a marker has moved."""
+    armature = binding.active_armature(bpy.context)
+    if armature is None or watcher.is_baking or not armature.humans.commands or armature.library:
+        return _WAITING
+    if not timeline.shows_markers_of(armature) and any(map(shows_tab, _views())):
+        binding.show_markers(armature.humans)
+    elif binding.follow_markers(armature.humans):
+        bpy.ops.ed.undo_push(message="Retime Command")
+        redraw()
+    return _WAITING
 
 
 def _turn() -> float | None:
@@ -264,6 +285,8 @@ _HANDLERS = {"depsgraph_update_post": _changed, "frame_change_post": _played} | 
 
 def register() -> None:
     binding.listeners.append(watcher.wake)
+    if not bpy.app.background:
+        bpy.app.timers.register(watch_markers, first_interval=_WAITING, persistent=True)
     for name, handler in _HANDLERS.items():
         getattr(bpy.app.handlers, name).append(handler)
 
@@ -274,5 +297,5 @@ def unregister() -> None:
     binding.listeners.remove(watcher.wake)
     for name, handler in _HANDLERS.items():
         getattr(bpy.app.handlers, name).remove(handler)
-    if bpy.app.timers.is_registered(_turn):
-        bpy.app.timers.unregister(_turn)
+    for timer in filter(bpy.app.timers.is_registered, (_turn, watch_markers)):
+        bpy.app.timers.unregister(timer)

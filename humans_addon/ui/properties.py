@@ -31,6 +31,7 @@ from .fields import (
     KEPT,
     choice,
     choices,
+    enum_items,
     file,
     group,
     listed,
@@ -41,6 +42,7 @@ from .fields import (
     switch,
     tick,
 )
+from .timeline import in_frames
 
 _FAMILIES = {name: load_mapping(name).name for name in families()}
 _LIMBS = {"hand.L": "Left Hand", "hand.R": "Right Hand", "foot.L": "Left Foot", "foot.R": "Right Foot", "head": "Gaze"}
@@ -95,6 +97,9 @@ HumansCommand = group(
         "allow": choices("Allow", "The ways that it may use besides walking", _WAYS),
     }
     | numbers(Command, limits.COMMAND_NUMBERS)
+    | in_frames("at", "At Frame", limits.COMMAND_NUMBERS["at"].description)
+    | in_frames("arrive", "Arrive on Frame", limits.COMMAND_NUMBERS["arrive"].description)
+    | in_frames("seconds", "Frames", limits.COMMAND_NUMBERS["seconds"].description, is_length=True)
     | switch("to", "Jump to an object or a point")
     | place("to", "Where to go")
     | place("on", "A chair, a stool, a bench, a bed or a step; or an Empty or a point on one")
@@ -116,7 +121,11 @@ HumansTarget = group(
         ),
     }
     | place("to", "What to reach for or look at. A hand slides along a curve, as on a rail")
-    | numbers(Target, limits.TARGET_NUMBERS),
+    | {"command": props.StringProperty(**EDITED)}  # the `name` of the one that it is tied to
+    | numbers(Target, limits.TARGET_NUMBERS)
+    | in_frames("start", "Start Frame", limits.TARGET_NUMBERS["start"].description)
+    | in_frames("end", "End Frame", limits.TARGET_NUMBERS["end"].description)
+    | in_frames("fade", "Fade Frames", limits.TARGET_NUMBERS["fade"].description, is_length=True),
 )
 HumansSettings = group(
     "HumansSettings",
@@ -152,9 +161,17 @@ HumansSettings = group(
         "reduce_keys": tick("Reduce Keys", "Leave a few Bezier keys that are easy to edit, not one on every frame"),
         "live": tick("Live", "Bake again after every change, in the background. This replaces edits to the baked keys"),
         "show_route": tick("Route", "Draw the planned route and footprints while this tab is open", True),
+        "times": props.EnumProperty(
+            name="Times",
+            description="How times are shown and typed",
+            items=enum_items(("FRAMES", "SECONDS")),
+            default="FRAMES",
+            **KEPT,
+        ),
         "show_markers": tick("Markers", "Show the commands as markers on the timeline", True),
         # From the last bake: when its commands took effect (JSON), what it had to say, a line each, and what it was of.
         "events": props.StringProperty(**KEPT),
+        "notice_places": props.StringProperty(**KEPT),  # by a notice's text: its frame and its object (JSON)
         "outcome": props.StringProperty(**KEPT),
         "digest": props.StringProperty(**KEPT),
         "baked": props.StringProperty(**KEPT),
@@ -163,6 +180,7 @@ HumansSettings = group(
     | switch("lead", _LEAD)
     | switch("take", _TAKE)
     | numbers(Job, {name: limits.JOB_NUMBERS[name] for name in CLIP_NUMBERS})
+    | in_frames("seconds", "Frames", limits.JOB_NUMBERS["seconds"].description, is_length=True)
     | _manner(),
 )
 

@@ -31,16 +31,22 @@ class CharacterPanel(Tab):
 
 def paragraph(context: bpy.types.Context, layout: Any, text: str, icon: str, alert: bool = False) -> None:
     """A label that wraps."""
-    width = (context.region.width / (context.preferences.system.ui_scale or 1) - _MARGINS) / _LETTER_WIDTH
     column = (layout.box() if alert else layout).column(align=True)
     column.scale_y, column.alert = 0.8, alert
-    for number, line in enumerate(textwrap.wrap(text, max(int(width), 12))):
+    for number, line in enumerate(wrapped(text, context.region.width)):
         column.label(text=line, icon="BLANK1" if number else icon, translate=False)
+
+
+def wrapped(text: str, pixels: float) -> list[str]:
+    letters = (pixels / (bpy.context.preferences.system.ui_scale or 1) - _MARGINS) / _LETTER_WIDTH
+    return textwrap.wrap(text, max(int(letters), 12))
 
 
 def draw_field(layout: Any, item: Any, name: str, switchable: bool = True) -> None:
     """One field, behind its tick box if it is optional."""
     value = f"{name}_kind" if name in PLACES else name
+    if hasattr(item, f"{name}_in_frames") and item.id_data.humans.times == "FRAMES":
+        value = f"{name}_in_frames"
     if switchable and hasattr(item, f"use_{name}"):
         row = layout.row(align=True, heading=item.bl_rna.properties[value].name)
         row.prop(item, f"use_{name}", text="")

@@ -22,7 +22,7 @@ _VERSION = 1
 
 def tokens(armature: Any) -> set[str]:
     """Of the actions that go when this character is baked again: all but those of a bake that stays."""
-    if not (found := {action[_MARK]["bake"] for action in bpy.data.actions if _is_ours(action)}):
+    if not (found := {action[_MARK]["bake"] for action in bpy.data.actions if is_props(action)}):
         return found
     going = [action for action in ownership.replaceable(armature) if action.users <= 1 + action.use_fake_user]
     return found - {action.get(_BAKE) for action in bpy.data.actions if action not in going}
@@ -74,14 +74,15 @@ def adopt(bake: Any, actions: dict[Any, Any]) -> None:
         _arrange(item, [*others, action])
 
 
-def _is_ours(action: Any) -> bool:
+def is_props(action: Any) -> bool:
+    """Whether it is one of these actions."""
     return action is not None and hasattr(action.get(_MARK), "keys") and action[_MARK].get("version") == _VERSION
 
 
 def _actions_of(item: Any) -> list[Any]:
     if not item.animation_data:
         return []
-    return list(filter(_is_ours, [item.animation_data.action, *(strip.action for _, strip in ownership.strips(item))]))
+    return list(filter(is_props, [item.animation_data.action, *(strip.action for _, strip in ownership.strips(item))]))
 
 
 def _with(wanted: set[str]) -> list[tuple[Any, Any]]:
@@ -93,12 +94,12 @@ def _with(wanted: set[str]) -> list[tuple[Any, Any]]:
 def _arrange(item: Any, actions: list[Any]) -> None:
     """One is the active action, if the user has none. Else they are strips, of which the latest to start is on top."""
     animation = item.animation_data_create()
-    if _is_ours(animation.action):
+    if is_props(animation.action):
         animation.action = None
     for track, strip in ownership.strips(item):
-        if _is_ours(strip.action) and len(track.strips) == 1:
+        if is_props(strip.action) and len(track.strips) == 1:
             animation.nla_tracks.remove(track)
-        elif _is_ours(strip.action):
+        elif is_props(strip.action):
             track.strips.remove(strip)
     if len(actions) == 1 and animation.action is None:
         layers.assign_action(animation, actions[0], only_slot(actions[0]))

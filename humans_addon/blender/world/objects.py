@@ -46,7 +46,7 @@ def find_objects(names: Collection[str], armature: bpy.types.Object) -> dict[str
     """The scene's objects that a job names. None of them may move with the character."""
     found = {name: find_object(name) for name in sorted(names)}
     for name, item in found.items():
-        if armature in _influences(item):
+        if armature in influences(item):
             raise JobError(f'"{name}" moves with the character, so it cannot guide it; clear its parent or constraint')
     return found
 
@@ -64,7 +64,7 @@ def find_object(name: str) -> bpy.types.Object:
 
 
 def may_move(item: bpy.types.Object) -> bool:
-    return any(_is_animated(source) or source.rigid_body or _is_animated(source.data) for source in _influences(item))
+    return any(_is_animated(source) or source.rigid_body or _is_animated(source.data) for source in influences(item))
 
 
 def _is_animated(owner: Any) -> bool:
@@ -91,7 +91,7 @@ def _is_apart(item: bpy.types.Object, armature: bpy.types.Object) -> bool:
     return (
         is_skinned
         and controlling(item) != armature
-        and not {item, armature} & (_influences(item) & _influences(armature))
+        and not {item, armature} & (influences(item) & influences(armature))
     )
 
 
@@ -134,14 +134,14 @@ def _carried(item: bpy.types.Object, character: Character) -> Track:
     with changed(armature.data, pose_position="REST"), stage("Carried", [item, armature]):
         graph = bpy.context.evaluated_depsgraph_get()
         matrix = np.array(item.evaluated_get(graph).matrix_world)
-        if armature in _influences(item):
+        if armature in influences(item):
             matrix = character.world @ np.linalg.inv(armature.evaluated_get(graph).matrix_world) @ matrix
     return Track(np.zeros(1), matrix[None, :3, 3])
 
 
 def _lasts(item: bpy.types.Object, job: Job) -> float:
     """The seconds until an object's animation ends. One without an end lasts as long as the clip, or the scene."""
-    scene, sources = current_scene(), _influences(item)
+    scene, sources = current_scene(), influences(item)
     ends = [end for source in sources for owner in (source, source.data) for end in _last_frames(owner)]
     if ends and max(ends) < math.inf and not any(source.rigid_body for source in sources):
         return min(max(max(ends) - scene.frame_start, 0) / frame_rate(scene), limits.MAX_SECONDS)
@@ -198,7 +198,7 @@ def _matrices(items: Collection[bpy.types.Object], frames: int) -> Array:
     """`[items, frames, 4, 4]` in world space, from the scene's first frame on."""
     matrices = np.empty((len(items), frames, 4, 4))
     legs = [_legs_of(item) for item in items]
-    simulated = any(source.rigid_body for item in items for source in _influences(item))
+    simulated = any(source.rigid_body for item in items for source in influences(item))
     with _at_home() if simulated else stage("Tracks", items) as scene:
         for step in range(frames):
             scene.frame_set(scene.frame_start + step)
@@ -277,7 +277,7 @@ def _face_height(item: Any) -> float:
     return 0.0
 
 
-def _influences(item: bpy.types.Object) -> set[bpy.types.Object]:
+def influences(item: bpy.types.Object) -> set[bpy.types.Object]:
     """An object and all that place it, through parents and constraints."""
     found = set()
     waiting: list[bpy.types.Object | None] = [item]

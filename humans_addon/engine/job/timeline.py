@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from typing import Any
 
 from .job import Command
 
@@ -43,22 +44,40 @@ class CommandQueue:
 
 def in_order(commands: Sequence[Command]) -> tuple[Command, ...]:
     """Timed commands sorted by time, each still followed by the untimed ones that wait for it."""
+    return tuple(commands[index] for index in _order(commands))
+
+
+def _order(commands: Sequence[Command]) -> list[int]:
     starts, start = [], -1.0
     for command in commands:
         start = start if command.at is None else command.at
         starts.append(start)
-    return tuple(commands[index] for index in sorted(range(len(commands)), key=starts.__getitem__))
+    return sorted(range(len(commands)), key=starts.__getitem__)
 
 
 def start_times(commands: Sequence[Command], events: Iterable[tuple[float, str]]) -> list[tuple[float, Command]]:
     """Each command with its time. An untimed one takes that of its event in a bake, and is left out if it has none."""
-    unclaimed, started, clock = sorted(events), [], 0.0
-    for number, command in enumerate(in_order(commands)):
+    spans = zip(spans_of(commands, events), commands, strict=True)
+    started = [(span[0] if each.at is None else each.at, each) for span, each in spans if span]
+    return sorted(started, key=lambda entry: entry[0])
+
+
+def spans_of(commands: Sequence[Command], events: Iterable[Sequence[Any]]) -> list[tuple[float, float | None] | None]:
+    """When each starts and ends, as far as that is known. A command's event is its time, its kind and maybe its end."""
+    events = sorted(events, key=lambda event: event[0])
+    unclaimed = list(range(len(events)))
+    spans: list[tuple[float, float | None] | None] = [None] * len(commands)
+    clock = 0.0
+    for count, index in enumerate(_order(commands)):
+        command = commands[index]
         clock = clock if command.at is None else command.at
-        event = next((event for event in unclaimed if event[1] == command.do and event[0] >= clock - 1e-3), None)
-        if event:
-            unclaimed.remove(event)
-            clock = event[0] if command.at is None else clock
-        if event or command.at is not None or number == 0:
-            started.append((clock, command))
-    return started
+        found = next((i for i in unclaimed if events[i][1] == command.do and events[i][0] >= clock - 1e-3), None)
+        if found is not None:
+            unclaimed.remove(found)
+            start, _, *done = events[found]
+            ends = [*done, *(event[0] for event in events[found + 1 : found + 2])]
+            spans[index] = start, min(ends) if done else None
+            clock = start if command.at is None else clock
+        elif command.at is not None or count == 0:
+            spans[index] = clock, None
+    return spans

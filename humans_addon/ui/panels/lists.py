@@ -7,11 +7,12 @@ import bpy
 from ...blender.state import assign
 from ...engine.job.captions import caption
 from ...engine.job.job import COMMAND_FIELDS
-from ..binding import check_unlinked, command_of, edited, selected_armature
+from ..binding import active_armature, check_unlinked, command_of, edited, quietly, selected_object, tie, tied_to
 from ..fields import enum_items
 from ..operators import CharacterOperator
+from ..timeline import frame_at, seconds_at, spans
 
-_ICONS = {
+ICONS: dict[str, Any] = {
     "walk": "PLAY",
     "run": "FF",
     "stop": "SNAP_FACE",
@@ -26,14 +27,17 @@ _ICONS = {
     "put_down": "IMPORT",
     "open": "MOD_MIRROR",
 }
+_PROPS = {"sit": "on_object", "pick_up": "object", "open": "door"}
 _LISTS = [("commands", "Commands", ""), ("targets", "Targets", "")]
 
 
 class HUMANS_UL_commands(bpy.types.UIList):
-    def draw_item(self, context: Any, layout: Any, data: Any, item: Any, icon: Any, active: Any, name: Any) -> None:  # type: ignore[override]
-        row = layout.split(factor=0.22)
-        row.label(text=f"{item.at:.4g} s" if item.use_at else "then")
-        row.label(text=caption(command_of(item)), icon=_ICONS.get(item.do, "DOT"))
+    def draw_item(  # type: ignore[override]
+        self, context: Any, layout: Any, data: Any, item: Any, icon: Any, active: Any, name: Any, index: int
+    ) -> None:
+        row = layout.split(factor=0.32)
+        row.label(text=span_text(data, index), icon="PINNED" if item.use_at else "NONE", translate=False)
+        row.label(text=caption(command_of(item)), icon=ICONS.get(item.do, "DOT"), translate=False)
 
     def draw_filter(self, context: Any, layout: Any) -> None:
         """Order is meaning here, so there is no sorting."""
@@ -52,12 +56,14 @@ class HUMANS_OT_add_command(CharacterOperator):
     do: bpy.props.EnumProperty(name="Do", items=enum_items(COMMAND_FIELDS), default="walk")  # type: ignore[valid-type]
 
     def run(self, context: bpy.types.Context, armature: Any) -> None:
-        item = _insert(armature.humans, "commands")
-        item.do, item.use_seconds = self.do, "seconds" in COMMAND_FIELDS[self.do]
+        item = insert(armature.humans, "commands")
+        item.do, item.use_seconds = self.do, "seconds" in COMMAND_FIELDS[self.do] and self.do != "sit"
         if self.do == "follow":
-            item.path = _selected_object(context)
-        elif self.do in ("go", "jump"):
-            item.to_object, item.to_point = _selected_object(context), context.scene.cursor.location
+            item.path = selected_object(context)
+        elif self.do in _PROPS:
+            setattr(item, _PROPS[self.do], selected_object(context))
+        elif self.do in ("go", "jump", "put_down"):
+            item.to_object, item.to_point = selected_object(context), context.scene.cursor.location
             item.use_to = item.to_object is not None
 
 
@@ -66,7 +72,43 @@ class HUMANS_OT_add_target(CharacterOperator):
     bl_description = "Make a hand or a foot reach for an object or a point, or the head look at it"
 
     def run(self, context: bpy.types.Context, armature: Any) -> None:
-        _insert(armature.humans, "targets").to_object = _selected_object(context)
+        start = seconds_at(armature.humans, context.scene.frame_current)
+        assign(insert(armature.humans, "targets"), start=start, to_object=selected_object(context))
+
+
+class HUMANS_OT_tie_target(CharacterOperator):
+    bl_idname = "humans.tie_target"
+    bl_label = "Tie to Command"
+    bl_description = "Count the target's times from the start of a command, so that it moves with that"
+    row: bpy.props.IntProperty(default=-1, options={"HIDDEN"})  # type: ignore[valid-type]
+
+    def run(self, context: bpy.types.Context, armature: Any) -> None:
+        """It stays where it is in time, unless that is outside the command."""
+        settings = armature.humans
+        if not (target := selected(settings, "targets")) or self.row >= len(settings.commands):
+            return
+        known = spans(settings)
+        starts = {item: (span or (0.0,))[0] for item, span in zip(settings.commands, known, strict=True)}
+        command = settings.commands[self.row] if self.row >= 0 else None
+        start = target.start + starts.get(tied_to(target), 0.0) - starts.get(command, 0.0)
+        span = known[self.row] if command else None
+        start = start if start > 0 and not (span and span[1] is not None and span[0] + start > span[1]) else 0.0
+        with quietly():
+            assign(target, end=max(start + target.end - target.start, 0.0), start=start)
+            tie(target, command)
+        edited(settings, context)
+
+
+class HUMANS_MT_tie_target(bpy.types.Menu):
+    bl_label = "Tie to Command"
+
+    def draw(self, context: bpy.types.Context) -> None:
+        self.layout.operator("humans.tie_target", text="The Clip").row = -1
+        for row, item in enumerate(active_armature(context).humans.commands):
+            words = f"{row + 1}. {caption(command_of(item))}"
+            self.layout.operator(
+                "humans.tie_target", text=words, icon=ICONS.get(item.do, "DOT"), translate=False
+            ).row = row
 
 
 class HUMANS_OT_add_waypoint(CharacterOperator):
@@ -77,7 +119,7 @@ class HUMANS_OT_add_waypoint(CharacterOperator):
     def run(self, context: bpy.types.Context, armature: Any) -> None:
         check_unlinked(armature.humans, "commands")
         if command := selected(armature.humans, "commands"):
-            item = _selected_object(context)
+            item = selected_object(context)
             kind = "POINT" if item is None or item == command.to_object else "OBJECT"
             assign(command.via.add(), via_kind=kind, via_object=item, via_point=context.scene.cursor.location)
 
@@ -105,6 +147,8 @@ class HUMANS_OT_remove_item(CharacterOperator):
         check_unlinked(settings, self.list)
         if selected(settings, self.list):
             index = getattr(settings, _index(self.list))
+            if self.list == "commands":
+                _untie(settings, index)
             getattr(settings, self.list).remove(index)
             _select(settings, self.list, index)
             edited(settings, context)
@@ -145,6 +189,25 @@ def draw_list(layout: Any, settings: Any, name: str) -> None:
             move.list, move.by = name, by
 
 
+def span_text(settings: Any, row: int) -> str:
+    """A command's first frame and its last, as far as those are known."""
+    if (span := spans(settings)[row]) is None:
+        return "then"
+    times = [time for time in span if time is not None]
+    if settings.times == "FRAMES":
+        return "\N{EN DASH}".join(str(frame_at(settings, time)) for time in times)
+    return "\N{EN DASH}".join(f"{time:.1f}" for time in times) + " s"
+
+
+def draw_tie(layout: Any, target: Any) -> None:
+    command = tied_to(target)
+    row = layout.split(factor=0.4)
+    label = row.row()
+    label.alignment = "RIGHT"
+    label.label(text="Timed From")
+    row.menu("HUMANS_MT_tie_target", text=caption(command_of(command)) if command else "The Clip", translate=False)
+
+
 def draw_waypoints(layout: Any, command: Any) -> None:
     for index, waypoint in enumerate(command.via):
         row = layout.row(align=True)
@@ -161,10 +224,12 @@ def selected(settings: Any, name: str) -> Any:
     return items[index] if 0 <= index < len(items) else None
 
 
-def _selected_object(context: bpy.types.Context) -> Any:
-    """What the user most likely means a new command or target for."""
-    active = context.view_layer.objects.active
-    return active if active and active.select_get() and selected_armature(context) is None else None
+def _untie(settings: Any, row: int) -> None:
+    """The targets of a command that goes keep their times."""
+    start = (spans(settings)[row] or (0.0,))[0]
+    with quietly():
+        for target in (each for each in settings.targets if tied_to(each) == settings.commands[row]):
+            assign(target, start=target.start + start, end=target.end + start, command="")
 
 
 def _index(name: str) -> str:
@@ -177,7 +242,7 @@ def _select(settings: Any, name: str, index: int) -> int:
     return index
 
 
-def _insert(settings: Any, name: str) -> Any:
+def insert(settings: Any, name: str) -> Any:
     items = getattr(settings, name)
     check_unlinked(settings, name)
     items.add()
@@ -190,6 +255,8 @@ CLASSES = (
     HUMANS_UL_targets,
     HUMANS_OT_add_command,
     HUMANS_OT_add_target,
+    HUMANS_OT_tie_target,
+    HUMANS_MT_tie_target,
     HUMANS_OT_add_waypoint,
     HUMANS_OT_remove_waypoint,
     HUMANS_OT_remove_item,

@@ -7,12 +7,14 @@ import bpy
 from ...blender.rig.character import describe
 from ...engine.job.job import COMMAND_FIELDS
 from ...engine.job.limits import NEEDED_FIELDS
-from ..binding import CHOSEN, FILE, SHARED_FIELDS, TARGET_FIELDS, active_armature, mapping_of
+from ..binding import CHOSEN, FILE, SHARED_FIELDS, TARGET_FIELDS, active_armature, directed_characters, mapping_of
 from ..live import watcher
 from ..operators import sentence
 from ..widgets import CharacterPanel, Tab, draw_field, paragraph
-from .lists import draw_list, draw_waypoints, selected
+from .lists import draw_list, draw_tie, draw_waypoints, selected
+from .notices import draw_outcome
 from .styles import draw_manner
+from .suggestion import draw_suggestion
 
 
 class HUMANS_PT_character(Tab):
@@ -28,8 +30,10 @@ class HUMANS_PT_character(Tab):
             watcher.wake()  # nothing else tells that the tab has been opened
         usable = _draw_rig(context, layout, armature)
         _draw_bake(layout, armature.humans)
+        if len(directed_characters(context)) > 1:
+            layout.operator("humans.bake_all", icon="COMMUNITY")
         if usable:
-            _draw_outcome(context, layout, armature)
+            draw_outcome(context, layout, armature)
         row = layout.row(align=True)
         row.operator("humans.load_job", icon="FILE_FOLDER")
         row.operator("humans.save_job", icon="FILE_TICK")
@@ -41,6 +45,8 @@ class HUMANS_PT_commands(CharacterPanel):
     def fill(self, context: bpy.types.Context, layout: Any, settings: Any) -> None:
         layout.prop(settings, "world")
         layout.prop(settings, "effort", slider=True)
+        layout.row().prop(settings, "times", expand=True)
+        draw_suggestion(context, layout, settings.id_data)
         draw_list(layout, settings, "commands")
         if item := selected(settings, "commands"):
             column = layout.column()
@@ -58,6 +64,7 @@ class HUMANS_PT_targets(CharacterPanel):
     def fill(self, context: bpy.types.Context, layout: Any, settings: Any) -> None:
         draw_list(layout, settings, "targets")
         if item := selected(settings, "targets"):
+            draw_tie(layout, item)
             for name in ("limb", *TARGET_FIELDS):
                 if name != "carry" or item.limb.startswith("hand"):
                     draw_field(layout, item, name)
@@ -127,21 +134,3 @@ def _draw_bake(layout: Any, settings: Any) -> None:
     row.scale_y = 1.6
     row.operator("humans.bake", icon="ACTION")
     row.prop(settings, "live", toggle=True, icon="FILE_REFRESH")
-
-
-def _draw_outcome(context: bpy.types.Context, layout: Any, armature: Any) -> None:
-    """Always one line at least, so that the panels beneath stay under the mouse as plans come and go."""
-    settings, work, watched = armature.humans, watcher.work, watcher.shows(armature)
-    summary, *notices = settings.outcome.splitlines() or ["Not baked yet"]
-    plan = watcher.plan if watched and not watcher.error and not settings.live else None
-    if plan and plan.fingerprint != settings.baked:
-        summary, notices = f"Planned {plan.motion.times[-1]:.1f} s; not baked", plan.motion.notices
-    if watched and work and (watcher.is_baking or work.is_slow):
-        layout.progress(factor=work.share, text="Baking. Esc cancels" if watcher.is_baking else "Planning")
-    else:
-        layout.label(text=summary, icon="TIME", translate=False)
-    if watched and watcher.error:
-        paragraph(context, layout, sentence(watcher.error), "ERROR", alert=True)
-    else:
-        for notice in notices:
-            paragraph(context, layout, sentence(notice), "ERROR")

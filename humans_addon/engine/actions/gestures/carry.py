@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ...body.body import FEET, HANDS
+from ...body.body import FEET, HANDS, SIDES
 from ...body.kinematics import leg_joints
 from ...maths import quaternion
 from ...maths.arrays import FORWARD, LEFT, UP, Reals, length, unit, vectors
@@ -30,8 +30,12 @@ _CLOSING = 0.35
 _EMPTY_TUCK = 0.17  # an empty hand comes up by the hip, clear of a table's edge
 _TUCK_ASIDE = 0.35  # metres outward for each that it keeps back
 _TUCKED = 0.9  # seconds beyond a stoop in which it does
+_CHEST_AIR = 0.02
 _LEG_ROOM = 0.085  # from a thigh's bone
 _SETTING_DOWN = 0.25  # the share of the way to the place, in which the legs have no say
+_LONGEST = 0.93, 0.985  # of an arm's length: on the way, and at the place
+_SOFTNESS = 0.09, 0.01
+_EXACT = 6  # the power of the way's share by which the one becomes the other
 _STOOPED = np.array([0.0, 0.0, 0.15])  # what a level trunk adds to where it is held, which keeps that off the knees
 
 
@@ -123,7 +127,18 @@ class Carry(Gesture):
         facing = quaternion.about(UP, yaw)
         for pushed in (self._off_the_chest, self._off_the_legs):
             origin = origin + is_free[:, None] * pushed(motion, origin, facing)
-        return origin, facing
+        return origin + self._toward_the_shoulders(motion, origin, facing), facing
+
+    def _toward_the_shoulders(self, motion: Motion, origin: Reals, facing: Reals) -> Reals:
+        """As far as keeps the elbows from locking, where the body rises sooner than the hands."""
+        body = motion.body
+        rows = [SIDES.index(side) for side in self.hands]
+        wrists = origin[:, None] + quaternion.rotate(facing[:, None], self.grip.wrists)
+        arms = motion.positions[:, body.limb_joints[rows, 0]] - wrists
+        there = np.max([stoop.share(motion.times) for stoop in self._stoops], axis=0)[:, None] ** _EXACT
+        full = body.limb_bones[:, rows].sum(0)
+        excess = soft_positive(length(arms) / full - mix(*_LONGEST, there), mix(*_SOFTNESS, there))
+        return np.mean(unit(arms) * (excess * full)[..., None], axis=1)
 
     def _off_the_legs(self, motion: Motion, origin: Reals, facing: Reals) -> Reals:
         """As far forward and up as keeps the thighs and the knees out of its lower rear edge."""
@@ -150,7 +165,9 @@ class Carry(Gesture):
         spine = shoulders - hips
         edge = np.array([low[0], 0.0, high[2]]) - hips
         before = (edge[:, 0] * spine[:, 2] - edge[:, 2] * spine[:, 0]) / length(spine)
-        need = soft_positive(self.chest - before, _LEG_ROOM * body.size / 4) * (not self.grip.outward)
+        need = soft_positive(self.chest + _CHEST_AIR * body.size - before, _LEG_ROOM * body.size / 4) * (
+            not self.grip.outward
+        )
         return quaternion.rotate(facing, need[:, None] * unit(vectors(spine[:, 2], 0.0, -spine[:, 0])))
 
     @property

@@ -10,7 +10,7 @@ from .taking import carried_now
 
 _STAYING = ("stop", "wait", "stand", "turn")
 _AT_HAND = 1.0  # metres, on the standard leg: for a prop this near it stays where it is
-_FLOWING = 0.55  # seconds before it would stand, at which it goes on
+_FLOWING = 0.35  # seconds before it would stand, at which it goes on
 
 
 def leave(walk: Locomotion, command: Command) -> None:

@@ -13,6 +13,7 @@ from ...scene.world import World
 from ..action import Context
 
 BRUSH = 0.012  # metres, on the standard leg, by which a try may touch something
+_FINGERS = 0.015  # more for a hand, whose fingers are stiff in a try
 _CHUNK = 12  # frames that are tried against the same triangles
 
 
@@ -41,13 +42,14 @@ def touches(context: Context, motion: Motion, solids: Solids, spared: Collection
     skin = context.stage.skin_of(motion)
     joints = skin.body.joints
     counts = np.array([not {joint.segment, limb} & set(spared) for joint, limb in zip(joints, skin.limbs, strict=True)])
+    gives = np.array([_FINGERS * (joint.segment == "hand") for joint in joints])
     points = probes_of(skin)
     points = points[counts[skin.body.skin_joints[points]]]
     found = []
     for first in range(0, len(motion.times), _CHUNK):
         frames = slice(first, first + _CHUNK)
         inside = intrusion(skin, points, motion.rotations[frames], motion.positions[frames], solids, False)
-        depths = inside.depths * counts[inside.joints] / skin.body.size
+        depths = inside.depths * counts[inside.joints] / skin.body.size - gives[inside.joints]
         for row, probe in enumerate(depths.argmax(1)):
             found.append(Touch(float(depths[row, probe]), solids.name_of(inside.faces[row, probe])))
     return found

@@ -38,6 +38,7 @@ _BACKREST_AIR = 0.015
 _GIVE = 0.016  # of the buttocks
 _THIGH_GIVE = 0.026
 _LAP_GIVE = 0.016  # under the hands; a thigh's hull is fuller than its skin
+_SPARE = 0.005  # for what happens between two looks
 _MOST_LIFT = 0.06
 _FLESH = 0.05, 0.15  # the least and the most under the hip joints
 _BUTTOCK = 0.07  # ahead of them
@@ -152,7 +153,7 @@ def _lifted(context: Context, prop: Prop, sitting: Sitting) -> Sitting:
     times = np.append(np.linspace(whole.start, whole.seated, LOOKS), np.linspace(whole.seated, whole.end, LOOKS)[1:])
     motion = whole.pose(replace(sitting.stand.held(len(times)), times=times))
     upper = ("head", "upper_arm", "forearm", "hand.L", "hand.R", "shin", "foot", "toe")
-    hips = np.array([touch.depth for touch in touches(context, motion, prop.solids, upper)]) - _THIGH_GIVE
+    hips = np.array([touch.depth for touch in touches(context, motion, prop.solids, upper)]) - _THIGH_GIVE + _SPARE
     hands = np.maximum(*(self_touch(context, motion, side) for side in SIDES)) - _LAP_GIVE
     needs = np.clip([1.3 * hips, 1.5 * hands], 0, _MOST_LIFT)
     lifts = context.body.size * blur(dilate(needs, 2), 2)

@@ -137,6 +137,11 @@ class Locomotion:
         return self.clock.time(self._director.order.finish)
 
     @property
+    def resumes(self) -> bool:
+        """Whether the latest command only pauses when it is `done`."""
+        return self._director.order.resumes
+
+    @property
     def is_endless(self) -> bool:
         return self.plan.intent.endless
 
