@@ -34,6 +34,7 @@ SECTIONS = {
     "many": many.clips_and_batch,
     "repair": own.repair,
     "retarget": own.retarget,
+    "learn": own.learn,
     "ground": worlds.ground,
     "obstacles": worlds.obstacles,
 }

@@ -15,11 +15,12 @@ from humans_addon.cli import _parser
 PROMISED = Path(__file__).with_name("samples") / "public-names.txt"
 MODULES = ("api", "engine", "clips", "crowds", "batches", "own")
 OPERATORS = ("add_mannequin", "load_job", "save_job", "bake", "export_clips", "bake_crowd", "scatter_crowd")
-OPERATORS += ("find_controls", "detect_bones", "save_mapping", "set_role", "repair", "clear_contacts")
+OPERATORS += ("find_controls", "detect_bones", "save_mapping", "set_role", "repair", "learn_style", "clear_contacts")
 # Callers only read these, so their fields have no order to keep. The rest of a result's fields may change.
 RESULTS = {
     "Baked": "action job motion start_frame notices findings report",
     "Repaired": "action job motion start_frame notices findings report",
+    "Learnt": "gait movement speed cadence degrees summary",
     "BakedCrowd": "armatures motions closest notices findings",
     "Batch": "size",
     "Progress": "total done skipped written failed message",

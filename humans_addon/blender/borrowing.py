@@ -1,5 +1,6 @@
 """Another file's animation, read in a scratch scene so that the open file stays as it is."""
 
+import math
 import re
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -22,7 +23,11 @@ _NUMBER = re.compile(r"\.\d{3,}$")
 
 
 def record_file(
-    path: str | Path, armature: str | None = None, action: str | None = None, mapping: str | None = None
+    path: str | Path,
+    armature: str | None = None,
+    action: str | None = None,
+    mapping: str | None = None,
+    most_fps: float = math.inf,
 ) -> Recording:
     """What the file's character plays as the file opens, or one of its actions."""
     with _borrowed(Path(path)) as added:
@@ -31,7 +36,7 @@ def record_file(
             character = read_character(find_armature(armature and _named(armature, objects).name), mapping)
             actions = [block for block in added() if isinstance(block, bpy.types.Action)]
             chosen = None if action is None else find_action(action, character.armature, _by_name(actions))
-            return record_animation(character, chosen, only_body=True)
+            return record_animation(character, chosen, only_body=True, most_fps=most_fps)
         except HumansError as problem:
             raise HumansError(f"{Path(path).name}: {problem}") from None
 

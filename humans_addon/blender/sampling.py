@@ -35,7 +35,11 @@ _SKETCH_CHUNK = 20  # frames between two pauses
 
 
 def record_animation(
-    character: Character, action: Any = None, frames: tuple[int, int] | None = None, only_body: bool = False
+    character: Character,
+    action: Any = None,
+    frames: tuple[int, int] | None = None,
+    only_body: bool = False,
+    most_fps: float = np.inf,
 ) -> Recording:
     """What the armature plays now, or `action` alone, over `frames` or else the animation's own.
 
@@ -51,7 +55,7 @@ def record_animation(
             copy.data.use_mirror_x = False
             prune(copy, character.real_joints)
         # Imported keys may end between two frames; a loop stays whole only if the samples end there too.
-        steps = round(last - first)
+        steps = round((last - first) * min(most_fps / fps, 1))
         _check_size(steps + 1, len(copy.pose.bones))
         rate = fps * steps / (last - first) if steps else fps
         return _record(character, copy, scene, np.linspace(first, last, steps + 1), rate)

@@ -13,7 +13,7 @@ from typing import NoReturn
 from ..engine.errors import HumansError
 from .common import UsageError
 from .many import add_batch, add_clips, add_crowd
-from .own import add_repair
+from .own import add_learn, add_repair
 from .single import add_bake, add_inventory
 from .terminal import say, silence
 
@@ -81,6 +81,7 @@ def _parser() -> _Parser:
     add_bake(commands.add_parser("bake", help="animate a character and write the result"))
     add_inventory(commands.add_parser("inventory", help="measure how each bone moves, beside people, and find faults"))
     add_repair(commands.add_parser("repair", help="plant the feet of any animation, or take it to another character"))
+    add_learn(commands.add_parser("learn", help="write the style of a walk or a run"))
     add_clips(commands.add_parser("clips", help="write a character with a locomotion set, for a game engine"))
     add_crowd(commands.add_parser("crowd", help="bake many characters that steer round each other"))
     add_batch(commands.add_parser("batch", help="write labelled motion for many characters, jobs and seeds"))

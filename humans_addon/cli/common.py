@@ -27,12 +27,16 @@ class UsageError(HumansError):
     pass
 
 
-def add_character(parser: argparse.ArgumentParser) -> None:
+def add_character(
+    parser: argparse.ArgumentParser,
+    name: str = "CHARACTER",
+    default: str = "the open file's character, else the mannequin",
+) -> None:
     parser.add_argument(
         "character",
         nargs="?",
-        metavar="CHARACTER",
-        help=".blend, .fbx, .glb, .gltf, .vrm or .bvh (default: the open file's character, else the mannequin)",
+        metavar=name,
+        help=f".blend, .fbx, .glb, .gltf, .vrm or .bvh (default: {default})",
     )
     parser.add_argument("--armature", metavar="NAME", help="which armature, if the file has several")
     parser.add_argument("--mapping", metavar="NAME|FILE", help="a rig family or a mapping file (default: detected)")

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from ..engine.errors import HumansError
-from ..engine.files import read_json
+from ..engine.files import check_output, read_json
 from ..engine.job.file import read_job
 from ..engine.job.job import Job
 from ..engine.repair.wording import summary
@@ -58,3 +58,22 @@ def _repair(options: argparse.Namespace) -> list[str]:
         f"repaired {repaired.changes['source']} on {repaired.character.armature.name}: {summary(repaired.report)}",
         *(f"wrote {path}" for path in outputs),
     ]
+
+
+def add_learn(parser: argparse.ArgumentParser) -> None:
+    add_character(parser, "CLIP", "the open file's character")
+    parser.add_argument("--action", metavar="NAME", help="the walk or run (default: what plays as the file opens)")
+    parser.add_argument("--out", metavar="STYLE.json", required=True, help="the style file to write")
+    parser.set_defaults(run=_learn)
+
+
+def _learn(options: argparse.Namespace) -> list[str]:
+    protect([options.character, options.mapping], [options.out])
+    check_output(options.out, (".json",))
+    require_blender()
+    from .. import own
+    from ..blender.rig.character import find_armature
+
+    source = options.character or find_armature(options.armature)
+    learnt = own.learn(source, options.out, action=options.action, armature=options.armature, mapping=options.mapping)
+    return [f"learnt {learnt.summary}", f"wrote {options.out}"]

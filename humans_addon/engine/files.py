@@ -50,6 +50,11 @@ def json_text(value: Any) -> str:
     return json.dumps(value, indent=2, ensure_ascii=False, allow_nan=False) + "\n"
 
 
+def in_rows(text: str) -> str:
+    """Indented JSON with each list of numbers on one line."""
+    return re.sub(r"\[\n[-+\d\s.,e]*\]", lambda row: json.dumps(json.loads(row[0])), text)
+
+
 @contextmanager
 def whole_file(path: str | Path) -> Iterator[Path]:
     """A path to write to, with the same folder and suffix. It takes the place of `path` if the block succeeds."""

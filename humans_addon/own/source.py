@@ -1,5 +1,6 @@
 """Which animation is meant: an action of the character's, what it plays now, or another file's."""
 
+import math
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -24,7 +25,13 @@ class Source:
     is_foreign: bool = False  # it is on another file's skeleton
 
 
-def read_source(character: Character, action: Any, clip: str | Path | None, clip_armature: str | None = None) -> Source:
+def read_source(
+    character: Character,
+    action: Any,
+    clip: str | Path | None = None,
+    clip_armature: str | None = None,
+    most_fps: float = math.inf,
+) -> Source:
     if not isinstance(action, str | bpy.types.Action | None):
         raise HumansError(f"{action!r} is not an action; give one, or its name")
     if clip is not None:
@@ -37,4 +44,8 @@ def read_source(character: Character, action: Any, clip: str | Path | None, clip
     elif action is None and isinstance(original := active and active.get(REPAIR), bpy.types.Action):
         action = original  # repairing again starts from the original
     known = action or active
-    return Source(getattr(known, "name", armature.name), record_animation(character, action, only_body=True), known)
+    return Source(
+        getattr(known, "name", armature.name),
+        record_animation(character, action, only_body=True, most_fps=most_fps),
+        known,
+    )

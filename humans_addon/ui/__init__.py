@@ -14,7 +14,7 @@ from .panels import (
     lists,
     main,
     notices,
-    repair,
+    own,
     roles,
     styles,
     suggestion,
@@ -38,12 +38,12 @@ _CLASSES = (
     *holds.CLASSES,
     *crowd.CLASSES,
     *clips.CLASSES,
-    *repair.CLASSES,
+    *own.CLASSES,
     *inventory_buttons.CLASSES,
     *inventory.CLASSES,
     *bones.CLASSES,
 )
-_HOOKED = (properties, live, overlays, crowd, clips, repair, inventory_buttons, bones)  # they add more than classes
+_HOOKED = (properties, live, overlays, crowd, clips, own, inventory_buttons, bones)  # they add more than classes
 
 
 def register() -> None:

@@ -1,4 +1,4 @@
-"""The user's own animation: repairing a minute of it."""
+"""The user's own animation: repairing a minute of it, and learning its style."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -24,6 +24,14 @@ def retarget(bench: Bench) -> Iterator[Row]:
         armature = generated()
         (seconds,) = bench.race(lambda: own.repair(armature, clip=path), repeats=3)
     yield Row("`own.repair` of a minute's .bvh onto a generated Rigify rig", "with the import", duration(seconds))
+
+
+def learn(bench: Bench) -> Iterator[Row]:
+    with TemporaryDirectory() as folder:
+        path = Path(folder, "walk.bvh")
+        api.write_outputs(api.bake(bench.open(), walk(5.0) | {"fps": 120, "moving": True}), [path])
+        (seconds,) = bench.race(lambda: own.learn(path), repeats=3)
+    yield Row("`own.learn` from a .bvh of 5 s at 120 fps", "with the import", duration(seconds), "2 s", seconds <= 2)
 
 
 def _minute(bench: Bench, armature: Any, fps: int, measure: str) -> Row:

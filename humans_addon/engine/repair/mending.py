@@ -11,7 +11,7 @@ from ..analysis.conversion import with_contacts
 from ..body.body import Body
 from ..errors import HumansError
 from ..maths import quaternion
-from ..maths.arrays import UP, Indices, Reals, length
+from ..maths.arrays import UP, Indices, Mask, Reals, length
 from ..motion import Contact, Motion, Notice
 from ..motion.editing import delayed, moved, resampled, sampled
 from ..scene.ground import Ground
@@ -69,15 +69,13 @@ def repair(
     fps = fps or clip.fps
     layout = _laid_out(clip, fps, seconds)
     period, first = layout.period, layout.kept[0]
-    raw = with_contacts(layout.source)
-    times = np.arange(len(layout.times)) / fps
-    still = replace(resampled(without_jitter(raw, clip.fps), layout.times), times=times)
-    given = None if touches is None else marked(touches, len(times), fps, period)
+    still = _steadied(layout, fps)
+    given = None if touches is None else marked(touches, len(still.times), fps, period)
     motion = on_the_way(still, bool(period), given) or still
     down = find_stances(motion) if given is None else given
 
     added = motion.pelvis - still.pelvis
-    before = resampled(raw, layout.times)
+    before = resampled(with_contacts(layout.source), layout.times)
     start = before.pelvis[first] + added[first]
     before = replace(before, pelvis=before.pelvis + added)
     if body is None:
@@ -97,6 +95,20 @@ def repair(
     lap = _cut(motion, np.arange(min(period + 1, len(frames)))) if period else motion
     speed = length(np.diff(added[layout.kept], axis=0)).mean() * fps * motion.body.leg / clip.body.leg
     return Repair(motion, frames, lap.contacts, bool(period), float(speed), degrees, hips)
+
+
+def tracked(clip: Clip, fps: float, seconds: float) -> tuple[Motion, Mask]:
+    """So many `seconds` at most of a clip or its laps, without jitter and under way; and when its feet are down."""
+    layout = _laid_out(clip, fps, None)
+    layout = replace(layout, times=layout.times[layout.times <= seconds])
+    still = _steadied(layout, fps)
+    motion = on_the_way(still, bool(layout.period)) or still
+    return motion, find_stances(motion)
+
+
+def _steadied(layout: _Layout, fps: float) -> Motion:
+    smooth = without_jitter(with_contacts(layout.source), layout.source.fps)
+    return replace(resampled(smooth, layout.times), times=np.arange(len(layout.times)) / fps)
 
 
 def from_origin(motion: Motion) -> Motion:

@@ -53,7 +53,7 @@ def _local(source: Body, rotations: Reals, body: Body, resting: Reals | None) ->
         if joint.segment == "neck" and not theirs:
             theirs = (source.index("head"),)
         if theirs and joint.segment not in TWISTS and (has_fingers or not is_hand):
-            turn = _along(source, rotations, theirs, (own.index(index) + 1) / len(own))
+            turn = along(source, rotations, theirs, (own.index(index) + 1) / len(own))
             local[:, index] = quaternion.relative(parent, turn)
         elif is_hand and resting is not None:
             local[:, index] = resting[index]
@@ -61,7 +61,7 @@ def _local(source: Body, rotations: Reals, body: Body, resting: Reals | None) ->
     return local
 
 
-def _along(source: Body, rotations: Reals, chain: tuple[int, ...], share: float) -> Reals:
+def along(source: Body, rotations: Reals, chain: tuple[int, ...], share: float) -> Reals:
     """The rotation that a chain has reached at that share of its bones, from that of the joint that carries it."""
     joints = (max(source.joints[chain[0]].parent, 0), *chain)
     place = share * len(chain)

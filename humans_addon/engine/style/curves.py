@@ -10,19 +10,34 @@ import numpy as np
 from .. import values
 from ..errors import HumansError
 from ..maths.arrays import Array
-from ..maths.signals import ramp
+from ..maths.signals import Resampler, ramp
 from .blend_space import GROUPS, BlendSpace, peoples_blend_spaces
 from .jumps import CURVES as JUMP_CURVES
 from .jumps import JumpShape, peoples_jump
 from .rhythm import peoples_rhythm
 
 # The greatest offset, in a file's units. Any other curve is an angle.
-_LIMITS = {"surge": 0.05, "rise": 0.05, "lift": 0.1, "interval": 0.1, "stance": 0.05}
-_MOST_DEGREES = 45.0
+_LIMITS = {"surge": 0.1, "rise": 0.15, "sway": 0.1, "lift": 0.4, "aside": 0.2}  # metres
+_LIMITS |= {"lead": 0.5, "interval": 0.5, "stance": 0.2, "passing": 0.3, "snap": 4.0}  # seconds, and shares
+_MOST_DEGREES = 90.0
 _MOST_SAMPLES = 192
-_TIMING = "interval", "stance"  # single numbers: seconds from landing to landing, and the share of a stride
-_STRIDE = (*(name for names in GROUPS.values() for name in names), *_TIMING)
+# Single numbers: seconds from landing to landing, a stance's share of the stride, and the share of a stance after
+# which the hips pass over the foot.
+_TIMING = "interval", "stance", "passing"
+_APART = (
+    "sway",
+    "snap",
+    "elbow",
+    "lead",
+    "aside",
+)  # curves that are not added to the blend space, as it has none in their units
+_SIDED = (*GROUPS["arm"], *GROUPS["leg"], "lead", "aside", *_TIMING)  # each may also be given for one side
+_STRIDE = (*GROUPS["trunk"], "sway", "snap", *_SIDED, *(f"{name}.{side}" for name in _SIDED for side in "LR"))
+_QUICKEST, _STANCES = 0.2, (0.12, 0.8)  # seconds from landing to landing, and shares: no offset goes beyond these
 _NAMES = {"walk": _STRIDE, "run": _STRIDE, "standing": JUMP_CURVES, "leap": JUMP_CURVES}
+_STRAIGHTEST = 0.05  # radians
+_LEAVING = 0.45, 0.25, 0.05  # of a leg's cycle: the middle, half the length, and either edge
+_AHEAD = 0.1  # m/s
 _NO_RUN = 1e-9
 
 
@@ -62,6 +77,44 @@ class Curves:
 
     def stride(self, group: str, speed: Array, run: Array, phase: Array) -> Array:
         """The group's curves along the first axis, at a forward speed, an amount of running and a phase in strides."""
+        found = self._of_both_sides(group, speed, run, phase)
+        for row, name in enumerate(GROUPS[group]) if self.offsets else ():
+            if name not in _APART:
+                found[row] += self._read(run, phase, (), name)
+        if group == "leg" and self.offsets:
+            # An offset that suits one speed may outweigh people's curve at a lower one. But no knee bends backward,
+            # and no foot rocks back onto its heel as it leaves.
+            knee, pitch, *_ = found
+            np.maximum(knee, _STRAIGHTEST, out=knee)
+            leaving = ramp((_LEAVING[1] - np.abs(phase - _LEAVING[0])) / _LEAVING[2]) * ramp(speed / _AHEAD)
+            pitch -= leaving * np.minimum(pitch, 0)
+        return found
+
+    def added(self, name: str, run: Array, phase: Array) -> Array | float:
+        """One of the curves that people's have no part in. A limb's has a `phase` of `[side, ticks]`."""
+        return self._read(run, phase, (name,), name)
+
+    def own_timing(self, name: str, side: int, run: float) -> float:
+        """What is added for that foot alone, or to `passing`, for both too."""
+        keys = (f"{name}.{'LR'[side]}", *[name] * (name == "passing"))
+        shares = (("walk", 1 - run), ("run", run)) if self.offsets else ()
+        return sum(
+            share * self._strides[gait][key][0] for gait, share in shares for key in keys if key in self._strides[gait]
+        )
+
+    def _read(self, run: Array, phase: Array, shared: tuple[str, ...], sided: str) -> Array | float:
+        total: Array | float = 0.0
+        for gait, own in self._strides.items():
+            sides = [own.get(f"{sided}.{side}") for side in "LR"]
+            if not any(name in own for name in shared) and all(each is None for each in sides):
+                continue
+            found = np.sum([_cyclic(own.get(name), phase) for name in shared], axis=0)
+            if any(each is not None for each in sides):
+                found = found + np.stack([_cyclic(each, cycle) for each, cycle in zip(sides, phase, strict=True)])
+            total = total + found * ramp(run if gait == "run" else 1 - run)
+        return total
+
+    def _of_both_sides(self, group: str, speed: Array, run: Array, phase: Array) -> Array:
         walking, running = self._blend_spaces()
         if run.max() < _NO_RUN:
             return walking.curves(group, speed, phase)
@@ -78,11 +131,11 @@ class Curves:
 
     def rhythm(self, speed: float, run: float) -> tuple[float, float]:
         """The seconds from one landing to the next, and the share of its stride that a foot is down."""
-        timing = dict(zip(_TIMING, peoples_rhythm(speed, run), strict=True))
+        timing = dict(zip(_TIMING, peoples_rhythm(speed, run), strict=False))
         for movement, name, samples in self.offsets:
             if name in timing:
                 timing[name] += samples[0] * (run if movement == "run" else 1 - run)
-        return timing["interval"], timing["stance"]
+        return max(timing["interval"], _QUICKEST), min(max(timing["stance"], _STANCES[0]), _STANCES[1])
 
     def jump(self, kind: str) -> JumpShape:
         """The shape of a "standing" jump or a "leap"."""
@@ -94,22 +147,54 @@ class Curves:
     def _of(self, movement: str) -> Mapping[str, Any]:
         """In radians and metres."""
         own = ((name, samples) for each, name, samples in self.offsets if each == movement)
-        return {name: samples if name in _LIMITS else np.radians(samples) for name, samples in own}
+        return {name: np.radians(samples) if is_angle(name) else samples for name, samples in own}
+
+    @cached_property
+    def _strides(self) -> dict[str, Mapping[str, Any]]:
+        return {gait: {name: _rounded(each) for name, each in self._of(gait).items()} for gait in ("walk", "run")}
 
     def _blend_spaces(self) -> Iterable[BlendSpace]:
         return self._own_blend_spaces if self.offsets else peoples_blend_spaces().values()
 
     @cached_property
     def _own_blend_spaces(self) -> list[BlendSpace]:
-        return [space.plus(self._of(gait)) for gait, space in peoples_blend_spaces().items()]
+        own = ({name: curve for name, curve in each.items() if name not in _APART} for each in self._strides.values())
+        return [space.plus(offsets) for space, offsets in zip(peoples_blend_spaces().values(), own, strict=True)]
+
+
+def most_offset(name: str) -> float:
+    """Either way, in a file's units."""
+    return _LIMITS.get(_stem(name), _MOST_DEGREES)
+
+
+def is_angle(name: str) -> bool:
+    return _stem(name) not in _LIMITS
+
+
+def _stem(name: str) -> str:
+    return name.partition(".")[0]
+
+
+def _rounded(samples: Array) -> Array:
+    """Many more samples, on a curve through these that has no corners."""
+    count = len(samples)
+    if count == 1:
+        return samples
+    return Resampler(1 + np.arange(_MOST_SAMPLES) * count / _MOST_SAMPLES, count + 3)(np.pad(samples, (1, 2), "wrap"))
+
+
+def _cyclic(samples: Array | None, phase: Array) -> Array:
+    if samples is None:
+        return np.zeros(phase.shape)
+    return np.interp(phase % 1 * len(samples), np.arange(len(samples) + 1), np.append(samples, samples[0]))
 
 
 def _samples(name: str, given: Any, what: str) -> tuple[float, ...]:
-    is_curve = isinstance(given, list | tuple) and name not in _TIMING
+    is_curve = isinstance(given, list | tuple) and _stem(name) not in _TIMING
     samples = values.sequence(given, _MOST_SAMPLES, what) if is_curve else [given]
     if not samples:
         raise HumansError(f"{what} is empty; give it a number, or a list of numbers")
-    most = _LIMITS.get(name, _MOST_DEGREES)
+    most = most_offset(name)
     return tuple(values.number(sample, -most, most, what) for sample in samples)
 
 

@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 
 from .. import values
 from ..errors import HumansError, JobError
-from ..files import read_json, write_json
+from ..files import in_rows, json_text, read_json, whole_file
 from .curves import Curves
 from .settings import SETTINGS, Gait
 
@@ -42,10 +42,12 @@ def style_gait(style: Style) -> Gait:
     return Gait(**mixed)
 
 
-def write_style(path: str | Path, gait: Gait) -> None:
+def write_style(path: str | Path, gait: Gait, description: str = "") -> None:
     usual = Gait().table()
     changed = {name: value for name, value in gait.table().items() if value != usual[name]}
-    write_json(path, {"version": VERSION, "gait": changed})
+    data = {"version": VERSION} | ({"description": description} if description else {}) | {"gait": changed}
+    with whole_file(path) as part:
+        part.write_text(in_rows(json_text(data)), encoding="utf-8")
 
 
 def checked_gait(data: Any, what: str) -> dict[str, Any]:

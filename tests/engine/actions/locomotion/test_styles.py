@@ -96,7 +96,7 @@ def test_a_style_carries_its_own_curves_and_timing_and_leaves_other_styles_alone
     [
         ({"walk": {"nee": 3}}, 'unknown key "nee"'),
         ({"run": {"knee": []}}, "is empty"),
-        ({"walk": {"knee": [0, 90]}}, "45"),
+        ({"walk": {"knee": [0, 120]}}, "90"),
         ({"walk": {"stance": [0.01, 0.02]}}, '"stance" of "walk"'),
         ([1], "must be an object"),
     ],

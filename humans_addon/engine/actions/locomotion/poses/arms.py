@@ -110,6 +110,7 @@ def move_arms(plan: Plan, stride: Stride, carriage: Carriage) -> tuple[Reals, Re
     bend = math.radians(gait.elbow_bend)
     elbow *= mix(math.radians(gait.elbow_swing), RUN_ELBOW_SWING, run)
     elbow += mix(bend + STAIR_ELBOW @ stride.steepness, max(RUN_ELBOW, bend), run)
+    elbow += gait.curves.added("elbow", stride.run, stride.phase + SIDE_PHASES) * stride.stepping
     elbow += ELBOW_FOLLOW * rectified(delay(carriage.forward, TRAILING[0]), FOLLOW_ROUNDING)
     elbow -= soft_positive(elbow - FOLDED, FOLD_ROUNDING)
 

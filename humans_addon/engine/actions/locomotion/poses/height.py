@@ -75,14 +75,18 @@ def within_reach(height: Reals, ceilings: Reals, footwork: Footwork, stride: Str
     return height + duck(np.minimum(room, giving * delay(np.minimum(room, 0), GIVING)), REACH_EASING)
 
 
-def calming(build: Build, hips: Reals, ankles: Reals, stride: Stride) -> Reals:
-    """How far to lower the pelvis so that no knee locks or snaps. A straighter knee magnifies a jolt more."""
+def calming(build: Build, hips: Reals, ankles: Reals, stride: Stride, snap: Reals | float) -> Reals:
+    """How far to lower the pelvis so that no knee locks or snaps. A straighter knee magnifies a jolt more.
+
+    `snap` is the share by which a style allows more of a jolt.
+    """
     allowed = mix(
         JOLT[0] * np.maximum(stride.speed / JOLT_SPEEDS[0], 1 + build.short_arch),
         JOLT[1] * np.maximum(stride.speed / JOLT_SPEEDS[1], mix(JOG_JOLT, 1.0, ramp(stride.speed / JOG))),
         ramp(stride.run / JOLT_RUN),
     )
     allowed *= min(max(build.size, SMALL_ADULT), 1)  # shorter legs step faster, and must keep the same limits
+    allowed *= 1 + np.maximum(snap, 0)
     thigh, shin = build.thigh, build.shin
     legs = hips - ankles
     apart = legs[..., 0] ** 2 + legs[..., 1] ** 2

@@ -90,7 +90,9 @@ class Legs:
         droop = swing.droop(build, pitch, shape.toe_limit, nudge[..., 2])
         if footwork.relief and not self._plan.walker.terrain.level:
             nudge[..., 2] += self._clearance(footwork.relief, rolled + nudge * air, pitch, droop)
-        raised += height.calming(build, hips + vectors(0.0, 0.0, raised), rolled + nudge * air, self._stride)
+        stride = self._stride
+        snap = stride.steadiness * self._plan.gait.curves.added("snap", stride.run, stride.phase)
+        raised += height.calming(build, hips + vectors(0.0, 0.0, raised), rolled + nudge * air, stride, snap)
         angles = shape.rock, pitch, shape.toe_limit, shape.roll, shape.flare, droop
         return Carried(raised, np.array([*angles, *nudge.transpose(2, 0, 1)]))
 
@@ -109,7 +111,10 @@ class Legs:
             lift = lift + drive * np.sin(np.pi * footwork.swing**DRIVEN_LATE) ** 2
         # Legs lean into a turn, so the inner foot goes inward as it is drawn up, or it would meet the other shin.
         inward = SIGN * np.maximum(SIGN * stride.push.imag, 0)
-        return ahead, inward * (lift + TUCKED_ANKLE * stride.run * footwork.aloft), lift
+        lead, aside = (self._plan.gait.curves.added(name, stride.run, footwork.cycle) for name in ("lead", "aside"))
+        left = inward * (lift + TUCKED_ANKLE * stride.run * footwork.aloft) + SIGN * aside * self._level
+        ahead += lead * stride.speed * self._level
+        return ahead, left, lift
 
     def _trailing(self, hips: Reals) -> "_Trailing":
         footwork = self._pushing

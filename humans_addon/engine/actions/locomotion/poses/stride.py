@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from ....body.mass import GRAVITY
-from ....maths.arrays import Array
+from ....maths.arrays import Array, Reals
 from ....maths.signals import advance, blur, delay, ease, mix, ramp, rate, rectified, smoothstep
 from ....style.curves import Curves
 from ..steps.step import Step, phases
@@ -35,6 +35,7 @@ LEAN_EASING, DRIVE_EASING, DRIVE_LAG = 6, 14, 3  # ticks
 DRIVING_RUN = 1 / 3  # the amount of running from which a body can drive
 STAIRS, STEEPEST, LEVEL = 0.65, 1.3, 0.1  # their grade; the most `steepness`; and the rounding of its onset
 MID_STANCE = 0.29, 0.17  # the phase at which a walker is over the left foot, and a runner
+UNSTEADY = 0.15  # g
 CREEP = 0.1  # m/s: the rounding of `vigour` at a stand
 BACKING = 0.5  # m/s backward, from which the backward gait's own curves hold
 
@@ -91,6 +92,11 @@ class Stride:
     def slowness(self) -> Array:
         """From 1 on the spot to 0 at 1 m/s."""
         return ramp(1 - np.abs(self.speed))
+
+    @cached_property
+    def steadiness(self) -> Reals:
+        """1 straight ahead on the level at an even speed, and 0 in a start, a stop, a turn or a climb."""
+        return ease(1 - np.abs(self.push) / UNSTEADY - np.abs(self.grade) / LEVEL)
 
     @cached_property
     def steepness(self) -> Array:

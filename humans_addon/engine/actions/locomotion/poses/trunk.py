@@ -106,6 +106,7 @@ def move_trunk(plan: Plan, travel: Travel, footwork: Footwork, stride: Stride) -
     angles[2] += LOOK * travel.look + TWIST * (twist + to_feet)
 
     sway = _sway(footwork, stride) * (1 + gait.hip_sway) / 2 * (1 + free * gait.step_width / DOUBLE_SWAY)
+    sway += gait.curves.added("sway", stride.run, stride.phase) * stride.stepping * free
     setback = LEAN_SETBACK * np.sin(np.radians(gait.lean + SLOUCH_LEAN * gait.slouch)) + CROUCH_SETBACK * gait.crouch
     return (
         (stride.surge - setback + 1j * sway) * travel.facing,

@@ -44,6 +44,7 @@ LIMP_HURRY, LIMP_STANCE = (0.16, 0.08), 0.12  # the shares by which those steps 
 SMALL_FOOT_STEP = 0.33  # by this share a walk's steps are shorter on a tiny foot, or each would be a lunge
 SHORT_ARCH_STEP = 0.25, 0.21  # and on a foot that cannot push far behind
 RUNNER_SIZES = 0.88, 1.2  # of the standard leg: adults between these run at much the same cadence
+MOST_UNEVEN = 0.4  # the share by which a style may draw out one foot's steps, or hurry them
 TAKE_STRIDE = 0.04  # the most by which one take's steps are longer and slower than the average, as a share
 QUICK_FEET = 0.23  # the share by which steps are quicker in a scramble
 SCRAMBLING_PUSH, SCRAMBLING_TURN = 3.5, 2.0  # the m/s² and radians a second that make one
@@ -250,6 +251,10 @@ class StepPlanner:
         travel = self.travel
         return self.gait.curves.step(travel.at(travel.velocity, time).real, travel.at(travel.run, time).real)
 
+    def _own_timing(self, name: str, side: int, time: float) -> float:
+        curves = self.gait.curves
+        return curves.own_timing(name, side, self.travel.at(self.travel.run, time).real) if curves.offsets else 0.0
+
     def _scramble(self, time: float) -> float:
         """From 0 to 1: how far an urgent body is from going steadily."""
         if not self.agility.urgency:
@@ -275,9 +280,11 @@ class StepPlanner:
         own = last_of(steps, 1 - last.side)
         interval = min(self._rhythm(last.land + RHYTHM_AHEAD)[0], SLOWING * last.interval)
         _, stance = self._rhythm(last.land - STANCE_BEHIND * last.interval)
+        stance += self._own_timing("stance", own.side, last.land)
         swing = (1 - stance) * (interval + min(last.interval, LONGER_BEFORE * interval))
         # A limp hurries the sound foot, to get off the other.
         limp = self.gait.asymmetry * (1 - 2 * own.side) * LIMP_HURRY[stance <= 0.5]
+        limp += min(max(self._own_timing("interval", own.side, last.land) / interval, -MOST_UNEVEN), MOST_UNEVEN)
         retiming = min(max(delay / interval, MOST_RETIMING[0]), MOST_RETIMING[1])
         drawn = 1 + limp + self._jitter(last.number + 1)[0] + retiming
         usual = last.land + (interval - swing) * (drawn if swing < interval else 1)
@@ -330,7 +337,7 @@ class StepPlanner:
         interval, stance = self._rhythm(step.land + RHYTHM_AHEAD)
         interval = min(interval, SLOWING * step.interval)
         run = travel.at(travel.run, step.land).real
-        share = self._shape(step.land)[0]
+        share = self._shape(step.land)[0] + self._own_timing("passing", step.side, step.land)
         down = 2 * stance * interval * (1 - LIMP_STANCE * self.gait.asymmetry * (1 - 2 * step.side))
         # A walker's foot lands as far ahead as suits the speed then; a runner's, as suits the whole stance.
         early = abs(travel.at(travel.velocity, step.land + share * down / 2))

@@ -1,17 +1,20 @@
-"""The Repair button, and what it takes."""
+"""The Your Animation panel: Repair and Learn Style."""
 
+from pathlib import Path
 from typing import Any
 
 import bpy
+from bpy_extras.io_utils import ExportHelper
 
 from ...blender.contacts import clear_contacts, has_contacts
 from ...blender.steps import Steps
 from ...engine.errors import HumansError
 from ...engine.job.job import Job
 from ...engine.repair.wording import summary
+from ...own import learn
 from ...own.repairing import Repaired, repairing
 from ..baking import LongOperator
-from ..binding import mapping_of
+from ..binding import edited, mapping_of, show_manner
 from ..operators import CharacterOperator, sentence
 from ..widgets import CharacterPanel, paragraph
 from .inventory_buttons import analyse, result_of
@@ -58,6 +61,23 @@ class HUMANS_OT_repair(LongOperator):
         self.report({"WARNING" if result.notices else "INFO"}, ". ".join(map(sentence, lines[:2])))
 
 
+class HUMANS_OT_learn_style(CharacterOperator, ExportHelper):  # type: ignore[misc]
+    bl_idname, bl_label = "humans.learn_style", "Learn Style"
+    bl_description = "Write the style of this walk or run to a file, and give the character that style"
+    filename_ext = ".json"
+    filepath: bpy.props.StringProperty(subtype="FILE_PATH", default="my_style.json", options={"HIDDEN"})  # type: ignore[valid-type]
+    filter_glob: bpy.props.StringProperty(default="*.json", options={"HIDDEN"})  # type: ignore[valid-type]
+
+    def run(self, context: Any, armature: Any) -> None:
+        path, source = bpy.path.ensure_ext(bpy.path.abspath(self.filepath), ".json"), chosen_source(context)
+        mapping = None if source["clip"] else mapping_of(armature.humans)
+        learnt = learn(source["clip"] or armature, path, action=source["action"], mapping=mapping)
+        show_manner(armature.humans, path, {})
+        edited(armature.humans, context)
+        _outcomes[armature.session_uid] = [f"{Path(path).name}: {learnt.summary}"]
+        self.report({"INFO"}, f"Learnt {learnt.summary}")
+
+
 class HUMANS_OT_clear_contacts(CharacterOperator):
     bl_idname, bl_label = "humans.clear_contacts", "Clear Contacts"
     bl_description = "Take the contacts' markers off the timeline. The next repair finds them anew"
@@ -81,6 +101,7 @@ class HUMANS_PT_own(CharacterPanel):
         buttons = layout.row(align=True)
         buttons.scale_y = 1.3
         buttons.operator("humans.repair", icon="MODIFIER")
+        buttons.operator("humans.learn_style", icon="ARMATURE_DATA")
         for line in _outcomes.get(settings.id_data.session_uid, ()):
             paragraph(context, layout, sentence(line), "INFO")
         if has_contacts(context.scene):
@@ -88,7 +109,7 @@ class HUMANS_PT_own(CharacterPanel):
             layout.operator("humans.clear_contacts", icon="X")
 
 
-CLASSES = (HUMANS_OT_repair, HUMANS_OT_clear_contacts, HUMANS_PT_own)
+CLASSES = (HUMANS_OT_repair, HUMANS_OT_learn_style, HUMANS_OT_clear_contacts, HUMANS_PT_own)
 
 
 def register() -> None:

@@ -1,0 +1,5 @@
+"""Learns a style from anybody's walk or run."""
+
+from .fit import Learnt, learn
+
+__all__ = ["Learnt", "learn"]
