@@ -266,3 +266,12 @@ def test_reduced_keys_are_a_third_and_keep_the_feet_down(mannequin, do, parts):
     for contact in (contact for contact in baked.motion.contacts if contact.limb == "foot.L"):
         down = errors[(contact.start <= baked.motion.times) & (baked.motion.times <= contact.end), 0]
         assert np.linalg.norm(down - down[:1], axis=-1).max(initial=0) < 0.002
+
+
+def test_a_reduced_run_has_a_few_keys_a_step_at_its_landings_on_all_of_a_bones_channels(mannequin):
+    baked = api.bake(mannequin, {"fps": 30, "reduce_keys": True, "commands": [{"do": "run", "seconds": 5}]})
+    hips = [curve for curve in curves(baked.action) if "Hips" in curve.data_path and len(curve.keyframe_points) > 1]
+    (frames,) = {tuple(point.co.x for point in curve.keyframe_points) for curve in hips}
+    assert len(hips) == 7
+    assert len(frames) < 3.5 * len(baked.motion.landings)
+    assert {1 + np.ceil(30 * each.start - 1e-4) for each in baked.motion.landings} <= set(frames)

@@ -25,6 +25,7 @@ class Channels:
     values: Array  # [frames, components], or one row for a constant
     mode: str = ""  # the rotation mode, if the property is a rotation
     kept: Array | None = None  # the frames, by index, that get Bezier keys; None: a linear key on every frame
+    slopes: Array | None = None  # [kept, components] per frame
 
     @property
     def varying(self) -> list[bool]:
@@ -33,13 +34,6 @@ class Channels:
             return [False] * self.values.shape[1]
         columns = np.ascontiguousarray(self.values.T)
         return (columns.max(1) - columns.min(1) > _CONSTANT).tolist()
-
-    @property
-    def slopes(self) -> Array:
-        """Per frame, to the fourth order."""
-        slopes, values = np.gradient(self.values, axis=0), self.values
-        slopes[2:-2] = (4 * slopes[2:-2] - (values[4:] - values[:-4]) / 4) / 3
-        return slopes
 
 
 def fill(action: Any, owner: Any, channels: list[Channels], frames: Array) -> None:
@@ -79,7 +73,7 @@ class Draft:
             if not any(moves for _, moves in curves):
                 continue
             self.action.update_tag()  # raises, where the curves would crash, if the action was removed in a pause
-            slopes = None if item.kept is None else item.slopes[item.kept] / (self._frames[1] - self._frames[0])
+            slopes = None if item.slopes is None else item.slopes / (self._frames[1] - self._frames[0])
             for index, (curve, moves) in enumerate(curves):
                 if moves:
                     curve.keyframe_points.clear()

@@ -13,10 +13,10 @@ from ...engine.motion import Motion
 from ..actions.writing import Channels, fill
 from ..scene import stage
 from ..world.objects import find_object, may_move
-from .reduce import key_frames
+from .reduce import sharing_keys
 
 _STILL = 1e-6
-_TOLERANCE = 4e-4  # of reduced keys, in legs or radians
+_TOLERANCE = 6e-4  # of reduced keys, in legs or radians
 
 
 def prop_actions(undo: ExitStack, motion: Motion, reduce_keys: bool) -> dict[Any, Any]:
@@ -32,7 +32,8 @@ def prop_actions(undo: ExitStack, motion: Motion, reduce_keys: bool) -> dict[Any
         span = slice(changes[0], changes[-1] + 2)
         channels = [Channels("", each.path, each.values[span], each.mode) for each in channels]
         if reduce_keys:
-            channels = _reduced(channels, motion.body.leg * motion.body.placement.scale)
+            levers = [1 / (motion.body.leg * motion.body.placement.scale), 1.0]
+            channels = sharing_keys(channels, levers, np.array(_TOLERANCE), np.empty(0, int))
         action = actions[item] = bpy.data.actions.new("Humans")
         undo.callback(bpy.data.actions.remove, action)
         fill(action, item, channels, bpy.context.scene.frame_start + np.arange(len(moved), dtype=float)[span])
@@ -73,9 +74,3 @@ def _channels(item: Any, moved: Reals) -> list[Channels]:
         places.append(place + wanted.translation - basis.translation)
         turns.append(last)
     return [Channels("", "delta_location", np.array(places)), Channels("", path, np.array(turns), item.rotation_mode)]
-
-
-def _reduced(channels: list[Channels], leg: float) -> list[Channels]:
-    scaled = Channels("", "", np.hstack([channels[0].values / leg, channels[1].values]))
-    kept = key_frames(scaled.values, scaled.slopes, np.full(len(scaled.values), _TOLERANCE))
-    return [Channels("", each.path, each.values, each.mode, kept) for each in channels]

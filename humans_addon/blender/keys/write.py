@@ -10,7 +10,7 @@ import numpy as np
 
 from ...engine.errors import RigError
 from ...engine.job.job import Job
-from ...engine.maths.arrays import Array
+from ...engine.maths.arrays import Array, Indices
 from ...engine.motion import Motion
 from ..actions import base, ownership
 from ..actions.writing import Channels, Draft, fill
@@ -24,7 +24,7 @@ from .channels import channels_of, size_notices
 from .check import check_keys, frames_to_check, parent_notices, pinned_notices, precision_notices, refusal
 from .keys import Keys, UnfitError
 from .moves import Poser, rebased
-from .reduce import reducer, thinned
+from .reduce import on_few_keys, reducer, thinned
 from .takeover import Takeover, keep_placing, remove_strips, take_over
 from .ways import ways_to_key
 
@@ -51,6 +51,7 @@ def key_motion(
     The action gets the `others` too, wherever the motion leaves their bones alone.
     """
     motion = rebased(motion, character.body.placement)
+    motion, pelvis_keys = on_few_keys(motion) if job.reduce_keys else (motion, None)
     frames = np.round(frame_start + motion.times * fps, 6)
     with _at_start(character, job, frame_start, fps):
         among_own = keeps_own(job) and poser_among_own(character, motion, frames, fps, job)
@@ -60,19 +61,19 @@ def key_motion(
     for way in ways_to_key(character, job, failures):
         try:
             keys = yield from _each_step_evaluable(way(poser), character)
-            return (yield from _write(poser, keys, frames, fps, job, others))
+            return (yield from _write(poser, keys, frames, fps, job, others, pelvis_keys))
         except UnfitError as failure:
             failures.append(str(failure))
     raise refusal(character, keys, failures[-1])
 
 
-def _write(poser: Poser, keys: Keys, frames: Array, fps: float, job: Job, others: Sequence[Channels]) -> Steps[Written]:
+def _write(poser: Poser, keys: Keys, frames: Array, fps: float, job: Job, others: Sequence[Channels], pelvis_keys: Indices | None) -> Steps[Written]:
     character, motion, armature, frame_start = poser.character, poser.motion, poser.character.armature, round(frames[0])
     now = _place(armature)
     with _at_start(character, job, frame_start, fps):
         start, channels = _place(armature), channels_of(poser, keys, job, others)
         blended = blend(poser, channels, frames, fps, job) if keeps_own(job) else Blended(channels, [])
-        choose_keys = reducer(poser, keys, blended.channels) if job.reduce_keys else None
+        choose_keys = None if pelvis_keys is None else reducer(poser, keys, blended.channels, pelvis_keys)
         channels = blended.channels if choose_keys else thinned(poser, keys, blended.channels)
         mechanism = [setting.path for setting in keys.settings if setting.is_mechanism]
         before = base.values_to_keep(armature, [] if keeps_own(job) else channels, mechanism)

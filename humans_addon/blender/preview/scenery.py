@@ -12,6 +12,9 @@ from ...engine.maths import quaternion
 from ...engine.maths.arrays import UP, Array, cross, unit, vectors
 from ...engine.motion import Motion
 from ...engine.scene.world import World
+from ..actions.curves import only_slot
+from ..actions.layers import assign_action
+from ..actions.writing import Channels, fill
 from ..state import assign
 
 Colour = tuple[float, float, float]
@@ -20,6 +23,7 @@ _FLOOR = ((0.89, 0.89, 0.89), (0.98, 0.98, 0.98))
 _WALL = ((0.66, 0.72, 0.8), (0.72, 0.78, 0.86))
 _TILE_LEGS = 0.25 / STANDARD_LEG  # a quarter of a metre under an adult
 _MARKS = {"L": (0.85, 0.16, 0.08), "R": (0.06, 0.3, 0.85)}
+_MOVERS = (0.8, 0.6, 0.35)
 _GUIDES = (0.1, 0.55, 0.25)
 _OCTAHEDRON = np.array([np.diag([x, y, z]) for x in (1, -1) for y in (1, -1) for z in (1, -1)])
 
@@ -27,6 +31,10 @@ _OCTAHEDRON = np.array([np.diag([x, y, z]) for x in (1, -1) for y in (1, -1) for
 def add_scenery(scene: bpy.types.Scene, motion: Motion, world: World) -> None:
     placement = motion.body.placement
     leg = motion.body.leg * placement.scale
+    matrices = world.matrices(motion.times, motion.moved)
+    for name, own in matrices.items():
+        _add_mover(scene, world.triangles[world.faces_of([name])], own)  # type: ignore[index]
+    world = world.keeping(~world.faces_of(matrices))
     triangles = _plane(motion) if world.triangles is None else world.triangles
     normals = np.abs(unit(cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])))
     level = normals[:, 2] > 0.7
@@ -67,6 +75,16 @@ def _faces(polygons: Array) -> list[list[int]]:
 def _add_polygons(scene: bpy.types.Scene, polygons: Array, colour: Colour) -> bpy.types.Object:
     """From [polygons, corners, 3]."""
     return add_mesh(scene, polygons.reshape(-1, 3), _faces(polygons), colour)
+
+
+def _add_mover(scene: bpy.types.Scene, triangles: Array, matrices: Array) -> None:
+    item = _add_polygons(scene, triangles, _MOVERS)
+    item.rotation_mode = "QUATERNION"
+    turns = quaternion.continuous(quaternion.of_transform(matrices))
+    action = bpy.data.actions.new("Preview")
+    channels = [Channels("", "location", matrices[:, :3, 3]), Channels("", "rotation_quaternion", turns)]
+    fill(action, item, channels, scene.frame_start + np.arange(len(matrices)))
+    assign_action(item.animation_data_create(), action, only_slot(action))
 
 
 def _plane(motion: Motion) -> Array:

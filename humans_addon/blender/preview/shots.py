@@ -14,11 +14,12 @@ from ...engine.files import check_suffix
 from ...engine.job.job import Job
 from ...engine.maths.arrays import Array, length
 from ...engine.motion import Motion
+from ..actions.props import unmoved
 from ..files import writing
 from ..rig.character import Character
 from ..scene import frame_rate, rate_settings
 from ..state import assign
-from ..world.objects import read_scenery
+from ..world.objects import read_movements, read_scenery
 from .camera import FRAME, Follower
 from .studio import studio
 
@@ -47,7 +48,8 @@ def render_preview(
     suffix = check_suffix(path, PREVIEW_SUFFIXES, "write")
     first, last = _samples(motion, start, end)
     count = COLUMNS if columns is None else values.integer(columns, 1, MAX_COLUMNS, "the number of columns")
-    world = read_scenery(job or Job(), character)
+    with unmoved(character.armature):
+        world = read_movements(read_scenery(job or Job(), character), float(motion.times[-1]))
     with writing("the preview"):
         with studio(character, motion, world) as scene:
             camera = Follower(scene.camera, motion, world)

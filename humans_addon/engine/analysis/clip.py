@@ -56,8 +56,7 @@ class Clip:
         """`moved` is as a motion's."""
         if world is None or world.triangles is None:
             return self
-        matrices = {name: movement.at(self.times) for name, movement in world.movements.items()}
-        matrices |= {part: own for name, own in (moved or {}).items() for part in world.parts_of(name)}
+        matrices = world.matrices(self.times, moved or {})
         if not matrices:
             return replace(self, ground=Ground(world, self.body))
         home = self.body.placement.matrix

@@ -158,6 +158,11 @@ class World:
             return np.zeros(0 if self.triangles is None else len(self.triangles), bool)
         return np.array([each.name in names for each in self.objects])[self.owners]
 
+    def matrices(self, times: Reals, moved: Mapping[str, Reals]) -> dict[str, Reals]:
+        """`[times, 4, 4]` for each object that moves, by itself or as a motion has `moved` it."""
+        matrices = {name: movement.at(times) for name, movement in self.movements.items()}
+        return matrices | {part: own for name, own in moved.items() for part in self.parts_of(name)}
+
     def at(self, time: float) -> "World":
         """With each object's triangles where they are then, and still."""
         return self.placed({name: movement.at(time) for name, movement in self.movements.items()})
