@@ -109,7 +109,7 @@ class Plan:
 
     def toward(self, intent: Intent, start: int, distance: float = 0.0, foreseen: bool = False) -> "Plan":
         """The plan that takes over at `start`, exactly where this one is then. It knows the ground for `distance`."""
-        delay = 0 if foreseen else max(self.commitment(start), self._set_up(intent))
+        delay = 0 if foreseen else max(self.commitment(start), self._set_up(intent, start))
         past = self.travel.window(start - HISTORY, start + delay)
         travel = steer(past, intent, self.agility)
         if self.walker.terrain.level or not intent.velocity:
@@ -171,13 +171,14 @@ class Plan:
         steps = self._steps_since(first)
         return steps[: bisect(steps, (last + HISTORY) / RATE, key=lambda step: step.land) + 2]
 
-    def _set_up(self, intent: Intent) -> int:
+    def _set_up(self, intent: Intent, start: int) -> int:
         """The ticks before a new push, in which a foot can be placed for it."""
         own = self.intent
         if own.running and own.endless and abs(intent.heading - own.heading) > VEERING:
             return round(self.agility.set_up * RATE)
         sets_off = intent.running and abs(intent.velocity - own.velocity) > SETTING_OFF
-        return round(GATHERING * self.agility.urgency) * sets_off
+        is_ready = not own.velocity and start > self.stands_at * RATE  # on both feet
+        return round(GATHERING * self.agility.urgency) * (sets_off and not is_ready)
 
     def _planner(self, travel: Travel) -> StepPlanner:
         return StepPlanner(Placer(self.walker, self.gait, travel, self.stance), self.intent, self.start / RATE)

@@ -66,7 +66,7 @@ OTHER_TREAD = 0.03  # metres higher or lower
 # Metres.
 FURTHEST, HEEL_RISE = 0.27, 0.13  # from under the hips, for a runner's flat foot; and beyond its tip on a raised heel
 SIDE_REACH = 0.7  # the share of a distance aside that counts toward that
-LONGEST_LANDING, SPEED_COST = 0.56, 0.022  # from under the hips, less this many for each m/s
+LONGEST_LANDING, SPEED_COST = 0.52, 0.022  # from under the hips, less this many for each m/s
 REACHING_RUN = 1 / 3, 1 / 2  # the amounts of running from which those two hold in full
 MOST_SHORTENED, SHORT_ENOUGH = 0.2, 0.5  # off a runner's braking step, while it is longer than this
 KEEPING_UP = 0.9  # and than this share of what its speed covers
