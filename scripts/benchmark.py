@@ -37,6 +37,7 @@ SECTIONS = {
     "learn": own.learn,
     "ground": worlds.ground,
     "obstacles": worlds.obstacles,
+    "shot": worlds.shot,
 }
 
 

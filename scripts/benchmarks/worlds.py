@@ -1,5 +1,6 @@
 """What a world adds: a very dense ground, and obstacles that need the grasp planner."""
 
+import itertools
 from collections.abc import Iterator
 from statistics import median
 from typing import Any
@@ -11,6 +12,7 @@ from humans_addon import api
 from humans_addon.blender.rig.character import read_character
 from humans_addon.engine.animate import animate
 from humans_addon.engine.body.body import Body, Placement
+from scripts import example_room
 from scripts.example_obstacles import SCENES
 
 from .bench import Bench, Row, duration, walk
@@ -67,3 +69,13 @@ def _add_hills(placement: Placement, name: str) -> int:
     hills.data.update()
     bpy.data.collections.new(name).objects.link(hills)
     return 2 * len(hills.data.polygons)
+
+
+def shot(bench: Bench) -> Iterator[Row]:
+    armature = bench.open()
+    example_room.room().build(read_character(armature).body.placement)
+    seeds = itertools.count()
+    job = example_room.JOB | {"fps": 30}
+    clip = api.bake(armature, job).motion.times[-1]
+    (seconds,) = bench.race(lambda: api.bake(armature, job | {"seed": next(seeds) + 1}), repeats=3)
+    yield Row("`api.bake` of the example room's shot", f"{clip:.0f} s of clip", duration(seconds), "3 s", seconds <= 3)

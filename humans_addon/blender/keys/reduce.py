@@ -70,7 +70,9 @@ def on_few_keys(motion: Motion) -> tuple[Motion, Indices]:
     radius = max(round(_MARGIN / motion.times[1]), 1) + 1
     share = blur(dilate(1.0 * down.T, radius), radius).T
     loose = Feet.of(smooth)
-    feet = Feet(mix(loose.ankles, feet.ankles, share[..., None]), quaternion.slerp(loose.rotations, feet.rotations, share))
+    feet = Feet(
+        mix(loose.ankles, feet.ankles, share[..., None]), quaternion.slerp(loose.rotations, feet.rotations, share)
+    )
     return planted(smooth, feet), spline.keys
 
 
@@ -117,7 +119,10 @@ def sharing_keys(items: list[Channels], levers: list[float], tolerance: Reals, m
     values = np.hstack([item.values * lever for item, lever in zip(items, levers, strict=True)])
     spline = hermite.sparse(values, lambda errors: np.linalg.norm(errors, axis=1) / tolerance, marks)
     slopes = np.split(spline.slopes, ends, axis=1)
-    return [replace(item, kept=spline.keys, slopes=own / lever) for item, own, lever in zip(items, slopes, levers, strict=True)]
+    return [
+        replace(item, kept=spline.keys, slopes=own / lever)
+        for item, own, lever in zip(items, slopes, levers, strict=True)
+    ]
 
 
 def thinned(poser: Poser, keys: Keys, channels: list[Channels]) -> list[Channels]:

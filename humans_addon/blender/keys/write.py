@@ -67,7 +67,15 @@ def key_motion(
     raise refusal(character, keys, failures[-1])
 
 
-def _write(poser: Poser, keys: Keys, frames: Array, fps: float, job: Job, others: Sequence[Channels], pelvis_keys: Indices | None) -> Steps[Written]:
+def _write(
+    poser: Poser,
+    keys: Keys,
+    frames: Array,
+    fps: float,
+    job: Job,
+    others: Sequence[Channels],
+    pelvis_keys: Indices | None,
+) -> Steps[Written]:
     character, motion, armature, frame_start = poser.character, poser.motion, poser.character.armature, round(frames[0])
     now = _place(armature)
     with _at_start(character, job, frame_start, fps):

@@ -61,6 +61,6 @@ def _in_solids(clip: Clip, skin: Skin, ground: Ground) -> Iterator[Hit]:
     for frames in np.array_split(chosen, len(chosen) // _CHUNK + 1):
         poses = clip.rotations[frames], clip.positions[frames]
         depths, faces, ends, owners = intrusion(skin, points, *poses, solids, clip.among_obstacles)
-        for point, row in enumerate(depths.argmax(0)):
-            if depth := depths[row, point]:
-                yield owners[point], solids.name_of(faces[row, point]), depth, frames[row], ends[row, point]
+        for point in np.flatnonzero(depths.any(0)):
+            row = depths[:, point].argmax()
+            yield owners[point], solids.name_of(faces[row, point]), depths[row, point], frames[row], ends[row, point]

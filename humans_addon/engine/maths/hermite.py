@@ -38,7 +38,9 @@ def fitted(values: Reals, keys: Indices, true: Reals) -> Spline:
     bow = values[:-1] - level
 
     def by_key(after: Reals, before: Reals) -> Reals:
-        return np.pad(np.add.reduceat(after, keys[:-1]), ((0, 1), (0, 0))) + np.pad(np.add.reduceat(before, keys[:-1]), ((1, 0), (0, 0)))
+        return np.pad(np.add.reduceat(after, keys[:-1]), ((0, 1), (0, 0))) + np.pad(
+            np.add.reduceat(before, keys[:-1]), ((1, 0), (0, 0))
+        )
 
     diagonal = by_key(leaving**2, arriving**2) + _TRUE_SLOPE
     wanted = by_key(leaving * bow, arriving * bow) + _TRUE_SLOPE * true[keys]
@@ -49,7 +51,9 @@ def fitted(values: Reals, keys: Indices, true: Reals) -> Spline:
         pulled[:-1] -= coupling * slopes[1:]
         pulled[1:] -= coupling * slopes[:-1]
         slopes = pulled / diagonal
-    return Spline(keys, slopes, np.concatenate([level + leaving * slopes[span] + arriving * slopes[span + 1], values[-1:]]))
+    return Spline(
+        keys, slopes, np.concatenate([level + leaving * slopes[span] + arriving * slopes[span + 1], values[-1:]])
+    )
 
 
 def sparse(values: Reals, misfit: Misfit, marks: Indices) -> Spline:
@@ -95,4 +99,7 @@ def _split(values: Reals, misfit: Misfit, true: Reals, keys: Indices) -> Spline:
         if not len(strays):
             return spline
         span = np.searchsorted(keys, strays)
-        keys = np.union1d(keys, np.rint((strays + keys[span - 1] + keys[span]) / 3).astype(int).clip(keys[span - 1] + 1, keys[span] - 1))
+        keys = np.union1d(
+            keys,
+            np.rint((strays + keys[span - 1] + keys[span]) / 3).astype(int).clip(keys[span - 1] + 1, keys[span] - 1),
+        )

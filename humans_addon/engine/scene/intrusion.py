@@ -10,14 +10,15 @@ import numpy as np
 
 from ..body.body import Body
 from ..body.skin import Skin
-from ..maths.arrays import Indices, Reals
+from ..maths.arrays import Indices, Reals, length
 from .solids import Solids
 
+_BULGE = 1.2  # how much further from its joint a bend can take the skin
 _SPREAD = 400  # points all over the skin beside its outline, for an edge that cuts into a limb's side
 
 
 class Intrusion(NamedTuple):
-    """By frame and probe. The probes are points of the skin, and then the joints."""
+    """By frame and probe. The probes are the points of the skin and the joints that are near anything."""
 
     depths: Reals
     faces: Indices  # that each lies behind; -1 where it is free
@@ -35,10 +36,17 @@ def intrusion(
 ) -> Intrusion:
     """The fingers of a `grasping` hand go round a bar, so each counts from its own joint."""
     body = skin.body
-    owners = np.concatenate([body.skin_joints[points], np.arange(1, len(body.joints))])
-    ends = np.concatenate([skin.posed(rotations, positions, points), positions[:, 1:]], axis=1)
-    depths, faces = solids.penetration(_anchors(body, positions, solids, grasping)[:, owners], ends)
-    return Intrusion(depths, faces, ends, owners)
+    anchors = _anchors(body, positions, solids, grasping)
+    extents = np.zeros(len(body.joints))
+    np.maximum.at(extents, body.skin_joints[points], length(body.skin[points] - body.neutral[body.skin_joints[points]]))
+    is_near = solids.may_touch(positions, _BULGE * extents + length(anchors - positions)).any(0)
+    points = points[is_near[body.skin_joints[points]]]
+    joints = np.append(0, np.flatnonzero(is_near))
+    owners = np.concatenate([body.skin_joints[points], joints])
+    ends = positions[:, joints]
+    if len(points):
+        ends = np.concatenate([skin.posed(rotations, positions, points), ends], axis=1)
+    return Intrusion(*solids.penetration(anchors[:, owners], ends), ends, owners)
 
 
 def _anchors(body: Body, positions: Reals, solids: Solids, grasping: bool) -> Reals:

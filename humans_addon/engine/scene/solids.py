@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from ..body.body import Placement
-from ..maths.arrays import Array, Complexes, Indices, Reals, cross, dot, length, unit
+from ..maths.arrays import Array, Complexes, Indices, Mask, Reals, cross, dot, length, unit
 from ..maths.plane import flattened
 from .index import Index
 from .raster import cover, face_normals
@@ -119,6 +119,25 @@ class Solids:
         near = np.flatnonzero((lows[:, 0] <= high[0]) & (highs[:, 0] >= low[0]))
         return near[((lows[near] <= high) & (highs[near] >= low)).all(1)]
 
+    def may_touch(self, points: Reals, radii: Reals) -> Mask:
+        """Whether the cube round each of some neighbouring points meets the box round a triangle."""
+        found = np.zeros(radii.size, bool)
+        for rows, _ in self._pairs(points.reshape(-1, 3), radii.reshape(-1, 1)):
+            found[rows] = True
+        return found.reshape(radii.shape)
+
+    def _pairs(self, points: Reals, radii: Reals | float) -> Iterator[tuple[Indices, Indices]]:
+        """In batches: the points and the triangles for which that is so."""
+        low = points - radii
+        high = points + radii
+        lows, highs = self._boxes
+        for near in self._batches(points, float(np.max(radii))):
+            meets = np.ones((len(points), len(near)), bool)
+            for axis in range(3):
+                meets &= (low[:, axis, None] <= highs[near, axis]) & (high[:, axis, None] >= lows[near, axis])
+            rows, columns = np.nonzero(meets)
+            yield rows, near[columns]
+
     def cast(self, starts: Array, ends: Array) -> Array:
         """How far along each segment its first hit lies, from 0 to 1; infinity where it is clear."""
         return self._first_hits(starts, ends)[0]
@@ -156,11 +175,15 @@ class Solids:
         for near in self._batches(np.concatenate([starts, ends]), 0.0):
             normals = self._normals[near]
             levels = dot(normals, self.triangles[near, 0])
-            before = starts @ normals.T - levels
-            after = ends @ normals.T - levels
-            segment, column = np.nonzero((before * after <= 0) & (before != after))
-            share = before[segment, column] / (before - after)[segment, column]
-            points = starts[segment] + share[:, None] * (ends - starts)[segment]
+            before = starts @ normals.T
+            before -= levels
+            after = ends @ normals.T
+            after -= levels
+            crossing = np.flatnonzero(before * after <= 0)
+            before, after = before.ravel()[crossing], after.ravel()[crossing]
+            segment, column = np.divmod(crossing[before != after], len(near))
+            share = before[before != after] / (before - after)[before != after]
+            points = starts[segment] + share[:, None] * (ends[segment] - starts[segment])
             hit = _contains(self.triangles[near[column]], points)
             yield segment[hit], share[hit], near[column[hit]]
 
@@ -176,14 +199,15 @@ class Solids:
 
     def gap(self, points: Array, most: float) -> Array:
         """The distance from each of some neighbouring points to the nearest surface, up to `most`."""
-        flat = points.reshape(-1, 1, 3)
-        found = np.full(len(flat), most)
-        for near in self._batches(flat[:, 0], most):
-            found = np.minimum(found, length(closest(flat, self.triangles[near]) - flat).min(1))
+        flat = points.reshape(-1, 3)
+        found = np.full(len(flat), float(most))
+        for rows, faces in self._pairs(flat, most):
+            np.minimum.at(found, rows, length(closest(flat[rows], self.triangles[faces]) - flat[rows]))
         return found.reshape(points.shape[:-1])
 
     def _batches(self, points: Array, margin: float) -> list[Array]:
-        near = self._touching(points.min(0) - margin, points.max(0) + margin)
+        axes = np.ascontiguousarray(points.T)  # numpy reduces along rows much faster
+        near = self._touching(axes.min(1) - margin, axes.max(1) + margin)
         size = max(_PAIRS // len(points), 1)
         return [near[first : first + size] for first in range(0, len(near), size)]
 

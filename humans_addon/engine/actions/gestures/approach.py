@@ -22,6 +22,7 @@ from .room import Touch, deepest
 _THERE = 0.04, math.radians(8)  # nobody steps for less
 _AT_HAND = 0.9  # a place this near needs no route
 _TURNING = 0.75, 0.1  # before the end, between which the body turns
+_SWING = 0.14  # by which the way in keeps off what the place is beside
 _LANES = 0.6, 0.9, 1.3  # the lengths of a sideways way in
 _LANE_TURN = 0.6  # before such a lane, in which the body turns
 _SLIM = 0.13  # the room that a lane leaves before and behind the body's middle
@@ -99,7 +100,7 @@ def _ways_in(walk: Locomotion, place: Reals, heading: float) -> Iterator[tuple[L
         yield LastSteps(place[None], heading, turning, is_routed=False), None
     is_tight = _is_between(walk, place, heading)
     if not is_tight:
-        yield LastSteps(np.array([place, place]), heading, turning), None
+        yield LastSteps(np.array([_off_the_furniture(walk, place, heading), place]), heading, turning), None
     lanes = [*_lanes(walk, place, heading, (1j, -1j) if is_tight else _open_ways(walk, place, heading))]
     for entry in sorted(lanes, key=lambda entry: abs(flat(entry - here))):
         lane = abs(flat(entry - place))
@@ -107,6 +108,12 @@ def _ways_in(walk: Locomotion, place: Reals, heading: float) -> Iterator[tuple[L
         yield LastSteps(np.array([entry, place]), heading, (lane + _LANE_TURN * size, lane)), way_out
     if is_tight:
         yield LastSteps(np.array([place, place]), heading, turning), None
+
+
+def _off_the_furniture(walk: Locomotion, place: Reals, heading: float) -> Reals:
+    """A little before the place or behind it, where there is more room to turn."""
+    ends = place + np.outer([0, 1, -1], raised(ahead(heading), 0.0)) * _SWING * walk.context.body.size
+    return ends[room_at(walk, ends).round(2).argmax()]  # type: ignore[no-any-return]
 
 
 def _is_between(walk: Locomotion, place: Reals, heading: float) -> bool:

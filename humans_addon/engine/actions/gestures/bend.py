@@ -108,7 +108,7 @@ def leaning(motion: Motion, lean: Reals, twist: Reals) -> Motion:
         rotation = quaternion.multiply(quaternion.from_vector(turn), motion.rotations[:, joint])
         local[:, joint] = quaternion.relative(below, rotation)
         below = rotation
-    _let_arms_hang(motion, local, lean, 0 * lean)
+    _let_arms_hang(motion, local, lean, lean / 2)
     above = (*body.chain("neck"), body.index("head"))[0]
     local[:, above] = quaternion.slerp(local[:, above], quaternion.relative(below, motion.rotations[:, above]), 0.7)
     return replace(motion, local=local)

@@ -22,6 +22,7 @@ from .reaching import OutOfReachError, Place, Reached, Reacher
 from .stoop import Stoop
 
 _DIRECTIONS = 12
+_FELT = 0.05  # the share of a full load from which the gait answers it
 _TALLEST = 2.2
 _OBLONG = 1.25  # along against across: such a thing is taken by its narrow sides
 _CELL = 0.04  # of a top that is searched for a free place
@@ -113,7 +114,8 @@ def _performed(reached: Reached, changed: float) -> Locomotion:
     walk.way_out = reached.arrival.way_out
     walk.wait_until_done()
     walk.skip_to(changed)
-    walk.carry(min(sum(each.load for each in carried_now(walk.context)), 1))
+    load = sum(each.load for each in carried_now(walk.context))
+    walk.carry(min(load, 1) * (load > _FELT))
     walk.hold_commands(stoop.upright)
     walk.occupy(stoop.upright, stoop.end)
     return walk
