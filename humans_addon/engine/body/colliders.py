@@ -30,7 +30,7 @@ _ALONG = {  # shares of each bone's length
 }
 _PAIRED = {
     "upper_arm": (1,),
-    "forearm": (0.5, 1),
+    "forearm": (0.17, 0.5, 1),
     "thigh": (0.3, 0.5, 0.8, 1),
     "shin": (0.5, 0.88),
 }  # those that meet others
@@ -152,7 +152,7 @@ def _bones(body: Body, limb: int, cuff: float) -> Iterator[Sphere]:
 def _hand(body: Body, limb: int, palm: float, fingers: float) -> Iterator[Sphere]:
     depths = 0.55 * palm, palm + 0.02, palm + 0.8 * fingers
     for depth, radius, give in zip(depths, _HAND_RADII, _HAND_GIVES, strict=True):
-        yield Sphere(body.limb_joints[limb, 2], -depth * UP, radius, limb, give, depth == depths[1])
+        yield Sphere(body.limb_joints[limb, 2], -depth * UP, radius, limb, give, depth > depths[0])
 
 
 def _foot(body: Body, limb: int, toe_cap: float) -> Iterator[Sphere]:

@@ -6,6 +6,7 @@ limbs do not find.
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -35,12 +36,14 @@ _SWING_SPAN = 0.9  # between two bars
 _SWING_SLOPE = 0.5  # their greatest rise per metre
 _JUMP = 0.55  # up to a bar, beyond the standing reach
 _UNDER_THE_BAR = 0.7  # how far to any side the body may stand
+_OFF_THE_RUNG = 0.15, 0.75  # level, to a bar that is taken from there
 _HANGING = np.linspace(0.4, 1.3, 7)  # below a bar, where a body needs `_HANGING_ROOM`
 _HANGING_ROOM = 0.14
 # Metres of walking that it costs to leave the floor, and a factor on the effort of the way to the hold.
 _LEDGE_COST = 4.0
 _MOUNTING = 1.0, 1.3
 _TAKING_HOLD = 2.0, 2.5
+_CHANGING_OVER = 4.0
 _NO_LINKS = Links(np.empty(0, np.intp), np.empty(0, np.intp), np.empty(0))
 
 
@@ -61,6 +64,8 @@ class Linker:
         parts = [self._ledges() if CLIMB in allow else _NO_LINKS]
         for way, find in ((CLIMB, self._climbs), (SWING, self._swings)):
             parts += find() if way in allow and len(self.holds.points) else ()
+        if CLIMB in allow and SWING in allow and len(self.holds.points):
+            parts.append(self._between_rungs_and_bars())
         return Links(*map(np.concatenate, zip(*parts, strict=True)))
 
     def _ledges(self) -> Links:
@@ -116,7 +121,7 @@ class Linker:
                 if np.isinf(solids.cast(floors.positions[spot] + UP, point + raised(0.15 * way, 0.03))):
                     yield spot
             above = floors.find(places[:4], point[2] + _FLOOR_ABOVE[0], _FLOOR_ABOVE[1])
-            for spot in above[standing[above]][:1]:
+            for spot in above[self.open[above]][:1]:
                 outside = raised(flat(point) - 0.3 * way, floors.heights[spot] + 0.5)
                 ends = np.array([floors.positions[spot] + 0.5 * UP, [*outside[:2], point[2] - 0.5]])
                 if np.isinf(solids.cast(outside, ends)).all():
@@ -137,7 +142,7 @@ class Linker:
         holds = self.holds
         floors = self.floors
         first = self.first[SWING]
-        free = np.array([own and self._hangs(point) for point, own in zip(holds.points, holds.for_hands, strict=True)])
+        free = self._bars
         offsets = holds.points[:, None] - holds.points
         level = np.abs(offsets[..., 2]) < _SWING_SLOPE * np.abs(flattened(offsets)) + 0.05
         a, b = np.nonzero(np.triu(length(offsets) < _SWING_SPAN, 1) & level & free & free[:, None])
@@ -149,6 +154,22 @@ class Linker:
             fits = self.walking.open[spots] & (away < _UNDER_THE_BAR + 0.1) & (-offset[:, 2] > 0.75 * self.reach)
             costs = _TAKING_HOLD[0] + _TAKING_HOLD[1] * EFFORT[SWING] * away[fits]
             yield Links(spots[fits], np.full(fits.sum(), first + hold), costs)
+
+    def _between_rungs_and_bars(self) -> Links:
+        """A body that stands on a foothold may have a bar within its reach."""
+        holds = self.holds
+        offsets = holds.points - holds.points[:, None]
+        away = np.abs(flattened(offsets))
+        fits = (away > _OFF_THE_RUNG[0]) & (away < _OFF_THE_RUNG[1]) & holds.for_feet[:, None] & self._bars
+        rungs, bars = np.nonzero(fits & (offsets[..., 2] > 0.75 * self.reach) & (offsets[..., 2] < self.reach))
+        costs = _CHANGING_OVER + _TAKING_HOLD[1] * EFFORT[SWING] * away[rungs, bars]
+        return Links(self.first[CLIMB] + rungs, self.first[SWING] + bars, costs)
+
+    @cached_property
+    def _bars(self) -> Mask:
+        """For each hold, whether a body can hang from it."""
+        holds = self.holds
+        return np.array([own and self._hangs(point) for point, own in zip(holds.points, holds.for_hands, strict=True)])
 
     def _hangs(self, point: Array) -> bool:
         solids = self.holds.solids

@@ -14,6 +14,7 @@ _APART = 0.3  # between the holds on one long bar or ledge
 _FLOOR_DEPTH = 0.3  # a top that is deeper than this can be stood or leant on, and needs no hold
 _LOWEST = 0.12  # over a floor
 _LONGEST_RUNG = 1.3
+_POST = 0.11  # across the top of a rail
 _CHUNK = 200
 _SAME = 1e-4  # points nearer than this are one
 _HASH = np.array([1, 1_000_003, 1_000_003**2])
@@ -26,7 +27,7 @@ def find_holds(triangles: Array, size: float = 1.0) -> list[Hold]:
     rungs = [group for group in groups if 0.25 < _span(group) < _LONGEST_RUNG]
     places = np.empty((0, 3))
     for group in groups:
-        for place in () if _carries(group, rungs) else _spaced(group):
+        for place in () if _carries(group, rungs) or _tops_a_post(solids, group) else _spaced(group):
             if len(places) < MOST and length(places - place).min(initial=1) > 0.11:
                 places = np.vstack([places, place])
     return [Hold("Hold", point_of(place * size), _kind(solids, place)) for place in places[np.lexsort(places.T)]]
@@ -127,6 +128,11 @@ def _carries(group: Array, rungs: list[Array]) -> bool:
     if _span(group) < _LONGEST_RUNG:
         return False
     return sum(length(rung[::2, None] - group[::2]).min() < 0.15 for rung in rungs) > 2
+
+
+def _tops_a_post(solids: Solids, group: Array) -> bool:
+    """A block as small as that has its wall beside it."""
+    return _span(group) < _POST and bool(solids.gap(group.mean(0) + _POST * UP, _POST) > 0.8 * _POST)
 
 
 def _spaced(group: Array) -> list[Array]:

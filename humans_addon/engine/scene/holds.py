@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..maths.arrays import UP, Array, length
+from ..maths.arrays import UP, Array
 from ..maths.plane import ahead, flat, flattened, raised
 from .rails import Rail, rail_beside
 from .solids import Solids
@@ -18,7 +18,8 @@ _HALF_HAND = 0.055
 _THICKEST_BAR = 0.065
 _OVER = 0.35  # level, from a floor's edge to the rungs that stand in the way onto it
 _STEPPED_OVER = 0.2  # above that floor
-_KNEE_HIGH = 0.42, 0.85  # above a foothold
+_ROUND_A_KNEE = 1.0, 0.45  # from its foothold: up or down, and level
+_LEVEL = 0.01  # square metres: holds with less spread in height have no lean
 _IN_HAND = 1.3  # and the highest that someone on it holds
 
 
@@ -58,11 +59,12 @@ class Holds:
             self._lips[hold, front] = self._feel(self.points[hold], normal if front else -normal)
         return self._lips[hold, front]
 
-    def lean(self, hold: int, yaw: float) -> float | None:
-        """The tangent by which the holds at a knee's height above one tip away; None if there are none."""
+    def wall(self, hold: int, yaw: float) -> tuple[float, float]:
+        """Of the holds round one: the tangent by which they tip away, and the height of the highest."""
         offsets = self.points - self.points[hold]
-        above = offsets[(length(offsets) < _KNEE_HIGH[1]) & (offsets[:, 2] > _KNEE_HIGH[0])]
-        return float(np.median((flattened(above) / ahead(yaw)).real / above[:, 2])) if len(above) else None
+        near = offsets[(np.abs(offsets[:, 2]) < _ROUND_A_KNEE[0]) & (np.abs(flattened(offsets)) < _ROUND_A_KNEE[1])]
+        lean = (flattened(near) / ahead(yaw)).real @ near[:, 2] / (near[:, 2] @ near[:, 2] + _LEVEL)
+        return float(lean), float(self.points[hold, 2] + near[:, 2].max())
 
     def rail(self, hold: int, yaw: float, side: float) -> Rail | None:
         """Above a rung, to the left (1) or the right (-1) of someone who faces roughly that way."""

@@ -7,7 +7,7 @@ import numpy as np
 from ..maths.arrays import Array, vectors
 from ..maths.plane import flattened
 from ..navigation.ways import CLIMB, CRAWL, SWING, WALK
-from .posed import ARMS, FREEDOM, GIVE, HEADING, KNEELING, LEGS, POINT, SLOPE, Posed
+from .posed import ARMS, FREEDOM, GIVE, HEADING, KNEELING, LEGS, POINT, SLOPE, WALLED, Posed
 from .stance import BEND, HIPS, NOD, PITCH, ROLL, SWIVEL, TILT, TWIST, YAW
 
 # The ideals. Lengths are metres on the standard leg, angles radians, and arrays by limb.
@@ -20,6 +20,7 @@ _BEARING_LEG = 0.965
 _HANGING_ARM = 0.975
 _LOWEST_GRIP = 0.3  # below its shoulder
 _BEHIND_THE_PALM = 0.2
+_TURNING_OUT = 1.6  # radians for each leg's length
 _ELBOW = 0.05
 _GRIPPING = -0.6  # a hand that points up more steeply than this slope grips
 _EASY_SWIVEL = np.array([0.4, 0.4, 0.1, 0.1])
@@ -81,6 +82,12 @@ def limbs_mid_range(posed: Posed) -> Array:
     return np.concatenate([away, _STRAIGHTNESS_WEIGHT * (longer - _BEARING_LEG)], axis=-1)
 
 
+def knees_apart(posed: Posed) -> Array:
+    """A knee that is drawn up before rungs turns out, which lets the hips in."""
+    drawn_up = np.maximum(_BEARING_LEG - posed.extension[..., LEGS], 0) * posed.aims[..., LEGS, WALLED]
+    return posed.pose[..., SWIVEL][..., LEGS] - _EASY_SWIVEL[LEGS] - _TURNING_OUT * drawn_up
+
+
 def hands_high(posed: Posed) -> Array:
     """A hand that grips is no lower than the chest."""
     hands = posed.aims[..., ARMS, :]
@@ -129,7 +136,7 @@ WEIGHTS: dict[str, dict[Callable[[Posed], Array], float]] = {
     WALK: _ALWAYS | {balance: 10.0, upright_spine: 1.0, facing_the_holds: 3.0},
     CRAWL: _ALWAYS | {facing_the_holds: 2.0, elbows_up: 100.0},
     CLIMB: _ALWAYS
-    | {hips_in: 6.0, hands_high: 4.0, over_the_palms: 7.0}
+    | {hips_in: 6.0, knees_apart: 2.5, hands_high: 4.0, over_the_palms: 7.0}
     | {upright_spine: 1.3, limbs_mid_range: 3.0, facing_the_holds: 4.0},
     SWING: _ALWAYS | {hanging_below_grip: 5.0, upright_spine: 1.0},
 }

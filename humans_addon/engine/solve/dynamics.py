@@ -16,7 +16,7 @@ from ..maths import limb
 from ..maths.arrays import UP, Reals, length, unit
 from .posed import LEGS
 from .slopes import Slopes
-from .support import whitening, wrenches
+from .support import WIRE, whitening, wrenches
 
 # The points that are followed: each limb's root, its elbow or knee, and its wrist or ankle; and then the head.
 _LIMBS = np.append(np.tile(np.arange(4), 3), TRUNK)
@@ -38,7 +38,16 @@ class Endurance(NamedTuple):
 class Dynamics:
     """`places` and `forces` are the edges of the contacts' cones, `[poses, edges, 3]`, filled up with zeros."""
 
-    def __init__(self, varied: Slopes, step: float, endurance: Endurance, places: Reals, forces: Reals) -> None:
+    def __init__(
+        self,
+        varied: Slopes,
+        step: float,
+        endurance: Endurance,
+        places: Reals,
+        forces: Reals,
+        wire: Reals | float = WIRE,
+    ) -> None:
+        """`wire` is what can just be put up with of a force that nothing gives, in body weights: for all, or by pose."""
         posed = varied.posed
         physique = posed.physique
         self._varied = varied
@@ -56,8 +65,14 @@ class Dynamics:
         self._arms = masses - centre
         self._pulls = self._mixing @ self._accelerations / GRAVITY + UP
         wanted = SHARES @ wrenches(self._arms, self._pulls)
-        self._whitening = whitening(wrenches(places - centre, forces), wanted)
+        self._wire = np.reshape(wire, (-1, 1, 1))
+        self._whitening = WIRE / self._wire * whitening(WIRE / self._wire * wrenches(places - centre, forces), wanted)
         self.support = (self._whitening @ wanted[..., None])[..., 0]
+
+    @property
+    def unsupported(self) -> Reals:
+        """In body weights."""
+        return np.linalg.norm(self._wire**2 * (self.support[:, None] @ self._whitening), axis=(1, 2))
 
     @cached_property
     def haste(self) -> Reals:

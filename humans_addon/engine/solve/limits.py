@@ -7,8 +7,9 @@ from ..body.body import FEET, HANDS, OUTWARD
 from ..body.colliders import TRUNK
 from ..maths.arrays import Array, dot, length
 from ..maths.plane import flattened, turn
+from ..maths.signals import ramp, smoothstep
 from ..scene.distance import Field
-from .posed import ARMS, FREEDOM, HEADING, KNEE_POINT, KNEELING, LEAN, LEGS, LOOSE, POINT, WALLED, Posed
+from .posed import ARMS, FREEDOM, GIVE, HEADING, KNEE_POINT, KNEELING, LEAN, LEGS, LOOSE, POINT, WALL_TOP, WALLED, Posed
 from .stance import BEND, NOD, ROLL, SWIVEL, TWIST
 
 # What can just be put up with.
@@ -17,12 +18,14 @@ _LOOSE_OVERREACH = 0.02  # more, where it holds nothing
 _OVERFOLD = 0.025
 _OUT_OF_RANGE = 0.09  # radians
 _HEEL_STRICTNESS = 4.0  # a factor, as a heel that goes below its range goes into the floor
+_THROUGH = 0.006  # metres that a knee goes between rungs
 _KNEE_MISS = 0.004  # metres
 OVERLAP = 0.02
 SINKING = 0.009
 
 SQUEEZE = 0.9  # the share of their radii down to which two colliders press together freely
-_KNEE_ROOM = 0.05  # metres from a knee's joint to the line of the rungs
+_OVER_THE_TOP = 0.17  # metres above the last of them, from where it is free
+_KNEE_ROOM = 0.03  # metres from a knee's joint to the line of the rungs
 _AIR = 0.008  # metres round a collider
 
 _PAIRS = HANDS, FEET, FEET, FEET, HANDS, HANDS, HANDS, HANDS, HANDS, FEET, FEET, HANDS, FEET  # of `joint_ranges`
@@ -46,7 +49,8 @@ def knees_out(posed: Posed) -> Array:
     aims = posed.aims[..., LEGS, :]
     offsets = posed.middles[..., LEGS, :] - aims[..., POINT]
     through = (flattened(offsets) * turn(-aims[..., HEADING])).real - aims[..., LEAN] * offsets[..., 2]
-    return np.maximum(through + _KNEE_ROOM, 0) * aims[..., WALLED] / OVERLAP
+    under = smoothstep(ramp((aims[..., WALL_TOP] + _OVER_THE_TOP - posed.middles[..., LEGS, 2]) / _OVER_THE_TOP))
+    return np.maximum(through + _KNEE_ROOM, 0) * aims[..., WALLED] * under / _THROUGH
 
 
 def joint_ranges(posed: Posed) -> Array:
@@ -101,9 +105,11 @@ def self_overlap(posed: Posed, varied: bool = False) -> Array:
 
 
 def clearances(posed: Posed) -> Array:
-    """`[..., spheres]` how far each collider's centre keeps from the meshes."""
+    """`[..., spheres]` how far each collider's centre keeps from the meshes. A wrist presses only on what is flat."""
     colliders = posed.physique.colliders
     held = np.where(colliders.limbs == TRUNK, 0.0, 1 - posed.aims[..., colliders.limbs, LOOSE])
+    body = posed.physique.body
+    held = held * (1 - posed.aims[..., colliders.limbs, GIVE] * np.isin(colliders.joints, body.limb_joints[ARMS, 1]))
     gives = np.minimum(colliders.gives, colliders.radii) + _AIR * (colliders.gives > 0)
     return colliders.radii + _AIR - gives * held
 

@@ -30,8 +30,8 @@ KNEELING = 16
 LIFT = slice(17, 20)  # its arc
 BANK = 20  # of a sole or a palm
 WALLED = 21  # how far a knee has rungs or a wall before it
-LEAN = 22  # and the tangent by which those tip away
-LOOSE = 23  # how far a limb is from any hold
+LEAN, WALL_TOP = 22, 23  # the tangent by which those tip away, and the height at which they end
+LOOSE = 24  # how far a limb is from any hold
 
 ARMS, LEGS = slice(0, 2), slice(2, 4)  # along the limbs' axis
 
@@ -57,7 +57,7 @@ def aim(grasp: Grasp) -> Array:
     free = grasp.kind == FREE
     held = (*grasp.point, grasp.yaw, grasp.pitch, *grasp.pivot, grasp.give)
     knee = *grasp.knee, grasp.kind == KNEE
-    wall = grasp.lean is not None, grasp.lean or 0
+    wall = (0, 0, 0) if grasp.wall is None else (1, *grasp.wall)
     return np.array([*held, *grasp.point, free, *knee, 0, 0, 0, grasp.bank, *wall, free], float)
 
 

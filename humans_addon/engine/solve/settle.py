@@ -22,9 +22,9 @@ BEARABLE = 1.5  # the worst fault that a stance may have
 TINY = 1e-5  # the step of a forward difference
 BOLDEST = 1.5  # times a bold step
 
-_SAMPLES = 10
+_SAMPLES = 6
 _MENDABLE = 2.5  # no term of a sample counts for more: a knee that is off its place is soon put there
-_ROUNDS = 5, 9  # at most: for a stance that can be held by then, and for any other
+_ROUNDS = 4, 8  # at most: for a stance that can be held by then, and for any other
 _SETTLED = 0.4, 0.1  # a round that saves less is the last of the former: in all, and as a share of the cost
 _HOPELESS = 0.04  # and of the latter
 _WISH = by_part(hips=14.0, angles=5.0, swivels=2.0, tilts=5.0)  # the weight of what a recipe asks for

@@ -10,6 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..body.body import HANDS
+from ..body.colliders import TRUNK
 from ..body.physique import Physique
 from ..maths import quaternion
 from ..maths.arrays import Indices, Reals, dot, length, unit
@@ -23,12 +25,14 @@ from .stance import SWIVEL
 _OF_THE_TRUNK = SWIVEL.start
 _VARIATION = np.concatenate([np.arange(_OF_THE_TRUNK), _OF_THE_TRUNK + np.array([0] * 4 + [1] * 4 + [2, 3, 4] * 4)])
 _LIMB = np.concatenate([np.full(_OF_THE_TRUNK, -1), np.tile(np.arange(4), 2), np.repeat(np.arange(4), 3)])
-_STRAIGHTEST, _TORN = 0.982, 0.003  # shares of the length of a limb that holds: any more, and it would slide
+_STRAIGHTEST = np.array([0.975, 0.975, 0.972, 0.972])  # shares of the length of a limb that holds
+_TORN = 0.003  # any more, and it would slide
 _NEAR_A_HOLD, _SLACK = 0.9, 0.012  # less loose than this, it keeps that much more in hand, or it would snap straight
 _QUICK, _NEAR = 0.05, 0.14  # metres from pose to pose, and from a surface: a rung may then pass unseen
 _ON_THE_WAY = np.array([0.25, 0.5, 0.75])
 _WORSE = 0.002  # metres
-_PRESSING = 0.6 * OVERLAP  # a body in motion has room to do better than a stance
+_STRICTER, _PRESSING = 1.4, 0.6 * OVERLAP  # a body in motion has room to do better than a stance
+_ARM_ROOM = 1.08  # times their radii, that an arm keeps from another limb
 _CHANGES = TINY * (np.arange(-1, _VARIATION.max() + 1)[:, None] == _VARIATION)
 
 
@@ -67,7 +71,8 @@ class Slopes:
         own = within_the_body(self.posed)
         torn = self._torn()
         own[..., :4] = np.where(torn[0] > 0, torn, own[..., :4])
-        return by_pose(own.shape[1], [self.found(own, OWNERS), self.sinking(field, margins), self.overlaps()])
+        collisions = self.sinking(field, margins).times(_STRICTER), self.overlaps(_ARM_ROOM)
+        return by_pose(own.shape[1], [self.found(own, OWNERS), *collisions])
 
     def found(self, values: Reals, limbs: Indices) -> Faults:
         """Among values as `of` takes them."""
@@ -84,11 +89,13 @@ class Slopes:
         poses, spheres = touching = np.nonzero(depths > 0)
         return Faults(poses, depths[touching] / SINKING, self._along(poses, spheres, -gradients[touching] / SINKING))
 
-    def overlaps(self) -> Faults:
+    def overlaps(self, arm_room: float = SQUEEZE) -> Faults:
+        """An arm and another limb keep `arm_room` times their radii apart."""
         colliders = self.posed.physique.colliders
         a, b = colliders.pairs
         between = self._centres[:, a] - self._centres[:, b]
-        depths = SQUEEZE * (colliders.radii[a] + colliders.radii[b]) - length(between)
+        is_an_arm = np.isin(colliders.limbs[colliders.pairs], HANDS).any(0) & (colliders.limbs[a] != TRUNK)
+        depths = np.where(is_an_arm, arm_room, SQUEEZE) * (colliders.radii[a] + colliders.radii[b]) - length(between)
         poses, pairs = meeting = np.nonzero(depths > 0)
         way = unit(between[meeting]) / _PRESSING
         slopes = self._along(poses, b[pairs], way) - self._along(poses, a[pairs], way)

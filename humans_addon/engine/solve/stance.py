@@ -46,9 +46,7 @@ class Grasp:
     knee: Point = (0.0, 0.0, 0.0)
     node: int = -1  # of the potential
     bank: float = 0.0  # about the way that it points, left side up: a hand on an upright rail has a quarter turn
-    lean: float | None = (
-        None  # the tangent by which the holds above a foot tip away; None if its knee has none before it
-    )
+    wall: tuple[float, float] | None = None  # the holds round a foot: the tangent by which they tip away, and their top
     overhangs: bool = False  # a kneeling leg whose toes have nothing under them
 
     @property

@@ -14,7 +14,6 @@ from ...solve.stance import HIPS
 from ..locomotion.action import Locomotion
 from .crossing import Crossing
 from .flow import Run, bridged
-from .pace import slowness
 from .planner import cross_again
 from .playing.check import SOUND, Flaw
 from .playing.joins import entry, exit_from, leaving
@@ -39,7 +38,7 @@ class Leg:
     places: Reals
     command: Command  # that the walk obeys
     run: Run
-    effort: float
+    slowness: dict[str, float]  # by gait
     exit_speed: float
 
 
@@ -81,10 +80,10 @@ def _attempt(site: Site, walk: Locomotion, leg: Leg) -> tuple[Flaw, Crossing]:
     earliest = walk.clock.time(walk.now)
     follow(site, walk, way_in(site, leg.places, stand), replace(leg.command, face=face))
 
-    factors = slowness(leg.effort)
+    factors = leg.slowness
     first = entry(physique, walk, stances, earliest, factors[stances[1].gait])
     walk.end = first.time
-    stances = leaving(first.stances, leg.exit_speed > 0)
+    stances = leaving(first.stances, leg.exit_speed > 0, factors[WALK])
     end = float(first.time + Schedule(stances, factors).seconds * physique.original.tempo)
     last, after = exit_from(physique, walk, stances, end, leg.exit_speed)
     performance, flaw = refine(site, Schedule(last.stances, factors), np.array([first.velocity, last.velocity]))

@@ -13,7 +13,7 @@ from ...maths.plane import ahead, bearing, flat
 from ...maths.signals import mix
 from ...solve.stance import HIPS, PITCH, YAW, Stance, Z
 from .gaits.walk import walkable
-from .playing.joins import first_feet, stepping_foot, with_feet
+from .playing.joins import first_feet, stepping_foot, with_grasps
 from .site import Site
 
 Run: TypeAlias = list[list[Stance]]  # crossings that follow at once, each from standing to standing
@@ -22,6 +22,7 @@ Run: TypeAlias = list[list[Stance]]  # crossings that follow at once, each from 
 _NEAR = 1.2
 _LEVEL = 0.1
 _LONGEST_STEP, _SHARPEST_STEP = 0.56, 0.6
+_THERE = 0.45  # steps and radians from its place, within which a foot stays
 _STEP, _SWING = 0.56, 0.44
 _SINKING = 0.12  # of the hips, by the square of a step's length
 _LEANING = 0.08
@@ -60,14 +61,19 @@ def _bridged(site: Site, before: list[Stance], after: list[Stance]) -> list[Stan
     steps = math.dist(start.place, end.place) / _LONGEST_STEP
     count = math.ceil(max(steps, abs(start.yaw - end.yaw) / _SHARPEST_STEP, 1))
     shares = np.arange(1, count + 1) / count
-    if first_feet(after) != [foot ^ (count % 2)]:
+    if first_feet(after) != [foot ^ (count % 2)] and steps + abs(start.yaw - end.yaw) > _THERE:
         shares = np.append(shares, 1)
     for share in shares.tolist():
         place, yaw = mix(end.place, start.place, share), float(mix(end.yaw, start.yaw, share))
         stand = start if share == 1 else site.standing(flat(place), place[2], yaw) or start
         stances.append(_step(site, stances[-1], stand, foot))
         foot ^= 1
-    return [*stances, *with_feet(after, {foot: stances[-1].grasps[foot] for foot in FEET})[1:]]
+    first, *rest = with_grasps(after, dict(enumerate(stances[-1].grasps)))[1:]
+    if first.grasps[FEET[0] :] != stances[-1].grasps[FEET[0] :]:
+        return [*stances, first, *rest]
+    seconds = max(first.seconds, _STEP + _STEP - _SWING)  # the next crossing begins in the last step
+    timing = first.timing | {foot ^ 1: (_STEP - _SWING - seconds, _STEP - seconds)}
+    return [*stances[:-1], replace(first, seconds=seconds, timing=timing), *rest]
 
 
 def _step(site: Site, before: Stance, stand: Stance, foot: int) -> Stance:

@@ -45,7 +45,7 @@ def over_holds(walk: Locomotion, go: Command, goal: Reals, onward: bool = False)
             left = (go.arrive - walk.clock.time(walk.now)) / context.body.tempo
             pace = punctual(left, routes[index:], runs[index:], context.body.tempo)
         speed = exit_speed(site, run[-1][-1], routes[index + 1], onward and run is runs[-1])
-        leg = Leg(routes[index][:-1], replace(command, speed=pace.speed), run, pace.effort, speed)
+        leg = Leg(routes[index][:-1], replace(command, speed=pace.speed), run, pace.slowness, speed)
         crossed.append(cross(site, walk, leg, goal))
         walk = crossed[-1].after
         routes[index + 1] = rest_of(routes[index + 1], walk.whereabouts()[0] / size)

@@ -12,8 +12,8 @@ from .flow import Run
 from .playing.schedule import Schedule
 
 # Factors on a recipe's seconds: leisurely, ordinary and all-out. A pendulum keeps nearly its own time.
-_SLOWNESS = {WALK: (1.15, 1.0, 0.85), CRAWL: (1.35, 1.0, 0.75), CLIMB: (1.3, 1.0, 0.68), SWING: (1.1, 1.0, 0.84)}
-_RUNNING = (2.1, 3.5), (0.7, 1.0)  # m/s on the standard leg, and the least effort of someone that fast
+_SLOWNESS = {WALK: (1.15, 1.0, 0.85), CRAWL: (1.35, 1.0, 0.75), CLIMB: (1.3, 1.0, 0.68), SWING: (1.1, 1.0, 0.8)}
+_RUNNING = (2.1, 3.0), (0.7, 1.0)  # m/s on the standard leg, and the least effort of someone that fast
 
 # The paces among which an `arrive` chooses: each effort, and the m/s of its walks.
 _EFFORTS = 0.0, 0.0, ORDINARY_EFFORT, 0.8, 1.0, 1.0
@@ -23,7 +23,7 @@ _TO_SPARE = 0.5  # seconds, which the last walk can use up
 
 
 class Pace(NamedTuple):
-    effort: float  # over the obstacles
+    slowness: dict[str, float]  # by gait
     speed: float | None  # of the walks, in the body's m/s
 
 
@@ -31,9 +31,11 @@ def slowness(effort: float) -> dict[str, float]:
     return {gait: float(np.interp(effort, (0, ORDINARY_EFFORT, 1), row)) for gait, row in _SLOWNESS.items()}
 
 
-def hurried(effort: float, speed: float) -> float:
-    """A runner does not dawdle over an obstacle."""
-    return max(effort, float(np.interp(speed, *_RUNNING, left=0.0)))
+def hurried(effort: float, speed: float) -> dict[str, float]:
+    """A runner does not dawdle over an obstacle, though only effort takes it up a ladder as fast as it can go."""
+    running = float(np.interp(speed, *_RUNNING, left=0.0))
+    climbing = slowness(max(effort, min(running, _RUNNING[1][0])))[CLIMB]
+    return slowness(max(effort, running)) | {CLIMB: climbing}
 
 
 def punctual(seconds: float, routes: list[Reals], runs: list[Run], tempo: float) -> Pace:
@@ -45,4 +47,4 @@ def punctual(seconds: float, routes: list[Reals], runs: list[Run], tempo: float)
         crossing = sum(Schedule(part, slowness(effort)).seconds for run in runs for part in run)
         needed.append(crossing + (distances / reached + _CHANGE_OF_PACE * reached).sum() + _TO_SPARE)
     effort, speed = (float(np.interp(-seconds, np.negative(needed), row)) for row in (_EFFORTS, _SPEEDS))
-    return Pace(effort, speed * tempo)
+    return Pace(slowness(effort), speed * tempo)

@@ -48,6 +48,10 @@ class Potential:
         field._fill(self.goal)
         return field
 
+    def following(self, node: int) -> int:
+        """The next node on the steepest way; at the goal, the same."""
+        return int(self._onward[node]) if self._onward[node] >= 0 else node
+
     def downhill(self, node: int, distance: float) -> list[int]:
         """The steepest way on from a node, for that far or until the goal."""
         nodes = [node]

@@ -6,9 +6,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ...maths.arrays import Array
-from ...navigation.ways import CLIMB, WALK
+from ...navigation.ways import CLIMB, CRAWL, SWING, WALK
 from ...solve.stance import FREE, Stance
 from .gaits import climb, walk
+from .gaits.crawl import OPENING_AHEAD
 from .gaits.machine import EDGES, Edge
 from .potential import AT_HAND
 from .site import Site
@@ -42,7 +43,7 @@ class Search:
         self.furthest = self.path.copy()  # the path to the deepest minimum so far
         self._progressed = 0  # the backtracks up to that
         self._measure = self.site.field  # it has no tolls, so it compares one minimum with another
-        down = Edge(WALK, CLIMB, 2, _holds_below, self._climb_down)
+        down = Edge(WALK, CLIMB, 4, _holds_below, self._climb_down)
         self._edges = sorted((*EDGES, down), key=lambda edge: -edge.priority)
 
     def run(self, arrived: Callable[[Stance], bool]) -> bool:
@@ -113,10 +114,10 @@ class Search:
             self.furthest = self.path.copy()
 
     def _climb_down(self, site: Site, stance: Stance, wander: bool) -> list[Stance]:
-        """A way down is a way up, backward."""
-        way = site.field.obstacle(stance.node, AT_HAND)[1]
+        """A way down is a way up, backward; and so is a crawl that leads straight to it."""
+        way = _off_the_feet(site, stance)
         upward = replace(site, field=site.field.toward(way[0]))
-        bottom = walk.at_spot(upward, stance, climb.far_side(site, way))
+        bottom = walk.at_spot(upward, stance, way[-1])
         search = Search(upward, [bottom], replace(self.budget, backtracks=1))
         if not search.run(lambda last: last.gait == WALK and abs(last.place[2] - stance.place[2]) < _SAME_FLOOR):
             return []
@@ -136,9 +137,21 @@ def _backward(stance: Stance, later: Stance) -> Stance:
     return replace(stance, seconds=later.seconds, timing=timing, midway=later.midway, passing=stance.gait != WALK)
 
 
+def _off_the_feet(site: Site, stance: Stance) -> list[int]:
+    """The way over the obstacle at hand, from the last spot that is walked on to the first."""
+    field = site.field
+    gait, way = field.obstacle(stance.node, OPENING_AHEAD)
+    if gait != CRAWL:
+        gait, way = field.obstacle(stance.node, AT_HAND)
+    last = next((index for index, node in enumerate(way[1:], 1) if field.gaits[node] == WALK), len(way) - 1)
+    return way[: last + 1] if gait != WALK else way[:1]
+
+
 def _holds_below(site: Site, stance: Stance) -> bool:
-    gait, way = site.field.obstacle(stance.node, AT_HAND)
-    return gait == CLIMB and climb.drop(site, way) >= climb.DESCENT
+    way = _off_the_feet(site, stance)
+    gaits = set(site.field.gaits[way].tolist())
+    is_a_climb = SWING not in gaits and (CLIMB in gaits or CRAWL not in gaits)
+    return is_a_climb and site.field.points[way[0], 2] - site.field.points[way[-1], 2] >= climb.DESCENT
 
 
 def _ahead_of(site: Site, stance: Stance) -> Array:

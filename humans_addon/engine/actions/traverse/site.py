@@ -45,6 +45,7 @@ _ROLLED_TOES, _ROLLED_KNEE = 0.035, 0.03  # that their points lie above the floo
 _TOE_GIVE = 0.003
 _ONTO_AN_EDGE = 0.015
 _HOOKED, _HOOK_GIVE, _HOOK_DEPTH = 1.2, 0.004, 0.008  # a hand on an edge: its rise, and how it lies there
+_RAIL_CORNER = 0.006  # that a square rail has more than a round one
 _OPENING_ROOM, _OPENING_SLACK = 0.03, 0.1  # beyond the fingers; and radians
 
 
@@ -131,9 +132,9 @@ class Site:
         pose[Z] += self.physique.body.hips[2] - _AT_EASE * self.physique.lengths[2]
         return Stance(WALK, (*self.arms(*_HANGING_ARM).values(), leg, leg), pose, point, yaw)
 
-    def arms(self, forward: float, up: float) -> dict[int, Grasp]:
-        """Both hands free, that far from their shoulders in lengths of the arm."""
-        out = math.sin(self.physique.body.arm_spread) + _ARM_ROOM
+    def arms(self, forward: float, up: float, out: float | None = None) -> dict[int, Grasp]:
+        """Both hands free, that far from their shoulders in lengths of the arm. By default they clear the hips."""
+        out = math.sin(self.physique.body.arm_spread) + _ARM_ROOM if out is None else out
         shrink = min(_STRAIGHTEST_ARM / math.hypot(forward, out, up), 1)
         return {limb: Grasp(FREE, point_of(shrink * np.array([forward, OUTWARD[limb] * out, up]))) for limb in HANDS}
 
@@ -176,9 +177,9 @@ class Site:
         physique = self.physique
         yaw = bearing(ahead(lip.yaw), yaw)
         onto = min(lip.room - physique.toe_cap + _TOE_GIVE, (lip.radius or _ONTO_AN_EDGE) - physique.tread)
-        lean = self.holds.lean(node - self.field.first[CLIMB], yaw)
+        wall = self.holds.wall(node - self.field.first[CLIMB], yaw)
         point = point_of(lip.toward(near) + raised(onto * ahead(yaw), 0))
-        return Grasp(SOLE, point, yaw, give=float(physique.body.has_toes), node=node, lean=lean)
+        return Grasp(SOLE, point, yaw, give=float(physique.body.has_toes), node=node, wall=wall)
 
     def grip(self, limb: int, lip: Lip, near: Array, yaw: float, node: int, rise: float) -> Grasp:
         """The hand points up by `rise`, or more steeply where the fingers would have no room to open."""
@@ -195,7 +196,7 @@ class Site:
         """From outside, with the thumb up."""
         pivot = (
             0.0,
-            -OUTWARD[limb] * (rail.radius + max(self.physique.pad - _HOOK_GIVE, _FINGER)),
+            -OUTWARD[limb] * (rail.radius + self.physique.pad + _RAIL_CORNER),
             -self.physique.palm,
         )
         bank = -OUTWARD[limb] * math.pi / 2

@@ -9,18 +9,18 @@ import numpy as np
 from ....body.body import FEET, HANDS, OUTWARD
 from ....maths.arrays import Array, length
 from ....maths.plane import ahead, bearing, flat, flattened, raised
-from ....navigation.ways import CLIMB, EFFORT, WALK
+from ....navigation.ways import CLIMB, EFFORT, SWING, WALK
 from ....scene.holds import Lip
 from ....scene.rails import Rail
 from ....solve.stance import BEND, FREE, GRIP, HIPS, PALM, PITCH, Grasp, Stance, Z
-from ..potential import AT_HAND, WHOLE_WAY
+from ..potential import AT_HAND
 from ..site import HAND_WIDTH, Site
 from .walk import walkable
 
 # Metres, on the standard leg.
 _TRIED = 8  # of the possible moves, the likeliest so many
 _RUN = 14  # moves that are planned at once
-_COMFORTABLE = 9.0  # the most discomfort of one of those
+_COMFORTABLE = 13.0  # the most discomfort of one of those
 _LONG_MOVE = 0.6  # a limb gains nothing by going further
 _LEAD = 0.3  # it likes to end this far above its twin
 _SPAN = 1.42  # between the hands and the feet; whichever pair brings it back to this goes next
@@ -30,6 +30,7 @@ HANDS_APART, FEET_APART = 0.19, 0.11  # each from the middle
 HAND_RISE = 0.85  # radians
 
 _MOUNT_HOLDS = 0.5  # round the first, that the body lines up with
+_FIRST_REACH = 0.68  # seconds
 _MOUNT_BACK = 0.15  # at most, from the spot that the graph gives
 _BEYOND_REACH = 0.45  # of a limb, where a hold is still tried: the body moves too
 _LOWEST_HANDHOLD, _HIGHEST_FOOTHOLD = -0.55, -0.1  # from the limb's root
@@ -81,6 +82,7 @@ _STRETCHED, _MOST_STRETCH = 7.0, 0.5  # for each metre that it takes back toward
 _PASSING, _ASIDE = 9.0, 5.0  # lost for each metre from its `_LEAD`, and to the side
 
 # The first guess at a pose.
+_OFF_THE_HOLDS = 0.43  # of the hips
 _ONTO_THE_FLOOR = 0.1, 0.15  # forward and up
 _OVER_THE_HANDS = 0.7, 0.4  # radians of pitch and bend
 
@@ -118,7 +120,7 @@ def mount(site: Site, stance: Stance, wander: bool) -> list[Stance]:
     if stand is None or not walkable(site, stance, stand):
         return []
     first = move(site, replace(stand, gait=CLIMB, moved=()), False)
-    return [stand, *first] if first else []
+    return [stand, replace(first[0], seconds=_FIRST_REACH), *first[1:]] if first else []
 
 
 def move(site: Site, stance: Stance, wander: bool) -> list[Stance]:
@@ -127,14 +129,14 @@ def move(site: Site, stance: Stance, wander: bool) -> list[Stance]:
     If the first does not, it is the one of several that has the best sum of progress and comfort.
     """
     run = [stance]
-    while not wander and len(run) <= _RUN and (len(run) == 1 or not is_at_the_top(site, run[-1])):
-        if not (options := _options(site, run[-1], False)):
+    while not wander and len(run) <= _RUN and (len(run) == 1 or not _may_end(site, run[-1])):
+        if not (options := _options(site, run[-1], wander, every=False)):
             break
         run.append(with_grasp(site, run[-1], *options[0][1:]))
     held = list(takewhile(lambda each: each.discomfort < _COMFORTABLE, site.settled(run[1:])))
     if held := held[: site.passable(stance, *held)]:
         return held
-    options = _spread(_options(site, stance, wander))
+    options = _spread(_options(site, stance, wander, every=True))
     for tried in (options[first : first + _TRIED] for first in (0, _TRIED)):
         settled = site.settled([with_grasp(site, stance, limb, grasp) for _, limb, grasp in tried])
         scores = [
@@ -146,14 +148,24 @@ def move(site: Site, stance: Stance, wander: bool) -> list[Stance]:
     return []
 
 
+def top_of(site: Site, stance: Stance) -> int:
+    """The spot where its climb ends."""
+    field = site.field
+    node = min((stance.grasps[foot].node for foot in FEET), key=field.values.item)
+    if field.gaits[node] == WALK:
+        return far_side(site, field.obstacle(node, 1.0)[1])
+    while (following := field.following(node)) >= field.graph.spots and following != node:
+        node = following
+    return following
+
+
 def is_at_the_top(site: Site, stance: Stance) -> bool:
     """Whether the floor at which the climb ends is a step away, or as near as the footholds get to it."""
-    if any(stance.grasps[hand].kind == FREE for hand in HANDS):
+    if any(grasp.kind == FREE or site.field.gaits[grasp.node] == SWING for grasp in stance.grasps):
         return False
-    field, holds = site.field, site.holds
+    holds = site.holds
     foot = max((stance.grasps[foot] for foot in FEET), key=lambda grasp: grasp.point[2])
-    way = field.downhill(min((stance.grasps[foot].node for foot in FEET), key=field.values.item), WHOLE_WAY)
-    floor = field.points[far_side(site, field.obstacle(way[0], 1.0)[1] if field.gaits[way[0]] == WALK else way)]
+    floor = site.field.points[top_of(site, stance)]
     offset = floor - stance.pose[HIPS]
     if abs(flat(offset)) > _IN_REACH or offset[2] > -_BELOW_THE_HIPS:
         return False
@@ -162,10 +174,17 @@ def is_at_the_top(site: Site, stance: Stance) -> bool:
     return bool(floor[2] - foot.point[2] < STAIR or not between.any() or stance.discomfort > _COMFORTABLE)
 
 
-def _options(site: Site, stance: Stance, wander: bool) -> list[tuple[float, int, Grasp]]:
-    """The moves that may be possible, each with its appeal, from the likeliest."""
+def _may_end(site: Site, stance: Stance) -> bool:
+    bars = (site.field.gaits[site.field.following(stance.grasps[foot].node)] == SWING for foot in FEET)
+    return any(bars) or is_at_the_top(site, stance)
+
+
+def _options(site: Site, stance: Stance, wander: bool, every: bool) -> list[tuple[float, int, Grasp]]:
+    """The possible moves, each with its appeal, from the likeliest; of `every` limb, or all but the last."""
     roots = site.roots(stance)
-    limbs = [limb for limb in HANDS if stance.grasps[limb].kind == FREE] or range(4)
+    limbs = [limb for limb in HANDS if stance.grasps[limb].kind == FREE] or list(range(4))
+    if not every and len(limbs) > len(HANDS):
+        limbs.remove(stance.moved[0])
     options = []
     for limb in limbs:
         for grasp in (each for find in (_holds, _rails, _ledge) for each in find(site, stance, limb, roots[limb])):
@@ -226,7 +245,9 @@ def _rails(site: Site, stance: Stance, limb: int, root: Array) -> Iterator[Grasp
         return
     for height in {min(root[2] + above, rail.top[2] - _BELOW_ITS_END) for above in _RAIL_HEIGHTS}:
         if height > max(rail.foot[2], root[2] + _LOWEST_HANDHOLD):
-            yield site.on_rail(limb, rail, height, stance.yaw, node, float(np.interp(height - root[2], *_RAIL_RISE)))
+            is_last = height > rail.top[2] - _LEAST_SLIDE  # the body will rise past it
+            rise = _RAIL_RISE[1][0] / 2 if is_last else float(np.interp(height - root[2], *_RAIL_RISE))
+            yield site.on_rail(limb, rail, height, stance.yaw, node, rise)
 
 
 def edge_ahead(site: Site, stance: Stance, limb: int, aside: float, low: float, high: float) -> Array | None:
@@ -243,8 +264,10 @@ def edge_ahead(site: Site, stance: Stance, limb: int, aside: float, low: float, 
 def _ledge(site: Site, stance: Stance, limb: int, root: Array) -> Iterator[Grasp]:
     """A hand hooks over the edge of a floor that is high, and presses on one that is low."""
     low, high = np.add(root[2], _LEDGE_HEIGHTS)
-    if limb in FEET:
+    floor = site.field.points[top_of(site, stance), 2] if limb in HANDS else np.inf
+    if floor > high:
         return
+    high = min(high, floor + _EDGE_LEVEL + STAIR / 2)  # or a low ceiling would pass for a floor
     rail = (rail_above(site, stance, limb, root) or (None,))[0]
     edge = edge_ahead(site, stance, limb, _LEDGE_HANDS, low, high)
     if edge is None or (rail and rail.top[2] > edge[2] + HANDRAIL):
@@ -287,7 +310,9 @@ def _appeal(site: Site, stance: Stance, limb: int, grasp: Grasp, root: Array, wa
     gain = min((values[old.node] - values[grasp.node]) / EFFORT[CLIMB], float(length(grasp.at - old.at)))
     if grasp.bank:  # the potential knows nothing of rails
         gain = grasp.point[2] - old.point[2] - _LEAST_SLIDE
-    if gain < _LEAST_GAIN and not (old.kind == GRIP and grasp.kind == PALM and old.node < site.field.first[CLIMB]):
+    if old.kind == GRIP and grasp.kind == PALM:  # nor of the rim of a floor
+        gain = max(gain, _LEAST_GAIN)
+    if gain < _LEAST_GAIN:
         return None
     rested = stance.moved.index(limb) if limb in stance.moved else 3
     rhythm = _RESTED * rested + _DIAGONAL * (limb == 3 - stance.moved[0])
@@ -312,6 +337,10 @@ def with_grasp(site: Site, stance: Stance, limb: int, grasp: Grasp) -> Stance:
         way = grasp.at - stance.grasps[limb].at
         lower = (min(each.grasps[foot].point[2] for foot in FEET) for each in (moved, stance))
         pose[HIPS] += raised(flat(way) / 2, next(lower) - next(lower))
+        if grasp.wall:  # and its knees have room
+            forward = ahead(grasp.yaw)
+            behind = _OFF_THE_HOLDS - grasp.wall[0] * (pose[Z] - grasp.point[2])
+            pose[HIPS] += raised(forward * ((flat(grasp.at - pose[HIPS]) / forward).real - behind), 0)
     if limb in FEET and grasp.node < site.field.first[CLIMB]:
         pose[HIPS] += raised(_ONTO_THE_FLOOR[0] * ahead(stance.yaw), _ONTO_THE_FLOOR[1])
     if grasp.kind == PALM and grasp.point[2] < pose[Z]:

@@ -21,7 +21,7 @@ _LOOK_AHEAD = 1.0  # metres
 _RUN = 32  # beats that are planned at once
 
 # Metres, radians and seconds, on the standard leg.
-_OPENING_AHEAD = 2.2  # from where it looks for a place to get down
+OPENING_AHEAD = 2.2  # from where it looks for a place to get down
 _CLEAR_AHEAD = 1.2  # of headroom, for which it gets up
 _RISING_AHEAD = 0.22  # of the hips, is where that begins
 _UPRIGHT = 0.35  # the most that the feet may then be rolled
@@ -35,7 +35,7 @@ _DISCOMFORT = 0.1  # metres of potential that a unit of it is worth
 _DETOUR = 0.3  # of potential, that a beat may lose
 _FOOT_UNDER = (0.45, 0.56), (0.0, 0.14)  # by the arm's length: how far past the other knee it gets up on a foot
 _FIRST_STRIDE = 0.5  # from that, to the next
-_PASSING_THROUGH = 3.5  # the worst fault of a stance on the way down or up, where no pose is held
+PASSING_THROUGH = 3.5  # the worst fault of a stance on the way down or up, where no pose is held
 
 # When limbs let go and land, in seconds from their stances.
 _SECOND_HAND, _KNEE_DOWN = (-0.95, -0.32), (-0.5, 0.0)
@@ -63,13 +63,13 @@ _STAND = 0.6
 _LOOKING_AHEAD = -0.55  # of the trunk's pitch, that the neck takes back
 
 # Free arms: forward and up from the shoulders, in their lengths.
-_REACHING = 0.4, -0.8
-_OFF_THE_FLOOR = 0.1, -0.75
-_RISING = 0.1, -0.9
+_REACHING = 0.42, -0.78, 0.25
+_OFF_THE_FLOOR = 0.1, -0.72, 0.42  # and out, past the knee
+_RISING = 0.1, -0.88, 0.3
 
 
 def low_ceiling(site: Site, stance: Stance) -> bool:
-    return site.field.obstacle(stance.node, _OPENING_AHEAD)[0] == CRAWL
+    return site.field.obstacle(stance.node, OPENING_AHEAD)[0] == CRAWL
 
 
 def headroom(site: Site, stance: Stance) -> bool:
@@ -83,7 +83,7 @@ def headroom(site: Site, stance: Stance) -> bool:
 def kneel(site: Site, stance: Stance, wander: bool) -> list[Stance]:
     """Square to the opening, the body stoops in one more step, and goes forward onto a hand and the opposite knee."""
     field, random = site.field, site.random
-    way = field.obstacle(stance.node, _OPENING_AHEAD)[1]
+    way = field.obstacle(stance.node, OPENING_AHEAD)[1]
     first, second = (field.points[field.downhill(way[0], distance)[-1]] for distance in _SIGHTING)
     yaw = bearing(flat(second - first) or flat(first - stance.place), stance.yaw) + random.normal(0, _AIM_SPREAD)
     inside = AllFours.at(site, first, yaw)
@@ -135,7 +135,7 @@ def rise(site: Site, stance: Stance, wander: bool) -> list[Stance]:
     timing = {lead: _FOOT_FORWARD, rear: _KNEE_UP, rear - 2: _REAR_HAND_OFF, lead - 2: _FRONT_HAND_OFF}
     up = replace(_key(site, stance, changes, lead, _FOOT_UP), timing=timing)
     out = _key(site, up, {rear: stand.grasps[rear]} | site.arms(*_RISING), rear, _STEPPING_OUT)
-    found = site.all_settled([up, replace(out, timing={rear: _STEP_OUT})], _PASSING_THROUGH)
+    found = site.all_settled([up, replace(out, timing={rear: _STEP_OUT})], PASSING_THROUGH)
     return [*found, replace(stand, gait=WALK, seconds=_STAND)] if found else []
 
 
@@ -160,7 +160,7 @@ def _get_down(site: Site, stand: Stance, step: float) -> list[Stance]:
     keys.append(replace(beats[1].stance(keys[-1], rear, grasps[1]), passing=True))
     down = last.stance(keys[-1].after({limbs[2]: grasps[2]}), front, knee)
     timing = {limbs[2]: _SECOND_HAND, front: _KNEE_DOWN}
-    return site.all_settled([*keys, replace(down, seconds=2 * down.seconds, timing=timing)], _PASSING_THROUGH)
+    return site.all_settled([*keys, replace(down, seconds=2 * down.seconds, timing=timing)], PASSING_THROUGH)
 
 
 def _steering(site: Site, stance: Stance) -> float:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from ....navigation.ways import CLIMB, CRAWL, SWING, WALK
 from ....solve.stance import Stance
 from ..site import Site
-from . import climb, crawl, swing, top_out, walk
+from . import changes, climb, crawl, swing, top_out, walk
 
 # The stances that follow one, or none where the recipe fails. Told to wander, it ignores the potential.
 Recipe = Callable[[Site, Stance, bool], list[Stance]]
@@ -34,6 +34,9 @@ EDGES = (
     Edge(CRAWL, WALK, 4, crawl.headroom, crawl.rise),
     Edge(CLIMB, CLIMB, 0, always, climb.move),
     Edge(CLIMB, WALK, 4, climb.is_at_the_top, top_out.top_out),
+    Edge(CLIMB, CRAWL, 5, changes.low_top, changes.crawl_in),
+    Edge(CLIMB, SWING, 5, changes.bars_overhead, changes.swing_off),
+    Edge(SWING, CLIMB, 5, changes.rungs_ahead, changes.swing_on),
     Edge(SWING, SWING, 0, always, swing.swing),
     Edge(SWING, WALK, 4, swing.footing_below, swing.alight),
 )

@@ -26,7 +26,7 @@ _STRETCHING = 0.65  # up to a bar, with the feet down
 _LIFTING = 0.4  # the feet from there
 _DIPPING, _PUSH = 0.55, 0.24
 _BRIEFEST_FLIGHT = 0.14
-_TUCKING = 0.28  # that the legs go on for after a flight, and start before one
+_TUCKING = 0.28  # that the legs go on for after a hop
 _GIVE, _STANDING_UP = 0.24, 0.66
 _LOWERING = 0.42  # an arm
 _BOTH_HANDS = 0.14  # between two reaches
@@ -58,7 +58,7 @@ _FLOOR_ROUND = 0.45 * np.append(0, np.exp(1j * np.arange(8) * math.pi / 4))
 _FLOOR_ROOM = 0.13
 
 # Hanging legs, in their lengths: how far ahead, and how long.
-_LEGS_BACK, _LEGS_AHEAD, _LEGS_DOWN = (-0.36, 0.86), (0.2, 0.88), (0.12, 0.9)
+_LEGS_BACK, LEGS_AHEAD, _LEGS_DOWN = (-0.36, 0.86), (0.2, 0.88), (0.12, 0.9)
 _LEG_SCISSOR = 0.16  # for each metre that the other side's hand leads
 _LEG_FOLDED = 0.4
 _LEG_SPREAD = 0.02
@@ -81,7 +81,7 @@ def holds_overhead(site: Site, stance: Stance) -> bool:
 
 
 def footing_below(site: Site, stance: Stance) -> bool:
-    return site.field.gaits[site.field.downhill(stance.node, 1e-6)[-1]] == WALK
+    return bool(site.field.gaits[site.field.following(stance.node)] == WALK)
 
 
 def half_period(site: Site) -> float:
@@ -138,7 +138,7 @@ def swing(site: Site, stance: Stance, wander: bool) -> list[Stance]:
         onward = flat(field.points[field.downhill(node, _ONWARD[1])[-1]] - old.at)
         turn = 0 if wander else float(np.clip(bearing(onward, stance.yaw) - stance.yaw, -_SHARPEST, _SHARPEST))
         yaw = stance.yaw if abs(turn) < _STRAIGHT_ON and abs(grip.yaw - stance.yaw) < _SAME_WAY else stance.yaw + turn
-        catch = hanging(site, replace(stance, node=node, yaw=yaw), {limb: grip}, 0.0, _LEGS_AHEAD)
+        catch = hanging(site, replace(stance, node=node, yaw=yaw), {limb: grip}, 0.0, LEGS_AHEAD)
         if found := site.all_settled([catch]):
             return swung(site, stance, found[0], limb)
     return []
@@ -148,7 +148,7 @@ def alight(site: Site, stance: Stance, wander: bool) -> list[Stance]:
     """The rear hand lets go, and the body swings on under the other, drops, and gives as it lands."""
     field, yaw = site.field, stance.yaw
     bar = field.points[stance.node]
-    spot = field.points[field.downhill(stance.node, 1e-6)[-1]]
+    spot = field.points[field.following(stance.node)]
     onward = max((flat(spot - bar) / ahead(yaw)).real, _LEAST_ONWARD) + site.random.uniform(0, _STAND_SPREAD)
     stand = site.standing(flat(bar) + onward * ahead(yaw), spot[2], yaw) or site.standing(flat(spot), spot[2], yaw)
     if stand is None:
@@ -161,13 +161,19 @@ def alight(site: Site, stance: Stance, wander: bool) -> list[Stance]:
     flight = _flight(fall + _KNEES_SOFT)
     letting_go = -flight if fall > _TIPTOE else _BRIEFEST_FLIGHT
     arms = site.arms(*_ARMS_BALANCING)
-    timing = dict.fromkeys(FEET, (-flight - _TUCKING, 0.0)) | {rear ^ 1: (letting_go, letting_go + _LOWERING)}
+    timing = {rear ^ 1: (letting_go, letting_go + _LOWERING)}
     changes = {rear ^ 1: arms[rear ^ 1]} | {foot: stand.grasps[foot] for foot in FEET}
     common = {"place": stand.place, "passing": True, "flying": True}
-    touch = last.after(changes, wish=_on_tiptoe(landing, yaw), seconds=flight, timing=timing, **common)
+    touch = last.after(changes, wish=_on_tiptoe(landing, yaw), seconds=flight, **common)
     give = touch.after(arms, wish=_dipped(stand, fall), seconds=_GIVE, timing={rear: (-_LOWERING, 0.0)}, **common)
     found = site.all_settled([replace(last, passing=True), touch, give])
-    return [*swung(site, stance, found[0], rear), *found[1:], replace(stand, seconds=_STANDING_UP)] if found else []
+    if not found:
+        return []
+    arched, last = swung(site, stance, found[0], rear)
+    # The legs swing through and reach for the floor in one move.
+    last = replace(last, grasps=(*last.grasps[: FEET[0]], *arched.grasps[FEET[0] :]))
+    touch = replace(found[1], timing=timing | dict.fromkeys(FEET, (-flight - last.seconds, 0.0)))
+    return [arched, last, touch, found[2], replace(stand, seconds=_STANDING_UP)]
 
 
 def heading_along(site: Site, node: int, start: Reals, yaw: float) -> float:

@@ -13,13 +13,13 @@ from ....maths.signals import mix, ramp
 from ....navigation.ways import CLIMB, WALK
 from ....solve.stance import PALM, PITCH, YAW, Grasp, Stance, Z, hips_at
 from ..site import HAND_WIDTH, Site
-from .climb import FEET_APART, HAND_RISE, STAIR, edge_ahead, with_grasp
+from .climb import FEET_APART, HAND_RISE, STAIR, edge_ahead, rail_above, with_grasp
 
 # Metres and seconds, on the standard body.
 _LOWEST_STEP = 1.05  # below a hip
 _LOOKS = (FEET_APART, 0.0), (0.22, 0.0), (0.5, -0.45)  # for a floor: how far aside, and at most how high from the hip
 _ONTO = np.array([0.07, 0.2])  # past its edge, where the ball of a foot goes
-_LEANING = {PITCH: 0.85}
+_LEANING, _UPRIGHT = {PITCH: 0.85}, {PITCH: 0.2}
 _STRAIN = 22.0  # a top-out with more discomfort waits for better footholds
 _OFF_A_PALM, _OFF_A_GRIP = 0.5, 9.0  # the discomfort of a hand that lets go
 _STEP_SECONDS = 0.36, 0.37  # onto the floor: the least, and more for each metre
@@ -34,11 +34,15 @@ _PASSING = 0.9
 _LEAST_GAIN = 0.5  # of potential
 _JITTER = 3.0  # discomfort
 _AVERSE = 2.0, 3.0  # factors on a site's aversion: over an edge, and round a rail
-_REACHING, _PASSING_ARM, _RISING = (0.35, -0.75), (0.3, -0.8), (0.25, -0.85)  # free arms: see `Site.arms`
+_REACHING, _PASSING_ARM, _RISING = (0.25, -0.75, 0.38), (0.3, -0.8), (0.2, -0.85, 0.3)  # free arms: see `Site.arms`
+_UNDER_THE_ARM, _TUCKED = (
+    0.95,
+    (0.6, -0.5, -0.12),
+)  # the tallest rails that the arms go over; they go between any taller
 _PASSING_HEIGHT, _RISING_HEIGHT = 0.8, (0.94, 0.84)  # shares of the hips' own
 _PASSING_PITCH, _RISING_PITCH = 0.35, (0.12, 0.55)  # radians
-_STANDS = 0.3 * np.exp(1j * np.array([0, 0.7, -0.7, 1.4, -1.4]))  # from the first foot: where to stand up
-_NEARER, _FURTHER = 0.6, 1.5  # factors on those
+# From the first foot, where to stand up: straight ahead if it can.
+_STANDS = np.append([0.2, 0.3, 0.42], np.outer([0.3, 0.45], np.exp(1j * np.array([0.7, -0.7, 1.4, -1.4]))))
 _RISING_BACK = 0.1
 _RISING_SECONDS = 0.68, 0.6  # and more for each metre
 _STANDING_UP = 0.6
@@ -65,6 +69,7 @@ def top_out(site: Site, stance: Stance, wander: bool) -> list[Stance]:
 def _first_steps(site: Site, stance: Stance, lead: int, hip: Array) -> Iterator[tuple[float, Stance]]:
     """Each with what it costs beyond its discomfort."""
     rear = stance.grasps[lead ^ 1]
+    is_on_rails = all(stance.grasps[hand].bank for hand in HANDS)
     for sole in _soles(site, stance, lead, hip):
         if site.field.values[sole.node] >= site.field.values[stance.grasps[lead].node] - _LEAST_GAIN:
             continue
@@ -73,7 +78,7 @@ def _first_steps(site: Site, stance: Stance, lead: int, hip: Array) -> Iterator[
         seconds = _STEP_SECONDS[0] + _STEP_SECONDS[1] * float(length(sole.at - stance.grasps[lead].at))
         for freed in ((), (lead - 2,), HANDS)[: 2 + easy]:
             hands = {hand: site.arms(*_REACHING)[hand] for hand in freed}
-            wish = _LEANING if freed == HANDS else {}
+            wish = _LEANING if freed == HANDS else _UPRIGHT if is_on_rails else {}
             timing = {hand: _PUSHING_UP if hand != lead - 2 else _MAKING_WAY for hand in freed}
             step = with_grasp(site, stance, lead, sole)
             step = step.after({lead: sole} | hands, passing=True, wish=wish, seconds=seconds, timing=timing)
@@ -82,9 +87,13 @@ def _first_steps(site: Site, stance: Stance, lead: int, hip: Array) -> Iterator[
 
 
 def _soles(site: Site, stance: Stance, limb: int, hip: Array) -> Iterator[Grasp]:
-    """Just past the edge of a floor ahead, or on a lower one to the side."""
+    """Just past the edge of a floor ahead, or else on a lower one to the side."""
+    has_floor_ahead = False
     for look, (aside, high) in enumerate(_LOOKS):
+        if has_floor_ahead and look == len(_LOOKS) - 1:
+            break
         if (edge := edge_ahead(site, stance, limb, aside, hip[2] - _LOWEST_STEP, hip[2] + high)) is not None:
+            has_floor_ahead = True
             places = flat(edge) + ahead(stance.yaw) * _ONTO[: 1 if look == 1 else 2]
             yield from filter(None, (site.sole(place, edge[2], stance.yaw) for place in places))
 
@@ -142,7 +151,7 @@ def _stand_up(site: Site, stance: Stance) -> list[Stance]:
     yaw = stance.grasps[lead].yaw
     physique = site.physique
     middle = flat(ball) - 1j * ahead(yaw) * OUTWARD[lead] * FEET_APART
-    places = middle + ahead(yaw) * np.concatenate([_NEARER * _STANDS[:1], _STANDS, _FURTHER * _STANDS])
+    places = middle + ahead(yaw) * _STANDS
     stand = next(filter(None, (site.standing(place, ball[2], yaw) for place in places)), None)
     if stand is None or stand.potential == np.inf:
         return []
@@ -150,10 +159,14 @@ def _stand_up(site: Site, stance: Stance) -> list[Stance]:
     height = ball[2] + mix(*_RISING_HEIGHT, stoop) * physique.body.hips[2]
     low = raised((middle + flat(stand.place)) / 2 - _RISING_BACK * ahead(yaw), float(height))
     climb = low[2] - stance.pose[Z]
-    changes = {lead ^ 1: stand.grasps[lead ^ 1]} | site.arms(*_RISING)
+    rails = [rail_above(site, stance, hand, site.roots(stance)[hand]) for hand in HANDS if stance.grasps[hand].bank]
+    is_tall = any(rail[0].top[2] > ball[2] + _UNDER_THE_ARM for rail in rails if rail)
+    changes = {lead ^ 1: stand.grasps[lead ^ 1]} | (site.arms(*_TUCKED) if is_tall else site.arms(*_RISING))
     wish = hips_at(low) | {YAW: yaw, PITCH: float(mix(*_RISING_PITCH, stoop))}
     seconds = _RISING_SECONDS[0] + _RISING_SECONDS[1] * max(climb, 0)
-    timing = dict.fromkeys(HANDS, ((_HOLDING_ON - 1) * seconds, 0.0)) | {lead ^ 1: ((_PUSHING_OFF - 1) * seconds, 0.0)}
+    timing = dict.fromkeys(HANDS, (-seconds, -seconds / 3) if is_tall else ((_HOLDING_ON - 1) * seconds, 0.0)) | {
+        lead ^ 1: ((_PUSHING_OFF - 1) * seconds, 0.0)
+    }
     rising = stance.after(changes, wish=wish, seconds=seconds, timing=timing, passing=True, gait=WALK)
     found = site.all_settled([rising])
     return [replace(found[0], gait=CLIMB), replace(stand, seconds=_STANDING_UP)] if found else []

@@ -9,7 +9,8 @@ from ....body.colliders import TRUNK
 from ....body.joint_limits import EXTENSION
 from ....body.kinematics import absolute_rotations, joint_positions
 from ....body.skin import Skin
-from ....maths.arrays import Reals, length
+from ....maths import quaternion
+from ....maths.arrays import Mask, Reals, length
 from ....maths.signals import blur, mix
 from ....scene.solids import Solids
 from ....solve.posed import LOOSE, Posed
@@ -26,6 +27,7 @@ _STRAIGHTEST, _OVERREACH = 0.9935, 0.006  # shares of a limb's length
 _OVERFOLD = 0.02  # beyond its range
 _DEEPEST = 0.022  # metres of skin past a surface
 _JERKIEST = np.array([130, 130, 68, 68])  # m/s² of each elbow and knee
+_QUICKEST_TURN = 30.0  # radians a second of a bone
 _UNSUPPORTED, _WEIGHED = 0.12, 0.25  # body weights, and the seconds on either side over which they are averaged
 
 # The most that each kind of flaw counts.
@@ -36,8 +38,8 @@ _BONE_THROUGH = 10.0
 _SPREAD = 500  # points all over the skin, beside its outline
 _PADDING = 0.004  # metres, for the skin between those points
 _GRIPPING = 0.01  # that a hand may sink deeper
-_SLIGHT = 0.008
-_NEAR = 0.03  # metres from a collider to a surface, within which the skin round it is looked at
+_SLIGHT = 0.002
+_NEAR = 0.02  # metres from a collider to a surface, within which its bone's skin is looked at
 
 
 class Flaw(NamedTuple):
@@ -52,6 +54,9 @@ class SkinHits(NamedTuple):
     times: Reals
     points: Reals
     depths: Reals
+
+    def only(self, kept: Mask) -> "SkinHits":
+        return SkinHits(*(part[kept] for part in self))
 
 
 _NO_HITS = SkinHits(np.empty(0), np.empty((0, 3)), np.empty(0))
@@ -75,13 +80,22 @@ def worst_flaw(performance: Performance, hits: SkinHits) -> Flaw:
     return Flaw(float(sizes[worst]), float(times[worst]), posed.pose[worst, HIPS])
 
 
-def skin_hits(performance: Performance) -> SkinHits:
+def skin_hits(performance: Performance, known: SkinHits = _NO_HITS, changed: Mask | None = None) -> SkinHits:
+    """All of them; or else those that are `known`, with a new look where the poses have `changed`."""
+    times = _times(performance)
+    if changed is None:
+        return _skin_hits(performance, times)
+    again = times[np.interp(times, performance.times, changed) > 0]
+    pairs = zip(known.only(~np.isin(known.times, again)), _skin_hits(performance, again), strict=True)
+    return SkinHits(*map(np.concatenate, pairs))
+
+
+def _skin_hits(performance: Performance, times: Reals) -> SkinHits:
     """Each point is seen from its joint. Fingers are left out, as they close on their holds by themselves."""
     site = performance.site
     body = site.physique.body
-    if not len(body.skin):
+    if not len(body.skin) or not len(times):
         return _NO_HITS
-    times = _times(performance)
     posed = performance.at(times, exact=False)
     skin = Skin(body)
     points = np.union1d(skin.outline, np.arange(0, len(body.skin), 1 + len(body.skin) // _SPREAD))
@@ -93,7 +107,10 @@ def skin_hits(performance: Performance) -> SkinHits:
     outside = length(body.skin[points, None] - neutral) - colliders.radii
     spheres = outside.argmin(1)
     room = site.distances.at(posed.spheres)[0] - colliders.radii
-    near = room[:, spheres] < _NEAR + outside.min(1).clip(0)
+    bones, firsts = np.unique(colliders.joints, return_index=True)
+    order = firsts.argsort()
+    by_bone = np.minimum.reduceat(room, firsts[order], axis=1)[:, order.argsort()]
+    near = by_bone[:, np.searchsorted(bones, colliders.joints[spheres])] < _NEAR + outside.min(1).clip(0)
     ends = skin.padded(_PADDING).posed(rotations, positions, points)
     anchors = np.array([joint.parent if joint.segment == "toe" else index for index, joint in enumerate(body.joints)])
     starts = positions[:, anchors[body.skin_joints[points]]]
@@ -122,7 +139,9 @@ def _strains(posed: Posed) -> Reals:
     torn = np.where(posed.aims[..., LOOSE] == 0, posed.extension - _STRAIGHTEST, 0) / _OVERREACH
     strains = np.maximum(torn, -EXTENSION.excess(posed.extension) / _OVERFOLD).max(1)
     jerks = length(np.diff(posed.middles, 2, axis=0)) * _RATE**2 / _JERKIEST
-    strains[1:-1] = np.maximum(strains[1:-1], np.minimum(jerks.max(1), _WORST_JERK))
+    turns = np.concatenate([posed.upper_turns, posed.end_turns], axis=1)
+    spins = quaternion.apart(turns[1:-1], turns[2:]) * _RATE / _QUICKEST_TURN
+    strains[1:-1] = np.maximum(strains[1:-1], np.minimum(np.maximum(jerks.max(1), spins.max(1)), _WORST_JERK))
     return strains
 
 

@@ -41,8 +41,9 @@ _LAST_STEPS = 2.5  # before a walk stands, in which it may be taken over
 _ASTRAY = 0.8, 0.7  # the furthest that a foot may then be from its place, and from its heading
 _SLOWING, _SLOWEST = 0.7, 0.6  # the hips go on to their first key at this share of their speed, or else at this one
 _LONGER = 0.25  # of its time, that a last step takes if it goes further than the walk's
+_FLAT = 0.02  # for which that foot must have been down, so that the body is no longer running
 _STEP = 0.08  # the least that is one
-_SWING = 0.46  # of the foot that steps back into a walk
+_SWING = 0.43  # of the foot that steps back into a walk
 _BOTH_FEET = 0.1  # at least, before that
 _HALF_STEP, _HALF_TRACK = 0.27, 0.07  # from the other ankle to the body as it lands: ahead for each m/s, and aside
 _EAGER = 0.2  # by which a walk from a stand sets off before the crossing has ended
@@ -74,33 +75,35 @@ def entry(physique: Physique, walk: Locomotion, stances: list[Stance], earliest:
             continue
         other = next(each for each in own[foot ^ 1] if each.end > lifts[foot])
         soles = {foot: _grasp(walk, own[foot][-2], stand.yaw), foot ^ 1: _grasp(walk, other, stand.yaw)}
-        if _is_near(soles[foot ^ 1], last[foot ^ 1]):
+        if other.start < lifts[foot] - _FLAT * tempo and _is_near(soles[foot ^ 1], last[foot ^ 1]):
             start = lifts[foot] + _INSTANT
             swing = max((own[foot][-1].start - start) / tempo, JOIN) / slowness
-            first, second, *rest = with_feet(stances, last | {foot ^ 1: soles[foot ^ 1]})
+            first, second, *rest = with_grasps(stances, last | {foot ^ 1: soles[foot ^ 1]})
             if second.grasps[foot ^ 1] != first.grasps[foot ^ 1]:  # it has to wait for this one
                 second, *rest = first.after({}, gait=second.gait), second, *rest
             steps = second.grasps[foot] != first.grasps[foot]
-            first, velocity = _as_in(physique, first.after(soles), walk, start)
+            walking, velocity = _as_in(physique, first.after(soles), walk, start)
+            _, second, *rest = with_grasps([first, second, *rest], {hand: walking.grasps[hand] for hand in HANDS})
+            first = walking
             slowing = abs(flat(second.pose - first.pose)) / max(_SLOWING * abs(flat(velocity)), _SLOWEST)
             seconds = max(second.seconds, swing, slowing / slowness)
             timing = {foot: (-seconds, min(swing * (1 + _LONGER * steps) - seconds, 0.0))}
             return Join(
                 [first, replace(second, seconds=seconds, timing=second.timing | timing), *rest], velocity, start
             )
-    first, *rest = with_feet(stances, last)
+    first, *rest = with_grasps(stances, last)
     first, velocity = _as_in(physique, first, walk, done)
     return Join([first, *rest], velocity, done)
 
 
-def leaving(stances: list[Stance], in_stride: bool) -> list[Stance]:
+def leaving(stances: list[Stance], in_stride: bool, slowness: float) -> list[Stance]:
     """The stances, with the time that it takes to change over to a walk at their end."""
     *earlier, stand = stances
     if not in_stride:
         return [*stances, stand.after({}, seconds=JOIN, flying=True)]
     foot = stepping_foot(stances)
     step = {foot: replace(stand.grasps[foot], point=point_of(stand.grasps[foot].at + raised(ahead(stand.yaw), 0)))}
-    seconds = max(stand.seconds, _SWING + _BOTH_FEET)
+    seconds = max(stand.seconds * slowness, _SWING + _BOTH_FEET)
     return [*earlier, stand.after(step, seconds=seconds, timing={foot: (-_SWING, 0.0)}, flying=True)]
 
 
@@ -127,7 +130,7 @@ def exit_from(
     if speed:
         contacts = after.contact(state.steps - 1), after.contact(state.steps)
     soles = {LIMBS.index(each.limb): _grasp(walk, each, stand.yaw) for each in contacts}
-    *earlier, last = with_feet(stances[::-1], soles)[::-1]
+    *earlier, last = with_grasps(stances[::-1], soles)[::-1]
     last, velocity = _as_in(physique, last, after if speed else after.fork(), end)
     return Join([*earlier, last], velocity, end), after
 
@@ -185,14 +188,14 @@ def _grasp(walk: Locomotion, contact: Contact, yaw: float) -> Grasp:
     return Grasp(SOLE, point_of(point), bearing(ahead(contact.yaw), yaw), pitch, bank=bank)
 
 
-def with_feet(stances: list[Stance], soles: dict[int, Grasp]) -> list[Stance]:
+def with_grasps(stances: list[Stance], grasps: dict[int, Grasp]) -> list[Stance]:
     """With these in place of the first stance's own, for as long as those stay."""
     found = stances.copy()
-    for foot, sole in soles.items():
+    for limb, grasp in grasps.items():
         for index, stance in enumerate(found):
-            if stance.grasps[foot] != stances[0].grasps[foot]:
+            if stance.grasps[limb] != stances[0].grasps[limb]:
                 break
-            found[index] = replace(stance, grasps=(*stance.grasps[:foot], sole, *stance.grasps[foot + 1 :]))
+            found[index] = replace(stance, grasps=(*stance.grasps[:limb], grasp, *stance.grasps[limb + 1 :]))
     return found
 
 

@@ -6,24 +6,37 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ....body.body import FEET, HANDS, OUTWARD
+from ....body.body import FEET, HANDS, OUTWARD, STANDARD_LEG
 from ....maths.arrays import UP, Reals, vectors
 from ....maths.plane import ahead, flat
 from ....maths.signals import ease, ramp
-from ....solve.posed import BANK, CARRIED, FREEDOM, KNEE_POINT, KNEELING, LEAN, LIFT, LOOSE, POINT, WALLED, aim
+from ....solve.posed import (
+    BANK,
+    CARRIED,
+    FREEDOM,
+    KNEE_POINT,
+    KNEELING,
+    LEAN,
+    LIFT,
+    LOOSE,
+    POINT,
+    WALL_TOP,
+    WALLED,
+    aim,
+)
 from ....solve.stance import FREE, GRIP, KNEE, PALM, SOLE, Grasp
 
-_TAKING_ALONG = 0.17  # seconds in which a jumping body does that with its feet
+_TAKING_ALONG = 0.2  # seconds in which a jumping body does that with its feet
 _SKIM = 0.012  # metres that a crawling knee rises
-_TRAILING = np.array([0.0, 0, -0.85])  # a leg that has just left the floor
+_ANKLE = np.array([-0.08, 0, 0.19])  # from under the ball, with the heel up and a little to spare
 _PAST_A_RAIL = 0.35  # metres to the side
 _LEVEL, _LEVEL_GRIPS = 0.1, 0.2  # metres of rise, under which a move counts as level
 _OVER_AN_EDGE = 0.17  # metres forward
 _OVERHEAD = -1.4  # the pitch of a hand that hangs from a bar
 
 # Shares of a move's time.
-_BACKING = 0.4
-_BACKING_ONSET = 0.12
+_BACKING = 0.42
+_BACKING_ONSET = 0.2
 _LOOSENING = 0.35
 _LATE = 1.5  # a power of the share: a rising limb is highest as it gets over its hold
 _RISE_START, _RISE_SPAN, _RISE_HASTE = 0.08, 0.82, 0.3  # the last for each share that it waits
@@ -59,6 +72,7 @@ class Move:
     old: Grasp
     new: Grasp
     yaw: float  # of the body
+    hips: Reals  # as the limb lands; if it is to be free, as it lets go
     arc: Arc = field(default_factory=Arc)
 
     @property
@@ -77,13 +91,15 @@ class Move:
         if kinds == {FREE, GRIP} and free.point[2] < 0 and held.pitch < _OVERHEAD and held.give:
             return _arcs((-0.3, -0.2), (0,))  # to a bar overhead it goes round the shoulder
         if kinds == {FREE, GRIP} and held.bank:
-            return _arcs((0.05, -0.1, 0.16), (0.05, 0.2), (0,), (0.1, 0.2, -0.05))
+            return _arcs((0.05, 0.16, 0.26), (0.05, 0.2), (0,), (0.12, -0.03, -0.14))
         if kinds == {FREE, GRIP}:
             return _arcs((0.03, -0.12, 0.15), (0, -0.08, 0.08))
         if FREE in kinds:
             return _arcs((0, 0.08), (0.04, 0.1) if self.limb in HANDS else (0.015 if self.new.kind == FREE else 0.04,))
         if kinds == {GRIP} and self.old.bank and self.new.bank:
             return _arcs((0.06, 0.12), (0,))
+        if self.limb in HANDS and (self.old.bank or self.new.bank):  # round a rail
+            return _arcs((0.17, 0.25, 0.1), (0.03, 0.12), (0.2,), (0.04, 0.1), (1,))
         if kinds == {GRIP} and self.new.pitch < _OVERHEAD and rise < _LEVEL_GRIPS + abs(across) / 2:
             return _arcs((0,), (-0.2 - 0.12 * abs(across), -0.15), (0.03,), (0.17 * abs(across), 0))  # past the head
         if kinds == {GRIP} and rise < _LEVEL_GRIPS:
@@ -100,8 +116,10 @@ class Move:
             return _arcs((0.05, 0.14), (0.09, 0.18), (0.3, 0.5))
         if self.limb in HANDS:
             return _arcs((0.1, 0.04, 0.17), (0.05, 0.14), (0, 0.42))
+        if abs(across.real) > _OVER_AN_EDGE and not min(self.old, self.new, key=lambda grasp: grasp.point[2]).wall:
+            return _arcs((0, 0.08), (0.08, 0.16), (0.15, 0.35))  # it starts from a floor
         if abs(across.real) > _OVER_AN_EDGE:
-            return _arcs((0.11, 0.19, 0.04), (0.1, 0.18), (0.3, 0.45))
+            return _arcs((0.12, 0.2), (0.1, 0.18), (0.3, 0.45))
         return _arcs((0.11, 0.19), (0.06, 0.14), (0, 0.42))
 
     def aims(self, times: Reals, arcs: list[Arc]) -> Reals:
@@ -144,12 +162,14 @@ class Move:
         aims = old + (flat_ease if old[FREEDOM] and new[FREEDOM] else ease)(share)[:, None] * (new - old)
         if self.limb in FEET and old[FREEDOM] != new[FREEDOM]:
             aloft, hanging = (share, new) if new[FREEDOM] else (1 - share, old)
-            aims[:, FREEDOM] = flat_ease(aloft * (self.end - self.start) / _TAKING_ALONG)
-            aims[:, CARRIED] += (1 - flat_ease(aloft))[:, None] * (_TRAILING - hanging[CARRIED])
+            aims[:, FREEDOM] = flat_ease(aloft * max((self.end - self.start) / _TAKING_ALONG, 1))
+            way = (self.old if new[FREEDOM] else self.new).at - self.hips
+            trailing = (_ANKLE + np.array([(flat(way) / ahead(self.yaw)).real, 0, way[2]])) / STANDARD_LEG
+            aims[:, CARRIED] += (1 - flat_ease(aloft))[:, None] * (trailing - hanging[CARRIED])
         aims[:, KNEELING] = old[KNEELING] * ease(1 - 2 * share) + new[KNEELING] * ease(2 * share - 1)
         if old[WALLED] != new[WALLED]:
-            aims[:, WALLED] = old[WALLED] * ease(1 - 2 * share) + new[WALLED] * ease(3 * share - 2)
-            aims[:, LEAN] = old[LEAN] + new[LEAN]
+            aims[:, WALLED] = old[WALLED] * ease(2 - 3 * share) + new[WALLED] * ease(3 * share - 2)
+            aims[:, [LEAN, WALL_TOP]] = (old + new)[[LEAN, WALL_TOP]]
         aims[:, KNEE_POINT] = np.where(share[:, None] < 0.5, old[KNEE_POINT], new[KNEE_POINT])
         if old[KNEELING] and new[KNEELING]:  # the knee leads, and skims the floor
             aims[:, KNEELING] = 1

@@ -1,6 +1,7 @@
 """From a schedule to a performance: each move gets an arc, and the poses are optimised until even the skin is clear."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from ....navigation.ways import CRAWL, WALK
 from ....solve.limits import OWNERS, SINKING, clearances, within_the_body
 from ....solve.posed import Posed
 from ....solve.slopes import swept
-from ....solve.stance import FREE
+from ....solve.stance import FREE, NUDGE
 from ..site import Site
 from .bearings import bearings
 from .check import Flaw, SkinHits, skin_hits, worst_flaw
@@ -23,15 +24,15 @@ from .spacetime import Spacetime
 
 _RATE, _CRAWLING_RATE = 20, 14  # poses a second; a crawler passes nothing thin, and never flies
 _LEAVING_THE_WALK = 0.42  # seconds in which the poses depart from its own
-_ROUNDS, _MENDING_ROUNDS = 8, 6
-_OTHER_ARCS = 2
-_ACCEPTED = 3.0  # the strain at which a move looks for another arc
+_ROUNDS, _MENDING_ROUNDS = 8, 4
+_ACCEPTED = 5.0  # the strain at which a move looks for another arc
 _RANK = 1.0  # the cost of each step down the list of arcs
 _OUT_OF_REACH, _BRIEFEST_HOLD = 1.08, 0.15  # arms, and seconds
 _LOOKS = np.linspace(0.12, 0.88, 8)  # shares of a move, at which its arcs are compared
 _NEIGHBOURS = 6  # poses on either side of those that are mended, which may move too
-_SKIN_PASSES = 2
-_MENDED, _MOST_PUSH = 0.017, 0.03  # metres of skin in a mesh: what is mended, and the most that one pass moves it
+_MENDINGS = 3
+_MENDED = 0.014, 0.017  # metres of skin in a mesh; a crawler's knees and wrists press on the floor
+_MOST_PUSH = 0.03  # metres, in one pass
 
 
 def refine(site: Site, schedule: Schedule, velocities: Reals) -> tuple[Performance, Flaw]:
@@ -53,13 +54,20 @@ def refine(site: Site, schedule: Schedule, velocities: Reals) -> tuple[Performan
     poses = wanted.copy()
     poses[2:-2] = blur(wanted.T, 3).T[2:-2]
     poses = spacetime.descend(poses, np.ones(len(times), bool), _ROUNDS)
-    poses = _with_other_arcs(spacetime, schedule, times, poses, during, untried)
-    for count in range(_SKIN_PASSES + 1):
-        performance = Performance(site, schedule, poses, spacetime.unsupported)
-        hits = skin_hits(performance)
-        if count == _SKIN_PASSES or not (chosen := _padded(spacetime, performance, hits)).any():
+    performance = Performance(site, schedule, poses, spacetime.unsupported)
+    hits = skin_hits(performance)
+    for count in range(_MENDINGS):
+        deep = hits.only(hits.depths > _MENDED[crawls])
+        stuck = spacetime.strains > _ACCEPTED
+        stuck[np.rint(deep.times / times[1]).astype(int)] |= count == 1  # more room has not helped
+        chosen = _padded(spacetime, performance, deep)
+        chosen |= _with_other_arcs(spacetime, schedule, poses, during, stuck & (count < _MENDINGS - 1), untried)
+        if not chosen.any():
             break
-        poses = spacetime.descend(poses, dilate(chosen, _NEIGHBOURS), _MENDING_ROUNDS)
+        near = dilate(chosen, _NEIGHBOURS)
+        poses = spacetime.descend(poses, near, _MENDING_ROUNDS)
+        performance = replace(performance, poses=poses)
+        hits = skin_hits(performance, hits, dilate(near, 3))
     return performance, worst_flaw(performance, hits)
 
 
@@ -98,47 +106,37 @@ def _ranked_arcs(site: Site, schedule: Schedule) -> list[list[Arc]]:
 
 
 def _with_other_arcs(
-    spacetime: Spacetime, schedule: Schedule, times: Reals, poses: Reals, during: Mask, untried: list[list[Arc]]
-) -> Reals:
-    """Of the moves that cannot be made to clear the world, the worst tries its next arc."""
-    for _ in range(_OTHER_ARCS):
-        worst = (during * spacetime.strains).max(1)
-        again = [index for index in np.flatnonzero(worst > _ACCEPTED) if untried[index]]
-        if not again:
-            break
-        before = {index: schedule.moves[index].arc for index in again}
-        known = spacetime.aims, spacetime.strains.copy(), spacetime.unsupported.copy()
-        for index in again:
-            schedule.moves[index].arc = untried[index].pop(0)
-        spacetime.aims = schedule.aims(times)
-        anew = during[again].any(0)
-        near = dilate(anew, _NEIGHBOURS)
-        trial = spacetime.descend(np.where(anew[:, None], spacetime.wanted, poses), near, _MENDING_ROUNDS)
-        # Moves that are near each other stand or fall together.
-        for first, stop in np.flatnonzero(np.diff(near, prepend=False, append=False)).reshape(-1, 2):
-            part = slice(first, stop)
-            if spacetime.strains[part].max() < known[1][part].max():
-                poses[part] = trial[part]
-                continue
-            spacetime.aims[part], spacetime.strains[part], spacetime.unsupported[part] = (each[part] for each in known)
-            for index in (index for index in again if during[index, part].any()):
-                schedule.moves[index].arc = before[index]
-    return poses
+    spacetime: Spacetime, schedule: Schedule, poses: Reals, during: Mask, stuck: Mask, untried: list[list[Arc]]
+) -> Mask:
+    """Each limb that is `stuck` in a mesh on its way starts again on its next arc. Returns the poses that do."""
+    chosen = np.zeros(len(poses), bool)
+    if not stuck.any():
+        return chosen
+    site = spacetime.site
+    posed = Posed(site.physique, poses, spacetime.aims)
+    touching = clearances(posed) + spacetime.margins - swept(site.distances, posed.spheres)[0] > SINKING / 2
+    for move, own, arcs in zip(schedule.moves, during, untried, strict=True):
+        if arcs and touching[own & dilate(stuck, 2)][:, site.physique.colliders.limbs == move.limb].any():
+            move.arc = arcs.pop(0)
+            nudge = NUDGE.start + 3 * move.limb
+            poses[own, nudge : nudge + 3] = 0
+            chosen |= own
+    spacetime.aims = schedule.aims(np.linspace(0, schedule.seconds, len(poses)))
+    return chosen
 
 
 def _padded(spacetime: Spacetime, performance: Performance, hits: SkinHits) -> Mask:
     """Enlarges the collider nearest to each place where skin enters a mesh, and returns the poses where it does."""
-    deep = hits.depths > _MENDED
     chosen = np.zeros(len(performance.poses), bool)
-    if not deep.any():
+    if not len(hits.times):
         return chosen
-    times, which = np.unique(hits.times[deep], return_inverse=True)
+    times, which = np.unique(hits.times, return_inverse=True)
     posed = performance.at(times, exact=False)
     centres = posed.spheres[which]
-    spheres = (length(centres - hits.points[deep, None]) - posed.physique.colliders.radii).argmin(1)
+    spheres = (length(centres - hits.points[:, None]) - posed.physique.colliders.radii).argmin(1)
     gaps = performance.site.distances.at(centres[np.arange(len(spheres)), spheres])[0]
-    margins = gaps - clearances(posed)[which, spheres] + np.minimum(hits.depths[deep], _MOST_PUSH)
-    ticks = hits.times[deep] / spacetime.step
+    margins = gaps - clearances(posed)[which, spheres] + np.minimum(hits.depths, _MOST_PUSH)
+    ticks = hits.times / spacetime.step
     for poses in (np.floor(ticks).astype(int), np.minimum(np.ceil(ticks).astype(int), len(chosen) - 1)):
         np.maximum.at(spacetime.margins, (poses, spheres), margins)
         chosen[poses] = True

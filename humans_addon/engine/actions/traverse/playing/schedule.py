@@ -17,6 +17,7 @@ from .moves import Move, bump
 _PAUSE = 0.05  # between one limb's landing and its twin's letting go
 _LAG = 0.04  # between two limbs that move together
 _HOLD = 0.15  # the least that a limb stays
+_BRIEFEST = 0.18  # that a move lasts, if the one before it has taken its time
 _HAND_TIME = 0.24, 0.32  # the least, and more for each metre
 _FOOT_TIME = 0.29, 0.37
 _HIPS_TIME = 1.15  # for each metre
@@ -48,7 +49,10 @@ class Schedule:
             self._times.append(float(time))
             for limb, (start, end) in zip(limbs, spans, strict=True):
                 start, end = float(max(start, self._landed[limb], 0.0)), float(end)
-                self.moves.append(Move(limb, start, end, before.grasps[limb], after.grasps[limb], after.yaw))
+                end = max(end, start + _BRIEFEST)
+                old, new = before.grasps[limb], after.grasps[limb]
+                hips = (before if new.kind == FREE else after).pose[HIPS]
+                self.moves.append(Move(limb, start, end, old, new, after.yaw, hips))
                 self._landed[limb] = end
         self.times = np.array(self._times)
 

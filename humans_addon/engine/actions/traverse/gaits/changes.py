@@ -1,0 +1,105 @@
+"""From one gait into another with no floor to stand on between: a ladder into a tunnel, onto bars, and off them."""
+
+from dataclasses import replace
+
+from ....body.body import FEET, OUTWARD
+from ....maths.plane import ahead, bearing, flat, raised
+from ....navigation.ways import CLIMB, CRAWL, SWING
+from ....solve.stance import BEND, PITCH, TILT, Stance
+from ..site import Site
+from . import climb, swing
+from .all_fours import AllFours
+from .crawl import PASSING_THROUGH
+
+# Metres, radians and seconds, on the standard leg.
+_PORCH = 1.5  # of headroom at the top of a climb, that is too little to stand up and get down again
+_NO_HIGHER = 0.2  # than the floor that the way leads to
+_PALMS = 0.3, 0.5  # past its edge
+_PALMS_APART = 0.2
+_FIRST_KNEE = 0.12
+_DUCKING_IN = {PITCH: 1.1, BEND: 0.3}
+_KNEEING = 0.75  # for a leg to go from its rung onto its knee
+_HAND_ON = -0.65, -0.25  # from the second of those: when a hand lets go and lands
+_LAST_RUNG = 0.4  # below the one that leads to the bars, the lower foot at most
+_STEPPING_OFF, _LEGS_FOLLOW = 0.6, (-0.35, 0.1)
+_BEHIND_THE_BAR = -0.08
+_FEET_ON = -0.55, 0.0  # as a swing ends on a ladder
+
+
+def low_top(site: Site, stance: Stance) -> bool:
+    if not climb.is_at_the_top(site, stance):
+        return False
+    return CRAWL in site.field.gaits[site.field.downhill(climb.top_of(site, stance), _PORCH)]
+
+
+def crawl_in(site: Site, stance: Stance, wander: bool) -> list[Stance]:
+    """The hands walk in over the edge, and each leg goes from its rung onto its knee."""
+    floor = site.field.points[climb.top_of(site, stance), 2]
+    lead = min(FEET, key=lambda foot: stance.grasps[foot].point[2])
+    rear = lead ^ 1
+    edge = climb.edge_ahead(site, stance, lead, 0.0, floor - _NO_HIGHER, floor + _NO_HIGHER)
+    if edge is None:
+        return []
+    forward = ahead(stance.yaw)
+    keys = [stance]
+    for hand, depth in zip((lead - 2, rear - 2), _PALMS, strict=True):
+        aside = flat(site.beside(stance, hand, _PALMS_APART) - site.beside(stance, hand, 0.0))
+        if (palm := site.palm(hand, flat(edge) + aside + depth * forward, edge[2], stance.yaw)) is None:
+            return []
+        keys.append(replace(climb.with_grasp(site, keys[-1], hand, palm), passing=True))
+    keys[-1] = replace(keys[-1], wish=_DUCKING_IN)
+    first = AllFours(site, edge, stance.yaw, 0.0, 0.0)
+    first = first.moved(_FIRST_KNEE - first.knee_lead)
+    between, second = (first.moved(first.stride * share) for share in (0.25, 0.5))
+    knee, palm, other = first.grasp(lead), between.grasp(lead - 2), second.grasp(rear)
+    if not (knee and palm and other):
+        return []
+    keys.append(replace(first.stance(keys[-1], lead, knee), seconds=_KNEEING, timing={}, passing=True))
+    keys[-1].pose[TILT.start + rear] = 0  # it is still on its rung
+    last = second.stance(keys[-1].after({lead - 2: palm}), rear, other)
+    keys.append(replace(last, seconds=_KNEEING, timing={lead - 2: _HAND_ON}))
+    return site.all_settled(keys[1:], PASSING_THROUGH)
+
+
+def bars_overhead(site: Site, stance: Stance) -> bool:
+    low, high = sorted((stance.grasps[foot] for foot in FEET), key=lambda grasp: grasp.point[2])
+    return site.field.gaits[site.field.following(high.node)] == SWING and high.point[2] - low.point[2] < _LAST_RUNG
+
+
+def swing_off(site: Site, stance: Stance, wander: bool) -> list[Stance]:
+    """Both feet come onto the last rung and both hands onto the first bar. The body then leans out, and steps off."""
+    field = site.field
+    low, high = sorted(FEET, key=lambda foot: stance.grasps[foot].point[2])
+    rung = stance.grasps[high].node
+    bar = field.following(rung)
+    changes = [(hand, swing.grip_on(site, stance, hand, bar)) for hand in (low - 2, high - 2)]
+    if stance.grasps[low].node != rung:
+        lip = site.holds.lip(rung - field.first[CLIMB], stance.yaw)
+        changes.insert(0, (low, site.toehold(lip, site.beside(stance, low, climb.FEET_APART), stance.yaw, rung)))
+    keys = [stance]
+    for limb, grasp in changes:
+        keys.append(replace(climb.with_grasp(site, keys[-1], limb, grasp), passing=True))
+    hang = swing.hanging(site, replace(keys[-1], node=bar), {}, _BEHIND_THE_BAR, swing.LEGS_AHEAD)
+    hang = replace(hang, seconds=_STEPPING_OFF, timing=dict.fromkeys(FEET, _LEGS_FOLLOW))
+    return site.all_settled([*keys[1:], hang], PASSING_THROUGH)
+
+
+def rungs_ahead(site: Site, stance: Stance) -> bool:
+    return bool(site.field.gaits[site.field.following(stance.node)] == CLIMB)
+
+
+def swing_on(site: Site, stance: Stance, wander: bool) -> list[Stance]:
+    """The last swing brings both hands to the last bar, and both feet onto a rung."""
+    field = site.field
+    hand = swing.rear_hand(site, stance)
+    rung = field.following(stance.node)
+    lip = site.holds.lip(rung - field.first[CLIMB], bearing(flat(field.points[rung] - stance.place), stance.yaw))
+    yaw = bearing(ahead(lip.yaw), stance.yaw)
+    hang = swing.hanging(site, stance, {hand: swing.grip_on(site, stance, hand, stance.node)}, 0.0, swing.LEGS_AHEAD)
+    sides = {foot: raised(1j * ahead(yaw) * OUTWARD[foot] * climb.FEET_APART, 0) for foot in FEET}
+    feet = {foot: site.toehold(lip, hang.place + side, yaw, rung) for foot, side in sides.items()}
+    pose = stance.pose.copy()
+    pose[list(hang.wish)] = list(hang.wish.values())
+    on = hang.after(feet, gait=CLIMB, pose=pose, yaw=yaw, place=lip.point, potential=float(field.values[rung]))
+    found = site.all_settled([replace(on, timing=dict.fromkeys(FEET, _FEET_ON))])
+    return swing.swung(site, stance, found[0], hand) if found else []
