@@ -17,6 +17,7 @@ from .world import Role, SceneObject, World
 
 _PAIRS = 200_000  # of a ray or a point and a triangle, at a time
 _TILE = 3.5  # metres, for an adult
+_ROUNDING = 1e-5  # metres
 _SLIVER = 1e-12  # square metres: a smaller face has no normal
 
 
@@ -172,6 +173,7 @@ class Solids:
 
         One product of matrices finds the few pairs in which the segment passes through the triangle's plane.
         """
+        lows, highs = self._boxes
         for near in self._batches(np.concatenate([starts, ends]), 0.0):
             normals = self._normals[near]
             levels = dot(normals, self.triangles[near, 0])
@@ -183,9 +185,13 @@ class Solids:
             before, after = before.ravel()[crossing], after.ravel()[crossing]
             segment, column = np.divmod(crossing[before != after], len(near))
             share = before[before != after] / (before - after)[before != after]
-            points = starts[segment] + share[:, None] * (ends[segment] - starts[segment])
-            hit = _contains(self.triangles[near[column]], points)
-            yield segment[hit], share[hit], near[column[hit]]
+            faces = near[column]
+            for axis in (2, 0, 1):  # most of those pass far from the triangle's box
+                along = starts[segment, axis] + share * (ends[segment, axis] - starts[segment, axis])
+                boxed = (along > lows[faces, axis] - _ROUNDING) & (along < highs[faces, axis] + _ROUNDING)
+                segment, share, faces = segment[boxed], share[boxed], faces[boxed]
+            hit = _contains(self.triangles[faces], starts[segment] + share[:, None] * (ends[segment] - starts[segment]))
+            yield segment[hit], share[hit], faces[hit]
 
     def section(self, start: complex, end: complex) -> Array:
         """`[lines, 2]` where the upright plane through two places cuts the faces near them, as ahead + 1j * height."""

@@ -47,7 +47,7 @@ class Dynamics:
         forces: Reals,
         wire: Reals | float = WIRE,
     ) -> None:
-        """`wire` is what can just be put up with of a force that nothing gives, in body weights: for all, or by pose."""
+        """`wire` is what can just be put up with of a force that nothing gives: for all poses, or for each."""
         posed = varied.posed
         physique = posed.physique
         self._varied = varied

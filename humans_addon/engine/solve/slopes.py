@@ -17,7 +17,7 @@ from ..maths import quaternion
 from ..maths.arrays import Indices, Reals, dot, length, unit
 from ..scene.distance import Field
 from .limits import OVERLAP, OWNERS, SINKING, SQUEEZE, clearances, within_the_body
-from .posed import LOOSE, Posed
+from .posed import FREEDOM, LOOSE, Posed
 from .settle import TINY, jacobian
 from .stance import SWIVEL
 
@@ -27,7 +27,10 @@ _VARIATION = np.concatenate([np.arange(_OF_THE_TRUNK), _OF_THE_TRUNK + np.array(
 _LIMB = np.concatenate([np.full(_OF_THE_TRUNK, -1), np.tile(np.arange(4), 2), np.repeat(np.arange(4), 3)])
 _STRAIGHTEST = np.array([0.975, 0.975, 0.972, 0.972])  # shares of the length of a limb that holds
 _TORN = 0.003  # any more, and it would slide
-_NEAR_A_HOLD, _SLACK = 0.9, 0.012  # less loose than this, it keeps that much more in hand, or it would snap straight
+_NEAR_A_HOLD, _SLACK = (
+    0.9,
+    0.012,
+)  # less loose, or between two holds, it keeps that much more, or it would snap straight
 _QUICK, _NEAR = 0.05, 0.14  # metres from pose to pose, and from a surface: a rung may then pass unseen
 _ON_THE_WAY = np.array([0.25, 0.5, 0.75])
 _WORSE = 0.002  # metres
@@ -114,7 +117,9 @@ class Slopes:
         posed = self.posed
         loose = posed.aims[..., LOOSE]
         holding = loose == 0
-        torn = np.where(loose < _NEAR_A_HOLD, posed.extension + _SLACK * ~holding, 0)
+        torn = np.where(
+            (loose < _NEAR_A_HOLD) | (posed.aims[..., FREEDOM] == 0), posed.extension + _SLACK * ~holding, 0
+        )
         for own, other in ((slice(-1), slice(1, None)), (slice(1, None), slice(-1))):
             spans = length(posed.ends[0, other] - posed.roots[:, own]) / posed.physique.lengths
             torn[:, own] = np.where(

@@ -52,6 +52,26 @@ def test_it_gets_there_within_the_limits(crossed, name, gaits):
     assert figures["accel"]["pelvis"] < 30 and figures["accel"]["knee"] < 75 and figures["accel"]["ankle"] < 110
 
 
+def test_the_course_is_crossed_at_a_persons_pace_with_weight_and_without_standing(crossed, body):
+    motion, world, _ = crossed("course", 240)
+    assert quality_figures(motion, 0, world)["unsupported"] < 0.1
+    seconds = {stretch.gait: stretch.end - stretch.start for stretch in motion.stretches}
+    assert seconds["crawl"] < 9.5 and seconds["climb"] < 8 and seconds["swing"] < 7.5
+    assert [event.kind for event in motion.events].count("stand") == 1
+    places = motion.positions[::60, [0, *body.limb_joints[:, 2]]]
+    quickest = np.linalg.norm(np.diff(places, axis=0), axis=2).max(1) * 4
+    assert quickest[4:-8].min() > 0.4
+
+
+def test_a_climber_keeps_its_hands_up_and_its_hips_in(crossed, body):
+    motion, _, _ = crossed("course", 240)
+    hips = motion.positions[:, body.limb_joints[2:, 0]].mean(1)
+    midway = during(motion, "climb") & (hips[:, 2] > 1.1) & (hips[:, 2] < 1.5)
+    hands, shoulders = (motion.positions[midway][:, body.limb_joints[:2, part], 2] for part in (2, 0))
+    assert (hands - shoulders).max(1).min() > 0 and (hands - shoulders).mean() > 0
+    assert 8.84 - hips[midway, 0].mean() < 0.45
+
+
 def test_the_report_lists_hands_knees_and_gaits(crossed):
     motion, _, _ = crossed("course", 240)
     report = bake_report(motion, Job(), ())

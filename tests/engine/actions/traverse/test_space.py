@@ -37,3 +37,15 @@ def test_the_finder_finds_the_examples_holds_and_no_others(name):
     assert sorted(hold.kind for hold in found) == sorted(hold.kind for hold in scene.holds)
     for hold in scene.holds:
         assert min(np.linalg.norm(np.array(other.point) / 100 - hold.point) for other in found) < 0.05
+
+
+@pytest.mark.parametrize("lean", [0, 15])
+def test_a_rail_is_felt_above_the_last_rung_and_its_top_is_no_hold(lean):
+    scene = examples.ladder(2.0, lean=lean, rails=0.72)
+    found = find_holds(triangles(scene))
+    assert len(found) == len(scene.holds)
+    holds = Holds(Solids(triangles(scene)), found)
+    for side in (1, -1):
+        rail = holds.rail(len(found) - 1, 0.0, side)
+        assert rail.top[1:] == pytest.approx((0.27 * side, 2.7), abs=0.03)
+        assert np.degrees(rail.lean(0.0)) == pytest.approx(lean, abs=1)

@@ -98,8 +98,6 @@ def swing_on(site: Site, stance: Stance, wander: bool) -> list[Stance]:
     hang = swing.hanging(site, stance, {hand: swing.grip_on(site, stance, hand, stance.node)}, 0.0, swing.LEGS_AHEAD)
     sides = {foot: raised(1j * ahead(yaw) * OUTWARD[foot] * climb.FEET_APART, 0) for foot in FEET}
     feet = {foot: site.toehold(lip, hang.place + side, yaw, rung) for foot, side in sides.items()}
-    pose = stance.pose.copy()
-    pose[list(hang.wish)] = list(hang.wish.values())
-    on = hang.after(feet, gait=CLIMB, pose=pose, yaw=yaw, place=lip.point, potential=float(field.values[rung]))
+    on = hang.after(feet, gait=CLIMB, yaw=yaw, place=lip.point, potential=float(field.values[rung]))
     found = site.all_settled([replace(on, timing=dict.fromkeys(FEET, _FEET_ON))])
     return swing.swung(site, stance, found[0], hand) if found else []

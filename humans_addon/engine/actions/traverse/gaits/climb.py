@@ -43,9 +43,9 @@ _FIRST_DETOUR = 4.0  # of potential, up to which a hold will do for a free hand
 # Rails, above the last rung.
 HANDRAIL = 0.45  # above a floor: the hands stay on one that goes on this far
 _BEFORE_THE_BODY = 0.75  # from a shoulder, level
-_NO_RUNG_OVERHEAD = 0.3, 1.3  # the heights above it that have none
+_NO_RUNG_OVERHEAD = 0.4, 1.3  # the heights above it that have none
 _RUNG_WILL_DO = 0.15  # below the shoulder, for the first grip
-_RAIL_HEIGHTS = 0.3, 0.1, -0.15  # from the shoulder
+_RAIL_HEIGHTS = 0.35, 0.1, -0.15  # from the shoulder
 _RAIL_RISE = (-0.3, 0.3), (-0.35, 0.35)  # by that height, the radians that the hand points up
 _BELOW_ITS_END = 0.04
 _LEAST_SLIDE = 0.1
@@ -79,6 +79,7 @@ _WANDERING = 1.0, 6.0
 _RESTED = 1.2  # for each move that the limb has waited
 _DIAGONAL = 0.8  # for the one opposite the last
 _STRETCHED, _MOST_STRETCH = 7.0, 0.5  # for each metre that it takes back toward `_SPAN`, and the most that count
+_LEFT_BEHIND = 12.0  # for each metre that a hand has sunk below where it first gripped, from its shoulder
 _PASSING, _ASIDE = 9.0, 5.0  # lost for each metre from its `_LEAD`, and to the side
 
 # The first guess at a pose.
@@ -319,6 +320,8 @@ def _appeal(site: Site, stance: Stance, limb: int, grasp: Grasp, root: Array, wa
     left, right, *feet = (other.point[2] for other in stance.grasps)
     short = np.clip(_SPAN - (left + right - sum(feet)) / 2, -_MOST_STRETCH, _MOST_STRETCH)
     rhythm += _STRETCHED * short * (1 if limb in HANDS else -1)
+    if old.kind == GRIP and grasp.kind == GRIP:
+        rhythm += _LEFT_BEHIND * max(root[2] + _FIRST_GRIP - old.point[2], 0)
     lead = grasp.point[2] - stance.grasps[limb ^ 1].point[2]
     passing = abs(lead - _LEAD) if grasp.kind == GRIP or limb in FEET else 0.0
     if grasp.bank:

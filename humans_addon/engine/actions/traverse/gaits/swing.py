@@ -1,7 +1,9 @@
 """Swinging: hand over hand, each reach one swing of the body as a pendulum, which the legs drive."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import replace
+from itertools import islice, pairwise, takewhile
 
 import numpy as np
 
@@ -41,7 +43,8 @@ _STAND_SPREAD = 0.05
 _HAND_WIDTH = 0.11
 _LEAST_MOVE = 0.1
 _OVERREACH = 3.0  # metres of progress that each metre beyond `_EASY_SPAN` costs
-_TRIED = 3
+_AVERSE = 0.1  # metres of progress, for each unit of a site's aversion
+_RUN, _TRIED = 12, 3  # reaches that are planned at once, and bars that are tried for one
 _SHARPEST, _STRAIGHT_ON, _SAME_WAY = 0.5, 0.45, 0.1  # of a turn; of one that is not made; and of a bar that allows that
 _SAG = 0.02, 0.12  # in mid-swing: the least, and more by the square of its length
 _HANGING_ROLL = 0.08  # in mid-swing
@@ -119,7 +122,28 @@ def take_hold(site: Site, stance: Stance, wander: bool) -> list[Stance]:
 
 
 def swing(site: Site, stance: Stance, wander: bool) -> list[Stance]:
-    """The body swings forward under one hand as the other reaches past it."""
+    """The body swings forward under one hand as the other reaches past it.
+
+    A run of the likeliest reaches is tried at once. Where not even its first can be held, other bars are.
+    """
+    run = [stance]
+    while not wander and len(run) <= _RUN and (len(run) == 1 or _goes_on(site, run[-1])):
+        if not (catch := next(_catches(site, run[-1], wander), None)):
+            break
+        run.append(catch)
+    held = list(takewhile(lambda catch: catch.discomfort < np.inf, site.settled(run[1:])))
+    if not held:
+        others = site.settled(list(islice(_catches(site, stance, wander), _TRIED)))
+        held = [catch for catch in others if catch.discomfort < np.inf][:1]
+    return [key for before, after in pairwise([stance, *held]) for key in swung(site, before, after, after.moved[0])]
+
+
+def _goes_on(site: Site, stance: Stance) -> bool:
+    return bool(site.field.gaits[site.field.following(stance.node)] == SWING)
+
+
+def _catches(site: Site, stance: Stance, wander: bool) -> Iterator[Stance]:
+    """With the rear hand on another bar, from the likeliest."""
     field, arm = site.field, site.physique.lengths[0] + site.physique.palm
     limb = rear_hand(site, stance)
     old = stance.grasps[limb]
@@ -131,17 +155,13 @@ def swing(site: Site, stance: Stance, wander: bool) -> list[Stance]:
         span = abs((flat(grip.at - held.at) / ahead(stance.yaw)).real)
         gain = (field.values[held.node] - field.values[node]) / EFFORT[SWING]
         if length(grip.at - held.at) > _HAND_WIDTH and length(grip.at - old.at) > _LEAST_MOVE:
-            strain = _OVERREACH * max(span - _EASY_SPAN * arm, 0)
-            appeal = site.random.uniform() if wander else min(gain, span) - strain - site.aversion(limb, grip) / 10
-            options.append((appeal, node, grip))
-    for _, node, grip in sorted(options, key=lambda option: -option[0])[:_TRIED]:
+            strain = _OVERREACH * max(span - _EASY_SPAN * arm, 0) + _AVERSE * site.aversion(limb, grip)
+            options.append((site.random.uniform() if wander else min(gain, span) - strain, node, grip))
+    for _, node, grip in sorted(options, key=lambda option: -option[0]):
         onward = flat(field.points[field.downhill(node, _ONWARD[1])[-1]] - old.at)
         turn = 0 if wander else float(np.clip(bearing(onward, stance.yaw) - stance.yaw, -_SHARPEST, _SHARPEST))
         yaw = stance.yaw if abs(turn) < _STRAIGHT_ON and abs(grip.yaw - stance.yaw) < _SAME_WAY else stance.yaw + turn
-        catch = hanging(site, replace(stance, node=node, yaw=yaw), {limb: grip}, 0.0, LEGS_AHEAD)
-        if found := site.all_settled([catch]):
-            return swung(site, stance, found[0], limb)
-    return []
+        yield hanging(site, replace(stance, node=node, yaw=yaw), {limb: grip}, 0.0, LEGS_AHEAD)
 
 
 def alight(site: Site, stance: Stance, wander: bool) -> list[Stance]:
@@ -215,7 +235,10 @@ def hanging(site: Site, stance: Stance, changes: dict[int, Grasp], onward: float
     wish = hips_at(hips) | {NOD: _LOOK_AHEAD, YAW: stance.yaw + _HIP_TWIST * twist, TWIST: _SPINE_TWIST * twist}
     wish |= _ARCHED if legs[0] < 0 else _PIKED
     potential = float(site.field.values[[left.node, right.node]].mean())
-    hang = stance.after(_legs(site, hips, legs, lead) | changes, gait=SWING, wish=wish, potential=potential, place=hips)
+    pose = stance.pose.copy()
+    pose[list(wish)] = list(wish.values())
+    changed = _legs(site, hips, legs, lead) | changes
+    hang = stance.after(changed, gait=SWING, pose=pose, wish=wish, potential=potential, place=hips)
     return replace(hang, moved=(*changes, *stance.moved[:1], 0))
 
 

@@ -13,7 +13,7 @@ from ....maths.arrays import LEFT, UP, Reals, cross, dot, length, point_of, unit
 from ....maths.plane import ahead, bearing, flat, flattened, raised
 from ....maths.signals import mix
 from ....motion import Contact, Motion
-from ....motion.editing import Feet, mixed, planted
+from ....motion.editing import Feet, mixed, planted, sampled
 from ....solve.posed import Posed, aims_of
 from ....solve.stance import (
     BEND,
@@ -48,6 +48,7 @@ _BOTH_FEET = 0.1  # at least, before that
 _HALF_STEP, _HALF_TRACK = 0.27, 0.07  # from the other ankle to the body as it lands: ahead for each m/s, and aside
 _EAGER = 0.2  # by which a walk from a stand sets off before the crossing has ended
 _INSTANT = 1e-4
+_UNREAD = 3  # ticks before a walk begins
 _TICK = 1 / 60
 
 
@@ -82,7 +83,7 @@ def entry(physique: Physique, walk: Locomotion, stances: list[Stance], earliest:
             if second.grasps[foot ^ 1] != first.grasps[foot ^ 1]:  # it has to wait for this one
                 second, *rest = first.after({}, gait=second.gait), second, *rest
             steps = second.grasps[foot] != first.grasps[foot]
-            walking, velocity = _as_in(physique, first.after(soles), walk, start)
+            walking, velocity = _as_in(physique, first.after(soles), _up_to(walk, start))
             _, second, *rest = with_grasps([first, second, *rest], {hand: walking.grasps[hand] for hand in HANDS})
             first = walking
             slowing = abs(flat(second.pose - first.pose)) / max(_SLOWING * abs(flat(velocity)), _SLOWEST)
@@ -92,7 +93,7 @@ def entry(physique: Physique, walk: Locomotion, stances: list[Stance], earliest:
                 [first, replace(second, seconds=seconds, timing=second.timing | timing), *rest], velocity, start
             )
     first, *rest = with_grasps(stances, last)
-    first, velocity = _as_in(physique, first, walk, done)
+    first, velocity = _as_in(physique, first, _up_to(walk, done))
     return Join([first, *rest], velocity, done)
 
 
@@ -124,15 +125,15 @@ def exit_from(
         place = (stand.grasps[foot ^ 1].at + raised(ahead(stand.yaw) * offset, 0)) * size
         state = replace(state, time=end, place=place, busy_until=end, speed=speed * tempo, foot=FEET.index(foot))
     after = walk.resumed(state)
-    contacts = after.sample(
-        np.array([start]), start
-    ).contacts  # a walk knows its past only from where it is first asked
-    if speed:
-        contacts = after.contact(state.steps - 1), after.contact(state.steps)
+    # A walk knows its past only from where it is first asked. Asked any later, it would play what is still to change.
+    times = np.array([start, end - (_UNREAD + 1) * _TICK * tempo, end - _UNREAD * _TICK * tempo])
+    motion = after.sample(times if speed else start - np.array([_TICK, 0]) * tempo, start)
+    contacts = (after.contact(state.steps - 1), after.contact(state.steps)) if speed else motion.contacts
     soles = {LIMBS.index(each.limb): _grasp(walk, each, stand.yaw) for each in contacts}
     *earlier, last = with_grasps(stances[::-1], soles)[::-1]
-    last, velocity = _as_in(physique, last, after if speed else after.fork(), end)
-    return Join([*earlier, last], velocity, end), after
+    last, velocity = _as_in(physique, last, sampled(motion, np.array([-2, -1])))
+    pose = last.pose + _UNREAD * _TICK * velocity[:STANCE_SIZE]
+    return Join([*earlier, replace(last, pose=pose)], velocity, end), after
 
 
 def blended(crossing: Motion, walk: Motion, share: Reals) -> Motion:
@@ -199,10 +200,13 @@ def with_grasps(stances: list[Stance], grasps: dict[int, Grasp]) -> list[Stance]
     return found
 
 
-def _as_in(physique: Physique, stance: Stance, walk: Locomotion, time: float) -> tuple[Stance, Reals]:
-    """The stance in the pose that comes nearest to the walk's at that time, and the velocity of that pose."""
+def _up_to(walk: Locomotion, time: float) -> Motion:
+    return walk.sample(time - np.array([_TICK, 0]) * walk.context.body.tempo, time)
+
+
+def _as_in(physique: Physique, stance: Stance, motion: Motion) -> tuple[Stance, Reals]:
+    """The stance in the pose that is nearest to the second of two frames a tick apart, and that pose's velocity."""
     body = physique.body
-    motion = walk.sample(time - np.array([_TICK, 0]) * physique.original.tempo, time)
     rotations = motion.rotations
     positions = motion.positions / physique.original.size
     poses = np.zeros((2, SIZE))

@@ -88,7 +88,10 @@ class Move:
         if kinds == {FREE} or not self.lets_go:
             return [Arc()]
         free, held = (self.old, self.new) if self.old.kind == FREE else (self.new, self.old)
-        if kinds == {FREE, GRIP} and free.point[2] < 0 and held.pitch < _OVERHEAD and held.give:
+        is_overhead = kinds == {FREE, GRIP} and held.pitch < _OVERHEAD and held.give
+        if is_overhead and self.new.kind == FREE:
+            return _arcs((0.06, 0.14, -0.15), (-0.06,), (0,), (0.12, 0.25))
+        if is_overhead and free.point[2] < 0:
             return _arcs((-0.3, -0.2), (0,))  # to a bar overhead it goes round the shoulder
         if kinds == {FREE, GRIP} and held.bank:
             return _arcs((0.05, 0.16, 0.26), (0.05, 0.2), (0,), (0.12, -0.03, -0.14))
@@ -98,10 +101,11 @@ class Move:
             return _arcs((0, 0.08), (0.04, 0.1) if self.limb in HANDS else (0.015 if self.new.kind == FREE else 0.04,))
         if kinds == {GRIP} and self.old.bank and self.new.bank:
             return _arcs((0.06, 0.12), (0,))
-        if self.limb in HANDS and (self.old.bank or self.new.bank):  # round a rail
-            return _arcs((0.17, 0.25, 0.1), (0.03, 0.12), (0.2,), (0.04, 0.1), (1,))
+        if self.limb in HANDS and (self.old.bank or self.new.bank):  # over a rail's end, or round it
+            over = _arcs((0.03, 0.09), (0.14, 0.22), (0.15,)) if PALM in kinds else []
+            return [*over, *_arcs((0.17, 0.1), (0.03, 0.12), (0.2,), (0.04, 0.1), (1,))]
         if kinds == {GRIP} and self.new.pitch < _OVERHEAD and rise < _LEVEL_GRIPS + abs(across) / 2:
-            return _arcs((0,), (-0.2 - 0.12 * abs(across), -0.15), (0.03,), (0.17 * abs(across), 0))  # past the head
+            return _arcs((0.02,), (-0.2 - 0.12 * abs(across),), (0.08, 0.14), (0.17 * abs(across), 0))  # past the head
         if kinds == {GRIP} and rise < _LEVEL_GRIPS:
             return _arcs((0.12, 0.03), (0.03, -0.12), (0.1,))
         if kinds == {KNEE}:
@@ -148,8 +152,8 @@ class Move:
             early = ease(share)
             late = flat_ease((share - wait) / (1 - 2 * wait))
         seen = flat(way) / ahead(self.yaw)
-        inward = ease(2.5 * share - 1.5) if seen.real > 0 else ease(2.5 * share)
-        round_a_rail = seen.real * inward + 1j * seen.imag * flat_ease(1.8 * share - 0.4)
+        inward = flat_ease(1.6 * share - 0.6) if seen.real > 0 else flat_ease(1.6 * share)
+        round_a_rail = seen.real * inward + 1j * seen.imag * flat_ease(1.8 * share - 0.35)
         level = np.where(sideways, round_a_rail, seen * late) * ahead(self.yaw)
         aims[..., POINT] = old[POINT] + vectors(level.real, level.imag, way[2] * early)
         return aims

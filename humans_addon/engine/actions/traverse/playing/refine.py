@@ -8,7 +8,7 @@ import numpy as np
 from ....body.body import HANDS
 from ....maths.arrays import Mask, Reals, length
 from ....maths.signals import blur, dilate, ease, mix, ramp
-from ....navigation.ways import CRAWL, WALK
+from ....navigation.ways import CLIMB, CRAWL, SWING, WALK
 from ....solve.limits import OWNERS, SINKING, clearances, within_the_body
 from ....solve.posed import Posed
 from ....solve.slopes import swept
@@ -22,7 +22,7 @@ from .performance import Performance
 from .schedule import Schedule
 from .spacetime import Spacetime
 
-_RATE, _CRAWLING_RATE = 20, 14  # poses a second; a crawler passes nothing thin, and never flies
+_RATES = {WALK: 14, CRAWL: 14, CLIMB: 17, SWING: 20}  # poses a second: rungs are thin, and a hop is quick
 _LEAVING_THE_WALK = 0.42  # seconds in which the poses depart from its own
 _ROUNDS, _MENDING_ROUNDS = 8, 4
 _ACCEPTED = 5.0  # the strain at which a move looks for another arc
@@ -37,8 +37,9 @@ _MOST_PUSH = 0.03  # metres, in one pass
 
 def refine(site: Site, schedule: Schedule, velocities: Reals) -> tuple[Performance, Flaw]:
     """`velocities` are those of the first pose and of the last."""
-    crawls = {stance.gait for stance in schedule.stances} <= {WALK, CRAWL}
-    times = np.linspace(0, schedule.seconds, math.ceil(schedule.seconds * (_CRAWLING_RATE if crawls else _RATE)) + 1)
+    gaits = {stance.gait for stance in schedule.stances}
+    crawls = gaits <= {WALK, CRAWL}
+    times = np.linspace(0, schedule.seconds, math.ceil(schedule.seconds * max(_RATES[gait] for gait in gaits)) + 1)
     wanted = schedule.poses(times)
     for end, velocity in zip((0, -1), velocities, strict=True):
         away = (times - times[end])[:, None]

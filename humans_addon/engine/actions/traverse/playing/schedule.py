@@ -22,6 +22,7 @@ _HAND_TIME = 0.24, 0.32  # the least, and more for each metre
 _FOOT_TIME = 0.29, 0.37
 _HIPS_TIME = 1.15  # for each metre
 _FREE_WAY = 0.8  # metres that a limb is taken to go, to or from no hold
+_ROUND_A_RAIL = 0.35  # metres more, onto one or off it
 _LEISURE = 1.2  # times its own seconds, that a limb takes when it has time to spare
 _PUSHING_OFF = 0.3  # on either side of its lift, in which a heel rises
 _HEEL_RISE = 0.45  # radians
@@ -128,7 +129,7 @@ class Schedule:
             starts.append(max(earliest, twin, self._landed[limb] + factor * _HOLD))
             least, each_metre = _HAND_TIME if limb in HANDS else _FOOT_TIME
             way = _FREE_WAY if FREE in (old.kind, new.kind) else float(length(new.at - old.at))
-            needs.append(factor * (least + each_metre * way))
+            needs.append(factor * (least + each_metre * (way + _ROUND_A_RAIL * (old.bank != new.bank))))
         since = max(count - 2, 0)
         hips = self._times[since] + factor * _HIPS_TIME * length(after.pose[HIPS] - self.stances[since].pose[HIPS])
         time = float(np.max([self._times[-1] + factor * _LAG, hips, *np.add(starts, needs)]))
