@@ -283,7 +283,7 @@ class StepPlanner:
         stance += self._own_timing("stance", own.side, last.land)
         swing = (1 - stance) * (interval + min(last.interval, LONGER_BEFORE * interval))
         # A limp hurries the sound foot, to get off the other.
-        limp = self.gait.asymmetry * (1 - 2 * own.side) * LIMP_HURRY[stance <= 0.5]
+        limp = self.gait.asymmetry * (1 - 2 * own.side) * LIMP_HURRY[int(stance <= 0.5)]
         limp += min(max(self._own_timing("interval", own.side, last.land) / interval, -MOST_UNEVEN), MOST_UNEVEN)
         retiming = min(max(delay / interval, MOST_RETIMING[0]), MOST_RETIMING[1])
         drawn = 1 + limp + self._jitter(last.number + 1)[0] + retiming

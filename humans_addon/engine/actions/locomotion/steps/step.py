@@ -72,7 +72,7 @@ class Step:
             return level
         points: Sequence[float] = peoples_stair_swings()["up" if self.stepped > 0 else "down"]
         aside = sidelong(cmath.phase(self.hold.place - self.origin.place) - self.hold.yaw)
-        points = _mixed(points, SIDE_STEPS[self.stepped < 0], aside)
+        points = _mixed(points, SIDE_STEPS[int(self.stepped < 0)], aside)
         return _mixed(level, points, share)
 
 

@@ -61,7 +61,7 @@ class Controller:
             share = (speed / min(goal, FULL_RUN) - RUN_ONSET) / (1 - RUN_ONSET) + self.agility.urgency
             run = max(self.run, min(share + 1e-6, 1.0))
         else:
-            run = min(self.run, max((speed - max(goal, WALK_FROM)) / GEAR_SPANS[goal >= WALK_FROM] - 1e-6, 0.0))
+            run = min(self.run, max((speed - max(goal, WALK_FROM)) / GEAR_SPANS[int(goal >= WALK_FROM)] - 1e-6, 0.0))
         self.run = toward(self.run, run, self.agility.gear_rate / RATE)
         self.look = toward(self.look, min(max(LOOK_AHEAD * turn, -MOST_LOOK), MOST_LOOK), LOOK_RATE / RATE)
 

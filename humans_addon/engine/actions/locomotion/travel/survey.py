@@ -59,7 +59,7 @@ class Survey:
         usual = speed / (1 + np.where(grade > 0, *SLOPE_COST) * np.abs(grade) ** SLOPE_POWER)
         usual /= 1 + ROUGH_COST * blur(np.abs(rises / SPACING - grade), SLOPE_EASING)
         interval, _ = gait.curves.rhythm(pace.least_speed(speed, running), running)
-        limits = np.minimum(usual, HIGHEST_CLIMB[running] / interval / np.maximum(np.abs(grade), LEAST_GRADE))
+        limits = np.minimum(usual, HIGHEST_CLIMB[int(running)] / interval / np.maximum(np.abs(grade), LEAST_GRADE))
         walking = max(gait.stride * min(max(interval, TREAD_TIMES[0]), TREAD_TIMES[1]), QUICKEST_TREAD)
         interval = RUNNING_TREAD * interval * gait.stride**pace.RUN_STRIDE_POWER if running else walking
         interval = float(
@@ -69,7 +69,7 @@ class Survey:
         treads = np.diff(edges, prepend=-math.inf, append=math.inf) * SPACING
         for edge, tread in zip(edges, np.minimum(treads[:-1], treads[1:]), strict=True):
             rise = abs(self.floor[min(edge + NOSING, len(limits) - 1)] - self.floor[edge])
-            over_kerb = KERB_SHARE[running] * max(KERB_STEP - KERB_COST * rise, SHORTEST_KERB_STEP)
+            over_kerb = KERB_SHARE[int(running)] * max(KERB_STEP - KERB_COST * rise, SHORTEST_KERB_STEP)
             step = max(tread if tread < DEEPEST_TREAD else over_kerb, SHORTEST_STEP)
             near = slice(max(edge - round(NEAR_EDGE / SPACING), 0), edge + round(min(tread, NEAR_EDGE) / SPACING))
             limits[near] = np.minimum(limits[near], step / interval)
