@@ -1,4 +1,4 @@
-"""Renders the mannequin for the README: an 18 s reel (reel.webp, with reel.blend) and a picture (strides.jpg)."""
+"""Renders the mannequin for the README: a reel (reel.webp, reel.blend), the alley (alley.webp) and strides.jpg."""
 
 import argparse
 import math
@@ -19,9 +19,11 @@ from humans_addon.blender.files import open_empty
 from humans_addon.blender.preview.camera import Follower
 from humans_addon.blender.preview.scenery import add_object
 from humans_addon.blender.preview.studio import studio
+from humans_addon.blender.rig.character import read_character
 from humans_addon.blender.state import assign
 from humans_addon.engine.files import whole_file
 from humans_addon.engine.scene.world import World
+from scripts.example_obstacles import add_to_blender, alley
 
 SECONDS, FPS = 18, 20
 REEL: dict[str, dict[str, Any]] = {
@@ -42,17 +44,34 @@ FIGURES, SPACING = 9, 1.0  # metres
 def render_reel(folder: Path) -> None:
     baked = _bake({"seconds": SECONDS, "fps": FPS, "commands": list(REEL.values())})
     api.write_outputs(baked, [folder / "reel.blend"])
+    _film(folder / "reel.webp", baked, World(), -55, {command["at"]: name for name, command in REEL.items()})
+
+
+def render_alley(folder: Path) -> None:
+    open_empty()
+    armature = api.add_mannequin()
+    placement = read_character(armature).body.placement
+    scene = alley()
+    scene.parts = [part for part in scene.parts if part[0] != "Wall"]  # the rest would not stand out against it
+    add_to_blender(scene, placement)
+    baked = api.bake(armature, {"fps": FPS, "world": "Set", "commands": [{"do": "go", "to": "Goal", "speed": 3.5}]})
+    captions = {each.start: each.gait.replace("_", " ").replace("walk", "") for each in baked.motion.stretches}
+    _film(folder / "alley.webp", baked, scene.world(placement)[0], -86, captions)
+
+
+def _film(path: Path, baked: api.Baked, world: World, bearing: float, captions: dict[float, str]) -> None:
+    """From that many degrees to the character's left. Each caption stands from its time on."""
     frames = []
-    with studio(baked.character, baked.motion, World()) as scene:
-        camera = Follower(scene.camera, baked.motion, World())
+    with studio(baked.character, baked.motion, world) as scene:
+        camera = Follower(scene.camera, baked.motion, world)
         for sample, time in enumerate(baked.motion.times[:-1]):
             scene.frame_current = scene.frame_start + sample
-            camera.aim(sample, math.radians(-55))
+            camera.aim(sample, math.radians(bearing))
             frames.append(_picture(scene, 512, 320))
-            caption = [name for name, command in REEL.items() if command["at"] <= time][-1]
+            caption = [text for start, text in captions.items() if start <= time][-1]
             ImageDraw.Draw(frames[-1]).text((16, 12), caption, fill=(40, 44, 52), font_size=20)
     frames = [frame.resize((400, 250), Image.Resampling.LANCZOS) for frame in frames]
-    with whole_file(folder / "reel.webp") as part:
+    with whole_file(path) as part:
         frames[0].save(part, save_all=True, append_images=frames[1:], duration=1000 // FPS, loop=0, quality=35)
 
 
@@ -94,5 +113,6 @@ if __name__ == "__main__":
     target = parser.parse_args().folder
     render_strides(target)
     render_reel(target)
-    print(f"wrote reel.webp, reel.blend and strides.jpg in {target}", flush=True)
+    render_alley(target)
+    print(f"wrote reel.webp, reel.blend, alley.webp and strides.jpg in {target}", flush=True)
     os._exit(0)  # some versions of Blender's module hang on the way out

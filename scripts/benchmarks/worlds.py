@@ -1,4 +1,4 @@
-"""What a world adds: a very dense ground, and obstacles that need the grasp planner."""
+"""What a world adds: a very dense ground, and obstacles."""
 
 import itertools
 from collections.abc import Iterator
@@ -10,14 +10,31 @@ import numpy as np
 
 from humans_addon import api
 from humans_addon.blender.rig.character import read_character
-from humans_addon.engine.animate import animate
 from humans_addon.engine.body.body import Body, Placement
+from humans_addon.engine.sequencer import Sequencer
+from scripts import example_obstacles as examples
 from scripts import example_room
-from scripts.example_obstacles import SCENES
 
 from .bench import Bench, Row, duration, walk
 
 _CELLS, _HALF = 708, 16.0  # a side of the ground: just over a million triangles, on 32 m
+_OBSTACLES = (  # each with the character's speed, and the seconds that planning may take
+    ("a room", examples.room(), None, 1.5),
+    ("a dead end", examples.dead_end(), None, 1.5),
+    ("a hurdle", examples.fence(0.4), 3.5, 1.5),
+    ("a gap", examples.gap(1.8), 3.5, 1.5),
+    ("a vault", examples.fence(), None, 1.5),
+    ("a mantle", examples.gap(0.0, 2.0), None, 1.5),
+    ("a drop", examples.gap(0.0, -1.3), None, 1.5),
+    ("a hang and drop", examples.gap(0.0, -2.5), None, 1.5),
+    ("a passage", examples.passage(), None, 1.5),
+    ("a tunnel", examples.tunnel(), None, 1.5),
+    ("a ladder", examples.ladder(), None, 1.5),
+    ("a wall with holds", examples.wall(), None, 1.5),
+    ("monkey bars", examples.monkey_bars(), None, 1.5),
+    ("the alley", examples.alley(), 3.5, 5),
+    ("the course", examples.course(), None, 5),
+)
 
 
 def ground(bench: Bench) -> Iterator[Row]:
@@ -37,22 +54,20 @@ def ground(bench: Bench) -> Iterator[Row]:
 
 def obstacles(bench: Bench) -> Iterator[Row]:
     body = read_character(bench.open()).body
-    for name in SCENES:
-        runs = [_solve(bench, body, name, seed) for seed in range(min(bench.repeats, 5))]
-        seconds, solved, goal = (
-            median(each for each, _ in runs),
-            sum(each for _, each in runs),
-            20 if name == "course" else 5,
+    for name, scene, speed, goal in _OBSTACLES:
+        runs = [_plan(bench, body, scene, speed, seed) for seed in range(min(bench.repeats, 5))]
+        seconds, solved = median(each for each, _ in runs), sum(each for _, each in runs)
+        figures = f"{solved} of {len(runs)} seeds solved"
+        yield Row(
+            f"Planning {name}", figures, duration(seconds), f"{goal} s", seconds <= goal and 2 * solved > len(runs)
         )
-        measure, figures = f"Planning and posing: {name.replace('_', ' ')}", f"{solved} of {len(runs)} seeds solved"
-        yield Row(measure, figures, duration(seconds), f"{goal} s", seconds <= goal and 2 * solved > len(runs))
 
 
-def _solve(bench: Bench, body: Body, name: str, seed: int) -> tuple[float, bool]:
-    world, goal = SCENES[name]().world(body.placement)
+def _plan(bench: Bench, body: Body, scene: examples.Scene, speed: float | None, seed: int) -> tuple[float, bool]:
+    world, goal = scene.world(body.placement)
     start = bench.clock()
     try:
-        animate(body, api.Job((api.Command("go", to=goal),), seed=seed), world)
+        Sequencer(body, api.Job((api.Command("go", to=goal, speed=speed),), seed=seed), world).outcome()
     except api.HumansError:
         return bench.clock() - start, False
     return bench.clock() - start, True
