@@ -18,7 +18,7 @@ from ..body.physique import Physique
 from ..maths import quaternion
 from ..maths.arrays import Reals, dot, length, unit
 from ..maths.banded import solve_banded
-from ..maths.signals import soft_positive
+from ..maths.signals import blur, dilate, soft_positive
 from ..scene.distance import Field
 from .dynamics import Dynamics, Endurance
 from .limits import OWNERS, within_the_body
@@ -35,7 +35,7 @@ SOUND = 2.5  # the worst fault that nobody would see
 # What can just be put up with.
 _ENDURANCE = Endurance(
     easy_accelerations=(20, 60, 45, 35, 55),
-    top_accelerations=(36, 120, 108, 110, 128),
+    top_accelerations=(35, 120, 100, 110, 125),
     over_acceleration=3.0,
     top_knee_speed=16.5,
     over_knee_speed=0.4,
@@ -46,6 +46,7 @@ _ONSET = (-1, 0, 1), (0.0, 0.15, 1.0)  # knots into a contact, and its strength:
 _LONGEST_LEG, _TOO_LONG = 0.982, 0.003  # shares of its length: a knee that is any straighter snaps
 _LEGS_APART, _TOO_CLOSE = 0.125, 0.012  # metres
 _LEVEL_FOOT = 0.1  # radians
+_STEPPING_LEG = 0.014  # less, off the ground and as it lands or leaves
 _TOO_LOW = 0.004  # metres
 _FREE_ANKLE, _ANKLE_SLACK = -0.08, 0.3  # the shin as a foot in the air sees it: forward
 
@@ -156,6 +157,8 @@ class _Problem:
         colliders = sketch.physique.colliders
         free_hands = np.isin(colliders.limbs, HANDS) * self._aims[:, colliders.limbs, LOOSE]
         self._margins = np.where(colliders.gives == 0, _CLOTHES, _FINGERS * free_hands)
+        stepping = blur(dilate(1.0 * (self._aims[:, LEGS, LOOSE].T > 0), density), density + 1).T
+        self._longest = _LONGEST_LEG - _STEPPING_LEG * stepping
         self._cones = _cones(task.bearings, times[1:-1], sketch.spacing)
         self._firsts = np.minimum(np.arange(len(times)) // density, len(sketch.states) - _WINDOW)
         rows = np.minimum(np.arange(len(times))[:, None] + np.arange(3), len(times) - 1)
@@ -219,7 +222,7 @@ class _Problem:
         slopes = Slopes(physique, self._basis @ states, self._aims, posed_at, varied)
         posed = slopes.posed
         own = within_the_body(posed)
-        locked = np.maximum(posed.extension[..., LEGS] - _LONGEST_LEG, 0) / _TOO_LONG
+        locked = np.maximum(posed.extension[..., LEGS] - self._longest, 0) / _TOO_LONG
         ankles = (posed.lower_seen[..., LEGS, 0] - _FREE_ANKLE) * posed.aims[..., LEGS, LOOSE] / _ANKLE_SLACK
         limits = (
             slopes.found(own[..., :4], OWNERS[:4]),

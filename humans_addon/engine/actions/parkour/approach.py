@@ -12,13 +12,14 @@ from ...maths.plane import ahead, flat, raised
 from ...navigation.lane import Lane
 from ..locomotion.action import Locomotion
 from ..locomotion.plans.approach import Approach
-from .compose import step_length
+from .compose import RUNNING, step_length
 from .moves.take_off import TakeOff
 
 MID_STANCE = 0.45  # the share of a foot's time on the ground
 
 # Metres and seconds.
 STRAIGHT = 0.3, 0.55  # of the lane, that the gait takes before the last steps; and more for each m/s
+LAST_BRAKING = 0.6  # m/s that a runner loses in the step onto the take-off
 WALL_ROOM = 0.35
 RUN_UP = 0.45  # for each square of the m/s that a jump needs
 ON_THE_LANE = 0.3  # to its side
@@ -30,10 +31,12 @@ SETTLING = 0.1
 FAR = 50.0  # to a point that stands for a direction
 
 
-def come_up(walk: Locomotion, go: Command, lane: Lane, take_off: TakeOff) -> tuple[float, bool, tuple[int, ...]]:
+def come_up(
+    walk: Locomotion, go: Command, lane: Lane, take_off: TakeOff, cruise: float
+) -> tuple[float, bool, tuple[int, ...]]:
     """Gives the walk its end. Returns its speed then, whether it runs, and its feet that are down."""
     body = walk.context.body
-    approach = _approach(walk, lane, take_off)
+    approach = _approach(walk, lane, take_off, cruise)
     if approach and (step := walk.approach(go, approach)) is not None:
         contact = walk.contact(step)
         walk.end = contact.start + MID_STANCE * (contact.end - contact.start)
@@ -45,11 +48,12 @@ def come_up(walk: Locomotion, go: Command, lane: Lane, take_off: TakeOff) -> tup
     return 0.0, False, FEET
 
 
-def _approach(walk: Locomotion, lane: Lane, take_off: TakeOff) -> Approach | None:
+def _approach(walk: Locomotion, lane: Lane, take_off: TakeOff, cruise: float) -> Approach | None:
     size = walk.context.body.size
     first = lane.sections[0]
     floor = first.obstacle.before
-    spot = take_off.place - step_length(take_off.speed)
+    coming = take_off.speed + min(max(cruise - take_off.speed, 0), LAST_BRAKING) * (take_off.speed > RUNNING)
+    spot = take_off.place - step_length((coming + take_off.speed) / 2)
     furthest_back = first.near - lane.room_before + WALL_ROOM
     entry = spot - STRAIGHT[0] - STRAIGHT[1] * take_off.speed
     place, speed = walk.whereabouts()
@@ -67,7 +71,7 @@ def _approach(walk: Locomotion, lane: Lane, take_off: TakeOff) -> Approach | Non
         spot=lane.place(spot),
         limit=lane.place(spot + step_length(take_off.speed) / 3),
         shelf=raised(lane.place(take_off.place - WALL_ROOM / 2), floor + float(lane.relief(take_off.place))),
-        speed=take_off.speed,
+        speed=coming,
     )
 
 

@@ -78,7 +78,7 @@ def _try(
 ) -> _Try:
     walk = walk.fork()
     wanted = take_offs(lane.sections, feats, onward.speed, slower)
-    speed, running, stance = come_up(walk, go, lane, wanted[0])
+    speed, running, stance = come_up(walk, go, lane, wanted[0], onward.speed)
     frame = Frame.of(physique, lane, walk)
     first, feet = frame.end(walk, walk.end, KNOT)
     touches = [replace(feet[foot], start=0.0, heel=(feet[foot].heel[0], Touch.heel[1])) for foot in stance]

@@ -8,12 +8,14 @@ from .flight import Launch, land
 from .step import AT_THE_BRINK
 from .take_off import TakeOff
 
-SPEEDS = 1.05, 2.4  # m/s with which the body leaves: the least and the most
+SPEEDS = 1.05, 3.0  # m/s with which the body leaves: the least and the most
+SLOWER = 0.5  # for each metre of the drop
 CROUCH = 0.05, 0.36  # metres, likewise
 
 
 def take_off(section: Section, speed: float) -> TakeOff:
-    return TakeOff(section.near - AT_THE_BRINK, min(speed, SPEEDS[1]), section.near - AT_THE_BRINK / 2)
+    speed = min(speed, SPEEDS[1] + SLOWER * float(section.obstacle.size.after))
+    return TakeOff(section.near - AT_THE_BRINK, speed, section.near - AT_THE_BRINK / 2)
 
 
 def down(sketch: Sketch, section: Section, furthest: float) -> None:
@@ -22,11 +24,11 @@ def down(sketch: Sketch, section: Section, furthest: float) -> None:
     crouch = float(np.clip(0.3 * (obstacle.before - obstacle.after - 0.3), *CROUCH))
     speed = float(np.clip(sketch.speed, *SPEEDS))
     start = sketch.time + sketch.owed
-    leaving = start + (0.4 + 0.3 * crouch) / speed
+    leaving = start + max((0.4 + 0.3 * crouch) / speed, 0.2)
     hips = z + sketch.height - 0.04 - crouch
     sketch.pose((start + leaving) / 2, x + 0.05, hips + 0.25 * crouch, pitch=0.1 + crouch, bend=0.15 + 0.5 * crouch)
     sketch.arms((start + leaving) / 2, 0.05, 0.35, -0.82)
-    launch = Launch(leaving, x + 0.27, hips, speed, -0.3)
+    launch = Launch(leaving, x + 0.24 + 0.04 * speed, hips, 0.3 + 0.7 * speed, -0.3)
     sketch.pose(leaving, launch.x, hips, pitch=0.1 + 0.8 * crouch, bend=0.15 + 0.5 * crouch)
     sketch.lift(leaving, LEFT_FOOT, 0.9)
     sketch.leg((start + leaving) / 2, RIGHT_FOOT, x + 0.2, z + 0.06)

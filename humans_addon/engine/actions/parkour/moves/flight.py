@@ -50,7 +50,7 @@ def land(sketch: Sketch, launch: Launch, floor: float, furthest: float) -> None:
     flight = launch.falling_to(floor + sketch.height)[0] - launch.time
     forward = float(np.clip((furthest - 0.45 - launch.x) / flight, 0.5, max(launch.forward, 0.5)))
     landing, x, give = fall(sketch, launch._replace(forward=forward), floor, pitch=0.2, bend=0.15)
-    first = x + 0.08 + 0.05 * forward
+    first = x + 0.07 + 0.04 * forward
     following = max(landing + STAGGER[1], launch.time + SWING)
     second = max(min(first + STAGGER[0] + 0.7 * forward * (following - landing), furthest), first)
     sketch.plant(landing, LEFT_FOOT, first, floor, 0.11, heel=0.4)

@@ -16,7 +16,7 @@ HANDS_APART = 0.24
 def take_off(section: Section, speed: float) -> TakeOff:
     rise = float(section.obstacle.size.after)
     speed = min(speed, TOP_SPEED if rise > PRESSED else TOP_SPEED - 0.3)
-    room = 0.25 + 0.1 * speed + 0.25 * (rise > PRESSED)
+    room = 0.2 + 0.08 * speed + 0.32 * (rise > PRESSED)
     return TakeOff(section.near - room, speed, section.near - 0.7 * room)
 
 
@@ -26,14 +26,14 @@ def up(sketch: Sketch, section: Section, furthest: float) -> None:
     top = obstacle.after
     pace = 1 / sketch.haste
     leaving = sketch.time + sketch.owed + float(np.interp(sketch.speed, (1.0, TOP_SPEED), (0.42, 0.29)))
-    sketch.pose((2 * sketch.time + leaving) / 3, x - 0.03, floor + sketch.height - 0.16, pitch=0.25, bend=0.1)
+    sketch.pose((1.3 * sketch.time + 0.7 * leaving) / 2, x - 0.05, floor + sketch.height - 0.2, pitch=0.25, bend=0.1)
     sketch.lift(leaving, LEFT_FOOT, 1.0)
     if top - floor > PRESSED:
         grabbing, pressing = _up_the_wall(sketch, near, top, leaving, pace)
         hands = near + 0.035
     else:
-        grabbing, pressing = leaving - 0.2, leaving + 0.3 * max(top - floor - 0.9, 0.0)
-        hands = near + 0.12
+        grabbing, pressing = leaving - 0.12, leaving + 0.3 * max(top - floor - 0.9, 0.0)
+        hands = near + 0.07
         lean = float(np.interp(top - floor, (0.7, PRESSED), (0.85, 0.2)))
         sketch.arms(leaving - 0.3, 0.6, 0.1, -0.4)
         sketch.pose(leaving, min(x + 0.12, near - 0.28), floor + sketch.height + 0.07, pitch=lean, bend=0.25)

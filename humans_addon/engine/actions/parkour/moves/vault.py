@@ -13,8 +13,9 @@ OVER_THE_TOP = 0.4  # of the hips
 
 
 def take_off(section: Section, speed: float) -> TakeOff:
-    speed = min(speed, TOP_SPEED)
-    place = section.near - 0.3 - 0.13 * speed
+    high = max(float(section.obstacle.size.height) - TWO_HANDED, 0.0)
+    speed = min(speed, TOP_SPEED - 1.2 * high)
+    place = section.near - 0.3 - (0.13 - 0.12 * high) * speed
     return TakeOff(place, speed, section.near - 0.3)
 
 
@@ -26,12 +27,12 @@ def across(sketch: Sketch, section: Section, furthest: float) -> None:
     speed = max(sketch.speed, 1.0)
     pace = float(np.interp(speed, (1.0, TOP_SPEED), (1.0, 0.6))) / sketch.haste**0.5
     width = far - near
-    hand = near + min(width / 2, 0.16)
+    hand = near + min(width / 2, 0.1)
     foot = near + min(max(width / 2 + 0.01, width - 0.1), 0.36)
     high = max(top + OVER_THE_TOP, floor + sketch.height + 0.08)
 
     leaving = sketch.time + sketch.owed + 0.42 * pace
-    pressing = leaving - 0.08 * pace
+    pressing = leaving + 0.18 - 0.25 * pace
     stepping = leaving + (0.2 + 0.36 * climb) * pace**0.5
     passing = stepping + 0.22 * pace
     through = passing + (0.2 + 0.3 * width) * pace
