@@ -16,7 +16,7 @@ Point: TypeAlias = tuple[float, float, float]
 FORWARD, LEFT, UP = np.eye(3)
 
 
-def vectors(*components: Array | float) -> Array:
+def vectors(*components: Array | float) -> Reals:
     """Stack components along a new last axis. Each stays contiguous, which is what makes the maths on them fast."""
     stacked = np.empty((len(components), *np.broadcast(*components).shape))
     for axis, component in enumerate(components):
@@ -24,18 +24,18 @@ def vectors(*components: Array | float) -> Array:
     return stacked.transpose(*range(1, stacked.ndim), 0)
 
 
-def cos_sin(angle: Array | float) -> tuple[Array, Array]:
+def cos_sin(angle: Reals | float) -> tuple[Reals, Reals]:
     """By the tangent of half the angle, which numpy vectorises on more processors: it is up to four times as quick."""
     tangent = np.tan(0.5 * angle)
     scale = 2 / (1 + tangent * tangent)
     return scale - 1, scale * tangent
 
 
-def dot(a: Array, b: Array) -> Array:
+def dot(a: Reals, b: Reals) -> Array:
     return a[..., 0] * b[..., 0] + a[..., 1] * b[..., 1] + a[..., 2] * b[..., 2]
 
 
-def cross(a: Array, b: Array) -> Array:
+def cross(a: Reals, b: Reals) -> Reals:
     ax = a[..., 0]
     ay = a[..., 1]
     az = a[..., 2]
@@ -45,16 +45,16 @@ def cross(a: Array, b: Array) -> Array:
     return vectors(ay * bz - az * by, az * bx - ax * bz, ax * by - ay * bx)
 
 
-def length(v: Array) -> Array:
+def length(v: Reals) -> Reals:
     return np.sqrt(dot(v, v))
 
 
-def unit(v: Array) -> Array:
+def unit(v: Array) -> Reals:
     """`v` at length 1; a zero vector stays zero."""
     return v / np.maximum(length(v), 1e-12)[..., None]
 
 
-def transformed(matrix: Array, points: Array) -> Array:
+def transformed(matrix: Reals, points: Reals) -> Reals:
     """By a `[4, 4]` matrix, or by `[frames, 4, 4]` where the points have those frames first."""
     if matrix.ndim == 2:
         return points @ matrix[:3, :3].T + matrix[:3, 3]
@@ -62,6 +62,6 @@ def transformed(matrix: Array, points: Array) -> Array:
     return rows.reshape(len(matrix), *points.shape[1:])
 
 
-def point_of(vector: Array) -> Point:
+def point_of(vector: Reals) -> Point:
     x, y, z = vector.tolist()
     return x, y, z

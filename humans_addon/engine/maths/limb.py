@@ -6,23 +6,23 @@ A straight limb hangs along -Z of its frame and hinges about Y.
 import numpy as np
 
 from . import quaternion
-from .arrays import LEFT, UP, Array, cos_sin, length, vectors
+from .arrays import LEFT, UP, Reals, cos_sin, length, vectors
 from .signals import ramp, smoothstep
 
 KNEE, ELBOW = 1.0, -1.0  # which way the hinge folds
 
 
-def span(upper: Array | float, lower: Array | float, angle: Array | float) -> Array:
+def span(upper: Reals | float, lower: Reals | float, angle: Reals | float) -> Reals:
     """The distance from a limb's root to its end when it is bent by `angle`."""
     return np.sqrt(upper * upper + lower * lower + 2 * upper * lower * cos_sin(angle)[0])
 
 
-def bend(upper: Array | float, lower: Array | float, distance: Array) -> Array:
+def bend(upper: Reals | float, lower: Reals | float, distance: Reals) -> Reals:
     """The bend that puts a limb's end at `distance` from its root; none if that is out of reach."""
     return np.arccos(np.clip((distance * distance - upper * upper - lower * lower) / (2 * upper * lower), -1, 1))
 
 
-def solve(target: Array, upper: Array | float, lower: Array | float, fold: Array | float) -> tuple[Array, Array]:
+def solve(target: Reals, upper: Reals | float, lower: Reals | float, fold: Reals | float) -> tuple[Reals, Reals]:
     """The upper bone's rotation in the frame, and the lower bone's on it, that put the limb's end on `target`.
 
     `target` is measured from the limb's root, in the frame. The limb turns toward it by the shortest arc, so the frame
@@ -39,13 +39,13 @@ def solve(target: Array, upper: Array | float, lower: Array | float, fold: Array
     return quaternion.multiply(aim, quaternion.about(LEFT, -fold * lead)), quaternion.about(LEFT, fold * angle)
 
 
-def frame_of(turn: Array, distance: Array, upper: Array | float, lower: Array | float, fold: float) -> Array:
+def frame_of(turn: Reals, distance: Reals, upper: Reals | float, lower: Reals | float, fold: float) -> Reals:
     """The frame in which `solve` gives a limb the pose that it has: its upper bone's `turn`, and its end's distance."""
     hanging, _ = solve(-UP * distance[..., None], upper, lower, fold)
     return quaternion.multiply(turn, quaternion.inverse(hanging))
 
 
-def soften(reach: Array, start: float) -> Array:
+def soften(reach: Reals, start: float) -> Reals:
     """How far a limb extends when asked for `reach`; both are shares of its length. It never quite gets to 1."""
     beyond = np.maximum(reach - start, 0.0)
     return np.minimum(reach, start) + (1 - start) * beyond / (1 - start + beyond)
@@ -56,6 +56,6 @@ def stretch_limit(start: float) -> float:
     return 4 * (1 - start) / (1 + 5 * start)
 
 
-def stretch(reach: Array, start: float, most: float) -> Array:
+def stretch(reach: Reals, start: float, most: float) -> Reals:
     """The factor on both bones: 1 up to `start`, growing by `most` at full reach."""
     return 1 + min(most, stretch_limit(start)) * smoothstep(ramp((reach - start) / (1 - start)))

@@ -2,17 +2,17 @@
 
 import numpy as np
 
-from .arrays import Array, length
+from .arrays import Array, Complexes, Reals, length
 from .signals import blur
 
 
-def arc_lengths(line: Array) -> Array:
+def arc_lengths(line: Array) -> Reals:
     """The distance from a line's start to each of its points."""
     moves = np.diff(line, axis=0)
     return np.append(0.0, np.cumsum(np.abs(moves) if line.ndim == 1 else length(moves)))
 
 
-def divided(line: Array, spacing: float) -> Array:
+def divided(line: Reals, spacing: float) -> Reals:
     """The same line in equal parts, each about `spacing` long."""
     distances = arc_lengths(line)
     even = np.linspace(0, distances[-1], max(round(distances[-1] / spacing), 1) + 1)
@@ -21,7 +21,7 @@ def divided(line: Array, spacing: float) -> Array:
     return np.stack([np.interp(even, distances, axis) for axis in line.T], axis=-1)
 
 
-def smoothed(line: Array, radius: int) -> Array:
+def smoothed(line: Array, radius: int) -> Complexes:
     """With its corners rounded over `radius` points. It is mirrored through each end, so that the ends stay."""
     count = min(radius, len(line)) - 1
     before = 2 * line[0] - line[count:0:-1]

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from .arrays import Array
+from .arrays import Indices, Reals
 
 _TOLERANCE = 1e-7
 _RIDGE = 1e-12  # keeps a system solvable where two columns are alike
 
 
-def nnls(columns: Array, wanted: Array) -> Array:
+def nnls(columns: Reals, wanted: Reals) -> Reals:
     """The weights `x >= 0` that bring `x @ columns` nearest to `wanted`: Lawson and Hanson's active-set method.
 
     `columns` is `[problems, columns, rows]` and `wanted` is `[problems, rows]`. A problem with fewer columns than the
@@ -35,7 +35,7 @@ def nnls(columns: Array, wanted: Array) -> Array:
     return found[:, :width]
 
 
-def _settle(columns: Array, wanted: Array, slots: Array, weights: Array, problems: Array) -> None:
+def _settle(columns: Reals, wanted: Reals, slots: Indices, weights: Reals, problems: Indices) -> None:
     """Moves toward the best weights for the columns in use, and frees each column whose weight gets to zero."""
     unused = columns.shape[1] - 1
     while len(problems):

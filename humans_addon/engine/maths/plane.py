@@ -4,10 +4,10 @@ import cmath
 
 import numpy as np
 
-from .arrays import Array, Complexes, Reals, cos_sin
+from .arrays import Complexes, Indices, Reals, cos_sin
 
 
-def flat(point: Array) -> complex:
+def flat(point: Reals) -> complex:
     return complex(point[0], point[1])
 
 
@@ -16,7 +16,7 @@ def flattened(points: Reals) -> Complexes:
     return points[..., 0] + 1j * points[..., 1]
 
 
-def raised(place: complex, height: float) -> Array:
+def raised(place: complex, height: float) -> Reals:
     return np.array([place.real, place.imag, height])
 
 
@@ -36,11 +36,11 @@ def turn(angle: Reals) -> Complexes:
     return turned
 
 
-def convex_hull(points: Array) -> list[int]:
+def convex_hull(points: Complexes) -> list[int]:
     """The indices of the corners round these points, anticlockwise: Andrew's monotone chain."""
     places = points.tolist()
 
-    def chain(order: Array) -> list[int]:
+    def chain(order: Indices) -> list[int]:
         kept: list[int] = []
         for index in order.tolist():
             while len(kept) > 1 and not _turns_left(places[kept[-2]], places[kept[-1]], places[index]):

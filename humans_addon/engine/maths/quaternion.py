@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from .arrays import Array, cos_sin, cross, dot, length, unit, vectors
+from .arrays import Array, Reals, cos_sin, cross, dot, length, unit, vectors
 
 IDENTITY = np.array([1.0, 0.0, 0.0, 0.0])
 
 
-def multiply(a: Array, b: Array) -> Array:
+def multiply(a: Reals, b: Reals) -> Reals:
     """The rotation `b` followed by `a`."""
     aw = a[..., 0]
     ax = a[..., 1]
@@ -25,16 +25,16 @@ def multiply(a: Array, b: Array) -> Array:
     )
 
 
-def inverse(q: Array) -> Array:
+def inverse(q: Reals) -> Reals:
     return vectors(q[..., 0], -q[..., 1], -q[..., 2], -q[..., 3])
 
 
-def relative(parent: Array, child: Array) -> Array:
+def relative(parent: Reals, child: Reals) -> Reals:
     """`child` as seen from `parent`."""
     return multiply(inverse(parent), child)
 
 
-def rotate(q: Array, v: Array) -> Array:
+def rotate(q: Reals, v: Reals) -> Reals:
     """`v + w t + u x t`, with `t = 2 u x v`. It is spelt out, as it is the engine's most used function."""
     w = q[..., 0]
     x = q[..., 1]
@@ -49,28 +49,28 @@ def rotate(q: Array, v: Array) -> Array:
     return vectors(y * tz - z * ty + w * tx + vx, z * tx - x * tz + w * ty + vy, x * ty - y * tx + w * tz + vz)
 
 
-def normalised(q: Array) -> Array:
+def normalised(q: Reals) -> Reals:
     return q / np.linalg.norm(q, axis=-1, keepdims=True)
 
 
-def about(axis: Array, angle: Array | float) -> Array:
+def about(axis: Reals, angle: Reals | float) -> Reals:
     """The rotation by `angle` about the unit vector `axis`."""
     cosine, sine = cos_sin(0.5 * angle)
     return vectors(cosine, axis[..., 0] * sine, axis[..., 1] * sine, axis[..., 2] * sine)
 
 
-def from_vector(v: Array) -> Array:
+def from_vector(v: Reals) -> Reals:
     """The rotation about `v` by its length."""
     return about(unit(v), length(v))
 
 
-def to_vector(q: Array) -> Array:
+def to_vector(q: Reals) -> Reals:
     """The axis of `q` times its angle, the short way round."""
     angle = 2 * np.arctan2(length(q[..., 1:]), np.abs(q[..., 0]))
     return unit(q[..., 1:]) * np.copysign(angle, q[..., 0])[..., None]
 
 
-def from_angles(roll: Array | float, pitch: Array | float, yaw: Array | float) -> Array:
+def from_angles(roll: Reals | float, pitch: Reals | float, yaw: Reals | float) -> Reals:
     """Roll about X, then pitch about Y, then yaw about Z."""
     cr, sr = cos_sin(0.5 * roll)
     cp, sp = cos_sin(0.5 * pitch)
@@ -82,7 +82,7 @@ def from_angles(roll: Array | float, pitch: Array | float, yaw: Array | float) -
     return vectors(cr * cc + sr * ss, sr * cc - cr * ss, cr * sc + sr * cs, cr * cs - sr * sc)
 
 
-def between(a: Array, b: Array) -> Array:
+def between(a: Reals, b: Reals) -> Reals:
     """The shortest rotation that turns direction `a` into `b`; half a turn about some axis if they are opposite."""
     a, b = unit(a), unit(b)
     w, axis = 1 + dot(a, b), cross(a, b)
@@ -91,22 +91,22 @@ def between(a: Array, b: Array) -> Array:
     return normalised(vectors(w, axis[..., 0], axis[..., 1], axis[..., 2]))
 
 
-def slerp(a: Array, b: Array, share: Array | float) -> Array:
+def slerp(a: Reals, b: Reals, share: Reals | float) -> Reals:
     return multiply(a, from_vector(to_vector(relative(a, b)) * np.asarray(share)[..., None]))
 
 
-def nlerp(a: Array, b: Array, share: Array) -> Array:
+def nlerp(a: Reals, b: Reals, share: Reals) -> Reals:
     """Like `slerp`, but quicker, and not quite even in speed."""
     nearer = np.copysign(share, (a * b).sum(-1))
     return normalised(a * (1 - share[..., None]) + b * nearer[..., None])
 
 
-def twist(q: Array, axis: Array) -> Array:
+def twist(q: Reals, axis: Reals) -> Reals:
     """The angle that `q` turns about the unit vector `axis`, once its swing is taken away."""
     return 2 * np.arctan2(dot(q[..., 1:], axis) * np.copysign(1, q[..., 0]), np.abs(q[..., 0]))
 
 
-def to_matrix(q: Array) -> Array:
+def to_matrix(q: Reals) -> Reals:
     w = q[..., 0]
     x = q[..., 1]
     y = q[..., 2]
@@ -124,7 +124,7 @@ def to_matrix(q: Array) -> Array:
     return (2 * halves).reshape(*q.shape[:-1], 3, 3)
 
 
-def from_matrix(m: Array) -> Array:
+def from_matrix(m: Reals) -> Reals:
     """The quaternion of a `[..., 3, 3]` rotation matrix."""
     xx = m[..., 0, 0]
     yy = m[..., 1, 1]
@@ -146,13 +146,13 @@ def from_matrix(m: Array) -> Array:
     return normalised(np.choose(diagonal.argmax(-1)[..., None], rows))
 
 
-def continuous(q: Array) -> Array:
+def continuous(q: Reals) -> Reals:
     """`q` with signs chosen so that neighbours along the first axis never flip."""
     flips = np.where((q[1:] * q[:-1]).sum(-1) < 0, -1.0, 1.0)
     return np.concatenate([q[:1], q[1:] * np.cumprod(flips, axis=0)[..., None]])
 
 
-def to_transform(q: Array, shift: Array) -> Array:
+def to_transform(q: Reals, shift: Reals) -> Reals:
     """`[..., 4, 4]` matrices that turn and then shift."""
     matrices = np.zeros((*np.broadcast_shapes(q.shape[:-1], shift.shape[:-1]), 4, 4))
     matrices[..., :3, :3] = to_matrix(q)
@@ -161,19 +161,19 @@ def to_transform(q: Array, shift: Array) -> Array:
     return matrices
 
 
-def of_transform(matrix: Array) -> Array:
+def of_transform(matrix: Reals) -> Reals:
     """The rotation of `[..., 4, 4]` matrices with a uniform scale."""
     axes = matrix[..., :3, :3]
     return from_matrix(axes / np.linalg.norm(axes, axis=-2, keepdims=True))
 
 
-def of_axes(matrix: Array) -> Array:
+def of_axes(matrix: Array) -> Reals:
     """The rotation of matrices with any scale and shear. Y runs along a bone, so it is the axis to keep."""
     y = unit(matrix[..., :3, 1].astype(float))
     z = unit(cross(matrix[..., :3, 0].astype(float), y))
     return from_matrix(np.stack([cross(y, z), y, z], axis=-1))
 
 
-def apart(a: Array, b: Array) -> Array:
+def apart(a: Reals, b: Reals) -> Reals:
     """The angle from one rotation to the other."""
     return length(to_vector(relative(a, b)))

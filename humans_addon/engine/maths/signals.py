@@ -7,7 +7,7 @@ import numpy as np
 from .arrays import Array, Reals
 
 
-def ramp(x: Array | float) -> Reals:
+def ramp(x: Reals | float) -> Reals:
     return np.minimum(np.maximum(x, 0.0), 1.0)
 
 
@@ -22,7 +22,7 @@ def ease(x: Array | float) -> Reals:
     return (10.0 + (6.0 * share - 15.0) * share) * share * share * share
 
 
-def smoothstep(x: Array) -> Array:
+def smoothstep(x: Reals) -> Reals:
     """Like `ease` for an `x` from 0 to 1, but gentler in the middle and with a jolt at either end."""
     return x * x * (3 - 2 * x)
 
@@ -31,18 +31,18 @@ def mix(a: Array | float, b: Array | float, share: Array | float) -> Array:
     return np.add(a, share * (b - a))
 
 
-def soft_positive(x: Array, width: Array | float) -> Reals:
+def soft_positive(x: Reals, width: Reals | float) -> Reals:
     """`max(x, 0)` with its corner rounded within `width` of zero, and exact beyond."""
     near = np.maximum(width - np.abs(x), 0.0)
     return np.maximum(x, 0.0) + near * near * near / (6 * width * width)
 
 
-def rectified(x: Array, width: float) -> Reals:
+def rectified(x: Reals, width: float) -> Reals:
     """Like `soft_positive`, but exactly zero at zero, for which it dips under that by up to half its `width`."""
     return (np.sqrt(x * x + width * width) - width + x) / 2
 
 
-def limited(x: Array, low: Array, high: Array) -> Reals:
+def limited(x: Reals, low: Reals, high: Reals) -> Reals:
     """`x`, eased into the room between a negative and a positive bound."""
     bound = np.where(x > 0, high, np.maximum(-low, 1e-9))
     return x / np.sqrt(np.sqrt(1 + np.square(np.square(x / bound))))
@@ -75,7 +75,7 @@ def blur(x: Array, radius: int) -> Array:
     return blurred[..., 2 * radius - 2 :]
 
 
-def low_pass(x: Array, radius: int) -> Array:
+def low_pass(x: Reals, radius: int) -> Array:
     """Like `blur`, but slow waves keep their height."""
     once = blur(x, radius)
     return once + blur(x - once, radius)
@@ -93,12 +93,12 @@ def dilate(x: Array, radius: int) -> Array:
     return peak
 
 
-def erode(x: Array, radius: int) -> Array:
+def erode(x: Reals, radius: int) -> Reals:
     """The least of the samples less than `radius` away."""
     return -dilate(-x, radius)
 
 
-def rate(x: Array) -> Reals:
+def rate(x: Reals) -> Reals:
     """The change per sample: `np.gradient`, without its cost for each call."""
     change = np.empty_like(x)
     change[..., 1:-1] = 0.5 * (x[..., 2:] - x[..., :-2])
@@ -107,15 +107,15 @@ def rate(x: Array) -> Reals:
     return change
 
 
-def delay(x: Array, count: int) -> Array:
+def delay(x: Reals, count: int) -> Reals:
     return _padded(x, count)[..., : x.shape[-1]]
 
 
-def advance(x: Array, count: int) -> Array:
+def advance(x: Reals, count: int) -> Reals:
     return _padded(x, count)[..., 2 * count :]
 
 
-def duck(room: Array, radius: int) -> Reals:
+def duck(room: Reals, radius: int) -> Reals:
     """A smooth signal that stays at or under both `room` and zero, and dips little more than it must."""
     dip = np.zeros_like(room)
     if len(short := np.nonzero(room < 0)[-1]):
@@ -126,7 +126,7 @@ def duck(room: Array, radius: int) -> Reals:
     return dip
 
 
-def periodic(samples: Array, phase: Array) -> Reals:
+def periodic(samples: Reals, phase: Reals) -> Reals:
     """Signals that go round once as the phase goes from 0 to 1, read between their samples."""
     along = phase * samples.shape[-1]
     before = along.astype(np.intp)
@@ -143,7 +143,7 @@ class Resampler:
         self._taps = [np.clip(whole.astype(np.intp) + shift, 0, count - 1) for shift in (0, -1, 1, 2)]
         self._weights = [-0.5 * u * (1 - u) ** 2, 0.5 * u * (1 + u * (4 - 3 * u)), -0.5 * u * u * (1 - u)]
 
-    def __call__(self, x: Array) -> Array:
+    def __call__(self, x: Reals) -> Reals:
         # Differences from the middle sample, so that a constant signal comes back to the last bit.
         middle = x.take(self._taps[0], axis=-1)
         found = middle + 0.0

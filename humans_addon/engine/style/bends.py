@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ..maths.arrays import Array
+from ..maths.arrays import Reals
 from ..maths.signals import Resampler, ramp
 
 FILE = Path(__file__).with_name("bends.json")
@@ -23,11 +23,11 @@ class BendShape:
     seconds: float
     deepest: float  # metres by which these people's hips sank
     steepest: float  # radians that their trunks leant
-    drop: Array
-    back: Array  # of the hips, behind the feet; only toward a seat, since balance decides it in a stoop
-    lean: Array
+    drop: Reals
+    back: Reals  # of the hips, behind the feet; only toward a seat, since balance decides it in a stoop
+    lean: Reals
 
-    def at(self, phase: Array) -> Array:
+    def at(self, phase: Reals) -> Reals:
         """`[drop, back or lean; phases]`, for phases from 0 to 1."""
         curves = np.stack([self.drop, self.back, self.lean])
         padded = np.pad(curves, ((0, 0), (1, 1)), "reflect")  # no slope at the ends

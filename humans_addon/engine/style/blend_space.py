@@ -14,7 +14,7 @@ from typing import Any
 
 import numpy as np
 
-from ..maths.arrays import Array
+from ..maths.arrays import Reals
 
 CURVES_FILE = Path(__file__).with_name("curves.json")
 TRUNK_PARTS = ("pelvis", "waist", "back", "chest", "neck", "nape", "head")
@@ -31,7 +31,7 @@ _PHASES = 192
 @dataclass(frozen=True, eq=False)
 class BlendSpace:
     speeds: list[float]
-    tables: dict[str, Array]  # per group, [gaits * (phases + 1), curves]
+    tables: dict[str, Reals]  # per group, [gaits * (phases + 1), curves]
     steps: list[list[float]]  # per gait: where in its stance a foot passes under the hips, then the swing's progress
 
     def plus(self, offsets: Mapping[str, Sequence[float]]) -> "BlendSpace":
@@ -42,7 +42,7 @@ class BlendSpace:
             tables[group] = self.tables[group] + np.tile(added, (len(self.speeds), 1))
         return replace(self, tables=tables)
 
-    def curves(self, group: str, speed: Array, phase: Array) -> Array:
+    def curves(self, group: str, speed: Reals, phase: Reals) -> Reals:
         """Bilinear in speed and phase."""
         sample = np.interp(speed, self.speeds, np.arange(len(self.speeds)))
         below = np.minimum(sample.astype(np.intp), len(self.speeds) - 2)
@@ -60,10 +60,10 @@ class BlendSpace:
         return found
 
     @cached_property
-    def _differences(self) -> dict[str, tuple[Array, ...]]:
+    def _differences(self) -> dict[str, tuple[Reals, ...]]:
         """Each table as `[curves, rows]`, and its change to the next phase, to the next speed, and to both."""
 
-        def change(table: Array, rows: int) -> Array:
+        def change(table: Reals, rows: int) -> Reals:
             return np.roll(table, -rows, axis=0) - table
 
         by_speed = {group: change(table, _PHASES + 1) for group, table in self.tables.items()}
@@ -80,7 +80,7 @@ class BlendSpace:
         return [a + share * (b - a) for a, b in zip(self.steps[above - 1], self.steps[above], strict=True)]
 
 
-def _harmonic_table(harmonics: list[list[float]]) -> Array:
+def _harmonic_table(harmonics: list[list[float]]) -> Reals:
     """[phases + 1, curves] from each curve's mean, then its cosine and sine terms by turns."""
     angle = np.linspace(0, 2 * np.pi, _PHASES + 1)[:, None]
     columns = []
@@ -90,7 +90,7 @@ def _harmonic_table(harmonics: list[list[float]]) -> Array:
     return np.stack(columns, axis=1)
 
 
-def _periodic_table(samples: Sequence[Sequence[float]]) -> Array:
+def _periodic_table(samples: Sequence[Sequence[float]]) -> Reals:
     cycle = np.linspace(0, 1, _PHASES + 1)
     return np.stack([np.interp(cycle, np.arange(len(s)) / len(s), s, period=1) for s in samples], axis=1)
 

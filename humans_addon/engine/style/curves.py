@@ -9,7 +9,7 @@ import numpy as np
 
 from .. import values
 from ..errors import HumansError
-from ..maths.arrays import Array
+from ..maths.arrays import Array, Reals
 from ..maths.signals import Resampler, ramp
 from .blend_space import GROUPS, BlendSpace, peoples_blend_spaces
 from .jumps import CURVES as JUMP_CURVES
@@ -75,7 +75,7 @@ class Curves:
             table.setdefault(movement, {})[name] = samples[0] if len(samples) == 1 else list(samples)
         return table
 
-    def stride(self, group: str, speed: Array, run: Array, phase: Array) -> Array:
+    def stride(self, group: str, speed: Reals, run: Reals, phase: Reals) -> Reals:
         """The group's curves along the first axis, at a forward speed, an amount of running and a phase in strides."""
         found = self._of_both_sides(group, speed, run, phase)
         for row, name in enumerate(GROUPS[group]) if self.offsets else ():
@@ -90,7 +90,7 @@ class Curves:
             pitch -= leaving * np.minimum(pitch, 0)
         return found
 
-    def added(self, name: str, run: Array, phase: Array) -> Array | float:
+    def added(self, name: str, run: Reals, phase: Reals) -> Reals | float:
         """One of the curves that people's have no part in. A limb's has a `phase` of `[side, ticks]`."""
         return self._read(run, phase, (name,), name)
 
@@ -102,7 +102,7 @@ class Curves:
             share * self._strides[gait][key][0] for gait, share in shares for key in keys if key in self._strides[gait]
         )
 
-    def _read(self, run: Array, phase: Array, shared: tuple[str, ...], sided: str) -> Array | float:
+    def _read(self, run: Reals, phase: Reals, shared: tuple[str, ...], sided: str) -> Reals | float:
         total: Array | float = 0.0
         for gait, own in self._strides.items():
             sides = [own.get(f"{sided}.{side}") for side in "LR"]
@@ -114,7 +114,7 @@ class Curves:
             total = total + found * ramp(run if gait == "run" else 1 - run)
         return total
 
-    def _of_both_sides(self, group: str, speed: Array, run: Array, phase: Array) -> Array:
+    def _of_both_sides(self, group: str, speed: Reals, run: Reals, phase: Reals) -> Reals:
         walking, running = self._blend_spaces()
         if run.max() < _NO_RUN:
             return walking.curves(group, speed, phase)
@@ -175,7 +175,7 @@ def _stem(name: str) -> str:
     return name.partition(".")[0]
 
 
-def _rounded(samples: Array) -> Array:
+def _rounded(samples: Reals) -> Reals:
     """Many more samples, on a curve through these that has no corners."""
     count = len(samples)
     if count == 1:
@@ -183,7 +183,7 @@ def _rounded(samples: Array) -> Array:
     return Resampler(1 + np.arange(_MOST_SAMPLES) * count / _MOST_SAMPLES, count + 3)(np.pad(samples, (1, 2), "wrap"))
 
 
-def _cyclic(samples: Array | None, phase: Array) -> Array:
+def _cyclic(samples: Reals | None, phase: Reals) -> Reals:
     if samples is None:
         return np.zeros(phase.shape)
     return np.interp(phase % 1 * len(samples), np.arange(len(samples) + 1), np.append(samples, samples[0]))
@@ -198,7 +198,7 @@ def _samples(name: str, given: Any, what: str) -> tuple[float, ...]:
     return tuple(values.number(sample, -most, most, what) for sample in samples)
 
 
-def _resampled(samples: Array, count: int, periodic: bool) -> Array:
+def _resampled(samples: Reals, count: int, periodic: bool) -> Reals:
     """A stride's samples go round, and a jump's go from its start to its end."""
     old, new = (np.linspace(0, 1, each, endpoint=not periodic) for each in (len(samples), count))
     return np.interp(new, old, samples, period=1 if periodic else None)

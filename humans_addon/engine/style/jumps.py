@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ..maths.arrays import Array
+from ..maths.arrays import Reals
 
 FILE = Path(__file__).with_name("jumps.json")
 SAMPLES = 8  # of each curve in each phase
@@ -23,18 +23,18 @@ CURVES = "lean", "hip_turn", "chest_turn", *LIMB_CURVES
 class JumpShape:
     """Curves are radians by phase, and a limb's are `[side, phases]`. A leap leaves from the left foot."""
 
-    phases: Array  # the seconds of each but the flight
-    rise: Array  # of the centre of mass in these people's flight, which the next two go with
-    push: Array  # how far it rises from the crouch to the take-off
-    give: Array  # and sinks after the landing
-    lean: Array  # of the line from the hips to the shoulders, forward
-    hip_turn: Array  # to the left
-    chest_turn: Array
-    thigh: Array  # forward from straight down
-    knee: Array
-    arm_swing: Array  # forward from the trunk's line
-    arm_spread: Array
-    elbow: Array
+    phases: Reals  # the seconds of each but the flight
+    rise: Reals  # of the centre of mass in these people's flight, which the next two go with
+    push: Reals  # how far it rises from the crouch to the take-off
+    give: Reals  # and sinks after the landing
+    lean: Reals  # of the line from the hips to the shoulders, forward
+    hip_turn: Reals  # to the left
+    chest_turn: Reals
+    thigh: Reals  # forward from straight down
+    knee: Reals
+    arm_swing: Reals  # forward from the trunk's line
+    arm_spread: Reals
+    elbow: Reals
 
     def mirrored(self) -> "JumpShape":
         limbs = {name: getattr(self, name)[::-1] for name in LIMB_CURVES}

@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ...body.mass import GRAVITY
-from ...maths.arrays import Array, vectors
-from .schedule import Schedule
+from ...maths.arrays import Reals, vectors
+from .schedule import JumpSchedule
 from .splines import EXACT, Equations, Spline, least_squares
 
 KNOT = 6  # ticks between the knots of the acceleration, which is linear between them
@@ -28,13 +28,13 @@ CAPPED = 3.0  # of the bounds on the upward acceleration
 class Boundary(NamedTuple):
     """The centre of mass where the jump meets another action; each is `[3]`."""
 
-    position: Array
-    velocity: Array
-    acceleration: Array
+    position: Reals
+    velocity: Reals
+    acceleration: Reals
 
 
 class Path:
-    def __init__(self, schedule: Schedule, first: Boundary, last: Boundary, size: float) -> None:
+    def __init__(self, schedule: JumpSchedule, first: Boundary, last: Boundary, size: float) -> None:
         self._strongest = STRONGEST * size
         self._schedule = schedule
         self.first = first
@@ -48,7 +48,7 @@ class Path:
         self._spline = Spline(knots, schedule.ticks, schedule.tick)
         self._coasting = first.position + (schedule.times - schedule.start)[:, None] * first.velocity
 
-    def solve(self, heights: dict[int, float], lowest: tuple[int, ...], pressure: Array) -> Array:
+    def solve(self, heights: dict[int, float], lowest: tuple[int, ...], pressure: Reals) -> Reals:
         """`[ticks, 3]`. It has the `heights` at their ticks, and turns at those that are `lowest`.
 
         `pressure` is `[ticks, 3]`: where the ground is meant to bear the body.
@@ -75,7 +75,7 @@ class Path:
             along.append(self._coasting[:, axis] + self._spline.position @ accelerations)
         return vectors(*along, height)
 
-    def _within_strength(self, rows: list[Equations]) -> Array:
+    def _within_strength(self, rows: list[Equations]) -> Reals:
         """An active-set solve: a knot that asks too much of the legs, or for a pull, is held to its bound."""
         bounds = np.full(len(self._knots), np.nan)
         while True:

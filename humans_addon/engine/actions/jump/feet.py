@@ -7,12 +7,12 @@ import numpy as np
 
 from ...body.body import SIDES, Body
 from ...maths import quaternion
-from ...maths.arrays import FORWARD, LEFT, Array, cross, dot, unit
+from ...maths.arrays import FORWARD, LEFT, Reals, cross, dot, unit
 from ...maths.signals import soft_positive
 from ...motion import Contact, Motion
 from ...motion.editing import Feet
 from ..locomotion.action import Locomotion
-from .schedule import RATE, Schedule
+from .schedule import RATE, JumpSchedule
 
 PUSH_ANGLE, PUSH_SECONDS = math.radians(42), 0.17  # the heel's rise before a standing take-off
 LANDING_ANGLE, LANDING_SECONDS = math.radians(12), 0.1  # its fall after landing on the ball, for each m/s
@@ -25,13 +25,13 @@ STANDING_PRESSURE = 0.5  # of the way from the ankle to the ball
 class Planted(NamedTuple):
     """`[ticks, side, ...]`, which mean something only while that foot is down."""
 
-    ankles: Array
-    rotations: Array
-    toes: Array  # relative to the foot
+    ankles: Reals
+    rotations: Reals
+    toes: Reals  # relative to the foot
 
 
 def planted_feet(
-    schedule: Schedule, before: Locomotion, after: Locomotion, push: Contact, catch: Contact, fall: float
+    schedule: JumpSchedule, before: Locomotion, after: Locomotion, push: Contact, catch: Contact, fall: float
 ) -> Planted:
     """`push` and `catch` are the neighbours' own contacts at the take-off and the landing.
 
@@ -63,7 +63,7 @@ def planted_feet(
     return Planted(*map(np.concatenate, zip(*parts, strict=True)))
 
 
-def pressure(body: Body, schedule: Schedule, feet: Planted, ends: Array) -> Array:
+def pressure(body: Body, schedule: JumpSchedule, feet: Planted, ends: Reals) -> Reals:
     """`[ticks, 3]` the centre of pressure. A body that stands has it under its centre of mass, at `ends`."""
     balls = feet.ankles + quaternion.rotate(feet.rotations, body.balls)
     leaving = balls[schedule.take_off, schedule.pushing].mean(0)
@@ -80,13 +80,13 @@ def pressure(body: Body, schedule: Schedule, feet: Planted, ends: Array) -> Arra
     return np.stack([np.interp(schedule.ticks, ticks, axis) for axis in points.T], axis=1)
 
 
-def _flat_time(walk: Locomotion, contact: Contact, times: Array) -> float:
+def _flat_time(walk: Locomotion, contact: Contact, times: Reals) -> float:
     """When a foot that lands on its heel has come down on its ball."""
     toes = quaternion.rotate(Feet.of(walk.sample(times, times[0])).rotations[:, SIDES.index(contact.limb[-1])], FORWARD)
     return float(times[np.argmax(dot(toes, np.array(contact.normal)) <= 1e-4)])
 
 
-def _rolled(motion: Motion, angle: Array, contact: Contact) -> Planted:
+def _rolled(motion: Motion, angle: Reals, contact: Contact) -> Planted:
     """The motion's feet with their heels raised further, while the toes stay as they lie."""
     body, feet = motion.body, Feet.of(motion)
     balls = body.balls
@@ -95,6 +95,6 @@ def _rolled(motion: Motion, angle: Array, contact: Contact) -> Planted:
     if not body.has_toes:  # it turns on the front edge of its sole
         axis = quaternion.rotate(feet.rotations, LEFT)
     rotations = quaternion.multiply(quaternion.about(axis, angle[:, None] * lever), feet.rotations)
-    ankles: Array = feet.ankles + quaternion.rotate(feet.rotations, balls) - quaternion.rotate(rotations, balls)
+    ankles: Reals = feet.ankles + quaternion.rotate(feet.rotations, balls) - quaternion.rotate(rotations, balls)
     toes = [(*body.chain("toe", side), body.index("foot", side))[0] for side in SIDES]
     return Planted(ankles, rotations, quaternion.relative(rotations, motion.rotations[:, toes]))

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ...body.body import SIDES
-from ...maths.arrays import Array
+from ...maths.arrays import Reals
 from ...maths.plane import ahead, flat
 from ...maths.signals import ramp
 from ...motion import Contact
@@ -15,7 +15,7 @@ from ..locomotion.action import Locomotion
 from .ballistics import EDGE_KNEE, Flight
 from .perform import Design
 from .pose import Manner
-from .schedule import RATE, Schedule
+from .schedule import RATE, JumpSchedule
 
 # Metres and seconds, on the standard leg. Pairs are a walker's and a runner's.
 SLOWEST = 0.7  # m/s: anyone slower stops to jump
@@ -51,7 +51,7 @@ LEAST_SPEED = 0.9  # and the share that is always left, as the landing itself br
 
 
 @dataclass(frozen=True)
-class Pace:
+class RunUpPace:
     """Of the gait that leaps, in the body's metres and seconds."""
 
     speed: float
@@ -117,10 +117,10 @@ class TakeOff:
         return cls(walk, contact, start, time, state)
 
     @property
-    def pace(self) -> Pace:
-        return Pace(self.state.speed, self.state.running, self.walk.context.body.size)
+    def pace(self) -> RunUpPace:
+        return RunUpPace(self.state.speed, self.state.running, self.walk.context.body.size)
 
-    def landed(self, time: float, place: Array, flight: Flight) -> State:
+    def landed(self, time: float, place: Reals, flight: Flight) -> State:
         """Whoever lands hard or high stays low for a step or two. A runner also slows, which lengthens its stance."""
         body = flight.body
         excess = _hardness(flight)
@@ -142,7 +142,7 @@ def _hardness(flight: Flight) -> float:
     return max(flight.impact_speed / flight.body.tempo - SOFT_LANDING, 0.0)
 
 
-def design(take_off: TakeOff, landing: Array, flight: Flight, tuck: float) -> Design:
+def design(take_off: TakeOff, landing: Reals, flight: Flight, tuck: float) -> Design:
     """`landing` is on the ground under the body as its foot comes down."""
     walk, foot = take_off.walk, take_off.state.foot
     body = walk.context.body
@@ -168,7 +168,7 @@ def design(take_off: TakeOff, landing: Array, flight: Flight, tuck: float) -> De
         stopping = flight.impact_speed / BRAKING + ONSET * body.tempo
         give_depth = flight.impact_speed * (stopping + ONSET * body.tempo) / 2
         give = min(landed + round(stopping / tick), give)
-    schedule = Schedule(take_off.start, tick, crouch, leaving, landed, give, end, (1 - foot,), (foot,))
+    schedule = JumpSchedule(take_off.start, tick, crouch, leaving, landed, give, end, (1 - foot,), (foot,))
     after = walk.resumed(replace(state, busy_until=float(schedule.times[-1])))
     shape = walk.plan.gait.curves.jump("leap")
     fall = flight.impact_speed / body.tempo

@@ -5,10 +5,10 @@ import numpy as np
 from ...body.kinematics import leg_joints
 from ...body.mass import GRAVITY, SHARES, point_masses
 from ...maths import quaternion
-from ...maths.arrays import UP, Array, cross, vectors
+from ...maths.arrays import UP, Reals, cross, vectors
 from ...maths.signals import blur
 from ...motion import Motion
-from .schedule import RATE, Schedule
+from .schedule import RATE, JumpSchedule
 from .splines import EXACT, Spline, least_squares
 
 KNOT = 16  # ticks between the knots of the trunk's angular acceleration
@@ -21,7 +21,7 @@ UPRIGHT = 0.35  # of a radian of tip
 STEADY = 0.003  # of a radian a second squared
 
 
-def counterbalanced(schedule: Schedule, draft: Motion, played: Motion, pressure: Array) -> Array:
+def counterbalanced(schedule: JumpSchedule, draft: Motion, played: Motion, pressure: Reals) -> Reals:
     """The draft's local rotations, with the trunk tipped to take up the moment that nothing gives the `played` jump.
 
     `pressure` is `[ticks, 3]`, where the ground bears the body.
@@ -47,11 +47,11 @@ def counterbalanced(schedule: Schedule, draft: Motion, played: Motion, pressure:
     return local
 
 
-def _excess(moment: Array) -> Array:
+def _excess(moment: Reals) -> Reals:
     return moment - TOLERATED * np.tanh(moment / TOLERATED)
 
 
-def _unsupported_moment(schedule: Schedule, motion: Motion, pressure: Array) -> Array:
+def _unsupported_moment(schedule: JumpSchedule, motion: Motion, pressure: Reals) -> Reals:
     """`[ticks, 3]` in body weights times metres: the change of angular momentum, less the ground's own moment."""
     masses = point_masses(motion.body, motion.positions)
     pulls = np.gradient(np.gradient(masses, axis=0), axis=0) / (GRAVITY * schedule.tick**2) + UP

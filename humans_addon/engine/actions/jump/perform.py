@@ -14,7 +14,7 @@ from ...body.body import FEET, SIDES
 from ...body.kinematics import bent_legs, leg_joints, leg_offsets
 from ...body.mass import centre_of_mass
 from ...maths import limb, quaternion
-from ...maths.arrays import UP, Array, length
+from ...maths.arrays import UP, Array, Reals, length
 from ...maths.plane import flattened
 from ...maths.signals import duck, ease, mix, soft_positive
 from ...motion import Contact, Event, Motion
@@ -27,7 +27,7 @@ from .centre import Boundary, Path
 from .feet import Planted, planted_feet, pressure
 from .momentum import counterbalanced
 from .pose import Manner, posed
-from .schedule import RATE, Schedule
+from .schedule import RATE, JumpSchedule
 
 ROUGH_ROUNDS = 4  # before the trunk is counterbalanced
 ROUNDS = 12  # and after
@@ -44,7 +44,7 @@ SPEED_DECAY = 0.13  # seconds in which a leg in the air loses the speed that the
 class Design:
     """All that decides a jump. Lengths are the body's metres."""
 
-    schedule: Schedule
+    schedule: JumpSchedule
     flight: Flight
     shape: JumpShape
     manner: Manner
@@ -98,14 +98,14 @@ def perform(design: Design) -> Motion:
     )
 
 
-def _boundary(centres: Array, tick: float) -> Boundary:
+def _boundary(centres: Reals, tick: float) -> Boundary:
     earlier, now, later = centres
     return Boundary(now, (later - earlier) / (2 * tick), (later - 2 * now + earlier) / tick**2)
 
 
 def _on_path(
-    design: Design, draft: Motion, feet: Planted, borne: Array, path: Path, rounds: int
-) -> tuple[Motion, Array]:
+    design: Design, draft: Motion, feet: Planted, borne: Reals, path: Path, rounds: int
+) -> tuple[Motion, Reals]:
     """The draft with the pelvis and the legs that put the centre of mass on its path, and that path."""
     schedule, body = design.schedule, draft.body
     joints = leg_joints(body)
@@ -136,7 +136,7 @@ def _on_path(
     return replace(draft, pelvis=pelvis, local=local), centre
 
 
-def _heights(design: Design, edges: Array) -> tuple[dict[int, float], tuple[int, ...]]:
+def _heights(design: Design, edges: Reals) -> tuple[dict[int, float], tuple[int, ...]]:
     """The heights that the path must keep to, by tick, and the ticks at which it turns."""
     schedule = design.schedule
     heights = {schedule.take_off: edges[0], schedule.landing: edges[1]}
@@ -145,7 +145,7 @@ def _heights(design: Design, edges: Array) -> tuple[dict[int, float], tuple[int,
     return heights | lowest, tuple(lowest)
 
 
-def _slack(design: Design, reaches: Array, tick: int, sides: tuple[int, ...], inward: int, knee: float) -> float:
+def _slack(design: Design, reaches: Reals, tick: int, sides: tuple[int, ...], inward: int, knee: float) -> float:
     """How much higher the body can be as it leaves the ground or meets it. `inward` points to the ticks on it."""
     body = design.before.context.body
     upper, lower = body.limb_bones[:, FEET][:, sides]
@@ -157,7 +157,7 @@ def _slack(design: Design, reaches: Array, tick: int, sides: tuple[int, ...], in
     return float((wanted - reach).min())
 
 
-def _in_the_air(schedule: Schedule, free: Array, planted: Array) -> Array:
+def _in_the_air(schedule: JumpSchedule, free: Reals, planted: Reals) -> Reals:
     """`[ticks, joints, side, 4]`: the `planted` rotations on the ground, and the `free` ones joined to them off it."""
     own = quaternion.to_vector(free)
     held = quaternion.to_vector(planted)
@@ -202,7 +202,7 @@ def _over_the_ground(design: Design, pelvis: Array, legs: Array, hips: Array) ->
     return np.where(lift[:, None, :, None] > 0, lifted, legs)
 
 
-def _within_reach(design: Design, reaches: Array) -> Array:
+def _within_reach(design: Design, reaches: Reals) -> Reals:
     """`[ticks]` how far the pelvis must sink, so that no knee that bears it locks."""
     schedule = design.schedule
     body = design.before.context.body
@@ -213,16 +213,16 @@ def _within_reach(design: Design, reaches: Array) -> Array:
     return duck(room, round(SCUFF_TIME * RATE)) * _inside(schedule) * ease(from_flight / (SCUFF_TIME * RATE))
 
 
-def _inside(schedule: Schedule) -> Array:
+def _inside(schedule: JumpSchedule) -> Reals:
     """1 but for the first and last moments, where the pose is a neighbour's."""
     return ease(np.minimum(schedule.ticks, schedule.end - schedule.ticks) / (SCUFF_TIME * RATE))
 
 
-def _clear_of_the_ends(schedule: Schedule) -> Array:
+def _clear_of_the_ends(schedule: JumpSchedule) -> Reals:
     return ease(schedule.between(0, schedule.take_off)) * ease(schedule.between(schedule.end, schedule.landing))
 
 
-def _contacts(schedule: Schedule, before: Motion, after: Motion) -> tuple[Contact, ...]:
+def _contacts(schedule: JumpSchedule, before: Motion, after: Motion) -> tuple[Contact, ...]:
     start, take_off, landing, end = schedule.times[[0, schedule.take_off, schedule.landing, -1]].tolist()
 
     def held(motion: Motion, side: int, time: float) -> Contact:
@@ -234,7 +234,7 @@ def _contacts(schedule: Schedule, before: Motion, after: Motion) -> tuple[Contac
     return (*pushing, *catching)
 
 
-def _events(schedule: Schedule, contacts: tuple[Contact, ...]) -> tuple[Event, ...]:
+def _events(schedule: JumpSchedule, contacts: tuple[Contact, ...]) -> tuple[Event, ...]:
     count = len(schedule.pushing)
     lifts = (Event(contact.end, "lift", contact.limb) for contact in contacts[:count])
     landings = (Event(contact.start, "land", contact.limb) for contact in contacts[count:])

@@ -11,7 +11,7 @@ import numpy as np
 
 from ...errors import GroundError, JobError
 from ...job.job import Command
-from ...maths.arrays import Array
+from ...maths.arrays import Reals
 from ...maths.plane import ahead, flat, raised
 from ..action import Action
 from ..locomotion.action import Locomotion
@@ -92,7 +92,7 @@ def _performed(runway: Runway, designer: Designer, height: float | None) -> tupl
     return design, Recorded("jump", motion)
 
 
-def _needs_both_feet(runway: Runway, walk: Locomotion, goal: Array) -> bool:
+def _needs_both_feet(runway: Runway, walk: Locomotion, goal: Reals) -> bool:
     """Whether a walker's goal is too far above or below its brink for one leg."""
     if walk.intent.running:
         return False
@@ -102,7 +102,7 @@ def _needs_both_feet(runway: Runway, walk: Locomotion, goal: Array) -> bool:
     return not -leap.DEEPEST_DROP[0] <= (goal[2] - brink.floor) / runway.body.size <= leap.HIGHEST_STEP
 
 
-def _walk_up(runway: Runway, walk: Locomotion, goal: Array) -> None:
+def _walk_up(runway: Runway, walk: Locomotion, goal: Reals) -> None:
     """To a stand at the brink before the goal."""
     speed = walk.intent.velocity.real * runway.body.tempo
     start, way = walk.head_for(goal)
@@ -121,7 +121,7 @@ def _nearest_ankle(runway: Runway, brink: Brink, speed: float) -> float:
     return brink.distance - max(sole.tip for sole in body.soles) - room
 
 
-def _from_a_stand(runway: Runway, walk: Locomotion, goal: Array | None) -> Designer:
+def _from_a_stand(runway: Runway, walk: Locomotion, goal: Reals | None) -> Designer:
     body = runway.body
     walk.obey(Command("stop"))
     place, heading = walk.halt()
@@ -143,7 +143,7 @@ def _from_a_stand(runway: Runway, walk: Locomotion, goal: Array | None) -> Desig
     return designer
 
 
-def _in_stride(runway: Runway, walk: Locomotion, goal: Array | None) -> Designer:
+def _in_stride(runway: Runway, walk: Locomotion, goal: Reals | None) -> Designer:
     if goal is not None:
         return _aimed(runway, walk, goal)
     body = runway.body
@@ -165,12 +165,12 @@ def _in_stride(runway: Runway, walk: Locomotion, goal: Array | None) -> Designer
     return designer
 
 
-def _aimed(runway: Runway, walk: Locomotion, goal: Array) -> Designer:
+def _aimed(runway: Runway, walk: Locomotion, goal: Reals) -> Designer:
     """The body runs toward the goal, and leaves from a comfortable distance, or from the brink if that comes first."""
     body = runway.body
     start, way = walk.head_for(goal)
     distance = (flat(goal - start) / way).real
-    pace = leap.Pace(walk.intent.velocity.real * body.tempo, walk.intent.running, body.size)
+    pace = leap.RunUpPace(walk.intent.velocity.real * body.tempo, walk.intent.running, body.size)
     latest = distance
     if brink := runway.brink(start, goal):
         latest = _nearest_ankle(runway, brink, pace.speed) + walk.build.bearing[0].real * body.size
@@ -212,7 +212,7 @@ def _aimed(runway: Runway, walk: Locomotion, goal: Array) -> Designer:
     return designer
 
 
-def _climb(runway: Runway, start: Array, landing: Array) -> float:
+def _climb(runway: Runway, start: Reals, landing: Reals) -> float:
     climb = float(landing[2] - start[2])
     size = runway.body.size
     way, most = ("up", HIGHEST_LANDING * size) if climb > 0 else ("down", DEEPEST_LANDING * size)
@@ -222,13 +222,13 @@ def _climb(runway: Runway, start: Array, landing: Array) -> float:
     return climb
 
 
-def _tuck(runway: Runway, start: Array, landing: Array, more: float, bent: float = 0.0) -> float:
+def _tuck(runway: Runway, start: Reals, landing: Reals, more: float, bent: float = 0.0) -> float:
     """By how far anything on the way stands above the take-off, less the share of a climb that is `bent` anyway."""
     height = runway.top(start, landing) - start[2] + more - bent * max(landing[2] - start[2], 0)
     return min(max(height / (FULL_TUCK * runway.body.size), 0.0), 1.0)
 
 
-def _too_far(runway: Runway, goal: Array, distance: float, most: float, how: str, remedy: str) -> GroundError:
+def _too_far(runway: Runway, goal: Reals, distance: float, most: float, how: str, remedy: str) -> GroundError:
     limit = f"{how} this body jumps at most {_understated(runway, most - SAFETY * runway.body.size)}"
     return runway.error("The jump to", goal, f" is {runway.ground.size(distance)} long; {limit}: {remedy}")
 

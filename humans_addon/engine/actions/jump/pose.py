@@ -8,14 +8,14 @@ import numpy as np
 from ...body.body import SIDES, Body
 from ...body.kinematics import leg_joints
 from ...maths import quaternion
-from ...maths.arrays import LEFT, Array
+from ...maths.arrays import LEFT, Reals
 from ...maths.signals import blur, ease, soft_positive
 from ...motion import Motion
 from ...style.jumps import SAMPLES, JumpShape
 from ..locomotion.poses.hands import pose_arms
 from ..locomotion.poses.pose import pose_trunk
 from ..locomotion.units import SIGN
-from .schedule import RATE, Schedule
+from .schedule import RATE, JumpSchedule
 
 # Each trunk part's share of the lean, and of the chest's turn against the hips', from the pelvis up to the head.
 LEAN = np.array([0.7, 0.9, 1.05, 1.15, 0.9, 0.55, 0.3])[:, None]
@@ -45,7 +45,7 @@ class Manner:
     gather: float = 0.0  # from 0 to 1: how far a leap's trailing leg is brought under the body for a hard landing
 
 
-def posed(schedule: Schedule, shape: JumpShape, manner: Manner, before: Motion, after: Motion) -> Array:
+def posed(schedule: JumpSchedule, shape: JumpShape, manner: Manner, before: Motion, after: Motion) -> Reals:
     """`[ticks, joints, 4]` local rotations, whose legs do not yet meet the ground."""
     body = before.body
     across = ease(schedule.between(schedule.take_off, schedule.landing))
@@ -54,11 +54,11 @@ def posed(schedule: Schedule, shape: JumpShape, manner: Manner, before: Motion, 
 
     phases = np.arange(len(shape.lean)) / SAMPLES
 
-    def curve(values: Array) -> Array:
+    def curve(values: Reals) -> Reals:
         rows = [np.interp(schedule.phase, phases, row) for row in np.atleast_2d(values)]
         return blur(np.array(rows), SMOOTHING).reshape(*values.shape[:-1], -1)
 
-    def tucked(first: int, last: int) -> Array:
+    def tucked(first: int, last: int) -> Reals:
         return manner.tuck * np.sin(np.pi * schedule.between(first, last)) ** 2
 
     tuck = tucked(schedule.take_off, schedule.landing)
@@ -94,12 +94,12 @@ def posed(schedule: Schedule, shape: JumpShape, manner: Manner, before: Motion, 
     return local
 
 
-def _inside(schedule: Schedule) -> Array:
+def _inside(schedule: JumpSchedule) -> Reals:
     """Falls to 0 over the last ticks, which a low-passed curve does not."""
     return ease(schedule.between(schedule.end, schedule.end - SMOOTHING))
 
 
-def _share(schedule: Schedule) -> Array:
+def _share(schedule: JumpSchedule) -> Reals:
     """Of the jump's own shape, against its neighbours'."""
     if schedule.is_leap:
         full = schedule.take_off
@@ -110,7 +110,7 @@ def _share(schedule: Schedule) -> Array:
     return ease(schedule.between(0, full)) * ease(schedule.between(schedule.end, fading))
 
 
-def _pose_legs(body: Body, heading: Array, thigh: Array, knee: Array, local: Array) -> None:
+def _pose_legs(body: Body, heading: Reals, thigh: Reals, knee: Reals, local: Reals) -> None:
     thighs, shins, feet = leg_joints(body)
     swung = quaternion.from_angles(SIGN * LEG_SPREAD, -thigh, heading + SIGN * TOE_OUT)
     local[:, thighs] = quaternion.relative(local[:, 0], swung).swapaxes(0, 1)

@@ -9,7 +9,7 @@ import numpy as np
 from ...body.body import SIDES, Body
 from ...errors import GroundError
 from ...maths import quaternion
-from ...maths.arrays import FORWARD, UP, Array
+from ...maths.arrays import FORWARD, UP, Array, Complexes, Reals
 from ...maths.plane import flat, flattened, raised
 from ...maths.signals import ease, mix
 from ...motion import Motion
@@ -17,7 +17,7 @@ from ...scene.barriers import find_barrier
 from ...scene.ground import STEEPEST, Ground
 from ...scene.solids import Solids
 from ...scene.world import Role
-from .schedule import RATE, Schedule
+from .schedule import RATE, JumpSchedule
 
 # Metres and seconds, on the standard leg.
 SPACING = 0.02  # between the places at which the ground is looked at
@@ -50,7 +50,7 @@ class Runway:
     def body(self) -> Body:
         return self.ground.body
 
-    def footing(self, point: Array, up: float | None = None) -> Array:
+    def footing(self, point: Reals, up: float | None = None) -> Reals:
         """The ground to land on at a point, no more than `up` above it."""
         places = flat(point) + FOOTING * self.body.size * np.array([0, 1, -1, 1j, -1j])
         heights = self.ground.heights(places, point[2], up)
@@ -68,12 +68,12 @@ class Runway:
             raise self.error("The jump would land on an edge at", landing, f"; aim it at least {room} from there")
         return landing
 
-    def error(self, before: str, point: Array, after: str) -> GroundError:
+    def error(self, before: str, point: Reals, after: str) -> GroundError:
         """Its message has a place and the object there between two parts."""
         name = self.ground.name_at(point)
         return self.ground.error(f"{before} {self.ground.place(point, name)}{after}", point, name)
 
-    def brink(self, start: Array, end: Array) -> Brink | None:
+    def brink(self, start: Array, end: Reals) -> Brink | None:
         """The first thing on the straight line that cannot be walked, or a step up or down that is near its end."""
         points = self._line(start, end)
         size = self.body.size
@@ -90,16 +90,16 @@ class Runway:
         rise = self.top(foot, beyond) - foot[2]
         return Brink(abs(points[index] - points[0]), rise if rise > KERB * size else 0.0, float(foot[2]))
 
-    def floor_along(self, start: Array, end: Array) -> float:
+    def floor_along(self, start: Array, end: Reals) -> float:
         """The ground's height at `end`, for someone who walks there."""
         return float(np.nan_to_num(self.ground.along(self._line(start, end), start[2])[-1], nan=start[2]))
 
-    def top(self, start: Array, end: Array) -> float:
+    def top(self, start: Reals, end: Reals) -> float:
         """The highest ground on the straight line, and at least as high as its start."""
         heights = self.ground.heights(self._line(start, end), start[2], HIGHEST * self.body.size)
         return float(np.fmax.reduce(heights, initial=start[2]))
 
-    def shortfall(self, schedule: Schedule, motion: Motion) -> tuple[float, Array]:
+    def shortfall(self, schedule: JumpSchedule, motion: Motion) -> tuple[float, Reals]:
         """How much higher the feet and the knees would have to pass, and where."""
         if self.ground.level:
             return 0.0, motion.pelvis[0]
@@ -129,7 +129,7 @@ class Runway:
             return mix(points[pose, joint], points[pose + 1, joint], shares[pose, joint])
         return None
 
-    def _line(self, start: Array, end: Array) -> Array:
+    def _line(self, start: Reals, end: Reals) -> Complexes:
         count = math.ceil(abs(flat(end - start)) / (SPACING * self.body.size)) + 2
         return np.linspace(flat(start), flat(end), count)
 

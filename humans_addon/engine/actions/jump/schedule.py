@@ -5,13 +5,13 @@ from functools import cached_property
 
 import numpy as np
 
-from ...maths.arrays import Array
+from ...maths.arrays import Array, Mask, Reals
 
 RATE = 240  # ticks a second, on the standard leg: a push is over in a few hundredths of a second
 
 
 @dataclass(frozen=True, eq=False)
-class Schedule:
+class JumpSchedule:
     """Its moments are ticks from `start`."""
 
     start: float  # seconds into the clip
@@ -29,7 +29,7 @@ class Schedule:
         return np.arange(self.end + 1)
 
     @cached_property
-    def times(self) -> Array:
+    def times(self) -> Reals:
         return self.start + self.tick * self.ticks
 
     @cached_property
@@ -38,7 +38,7 @@ class Schedule:
         return np.interp(self.ticks, (0, self.crouch, self.take_off, self.landing, self.give, self.end), range(6))
 
     @cached_property
-    def down(self) -> Array:
+    def down(self) -> Mask:
         """`[ticks, side]`"""
         down = np.zeros((self.end + 1, 2), bool)
         down[: self.take_off + 1, self.pushing] = True

@@ -4,7 +4,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from ...maths.arrays import Array
+from ...maths.arrays import Array, Indices, Reals
 
 EXACT = 1e4  # the weight of what must hold
 
@@ -14,19 +14,19 @@ Equations: TypeAlias = tuple[float, Array, Array | float]  # a weight, `[rows, k
 class Spline:
     """It starts at rest from zero. Each matrix is `[ticks, knots]`: what a unit of acceleration at that knot adds."""
 
-    def __init__(self, knots: Array, ticks: Array, seconds: float) -> None:
+    def __init__(self, knots: Reals, ticks: Indices, seconds: float) -> None:
         """A tick lasts so many `seconds`."""
         self.acceleration = np.stack([np.interp(ticks, knots, row) for row in np.eye(len(knots))], axis=1)
         self.velocity = _integral(self.acceleration, seconds)
         self.position = _integral(self.velocity, seconds)
 
 
-def _integral(signals: Array, step: float) -> Array:
+def _integral(signals: Reals, step: float) -> Reals:
     """By the trapezoid rule."""
     return step * (np.cumsum(signals, axis=0) - (signals + signals[0]) / 2)
 
 
-def least_squares(*equations: Equations) -> Array:
+def least_squares(*equations: Equations) -> Reals:
     """By the normal equations: `lstsq` takes ten times as long, and its threads crawl on a busy machine."""
     matrix = np.concatenate([weight * left for weight, left, _ in equations])
     wanted = np.concatenate([np.full(len(left), weight * right) for weight, left, right in equations])

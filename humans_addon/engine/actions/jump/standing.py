@@ -4,14 +4,14 @@ import math
 
 import numpy as np
 
-from ...maths.arrays import Array
+from ...maths.arrays import Reals
 from ...maths.plane import flat
 from ..action import State
 from ..locomotion.action import Locomotion
 from .ballistics import EDGE_KNEE, Flight
 from .perform import Design
 from .pose import Manner
-from .schedule import RATE, Schedule
+from .schedule import RATE, JumpSchedule
 
 # Metres and seconds, on the standard leg.
 SETTLING = 0.1  # from the last step to the countermovement
@@ -48,7 +48,7 @@ def longest(flight: Flight) -> float:
     return FASTEST * flight.body.tempo * flight.seconds / FLOWN
 
 
-def design(walk: Locomotion, landing: Array, flight: Flight, tuck: float) -> Design:
+def design(walk: Locomotion, landing: Reals, flight: Flight, tuck: float) -> Design:
     """`walk` ends in a stand, and the body is to stand at `landing`."""
     body = walk.context.body
     shape = walk.plan.gait.curves.jump("standing")
@@ -74,7 +74,7 @@ def design(walk: Locomotion, landing: Array, flight: Flight, tuck: float) -> Des
     )
     crouch, take_off, landed, lowest, end = np.rint(np.cumsum(seconds) / tick).astype(int).tolist()
     start = max(walk.done, walk.clock.time(walk.now)) + SETTLING * body.tempo
-    schedule = Schedule(start, tick, crouch, take_off, landed, lowest, end, (0, 1), (0, 1))
+    schedule = JumpSchedule(start, tick, crouch, take_off, landed, lowest, end, (0, 1), (0, 1))
     walk.end = start
 
     times = schedule.times

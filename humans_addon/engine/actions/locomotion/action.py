@@ -190,7 +190,7 @@ class Locomotion:
             self._cue(before)
         return None
 
-    def obey(self, command: Command, route: Array | None = None) -> None:
+    def obey(self, command: Command, route: Reals | None = None) -> None:
         """A `route` of `[points, 3]` is the path of a `follow`."""
         before = self.plan
         self._director.obey(command, self.now, route)
@@ -277,7 +277,7 @@ class Locomotion:
         if abs(intent.velocity - own.velocity) > SAME_SPEED:
             self._switch(self.plan.toward(replace(intent, heading=own.heading), self.now), self.now)
 
-    def where(self, place: Place, time: float | None = None) -> Array:
+    def where(self, place: Place, time: float | None = None) -> Reals:
         """In the body's frame, at that time or now."""
         points = self.context.world.where(place, np.array([time or self.clock.time(self.now)]))
         return self.context.body.placement.from_world(points)[0]
@@ -287,7 +287,7 @@ class Locomotion:
         own, _, heading = self.plan.past(self.now).controller(self.now)
         return -1.0 if ((flat(self.where(place)) - own * self.build.size) / ahead(heading)).imag < -1e-6 else 1.0
 
-    def head_for(self, goal: Array) -> tuple[Array, complex]:
+    def head_for(self, goal: Reals) -> tuple[Array, complex]:
         """Turns toward a point on the move. Returns the place from which it then goes straight, and the direction."""
         self.obey(Command("turn", face=point_of(self.context.body.placement.to_world(goal))))
         travel = self.plan.travel
@@ -328,7 +328,7 @@ class Locomotion:
         """The speed at which it would obey a `go`, in the gait's units."""
         return self._director.orders.cruise(command, self.plan.gait, self.now)
 
-    def whereabouts(self) -> tuple[Array, float]:
+    def whereabouts(self) -> tuple[Reals, float]:
         """Its place now, and its speed."""
         past = self.plan.past(self.now)
         place, velocity, _ = past.controller(self.now)
@@ -344,19 +344,19 @@ class Locomotion:
         lift = next(step.lift for step in steps[1:] if step.side == steps[0].side)
         return contact_of(steps[0], self.clock.time(lift * RATE), self.build, self.clock, self._steps_before)
 
-    def halt(self) -> tuple[Array, float]:
+    def halt(self) -> tuple[Reals, float]:
         """The place and the heading at which the character would stand if it stopped now."""
         travel = self._director.halted(self.now).travel
         place, _, heading = travel.controller(travel.last)
         return raised(place, travel.steered[FLOOR, -1]) * self.build.size, heading
 
-    def duck(self, height: float, route: Array) -> None:
+    def duck(self, height: float, route: Reals) -> None:
         """Along these `[points, 3]` it needs no more headroom than `height`, since one of its layers lowers it."""
         walker = self.plan.walker
         terrain = walker.terrain.ducking(height, route)
         self._director.plan = replace(self.plan, walker=replace(walker, terrain=terrain))
 
-    def sample(self, times: Array, since: float) -> Motion:
+    def sample(self, times: Reals, since: float) -> Motion:
         if self._unmet is None:
             self._fit_footprints()
         body = self.context.body

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from ...body.body import FEET, Body
-from ...maths.arrays import FORWARD, UP, Array, length
+from ...maths.arrays import FORWARD, UP, Reals, length
 from ...maths.signals import between
 from ...style.proportions import departures, peoples_proportions
 
@@ -31,13 +31,13 @@ class Build:
 
     size: float  # metres of the body per metre of the gait
     pace: float  # seconds of the body per second of the gait; also its metres a second per one of the gait's
-    hips: Array  # each hip joint, from the point between them
-    thigh: Array
-    shin: Array
-    ankle: Array  # this and the next three: from the point on the ground under the flat foot's ankle
-    ball: Array  # the toe joint; the tip where there is none
-    heel: Array
-    tip: Array
+    hips: Reals  # each hip joint, from the point between them
+    thigh: Reals
+    shin: Reals
+    ankle: Reals  # this and the next three: from the point on the ground under the flat foot's ankle
+    ball: Reals  # the toe joint; the tip where there is none
+    heel: Reals
+    tip: Reals
     has_toes: bool
     foot_width: float
     toe_cap: float  # 1 where the toes must bend further in a run, or their cap would sink
@@ -103,7 +103,7 @@ class Build:
         return float(between(self.heel[..., 0].mean(), TIPTOE_HEEL))
 
     @cached_property
-    def proportions(self) -> Array:
+    def proportions(self) -> Reals:
         """See `departures`."""
         measures = {
             "thigh": self.thigh.mean(),
@@ -117,7 +117,7 @@ class Build:
         return departures(measures)
 
     @cached_property
-    def own_curves(self) -> dict[str, Array]:
+    def own_curves(self) -> dict[str, Reals]:
         """For "walk" and "run", `[curves, samples]` that its proportions add. Odd feet are suited in other ways."""
         share = 1 - max(self.long_toes, self.small_foot, self.tiptoe)
         return {gait: share * np.tensordot(self.proportions, table, 1) for gait, table in peoples_proportions().items()}

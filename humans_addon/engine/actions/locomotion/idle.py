@@ -6,7 +6,7 @@ from itertools import count
 
 import numpy as np
 
-from ...maths.arrays import Array
+from ...maths.arrays import Reals
 from ...maths.signals import ease
 
 SHIFTS_EVERY, SHIFTING = 4.2, 1.3  # seconds; people in the captures shift every 1 to 3 s, and not always fully
@@ -17,12 +17,12 @@ AHEAD, OUTWARD = (0.06, 0.13), (0.01, 0.07)  # metres by which it does
 
 def changes(
     seed: str,
-    times: Array,
+    times: Reals,
     every: float,
     lasting: float,
     draw: Callable[[random.Random, int], float],
     rest: float = 0.0,
-) -> Array:
+) -> Reals:
     """A value that moves to a new one once in each period, and holds it for the last `rest` seconds at least.
 
     Any period can be drawn on its own.
@@ -36,7 +36,7 @@ def changes(
     return old + (new - old) * ease((times - period * every - starts[period - first + 1]) / lasting)
 
 
-def load(seed: int, times: Array) -> Array:
+def load(seed: int, times: Reals) -> Reals:
     """From 1 with the weight on the left leg to -1 on the right."""
     favourite = random.Random(f"{seed} leg").choice((-1, 1))
 

@@ -10,7 +10,7 @@ from ...maths.arrays import UP, Point, point_of
 from ...motion import Contact, Event
 from .build import Build
 from .steps.step import Step
-from .timeline import Played
+from .timeline import Playback
 from .units import RATE, Clock
 
 
@@ -18,7 +18,7 @@ from .units import RATE, Clock
 class Recorder:
     """Of the span after `since` and up to `end`."""
 
-    played: Played
+    played: Playback
     build: Build
     clock: Clock
     steps_before: int

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ...maths.arrays import Array
+from ...maths.arrays import Reals
 from ...maths.signals import ease
 from .plans.plan import Plan
 from .poses.play import play
@@ -24,7 +24,7 @@ TAPS = 2  # reading between ticks needs this many on either side
 
 
 @dataclass(frozen=True, eq=False)
-class Played:
+class Playback:
     first: int
     posture: Posture
     steps: list[Step]
@@ -63,7 +63,7 @@ class Timeline:
         while len(self._cues) > MOST_CUES:
             self._take_over(self._cues[1][0])
 
-    def between(self, first: int, last: int) -> Played:
+    def between(self, first: int, last: int) -> Playback:
         """The ticks from `first` to `last`."""
         if not self._pieces:
             self._last = min(self._last, first - TAPS - 1)
@@ -73,7 +73,7 @@ class Timeline:
         if self._last < last + TAPS:
             self._play_until(last + AHEAD)
         self.read = max(self.read, last + 1)
-        return Played(first - TAPS, self._joined(first - TAPS, last + TAPS), self._steps)
+        return Playback(first - TAPS, self._joined(first - TAPS, last + TAPS), self._steps)
 
     def forget(self, tick: int) -> None:
         """What lies before this tick."""
@@ -106,7 +106,7 @@ class Timeline:
         new = self._play(first, max(first, last) + FADE)
         left = 1 - ease(np.arange(FADE) / FADE)
 
-        def faded(before: Array, after: Array) -> Array:
+        def faded(before: Reals, after: Reals) -> Reals:
             after[..., :FADE] += left * (before - after[..., :FADE])
             return after
 

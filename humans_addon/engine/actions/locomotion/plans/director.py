@@ -7,7 +7,7 @@ from dataclasses import replace
 from ....errors import GroundError
 from ....job.job import Command, Job
 from ....job.timeline import CommandQueue
-from ....maths.arrays import Array
+from ....maths.arrays import Array, Reals
 from ....motion import Kind
 from ..idle import next_resettling
 from ..steps.step import Step
@@ -85,7 +85,7 @@ class Director:
             return None
         return queue.pop() if timed or queue.follower else Command("stop")
 
-    def obey(self, command: Command, tick: int, route: Array | None = None) -> None:
+    def obey(self, command: Command, tick: int, route: Reals | None = None) -> None:
         before, orders = self.order, self.orders
         plan = self.plan
         if command.do in STOPS and before.arrival and before.arrival.start == tick:

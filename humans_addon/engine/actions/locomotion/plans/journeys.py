@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ....maths.arrays import Array
+from ....maths.arrays import Array, Complexes
 from ....maths.lines import arc_lengths, smoothed
 from ....maths.plane import raised
 from ....maths.signals import ease, mix, ramp
@@ -48,7 +48,13 @@ class Journey:
     """From where a plan is at `tick`, along `path` to its end. A path of one point is a place to go to."""
 
     def __init__(
-        self, plan: Plan, tick: int, path: Array, height: float, face: complex | None, via: tuple[Waypoint, ...] = ()
+        self,
+        plan: Plan,
+        tick: int,
+        path: Complexes,
+        height: float,
+        face: complex | None,
+        via: tuple[Waypoint, ...] = (),
     ) -> None:
         """`height` is that of the path's first point. The way there passes `via` these."""
         self._is_goal = len(path) == 1  # however near, it may have no room to stand
@@ -131,7 +137,7 @@ class Journey:
         ticks = self._past.last + LAG * RATE + np.searchsorted(arc_lengths(x + 1j * y), distances)
         return tuple(zip(ticks[::2].tolist(), ticks[1::2].tolist(), strict=True))
 
-    def _has_room(self, points: Array, floor: float) -> bool:
+    def _has_room(self, points: Complexes, floor: float) -> bool:
         left = 1j * np.exp(1j * np.angle(np.gradient(points)))
         lines = (evenly(points + side * SWEEP_ROOM * left) for side in (0, 1, -1))
         return not any(self._plan.walker.terrain.survey(line, floor, self._plan.gait).barrier for line in lines)
@@ -141,7 +147,7 @@ class Journey:
         terrain = self._plan.walker.terrain
         return [terrain.route(start, goal, self._plan.gait) for start, goal in pairwise(waypoints)]
 
-    def _survey(self, points: Array) -> Survey:
+    def _survey(self, points: Complexes) -> Survey:
         return self._plan.walker.terrain.survey(points, self._past.steered[FLOOR, -1], self._plan.gait)
 
     def _room(self, place: complex, lead: complex) -> float:
@@ -153,7 +159,7 @@ class Journey:
         barriers = (self._survey(line).barrier for line in lines)
         return min((barrier[0] - TURNING_ROOM for barrier in barriers if barrier), default=math.inf)
 
-    def _after_lead(self, place: complex, lead: complex, path: Array, height: float) -> Array:
+    def _after_lead(self, place: complex, lead: complex, path: Complexes, height: float) -> Complexes:
         start = np.array([place, place + lead] if lead else [place])
         return rounded(np.concatenate([start, self._approach(start, path[0], height), path[1:]]))
 
@@ -168,7 +174,7 @@ class Journey:
                     return points
         return self._after_lead(place, max(room, 0.0) * way, np.array([goal]), height)
 
-    def _approach(self, start: Array, goal: complex, height: float) -> Array:
+    def _approach(self, start: Complexes, goal: complex, height: float) -> Complexes:
         terrain = self._plan.walker.terrain
         if terrain.level:
             return np.array([goal])
@@ -226,7 +232,7 @@ class Journey:
         return options
 
 
-def keep_up(plan: Plan, tick: int, places: Array, hurry: float, face: complex | None) -> Plan:
+def keep_up(plan: Plan, tick: int, places: Complexes, hurry: float, face: complex | None) -> Plan:
     """The plan that is at `places` on the ticks after `tick`, as far as a person can be."""
     past = plan.past(tick)
     terrain = plan.walker.terrain
@@ -244,7 +250,7 @@ def _ending(intent: Intent, travel: Travel) -> Intent:
     return replace(intent, heading=travel.controller(travel.last)[2])
 
 
-def _joined(path: Array, place: complex, lead: float) -> Array:
+def _joined(path: Complexes, place: complex, lead: float) -> Complexes:
     """The path from where it is natural to join it: nobody on a path's first stretch goes back to its start."""
     gaps = np.abs(path[: round((JOINING + lead) / SPACING)] - place)
     nearest = int(gaps.argmin())

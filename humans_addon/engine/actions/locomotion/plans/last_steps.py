@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ....maths.arrays import Array
+from ....maths.arrays import Reals
 from ....maths.lines import arc_lengths, smoothed
 from ....maths.plane import ahead, flattened
 from ....maths.signals import blur, mix, ramp
@@ -22,7 +22,7 @@ FAR = 100.0  # metres to a point that stands for a direction
 class LastSteps(NamedTuple):
     """Lengths are the body's metres."""
 
-    line: Array  # [points, 3] that end where the body is to stand
+    line: Reals  # [points, 3] that end where the body is to stand
     heading: float
     turning: tuple[float, float]  # how far from the end it begins to turn to that, and has done so
     is_routed: bool = True  # a way is searched to the line's first point; else the body goes straight there

@@ -10,7 +10,7 @@ from ....body.body import Placement
 from ....errors import JobError
 from ....job.job import Command, Place
 from ....job.limits import MAX_SECONDS
-from ....maths.arrays import Array
+from ....maths.arrays import Complexes, Reals
 from ....maths.lines import arc_lengths
 from ....maths.signals import blur
 from ....motion import Kind, Notice
@@ -118,7 +118,7 @@ class Orders:
                 place, _, _ = plan.travel.controller(max(plan.travel.steady, tick))
         return Order(plan, _done(plan, tick))
 
-    def journey(self, plan: Plan, command: Command, tick: int, route: Array | None = None) -> Order:
+    def journey(self, plan: Plan, command: Command, tick: int, route: Reals | None = None) -> Order:
         """A `route` of `[points, 3]`, in the body's metres, stands in for the command's path."""
         face = None if command.face is None else self._point(command.face, tick)
         if self._is_track(command):
@@ -192,7 +192,7 @@ class Orders:
         track = self._world.tracks.get(command.path or "")
         return command.path not in self._world.curves and track is not None and bool(np.ptp(track.points, axis=0).any())
 
-    def _path(self, command: Command, tick: int) -> tuple[Array, Array]:
+    def _path(self, command: Command, tick: int) -> tuple[Complexes, Reals]:
         if curve := self._world.curves.get(command.path or ""):
             return self._seen(curve.line)
         time = self.clock.time(tick) if command.arrive is None else command.arrive
@@ -205,13 +205,13 @@ class Orders:
     def _point(self, place: Place, tick: int) -> complex:
         return complex(self._points(place, np.array([self.clock.time(tick)]))[0][0])
 
-    def _points(self, place: Place, times: Array) -> tuple[Array, Array]:
+    def _points(self, place: Place, times: Reals) -> tuple[Complexes, Reals]:
         return self._seen(self._world.where(place, times))
 
-    def _seen(self, points: Array) -> tuple[Array, Array]:
+    def _seen(self, points: Reals) -> tuple[Complexes, Reals]:
         return self._scaled(self._placement.from_world(points))
 
-    def _scaled(self, points: Array) -> tuple[Array, Array]:
+    def _scaled(self, points: Reals) -> tuple[Complexes, Reals]:
         x, y, z = points.T / self._build.size
         return x + 1j * y, z
 

@@ -14,7 +14,7 @@ from ....style.settings import Gait
 from ..plans.plan import Plan
 from ..units import SIGN
 from .life import wander
-from .stride import Stride
+from .stride import StrideSignals
 from .trunk import Carriage
 
 UPPER_ARM, FOREARM = 0.28, 0.33  # to the knuckles
@@ -73,7 +73,7 @@ IN_LINE = 0.5  # of swing, that brings both hands to the middle of the way while
 DRAWN_SPREAD = 0.3  # of the body's own
 
 
-class Channels(NamedTuple):
+class ArmAngles(NamedTuple):
     """Views of the arms' angles, each `[side, ticks]`."""
 
     swing: Reals
@@ -85,13 +85,13 @@ class Channels(NamedTuple):
     rounding: Reals  # of the shoulder
 
 
-def move_arms(plan: Plan, stride: Stride, carriage: Carriage) -> tuple[Reals, Reals]:
+def move_arms(plan: Plan, stride: StrideSignals, carriage: Carriage) -> tuple[Reals, Reals]:
     """The arms' angles as `[Channels, side, ticks]`, and what the wrist and each phalanx follow."""
     gait = plan.gait
     run = smoothstep(stride.run)
-    angles = np.empty((len(Channels._fields), 2, len(run)))
+    angles = np.empty((len(ArmAngles._fields), 2, len(run)))
     angles[:5], trailing = _swinging(plan, stride, carriage)
-    swing, spread, twist, elbow, palm, shrug, rounding = arms = Channels(*angles)
+    swing, spread, twist, elbow, palm, shrug, rounding = arms = ArmAngles(*angles)
 
     walking = PLUMB * carriage.lean + CARRIED[0] * ramp(stride.speed) + STAIR_SWING @ stride.steepness
     swing += AT_REST + mix(walking, CARRIED[1], run) + math.radians(gait.arm_carry) * mix(*CARRY_SHARE, run)
@@ -129,7 +129,7 @@ def move_arms(plan: Plan, stride: Stride, carriage: Carriage) -> tuple[Reals, Re
     return angles, trailing
 
 
-def _swinging(plan: Plan, stride: Stride, carriage: Carriage) -> tuple[Reals, Reals]:
+def _swinging(plan: Plan, stride: StrideSignals, carriage: Carriage) -> tuple[Reals, Reals]:
     """People's curves about their means, at the size that the settings and the ground ask for."""
     gait = plan.gait
     phases = stride.phase + SIDE_PHASES
@@ -153,7 +153,7 @@ def _swinging(plan: Plan, stride: Stride, carriage: Carriage) -> tuple[Reals, Re
     return arms, np.array([delay(pull, lag) for lag in TRAILING])
 
 
-def _draw_in(plan: Plan, arms: Channels, carriage: Carriage, usual_spread: Reals) -> None:
+def _draw_in(plan: Plan, arms: ArmAngles, carriage: Carriage, usual_spread: Reals) -> None:
     """Beside a wall an arm comes in front of the body: first forward, so that the hand passes the hip, and then in."""
     body = plan.walker.terrain.ground.body
     shoulder = abs(body.neutral[body.index("upper_arm", "L"), 1] - body.neutral[0, 1]) / plan.build.size
@@ -166,7 +166,7 @@ def _draw_in(plan: Plan, arms: Channels, carriage: Carriage, usual_spread: Reals
     twist += forward**2 * (TURNED_IN - twist)
 
 
-def _room(gait: Gait, stride: Stride) -> Reals:
+def _room(gait: Gait, stride: StrideSignals) -> Reals:
     """The extra spread that keeps the arms off hips and thighs that a style brings toward them."""
     legs = WIDTH_ROOM * max(gait.step_width, 0) + CROUCH_ROOM * gait.crouch + HIGH_STEP_ROOM * gait.step_height
     hand = FIST_ROOM * max(gait.finger_curl - 1, 0) + PALM_ROOM * abs(math.sin(math.radians(gait.palm_turn)))
@@ -176,7 +176,7 @@ def _room(gait: Gait, stride: Stride) -> Reals:
     return room + BALANCING_ROOM * np.maximum(-SIGN * gait.asymmetry, 0) * (stride.stepping - SIGN * stride.load)
 
 
-def _widen(arms: Channels, share: Reals, lean: Reals, width: Reals) -> None:
+def _widen(arms: ArmAngles, share: Reals, lean: Reals, width: Reals) -> None:
     """Spreads and twists a bent arm until its hand is as far out as a hanging one, or is ahead of the body."""
     swing, spread, twist, elbow, *_ = arms
     by_spread = UPPER_ARM + FOREARM * np.cos(elbow)
@@ -189,6 +189,6 @@ def _widen(arms: Channels, share: Reals, lean: Reals, width: Reals) -> None:
     twist += step * by_twist
 
 
-def grip(plan: Plan, stride: Stride) -> Reals:
+def grip(plan: Plan, stride: StrideSignals) -> Reals:
     """How far the fingers curl: 1 in a relaxed hand."""
     return plan.gait.finger_curl + ramp(stride.run) * max(RUN_GRIP - plan.gait.finger_curl, 0)

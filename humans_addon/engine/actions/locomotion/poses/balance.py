@@ -22,7 +22,7 @@ from ..plans.plan import Plan
 from ..units import RATE
 from .feet import Footwork
 from .rehearsal import EVERY, Rehearsal
-from .stride import Stride
+from .stride import StrideSignals
 
 PENDULUM = 0.1  # s²: the height of the centre of mass over g
 FURTHEST = 0.08  # metres that the pelvis stays off its travel for long, which is what keeps it clear of walls
@@ -57,7 +57,7 @@ class Demand(NamedTuple):
     facing: Complexes
 
 
-def shift(plan: Plan, rehearsal: Rehearsal, footwork: Footwork, stride: Stride, care: Reals) -> Complexes:
+def shift(plan: Plan, rehearsal: Rehearsal, footwork: Footwork, stride: StrideSignals, care: Reals) -> Complexes:
     """For each tick. `care` says how far the rehearsal can be trusted on it."""
     build = plan.build
     urgency = plan.agility.urgency

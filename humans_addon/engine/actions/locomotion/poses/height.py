@@ -11,7 +11,7 @@ from ....maths.signals import blur, delay, duck, erode, low_pass, mix, ramp
 from ..build import Build
 from ..units import RATE
 from .feet import Footwork
-from .stride import Stride
+from .stride import StrideSignals
 from .swing import STRAIGHTEST
 
 LEAST_HEIGHT = 0.1  # metres of a hip over its ankle
@@ -42,7 +42,7 @@ def ceiling(hips: Reals, ankles: Reals, reach: Reals) -> Reals:
     return ankles[..., 2] - hips[..., 2] + np.sqrt(np.maximum(reach * reach - apart, LEAST_HEIGHT**2))
 
 
-def carried(footwork: Footwork, ceilings: Reals, stride: Stride) -> Reals:
+def carried(footwork: Footwork, ceilings: Reals, stride: StrideSignals) -> Reals:
     """The height at which the legs hold the pelvis, each by the load it bears.
 
     A walker vaults over each leg. A runner sinks into it and flies between, so the legs only set the level.
@@ -66,7 +66,7 @@ def bounced(height: Reals, bounce: float) -> Reals:
     return level + bounce * (height - level)
 
 
-def within_reach(height: Reals, ceilings: Reals, footwork: Footwork, stride: Stride) -> Reals:
+def within_reach(height: Reals, ceilings: Reals, footwork: Footwork, stride: StrideSignals) -> Reals:
     """`height`, lowered under the `ceilings`. A foot about to land counts already, so the pelvis comes to meet it."""
     early = np.maximum(-footwork.since, 0) / mix(*MEETING, stride.run)
     room = (ceilings - height + SLACK + MEETING_ROOM * early * early * np.sqrt(early)).min(0)
@@ -75,7 +75,7 @@ def within_reach(height: Reals, ceilings: Reals, footwork: Footwork, stride: Str
     return height + duck(np.minimum(room, giving * delay(np.minimum(room, 0), GIVING)), REACH_EASING)
 
 
-def calming(build: Build, hips: Reals, ankles: Reals, stride: Stride, snap: Reals | float) -> Reals:
+def calming(build: Build, hips: Reals, ankles: Reals, stride: StrideSignals, snap: Reals | float) -> Reals:
     """How far to lower the pelvis so that no knee locks or snaps. A straighter knee magnifies a jolt more.
 
     `snap` is the share by which a style allows more of a jolt.

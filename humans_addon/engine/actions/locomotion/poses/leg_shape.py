@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ....maths.arrays import Array, length
+from ....maths.arrays import Reals, length
 from ....maths.signals import advance, delay, ease, low_pass, mix, periodic, ramp, smoothstep, soft_positive
 from ....style.proportions import SPEEDS
 from ....style.settings import Gait
@@ -13,7 +13,7 @@ from ..pace import BALANCED_RUN
 from ..units import SIGN
 from . import slopes
 from .feet import Footwork
-from .stride import Stride
+from .stride import StrideSignals
 
 ADULT_FOOT = 0.235  # from the ankle to the tip; a longer foot tips less, to lift its ankle no higher
 TIPTOE_FLATNESS = 0.85  # the share of the heel rock that a foot on tiptoe does without
@@ -41,17 +41,17 @@ FOREFOOT_PUSH = 0.25  # g: a runner who speeds up this hard does not land on the
 class LegShape(NamedTuple):
     """`[side, ticks]`, in the terms of `feet.Rolling`."""
 
-    knee: Array
-    rock: Array
-    pitch: Array
-    toe_limit: Array
-    roll: Array
-    flare: Array  # extra toe-out in the air
-    lift: Array  # of the foot in the air
-    ahead: Array  # and how far it is ahead of its plain way
+    knee: Reals
+    rock: Reals
+    pitch: Reals
+    toe_limit: Reals
+    roll: Reals
+    flare: Reals  # extra toe-out in the air
+    lift: Reals  # of the foot in the air
+    ahead: Reals  # and how far it is ahead of its plain way
 
 
-def leg_shape(build: Build, gait: Gait, footwork: Footwork, stride: Stride) -> LegShape:
+def leg_shape(build: Build, gait: Gait, footwork: Footwork, stride: StrideSignals) -> LegShape:
     knee, tilt, toe_limit, roll, flare, lift = gait.curves.stride("leg", stride.speed, stride.run, footwork.cycle)
     tilt = tilt * np.minimum(ADULT_FOOT / length(build.tip - build.ankle), 1)
     own = _own_curves(build, footwork, stride)
@@ -85,7 +85,7 @@ def leg_shape(build: Build, gait: Gait, footwork: Footwork, stride: Stride) -> L
     return LegShape(knee, np.maximum(rock, 0), np.maximum(pitch, 0), toe_limit, roll, flare, lift, own[3])
 
 
-def _own_curves(build: Build, footwork: Footwork, stride: Stride) -> Array:
+def _own_curves(build: Build, footwork: Footwork, stride: StrideSignals) -> Reals:
     """What the body's proportions add, in a steady gait on level ground at about the speed of the captures."""
     steady = ease(1 - np.abs(stride.push) / UNSTEADY)
     if footwork.relief:
@@ -98,7 +98,7 @@ def _own_curves(build: Build, footwork: Footwork, stride: Stride) -> Array:
     return added
 
 
-def _ready(angles: Array, footwork: Footwork, run: Array) -> Array:
+def _ready(angles: Reals, footwork: Footwork, run: Reals) -> Reals:
     """A runner's foot is already rolling down as it lands, or is flat. Else part of its sole would still be rising."""
     landing = ramp(run / BALANCED_RUN) * ease(1 - np.abs(footwork.since) / LANDING)
     return soft_positive(mix(angles, advance(angles, 1), landing) - FLAT * landing, FLAT * landing + 1e-9)

@@ -18,7 +18,7 @@ from ..units import SIGN
 from . import feet, height, slopes, swing
 from .feet import Footwork, Relief, Rolling
 from .leg_shape import leg_shape
-from .stride import Stride
+from .stride import StrideSignals
 
 STEEP, STEEP_SHARE = 0.5, 0.3  # from this grade the ground bends the knees, so a style keeps this share of its crouch
 
@@ -51,7 +51,7 @@ class Carried(NamedTuple):
 class Legs:
     """The feet as people roll them, before it is known where the hips are. Those face `yaw`."""
 
-    def __init__(self, plan: Plan, footwork: Footwork, yaw: Reals, stride: Stride) -> None:
+    def __init__(self, plan: Plan, footwork: Footwork, yaw: Reals, stride: StrideSignals) -> None:
         self._plan = plan
         self._build = build = plan.build
         self._footwork = footwork
@@ -202,7 +202,7 @@ class _Trailing(NamedTuple):
         return vectors(*(points[..., axis].take(self.where) for axis in range(3)))
 
 
-def _knee_drive(stride: Stride) -> Reals:
+def _knee_drive(stride: StrideSignals) -> Reals:
     sprinting = SPRINTING_STEP * ease((stride.speed - SPRINT[0]) / (SPRINT[1] - SPRINT[0]))
     driving = DRIVING_STEP * stride.drive**2 * ease(stride.speed / DRIVING_SPEED)
     return np.sqrt(sprinting**2 + driving**2)

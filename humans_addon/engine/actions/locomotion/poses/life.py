@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ....maths.arrays import Array
+from ....maths.arrays import Reals
 from ..idle import changes, load
 from ..units import RATE, SIGN
 from .trunk import CHEST, LOOK, NOD, SHOULDERS, TWIST
@@ -29,13 +29,13 @@ ARM_ROOM = 0.035  # radians of spread, for the hip that juts and the thigh that 
 
 @dataclass(frozen=True, eq=False)
 class Life:
-    shift: Array  # of the pelvis, to the left
-    angles: Array  # of the trunk, as in `move_trunk`
-    breath: Array
-    spread: Array  # [side, ticks] that leaves the arms hanging, and clear of the hips
+    shift: Reals  # of the pelvis, to the left
+    angles: Reals  # of the trunk, as in `move_trunk`
+    breath: Reals
+    spread: Reals  # [side, ticks] that leaves the arms hanging, and clear of the hips
 
 
-def live(seed: int, times: Array) -> Life:
+def live(seed: int, times: Reals) -> Life:
     die = random.Random(f"{seed} body")
     breaths = die.uniform(*BREATHS)
     breath = 0.5 - 0.5 * np.cos(2 * np.pi * breaths * times + BREATH_SKEW * np.sin(2 * np.pi * breaths * times))
@@ -54,13 +54,13 @@ def live(seed: int, times: Array) -> Life:
     return Life(SHIFT * left, angles, breath, ARM_ROOM * left * left - SIGN * angles[0, CHEST])
 
 
-def wander(seed: str, times: Array) -> Array:
+def wander(seed: str, times: Reals) -> Reals:
     """A smooth signal within 1 of zero that is somewhere else each second, and never repeats. Times are ticks'."""
     die = random.Random(f"{seed} wander")
     return _waves(times, WANDERING, [die.random() for _ in WANDERING])
 
 
-def rove(seed: int, times: Array, share: Array) -> Array:
+def rove(seed: int, times: Reals, share: Reals) -> Reals:
     """Trunk angles by which someone on the move looks from the way ahead to the ground and back, and sways a little."""
     die = random.Random(f"{seed} rove")
     nod, turn = (share * _waves(times, [period], [die.random()]) for period in (die.uniform(*NODDING), SCANNING))
@@ -68,7 +68,7 @@ def rove(seed: int, times: Array, share: Array) -> Array:
     return np.array([SHOULDERS * roll, SHOULDERS * pitch + ROVING_NOD * NOD * nod, ROVING_TURN * NOD * turn])
 
 
-def _waves(times: Array, periods: Sequence[float], phases: Sequence[float]) -> Array:
+def _waves(times: Reals, periods: Sequence[float], phases: Sequence[float]) -> Reals:
     """The mean of some sines on consecutive ticks. By the sum of two angles, a block of those needs only one each."""
     rates = 2j * np.pi / np.array(periods)
     blocks = np.exp(times[::_BLOCK, None] * rates + 2j * np.pi * np.array(phases))

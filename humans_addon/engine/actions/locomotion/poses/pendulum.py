@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ....maths.arrays import Array
+from ....maths.arrays import Reals
 from ..units import RATE
 
 FREQUENCY = 5.4  # radians a second
@@ -15,7 +15,7 @@ _RESPONSE *= 1 - (np.arange(MEMORY) / MEMORY) ** 4
 _RESPONSE /= _RESPONSE.sum()
 
 
-def lag(push: Array) -> Array:
+def lag(push: Reals) -> Reals:
     """The angle by which it trails a shoulder that has this acceleration, in g."""
     if not push.any():
         return push

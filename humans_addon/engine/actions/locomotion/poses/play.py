@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from ....maths import quaternion
-from ....maths.arrays import Array, vectors
+from ....maths.arrays import Complexes, Reals, vectors
 from ....maths.plane import turn
 from ....maths.signals import blur, dilate, ease, mix, ramp, rate
 from ..plans.plan import RESTYLING, Plan
@@ -21,7 +21,7 @@ from .legs import Legs
 from .life import live, rove
 from .posture import Posture, hip_joints
 from .rehearsal import Rehearsal
-from .stride import Stride
+from .stride import StrideSignals
 from .trunk import move_trunk
 
 MARGIN = 56  # ticks on either side that the filters need
@@ -47,7 +47,7 @@ def _play(plan: Plan, first: int, last: int, living: bool) -> Posture:
     travel = plan.travel.window(first - MARGIN - 2 * SMOOTHING, last + MARGIN)
     times = np.arange(travel.first, travel.last + 1) / RATE
     footwork = Footwork.of(plan.steps, times, plan.walker.terrain.level)
-    stride = Stride.of(plan.steps, footwork, travel, plan.gait.curves, plan.agility.urgency)
+    stride = StrideSignals.of(plan.steps, footwork, travel, plan.gait.curves, plan.agility.urgency)
     offset, trunk, carriage = move_trunk(plan, travel, footwork, stride)
     breath = np.zeros(len(times))
     trunk += rove(seed, times, plan.gait.variation * stride.stepping * ramp(stride.speed))
@@ -66,7 +66,7 @@ def _play(plan: Plan, first: int, last: int, living: bool) -> Posture:
     arms, trailing = move_arms(plan, stride, carriage)
     legs = Legs(plan, footwork, travel.hips, stride)
 
-    def over(middle: Array) -> Posture:
+    def over(middle: Complexes) -> Posture:
         """With the point between the hips there."""
         hips = hip_joints(plan.build, vectors(middle.real, middle.imag, 0.0), pelvis)
         height, feet = legs.under(hips)
@@ -93,7 +93,7 @@ def _play(plan: Plan, first: int, last: int, living: bool) -> Posture:
     return Posture.map(lambda signal: signal[..., first - travel.first : last + 1 - travel.first], posture)
 
 
-def _care(plan: Plan, travel: Travel) -> Array:
+def _care(plan: Plan, travel: Travel) -> Reals:
     """1 where a rehearsal is needed. A plain walk straight over open floor is known to need none."""
     if not plan.gait.is_neutral or not plan.walker.terrain.level:
         return np.ones(len(travel.run))

@@ -7,7 +7,7 @@ import numpy as np
 from ....body.body import SIDES, Body
 from ....body.kinematics import neutral_rotations
 from ....maths import limb, quaternion
-from ....maths.arrays import LEFT, UP, Array, vectors
+from ....maths.arrays import LEFT, UP, Reals, vectors
 from ....maths.plane import flattened, turn
 from ....maths.signals import soft_positive
 from ..build import Build
@@ -27,7 +27,7 @@ TOE_IN_ONSET, TOE_IN_ROUNDING = -0.05, 0.15  # radians between the feet
 FLESH = {"breast": 1.0, "buttock": -0.4}  # each one's share of the jiggle
 
 
-def pose(body: Body, build: Build, posture: Posture, footwork: Footwork) -> tuple[Array, Array]:
+def pose(body: Body, build: Build, posture: Posture, footwork: Footwork) -> tuple[Reals, Reals]:
     """The pelvis's position in the body's metres, and `[times, joints, 4]` rotations relative to the parents."""
     local = neutral_rotations(body, posture.grip.shape)
     pose_trunk(body, posture.trunk, posture.travel[2], local)
@@ -38,13 +38,13 @@ def pose(body: Body, build: Build, posture: Posture, footwork: Footwork) -> tupl
     return middle * build.size + quaternion.rotate(local[:, 0], to_pelvis), local
 
 
-def _set_both(body: Body, local: Array, segment: str, rotations: Array) -> None:
+def _set_both(body: Body, local: Reals, segment: str, rotations: Reals) -> None:
     for side, rotation in zip(SIDES, rotations, strict=True):
         for joint in body.chain(segment, side)[:1]:
             local[:, joint] = rotation
 
 
-def pose_trunk(body: Body, angles: Array, heading: Array, local: Array) -> None:
+def pose_trunk(body: Body, angles: Reals, heading: Reals, local: Reals) -> None:
     """However many bones the spine and the neck have, they share the bend of the three and two parts of ours.
 
     `angles` are as `move_trunk` gives them.
@@ -59,13 +59,13 @@ def pose_trunk(body: Body, angles: Array, heading: Array, local: Array) -> None:
     local[:, [*spine, *neck, body.index("head")]] = quaternion.relative(rotations[:-1], rotations[1:]).swapaxes(0, 1)
 
 
-def _pose_flesh(body: Body, jiggle: Array, local: Array) -> None:
+def _pose_flesh(body: Body, jiggle: Reals, local: Reals) -> None:
     for segment, sign in FLESH.items():
         if any(body.chain(segment, side) for side in SIDES):
             _set_both(body, local, segment, quaternion.about(LEFT, sign * np.stack([jiggle] * 2)))
 
 
-def _pose_legs(body: Body, build: Build, posture: Posture, footwork: Footwork, local: Array) -> Array:
+def _pose_legs(body: Body, build: Build, posture: Posture, footwork: Footwork, local: Reals) -> Reals:
     rock, pitch, toe_limit, roll, flare, droop, *nudge = posture.feet
     # Smoothing leaves a trace of pitch in a heel strike, which would lift the heel that the foot stands on.
     pitch = pitch - pitch / np.sqrt(1 + (pitch / TRACE_OF_PITCH) ** 2) * rock**2 / (rock**2 + CLEAR_ROCK**2)

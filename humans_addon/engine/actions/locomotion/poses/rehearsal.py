@@ -6,7 +6,7 @@ import numpy as np
 
 from ....body.kinematics import absolute_rotations, joint_positions
 from ....body.skin import Skin
-from ....maths.arrays import Array
+from ....maths.arrays import Indices, Mask, Reals
 from ..plans.plan import Plan
 from ..units import RATE
 from .feet import Footwork
@@ -21,15 +21,15 @@ class Rehearsal:
     """Poses are in the body's metres."""
 
     skin: Skin
-    rows: Array  # the posture's ticks that are posed, by index
+    rows: Indices  # the posture's ticks that are posed, by index
     posture: Posture  # on those
     footwork: Footwork
-    local: Array
-    rotations: Array
-    positions: Array
+    local: Reals
+    rotations: Reals
+    positions: Reals
 
     @classmethod
-    def of(cls, plan: Plan, posture: Posture, first: int, wanted: Array) -> "Rehearsal":
+    def of(cls, plan: Plan, posture: Posture, first: int, wanted: Mask) -> "Rehearsal":
         """The same ticks are taken whichever is the `first`, so that a stream and a bake agree."""
         skin = plan.walker.skin
         rows = np.flatnonzero(wanted & ((first + np.arange(len(wanted))) % EVERY == 0))

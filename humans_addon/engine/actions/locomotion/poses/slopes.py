@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from ....maths import limb
-from ....maths.arrays import Array, length
+from ....maths.arrays import Reals, length
 from ....maths.plane import flattened, turn
 from ....maths.signals import between, blur, duck, ease, mix, ramp, soft_positive
 from ..build import Build
@@ -39,13 +39,13 @@ FLYING, WELL_CLEAR = 0.02, 0.5  # the `air` from which a foot is lifted, and is 
 CLEARANCE_EASING = 8  # ticks
 
 
-def unevenness(relief: Relief) -> Array:
+def unevenness(relief: Relief) -> Reals:
     """[ticks] from 0 on level ground to 1."""
     rough = np.abs(relief.stepped) / UNEVEN_STEP + (np.abs(relief.pitch) + np.abs(relief.bank)) / UNEVEN_SLOPE
     return blur(ramp(rough).max(0), UNEVEN_EASING)
 
 
-def support(steps: list[Step], times: Array, run: Array) -> Array:
+def support(steps: list[Step], times: Reals, run: Reals) -> Reals:
     """The level that the pelvis rides on. Between two treads it is the lower leg that has to reach."""
 
     def level(step: Step, other: Step) -> complex:
@@ -57,7 +57,7 @@ def support(steps: list[Step], times: Array, run: Array) -> Array:
     return blur(levels.real + levels.imag * mix(1.0, RUNNER_RIDING, run), SUPPORT_EASING)
 
 
-def footfall(footwork: Footwork, relief: Relief, tilt: Array) -> Array:
+def footfall(footwork: Footwork, relief: Relief, tilt: Reals) -> Reals:
     """A foot's tilt, without the heel strike on stairs or on steep or bumpy ground. Downstairs, toes land first."""
     flat = between(np.abs(relief.stepped), FLAT_RISER) + between(-relief.pitch, FLAT_SLOPE) + _bare(relief)
     reaching = np.where(
@@ -66,16 +66,16 @@ def footfall(footwork: Footwork, relief: Relief, tilt: Array) -> Array:
     return tilt + ramp(flat) * np.maximum(-tilt, 0) + FOREFOOT * between(-relief.stepped, FOREFOOT_RISER) * reaching
 
 
-def flat_toes(footwork: Footwork, relief: Relief) -> Array:
+def flat_toes(footwork: Footwork, relief: Relief) -> Reals:
     """From 0 to 1: a foot cannot push off from the tips of toes that hang in the air, so these stay as they lie."""
     return _bare(relief) * (1 - footwork.aloft) ** 2
 
 
-def _bare(relief: Relief) -> Array:
+def _bare(relief: Relief) -> Reals:
     return ease(between(relief.gap, BARE))
 
 
-def overbent(build: Build, footwork: Footwork, relief: Relief, legs: Array, tilt: Array, run: Array) -> Array:
+def overbent(build: Build, footwork: Footwork, relief: Relief, legs: Reals, tilt: Reals, run: Reals) -> Reals:
     """How far each ankle is bent beyond its limit. `legs` go from the ankles to the hips."""
     ahead = legs[..., 0] * footwork.facing.real + legs[..., 1] * footwork.facing.imag
     shin = np.arctan2(ahead, legs[..., 2]) + limb.bend(build.thigh, build.shin, length(legs)) / 2
@@ -83,8 +83,8 @@ def overbent(build: Build, footwork: Footwork, relief: Relief, legs: Array, tilt
 
 
 def clearance(
-    terrain: Terrain, build: Build, footwork: Footwork, ankles: Array, tilt: Array, toes: Array, aside: Array
-) -> Array:
+    terrain: Terrain, build: Build, footwork: Footwork, ankles: Reals, tilt: Reals, toes: Reals, aside: Reals
+) -> Reals:
     """How far to raise each swinging foot so that its sole passes over the ground.
 
     `tilt` and `toes` are the pitch of the foot and of its toes in the world. `aside` is the speed across the hips.

@@ -41,26 +41,28 @@ BACKING = 0.5  # m/s backward, from which the backward gait's own curves hold
 
 
 @dataclass(frozen=True, eq=False)
-class Stride:
+class StrideSignals:
     """Tick by tick."""
 
     times: Array
-    phase: Array  # whole when the left foot lands, a half when the right one does
+    phase: Reals  # whole when the left foot lands, a half when the right one does
     stepping: Array  # from 0 when standing to 1
     closing: Array  # 1 during the last step of a stop
-    speed: Array  # forward
-    aside: Array  # and to the left, across the hips
+    speed: Reals  # forward
+    aside: Reals  # and to the left, across the hips
     vigour: Array  # the forward speed whose trunk and arms suit these steps
-    run: Array
+    run: Reals
     grade: Array  # rise per metre of the way; stairs count as their slope
     push: Array  # the travel's acceleration in g, as the hips see it: ahead is real, and left imaginary
     thrust: Array  # the part ahead, which an urgent body anticipates
-    trunk: Array  # people's angles, as `[roll, pitch or yaw, part, ticks]`
+    trunk: Reals  # people's angles, as `[roll, pitch or yaw, part, ticks]`
     surge: Array  # how far the pelvis is ahead of its travel
     spring: Array  # and how far a runner's is above its level
 
     @classmethod
-    def of(cls, steps: list[Step], footwork: Footwork, travel: Travel, curves: Curves, urgency: float) -> "Stride":
+    def of(
+        cls, steps: list[Step], footwork: Footwork, travel: Travel, curves: Curves, urgency: float
+    ) -> "StrideSignals":
         near = (footwork.since < LOADED) | (footwork.until < UNLOADING)
         between = (footwork.since < BETWEEN_STEPS) & (footwork.until[::-1] < BETWEEN_STEPS)
         stepping = blur(1.0 * (near | between).any(0), STEPPING_EASING)
@@ -107,7 +109,7 @@ class Stride:
         return rectified(np.stack([grade, -grade]), LEVEL)
 
     @cached_property
-    def load(self) -> Array:
+    def load(self) -> Reals:
         """From 1 with the body over the left foot to -1 over the right; 0 in a stand."""
         return np.cos(2 * np.pi * (self.phase - mix(*MID_STANCE, self.run))) * self.stepping
 
@@ -131,7 +133,7 @@ class Stride:
         return blur(np.maximum(depth, delay(depth, RISING)), RISING) * (1 - ramp(np.abs(self.speed) / TOO_FAST))
 
 
-def _vigour(travel: Travel) -> Array | None:
+def _vigour(travel: Travel) -> Reals | None:
     """Side-steps, turns and stairs move the whole body, however little it gets on. None where there are none."""
     speed = travel.velocity.real
     turning = rate(travel.hips) * RATE
@@ -143,7 +145,7 @@ def _vigour(travel: Travel) -> Array | None:
     )
 
 
-def _closing(steps: list[Step], times: Array) -> Array:
+def _closing(steps: list[Step], times: Reals) -> Reals:
     closing = np.zeros(len(times))
     for before, step in pairwise(steps):
         if before.standing and step.standing:

@@ -19,7 +19,7 @@ from ..travel.travel import Travel
 from ..units import RATE, SIGN
 from .feet import Footwork
 from .pendulum import lag
-from .stride import Stride
+from .stride import StrideSignals
 
 # Each trunk part's share of a posture, from the pelvis up to the head.
 LEAN = np.array([0.5, 0.85, 1.0, 1.0, 0.75, 0.4, 0.2])[:, None]
@@ -78,7 +78,9 @@ class Carriage:
     outward: Reals
 
 
-def move_trunk(plan: Plan, travel: Travel, footwork: Footwork, stride: Stride) -> tuple[Complexes, Reals, Carriage]:
+def move_trunk(
+    plan: Plan, travel: Travel, footwork: Footwork, stride: StrideSignals
+) -> tuple[Complexes, Reals, Carriage]:
     """The pelvis's offset from the travel, the trunk's angles, and what the arms need to know of them.
 
     Angles are `[roll, pitch or yaw, part, ticks]`, with yaw from the heading.
@@ -122,7 +124,7 @@ def move_trunk(plan: Plan, travel: Travel, footwork: Footwork, stride: Stride) -
     )
 
 
-def _tilt(stride: Stride, swivel: Reals, twist: Reals) -> tuple[Reals, Reals]:
+def _tilt(stride: StrideSignals, swivel: Reals, twist: Reals) -> tuple[Reals, Reals]:
     """`[part, ticks]` forward and to the left: with the speed, and into every change of it."""
     onward = np.maximum(stride.speed, 0)
     lean = onward * mix(*SPEED_LEAN, stride.run) / (1 + LEAN_FALLOFF * onward) + RUNNER_LEAN * stride.run
@@ -134,7 +136,7 @@ def _tilt(stride: Stride, swivel: Reals, twist: Reals) -> tuple[Reals, Reals]:
     return tilt.real, tilt.imag
 
 
-def _follow_through(travel: Travel, stride: Stride, sway: Reals, bank: Reals) -> tuple[Reals, Reals]:
+def _follow_through(travel: Travel, stride: StrideSignals, sway: Reals, bank: Reals) -> tuple[Reals, Reals]:
     """How far each arm swings forward and outward by its own weight. People's curves hold a straight walk's part."""
     swaying = rate(rate(sway)) * RATE**2 * stride.slowness
     push = travel.acceleration * turn(-travel.heading)
@@ -166,13 +168,13 @@ def _sidling(plan: Plan, travel: Travel) -> Reals:
     return blur(dilate(between, NARROWING), 2 * NARROWING_EASING)
 
 
-def _counter_turn(stride: Stride) -> Reals:
+def _counter_turn(stride: StrideSignals) -> Reals:
     """People's own turn of the chest is small, so the setting scales a turn that goes with the arms."""
     pace = np.tanh(stride.speed) * stride.stepping
     return OWN_TURN * stride.trunk[2, CHEST] + ARM_TURN * np.cos(2 * np.pi * stride.phase) * pace
 
 
-def _lurch(gait: Gait, stride: Stride) -> Reals:
+def _lurch(gait: Gait, stride: StrideSignals) -> Reals:
     """The lean to the left, and forward. Someone who spares a leg throws the trunk over it while it bears them."""
     if not gait.asymmetry and not gait.waddle:
         return np.zeros((2, len(stride.run)))
@@ -181,7 +183,7 @@ def _lurch(gait: Gait, stride: Stride) -> Reals:
     return mix(*LURCH_SHARE, stride.run) * np.stack([rock, LIMP_DIP * on_spared])
 
 
-def _sway(footwork: Footwork, stride: Stride) -> Reals:
+def _sway(footwork: Footwork, stride: StrideSignals) -> Reals:
     """The pelvis moves toward the foot that bears it, and sets out before the other one lifts."""
     toward_left = 1.0 * footwork.swinging[1] - footwork.swinging[0]
     reach = (SWAY_REACH + SLOW_SWAY * stride.slowness) * mix(*SWAY_SHARE, stride.run)

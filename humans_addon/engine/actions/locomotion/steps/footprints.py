@@ -10,7 +10,7 @@ import numpy as np
 from ....body.body import Placement
 from ....job.job import Footprint
 from .footholds import Placer
-from .step import Aim, Step
+from .step import FormerAim, Step
 from .treads import SOUND, Foothold
 
 SHARES = (0.25, 0.6, 1.0, 0.6, 0.25)
@@ -41,7 +41,7 @@ def _edited(step: Step, edit: Edit) -> Step:
         land=step.land + edit.land,
         origin=step.origin.plus(edit.origin),
         hold=step.hold.plus(edit.hold),
-        aims=tuple(Aim(aim.until + edit.land, aim.hold.plus(edit.hold)) for aim in step.aims),
+        aims=tuple(FormerAim(aim.until + edit.land, aim.hold.plus(edit.hold)) for aim in step.aims),
         carry=edit.carry,
         reached=edit.reached,
     ).over_the_ground()

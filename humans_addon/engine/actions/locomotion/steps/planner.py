@@ -11,7 +11,7 @@ from .. import pace
 from ..travel.survey import QUICKEST_TREAD, RISER
 from ..travel.travel import Intent
 from .footholds import Placer
-from .step import Aim, Step, last_of
+from .step import FormerAim, Step, last_of
 from .treads import SOUND, Foothold
 
 # Seconds. Pairs are a walker's and a runner's.
@@ -382,7 +382,7 @@ class StepPlanner:
         if fault > SOUND or abs(hold.stepped_from(step.hold)) > OTHER_TREAD:
             return step  # it is too late for another tread
         standing = self._ending(step.land) and self.placer.stands(step.side, hold)
-        return replace(wanted, hold=hold, standing=standing, aims=(*step.aims, Aim(self.now, step.hold)))
+        return replace(wanted, hold=hold, standing=standing, aims=(*step.aims, FormerAim(self.now, step.hold)))
 
 
 def leeway(step: Step, now: float) -> float:

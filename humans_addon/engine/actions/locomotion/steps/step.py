@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ....maths.arrays import Array
+from ....maths.arrays import Complexes, Reals
 from ....style.stairs import peoples_stair_swings
 from ..pace import sidelong
 from .treads import Foothold
@@ -25,7 +25,7 @@ STAND, FIRST_STEP = (
 )  # step intervals without a landing that are a stand; strides in which the rhythm starts again
 
 
-class Aim(NamedTuple):
+class FormerAim(NamedTuple):
     """Where a swinging foot was heading until a command changed its mind."""
 
     until: float
@@ -44,7 +44,7 @@ class Step:
     progress: tuple[float, ...] = (0.0, 0.3, 0.7, 1.0)  # the inner control points of a swing on level ground
     stepped: float = 0.0  # the part of its rise that is stairs or a kerb
     standing: bool = False  # the foot is where the body will stand
-    aims: tuple[Aim, ...] = ()
+    aims: tuple[FormerAim, ...] = ()
     shift: float = 0.0  # how far along the way the foot went to find a tread
     free: bool = False  # it may yet be retimed for the sake of a later step
     carry: complex = 0j  # how far the body leaves its travel to suit the user's footprints
@@ -87,7 +87,7 @@ def last_of(steps: list[Step], side: int) -> Step:
     return steps[index]
 
 
-def between_feet(steps: list[Step], times: Array, value: Callable[[Step, Step], complex]) -> Array:
+def between_feet(steps: list[Step], times: Reals, value: Callable[[Step, Step], complex]) -> Complexes:
     """A signal that, as each foot lands, has a value that depends on that step and on the other foot's."""
     knots: list[tuple[float, complex]] = []
     for index, step in enumerate(steps[1:], 1):
@@ -98,7 +98,7 @@ def between_feet(steps: list[Step], times: Array, value: Callable[[Step, Step], 
     return np.interp(times, [time for time, _ in knots], [found for _, found in knots])
 
 
-def phases(steps: list[Step], times: Array) -> Array:
+def phases(steps: list[Step], times: Reals) -> Reals:
     """In strides: whole when the left foot lands, and a half when the right one does."""
     knots = [(steps[0].land, steps[0].side / 2)]
     for before, step in pairwise(steps):

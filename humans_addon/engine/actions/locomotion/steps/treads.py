@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ....maths.arrays import Array
+from ....maths.arrays import Array, Reals
 from ..build import Build
 from ..pace import sidelong
 from ..travel.survey import RISER, Terrain
@@ -119,7 +119,7 @@ class Treads:
         shift = complex(SEARCH[best])
         return float(faults[best]), Foothold(hold.place + shift * way, hold.yaw, *found[:, best].tolist()), shift.real
 
-    def _rested(self, hold: Foothold, shifts: Array, floor: float) -> tuple[Array, Array]:
+    def _rested(self, hold: Foothold, shifts: Array, floor: float) -> tuple[Reals, Reals]:
         """`[height, pitch, bank or gap, shifts]` of the foot moved by each shift, and each one's fault."""
         points = hold.place + shifts[:, None, None] + self._points * cmath.rect(1, hold.yaw)
         ground = self._terrain.heights(points, floor, HIGHEST)
@@ -141,7 +141,7 @@ class Treads:
         lost = np.abs(height - floor) > LOST
         return np.where(lost, np.array([[floor], [0], [0], [0]]), [height, -np.arctan(rise), bank, gap]), faults
 
-    def _cramped(self, hold: Foothold, floor: float, way: complex, other: Foothold | None, heights: Array) -> Array:
+    def _cramped(self, hold: Foothold, floor: float, way: complex, other: Foothold | None, heights: Reals) -> Reals:
         """The fault of a side-step that lands against a riser, or on the other foot."""
         facing = cmath.rect(1, hold.yaw)
         places = hold.place + SEARCH * way
@@ -152,7 +152,7 @@ class Treads:
         side = np.sign(((hold.place - other.place) / facing).imag)
         return faults + (np.maximum(self._width - side * ((places - other.place) / facing).imag, 0) / CROWDED) ** 2
 
-    def _skipping(self, hold: Foothold, floor: float, way: complex, other: Foothold, heights: Array) -> Array:
+    def _skipping(self, hold: Foothold, floor: float, way: complex, other: Foothold, heights: Reals) -> Reals:
         """The fault of passing over a whole tread."""
         line = self._terrain.heights(hold.point(self._ball)[0] + _BEHIND * way, floor, HIGHEST)
         treads = line[np.flatnonzero(np.abs(np.diff(line)) > RISER)[:-1] + 1, None]
@@ -166,7 +166,7 @@ def _is_sideways(hold: Foothold, way: complex) -> bool:
     return sidelong(cmath.phase(way) - hold.yaw) > 0.5
 
 
-def _slope(gradients: Array) -> Array:
+def _slope(gradients: Reals) -> Reals:
     """The mean for each place, leaving out risers."""
     smooth = np.abs(gradients) < 1
     return (gradients * smooth).sum((1, 2)) / np.maximum(smooth.sum((1, 2)), 1)

@@ -20,7 +20,7 @@ EASING = 30  # ticks over which an object's jolts are spread
 PAUSE = 18  # ticks: an object that rests twice this long gives the body time to stand
 
 
-def first_spell(places: Array) -> tuple[int, int | None]:
+def first_spell(places: Complexes) -> tuple[int, int | None]:
     """The tick at which an object, given tick by tick, first comes to rest, and that at which it then moves on."""
     still = 1.0 * (np.abs(np.diff(places, append=places[-1])) * RATE < STILL)
     resting = dilate(erode(np.append(still, np.ones(2 * PAUSE)), PAUSE), PAUSE) > 0
@@ -53,7 +53,7 @@ def held_back(places: Array, limits: Array, hurry: float) -> Array:
     return np.interp(gone, along, places)
 
 
-def chase(past: Travel, places: Array, hurry: float, agility: Agility) -> Travel:
+def chase(past: Travel, places: Complexes, hurry: float, agility: Agility) -> Travel:
     """Be at `places` on the ticks after `past`, and stand at the last. `hurry` is the speed of catching up."""
     body, running, last = Controller(past, agility), past.run[-1] > 0.5, len(places) - 1
     velocities = np.diff(places, append=places[-1]) * RATE

@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ....maths.arrays import Array
+from ....maths.arrays import Array, Complexes, Reals
 from ....maths.lines import arc_lengths, smoothed
 from ....maths.signals import blur
 from ....style.settings import Gait
@@ -28,11 +28,11 @@ SIDESTEP = 0.55  # nobody turns round for a way this short
 
 @dataclass(frozen=True, eq=False)
 class Route:
-    points: Array  # complex, `SPACING` apart
+    points: Complexes  # complex, `SPACING` apart
     survey: Survey
     face: complex | None  # a point to turn to at the end
-    turned: Array | None = None  # the heading at each point, where that is not along the line
-    speeds: Array | None = None  # the most at each point, where that is not the same all along
+    turned: Reals | None = None  # the heading at each point, where that is not along the line
+    speeds: Reals | None = None  # the most at each point, where that is not the same all along
     sideways: Array | None = None  # for each point, whether the body squeezes through there
 
     @cached_property
@@ -40,19 +40,19 @@ class Route:
         return float(arc_lengths(self.points)[-1])
 
     @cached_property
-    def headings(self) -> Array:
+    def headings(self) -> Reals:
         if self.turned is not None:
             return self.turned
         courses = np.unwrap(np.angle(np.diff(self.points)))
         return blur(np.append(courses, courses[-1]), ROUNDING)
 
-    def bend_limits(self, speed: float, running: bool, agility: Agility) -> Array:
+    def bend_limits(self, speed: float, running: bool, agility: Agility) -> Reals:
         bend = np.maximum(np.abs(np.gradient(self.headings)) / SPACING, 1e-6)
         turning = np.minimum(agility.turning(running) / bend, np.sqrt(agility.side_push / bend))
         return np.clip(turning, min(0.25, speed), speed if self.speeds is None else np.minimum(self.speeds, speed))
 
 
-def rounded(points: Array) -> Array:
+def rounded(points: Complexes) -> Complexes:
     """The line with its corners rounded and its ends kept, as evenly spaced points."""
     return evenly(smoothed(evenly(points), ROUNDING))
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ....errors import GroundError
-from ....maths.arrays import Array, length, unit, vectors
+from ....maths.arrays import Complexes, Mask, Reals, length, unit, vectors
 from ....maths.lines import arc_lengths
 from ....maths.plane import flattened, raised
 from ....maths.signals import blur, erode, mix
@@ -47,10 +47,10 @@ DUCKED_WITHIN = 0.3  # of a route along which the body ducks
 class Survey:
     """Samples are `SPACING` apart."""
 
-    floor: Array  # it stays level from a barrier on
+    floor: Reals  # it stays level from a barrier on
     barrier: tuple[float, GroundError] | None = None  # the distance at which the way is barred, and why
 
-    def limits(self, speed: float, running: bool, gait: Gait, aside: float = 0.0) -> Array:
+    def limits(self, speed: float, running: bool, gait: Gait, aside: float = 0.0) -> Reals:
         """The speed at each sample of someone who goes at `speed` on level ground. See `Intent.aside`."""
         rises = np.diff(self.floor, append=self.floor[-1])
         edges = np.flatnonzero(np.abs(rises) > RISER)
@@ -85,7 +85,7 @@ class Shelf:
     height: float
     length: float = math.inf  # with one, it is a lane that the body may have passed on its way, on another storey
 
-    def covers(self, points: Array, near: Array | float | None) -> Array:
+    def covers(self, points: Complexes, near: Reals | float | None) -> Mask:
         seen = (points - self.edge) / self.outward
         if self.length == math.inf:
             return seen.real > 0
@@ -104,7 +104,7 @@ class Terrain:
         self._ducked = ground.body.height  # the body's height along `_low`, in its metres
         self._low = np.empty((0, 3))
 
-    def ducking(self, height: float, route: Array) -> "Terrain":
+    def ducking(self, height: float, route: Reals) -> "Terrain":
         """For a body that is only this high along these `[points, 3]`; both are in its own metres."""
         terrain = copy.copy(self)
         terrain.ground = self.ground.afresh()
@@ -118,7 +118,7 @@ class Terrain:
         terrain._shelf = shelf
         return terrain
 
-    def heights(self, points: Array, near: Array | float, up: float) -> Array:
+    def heights(self, points: Complexes, near: Reals | float, up: float) -> Reals:
         """The highest surface no more than `up` above `near`. Where there is none, the ground is far below."""
         found = self.ground.heights(points * self.size, near * self.size, up * self.size) / self.size
         if self._shelf:
@@ -140,7 +140,7 @@ class Terrain:
         height = self._ducked if ducked else self.ground.body.height
         return height - gait.crouch * self.size - WAIST * height * (1 - math.cos(math.radians(gait.lean) + gait.crouch))
 
-    def survey(self, points: Array, floor: float, gait: Gait) -> Survey:
+    def survey(self, points: Complexes, floor: float, gait: Gait) -> Survey:
         """Along points that are `SPACING` apart, from the height `floor`."""
         if self.level:
             return Survey(np.zeros(len(points)))
@@ -151,13 +151,13 @@ class Terrain:
         question = "survey", hashlib.sha1(points.tobytes()).digest(), floor, self.headroom(gait)
         return self.ground.remembered(question, lambda: self._surveyed(points, floor, gait))
 
-    def route(self, start: tuple[complex, float], goal: tuple[complex, float], gait: Gait) -> Array:
+    def route(self, start: tuple[complex, float], goal: tuple[complex, float], gait: Gait) -> Complexes:
         """The way on foot between two places, each with its height."""
         first, last = (raised(place, height) * self.size for place, height in (start, goal))
         route = find_route(self.ground, first, last, self.headroom(gait), gait.effort > ORDINARY_EFFORT)
         return flattened(self._short_of_walls(route, gait)) / self.size
 
-    def _short_of_walls(self, route: Array, gait: Gait) -> Array:
+    def _short_of_walls(self, route: Reals, gait: Gait) -> Reals:
         """A stooping body's knees and head are ahead of its feet, so it ends a route further from a wall."""
         stoop = math.radians(gait.lean + gait.slouch / 2) + gait.crouch
         reach = (FRONT + TRUNK * math.sin(stoop)) * self.size
@@ -172,7 +172,7 @@ class Terrain:
         end = gone[-1] - lacking
         return np.vstack([route[gone < end], [np.interp(end, gone, axis) for axis in route.T]])
 
-    def _surveyed(self, points: Array, floor: float, gait: Gait) -> Survey:
+    def _surveyed(self, points: Complexes, floor: float, gait: Gait) -> Survey:
         places = points * self.size
         heights = self.ground.along(places, floor * self.size)
         gaps = length(vectors(places.real, places.imag, heights)[:, None] - self._low).min(1, initial=np.inf)
@@ -184,7 +184,7 @@ class Terrain:
         return Survey(heights / self.size, (index * SPACING, barrier.error))
 
 
-def evenly(points: Array) -> Array:
+def evenly(points: Complexes) -> Complexes:
     """The same line, with a point every `SPACING`. Only its last stretch is shorter."""
     gone = arc_lengths(points)
     return np.interp(np.append(np.arange(0, gone[-1] - 1e-6, SPACING), gone[-1]), gone, points)
@@ -194,7 +194,7 @@ def limit_at(limits: list[float], distance: float) -> float:
     return limits[min(int(distance / SPACING), len(limits) - 1)]
 
 
-def in_time(limits: Array, braking: float) -> Array:
+def in_time(limits: Reals, braking: float) -> Reals:
     """The limits, lowered where someone must already be braking for a later one."""
     room = 2 * braking * SPACING * np.arange(len(limits))
     return np.sqrt(np.minimum.accumulate((limits**2 + room)[::-1])[::-1] - room)

@@ -13,7 +13,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ....maths.arrays import Array
+from ....maths.arrays import Array, Complexes, Reals
 from ....maths.plane import turn
 from ....maths.signals import blur
 from .. import pace
@@ -60,7 +60,7 @@ class Travel:
     """Signals on the ticks from `first`."""
 
     first: int
-    steered: Array  # [signals, ticks]
+    steered: Reals  # [signals, ticks]
     steady: int  # the tick at which the controller has reached its intent
 
     @classmethod
@@ -102,7 +102,7 @@ class Travel:
         return Travel(first, np.concatenate([kept, tail], axis=1), self.steady)
 
     @cached_property
-    def _smooth(self) -> Array:
+    def _smooth(self) -> Reals:
         signals = self.steered[:AHEAD]
         padded = np.concatenate([signals[:, :1].repeat(SMOOTHING - 1, 1), signals], axis=1)
         changing = (signals != signals[:, :1]).any(1)
@@ -111,51 +111,51 @@ class Travel:
         return smooth
 
     @cached_property
-    def place(self) -> Array:
+    def place(self) -> Complexes:
         return self._smooth[X] + 1j * self._smooth[Y]
 
     @property
-    def heading(self) -> Array:
+    def heading(self) -> Reals:
         return self._smooth[HEADING]
 
     @property
-    def run(self) -> Array:
+    def run(self) -> Reals:
         """From 0 in a walk to 1 in a run. Timing, track width, limb shape and pelvis height all follow this."""
         return self._smooth[RUN]
 
     @cached_property
-    def hips(self) -> Array:
+    def hips(self) -> Reals:
         """The heading of the hips and feet."""
         return self._smooth[HEADING] + self._smooth[SWIVEL]
 
     @cached_property
-    def facing(self) -> Array:
+    def facing(self) -> Complexes:
         """That heading as a direction."""
         return turn(self.hips)
 
     @property
-    def look(self) -> Array:
+    def look(self) -> Reals:
         """How far the head is ahead of a turn."""
         return self._smooth[LOOK]
 
     @property
-    def calm(self) -> Array:
+    def calm(self) -> Reals:
         """From 0 in motion to 1 once the body has stood for a while."""
         return self._smooth[CALM]
 
     @cached_property
-    def floor(self) -> Array:
+    def floor(self) -> Reals:
         """The height of the ground, with stairs as their slope."""
         floor = self._smooth[FLOOR]
         return blur(floor, FLOOR_EASING) if floor.any() else floor
 
     @cached_property
-    def velocity(self) -> Array:
+    def velocity(self) -> Complexes:
         """As the hips see it."""
         return np.diff(self.place, prepend=self.place[0]) * RATE * self.facing.conj()
 
     @cached_property
-    def grade(self) -> Array:
+    def grade(self) -> Reals:
         """The floor's rise per metre ahead; none for someone who stands."""
         speed = self.velocity.real
         if not self.floor.any():
@@ -163,7 +163,7 @@ class Travel:
         return blur(np.gradient(self.floor) * RATE * speed / (speed * speed + CREEP), GRADE_EASING)
 
     @cached_property
-    def acceleration(self) -> Array:
+    def acceleration(self) -> Complexes:
         """In the world."""
         return np.diff(self.place, 2, prepend=self.place[:1].repeat(2)) * RATE**2
 
