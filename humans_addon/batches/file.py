@@ -4,7 +4,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -13,17 +13,29 @@ from ..engine import values
 from ..engine.errors import HumansError
 from ..engine.files import read_json
 from ..engine.job import limits
-from ..engine.job.file import parse_job, read_job
+from ..engine.job.file import parse_job
 from ..engine.job.job import Job
 from ..engine.style.settings import SETTINGS
 from ..engine.style.styles import checked_gait
+from .drawing import Span, drawn, extremes
 
 VERSION = 1
 MAX_ITEMS = 1_000_000
-FORMATS = ("npz", "bvh", "glb")
+FORMATS = ("npz", "bvh", "glb", "smpl")
+SKELETONS = ("own", "standard", "smpl")
+MAX_BODIES = 10_000
 MANNEQUIN = "mannequin"
 
 _NUMBERS = {"speed": limits.COMMAND_NUMBERS["speed"]} | {name: limits.JOB_NUMBERS[name] for name in ("seconds", "fps")}
+_PROPORTIONS = {  # of an average body: see `standard_body`
+    "leg": (0.1, 5.0),
+    "thigh": (0.4, 0.6),
+    "hips": (0.14, 0.3),
+    "foot": (0.15, 0.35),
+    "trunk": (0.75, 1.35),
+    "arms": (0.8, 1.25),
+    "shoulders": (0.8, 1.4),
+}
 _LONGEST_NAME = 60
 
 
@@ -36,14 +48,7 @@ class Source:
     armature: str | None = None
     mapping: str | None = None
     leg: float | None = None
-
-
-@dataclass(frozen=True)
-class Span:
-    """A range from which each item draws a value of its own."""
-
-    low: float
-    high: float
+    proportions: Mapping[str, float] = field(default_factory=dict)  # the others
 
 
 @dataclass(frozen=True)
@@ -53,6 +58,8 @@ class Batch:
     seeds: Sequence[int] | None  # None: each job's own
     settings: Mapping[str, tuple[Any, ...] | Span]
     formats: tuple[str, ...]
+    skeleton: str = "own"  # that every item is put on
+    templates: Mapping[str, Any] = field(default_factory=dict)  # the JSON of those jobs that each item draws afresh
 
     @property
     def size(self) -> int:
@@ -71,15 +78,22 @@ def read_batch(path: str | Path) -> Batch:
 
 def parse_batch(data: Any, folder: str | Path = ".") -> Batch:
     values.check_version(data, VERSION, "the batch")
-    entries = values.table(data, ("version", "characters", "jobs", "seeds", "settings", "formats"), "the batch")
+    entries = values.table(
+        data, ("version", "characters", "jobs", "seeds", "settings", "formats", "skeleton"), "the batch"
+    )
     found = partial(_found, Path(folder))
     formats = {_format(entry) for entry in _several(entries.get("formats", "npz"), '"formats"')}
+    jobs = _jobs(_several(entries.get("jobs", {}), '"jobs"'), found)
+    skeleton = values.choice(entries.get("skeleton", "own"), SKELETONS, '"skeleton"')
+    settings = _settings(entries.get("settings", {}), found)
     batch = Batch(
         characters=_characters(_several(entries.get("characters", MANNEQUIN), '"characters"'), found),
-        jobs=_jobs(_several(entries.get("jobs", {}), '"jobs"'), found),
+        jobs={name: job for name, job, _ in jobs},
         seeds=_seeds(entries["seeds"]) if "seeds" in entries else None,
-        settings=_settings(entries.get("settings", {}), found),
+        settings=settings,
         formats=tuple(name for name in FORMATS if name in formats or name == "npz"),
+        skeleton=skeleton,
+        templates={name: template for name, _, template in jobs if template},
     )
     if batch.size > MAX_ITEMS:
         raise HumansError(f"the batch has {batch.size:,} items; the limit is {MAX_ITEMS:,}: split it")
@@ -112,34 +126,53 @@ def _found(folder: Path, name: str) -> str:
 
 
 def _characters(entries: list[Any], found: Callable[[str], str]) -> tuple[Source, ...]:
-    sources = [_source(entry, f"character {number}", found) for number, entry in enumerate(entries, 1)]
+    sources = [
+        each for number, entry in enumerate(entries, 1) for each in _sources(entry, f"character {number}", found)
+    ]
     _check_distinct((source.name for source in sources), "characters")
     return tuple(sources)
 
 
-def _source(entry: Any, what: str, found: Callable[[str], str]) -> Source:
-    given = values.table(
-        {"file": entry} if isinstance(entry, str) else entry, ("file", "armature", "mapping", "leg", "name"), what
-    )
-    texts = {key: values.text(value, f'"{key}" of {what}') for key, value in given.items() if key != "leg"}
+def _sources(entry: Any, what: str, found: Callable[[str], str]) -> list[Source]:
+    keys = "file", "armature", "mapping", "name"
+    given = values.table({"file": entry} if isinstance(entry, str) else entry, (*keys, *_PROPORTIONS, "count"), what)
+    texts = {key: values.text(value, f'"{key}" of {what}') for key, value in given.items() if key in keys}
     if ("file" in given) == ("leg" in given):
         raise HumansError(f'{what} needs either "file" or "leg", as in {{"file": "hero.fbx"}}')
     if "leg" in given:
-        leg = values.number(given["leg"], 0.1, 5.0, f'"leg" of {what}')
-        return Source(_name(texts.get("name", f"leg{1000 * leg:.0f}")), leg=leg)
+        return _bodies(given, texts.get("name"), what)
+    if other := next((key for key in given if key not in keys), None):
+        raise HumansError(f'"{other}" of {what} is for a body given by "leg"; a file has its own')
     file = None if values.spelling(texts["file"], [MANNEQUIN]) else Path(found(texts["file"]))
     name = "-".join(filter(None, (file.stem if file else MANNEQUIN, texts.get("armature"))))
     mapping = found(texts["mapping"]) if "mapping" in texts else None
-    return Source(_name(texts.get("name", name)), file, texts.get("armature"), mapping)
+    return [Source(_name(texts.get("name", name)), file, texts.get("armature"), mapping)]
 
 
-def _jobs(entries: list[Any], found: Callable[[str], str]) -> dict[str, Job]:
+def _bodies(given: Mapping[str, Any], name: str | None, what: str) -> list[Source]:
+    """Each of a `count` draws its own proportions, where those are ranges."""
+    shape = {key: value for key, value in given.items() if key in _PROPORTIONS}
+
+    def checked(numbers: Mapping[str, Any]) -> dict[str, float]:
+        return {key: values.number(value, *_PROPORTIONS[key], f'"{key}" of {what}') for key, value in numbers.items()}
+
+    least, _ = map(checked, extremes(shape))
+    names = [_name(name or f"leg{1000 * least['leg']:.0f}")]
+    if "count" in given:
+        count = values.integer(given["count"], 1, MAX_BODIES, f'"count" of {what}')
+        names = [f"{_name(name or 'body')}{number:04}" for number in range(count)]
+    shapes = (checked(drawn(shape, each)) for each in names)
+    return [Source(each, leg=own.pop("leg"), proportions=own) for each, own in zip(names, shapes, strict=True)]
+
+
+def _jobs(entries: list[Any], found: Callable[[str], str]) -> list[tuple[str, Job, Any]]:
+    """Each with its name, and with its JSON if anything in that is to be drawn."""
     jobs = [_job(entry, number, found) for number, entry in enumerate(entries, 1)]
-    _check_distinct((name for name, _ in jobs), "jobs")
-    return dict(jobs)
+    _check_distinct((name for name, *_ in jobs), "jobs")
+    return jobs
 
 
-def _job(entry: Any, number: int, found: Callable[[str], str]) -> tuple[str, Job]:
+def _job(entry: Any, number: int, found: Callable[[str], str]) -> tuple[str, Job, Any]:
     """A job file's name, or a job that may also have a "name", or a "name" and a "file"."""
     entry = {"file": entry} if isinstance(entry, str) else entry
     if not isinstance(entry, Mapping):
@@ -152,11 +185,18 @@ def _job(entry: Any, number: int, found: Callable[[str], str]) -> tuple[str, Job
         if rest:
             raise HumansError(f'job {number} has both a "file" and {values.shown(next(iter(rest)))}; keep one')
         path = Path(found(texts["file"]))
-        return _name(texts.get("name", path.stem)), read_job(path)
+        name, what = texts.get("name", path.stem), str(path)
+        data = _with_files(read_json(path), partial(_found, path.parent))
+    else:
+        name, what = texts.get("name", f"job{number}"), f"job {number}"
+        data = _with_files(rest, found)
     try:
-        return _name(texts.get("name", f"job{number}")), parse_job(_with_files(rest, found))
+        ends = extremes(data)
+        is_drawn = ends[0] != data
+        jobs = [parse_job(each) for each in ends]
     except HumansError as problem:
-        raise HumansError(f"job {number}: {problem}") from None
+        raise HumansError(f"{what}: {problem}") from None
+    return _name(name), jobs[1], data if is_drawn else None
 
 
 def _with_files(value: Any, found: Callable[[str], str]) -> Any:

@@ -11,7 +11,7 @@ from typing import Any
 from ..engine.errors import HumansError
 from ..engine.files import check_writable, json_text
 from .file import FORMATS
-from .work import Outcome
+from .work import SUFFIXES, Outcome
 
 VERSION = 1
 INDEX = "index.json"
@@ -42,7 +42,7 @@ class Folder:
 
     def keep(self, name: str, inputs: str, outcome: Outcome) -> dict[str, Any]:
         """Replace an item's files, and return what the index says of them."""
-        self._remove(f"{name}.{suffix}" for suffix in ("json", *FORMATS))
+        self._remove(f"{name}.{suffix}" for suffix in ("json", *FORMATS, *SUFFIXES.values()))
         if outcome.error:
             return {"error": outcome.error}
         files = {}
@@ -89,7 +89,9 @@ class Folder:
 
 
 def _summary(record: Mapping[str, Any]) -> dict[str, Any]:
-    return {key: record[key] for key in ("digest", "fps", "frames", "seconds", "notices", "findings", "files")}
+    return {
+        key: record[key] for key in ("digest", "fps", "frames", "seconds", "caption", "notices", "findings", "files")
+    }
 
 
 def _stopped(path: Path, problem: OSError) -> HumansError:

@@ -1,16 +1,17 @@
 """A batch's items: every character with every job, seed and choice of settings."""
 
-import random
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import product
 from typing import Any
 
-from ..engine.job.job import COMMAND_FIELDS, Command, Job
+from ..engine.job.file import parse_job
+from ..engine.job.job import COMMAND_FIELDS, DEFAULT_FPS, Command, Job
 from ..engine.style.settings import SETTINGS
 from ..engine.style.styles import NEUTRAL, is_style_file, weights_of
-from .file import Batch, Source, Span
+from .drawing import Span, drawn
+from .file import Batch, Source
 
 
 @dataclass(frozen=True)
@@ -36,17 +37,15 @@ def items_of(batch: Batch, source: Source) -> Iterator[Item]:
     crossed = {name: given for name, given in batch.settings.items() if not isinstance(given, Span)}
     spans = {name: given for name, given in batch.settings.items() if isinstance(given, Span)}
     for job_name, job in batch.jobs.items():
-        base = replace(job, mapping=source.mapping or job.mapping)
         for seed in batch.seeds or [job.seed]:
             for number, chosen in enumerate(product(*crossed.values())):
                 name = f"{source.name}/{job_name}/seed{seed:04}" + f"-{number:03}" * bool(crossed)
-                drawn = {key: _draw(span, f"{name} {key}") for key, span in spans.items()}
-                yield Item(name, source.name, job_name, base, seed, dict(zip(crossed, chosen, strict=True)) | drawn)
-
-
-def _draw(span: Span, seed: str) -> float:
-    value = round(span.low + (span.high - span.low) * random.Random(seed).random(), 6)
-    return sorted((span.low, value, span.high))[1]
+                own = parse_job(drawn(batch.templates[job_name], name)) if job_name in batch.templates else job
+                fps = own.fps if batch.skeleton == "own" else DEFAULT_FPS  # unless the settings give another
+                base = replace(own, mapping=source.mapping or own.mapping, fps=fps)
+                settings = dict(zip(crossed, chosen, strict=True))
+                settings |= {key: span.drawn(f"{name} {key}") for key, span in spans.items()}
+                yield Item(name, source.name, job_name, base, seed if batch.seeds else own.seed, settings)
 
 
 def _without_style_files(job: Job) -> Job:

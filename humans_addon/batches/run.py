@@ -4,7 +4,7 @@ import hashlib
 import json
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
@@ -77,7 +77,7 @@ class _Run:
         for source in self.batch.characters:
             subjects: dict[str, Subject | str] = {}
             for item in items_of(self.batch, source):
-                if self._is_done(item, _fingerprint(source, item.job, self.batch.formats, digest)):
+                if self._is_done(item, _fingerprint(source, item.job, self.batch, digest)):
                     continue
                 subjects = subjects or _subjects(source, self.batch)
                 if isinstance(subject := subjects[item.job_name], str):
@@ -110,17 +110,20 @@ class _Run:
 def _subjects(source: Source, batch: Batch) -> dict[str, Subject | str]:
     """By job: the subject, or why there is none."""
     if source.leg:
-        body = standard_body(source.leg)
-        subject = Subject(body, tuple(joint.bone for joint in body.joints))
+        body = standard_body(source.leg, **source.proportions)  # type: ignore[arg-type]
+        subject = Subject(body, tuple(joint.bone for joint in body.joints), skeleton=batch.skeleton)
         return {name: _NO_SCENE if job.world or job.objects else subject for name, job in batch.jobs.items()}
     from .reading import read_subjects
 
-    return read_subjects(source, batch.jobs, with_model="glb" in batch.formats)
+    subjects = read_subjects(source, batch.jobs, with_model="glb" in batch.formats)
+    return {
+        name: own if isinstance(own, str) else replace(own, skeleton=batch.skeleton) for name, own in subjects.items()
+    }
 
 
-def _fingerprint(source: Source, job: Job, formats: tuple[str, ...], digest: Callable[[str], str]) -> str:
+def _fingerprint(source: Source, job: Job, batch: Batch, digest: Callable[[str], str]) -> str:
     """Of all that decides an item. Files count by their content, so a batch resumes after its folder has moved."""
     facts = job_to_dict(job) | {"mapping": job.mapping and digest(job.mapping)}
-    character = [source.file and digest(str(source.file)), source.armature, source.leg]
-    text = json.dumps([release(), character, facts, formats], sort_keys=True)
+    character = [source.file and digest(str(source.file)), source.armature, source.leg, source.proportions]
+    text = json.dumps([release(), character, facts, batch.formats, batch.skeleton], sort_keys=True)
     return hashlib.sha256(text.encode()).hexdigest()[:32]

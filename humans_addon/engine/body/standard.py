@@ -16,11 +16,15 @@ def standard_body(
     spine: int = 3,
     neck: int = 1,
     toes: bool = True,
+    trunk: float = 1.0,
+    arms: float = 1.0,
+    shoulders: float = 1.0,
 ) -> Body:
     """An average adult by default. Bones are named after their segments, as in `thigh.L` and `spine.1`.
 
     `leg` is thigh plus shin in metres. The other lengths are shares of it: the thigh, the distance between the hip
-    joints, the ankle's height, and the foot from under the ankle to its tip. `spine` and `neck` count bones.
+    joints, the ankle's height, and the foot from under the ankle to its tip. `spine` and `neck` count bones. The
+    `trunk` with the head, the `arms` and the width of the `shoulders` are factors on an average adult's.
     """
     joints: list[Joint] = []
     points: list[tuple[float, float, float]] = []
@@ -34,22 +38,31 @@ def standard_body(
         return parent
 
     hip = 1 + ankle
-    pelvis = chain("pelvis", "", -1, (0, 0, hip + 0.06))
-    chest = chain("spine", "", pelvis, *((0, 0, hip + 0.17 + 0.38 * i / spine) for i in range(spine)))
-    nape = chain("neck", "", chest, *((0, 0, hip + 0.62 + 0.11 * i / neck) for i in range(neck)))
-    chain("head", "", nape, (0.01, 0, hip + 0.73))
+
+    def up(height: float) -> float:
+        return hip + trunk * height
+
+    def down_the_arm(height: float) -> float:
+        return hip + height + (trunk - 1) * 0.55 + (arms - 1) * (height - 0.55)
+
+    pelvis = chain("pelvis", "", -1, (0, 0, up(0.06)))
+    chest = chain("spine", "", pelvis, *((0, 0, up(0.17) + trunk * 0.38 * i / spine) for i in range(spine)))
+    nape = chain("neck", "", chest, *((0, 0, up(0.62) + trunk * 0.11 * i / neck) for i in range(neck)))
+    chain("head", "", nape, (0.01, 0, up(0.73)))
     for side in SIDES:
         parent = pelvis
         for segment, height in (("thigh", hip), ("shin", hip - thigh), ("foot", ankle)):
             parent = chain(segment, side, parent, (0, hips / 2, height))
         if toes:
             chain("toe", side, parent, (0.66 * foot, hips / 2, 0.015))
-        parent = chain("clavicle", side, chest, (0, 0.04, hip + 0.56))
+        parent = chain("clavicle", side, chest, (0, 0.04, up(0.56)))
         for segment, height in (("upper_arm", 0.55), ("forearm", 0.22), ("hand", -0.08)):
-            parent = chain(segment, side, parent, (0, 0.2, hip + height))
+            parent = chain(segment, side, parent, (0, 0.2 * shoulders, down_the_arm(height)))
         for count, finger in enumerate(FINGERS):
-            knuckle = hip - (0.19 if count else 0.12)
-            chain(finger, side, parent, *((0.055 - 0.023 * count, 0.2, knuckle - 0.035 * i) for i in range(3)))
+            knuckle = down_the_arm(-0.19 if count else -0.12)
+            chain(
+                finger, side, parent, *((0.055 - 0.023 * count, 0.2 * shoulders, knuckle - 0.035 * i) for i in range(3))
+            )
 
     sole = Sole(0.22 * foot * leg, foot * leg, 0.05 * leg, 0.06 * leg)
     return Body(
@@ -59,6 +72,6 @@ def standard_body(
         soles=(sole, sole),
         leg_gap=0.14 * leg,
         arm_spread=0.12,
-        height=(hip + 0.93) * leg,
+        height=up(0.93) * leg,
         placement=Placement(np.zeros(3), 0.0, 1.0),
     )

@@ -4,19 +4,24 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from ..analysis.clip import Clip
+from ..analysis.sole import SoleTrack
+from ..analysis.weight import Weight
+from ..body.body import SIDES
 from ..maths import quaternion
 from ..maths.arrays import Array, length
 from ..motion import Motion
 
 VERSION = 1
 LIMBS = ("foot.L", "foot.R", "hand.L", "hand.R", "knee.L", "knee.R")
+_TOUCHING = 0.012  # metres, on the standard leg
 
 
-def labels(motion: Motion, fps: float, names: Sequence[str]) -> dict[str, Array]:
+def labels(motion: Motion, fps: float, names: Sequence[str], caption: str = "") -> dict[str, Array]:
     """No array holds Python objects, so `numpy.load` reads them all without unpickling."""
-    arrays = _skeleton(motion, names) | _poses(motion) | _footfall(motion) | _gait(motion)
+    arrays = _skeleton(motion, names) | _poses(motion) | _footfall(motion) | _weight(motion) | _gait(motion)
     narrow = {name: array.astype(np.float32) if array.dtype == float else array for name, array in arrays.items()}
-    exact = {"version": VERSION, "fps": fps, "times": motion.times, "digest": motion.digest}
+    exact = {"version": VERSION, "fps": fps, "times": motion.times, "digest": motion.digest, "caption": caption}
     exact["event_times"] = np.array([event.time for event in motion.events], float)
     return {name: np.array(value, order="C") for name, value in (exact | narrow).items()}
 
@@ -57,6 +62,24 @@ def _footfall(motion: Motion) -> dict[str, Array]:
     }
 
 
+def _weight(motion: Motion) -> dict[str, Array]:
+    """A heel or a toe is down while its foot is, and it lies on the plane that the foot has landed on."""
+    clip = Clip.of(motion)
+    down = np.zeros((len(motion.times), len(SIDES), 2), bool)
+    for side, name in enumerate(SIDES):
+        outline = SoleTrack(clip, name).outline
+        for contact in (each for each in motion.contacts if each.limb == f"foot.{name}"):
+            frames = slice(*np.searchsorted(motion.times, (contact.start - 1e-9, contact.end + 1e-9)))
+            gaps = (outline[frames] - contact.position) @ np.array(contact.normal) / motion.body.size
+            down[frames, side] = np.column_stack([gaps[:, :2].min(1), gaps[:, 2:].min(1)]) < _TOUCHING
+    borne = Weight(clip).forces
+    forces = np.stack([borne.get(limb, np.zeros((len(clip), 3))) for limb in LIMBS], axis=1)
+    return {
+        "heel_toe": down.reshape(len(clip), -1),
+        "forces": quaternion.rotate(motion.body.placement.rotation, forces),
+    }
+
+
 def _gait(motion: Motion) -> dict[str, Array]:
     """A body walks or runs from the first lift of a foot until it stands again."""
     times, kinds = motion.times, ("lift", "land", "stand")
@@ -65,9 +88,10 @@ def _gait(motion: Motion) -> dict[str, Array]:
     stepping = np.array([setting_out, *(kinds[kind] != "stand" for _, kind in marks)])
     running = np.zeros(len(times)) if motion.running is None else motion.running
     afoot = stepping[np.searchsorted([time for time, _ in marks], times, "right")]
-    gaits = np.where(afoot, np.where(running > 0.5, "run", "walk"), "stand")
+    gaits = np.where(afoot, np.where(running > 0.5, "run", "walk"), "stand").astype(object)
     for stretch in motion.stretches:
         if stretch.gait != "walk":
             gaits[(times >= stretch.start) & (times <= stretch.end)] = stretch.gait
+    gaits = gaits.astype(str)
     phase = np.full(len(times), np.nan) if motion.phase is None else motion.phase
     return {"gait": gaits, "phase": np.where(np.isin(gaits, ("walk", "run")), phase, np.nan), "running": running}

@@ -1,9 +1,37 @@
 """Commands in words, for lists and markers."""
 
+from collections.abc import Sequence
 from pathlib import PurePath
 
-from ..style.styles import Style, weights_of
+from ..style.styles import NEUTRAL, Style, weights_of
 from .job import Command, Place
+
+_AND = " and "
+_RUNNING = 2.1  # m/s
+_USUAL_SPEEDS = {"walk": (0.95, 1.6), "run": (2.5, 4.5)}
+_SLIGHT, _AROUND = 40, 135  # degrees
+_COURSES = (
+    "forward",
+    "forward and to the left",
+    "sideways to the left",
+    "backward and to the left",
+    "backward",
+    "backward and to the right",
+    "sideways to the right",
+    "forward and to the right",
+)
+_DEEDS = {
+    "wait": "stands still",
+    "turn": "turns to face {thing}",
+    "follow": "{gait} along a path",
+    "go": "{gait} to {thing}",
+    "sit": "sits down on {thing}",
+    "stand": "stands up",
+    "pick_up": "picks up {thing}",
+    "put_down": "puts something down",
+    "open": "opens {thing} and passes through",
+    "play": "does something else",
+}
 
 
 def caption(command: Command) -> str:
@@ -30,6 +58,40 @@ def caption(command: Command) -> str:
         command.style is not None and f"({_style_names(command.style)})",
     ]
     return " ".join(word for word in words if isinstance(word, str) and word)
+
+
+def sentence(commands: Sequence[Command], style: Style = NEUTRAL) -> str:
+    """What a person who obeys them does, as a text-to-motion data set would put it."""
+    phrases: list[str] = []
+    for before, command in zip((None, *commands), commands, strict=False):
+        stands_already = command.do == "stop" and (before is None or before.do in ("stop", "wait", "go", "follow"))
+        if not stands_already and [phrase := _phrase(command)] != phrases[-1:]:
+            phrases.append(phrase)
+    *first, last = phrases or ["stands still"]
+    deeds = f"{', '.join(first)}{',' * (len(first) > 1)} then {last}" if first else last
+    names = [PurePath(name).stem for name in weights_of(style) if name != NEUTRAL]
+    return f"A person {deeds}{f', in a {_AND.join(names)} style' if names else ''}."
+
+
+def _phrase(command: Command) -> str:
+    gait = "runs" if command.do == "run" or (command.speed or 0) > _RUNNING else "walks"
+    if command.do in ("walk", "run"):
+        verb = f"{command.do}s"
+        slow, quick = _USUAL_SPEEDS[command.do]
+        pace = (
+            "" if command.speed is None else " slowly" * (command.speed < slow) + " quickly" * (command.speed > quick)
+        )
+        return f"{verb} {_COURSES[round(command.direction / 45) % len(_COURSES)]}{pace}"
+    if command.do == "turn" and command.face is None:
+        angle = command.by or 0.0
+        side = "left" if angle >= 0 else "right"
+        return (
+            f"turns around to the {side}"
+            if abs(angle) > _AROUND
+            else f"turns {'slightly ' * (abs(angle) < _SLIGHT)}{side}"
+        )
+    thing = _named(command.prop or command.to or command.face or "")
+    return _DEEDS.get(command.do, command.do.replace("_", " ") + "s").format(gait=gait, thing=thing)
 
 
 def _named(place: Place) -> str:

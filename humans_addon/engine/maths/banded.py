@@ -6,7 +6,7 @@ from .arrays import Reals
 
 
 def solve_banded(band: Reals, right: Reals) -> Reals:
-    """Gaussian elimination by blocks. `band` is `[blocks, from the diagonal on, size, size]`, and `right` `[blocks, size]`."""
+    """Gaussian elimination by blocks, of `[blocks, from the diagonal on, size, size]` and `[blocks, size]`."""
     count, width, size, _ = band.shape
     rows = np.zeros((count + width, size, width * size))
     rows[:count] = band.swapaxes(1, 2).reshape(count, size, -1)

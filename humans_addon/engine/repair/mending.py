@@ -26,7 +26,7 @@ from .touches import Touch, marked
 
 FEWEST_FRAMES = 3
 _MOST_SHIFT = 0.024  # metres on the standard leg, by which the pelvis gives way
-_MOST_ON_ANOTHER = 0.045  # body, where it has no place to keep
+MOST_ON_ANOTHER = 0.045  # body, where it has no place to keep
 _RUN_IN = 2.0  # seconds of a loop before and after the lap that is kept: further than any filter reaches
 
 
@@ -82,7 +82,7 @@ def repair(
         motion = plant(motion, feet_of(motion, down), down, fps, _MOST_SHIFT, period)
     else:
         before = retargeted(motion, down, body, resting)
-        motion = plant(before, [Foot(body, 0), Foot(body, 1)], down, fps, _MOST_ON_ANOTHER, period)
+        motion = plant(before, [Foot(body, 0), Foot(body, 1)], down, fps, MOST_ON_ANOTHER, period)
     motion = _closed(_cut(_with_travel(motion, period), layout.kept), period)
     degrees, hips = _change(sampled(before, layout.kept), motion)
     # The laps before the first that is kept have taken it elsewhere.
