@@ -4,9 +4,13 @@ from scipy.spatial.transform import Rotation
 
 from humans_addon.batches import parse_batch, run_batch
 from humans_addon.batches.items import items_of
+from humans_addon.engine.analysis.quality import quality_figures
+from humans_addon.engine.animate import animate
+from humans_addon.engine.body.standard import standard_body
 from humans_addon.engine.errors import HumansError
 from humans_addon.engine.job.captions import sentence
 from humans_addon.engine.job.file import parse_job
+from humans_addon.engine.repair.transfer import transferred
 
 pytestmark = pytest.mark.once
 
@@ -25,14 +29,17 @@ def written(tmp_path_factory):
     ]
 
 
-def test_every_item_has_one_skeleton_rate_and_facing_with_its_feet_planted(written):
+def test_every_item_has_one_skeleton_rate_and_facing(written):
     assert len({item["digest"] for item, _, _ in written}) == 3
     for _, labels, _ in written:
         assert labels["offsets"] == pytest.approx(written[0][1]["offsets"]) and labels["fps"] == 30
         assert labels["root"][0] == pytest.approx(0, abs=1e-3) and labels["root"][-1, 0] > 3
-        toe = labels["positions"][:, list(labels["segments"]).index("toe.L"), :2]
-        flat = labels["heel_toe"][:, :2].all(1)
-        assert np.linalg.norm(np.diff(toe, axis=0), axis=1)[flat[1:] & flat[:-1]].max() < 0.002
+
+
+def test_a_motion_keeps_its_feet_planted_on_another_body():
+    motion = animate(standard_body(0.6, thigh=0.45, trunk=1.3), {"commands": [{"do": "run", "seconds": 2}]})
+    figures = quality_figures(transferred(motion, standard_body(), 30))
+    assert figures["slide_mm"] < 1 and figures["sink_mm"] < 10 and figures["hover_mm"] < 10
 
 
 def test_a_walkers_heel_lands_first_and_its_feet_bear_its_weight(written):
