@@ -16,6 +16,7 @@ PROMISED = Path(__file__).with_name("samples") / "public-names.txt"
 MODULES = ("api", "engine", "clips", "crowds", "batches", "own")
 OPERATORS = ("add_mannequin", "load_job", "save_job", "bake", "export_clips", "bake_crowd", "scatter_crowd")
 OPERATORS += ("find_controls", "detect_bones", "save_mapping", "set_role", "repair", "learn_style", "clear_contacts")
+OPERATORS += ("bake_all",)
 # Callers only read these, so their fields have no order to keep. The rest of a result's fields may change.
 RESULTS = {
     "Baked": "action job motion start_frame notices findings report",
@@ -25,7 +26,7 @@ RESULTS = {
     "Batch": "size",
     "Progress": "total done skipped written failed message",
     "Motion": "body times positions rotations local travel heading phase running contacts events landings stretches "
-    "notices digest",
+    "notices digest moved",
 }
 
 

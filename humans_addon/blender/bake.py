@@ -87,7 +87,7 @@ def plan(armature: Any, job: Any, earlier: Plan | None = None, same_set: bool = 
         scenery = scenery.with_set_of(solids) if solids else scenery
         moving = any(map(may_move, objects.values())) or bool(set_movers(scenery))
         seconds = max(job.seconds + TRACK_MARGIN if moving and job.seconds else 0.0, set_seconds(scenery, job))
-        world = read_movements(read_world(objects, seconds, scenery), seconds)
+        world = read_movements(read_world(objects, seconds, scenery), seconds, armature)
     if earlier and _equal((earlier.motion.body, _moves(earlier.job), earlier.world), (body, _moves(job), world)):
         return Plan(character, job, start, fps, world, earlier.motion)
     while True:
@@ -97,7 +97,7 @@ def plan(armature: Any, job: Any, earlier: Plan | None = None, same_set: bool = 
         # A clip's length may depend on where the objects go, so they are read further until they cover it.
         seconds = motion.times[-1] + TRACK_MARGIN
         with clock(start, fps), props.unmoved(armature):
-            world = read_movements(read_world(objects, seconds, scenery), seconds)
+            world = read_movements(read_world(objects, seconds, scenery), seconds, armature)
 
 
 def key(planned: Plan) -> Steps[Written]:
@@ -130,7 +130,7 @@ def _key_with_props(planned: Plan) -> Steps[Written]:
     replaced = props.tokens(armature)
     with ExitStack() as undo:
         with clock(planned.start_frame, planned.fps), props.unmoved(armature):
-            actions = prop_actions(undo, planned.motion, planned.job.reduce_keys)
+            actions = prop_actions(undo, armature, planned.motion, planned.job.reduce_keys)
         written = yield from key_motion(
             planned.character, planned.motion, planned.start_frame, planned.fps, planned.job
         )

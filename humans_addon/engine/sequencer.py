@@ -151,6 +151,8 @@ class Sequencer:
             now = self._walk.time_of(command)
             self._effort = max(self._effort, command.effort or 0.0)
             self._cues.begin(command, now, 1.0 if command.look is None else self._walk.side_of(command.look))
+            if command.prop is not None:  # these take a while
+                self._context.meter.reach(len(self._commands) / (len(self._commands) + len(self._context.queue) + 1))
             leave(self._walk, command)
             planner = PLANNERS.get(command.do, obeyed)
             actions, self._walk = in_time(self._walk, directed(self._walk, command), planner)

@@ -100,3 +100,15 @@ def test_a_keyed_lift_carries_the_planted_feet(scene, mannequin):
     over = [at(frame, lift)[2, 3] - (mannequin.matrix_world @ foot.head).z for frame in (1, 30, 50, 90)]
     assert np.ptp(over) < 1e-3
     assert baked.notices == ()
+
+
+def test_a_ship_that_is_the_parent_of_both_carries_the_character_only_once(scene, mannequin):
+    deck = build(mannequin, example_room.Room().add("Deck", example_room.block(4, 4, 0, -0.1)))["Deck"]
+    mannequin.parent = deck
+    mannequin.matrix_parent_inverse = deck.matrix_basis.inverted()
+    deck.keyframe_insert("location", frame=1)
+    deck.location.x = 3
+    deck.keyframe_insert("location", frame=25)
+    api.bake(mannequin, {"world": "Room", "commands": [{"do": "wait", "seconds": 1}]})
+    scene.frame_set(25)
+    assert (mannequin.matrix_world @ mannequin.pose.bones[0].head).x == pytest.approx(3, abs=0.1)

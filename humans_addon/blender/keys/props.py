@@ -12,20 +12,20 @@ from ...engine.maths.arrays import Reals
 from ...engine.motion import Motion
 from ..actions.writing import Channels, fill
 from ..scene import stage
-from ..world.objects import find_object, may_move
+from ..world.objects import carrying, find_object, may_move
 from .reduce import sharing_keys
 
 _STILL = 1e-6
 _TOLERANCE = 6e-4  # of reduced keys, in legs or radians
 
 
-def prop_actions(undo: ExitStack, motion: Motion, reduce_keys: bool) -> dict[Any, Any]:
+def prop_actions(undo: ExitStack, armature: Any, motion: Motion, reduce_keys: bool) -> dict[Any, Any]:
     """By object: a new action, which `undo` removes. The scene starts on the clip's first frame, and is `unmoved`."""
     actions = {}
     for name, moved in motion.moved.items():
         item = find_object(name)
         _check_keyable(item)
-        channels = _channels(item, moved)
+        channels = _channels(item, np.matmul(carrying(armature, len(moved)), moved, dtype=float))
         changes = np.flatnonzero(np.abs(np.diff(np.hstack([each.values for each in channels]), axis=0)).max(1) > _STILL)
         if not len(changes):
             continue

@@ -102,7 +102,7 @@ def reducer(poser: Poser, keys: Keys, channels: list[Channels], pelvis: Indices)
 def _reduced(
     motion: Motion, channels: list[Channels], controls: list[tuple[list[Channels], list[float], Reals, Indices, bool]]
 ) -> Steps[list[Channels]]:
-    reduced = {}
+    reduced: dict[str, Channels] = {}
     for items, levers, tolerance, marks, has_extremes in controls:
         if has_extremes:
             values = np.hstack([item.values * lever for item, lever in zip(items, levers, strict=True)])

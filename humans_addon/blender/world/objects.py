@@ -27,6 +27,7 @@ from .paths import read_curves
 from .solids import read_set
 
 _FACE = 1.04  # the height of the eyes, against that of the head's joint
+_JITTER = 1e-5  # of single precision, against a matrix's largest entry
 _MOST_PEOPLE = 16
 _LONGEST_WAIT = 120.0  # seconds
 _LEVEL = 0.5  # the most that an arrow rises, if it gives a direction on the ground
@@ -39,7 +40,7 @@ def read_job_world(job: Job, character: Character, seconds: float) -> World:
     span = seconds + TRACK_MARGIN if any(map(may_move, objects.values())) else 0.0
     with unmoved(character.armature):
         world = read_world(objects, span, read_scenery(job, character))
-        return read_movements(world, max(seconds + TRACK_MARGIN, set_seconds(world, job)))
+        return read_movements(world, max(seconds + TRACK_MARGIN, set_seconds(world, job)), character.armature)
 
 
 def find_objects(names: Collection[str], armature: bpy.types.Object) -> dict[str, bpy.types.Object]:
@@ -176,17 +177,33 @@ def read_world(objects: dict[str, bpy.types.Object], seconds: float, scenery: Wo
     return replace(scenery, tracks={**scenery.tracks, **tracks})
 
 
-def read_movements(world: World, seconds: float) -> World:
-    """The world, with how the objects of its set move on every frame of the first `seconds` of the scene."""
+def read_movements(world: World, seconds: float, armature: Any = None) -> World:
+    """The world, with how the objects of its set move on every frame of the first `seconds` of the scene.
+
+    Where a parent carries the `armature` along, that is as seen from the parent.
+    """
     if not (movers := set_movers(world)):
         return world
     times = _frame_times(seconds)
+    seen = np.linalg.inv(carrying(armature, len(times))) @ _matrices(movers, len(times))
     movements = {
         item.name: Movement(times, matrices @ np.linalg.pinv(matrices[0]))
-        for item, matrices in zip(movers, _matrices(movers, len(times)), strict=True)
-        if np.ptp(matrices, axis=0).any()
+        for item, matrices in zip(movers, seen, strict=True)
+        if np.ptp(matrices, axis=0).max() > _JITTER * (1 + np.abs(matrices).max())
     }
     return replace(world, objects=tuple(replace(each, movement=movements.get(each.name)) for each in world.objects))
+
+
+def carrying(armature: Any, frames: int) -> Array:
+    """`[frames, 4, 4]` by which its parent or a constraint has moved it since the scene's first frame."""
+    matrices = np.tile(np.eye(4), (frames, 1, 1))
+    if armature is not None and any(map(may_move, influences(armature) - {armature})):
+        with stage("Parent", [armature]) as scene:
+            for step in range(frames):
+                scene.frame_set(scene.frame_start + step)
+                shown = armature.evaluated_get(bpy.context.evaluated_depsgraph_get())
+                matrices[step] = shown.matrix_world @ shown.matrix_basis.inverted_safe()
+    return np.matmul(matrices, np.linalg.inv(matrices[0]))
 
 
 def _frame_times(seconds: float) -> Array:

@@ -66,6 +66,11 @@ class Meter:
         self._share = 0.0
         self.goal = 0.0
 
+    def reach(self, share: float) -> None:
+        """So much is known to be done."""
+        self._share = max(self._share, share)
+        self.goal = max(self.goal, share)
+
     def tick(self) -> None:
         """The listener cancels the work by raising."""
         self._share += self.CREEP * max(self.goal - self._share, 0)
@@ -99,8 +104,9 @@ class Context:
     ) -> "Context":
         """For a body at that place, with the set as it is now or at each object's own time, and with further meshes."""
         stage = self.stage
-        matrices = stage.matrices(now, times)
         bearer = stage.ride.bearer(now) or ""
+        times = {**times, **dict.fromkeys(stage.moving_with(bearer), times.get(bearer, now))}
+        matrices = stage.matrices(now, times)
         level, whole = stage.ride.frames(now, times.get(bearer, now), place)
         home = stage.body.placement
         untilted = home.matrix @ level @ np.linalg.inv(home.matrix @ whole)  # so that the gait's ground stays as it was

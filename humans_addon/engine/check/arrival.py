@@ -1,6 +1,7 @@
 """Whether the body gets to where each command sends it."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -29,10 +30,18 @@ def missed_goals(clip: Clip, job: Job, world: World, events: tuple[Event, ...]) 
     """A command that the user cuts short with a timed one is not expected to arrive."""
     started = start_times(job.commands or (), [(event.time, event.kind) for event in events if event.done is not None])
     for (start, command), (end, following) in zip(started, [*started[1:], (np.inf, None)], strict=False):
-        goal = _goal(command, start, world)
         during = np.flatnonzero((clip.times >= start) & (clip.times <= end + 1 / clip.fps))
-        if goal is not None and len(during) and (following is None or following.at is None):
-            yield from _miss(clip, command, during, clip.body.placement.from_world(goal))
+        if not len(during) or (following is not None and following.at is not None):
+            continue
+        # A character, or a mark on a lift, counts where it is as the body gets there.
+        goals = [_goal(command, time, world) for time in (start, float(clip.times[during[-1]]))]
+        if goals[0] is None:
+            continue
+        track = world.tracks.get(str(command.to))
+        near = command.near or (clip.body.leg if track and track.is_character else 0.0)
+        places = clip.body.placement.from_world(np.unique(np.array(goals), axis=0))
+        misses = [[*_miss(clip, replace(command, near=near), during, place)] for place in places]
+        yield from misses[0] if all(misses) else ()
 
 
 def _goal(command: Command, start: float, world: World) -> Array | None:
@@ -50,14 +59,16 @@ def _miss(clip: Clip, command: Command, during: Array, goal: Array) -> Iterator[
     places = clip.positions[during, 0].copy()
     places[:, 2] = np.min([clip.at("foot", side)[during, 2] for side in SIDES], axis=0)
     if clip.ground is None or command.path:  # a goal's height then means nothing
-        arrived = length((goal - places) * [1, 1, 0]) < _ON_THE_SPOT * body.leg
+        arrived = length((goal - places) * [1, 1, 0]) < _ON_THE_SPOT * body.leg + (command.near or 0.0)
     else:
         solids, heads = clip.ground.solids, clip.at("head")[during]
         surface = solids.nearest_on(name, heads[-1])
         goal = goal if surface is None else surface
         reach = _ON_THE_SPOT if surface is None and _has_room(solids, goal, body.leg) else _WITHIN_REACH
         rise = goal[2] - places[:, 2]
-        arrived = length((goal - np.stack([places, heads])) * [1, 1, 0]).min(0) < reach * body.leg
+        arrived = length((goal - np.stack([places, heads])) * [1, 1, 0]).min(0) < reach * body.leg + (
+            command.near or 0.0
+        )
         arrived &= (rise > -_BELOW_THE_FEET * body.leg) & (rise < body.height + body.leg)
         if arrived.any():
             arrived = _sees(solids, heads[arrived], goal, name, body.leg)

@@ -24,6 +24,9 @@ class CommandQueue:
         """The first that has a time of its own."""
         return next((command for command in self._commands if command.at is not None), None)
 
+    def __len__(self) -> int:
+        return len(self._commands)
+
     def pop(self) -> Command:
         return self._commands.popleft()
 

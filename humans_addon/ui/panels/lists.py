@@ -35,9 +35,12 @@ class HUMANS_UL_commands(bpy.types.UIList):
     def draw_item(  # type: ignore[override]
         self, context: Any, layout: Any, data: Any, item: Any, icon: Any, active: Any, name: Any, index: int
     ) -> None:
-        row = layout.split(factor=0.32)
-        row.label(text=span_text(data, index), icon="PINNED" if item.use_at else "NONE", translate=False)
+        row = layout.split(factor=0.36)
+        row.label(text=span_text(data, index), translate=False)
+        row = row.row(align=True)
         row.label(text=caption(command_of(item)), icon=ICONS.get(item.do, "DOT"), translate=False)
+        if item.use_at:
+            row.label(text="", icon="PINNED")
 
     def draw_filter(self, context: Any, layout: Any) -> None:
         """Order is meaning here, so there is no sorting."""

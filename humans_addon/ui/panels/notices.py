@@ -13,7 +13,7 @@ from ..timeline import frame_at
 from ..widgets import wrapped
 
 _LINES = 3
-_LIST_WIDTH = 18  # of the popover, in Blender's units of 20 pixels
+_LIST_WIDTH = 16  # of the popover, in Blender's units of 20 pixels
 
 
 class Told(NamedTuple):
@@ -51,11 +51,12 @@ def draw_outcome(context: bpy.types.Context, layout: Any, armature: Any) -> None
     if watcher.shows(armature) and work and (watcher.is_baking or work.is_slow):
         row.progress(factor=work.share, text="Baking. Esc cancels" if watcher.is_baking else "Planning")
     else:
-        row.label(text=summary, icon="TIME", translate=False)
+        row.label(text=summary, icon="ERROR" if told else "TIME", translate=False)
     if told:
         button = row.row()
-        button.ui_units_x = 2.5
-        button.popover(HUMANS_PT_notices.__name__, text=str(len(told)), icon="ERROR")
+        button.ui_units_x = 2
+        button.alert = told[0].is_error
+        button.popover(HUMANS_PT_notices.__name__, text=str(len(told)))
     lines = wrapped(sentence(told[0].text), context.region.width) if told else []
     if len(lines) > _LINES:
         lines[_LINES - 1 :] = [f"{lines[_LINES - 1]}…"]

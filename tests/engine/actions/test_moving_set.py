@@ -137,3 +137,8 @@ def test_a_target_that_is_tied_to_a_command_moves_with_it(distance):
     wait = next(each for each in motion.events if each.kind == "wait")
     on_it = motion.times[length(motion.positions[:, ADULT.index("hand", "R")] - point) < 0.002]
     assert on_it[[0, -1]] == pytest.approx([wait.time + 0.5, wait.done], abs=0.1)
+
+
+def test_going_near_another_character_is_arriving():
+    motion = play(someone((2, 3, 0), (3, 1.5, 0), (4, 0, 0)), go("Other"))
+    assert length(motion.travel[-1] - [4, 0, 0]) == pytest.approx(1, abs=0.1)

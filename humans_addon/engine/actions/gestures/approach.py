@@ -27,9 +27,10 @@ _LANES = 0.6, 0.9, 1.3  # the lengths of a sideways way in
 _LANE_TURN = 0.6  # before such a lane, in which the body turns
 _SLIM = 0.13  # the room that a lane leaves before and behind the body's middle
 _ROOMY = 0.33  # and that a body needs to turn
+_FREE = 0.29  # round the start of a lane
 _LEVELS = np.array([0.3, 0.55, 0.75, 1.0, 1.3])  # over the floor, at which room is looked for
 _LOOKED_AT = 2.6  # seconds at the end of the walk
-_LOOKS = 12  # a second
+_LOOKS = 24  # a second
 _SQUEEZE = 0.02  # by which the walk may brush something
 LEAD = 0.3  # seconds before the closing foot lands, at which a gesture begins
 
@@ -104,7 +105,7 @@ def _ways_in(walk: Locomotion, place: Reals, heading: float) -> Iterator[tuple[L
     lanes = [*_lanes(walk, place, heading, (1j, -1j) if is_tight else _open_ways(walk, place, heading))]
     for entry in sorted(lanes, key=lambda entry: abs(flat(entry - here))):
         lane = abs(flat(entry - place))
-        way_out = LastSteps(entry[None], heading, turning, is_routed=False) if is_tight else None
+        way_out = LastSteps(entry[None], heading, (math.inf, 0.0), is_routed=False) if is_tight else None
         yield LastSteps(np.array([entry, place]), heading, (lane + _LANE_TURN * size, lane)), way_out
     if is_tight:
         yield LastSteps(np.array([place, place]), heading, turning), None
@@ -113,7 +114,7 @@ def _ways_in(walk: Locomotion, place: Reals, heading: float) -> Iterator[tuple[L
 def _off_the_furniture(walk: Locomotion, place: Reals, heading: float) -> Reals:
     """A little before the place or behind it, where there is more room to turn."""
     ends = place + np.outer([0, 1, -1], raised(ahead(heading), 0.0)) * _SWING * walk.context.body.size
-    return ends[room_at(walk, ends).round(2).argmax()]  # type: ignore[no-any-return]
+    return ends[room_at(walk, ends).round(2).argmax()]
 
 
 def _is_between(walk: Locomotion, place: Reals, heading: float) -> bool:
@@ -142,7 +143,7 @@ def _lanes(
             room = room_at(walk, divided(np.array([place, entry]), _SLIM * size))
             if room.min() < _SLIM:
                 break
-            if room[-1] > 2 * _SLIM or lane == _LANES[-1]:
+            if room[-1] > _FREE or lane == _LANES[-1]:
                 yield entry
                 break
 

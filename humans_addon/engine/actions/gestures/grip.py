@@ -23,7 +23,10 @@ WIDEST = 0.95  # between two hands
 _LOW = 0.065  # anything lower is taken from above
 _SAMPLES = 40  # of the surface, along its longest side
 _FINEST = 0.006
-_PITCH = (0.1, 0.6, 0.9, 1.3, 1.9), np.radians([48, 34, 18, 0, -18])  # of the fingers, by the height over the floor
+_PITCH = (
+    (0.1, 0.6, 0.9, 1.3, 1.7, 2.0),
+    np.radians([48, 34, 18, 0, -14, -42]),
+)  # of the fingers, by the height over the floor
 _TOP_PITCH = math.radians(20)
 _INWARD = math.radians(14)  # of one hand's fingers
 _HALF_HAND = 0.045
@@ -35,7 +38,7 @@ _FROM_THE_TOP = 0.09  # and down them, or the forearms would cut its corners
 _FROM_THE_BACK = 0.1  # the furthest that two hands go along the sides
 _ELBOWS = (-0.15, 0.2), (0.0, math.radians(42))  # by how much further apart the wrists are than the shoulders
 _BELLY_AIR = 0.05
-_FOREARM = math.radians(12), np.radians([-5, 72])  # how much steeper than the fingers it hangs, and within what
+_FOREARM = math.radians(12), np.radians([-22, 72])  # how much steeper than the fingers it hangs, and within what
 _DENSITY = 220.0  # kilograms for each cubic metre of an object's box
 _FULL_LOAD = 18.0, 9.0  # kilograms, in two hands and in one
 

@@ -13,7 +13,7 @@ import numpy as np
 from ...body.body import SIDES
 from ...errors import GroundError
 from ...maths import quaternion
-from ...maths.arrays import UP, Reals, length, vectors
+from ...maths.arrays import UP, Reals, length, unit, vectors
 from ...maths.plane import flattened
 from ...motion import Motion
 from ...motion.editing import sampled
@@ -31,15 +31,16 @@ from .props import haste
 from .room import BRUSH, Touch, deepest, self_touch
 from .stoop import Postures, Stoop
 
-_DISTANCES = np.arange(0.2, 0.96, 0.04)  # from the stand to the grip
+_DISTANCES = np.arange(0.16, 0.96, 0.04)  # from the stand to the grip
 _ASIDE = 0.14, 0.28  # and to the side, for one hand
 _EASY_REACH = 0.88  # of the arm's length
 _FULL_REACH = FIRM_REACH - 0.02
 _SPARE = 0.015  # of that, as the feet may stand a little off
+_SHRUG = 0.04  # and that a clavicle adds, straight up
 _STRAIN = 6.0  # the cost of the square of any other share
 _WALKING = 0.3  # and of each metre to walk
 _CLIMBING = 3.0  # and to climb
-_ELBOW_ROOM = 0.19  # round a standing body's middle
+_ELBOW_ROOM = 0.18  # round a standing body's middle
 _CRAMPED = 0.27, 4.0  # with less room than this, each metre costs so much
 _TOE_ROOM = 0.05
 _IN_A_LIMB = 0.022  # by which an arm may press on a knee
@@ -126,7 +127,7 @@ class Reacher:
         yield from ((*entry[1:], np.inf) for entry in sorted(pressed, key=lambda entry: entry[0]))
 
     def _with_way_out(self, arrival: Arrival, place: Place) -> Arrival:
-        """It steps back before it turns, if its toes or its load would hit something."""
+        """It steps back before it turns, if it stands close to something, or to what it has put down."""
         context = self.walk.context
         size = context.body.size
         stand = arrival.stand
@@ -135,6 +136,7 @@ class Reacher:
         column = stand.place + size * np.array([[0.04], [0.12], [0.3]]) * UP
         is_low = place.point[2] - stand.place[2] < _CRAMPED[0] * 2 * size and self.name == "put_down"
         near = np.isfinite(self.others.cast(column, column + reach * stand.forward)).any()
+        near |= room_at(self.walk, stand.place[None])[0] < _CRAMPED[0]
         if arrival.way_out or not (near or is_low) or room_at(self.walk, back[None])[0] < _CRAMPED[0]:
             return arrival
         return arrival._replace(way_out=LastSteps(back[None], stand.heading, (np.inf, 0.0), is_routed=False))
@@ -274,5 +276,7 @@ def _costs(stand: Stand, postures: Postures, grip: Grip, points: Reals, most: fl
     """`[points, postures]` for grips at these points, from a stand at the origin. Infinite out of reach."""
     rows = [SIDES.index(side) for side in grip.sides]
     arms = stand.pose.body.limb_bones[:, rows].sum(0)
-    reach = (length(points[:, None, None] + grip.wrists - stand.hips - postures.shoulders[:, rows]) / arms).max(-1)
+    spans = points[:, None, None] + grip.wrists - stand.hips - postures.shoulders[:, rows]
+    shrug = _SHRUG * bool(stand.pose.body.chain("clavicle", "L")) * np.maximum(unit(spans)[..., 2], 0) ** 2
+    reach = (length(spans) / arms - shrug).max(-1)
     return np.where(reach < most, postures.efforts + _STRAIN * (reach - _EASY_REACH) ** 2, np.inf)

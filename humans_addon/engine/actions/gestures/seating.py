@@ -36,7 +36,7 @@ _LOW_SEAT_SPARES = 0.1
 _BEHIND_HIPS = 0.1  # the least of a seat
 _BACKREST_AIR = 0.015
 _GIVE = 0.016  # of the buttocks
-_THIGH_GIVE = 0.026
+_THIGH_GIVE = 0.028
 _LAP_GIVE = 0.016  # under the hands; a thigh's hull is fuller than its skin
 _SPARE = 0.005  # for what happens between two looks
 _MOST_LIFT = 0.06
@@ -46,7 +46,7 @@ _HEELS = np.radians([0, 14, 26])
 _PERCH_HEELS = np.radians([0, 12, 24, 36])
 _PERCHES = np.linspace(-0.06, 0.14, 11)  # from the edge forward to the hips
 _SPLAY = math.radians(5), math.radians(16)  # of the knees, on a high seat and on a low one
-_LEANS = 1.0, 0.8, 0.6  # shares of the usual one, which are tried until the head is clear of the table
+_LEANS = 1.0, 0.9, 0.75, 0.6  # shares of the usual one, which are tried until the head is clear of the table
 _LEAST_LEAN = 0.4
 _MOST_SEATS = 5
 _SEATED = ("pelvis", "thigh", "thigh_twist", "buttock")
@@ -134,10 +134,10 @@ def _fitted(walk: Locomotion, prop: Prop, seat: Seat, stand: Stand, start: float
         raise prop.error(f"The seat of {prop.words} is {height} high, and this body gets onto about {most}; lower it")
     tempo = _SLOWER * context.body.tempo / haste(walk)
     tries = []
-    for share in _LEANS:
-        leant = replace(fit, low=fit.low._replace(lean=share * fit.low.lean))
+    for count, share in enumerate(_LEANS):
+        leant = replace(fit, low=fit.low._replace(lean=share * fit.low.lean), is_cramped=count > 0)
         sitting = Sitting(context.stage, prop.name, seat, stand, leant, start, tempo)
-        times = np.linspace(start, sitting.seated, 9)
+        times = np.linspace(start, sitting.seated, LOOKS)
         motion = sitting.pose(replace(stand.rough(context.stage).held(len(times)), times=times))
         others = deepest(context, motion, prop.others)
         own = deepest(context, motion, prop.solids, (*_SEATED, "forearm", "hand.L", "hand.R", "upper_arm"))
@@ -229,7 +229,11 @@ class _Fitter:
         works = np.abs(hips[..., 2].mean(1) - wanted) < 0.004 * size
         works &= Feet.of(motion).ankles[..., 2].min(1) > self._seat.floor
         skin = self._seen(self._skin.posed(motion.rotations, motion.positions, self._points))
-        works &= np.where(skin[..., 0] < 0, -skin[..., 1], 0).max(1) < _THIGH_GIVE * size
+        # Flesh that hangs beyond the edge counts too, if the seat parts it from the hip.
+        hip = self._seen(hips.mean(1))[:, None]
+        crossing = hip[..., 0] + (skin - hip)[..., 0] * hip[..., 1] / np.maximum((hip - skin)[..., 1], 1e-9)
+        is_in = np.minimum(skin[..., 0], crossing) < 0
+        works &= np.where(is_in, -skin[..., 1], 0).max(1) < _THIGH_GIVE * size
         bones = self._seen(np.linspace(hips, motion.positions[:, shins], 12, axis=1)).reshape(len(works), -1, 2)
         works &= np.hypot(*np.maximum(bones, 0).T).min(0) > 0.8 * _FLESH[0] * size
         if touching:

@@ -35,7 +35,8 @@ _HOP = 0.02  # metres over the seat
 _DANGLE = math.radians(8), math.radians(16)  # the slope of a thigh whose foot hangs, and that foot's
 SLUMP = math.radians(13)
 _PALM_AT = 0.7  # of the way from the hip to the knee
-_HANDS_DOWN = 0.12, 0.62  # the phases of a sit between which the hands come onto the thighs
+_HANDS_DOWN = (0.12, 0.62), (0.0, 0.3)  # the phases between which the hands come onto the thighs; and if cramped
+_HIGH_ON_THE_THIGH = 0.5  # of that, where cramped hands begin
 _HANDS_IN = math.radians(22)  # by which the fingers point inward
 _HANDS_AROUND = 0.07  # metres by which they go up and out on their way
 _THIGH = 0.05, 0.14  # the least and the most radius
@@ -50,6 +51,7 @@ class Fit:
 
     low: Bend
     slide: tuple[float, float] | None = None  # metres back and up from there, on a high seat
+    is_cramped: bool = False  # the hands keep to the thighs, as a table is close
 
 
 @dataclass(eq=False)
@@ -168,10 +170,11 @@ class Sitting(Gesture):
         feet = Feet.of(motion)
         motion = replace(motion, pelvis=motion.pelvis + hips[:, None] * UP)
         motion = planted(within_reach(motion, feet, _SOFTNESS * motion.body.size), feet)
-        first, last = _HANDS_DOWN
+        first, last = _HANDS_DOWN[self.fit.is_cramped]
         resting = ease((sitting - first) / (last - first)) * ease((1 - first - rising) / (last - first))
+        along = _PALM_AT * (mix(_HIGH_ON_THE_THIGH, 1.0, ease(sunk)) if self.fit.is_cramped else np.ones(len(times)))
         for side in SIDES:
-            motion = place_hand(motion, side, _on_the_thigh(self.stage, motion, side, resting, hands))
+            motion = place_hand(motion, side, _on_the_thigh(self.stage, motion, side, resting, hands, along))
             motion = with_fingers(motion, resting_hand(motion.body, side), resting)
         return motion
 
@@ -216,16 +219,17 @@ def _phase_of(kind: str) -> float:
     return float(phases[np.flatnonzero(np.diff(peoples_bend(kind).at(phases)[0] > _TOUCH))[0]])
 
 
-def _on_the_thigh(stage: Stage, motion: Motion, side: str, weight: Reals, lift: Reals) -> Aim:
+def _on_the_thigh(stage: Stage, motion: Motion, side: str, weight: Reals, lift: Reals, share: Reals) -> Aim:
     """The palm lies on its top, as near to the knee as the arm comfortably reaches."""
     body = motion.body
     size = body.size
     row = SIDES.index(side)
     thigh = body.index("thigh", side)
     physique = stage.physique
-    along = _PALM_AT * body.limb_bones[0, FEET[row]] * min(physique.lengths[row] / physique.trunk / 1.1, 1) ** 2
+    along = share * body.limb_bones[0, FEET[row]] * min(physique.lengths[row] / physique.trunk / 1.1, 1) ** 2
     skin = stage.skin.body.skin_of(("thigh", "thigh_twist"), side) - body.neutral[thigh]
-    near = np.abs(skin[:, 2] + along) < np.abs(skin[:, 2] + along).min(initial=np.inf) + physique.palm * size
+    apart = np.abs(skin[:, 2] + _PALM_AT * body.limb_bones[0, FEET[row]] - physique.palm * size / 2)
+    near = apart < apart.min(initial=np.inf) + physique.palm * size
     top = np.clip(skin[near, 0].max(initial=0.0), _THIGH[0] * size, _THIGH[1] * size)
     # In the thigh's own axes, X is up from a lap and -Z toward the knee.
     hand = quaternion.multiply(

@@ -28,6 +28,7 @@ _OBLONG = 1.25  # along against across: such a thing is taken by its narrow side
 _CELL = 0.04  # of a top that is searched for a free place
 _MOST_CELLS = 60  # along either side
 _MARGIN = 0.04  # round an object that is set down
+_HAND_ROOM = 0.08  # and beyond that, where there is so much
 _UNEVEN = 0.012
 _HEADROOM = 0.1  # over it
 _HANDY = 0.95  # the height over the floor of the top that is preferred
@@ -191,8 +192,8 @@ def _free_spots(walk: Locomotion, top: Prop, carry: Carry) -> Iterator[Reals]:
     hits = top.solids.surfaces(places)
     spots = vectors(places.real[hits[0]], places.imag[hits[0]], hits[1])
     extent = np.ptp(carry.grip.points, axis=0)
-    for radius in (extent[:2].max() / 2 + _MARGIN * size, 0.35 * extent[:2].min()):
-        if (fits := _fits(context.ground.solids, spots, radius, extent[2], size)).any():
+    for radius, is_roomy in ((extent[:2].max() / 2 + _MARGIN * size, True), (0.35 * extent[:2].min(), False)):
+        if (fits := _fits(context.ground.solids, spots, radius, extent[2], size, is_roomy)).any():
             break
     rim = spots[~fits]
     spots = spots[fits]
@@ -207,27 +208,28 @@ def _free_spots(walk: Locomotion, top: Prop, carry: Carry) -> Iterator[Reals]:
             costs[length(spots - best) < _SPOTS_APART * size] = np.inf
 
 
-def _fits(solids: Solids, spots: Reals, radius: float, height: float, size: float) -> Mask:
+def _fits(solids: Solids, spots: Reals, radius: float, height: float, size: float, is_roomy: bool) -> Mask:
     """Whether a disc round each spot is level, with nothing on it or close over it."""
     ring = radius * np.append(np.exp(2j * np.pi * np.arange(8) / 8) * [[1], [0.5]], 0)
     floors = solids.floor(flattened(spots)[:, None] + ring, spots[:, 2:] + height + _HEADROOM * size)
     fits = (np.abs(floors - spots[:, 2:]) < _UNEVEN * size).all(1)
     if fits.any():
+        ring = (radius + _HAND_ROOM * size * is_roomy) * np.exp(2j * np.pi * np.arange(16) / 16)
         middles = spots[fits, None] + height / 2 * UP
-        fits[fits] = np.isinf(solids.cast(middles, middles + vectors(ring.real, ring.imag, 0.0)[:8])).all(1)
+        fits[fits] = np.isinf(solids.cast(middles, middles + vectors(ring.real, ring.imag, 0.0))).all(1)
     return fits
 
 
 def _refusal(prop: Prop, start: str, point: Reals, failure: OutOfReachError) -> GroundError:
     ground = prop.context.ground
-    if failure.refusal and (failure.touch is None or failure.refusal.object):
-        return GroundError(f"{start}. {failure.refusal}", failure.refusal.place, failure.refusal.object)
-    if failure.touch and failure.touch.name:
-        return ground.error(f"{start}: {failure.touch.words} is in the way; leave more room", point, failure.touch.name)
     floors = ground.solids.floor(
         flat(point) + prop.context.body.leg * np.exp(2j * np.pi * np.arange(8) / 8), point[2] + 1e-3
     )
     height = float(point[2] - floors[np.isfinite(floors)].min(initial=point[2]))
     if height > prop.context.body.height:
         return ground.error(f"{start}: it is {ground.size(height)} above the floor; lower it", point, prop.name)
+    if failure.refusal and (failure.touch is None or failure.refusal.object):
+        return GroundError(f"{start}. {failure.refusal}", failure.refusal.place, failure.refusal.object)
+    if failure.touch and failure.touch.name:
+        return ground.error(f"{start}: {failure.touch.words} is in the way; leave more room", point, failure.touch.name)
     return ground.error(f"{start}: it is too far from anywhere to stand; bring it nearer an edge", point, prop.name)
