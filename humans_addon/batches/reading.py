@@ -9,6 +9,7 @@ from ..blender.export.skeleton import game_skeleton
 from ..blender.files import open_character, open_empty
 from ..blender.mannequin import add_mannequin
 from ..blender.rig.character import Character, find_armature, read_character
+from ..blender.sampling import record_actions
 from ..blender.scene import clock, current_scene, frame_rate
 from ..blender.world.objects import read_job_world
 from ..engine.errors import HumansError
@@ -42,8 +43,10 @@ def read_subjects(source: Source, jobs: Mapping[str, Job], with_model: bool) -> 
         seconds = max(job.seconds or 0.0, (scene.frame_end - scene.frame_start) / fps)  # over which objects are read
         try:
             character, subject = read(source.mapping or job.mapping, job.height)
+            actions = record_actions(character, job, frame_rate(scene))
             with clock(scene.frame_start if job.start_frame is None else job.start_frame, fps):
-                subjects[name] = replace(subject, world=read_job_world(job, character, seconds), fps=fps)
+                world = replace(read_job_world(job, character, seconds), actions=actions)
+            subjects[name] = replace(subject, world=world, fps=fps)
         except HumansError as problem:
             subjects[name] = str(problem)
     return subjects

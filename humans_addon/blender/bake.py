@@ -17,7 +17,8 @@ from ..engine.job.job import KEYING_FIELDS, Job
 from ..engine.motion import Motion
 from ..engine.scene.world import World
 from .actions import props
-from .actions.ownership import played_frames
+from .actions.ownership import played_frames, return_to_start
+from .joins import joined_to_own
 from .keys import Written, key_motion
 from .keys.parts import keyed_joints
 from .keys.props import prop_actions
@@ -25,7 +26,7 @@ from .keys.write import EDITED
 from .own import at_start, keeps_own, starting_body
 from .rig.character import Character
 from .rig.recall import recall_character
-from .sampling import own_rotations
+from .sampling import own_rotations, record_actions
 from .scene import LAST_FRAME, clock, current_scene, frame_rate, rate_settings
 from .state import assign, flush_edits
 from .steps import Steps
@@ -59,6 +60,7 @@ class Plan:
     fps: float
     world: World
     motion: Motion
+    unjoined: Motion  # before its blends with the user's own animation
 
     @property
     def end_frame(self) -> int:
@@ -78,6 +80,7 @@ def plan(armature: Any, job: Any, earlier: Plan | None = None, same_set: bool = 
     fps = job.fps or frame_rate(scene)
     job = parse_job(replace(job, fps=fps))
     start = scene.frame_start if job.start_frame is None else job.start_frame
+    own_fps = frame_rate(scene)
     with clock(start, fps), at_start(armature, job, start, fps), props.unmoved(armature):
         character = recall_character(armature, job.mapping, job.height)
         body = starting_body(character, job, start, fps)
@@ -85,15 +88,24 @@ def plan(armature: Any, job: Any, earlier: Plan | None = None, same_set: bool = 
         flush_edits()
         scenery = read_scenery(replace(job, world=None) if solids else job, character)
         scenery = scenery.with_set_of(solids) if solids else scenery
+        scenery = replace(scenery, actions=record_actions(character, job, own_fps))
         moving = any(map(may_move, objects.values())) or bool(set_movers(scenery))
         seconds = max(job.seconds + TRACK_MARGIN if moving and job.seconds else 0.0, set_seconds(scenery, job))
         world = read_movements(read_world(objects, seconds, scenery), seconds, armature)
+
+    def planned(motion: Motion) -> Plan:
+        if not (job.blend_in or job.blend_out):
+            return Plan(character, job, start, fps, world, motion, motion)
+        with clock(start, fps), at_start(armature, job, start, fps), ExitStack() as undo:
+            return_to_start(undo, armature)
+            return Plan(character, job, start, fps, world, joined_to_own(character, motion, job, start, fps), motion)
+
     if earlier and _equal((earlier.motion.body, _moves(earlier.job), earlier.world), (body, _moves(job), world)):
-        return Plan(character, job, start, fps, world, earlier.motion)
+        return planned(earlier.unjoined)
     while True:
         motion = yield partial(animate, body, job, world)
         if not moving or motion.times[-1] < seconds:
-            return Plan(character, job, start, fps, world, motion)
+            return planned(motion)
         # A clip's length may depend on where the objects go, so they are read further until they cover it.
         seconds = motion.times[-1] + TRACK_MARGIN
         with clock(start, fps), props.unmoved(armature):

@@ -12,10 +12,12 @@ from mathutils import Matrix
 from ..engine import values
 from ..engine.analysis.recording import Recording
 from ..engine.errors import HumansError
+from ..engine.job.job import Job
 from ..engine.maths import quaternion
 from ..engine.maths.arrays import Array
 from ..engine.maths.signals import Resampler
 from ..engine.motion import Motion
+from ..engine.scene.world import Poses
 from .actions.curves import curves
 from .actions.layers import clear_actions
 from .bulk import matrices_of, rest_pose
@@ -87,6 +89,25 @@ def own_rotations(character: Character, frames: Array, fps: float) -> Steps[Arra
     clip = Recording(character.skeleton, body, fps, played, world[..., :3, 3], _turns(character, world)).clip
     local = quaternion.continuous(np.stack([clip.local(joint) for joint in range(len(body.joints))], axis=1))
     return quaternion.normalised(Resampler(np.interp(frames, played, np.arange(count)), count)(local.T).T)
+
+
+def record_own(character: Character, frames: Array, fps: float) -> Recording:
+    """The user's own animation on those frames, without our bake."""
+    armature = character.armature
+    order, offsets = _hosts(character, armature)
+    with evaluable(armature), playing_own(armature, fps) as play:
+        world = np.array([_in_world(play(frame), order, offsets) for frame in frames])
+    return Recording(character.skeleton, character.body, fps, frames, world[..., :3, 3], _turns(character, world))
+
+
+def record_actions(character: Character, job: Job, fps: float) -> dict[str, Poses]:
+    """The user's actions that the job plays, whose frames count at that rate."""
+    poses = {}
+    for name in {command.action for command in job.commands or () if command.action}:
+        recording = record_animation(character, find_action(name, character.armature), only_body=True)
+        rate = recording.fps * fps / frame_rate(current_scene())
+        poses[name] = Poses(rate, recording.clip.positions, recording.clip.rotations)
+    return poses
 
 
 @contextmanager

@@ -15,7 +15,8 @@ from ..blender.bulk import triangles_of, vertices_of
 from ..blender.rig.character import Character, read_character
 from ..blender.rig.mapping import CORRECTIONS
 from ..blender.rig.skins import find_skins
-from ..blender.scene import stage
+from ..blender.sampling import record_actions
+from ..blender.scene import current_scene, frame_rate, stage
 from ..blender.world.objects import find_objects, guides, read_job_world
 from ..blender.world.paths import read_curves
 from ..engine.body.body import Placement
@@ -47,7 +48,8 @@ class Reader:
         guides(job, character.armature)  # the world is shared, but each member must be free to follow its objects
         if (key := (job.world, job.objects)) not in self._worlds:
             self._worlds[key] = read_job_world(job, character, job.seconds or 0.0)
-        return self._worlds[key]
+        actions = record_actions(character, job, frame_rate(current_scene()))
+        return replace(self._worlds[key], actions=actions) if actions else self._worlds[key]
 
 
 def shifted(character: Character, shift: Array) -> Character:

@@ -20,6 +20,7 @@ from .actions.gestures.taking import plan_pick_up, plan_put_down
 from .actions.go.plan import plan_go
 from .actions.jump.plan import plan_jump
 from .actions.locomotion.action import Locomotion
+from .actions.play import plan_play
 from .actions.stage import Stage
 from .actions.timing import Planner, in_time, note_steps, obeyed
 from .body.body import Body
@@ -44,6 +45,7 @@ PLANNERS: dict[str, Planner] = {
     "pick_up": plan_pick_up,
     "put_down": plan_put_down,
     "open": plan_open,
+    "play": plan_play,
 }
 _LASTING = ("walk", "run", "move", "stop")  # until the next command, as does a sit without `seconds`
 _HANDOVER = 0.5  # seconds

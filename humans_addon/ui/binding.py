@@ -10,6 +10,7 @@ import bpy
 
 from ..blender import footprints
 from ..blender.rig.character import controlling
+from ..blender.sampling import find_action
 from ..blender.scene import frame_rate, rate_settings
 from ..blender.state import assign, typed
 from ..blender.world.objects import find_object
@@ -137,6 +138,8 @@ def show_job(job: Job, settings: Any, scene: bpy.types.Scene) -> None:
     if job.gait.get("curves") or any(command.gait.get("curves") for command in job.commands or ()):
         raise HumansError('the panel cannot hold a job\'s own "curves"; move them to a style file, and name that')
     objects, world = {name: find_object(name) for name in job.objects}, job.world and find_collection(job.world)
+    for command in (command for command in job.commands or () if command.action):
+        find_action(command.action or "", settings.id_data)
     family = job.mapping and next(
         (name for name in families() if load_mapping(name) is load_mapping(job.mapping)), FILE
     )
@@ -286,7 +289,7 @@ def _read(item: Any, names: Iterable[str]) -> dict[str, Any]:
 
 
 def _value(item: Any, name: str) -> Any:
-    if name in OBJECTS:
+    if name in (*OBJECTS, "action"):
         return getattr(getattr(item, name), "name", "")
     if name == "via":
         return tuple(_place(waypoint, name) for waypoint in item.via)
@@ -312,6 +315,8 @@ def _write(item: Any, source: Any, names: Iterable[str], objects: dict[str, bpy.
         if name == "via":
             for waypoint in value:
                 _write_place(item.via.add(), name, waypoint, objects)
+        elif name == "action":
+            item.action = find_action(value, item.id_data)
         elif name == "allow":
             item.allow = set(value) - {"walk"}
         elif name in PLACES:

@@ -55,6 +55,7 @@ _HINTS = {
     "pick_up": "Go to an object, take it, and carry it from then on",
     "put_down": "Go to an object or a point, and set down what is carried",
     "open": "Go to a door, push or pull it open, and pass through",
+    "play": "Stop, play an action of your own from there, and stand again",
     "living": "Breathe and shift weight while standing",
     "restless": "Breathe and shift weight while standing, and now and then move a foot",
     "any": "Either foot, by the seed",

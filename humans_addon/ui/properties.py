@@ -92,6 +92,7 @@ HumansCommand = group(
         "path": scene_object("Path", "A curve, or an animated object whose timing the character keeps"),
         "object": scene_object("Object", "What to pick up"),
         "door": scene_object("Door", "An object that turns about its origin's Z"),
+        "action": props.PointerProperty(name="Action", description="What to play", type=bpy.types.Action, **EDITED),
         "hand": choice("Hand", _HAND, HANDS, {"L": "Left", "R": "Right"}),
         "via": listed(HumansWaypoint),
         "allow": choices("Allow", "The ways that it may use besides walking", _WAYS),

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ...engine.body.body import SIDES
 from ...engine.errors import JobError
 from ...engine.job.job import Job
 from ...engine.maths import quaternion
@@ -15,11 +16,13 @@ from ..actions.writing import Channels
 from ..bulk import REST
 from ..own import own_paths, playing_own, stance, steered_paths
 from ..rig.character import Character
+from .keys import Keys
 from .moves import Poser, root_bone
+from .parts import leg_joints
 from .rotations import from_mode, in_mode
 from .ways import has_controls
 
-_FAR = 0.35  # leg lengths: any more, and a blend is a visible slide
+FAR = 0.35  # leg lengths: any more, and a blend is a visible slide
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,7 +65,17 @@ def poser_among_own(character: Character, motion: Motion, frames: Array, fps: fl
     return Poser(character, motion, carrier, in_tow=carrier == "object" or root_rests[0])
 
 
-def blend(poser: Poser, channels: list[Channels], frames: Array, fps: float, job: Job) -> Blended:
+def is_carried_on(poser: Poser, frame: float) -> bool:
+    """Whether the user's animation leaves the carrier alone, and so goes on from wherever the clip ends."""
+    armature, bone = poser.character.armature, poser.carrier_bone
+    if bone is None:
+        return False
+    return (armature.pose.bones[bone].path_from_id("location") if bone else "location") not in steered_paths(
+        armature, frame
+    )
+
+
+def blend(poser: Poser, keys: Keys, channels: list[Channels], frames: Array, fps: float, job: Job) -> Blended:
     armature = poser.character.armature
     rising, falling = clip_weights(poser.motion.times, job)
     sampled = np.union1d(np.flatnonzero(rising * falling < 1), [0])
@@ -71,12 +84,21 @@ def blend(poser: Poser, channels: list[Channels], frames: Array, fps: float, job
         rows = [[get_values(pose, item.path) for item in channels] for pose in poses]
         shift, _ = stance(poser.character, play(frames[-1]))
     keyed, steered = own_paths(armature), steered_paths(armature, frames[-1])
+    # A motion that is joined has the blend in it already. Fading the legs' keys too would make the feet slide.
+    legs = leg_joints(poser.body, SIDES)
+    is_controlled = has_controls(poser.character)
+    exact = {"", *(name for name, joint in keys.joints.items() if joint in legs or is_controlled)}
+    left = [
+        np.ones(len(frames)) if done else weights
+        for weights, done in zip((rising, falling), poser.motion.joined, strict=True)
+    ]
     faded, held, carried = [], [], False
     for item, own in zip(channels, map(np.array, zip(*rows, strict=True)), strict=True):
         # Where the user's animation leaves the carrier alone, it goes on from wherever the clip ends.
         carries = item.path not in steered and item.bone == poser.carrier_bone and len(item.values) > 1
         carried |= carries
-        faded.append(_faded(item, own, sampled, rising if carries else rising * falling))
+        entering, leaving = left if item.bone in exact else (rising, falling)
+        faded.append(_faded(item, own, sampled, entering if carries else entering * leaving))
         rest = REST.get(item.path.rpartition(".")[2])
         if carries or (item.path not in keyed and (rest is None or not np.allclose(own[0], rest))):
             held.append(replace(item, values=np.array([own[0], item.values[-1] if carries else own[0]])))
@@ -100,7 +122,7 @@ def _slide(poser: Poser, shift: Array) -> tuple[str, ...]:
     placement = poser.body.placement
     there = placement.origin + shift
     gap = float(length(placement.from_world(there) - poser.motion.travel[-1]))
-    if gap < _FAR * poser.body.leg:
+    if gap < FAR * poser.body.leg:
         return ()
     point = ", ".join(f"{value + 0:.2f}" for value in there)
     return (

@@ -80,7 +80,7 @@ def _write(
     now = _place(armature)
     with _at_start(character, job, frame_start, fps):
         start, channels = _place(armature), channels_of(poser, keys, job, others)
-        blended = blend(poser, channels, frames, fps, job) if keeps_own(job) else Blended(channels, [])
+        blended = blend(poser, keys, channels, frames, fps, job) if keeps_own(job) else Blended(channels, [])
         choose_keys = None if pelvis_keys is None else reducer(poser, keys, blended.channels, pelvis_keys)
         channels = blended.channels if choose_keys else thinned(poser, keys, blended.channels)
         mechanism = [setting.path for setting in keys.settings if setting.is_mechanism]

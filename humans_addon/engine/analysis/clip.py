@@ -19,7 +19,7 @@ from ..scene.world import World
 from .signals import windows
 
 LOOP_SEAM = (1.5, 10.0)  # degrees that a loop's end may be from its start: the mean joint, and the worst
-_LEAPING = {"jump", "step_over", "drop", "vault", "mantle"}  # stretches in which the body may leave the ground
+_LEAPING = {"jump", "step_over", "drop", "vault", "mantle", "play"}  # stretches in which the body may leave the ground
 _GAPE = 0.1  # metres on the standard leg: a loop that ends nearer to its start does not travel
 _INSTANT = 1e-6  # seconds
 

@@ -41,6 +41,7 @@ def caption(command: Command) -> str:
         command.do != "put_down"
         and command.prop is not None
         and f"{'on ' * (command.do == 'sit')}{_named(command.prop)}",
+        command.action is not None and _named(command.action),
         command.path is not None and _named(command.path),
         command.to is not None and f"{'on' if command.do == 'put_down' else 'to'} {_named(command.to)}",
         bool(command.via) and f"via {', '.join(map(_named, command.via))}",

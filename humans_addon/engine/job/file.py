@@ -280,6 +280,12 @@ def _object(value: Any, what: str) -> str:
     return values.text(value, what)
 
 
+def _action(value: Any, what: str) -> str:
+    if isinstance(value, str) and not value:
+        raise JobError(f"{what} names no action; choose one")
+    return values.text(value, what)
+
+
 def _point(value: Any, what: str, wanted: str = "a point") -> tuple[float, float, float]:
     if isinstance(value, Mapping | str) or not hasattr(value, "__len__") or len(value) != 3:
         raise JobError(f"{what} must be {wanted} [x, y, z]")
@@ -299,6 +305,7 @@ _READERS: dict[str, Callable[[Any, str], Any]] = {
     "on": _place,
     "object": _object,
     "door": _object,
+    "action": _action,
     "hand": lambda value, what: values.choice(value, HANDS, what),
     "targets": _targets,
     "position": _point,

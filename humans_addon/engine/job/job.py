@@ -25,6 +25,7 @@ COMMAND_FIELDS: dict[str, tuple[str, ...]] = {
     "pick_up": ("object", "hand"),
     "put_down": ("to",),
     "open": ("door",),
+    "play": ("action", "seconds"),
 }
 COMMON_FIELDS = ("at", "effort", "look", "targets", "style", "gait")
 DEFAULT_FPS = 30.0  # without a scene to give one
@@ -68,6 +69,7 @@ class Command:
     hand: str | None = None  # one of `HANDS`; None: by the object's size and place
     door: str | None = None  # it turns about its origin's Z
     targets: tuple["Target", ...] = ()  # their times count from its start, and without an end they last as it does
+    action: str | None = None  # the user's own, to play
 
     @property
     def prop(self) -> Place | None:

@@ -56,4 +56,5 @@ NEEDED_FIELDS = {
     "pick_up": ("object",),
     "put_down": ("to",),
     "open": ("door",),
+    "play": ("action",),
 }

@@ -75,6 +75,7 @@ class Motion:
     urgent: bool = False  # it has had more than ordinary effort, and is held to a jump's limits
     # By name, `[frames, 4, 4]` in world space: from an object's place at time 0 to where the body has put it.
     moved: Mapping[str, Array] = field(default_factory=dict)
+    joined: tuple[bool, bool] = (False, False)  # whether it begins, and ends, in the user's own animation
 
     @cached_property
     def rotations(self) -> Array:

@@ -68,6 +68,16 @@ def settled(
     return posed
 
 
+def reached(motion: Motion, paths: Sequence[FootPath], freedom: Reals) -> Motion:
+    """With its feet on those paths as they are. Where it has no `freedom`, from 0 to 1, a pose that has them stays."""
+    upper, lower = motion.body.limb_bones[:, FEET, None]
+    reach = limb.span(upper, lower, np.minimum(least_bends(motion), knee_bends(motion) + freedom * _KNEE_FLOOR[1]))
+    room = np.min([_room(motion, side, paths[side], reach[side], np.ones(len(freedom))) for side in (0, 1)], axis=0)
+    radius = round(_DUCKING_FOR_STEPS / 2 / (motion.times[1] - motion.times[0])) + 1
+    drop = np.minimum(duck(room, radius) * freedom, room)
+    return _reaching(replace(motion, pelvis=motion.pelvis + drop[:, None] * UP), paths, reach)
+
+
 def _shins(motion: Motion) -> Reals:
     """[side, frames, 3] the way from each knee to its ankle, as the thigh sees it."""
     return quaternion.rotate(motion.local[:, leg_joints(motion.body)[1]], -UP).swapaxes(0, 1)

@@ -1,5 +1,6 @@
 """The steps of a repair. A loop goes through them as the middle one of several laps, and so stays a loop."""
 
+import cmath
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -12,6 +13,7 @@ from ..body.body import Body
 from ..errors import HumansError
 from ..maths import quaternion
 from ..maths.arrays import UP, Indices, Mask, Reals, length
+from ..maths.plane import ahead, flat
 from ..motion import Contact, Motion, Notice
 from ..motion.editing import delayed, moved, resampled, sampled
 from ..scene.ground import Ground
@@ -27,6 +29,8 @@ from .touches import Touch, marked
 FEWEST_FRAMES = 3
 _MOST_SHIFT = 0.024  # metres on the standard leg, by which the pelvis gives way
 MOST_ON_ANOTHER = 0.045  # body, where it has no place to keep
+_GOING = 0.3  # m/s
+_STRAIGHT, _SIDE_ON = math.radians(10), math.radians(60)
 _RUN_IN = 2.0  # seconds of a loop before and after the lap that is kept: further than any filter reaches
 
 
@@ -111,10 +115,17 @@ def _steadied(layout: _Layout, fps: float) -> Motion:
     return replace(resampled(smooth, layout.times), times=np.arange(len(layout.times)) / fps)
 
 
-def from_origin(motion: Motion) -> Motion:
-    """Moved so that it starts over the origin, and turned so that it faces ahead there."""
-    turn = -float(motion.heading[0])
-    return moved(motion, turn, -quaternion.rotate(quaternion.about(UP, turn), motion.travel[0] * [1, 1, 0]))
+def from_origin(motion: Motion, frame: int = 0) -> Motion:
+    """Moved so that it is over the origin on that frame, and turned so that it goes or faces ahead there.
+
+    One that faces roughly ahead without going that way was made so: a boxer stands side-on.
+    """
+    heading = math.remainder(float(motion.heading[frame]), math.tau)
+    velocity = flat(Clip.of(motion).velocity[frame]) / ahead(heading) / motion.body.tempo
+    is_going = velocity.real > _GOING and abs(cmath.phase(velocity)) < _STRAIGHT
+    turn = -heading * (is_going or abs(heading) > _SIDE_ON)
+    motion = replace(motion, heading=motion.heading - motion.heading[frame] + heading)
+    return moved(motion, turn, -quaternion.rotate(quaternion.about(UP, turn), motion.travel[frame] * [1, 1, 0]))
 
 
 def _laid_out(clip: Clip, fps: float, seconds: float | None) -> _Layout:

@@ -78,15 +78,28 @@ def plant(motion: Motion, feet: Sequence[Foot], down: Mask, fps: float, most: fl
         rolled = _rolled(feet, own, stances, give.pitches, fps) if with_pitch else rolled
     locked = _placed(rolled, numbers, give)
 
-    contacts = tuple(
-        _contact(feet[each.side], locked[each.side].at(each.frames), motion.times[each.frames], each.ground)
-        for each in stances
-    )
+    contacts = _contacts(motion, feet, locked, stances)
     moved = replace(motion, pelvis=motion.pelvis + give.pelvis, contacts=contacts)
     paths = [between_stances(*each, give.pelvis, fps, FADING) for each in zip(own, locked, down, strict=True)]
     paths = [with_own_knee(moved, side, paths[side], down[side], fps) for side in (0, 1)]
     floors = [_floor(stances, side, count) for side in (0, 1)]
     return settled(moved, feet, paths, down, lambda side, _: floors[side][:, None], fps)
+
+
+def contacts_of(motion: Motion, down: Mask) -> tuple[Contact, ...]:
+    """Of its stances as they are."""
+    feet = feet_of(motion, down)
+    paths = [FootPath.of(motion, side) for side in (0, 1)]
+    return _contacts(motion, feet, paths, stances_of(motion, feet, down))
+
+
+def _contacts(
+    motion: Motion, feet: Sequence[Foot], paths: Sequence[FootPath], stances: Sequence[Stance]
+) -> tuple[Contact, ...]:
+    return tuple(
+        _contact(feet[each.side], paths[each.side].at(each.frames), motion.times[each.frames], each.ground)
+        for each in stances
+    )
 
 
 def _rolled(

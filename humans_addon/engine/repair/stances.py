@@ -16,6 +16,7 @@ from ..body.body import SIDES
 from ..maths.arrays import Mask, Reals, length
 from ..maths.signals import blur
 from ..motion import Motion
+from .roll import angles_of
 
 _STIRRING = 0.12  # m/s at which a foot may be on its way
 _STIRRING_SHARE = 0.45  # of the body's speed, where that is more
@@ -23,6 +24,8 @@ _RESTING = 0.55  # of that, against the speed of the stance as a whole, at its t
 _STEADYING = 0.04  # seconds of radius, by which noise is kept out of that speed
 _STEP = 0.1  # metres: a foot that goes further is meant to, even along the ground
 _SMALL_STEP = (0.03, 0.015)  # metres along and up, which together make a step too
+_TURNING_STEP = (0.008, np.radians(20))  # metres up and a turn, which do too
+_LIFTED = 0.002  # metres, between which heights such a step lasts
 _TAP = 0.035  # metres up, which do so alone
 _TOUCHING = 0.018  # metres over a stance's level, within which its first and last frames lie
 _ON_THE_FLOOR = 0.05  # metres over the lowest level, within which even an instant is a runner's stance
@@ -41,7 +44,10 @@ _LEAST_TRAVEL = 0.25  # metres, and more than twice the pelvis's own
 def find_stances(motion: Motion) -> Mask:
     """[side, frames]"""
     soles = _soles(motion)
-    down = np.array([_between_steps(sole) for sole in soles])
+    turns = motion.rotations[:, motion.body.limb_joints[2:, 2]].swapaxes(0, 1)
+    down = np.array(
+        [_less_turning_steps(_between_steps(sole), sole, own) for sole, own in zip(soles, turns, strict=True)]
+    )
     lowest = np.minimum(*(sole.height for sole in soles))
     floor = np.percentile(lowest, 20)
     is_running = length(soles[0].clip.velocity) / motion.body.tempo > _FASTEST_WALK
@@ -118,6 +124,19 @@ def _between_steps(sole: SoleTrack) -> Mask:
         frames = slice(first, last + 1)
         travel = float(length(clip.positions[last, 0] - clip.positions[first, 0])) * clip.scale
         down[frames] = _touching(height[frames], path[frames], max(_FURTHEST, _FURTHEST_SHARE * travel))
+    return down
+
+
+def _less_turning_steps(down: Mask, sole: SoleTrack, rotations: Reals) -> Mask:
+    """A foot that turns on the spot goes nowhere, and hardly leaves the ground."""
+    yaw = angles_of(rotations)[0]
+    for first, stop in spans(down):
+        above = sole.height[first:stop] - np.median(sole.height[first:stop])
+        for lift, land in spans(above > _LIFTED):
+            is_inside = lift > 0 and land < len(above)
+            turn = np.ptp(yaw[first + lift : first + land])
+            if is_inside and above[lift:land].max() > _TURNING_STEP[0] and turn > _TURNING_STEP[1]:
+                down[first + lift : first + land] = False
     return down
 
 

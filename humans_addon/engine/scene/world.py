@@ -95,6 +95,15 @@ class SceneObject:
 
 
 @dataclass(frozen=True, eq=False)
+class Poses:
+    """One of the user's actions on the character, in its body's frame, as a `Motion` has them."""
+
+    fps: float
+    positions: Array  # [frames, joints, 3]
+    rotations: Array  # [frames, joints, 4]
+
+
+@dataclass(frozen=True, eq=False)
 class World:
     tracks: Mapping[str, Track] = field(default_factory=dict)  # one for each name in `Job.objects`
     curves: Mapping[str, Curve] = field(default_factory=dict)  # for those of them that are curves
@@ -102,6 +111,7 @@ class World:
     holds: tuple[Hold, ...] = ()
     objects: tuple[SceneObject, ...] = ()  # that the triangles belong to; without any, those are nameless
     owners: Array | None = None  # [triangles] the index of each one's object
+    actions: Mapping[str, Poses] = field(default_factory=dict)  # one for each name that a `play` gives
 
     def __post_init__(self) -> None:
         if self.objects and (self.owners is None or self.triangles is None or len(self.owners) != len(self.triangles)):

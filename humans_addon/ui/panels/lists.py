@@ -26,6 +26,7 @@ ICONS: dict[str, Any] = {
     "pick_up": "VIEW_PAN",
     "put_down": "IMPORT",
     "open": "MOD_MIRROR",
+    "play": "ACTION",
 }
 _PROPS = {"sit": "on_object", "pick_up": "object", "open": "door"}
 _LISTS = [("commands", "Commands", ""), ("targets", "Targets", "")]
