@@ -32,7 +32,7 @@ _PAIRED = {
     "upper_arm": (1,),
     "forearm": (0.17, 0.5, 1),
     "thigh": (0.3, 0.5, 0.8, 1),
-    "shin": (0.5, 0.88),
+    "shin": (0.3, 0.6, 0.88),
 }  # those that meet others
 _WRIST = 0.7  # of the forearm, from where it may press on a floor
 _WRIST_GIVE = 0.004
@@ -56,7 +56,7 @@ _HAND_GIVES = 0.026, _WHOLLY, _WHOLLY
 _FOOT_RADIUS = 0.038
 _FOOT_GIVES = 0.014, 0.014, 0.02, _WHOLLY, _WHOLLY  # from the heel to the toes
 _FOOT_INSET = 0.03, 0.025  # of the first and the last of those
-_BALL = 3  # the one of them that meets others
+_FOOT_PAIRED = 1, 3  # those of them that meet others
 _INSTEP = np.array([0.45, 0, 0.55])  # shares of the way from the ankle to the tip, and down to those spheres
 _INSTEP_RADIUS = 0.04
 _INSTEP_GIVE = 0.01
@@ -162,7 +162,7 @@ def _foot(body: Body, limb: int, toe_cap: float) -> Iterator[Sphere]:
     down = (_FOOT_RADIUS - body.ankles[side, 2]) * UP
     places = np.linspace(_FOOT_INSET[0] - body.soles[0].heel, tip - _FOOT_INSET[1], len(_FOOT_GIVES))
     for count, (x, give) in enumerate(zip(places, _FOOT_GIVES, strict=True)):
-        yield Sphere(joint, x * FORWARD + down, _FOOT_RADIUS, limb, give, count == _BALL)
+        yield Sphere(joint, x * FORWARD + down, _FOOT_RADIUS, limb, give, count in _FOOT_PAIRED)
     yield Sphere(joint, _INSTEP * (tip * FORWARD + down), _INSTEP_RADIUS, limb, _INSTEP_GIVE)
 
 

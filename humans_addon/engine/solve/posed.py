@@ -40,6 +40,8 @@ _MID_RANGE = quaternion.about(LEFT, -np.radians([90, 90, 36.87, 36.87]))  # a li
 _PALM_DOWN = quaternion.from_matrix(np.array([[[0, 0, -1], [-sign, 0, 0], [0, sign, 0]] for sign in OUTWARD[ARMS]]))
 _HANGING = quaternion.about(LEFT, np.array([0, 0, 0.4, 0.4]))  # a free foot points its toes
 
+_SETTLING = np.array([1, 1, 2, 2])  # powers of their freedom: a foot is turned for the floor before it gets there
+
 # Shares of a limb's length.
 _STRAIGHTEST = 0.9985
 _EASING = 0.005  # short of that, where it starts to slow
@@ -95,7 +97,7 @@ class Posed:
     def end_turns(self) -> Array:
         """Of the hands and the feet. A free hand goes with its forearm, and a free foot hangs from its shin."""
         hanging = quaternion.multiply(self.lower_turns, _HANGING)
-        return quaternion.nlerp(self._held, hanging, self.aims[..., FREEDOM])
+        return quaternion.nlerp(self._held, hanging, self.aims[..., FREEDOM] ** _SETTLING)
 
     @cached_property
     def upper_seen(self) -> Array:
@@ -153,7 +155,7 @@ class Posed:
         limbs = upper, quaternion.multiply(self._bends, half), quaternion.relative(half, end)
         for joints, rotations in zip(body.limb_joints.T, limbs, strict=True):
             local[..., joints, :] = rotations
-        bends = toe_bend(self.physique, self.tilt[..., LEGS]) * (1 - self.aims[..., LEGS, FREEDOM])
+        bends = toe_bend(self.physique, self.tilt[..., LEGS]) * (1 - self.aims[..., LEGS, FREEDOM] ** _SETTLING[LEGS])
         for foot, side in zip(FEET, SIDES, strict=True):
             for toe in body.chain("toe", side)[:1]:
                 local[..., toe, :] = quaternion.about(LEFT, -bends[..., FEET.index(foot)])

@@ -26,7 +26,7 @@ _PENDULUM = 0.6  # its length, as a share of the reach
 # Seconds.
 _STRETCHING = 0.65  # up to a bar, with the feet down
 _LIFTING = 0.4  # the feet from there
-_DIPPING, _PUSH = 0.55, 0.24
+_DIPPING, _PUSH = 0.55, 0.26
 _BRIEFEST_FLIGHT = 0.14
 _TUCKING = 0.28  # that the legs go on for after a hop
 _GIVE, _STANDING_UP = 0.24, 0.66
@@ -57,8 +57,8 @@ _TWIST = 0.9  # its tangent for each metre that one hand leads
 _HIP_TWIST, _SPINE_TWIST = 0.5, 0.6  # shares of it
 _LOOK_AHEAD, _LOOK_UP = -0.3, -0.45
 _ARCHED, _PIKED = {PITCH: 0.2, BEND: -0.15}, {PITCH: -0.2, BEND: 0.2}
-_FLOOR_ROUND = 0.45 * np.append(0, np.exp(1j * np.arange(8) * math.pi / 4))
-_FLOOR_ROOM = 0.13
+_FLOOR_ROUND = np.append(0, np.outer([0.4, 0.8], np.exp(1j * np.arange(8) * math.pi / 4)))
+_FLOOR_ROOM = 0.22  # for the toes, and for the sag of a swing
 
 # Hanging legs, in their lengths: how far ahead, and how long.
 _LEGS_BACK, LEGS_AHEAD, _LEGS_DOWN = (-0.36, 0.86), (0.2, 0.88), (0.12, 0.9)
@@ -71,7 +71,7 @@ _TIPTOE = 0.04  # above its standing hips, that a body gets with its feet down
 _DIP = {PITCH: 0.3, BEND: 0.1}
 _DIP_DEPTH = 0.14, 0.35  # the least, and more for each metre of flight
 _LEAVING_AHEAD = 0.08
-_KNEES_SOFT = 0.035  # below their standing height, are the hips as the feet leave or land
+_KNEES_SOFT = 0.05  # below their standing height, are the hips as the feet leave or land
 _LEAVING_HEELS = 0.7
 _LEGS_OUT_FRONT = 0.14  # of the hips, as the feet land
 _ARMS_FORWARD = 0.8, 0.15

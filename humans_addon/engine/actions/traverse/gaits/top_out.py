@@ -11,7 +11,7 @@ from ....maths.arrays import Array, length
 from ....maths.plane import ahead, flat, raised
 from ....maths.signals import mix, ramp
 from ....navigation.ways import CLIMB, WALK
-from ....solve.stance import PALM, PITCH, YAW, Grasp, Stance, Z, hips_at
+from ....solve.stance import PALM, PITCH, SWIVEL, TWIST, YAW, Grasp, Stance, Z, hips_at
 from ..site import HAND_WIDTH, Site
 from .climb import FEET_APART, HAND_RISE, STAIR, edge_ahead, rail_above, with_grasp
 
@@ -39,6 +39,7 @@ _UNDER_THE_ARM, _TUCKED = (
     0.95,
     (0.6, -0.5, -0.12),
 )  # the tallest rails that the arms go over; they go between any taller
+_SQUEEZING, _ELBOWS_IN = 0.4, -0.5  # radians, on the way between those
 _PASSING_HEIGHT, _RISING_HEIGHT = 0.8, (0.94, 0.84)  # shares of the hips' own
 _PASSING_PITCH, _RISING_PITCH = 0.35, (0.12, 0.55)  # radians
 # From the first foot, where to stand up: straight ahead if it can.
@@ -69,7 +70,6 @@ def top_out(site: Site, stance: Stance, wander: bool) -> list[Stance]:
 def _first_steps(site: Site, stance: Stance, lead: int, hip: Array) -> Iterator[tuple[float, Stance]]:
     """Each with what it costs beyond its discomfort."""
     rear = stance.grasps[lead ^ 1]
-    is_on_rails = all(stance.grasps[hand].bank for hand in HANDS)
     for sole in _soles(site, stance, lead, hip):
         if site.field.values[sole.node] >= site.field.values[stance.grasps[lead].node] - _LEAST_GAIN:
             continue
@@ -78,7 +78,7 @@ def _first_steps(site: Site, stance: Stance, lead: int, hip: Array) -> Iterator[
         seconds = _STEP_SECONDS[0] + _STEP_SECONDS[1] * float(length(sole.at - stance.grasps[lead].at))
         for freed in ((), (lead - 2,), HANDS)[: 2 + easy]:
             hands = {hand: site.arms(*_REACHING)[hand] for hand in freed}
-            wish = _LEANING if freed == HANDS else _UPRIGHT if is_on_rails else {}
+            wish = _LEANING if freed == HANDS else _UPRIGHT if _is_on_rails(stance) else {}
             timing = {hand: _PUSHING_UP if hand != lead - 2 else _MAKING_WAY for hand in freed}
             step = with_grasp(site, stance, lead, sole)
             step = step.after({lead: sole} | hands, passing=True, wish=wish, seconds=seconds, timing=timing)
@@ -86,11 +86,15 @@ def _first_steps(site: Site, stance: Stance, lead: int, hip: Array) -> Iterator[
             yield sum(costs) + _AVERSE[0] * site.aversion(lead, sole), step
 
 
+def _is_on_rails(stance: Stance) -> bool:
+    return all(stance.grasps[hand].bank for hand in HANDS)
+
+
 def _soles(site: Site, stance: Stance, limb: int, hip: Array) -> Iterator[Grasp]:
     """Just past the edge of a floor ahead, or else on a lower one to the side."""
     has_floor_ahead = False
     for look, (aside, high) in enumerate(_LOOKS):
-        if has_floor_ahead and look == len(_LOOKS) - 1:
+        if has_floor_ahead and (look == len(_LOOKS) - 1 or _is_on_rails(stance)):
             break
         if (edge := edge_ahead(site, stance, limb, aside, hip[2] - _LOWEST_STEP, hip[2] + high)) is not None:
             has_floor_ahead = True
@@ -168,5 +172,8 @@ def _stand_up(site: Site, stance: Stance) -> list[Stance]:
         lead ^ 1: ((_PUSHING_OFF - 1) * seconds, 0.0)
     }
     rising = stance.after(changes, wish=wish, seconds=seconds, timing=timing, passing=True, gait=WALK)
+    if is_tall:
+        turn = OUTWARD[lead] * _SQUEEZING
+        rising = replace(rising, midway={YAW: turn / 2, TWIST: turn} | {SWIVEL.start + hand: _ELBOWS_IN for hand in HANDS})
     found = site.all_settled([rising])
     return [replace(found[0], gait=CLIMB), replace(stand, seconds=_STANDING_UP)] if found else []

@@ -13,7 +13,7 @@ from ....maths import quaternion
 from ....maths.arrays import Mask, Reals, length
 from ....maths.signals import blur, mix
 from ....scene.solids import Solids
-from ....solve.posed import LOOSE, Posed
+from ....solve.posed import LEGS, LOOSE, Posed
 from ....solve.stance import HIPS
 from .joins import JOIN
 from .performance import Performance
@@ -27,6 +27,7 @@ _STRAIGHTEST, _OVERREACH = 0.9935, 0.006  # shares of a limb's length
 _OVERFOLD = 0.02  # beyond its range
 _DEEPEST = 0.022  # metres of skin past a surface
 _JERKIEST = np.array([130, 130, 68, 68])  # m/s² of each elbow and knee
+_LEGS_APART, _ALONG = 0.06, np.linspace(0, 1, 7)[:, None, None, None]  # metres between them, at these shares of a bone
 _QUICKEST_TURN = 30.0  # radians a second of a bone
 _UNSUPPORTED, _WEIGHED = 0.12, 0.25  # body weights, and the seconds on either side over which they are averaged
 
@@ -72,6 +73,7 @@ def worst_flaw(performance: Performance, hits: SkinHits) -> Flaw:
     wire = blur(performance.unsupported, round(_WEIGHED / performance.times[1]))
     flaws = (
         _strains(posed),
+        np.minimum(_LEGS_APART / _between_the_legs(posed), _WORST_JERK),
         np.minimum(depths / _DEEPEST, _WORST_DEPTH),
         np.minimum(np.interp(times, performance.times, wire) / _UNSUPPORTED, _WORST_JERK),
     )
@@ -143,6 +145,14 @@ def _strains(posed: Posed) -> Reals:
     spins = quaternion.apart(turns[1:-1], turns[2:]) * _RATE / _QUICKEST_TURN
     strains[1:-1] = np.maximum(strains[1:-1], np.minimum(np.maximum(jerks.max(1), spins.max(1)), _WORST_JERK))
     return strains
+
+
+def _between_the_legs(posed: Posed) -> Reals:
+    """From one shin and foot to the other, along their middles."""
+    balls = posed.ends[:, LEGS] + quaternion.rotate(posed.end_turns[:, LEGS], posed.physique.body.balls)
+    lines = mix(posed.middles[:, LEGS], posed.ends[:, LEGS], _ALONG), mix(posed.ends[:, LEGS], balls, _ALONG[::2])
+    left, right = np.moveaxis(np.concatenate(lines), 2, 0)
+    return length(left[:, None] - right).min((0, 1))
 
 
 def _collider_depths(performance: Performance, posed: Posed) -> Reals:

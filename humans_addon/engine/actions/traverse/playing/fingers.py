@@ -15,7 +15,7 @@ _OPEN = np.radians([2, 10, 6])
 _CURLS = np.radians([np.linspace(-15, 85, 14), np.linspace(0, 100, 14), np.linspace(0, 65, 14)])
 _FLAT = np.radians([np.linspace(-35, 15, 14), np.linspace(0, 8, 14), np.linspace(0, 5, 14)])
 _FLESH = 0.008
-_CLOSING = 0.22  # seconds, with the hand's arrival in the middle
+_CLOSING, _EARLY = 0.2, 0.25  # seconds, and the share of them that is before the hand arrives
 # Where the thumb points: ahead, toward the palm's side, and along the hand.
 _THUMB_RELAXED, _THUMB_FLAT, _THUMB_ROUND = np.array([[0.42, 0.36, 0.83], [0.7, 0.0, 0.7], [0.3, 0.7, 0.65]])
 
@@ -32,11 +32,11 @@ def pose_fingers(performance: Performance, posed: Posed, times: Array, local: Ar
             performance.at(np.array([(start + end) / 2 for start, end, _ in spans]), exact=False) if spans else posed
         )
         for index, (start, end, grasp) in enumerate(spans):
-            closed = (ease((times - start) / _CLOSING + 0.5) * ease((end - times) / _CLOSING + 0.5))[:, None]
+            closed = (ease((times - start) / _CLOSING + _EARLY) * ease((end - times) / _CLOSING + _EARLY))[:, None]
             if chains:
                 hand = middles.ends[index, limb], middles.end_turns[index, limb]
                 curls += closed[..., None] * (_fitted(performance, limb, chains, grasp, *hand) - curls)
-            thumb += closed * ((_THUMB_ROUND if grasp.give else _THUMB_FLAT) - thumb)
+            thumb += closed * ((_THUMB_ROUND if grasp.give and not grasp.bank else _THUMB_FLAT) - thumb)
         for chain, angles in zip(chains, curls.swapaxes(0, 1), strict=True):
             local[:, list(chain)] = quaternion.about(FORWARD, -OUTWARD[limb] * angles[:, : len(chain)])
         if len(chain := body.chain("thumb", side)) > 1:

@@ -28,7 +28,8 @@ from ....solve.stance import FREE, GRIP, KNEE, PALM, SOLE, Grasp
 
 _TAKING_ALONG = 0.2  # seconds in which a jumping body does that with its feet
 _SKIM = 0.012  # metres that a crawling knee rises
-_ANKLE = np.array([-0.08, 0, 0.19])  # from under the ball, with the heel up and a little to spare
+# From under the ball to the ankle, as a jumping body carries it: down to the floor, and away from it.
+_ANKLES = np.array([(-0.08, 0, 0.21), (-0.08, 0, 0.13)])
 _PAST_A_RAIL = 0.35  # metres to the side
 _LEVEL, _LEVEL_GRIPS = 0.1, 0.2  # metres of rise, under which a move counts as level
 _OVER_AN_EDGE = 0.17  # metres forward
@@ -168,7 +169,7 @@ class Move:
             aloft, hanging = (share, new) if new[FREEDOM] else (1 - share, old)
             aims[:, FREEDOM] = flat_ease(aloft * max((self.end - self.start) / _TAKING_ALONG, 1))
             way = (self.old if new[FREEDOM] else self.new).at - self.hips
-            trailing = (_ANKLE + np.array([(flat(way) / ahead(self.yaw)).real, 0, way[2]])) / STANDARD_LEG
+            trailing = (_ANKLES[int(new[FREEDOM])] + np.array([(flat(way) / ahead(self.yaw)).real, 0, way[2]])) / STANDARD_LEG
             aims[:, CARRIED] += (1 - flat_ease(aloft))[:, None] * (trailing - hanging[CARRIED])
         aims[:, KNEELING] = old[KNEELING] * ease(1 - 2 * share) + new[KNEELING] * ease(2 * share - 1)
         if old[WALLED] != new[WALLED]:
