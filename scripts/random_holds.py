@@ -2,7 +2,7 @@
 
 Each case draws the obstacle's sizes, the angle from which the body comes, and its speed. No hold is placed. A case is
 right if the check finds nothing, the scan finds no fault, and the obstacle adds no more time than `ROWS` allows.
-Three built bodies take turns. With --character, that one crosses them all, and --keep saves each case as a .blend.
+Three built bodies take turns, or else the --characters. With those, --keep saves each case as a .blend with its report.
 """
 
 import argparse
@@ -31,6 +31,7 @@ from humans_addon.engine.motion import Motion
 from scripts import example_obstacles as examples
 from scripts.example_obstacles import Scene
 
+MANNEQUIN = "mannequin"
 WIDE = 4.0  # times the examples' floors and walls
 BUILDS = ((0.8, 0.5, 0.18), (0.87, 0.52, 0.2), (0.93, 0.48, 0.23))  # each body's leg, its thigh's share and its hips
 MOST_UNSUPPORTED = 0.1, 0.12  # body weights: at ordinary effort, and with more or with a jump
@@ -157,26 +158,25 @@ def built_body(seed: int) -> Body:
     return with_guessed_skin(standard_body(leg, thigh=thigh, hips=hips))
 
 
-def character_body(path: str) -> Body:
-    from humans_addon import api
-    from humans_addon.blender.rig.character import read_character
-
-    api.open_character(path)
-    return read_character(api.find_armature()).body
-
-
-def keep(row: str, seed: int, character: str | None, folder: Path) -> None:
-    """Bakes a case in Blender, as a user would."""
+def _opened(character: str) -> tuple[Any, Body]:
+    """Its armature, and its body."""
     from humans_addon import api
     from humans_addon.blender.files import open_empty
     from humans_addon.blender.rig.character import read_character
 
-    api.open_character(character) if character else open_empty()
-    armature = api.find_armature() if character else api.add_mannequin()
+    open_empty() if character == MANNEQUIN else api.open_character(character)
+    armature = api.add_mannequin() if character == MANNEQUIN else api.find_armature()
+    return armature, read_character(armature).body
+
+
+def keep(row: str, seed: int, character: str, folder: Path) -> None:
+    """Bakes a case in Blender, as a user would."""
+    from humans_addon import api
+
+    armature, body = _opened(character)
     scene, job, *_ = case(row, seed)
-    placement = read_character(armature).body.placement
-    examples.add_to_blender(scene, placement)
-    baked = api.bake(armature, _toward(job, scene.world(placement)[1]) | {"world": "Set"})
+    examples.add_to_blender(scene, body.placement)
+    baked = api.bake(armature, _toward(job, scene.world(body.placement)[1]) | {"world": "Set"})
     api.write_outputs(baked, [folder / f"{row}{seed}.blend"], folder / f"{row}{seed}.json")
 
 
@@ -185,27 +185,27 @@ def main() -> None:
     parser.add_argument("count", type=int, help="of cases in each row")
     parser.add_argument("--first", type=int, default=0)
     parser.add_argument("--rows", nargs="+", choices=ROWS, default=list(ROWS))
-    parser.add_argument("--character", help="a character file")
-    parser.add_argument("--keep", type=Path, metavar="FOLDER", help="it has the mannequin without --character")
+    parser.add_argument("--characters", nargs="+", default=[], help=f'files, or "{MANNEQUIN}"')
+    parser.add_argument("--keep", type=Path, metavar="FOLDER")
     args = parser.parse_args()
-    body = character_body(args.character) if args.character else None
+    if args.keep and not args.characters:
+        parser.error("--keep needs --characters")
+    bodies = [_opened(each)[1] for each in args.characters] or [built_body(seed) for seed in range(len(BUILDS))]
     for row in args.rows:
         verdicts = []
         for seed in range(args.first, args.first + args.count):
-            verdicts.append(found := verdict(row, seed, body or built_body(seed)))
-            print(
-                f"{row} {seed}: adds {found.added:.1f} s, planned in {found.planning:.1f} s.", *found.faults, flush=True
-            )
+            verdicts.append(found := verdict(row, seed, bodies[seed % len(bodies)]))
+            print(f"{row} {seed}: {_times([found])}.", *found.faults, flush=True)
             if args.keep and not math.isnan(found.added):
-                keep(row, seed, args.character, args.keep)
+                keep(row, seed, args.characters[seed % len(bodies)], args.keep)
         right = sum(not each.faults for each in verdicts)
-        added = np.nanmedian([each.added for each in verdicts])
-        planning = statistics.median(each.planning for each in verdicts)
-        print(
-            f"{row}: {right} of {args.count} right; medians: adds {added:.1f} s, planned in {planning:.1f} s",
-            flush=True,
-        )
+        print(f"{row}: {right} of {args.count} right; the median {_times(verdicts)}", flush=True)
     os._exit(0)  # some versions of Blender's module hang on the way out
+
+
+def _times(verdicts: list[Verdict]) -> str:
+    added = statistics.median([each.added for each in verdicts if not math.isnan(each.added)] or [math.nan])
+    return f"adds {added:.1f} s, and is planned in {statistics.median(each.planning for each in verdicts):.1f} s"
 
 
 if __name__ == "__main__":

@@ -234,7 +234,9 @@ class Solids:
             centres = np.zeros((len(face), 3))
             centres[:, u], centres[:, v] = column, row
             centres[:, axis] = dot(faces[face, 0] - centres, normal[face]) / normal[face, axis]
-            points.append(closest(centres, faces[face]))
+            rim = ~_contains(faces[face], centres)
+            centres[rim] = closest(centres[rim], faces[face[rim]])
+            points.append(centres)
             normals.append(normal[face])
         found = np.concatenate(points)
         inside = ((found > -0.499) & (found < last + 0.499)).all(1)

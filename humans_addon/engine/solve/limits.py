@@ -9,7 +9,22 @@ from ..maths.arrays import Array, dot, length
 from ..maths.plane import flattened, turn
 from ..maths.signals import ramp, smoothstep
 from ..scene.distance import Field
-from .posed import ARMS, FREEDOM, GIVE, HEADING, KNEE_POINT, KNEELING, LEAN, LEGS, LOOSE, POINT, WALL_TOP, WALLED, Posed
+from .posed import (
+    ARMS,
+    BANK,
+    FREEDOM,
+    GIVE,
+    HEADING,
+    KNEE_POINT,
+    KNEELING,
+    LEAN,
+    LEGS,
+    LOOSE,
+    POINT,
+    WALL_TOP,
+    WALLED,
+    Posed,
+)
 from .stance import BEND, NOD, ROLL, SWIVEL, TWIST
 
 # What can just be put up with.
@@ -25,6 +40,7 @@ SINKING = 0.009
 
 SQUEEZE = 0.9  # the share of their radii down to which two colliders press together freely
 _OVER_THE_TOP = 0.17  # metres above the last of them, from where it is free
+_SLANTING = 0.17  # the share of a wrist's deviation that an upright rail takes up in the hand, for each radian of bank
 _KNEE_ROOM = 0.03  # metres from a knee's joint to the line of the rungs
 _AIR = 0.008  # metres round a collider
 
@@ -60,6 +76,7 @@ def joint_ranges(posed: Posed) -> Array:
     forearms = posed.lower_seen[..., ARMS, :]
     shins = posed.lower_seen[..., LEGS, :]
     held = 1 - posed.aims[..., FREEDOM]
+    slanted = 1 - _SLANTING * np.abs(posed.aims[..., ARMS, BANK])
     excesses = (
         ranges.SPINE_BEND.excess(pose[..., BEND, None]),
         ranges.SPINE_TWIST.excess(pose[..., TWIST, None]),
@@ -72,7 +89,7 @@ def joint_ranges(posed: Posed) -> Array:
         ranges.SHOULDER_ABDUCTION.excess(upper_arms[..., 1] * OUTWARD[ARMS]),
         ranges.SHOULDER_FLEXION.excess(upper_arms[..., 0]),
         ranges.WRIST_BEND.excess(forearms[..., 2]) * held[..., ARMS],
-        ranges.WRIST_DEVIATION.excess(forearms[..., 0]) * held[..., ARMS],
+        ranges.WRIST_DEVIATION.excess(forearms[..., 0] * slanted) * held[..., ARMS],
         ranges.WRIST_TWIST.excess(posed.end_twists[..., ARMS]),
         ranges.ANKLE_FLEXION.excess(shins[..., 0]) * held[..., LEGS],
         ranges.ANKLE_ROLL.excess(shins[..., 1]) * held[..., LEGS],

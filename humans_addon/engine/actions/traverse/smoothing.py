@@ -54,6 +54,8 @@ def _without_stop(site: Site, stances: list[Stance], index: int) -> list[Stance]
         return []
     if stances[later].grasps[limb].kind == FREE or length(stances[later].grasps[limb].at - old.at) > _LONGEST_MOVE:
         return []
+    if stances[index].grasps[limb].bank or stances[later].grasps[limb].bank:  # a rail has no holds to skip
+        return []
     between = stances[index + 1 : later]
     if any(
         length(other.at - old.at) < HAND_WIDTH for key in between for i, other in enumerate(key.grasps) if i != limb

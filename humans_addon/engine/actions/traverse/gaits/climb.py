@@ -19,8 +19,9 @@ from .walk import walkable
 
 # Metres, on the standard leg.
 _TRIED = 8  # of the possible moves, the likeliest so many
-_RUN = 14  # moves that are planned at once
-_COMFORTABLE = 13.0  # the most discomfort of one of those
+_RUN = 18  # moves that are planned at once
+_MENDED_LATER = 2.5  # the worst fault of one of those
+_COMFORTABLE = 16.0  # and the most discomfort
 _LONG_MOVE = 0.6  # a limb gains nothing by going further
 _LEAD = 0.3  # it likes to end this far above its twin
 _SPAN = 1.42  # between the hands and the feet; whichever pair brings it back to this goes next
@@ -80,12 +81,14 @@ _RESTED = 1.2  # for each move that the limb has waited
 _DIAGONAL = 0.8  # for the one opposite the last
 _STRETCHED, _MOST_STRETCH = 7.0, 0.5  # for each metre that it takes back toward `_SPAN`, and the most that count
 _LEFT_BEHIND = 12.0  # for each metre that a hand has sunk below where it first gripped, from its shoulder
+_TOO_FAR = 35.0  # lost for each metre that a grip is out of the hand's reach
 _PASSING, _ASIDE = 9.0, 5.0  # lost for each metre from its `_LEAD`, and to the side
 
 # The first guess at a pose.
 _OFF_THE_HOLDS = 0.43  # of the hips
 _ONTO_THE_FLOOR = 0.1, 0.15  # forward and up
-_OVER_THE_HANDS = 0.7, 0.4  # radians of pitch and bend
+_OVER_THE_HANDS = (-0.4, 0.0, 0.5), (0.3, 0.7, 1.15)  # by the hips' height above a palm, the radians of their pitch
+_BENT = 0.3  # and the spine's share of that
 
 
 def holds_in_reach(site: Site, stance: Stance) -> bool:
@@ -134,7 +137,7 @@ def move(site: Site, stance: Stance, wander: bool) -> list[Stance]:
         if not (options := _options(site, run[-1], wander, every=False)):
             break
         run.append(with_grasp(site, run[-1], *options[0][1:]))
-    held = list(takewhile(lambda each: each.discomfort < _COMFORTABLE, site.settled(run[1:])))
+    held = list(takewhile(lambda each: each.discomfort < _COMFORTABLE, site.settled(run[1:], _MENDED_LATER)))
     if held := held[: site.passable(stance, *held)]:
         return held
     options = _spread(_options(site, stance, wander, every=True))
@@ -247,7 +250,7 @@ def _rails(site: Site, stance: Stance, limb: int, root: Array) -> Iterator[Grasp
     for height in {min(root[2] + above, rail.top[2] - _BELOW_ITS_END) for above in _RAIL_HEIGHTS}:
         if height > max(rail.foot[2], root[2] + _LOWEST_HANDHOLD):
             is_last = height > rail.top[2] - _LEAST_SLIDE  # the body will rise past it
-            rise = _RAIL_RISE[1][0] / 2 if is_last else float(np.interp(height - root[2], *_RAIL_RISE))
+            rise = 0.0 if is_last else float(np.interp(height - root[2], *_RAIL_RISE))
             yield site.on_rail(limb, rail, height, stance.yaw, node, rise)
 
 
@@ -322,6 +325,8 @@ def _appeal(site: Site, stance: Stance, limb: int, grasp: Grasp, root: Array, wa
     rhythm += _STRETCHED * short * (1 if limb in HANDS else -1)
     if old.kind == GRIP and grasp.kind == GRIP:
         rhythm += _LEFT_BEHIND * max(root[2] + _FIRST_GRIP - old.point[2], 0)
+    if limb in HANDS and grasp.kind == GRIP:
+        rhythm -= _TOO_FAR * max(length(grasp.at - root) - site.physique.lengths[limb] - site.physique.palm, 0)
     lead = grasp.point[2] - stance.grasps[limb ^ 1].point[2]
     passing = abs(lead - _LEAD) if grasp.kind == GRIP or limb in FEET else 0.0
     if grasp.bank:
@@ -346,8 +351,9 @@ def with_grasp(site: Site, stance: Stance, limb: int, grasp: Grasp) -> Stance:
             pose[HIPS] += raised(forward * ((flat(grasp.at - pose[HIPS]) / forward).real - behind), 0)
     if limb in FEET and grasp.node < site.field.first[CLIMB]:
         pose[HIPS] += raised(_ONTO_THE_FLOOR[0] * ahead(stance.yaw), _ONTO_THE_FLOOR[1])
-    if grasp.kind == PALM and grasp.point[2] < pose[Z]:
-        pose[[PITCH, BEND]] = np.maximum(pose[[PITCH, BEND]], _OVER_THE_HANDS)
+    for palm in (other for other in held if other.kind == PALM):
+        pose[PITCH] = np.interp(pose[Z] - palm.point[2], *_OVER_THE_HANDS)
+        pose[BEND] = _BENT * pose[PITCH]
     potential = np.mean([site.field.values[other.node] for other in held])
     place = (moved.grasps[2].at + moved.grasps[3].at) / 2
     return replace(moved, pose=pose, place=place, potential=float(potential), yaw=float(np.mean([g.yaw for g in held])))

@@ -174,6 +174,8 @@ def _stand_up(site: Site, stance: Stance) -> list[Stance]:
     rising = stance.after(changes, wish=wish, seconds=seconds, timing=timing, passing=True, gait=WALK)
     if is_tall:
         turn = OUTWARD[lead] * _SQUEEZING
-        rising = replace(rising, midway={YAW: turn / 2, TWIST: turn} | {SWIVEL.start + hand: _ELBOWS_IN for hand in HANDS})
+        rising = replace(
+            rising, midway={YAW: turn / 2, TWIST: turn} | {SWIVEL.start + hand: _ELBOWS_IN for hand in HANDS}
+        )
     found = site.all_settled([rising])
     return [replace(found[0], gait=CLIMB), replace(stand, seconds=_STANDING_UP)] if found else []

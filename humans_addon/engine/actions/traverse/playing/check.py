@@ -27,7 +27,7 @@ _STRAIGHTEST, _OVERREACH = 0.9935, 0.006  # shares of a limb's length
 _OVERFOLD = 0.02  # beyond its range
 _DEEPEST = 0.022  # metres of skin past a surface
 _JERKIEST = np.array([130, 130, 68, 68])  # m/s² of each elbow and knee
-_LEGS_APART, _ALONG = 0.06, np.linspace(0, 1, 7)[:, None, None, None]  # metres between them, at these shares of a bone
+_LEGS_APART, _ALONG = 0.054, np.linspace(0, 1, 7)[:, None, None, None]  # metres between them, at these shares of a bone
 _QUICKEST_TURN = 30.0  # radians a second of a bone
 _UNSUPPORTED, _WEIGHED = 0.12, 0.25  # body weights, and the seconds on either side over which they are averaged
 

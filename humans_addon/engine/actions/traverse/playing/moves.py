@@ -169,7 +169,9 @@ class Move:
             aloft, hanging = (share, new) if new[FREEDOM] else (1 - share, old)
             aims[:, FREEDOM] = flat_ease(aloft * max((self.end - self.start) / _TAKING_ALONG, 1))
             way = (self.old if new[FREEDOM] else self.new).at - self.hips
-            trailing = (_ANKLES[int(new[FREEDOM])] + np.array([(flat(way) / ahead(self.yaw)).real, 0, way[2]])) / STANDARD_LEG
+            trailing = (
+                _ANKLES[int(new[FREEDOM])] + np.array([(flat(way) / ahead(self.yaw)).real, 0, way[2]])
+            ) / STANDARD_LEG
             aims[:, CARRIED] += (1 - flat_ease(aloft))[:, None] * (trailing - hanging[CARRIED])
         aims[:, KNEELING] = old[KNEELING] * ease(1 - 2 * share) + new[KNEELING] * ease(2 * share - 1)
         if old[WALLED] != new[WALLED]:
