@@ -19,7 +19,7 @@ _RUNNING = (2.1, 3.0), (0.7, 1.0)  # m/s on the standard leg, and the least effo
 _EFFORTS = 0.0, 0.0, ORDINARY_EFFORT, 0.8, 1.0, 1.0
 _SPEEDS = 0.6, 0.9, 1.25, 1.7, 2.0, 4.0
 _CHANGE_OF_PACE = 0.55  # seconds that a walk loses in setting off and slowing, for each m/s
-_TO_SPARE = 1.0  # seconds, which the last walk can use up
+_TO_SPARE = 0.75  # seconds, which the last walk can use up
 
 
 class Pace(NamedTuple):

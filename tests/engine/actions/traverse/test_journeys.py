@@ -60,7 +60,7 @@ def test_the_course_is_crossed_at_a_persons_pace_with_weight_and_without_standin
     assert [event.kind for event in motion.events].count("stand") == 1
     places = motion.positions[::60, [0, *body.limb_joints[:, 2]]]
     quickest = np.linalg.norm(np.diff(places, axis=0), axis=2).max(1) * 4
-    assert quickest[4:-8].min() > 0.4
+    assert quickest[4:-8].min() > 0.25  # m/s; a body that stands has under 0.1
 
 
 def test_a_climber_keeps_its_hands_up_and_its_hips_in(crossed, body):

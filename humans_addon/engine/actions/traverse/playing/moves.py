@@ -91,7 +91,7 @@ class Move:
         free, held = (self.old, self.new) if self.old.kind == FREE else (self.new, self.old)
         is_overhead = kinds == {FREE, GRIP} and held.pitch < _OVERHEAD and held.give
         if is_overhead and self.new.kind == FREE:
-            return _arcs((0.06, 0.14, -0.15), (-0.06,), (0,), (0.12, 0.25))
+            return _arcs((0.1, 0.18), (-0.1,), (0,), (0.25, 0.12))  # back off the bar, and down past the shoulder
         if is_overhead and free.point[2] < 0:
             return _arcs((-0.3, -0.2), (0,))  # to a bar overhead it goes round the shoulder
         if kinds == {FREE, GRIP} and held.bank:
