@@ -1,8 +1,8 @@
 """Character + options -> a .glb or .fbx of clips, and the JSON that describes them."""
 
 from collections.abc import Iterable
-from contextlib import suppress
-from dataclasses import dataclass
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -11,9 +11,10 @@ from ..blender.export.skeleton import game_skeleton
 from ..blender.rig.character import read_character
 from ..blender.world.objects import read_job_world
 from ..engine import values
+from ..engine.clips import godot
 from ..engine.clips.catalogue import CLIPS, GAITS, Maker, chosen
 from ..engine.clips.editing import in_place
-from ..engine.clips.sheet import VERSION, describe
+from ..engine.clips.sheet import VERSION, blend_space, describe
 from ..engine.errors import HumansError
 from ..engine.export.gltf import animated_glb
 from ..engine.files import check_output, check_writable, json_text, read_json, whole_file
@@ -22,6 +23,7 @@ from ..engine.job.job import Job
 from ..engine.job.limits import COMMAND_NUMBERS
 
 SUFFIXES = (".glb", ".fbx")
+ENGINES = ("godot",)
 FPS_RANGE = (15, 240)
 _FIXED_TARGETS = "Of the job's targets, a clip set takes only hands that carry, since its clips play anywhere"
 _COARSE = "Below 30 fps a game interpolates far between keys, so planted feet may drift by more than 3 mm"
@@ -36,6 +38,8 @@ class ClipOptions:
     crouch_speed: float | None = None
     in_place: bool = False
     loop_suffix: bool = False  # loops' names end in "-loop", by which Godot knows them
+    engine: str | None = None  # one of `ENGINES`, for which to write what it needs beside the set
+    effort: float | None = None  # None: the job's
 
 
 def write_clips(
@@ -44,17 +48,18 @@ def write_clips(
     job: AnyJob = None,
     options: ClipOptions | None = None,
 ) -> dict[str, Any]:
-    """Write both files or neither, and return the JSON's content. The scene is left as it was.
+    """Write all of its files or none, and return the JSON's content. The scene is left as it was.
 
     The job gives the style, the gait settings, the idle, the seed, the hands that carry, the mapping and the height.
     """
     options, job = options or ClipOptions(), parse_job(job)
     wanted, fps, speeds = check_request(path, options)
+    job = job if options.effort is None else parse_job(replace(job, effort=options.effort))
     character = read_character(armature_object, job.mapping, job.height)
     carrying = Job((), targets=tuple(each for each in job.targets if each.carry))
     maker = Maker(character.body, job, fps, speeds, read_job_world(carrying, character, 0.0))
     clips = {name: maker.make(name) for name in wanted}
-    loops = {name for name, clip in clips.items() if clip.loop and options.loop_suffix}
+    loops = {name for name, clip in clips.items() if clip.loop and (options.loop_suffix or options.engine)}
     names = {name: name + "-loop" * (name in loops) for name in CLIPS}
     motions = {names[name]: in_place(clip.motion) if options.in_place else clip.motion for name, clip in clips.items()}
     notices: list[str] = [
@@ -64,15 +69,24 @@ def write_clips(
     notices += [_FIXED_TARGETS] * (carrying.targets != job.targets)
     skeleton = game_skeleton(character)
     takes = {name: skeleton.rig.play(motion) for name, motion in motions.items()}
+    beside: dict[Path, str] = {}
+    if options.engine:
+        texts = godot.files(Path(path).name, sheet_path(path).name, skeleton.rig.names[0], character.body, fps)
+        beside = {Path(path).with_name(name): text for name, text in texts.items()}
+        notices += [f"{each.name} is kept as it is; delete it to have a new one" for each in beside if each.exists()]
+    entries = describe(clips, names, with_roots=options.in_place)
     sheet = {
         "version": VERSION,
         "fps": fps,
         "root": skeleton.rig.names[0],
         "root_motion": not options.in_place,
         "notices": list(dict.fromkeys(notices + [_COARSE] * (fps < 30))),
-        "clips": describe(clips, names, with_roots=options.in_place),
+        "clips": entries,
+        "blend_space": blend_space(entries),
     }
-    with whole_file(sheet_path(path)) as text, whole_file(path) as part:
+    with whole_file(sheet_path(path)) as text, whole_file(path) as part, ExitStack() as others:
+        for each in (each for each in beside if not each.exists()):
+            others.enter_context(whole_file(each)).write_text(beside[each], encoding="utf-8")
         text.write_text(json_text(sheet), encoding="utf-8")
         if part.suffix == ".glb":
             part.write_bytes(animated_glb(read_model(skeleton), takes))
@@ -91,7 +105,15 @@ def check_request(path: str | Path, options: ClipOptions) -> tuple[list[str], in
         for gait, speed in zip(GAITS, given, strict=True)
         if speed is not None
     }
-    return chosen(options.clips), values.integer(options.fps, *FPS_RANGE, "the frame rate"), speeds
+    wanted = chosen(options.clips)
+    if options.effort is not None:
+        parse_job({"effort": options.effort})
+    if options.engine is not None:
+        values.choice(options.engine, ENGINES, "the engine")
+        if Path(path).suffix.lower() != ".glb" or options.in_place:
+            raise HumansError("a set for Godot is a .glb with root motion; name it so, and do not have it in place")
+        wanted = chosen([*wanted, *godot.NEEDED])
+    return wanted, values.integer(options.fps, *FPS_RANGE, "the frame rate"), speeds
 
 
 def _check_sheet_path(path: Path) -> None:

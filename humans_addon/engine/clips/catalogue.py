@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 from functools import cached_property, partial
+from itertools import product
 
 from .. import values
 from ..body.body import Body
@@ -29,7 +30,12 @@ DIRECTIONS = {
 }
 GAITS = ("walk", "run", "crouch_walk")
 _SIDES = {"left": 1, "right": -1}
-_ARC_RADII = {"walk": 2.3, "run": 1.9}  # in seconds of travel
+ARCS = {"arc_right": -1, "forward": 0, "arc_left": 1}
+_PACES = {"jog": 0.75, "dash": 1.3, "sprint": 1.65}  # of the run's speed
+# Loops on the way from the walk to the jog, so that no two neighbours in a blend space differ much.
+_BETWEEN = {"walk_jog_25": 0.25, "walk_jog_50": 0.5, "walk_jog_75": 0.75}
+RUNGS = ("walk", *_BETWEEN, "jog", "run", "dash", "sprint")
+_ARC_RADII = {"walk": 2.3, "run": 1.9, "dash": 1.9, "sprint": 1.9}  # in seconds of travel
 _CROUCH = {  # added to the style's settings
     "crouch": 0.19,
     "lean": 27.0,
@@ -56,13 +62,15 @@ class Maker:
     """Makes the clips of one set, sharing the takes that they have in common."""
 
     body: Body
-    job: Job  # only its style, gait settings, idle, seed and carrying hands count
+    job: Job  # only its style, gait settings, effort, idle, seed and carrying hands count
     fps: float
     speeds: Mapping[str, float] = field(default_factory=dict)  # straight ahead, by gait; else what suits the body
     world: World = field(default_factory=World)  # with what is carried
 
     def make(self, name: str) -> Clip:
-        return CLIPS[name](self)
+        if name not in self._made:
+            self._made[name] = CLIPS[name](self)
+        return self._made[name]
 
     def idle(self, gait: str) -> Clip:
         return Clip(loops.idle(self._standing(gait), self.job.idle == "living"), loop=True)
@@ -81,8 +89,28 @@ class Maker:
 
     def arc(self, gait: str, sign: int) -> Clip:
         speed = self._ahead(gait).speed
-        radius = max(_ARC_RADII[gait] * speed, 0.4 * speed**2, 1.5 * self.body.leg)  # fast arcs are bound by the lean
+        if gait == "jog":  # a stride turns as far as the walk's, or the loops between them would not close
+            radius = speed * self._ahead(gait).loop.times[-1] / self.make("walk_arc_left").motion.heading[-1]
+        else:
+            radius = max(_ARC_RADII[gait] * speed, 0.4 * speed**2, 1.5 * self.body.leg)  # the lean bounds a fast arc
         return Clip(loops.arc(self._on_beat(gait), speed, sign * radius).loop, loop=True)
+
+    def between(self, rung: str, way: str) -> Clip:
+        slower, faster = (self.make(f"{gait}_{way}").motion for gait in ("walk", "jog"))
+        return Clip(loops.between(slower, faster, _BETWEEN[rung], self.fps), loop=True)
+
+    def angled_start(self, gait: str, degrees: int) -> Clip:
+        motion = transitions.angled_start(self._standing(gait), self._ahead(gait), degrees)
+        return Clip(motion, leaves=("idle", 0), joins=f"{gait}_forward")
+
+    def cut(self, gait: str, sign: int) -> Clip:
+        """Off the outside foot, which lands next."""
+        frame, loop = transitions.landing_frame(self._ahead(gait).loop, "L" if sign > 0 else "R"), f"{gait}_forward"
+        return Clip(transitions.corner(self._ahead(gait), frame, sign * 90), leaves=(loop, frame), joins=loop)
+
+    def change(self, before: str, after: str) -> Clip:
+        motion = transitions.change(self._ahead(before), self._ahead(after))
+        return Clip(motion, leaves=(f"{before}_forward", 0), joins=f"{after}_forward")
 
     def start(self, gait: str) -> Clip:
         motion = transitions.start(self._standing(gait), self._ahead(gait))
@@ -107,7 +135,15 @@ class Maker:
             for name, more in _CROUCH.items():
                 settings[name] = SETTINGS[name].clamped(getattr(own, name) + more)
         carrying = tuple(replace(each, start=0.0, end=None) for each in self.job.targets if each.carry)
-        job = Job((), seed=self.job.seed, style=self.job.style, gait=settings, idle="hold", targets=carrying)
+        job = Job(
+            (),
+            seed=self.job.seed,
+            style=self.job.style,
+            gait=settings,
+            idle="hold",
+            targets=carrying,
+            effort=self.job.effort,
+        )
         return Take(self.body, job, self.fps, world=self.world)
 
     def _usual_ahead(self, gait: str) -> float:
@@ -119,7 +155,8 @@ class Maker:
     def _ahead(self, gait: str) -> Cycle:
         """Its natural rhythm, rounded to frames, is that of all the gait's loops."""
         if gait not in self._cycles:
-            free = self._standing(gait).then(Command(_command(gait), at=0.0, speed=self.speeds.get(gait)))
+            speed = _PACES[gait] * self._ahead("run").speed if gait in _PACES else self.speeds.get(gait)
+            free = self._standing(gait).then(Command(_command(gait), at=0.0, speed=speed))
             self._cycles[gait] = Cycle(replace(free, beat=Cycle(free).beat))
         return self._cycles[gait]
 
@@ -127,9 +164,13 @@ class Maker:
     def _cycles(self) -> dict[str, Cycle]:
         return {}
 
+    @cached_property
+    def _made(self) -> dict[str, Clip]:
+        return {}
+
 
 def _command(gait: str) -> str:
-    return gait.removeprefix("crouch_")
+    return "run" if gait in _PACES else gait.removeprefix("crouch_")
 
 
 def _catalogue() -> dict[str, Callable[[Maker], Clip]]:
@@ -145,6 +186,16 @@ def _catalogue() -> dict[str, Callable[[Maker], Clip]]:
     clips["crouch_idle"] = partial(Maker.idle, gait="crouch_walk")
     for way in ("forward", "left", "backward", "right"):
         clips[f"crouch_walk_{way}"] = partial(Maker.straight, gait="crouch_walk", direction=DIRECTIONS[way])
+    for gait in _PACES:
+        clips[f"{gait}_forward"] = partial(Maker.straight, gait=gait, direction=0)
+        clips |= {f"{gait}_arc_{side}": partial(Maker.arc, gait=gait, sign=sign) for side, sign in _SIDES.items()}
+    clips |= {f"{rung}_{way}": partial(Maker.between, rung=rung, way=way) for rung in _BETWEEN for way in ARCS}
+    for gait, (side, sign) in product(("walk", "run"), _SIDES.items()):
+        clips[f"{gait}_cut_{side}"] = partial(Maker.cut, gait=gait, sign=sign)
+        for angle in (90, 180):
+            clips[f"{gait}_start_{side}_{angle}"] = partial(Maker.angled_start, gait=gait, degrees=sign * angle)
+    for before, after in (("walk", "run"), ("run", "walk")):
+        clips[f"{before}_to_{after}"] = partial(Maker.change, before=before, after=after)
     return clips
 
 
@@ -153,12 +204,17 @@ GROUPS = {
     "idles": ("*idle",),
     "walk": tuple(f"walk_{way}" for way in DIRECTIONS),
     "run": tuple(f"run_{way}" for way in DIRECTIONS),
-    "arcs": ("*_arc_*",),
+    "arcs": ("walk_arc_*", "run_arc_*"),
     "crouch": ("crouch_*",),
     "starts": ("*_start",),
     "stops": ("*_stop_*",),
     "turns": ("turn_*",),
     "pivots": ("*_pivot_*",),
+    "paces": tuple(f"{gait}_{way}" for gait in _PACES for way in ARCS),
+    "blends": tuple(f"{rung}_*" for rung in _BETWEEN),
+    "angled_starts": ("*_start_*",),
+    "cuts": ("*_cut_*",),
+    "changes": ("*_to_*",),
 }
 
 

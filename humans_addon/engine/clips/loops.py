@@ -6,11 +6,12 @@ from functools import cached_property
 import numpy as np
 
 from ..job.job import Command
-from ..maths.arrays import length, vectors
-from ..maths.signals import ease
+from ..maths.arrays import length, point_of, vectors
+from ..maths.signals import ease, mix
 from ..motion import Motion
+from ..motion.editing import resampled
 from ..scene.world import Curve, World
-from .editing import blend, cut
+from .editing import blend, cut, placed
 from .takes import Take
 
 _SETTLING = 7.0  # seconds for an adult to fall into a steady gait from a stand, up to a sprint
@@ -64,6 +65,25 @@ def arc(take: Take, speed: float, radius: float) -> Cycle:
     points = take.body.placement.to_world(radius * vectors(np.sin(angles), 1 - np.cos(angles), 0.0))
     follow = Command("follow", at=0.0, path=_ARC, speed=speed)
     return Cycle(replace(take, world=replace(take.world or World(), curves={_ARC: Curve(points)})).then(follow))
+
+
+def between(slower: Motion, faster: Motion, share: float, fps: float) -> Motion:
+    """A loop that far from one to the other, phase by phase. Its feet are planted while they are in both."""
+    frames = 2 * round(float(mix(slower.times[-1], faster.times[-1], share)) * fps / 2)
+    phases = np.linspace(0, 1, frames + 1)
+    own, other = (
+        cut(resampled(loop, phases * loop.times[-1]), np.arange(frames + 1), fps) for loop in (slower, faster)
+    )
+    pairs = ((a, b) for a in own.contacts for b in other.contacts if a.limb == b.limb)
+    contacts = tuple(
+        replace(a, start=start, end=end, position=point_of(mix(np.array(a.position), np.array(b.position), share)))
+        for a, b in pairs
+        if (start := max(a.start, b.start)) < (end := min(a.end, b.end))
+    )
+    loop = blend(own, other, np.full(frames + 1, share))
+    again = placed(loop, 0, loop.travel[-1], loop.heading[-1])
+    loop.pelvis[-1], loop.local[-1] = again.pelvis[0], again.local[0]  # it closes to the last digit
+    return replace(loop, contacts=contacts)
 
 
 def idle(take: Take, living: bool) -> Motion:

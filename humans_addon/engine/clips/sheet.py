@@ -8,7 +8,7 @@ import numpy as np
 
 from ..export.game_rig import to_game
 from ..maths.arrays import Array, length
-from .catalogue import Clip
+from .catalogue import RUNGS, Clip
 
 VERSION = 1
 _INSTANT = 2e-3  # seconds; a shorter contact is the next clip's
@@ -19,11 +19,19 @@ def describe(clips: Mapping[str, Clip], names: Mapping[str, str], with_roots: bo
     return [_entry(name, clip, names, with_roots) for name, clip in clips.items()]
 
 
+def blend_space(entries: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """The gaits that the set has of those that blend well with their neighbours, from the slowest up."""
+    ahead = {entry["engine_name"]: entry for entry in entries}
+    found = ((rung, ahead.get(f"{rung}_forward")) for rung in RUNGS)
+    return [{"name": rung, "speed": entry["speed"], "seconds": entry["seconds"]} for rung, entry in found if entry]
+
+
 def _entry(name: str, clip: Clip, names: Mapping[str, str], with_root: bool) -> dict[str, Any]:
     motion = clip.motion
     seconds, travel = float(motion.times[-1]), to_game(motion.travel)
-    entry = {
+    entry: dict[str, Any] = {
         "name": names[name],
+        "engine_name": name,
         "loop": clip.loop,
         "seconds": round(seconds, 6),
         "frames": len(motion.times) - 1,
@@ -37,6 +45,10 @@ def _entry(name: str, clip: Clip, names: Mapping[str, str], with_root: bool) -> 
             if each.end - each.start > _INSTANT
         ],
     }
+    landings = [each for each in motion.contacts if _INSTANT < each.start <= seconds - _INSTANT * clip.loop]
+    entry["footsteps"] = [{"limb": each.limb, "time": round(each.start, 6)} for each in landings]
+    if clip.loop and landings:  # its left foot lands on the seam
+        entry["footsteps"] = [{"limb": "foot.L", "time": 0.0}, *entry["footsteps"]]
     if clip.leaves and clip.joins:
         entry |= {"from": {"clip": names[clip.leaves[0]], "frame": clip.leaves[1]}, "to": names[clip.joins]}
     if with_root and not clip.loop:

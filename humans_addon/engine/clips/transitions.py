@@ -10,7 +10,7 @@ from ..job.job import Command
 from ..maths.arrays import length
 from ..maths.signals import ease
 from ..motion import Contact, Motion
-from ..motion.editing import delayed, sampled
+from ..motion.editing import delayed, moved, sampled
 from .editing import arrive, blend, cut, placed
 from .loops import Cycle
 from .takes import Take
@@ -19,6 +19,7 @@ _CUE = 1.0  # seconds into a take at which a standing character gets its command
 _REST = 0.6  # seconds from the last landing to the plain stand
 _NEAR = 0.06  # in leg lengths: how far a joint may be from its place in a loop for a clip to fade into that
 _LEAD_IN = 0.1  # seconds
+_TURNING = 300.0  # degrees for each second by which an angled start turns before it walks
 _HASTES = (0.5, 0.3, 0.15)
 _HARDEST = {"shin": 70.0, "foot": 100.0}  # metres a second squared: about those of people who run
 
@@ -26,6 +27,36 @@ _HARDEST = {"shin": 70.0, "foot": 100.0}  # metres a second squared: about those
 def start(standing: Take, cycle: Cycle) -> Motion:
     commands = (replace(command, at=_CUE) for command in cycle.take.job.commands or ())
     return _into_loop(replace(standing, beat=cycle.take.beat).then(*commands), _CUE, cycle, 0.0)
+
+
+def angled_start(standing: Take, cycle: Cycle, degrees: float) -> Motion:
+    """It turns as it sets off."""
+    (onward,) = cycle.take.job.commands or ()
+    turning = (
+        Command("turn", at=_CUE, by=degrees),
+        replace(onward, at=_CUE + abs(degrees) / _TURNING * standing.body.tempo),
+    )
+    return _into_loop(replace(standing, beat=cycle.take.beat).then(*turning), _CUE, cycle, degrees)
+
+
+def corner(cycle: Cycle, frame: int, degrees: float) -> Motion:
+    """From this frame of the loop, and into the loop again."""
+    cue = cycle.start + frame / cycle.take.fps
+    return _from_loop(
+        _into_loop(cycle.take.then(Command("turn", at=cue, by=degrees)), cue, cycle, degrees), cycle, frame
+    )
+
+
+def change(before: Cycle, after: Cycle) -> Motion:
+    """From the start of one loop to the start of another, in its own rhythm."""
+    (onward,) = after.take.job.commands or ()
+    free = Cycle(replace(before.take, beat=None))
+    take = free.take.then(replace(onward, at=free.start))
+    clip = _into_loop(take, free.start, after, 0.0)
+    own, wanted = (
+        next(each.position for each in motion.contacts if _lands(each, "L")) for motion in (clip, before.loop)
+    )
+    return _from_loop(moved(clip, 0.0, np.subtract(wanted, own)), before, 0, 2 * _LEAD_IN)
 
 
 def stop(standing: Take, cycle: Cycle, frame: int) -> Motion:
@@ -55,10 +86,10 @@ def _lands(contact: Contact, side: str) -> bool:
     return contact.limb == f"foot.{side}" and (side == "L" or contact.start > 0)
 
 
-def _from_loop(clip: Motion, cycle: Cycle, frame: int) -> Motion:
+def _from_loop(clip: Motion, cycle: Cycle, frame: int, seconds: float = _LEAD_IN) -> Motion:
     loop = cycle.loop
     frames = np.minimum(frame + np.arange(len(clip.times)), len(loop.times) - 1)
-    return blend(clip, cut(loop, frames, cycle.take.fps), 1 - ease(clip.times / _LEAD_IN))
+    return blend(clip, cut(loop, frames, cycle.take.fps), 1 - ease(clip.times / seconds))
 
 
 def _into_loop(take: Take, cue: float, cycle: Cycle, degrees: float) -> Motion:

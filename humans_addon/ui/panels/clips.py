@@ -28,9 +28,12 @@ def _properties() -> dict[str, Any]:
         "fps": IntProperty(name="Frame Rate", default=ClipOptions.fps, min=FPS_RANGE[0], max=FPS_RANGE[1]),
         "in_place": BoolProperty(name="In Place", description="Keep the root still; the game moves the character"),
         "loop_suffix": BoolProperty(name="Godot Loops", description='End the names of loops in "-loop"'),
+        "godot": BoolProperty(name="Godot Scene", description="Also write import settings, a scene and a controller"),
     }
     for name in GROUPS:
-        found[f"with_{name}"] = BoolProperty(name=name.title(), description=", ".join(chosen(name)), default=True)
+        found[f"with_{name}"] = BoolProperty(
+            name=name.replace("_", " ").title(), description=", ".join(chosen(name)), default=True
+        )
     for name, usual in _SPEEDS.items():
         found[f"use_{name}"] = BoolProperty(name="Set Speed", description="Else what suits the legs and the style")
         found[name] = FloatProperty(
@@ -61,7 +64,7 @@ class HUMANS_OT_export_clips(CharacterOperator, ExportHelper):  # type: ignore[m
         groups = [name for name in GROUPS if getattr(settings, f"with_{name}")]
         speeds = {name: typed(getattr(settings, name)) for name in _SPEEDS if getattr(settings, f"use_{name}")}
         switches = {"in_place": settings.in_place, "loop_suffix": settings.loop_suffix}
-        options = ClipOptions(groups, settings.fps, **speeds, **switches)
+        options = ClipOptions(groups, settings.fps, **speeds, **switches, engine="godot" if settings.godot else None)
         sheet = write_clips(armature, path, job_of(armature.humans, context.scene), options)
         lines = [f"Wrote {len(sheet['clips'])} clips to {path.name}", *map(sentence, sheet["notices"])]
         self.report({"WARNING" if sheet["notices"] else "INFO"}, ". ".join(lines[:2]))
@@ -77,7 +80,7 @@ class HUMANS_PT_clips(CharacterPanel):
         for name in GROUPS:
             grid.prop(own, f"with_{name}", toggle=True)
         column = layout.column()
-        for name in (*_SPEEDS, "fps", "format", "in_place", "loop_suffix"):
+        for name in (*_SPEEDS, "fps", "format", "in_place", "loop_suffix", "godot"):
             draw_field(column, own, name)
         layout.operator("humans.export_clips", icon="EXPORT")
 

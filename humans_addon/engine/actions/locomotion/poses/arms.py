@@ -123,9 +123,10 @@ def move_arms(plan: Plan, stride: StrideSignals, carriage: Carriage) -> tuple[Re
         _draw_in(plan, arms, carriage, clear + math.radians(gait.arm_spread))
     if carriage.sidling.any():
         in_line = IN_LINE * SIGN * blur(np.sin(2 * carriage.course), SQUEEZE_EASING // 2)
-        flat = PLUMB * carriage.lean + FLAT_SWING + in_line, clear + FLAT_SPREAD, TURNED_IN, FLAT_ELBOW
-        for angle, wanted in zip(arms, flat, strict=False):
-            angle += carriage.sidling * (wanted - angle)
+        swing += carriage.sidling * (PLUMB * carriage.lean + FLAT_SWING + in_line - swing)
+        spread += carriage.sidling * (clear + FLAT_SPREAD - spread)
+        twist += carriage.sidling * (TURNED_IN - twist)
+        elbow += carriage.sidling * (FLAT_ELBOW - elbow)
     return angles, trailing
 
 
