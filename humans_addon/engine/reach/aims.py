@@ -33,7 +33,7 @@ class Aim:
     wrist: Array | None = None  # the hand's rotation on the forearm; None: as the gait has it
     hand: Array | None = None  # or [frames, 4] its absolute rotation
     most: float = 1.0  # the weight once it has faded in
-    elbow: float = 0.0  # radians by which it is further out than usual
+    elbow: Array | float = 0.0  # radians by which it is further out than usual
 
 
 def span(target: Target) -> tuple[float, float]:

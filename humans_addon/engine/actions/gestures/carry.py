@@ -32,7 +32,7 @@ _TUCK_ASIDE = 0.35  # metres outward for each that it keeps back
 _TUCKED = 0.9  # seconds beyond a stoop in which it does
 _CHEST_AIR = 0.02
 _LEG_ROOM = 0.085  # from a thigh's bone
-_SETTING_DOWN = 0.25  # the share of the way to the place, in which the legs have no say
+_SETTING_DOWN = 0.4  # the share of the way to the place, in which the legs have no say
 _LONGEST = 0.93, 0.985  # of an arm's length: on the way, and at the place
 _SOFTNESS = 0.09, 0.01
 _EXACT = 6  # the power of the way's share by which the one becomes the other
@@ -89,15 +89,14 @@ class Carry(Gesture):
             near = near * ease((lay.leaves - times) / (_CLOSING * lay.tempo) + 1)
             closed = closed * ease((lay.touches - times) / (_CLOSING * lay.tempo) + 1)
         origin, facing = self.path(motion)
+        elbows = self.grip.elbows + sum(stoop.elbow * ease(1.6 * stoop.share(times)) for stoop in self._stoops)
         is_empty = (times < take.touches) | (times > self.released)
         there = np.max([stoop.share(times) for stoop in self._stoops], axis=0)
         for side, wrist, turn, palm in zip(self.hands, self.grip.wrists, self.grip.turns, self.grip.palms, strict=True):
             aside = max(self.flank - abs(wrist[1]), 0.0) * (not self.grip.outward)  # two hands go by the hips
             apart = _APART * size * (1 - near) + aside * is_empty * (1 - there)
             point = origin + quaternion.rotate(facing, wrist - apart[:, None] * palm)
-            motion = place_hand(
-                motion, side, Aim(point, weight, hand=quaternion.multiply(facing, turn), elbow=self.grip.elbows)
-            )
+            motion = place_hand(motion, side, Aim(point, weight, hand=quaternion.multiply(facing, turn), elbow=elbows))
             motion = with_fingers(motion, open_hand(motion.body, side), weight**2)
         return with_fingers(motion, self.fingers, closed)
 
@@ -125,6 +124,8 @@ class Carry(Gesture):
             origin = _arc(origin, stoop, share[:, None], body.size)
             yaw = yaw + share * np.angle(np.exp(1j * (stoop.heading - yaw)))
         facing = quaternion.about(UP, yaw)
+        if not self.grip.outward:  # two empty hands pass outside the knees
+            is_free *= (times > self.take.touches) & (times < self.released)
         for pushed in (self._off_the_chest, self._off_the_legs):
             origin = origin + is_free[:, None] * pushed(motion, origin, facing)
         return origin + self._toward_the_shoulders(motion, origin, facing), facing

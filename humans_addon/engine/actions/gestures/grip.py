@@ -27,7 +27,7 @@ _PITCH = (
     (0.1, 0.6, 0.9, 1.3, 1.7, 2.0),
     np.radians([48, 34, 18, 0, -14, -42]),
 )  # of the fingers, by the height over the floor
-_TOP_PITCH = math.radians(20)
+_TOP_PITCH = np.radians([0, 20])
 _INWARD = math.radians(14)  # of one hand's fingers
 _HALF_HAND = 0.045
 _IN_THE_PALM = 0.92  # of the way from the wrist to the knuckles
@@ -118,7 +118,8 @@ def grip_on(stage: Stage, shape: Shape, sides: tuple[str, ...], heading: float, 
     height = float(np.clip(_HANDY * size - over, 0.45 * tall, (0.72 if tall > 0.16 * size else 0.55) * tall))
     if len(sides) == 2 and over + tall < _HANDY * size * 1.3:
         height = max(height, tall - _FROM_THE_TOP * size)
-    pitch = _TOP_PITCH if from_above else float(np.interp((over + height) / size, *_PITCH))
+    pitch = float(np.interp((over + height) / size, *_PITCH))
+    pitch = float(np.clip(pitch, *_TOP_PITCH)) if from_above else pitch
     outward = _outward(sides)
     roll = quaternion.about(UP, -outward * (math.pi / 2 * from_above))
     yaw = -outward * _INWARD * (len(sides) == 1)

@@ -6,6 +6,7 @@ room is walked up to.
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -44,12 +45,14 @@ _ELBOW_ROOM = 0.18  # round a standing body's middle
 _CRAMPED = 0.27, 4.0  # with less room than this, each metre costs so much
 _TOE_ROOM = 0.05
 _IN_A_LIMB = 0.022  # by which an arm may press on a knee
+_HIGH = 0.3  # over the hips, from where the elbow may have to go up
+_ELBOWS = np.radians([0, 50, 85])
 _POSTURES_TRIED = 3
 _STANDS_TRIED = 14
 _PRESSED_TRIED = 4
 _WALKS_TRIED = 5
 _AT_THE_PLACE = 0.45  # seconds in which the fingers close, and are not looked at
-_LOOKS = 13
+_LOOKS = 19
 _OVER = 0.06  # a top, that two hands bring their load
 _MOST_HOIST = 0.4
 _STEPPING_BACK = 0.26  # from something that the toes would hit in a turn
@@ -99,7 +102,7 @@ class Reacher:
                 refusal = refusal or error
             else:
                 tried = self._tried(arrival.stand.rough(self.walk.context.stage), place, arrival.ready, _FULL_REACH)
-                if tried and arrival.is_clear and tried[0].depth < (allowed if tried[0].is_own else BRUSH) + BRUSH:
+                if tried and arrival.is_clear and tried[0].depth < (allowed if tried[0].is_own else BRUSH / 2) + BRUSH:
                     return Reached(self._with_way_out(arrival, place), *tried[1:])
                 touches += [arrival.touch, *(tried or ())[:1]]
             if (walks := walks + 1) == _WALKS_TRIED:
@@ -184,13 +187,16 @@ class Reacher:
         (costs,) = _costs(model, self._postures, grip, quaternion.rotate(back, place.point - stand.place)[None], most)
         tempo = body.tempo / haste(self.walk)
         tries: list[tuple[Touch, Stoop, Carry]] = []
-        for index in np.argsort(costs, kind="stable")[: 2 * _POSTURES_TRIED]:
+        is_high = place.point[2] - stand.hips[2] > _HIGH * body.size
+        elbows = _ELBOWS if is_high else _ELBOWS[:1]
+        for index, elbow in product(np.argsort(costs, kind="stable")[: 2 * _POSTURES_TRIED], elbows):
             if np.isinf(costs[index]) or (len(tries) >= _POSTURES_TRIED and not tries[-1][0].is_own):
                 break
             low = self._postures.bend(index)
             stoop = Stoop(
                 self.name, stand, self._postures, low, place.point, place.heading, start, tempo, self.walk.time
             )
+            stoop.elbow = elbow
             carry = self.carried(place, stoop)
             stoop.tuck, stoop.empty_tuck = self._tucks(stand, stoop, carry)
             stoop.hoist = _hoist(stand, stoop, carry)

@@ -48,6 +48,7 @@ class Stoop(Gesture):
     earliest: float  # before which nothing shows
     tuck: float = 0.0  # metres by which the hand keeps back, as something is close ahead
     hoist: float = 0.0  # and by which two hands keep their load up, over a table
+    elbow: float = 0.0  # radians by which it is raised there, over a shelf's edge
     empty_tuck: float = 0.0  # as `tuck`, for hands that hold nothing
 
     @cached_property

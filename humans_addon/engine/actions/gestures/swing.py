@@ -8,7 +8,7 @@ import numpy as np
 
 from ...body.body import SIDES
 from ...maths import quaternion
-from ...maths.arrays import FORWARD, UP, Reals, dot, length
+from ...maths.arrays import FORWARD, UP, Mask, Reals, dot, length
 from ...maths.plane import flattened, turn
 from ...maths.signals import blur, dilate, ease, soft_positive
 from ...motion import Motion
@@ -21,7 +21,9 @@ _AIR = 0.1, 0.15, 0.21  # between the leaf and the joints, which are tried in tu
 _SHOVE = 0.75  # seconds in which the arm alone gets it going
 _SMOOTHING = 7  # samples
 _RUNNING_DOWN = math.radians(40)  # before its end, in which it slows
-_PULLS = 2.3, 2.7, 3.2, 3.8  # seconds
+_PULLS = 2.4, 2.7, 3.0  # seconds
+_BACKING = 2.5  # seconds within which the body has stepped back
+_QUICKEST = math.radians(85)  # a second
 _LEAST_HELD = math.radians(20)
 _MOST_HELD = 0.8  # of the whole swing
 _BEFORE_THE_LEAF = 0.16  # of the shoulder, as a hand that pulls lets go
@@ -32,8 +34,34 @@ def swings(opening: Opening, door: Door, angle: float, motion: Motion) -> Iterat
     """The likeliest first. `motion` is the leaning body at `RATE` from when the door moves."""
     if not opening.pulls:
         return (_timed(opening, door, _pushed(opening, door, angle, motion, air), motion) for air in _AIR)
-    found = [_timed(opening, door, angle * _gliding(seconds), motion) for seconds in _PULLS]
-    return (each for each in found if abs(each.angles(np.array([each.lets_go]))[0]) > min(_LEAST_HELD, abs(angle) / 4))
+    found = [
+        _timed(opening, door, _pulled(opening, door, angle, motion, air, seconds), motion)
+        for air, seconds in zip(_AIR, _PULLS, strict=True)
+    ]
+    return iter(sorted(found, key=lambda each: abs(each.angles(np.array([each.lets_go]))[0]) < _LEAST_HELD))
+
+
+def _pulled(opening: Opening, door: Door, angle: float, motion: Motion, air: float, seconds: float) -> Reals:
+    """In so many seconds, but never so fast that the leaf catches up with the body as that steps back."""
+    way = math.copysign(1, angle)
+    bearings, room, is_near = _sweep(opening, door, motion, air, way)
+    backing = int(np.abs(flattened(motion.travel) - door.hinge)[: round(_BACKING * RATE)].argmax()) + 1
+    free = np.where(is_near, bearings - room, np.inf).min(1)[:backing]
+    free = np.maximum(np.minimum.accumulate(free[::-1])[::-1], 0)
+    wanted = abs(angle) * np.append(_gliding(seconds), np.ones(2 * RATE))
+    wanted[:backing] = np.minimum(wanted[:backing], free[: len(wanted)])
+    climb = _QUICKEST / RATE * np.arange(len(wanted))
+    angles = blur(np.minimum.accumulate(wanted - climb) + climb, _SMOOTHING)
+    return way * angles * ease(np.arange(len(angles)) / _SMOOTHING)
+
+
+def _sweep(opening: Opening, door: Door, motion: Motion, air: float, way: float) -> tuple[Reals, Reals, Mask]:
+    """`[frames, joints]` but the working arm's: the angle from the leaf, that of the air, and if it is in reach."""
+    body = motion.body
+    arm = [body.index(segment, opening.side) for segment in ("forearm", "hand")]
+    places = (flattened(np.delete(motion.positions, arm, axis=1)) - door.hinge) / door.along
+    room = np.arcsin(np.minimum(air * body.size / np.abs(places), 1))
+    return way * np.angle(places), room, np.abs(places) < door.width + air * body.size
 
 
 def _gliding(seconds: float) -> Reals:
@@ -50,11 +78,8 @@ def _pushed(opening: Opening, door: Door, angle: float, motion: Motion, air: flo
     wrists = opening.wrists(way * tried)[0]
     reach = length(wrists - motion.positions[:, body.index("upper_arm", opening.side), None]) / _arm(opening, motion)
     pushed = np.where(reach < _PUSHING_REACH, tried, 0).max(1)
-    arm = [body.index(segment, opening.side) for segment in ("forearm", "hand")]
-    places = (flattened(np.delete(motion.positions, arm, axis=1)) - door.hinge) / door.along
-    room = np.arcsin(np.minimum(air * body.size / np.abs(places), 1))
-    is_near = np.abs(places) < door.width + air * body.size
-    needed = np.where(is_near, way * np.angle(places) + room, 0).max(1)
+    bearings, room, is_near = _sweep(opening, door, motion, air, way)
+    needed = np.where(is_near, bearings + room, 0).max(1)
     seconds = np.arange(len(pushed)) / RATE
     angles = np.maximum.accumulate(np.maximum(pushed * ease(seconds / _SHOVE), dilate(needed, 2)))
     speed = angles[-1] / max(seconds[angles.argmax()], _SHOVE)

@@ -34,6 +34,7 @@ _HEADROOM = 0.1  # over it
 _HANDY = 0.95  # the height over the floor of the top that is preferred
 _SPOTS_TRIED = 3
 _SPOTS_APART = 0.35
+_INSET = 0.13, 0.08  # beyond the least from a top's edge, for one hand and for two
 _EDGE_COST = 4.0  # metres of walking that each metre further from a top's edge is worth
 
 
@@ -115,6 +116,8 @@ def _performed(reached: Reached, changed: float) -> Locomotion:
     walk.way_out = reached.arrival.way_out
     walk.wait_until_done()
     walk.skip_to(changed)
+    if reached.carry.lay:  # the arms must not swing into it
+        walk.meet(walk.context.at(walk.time, reached.arrival.stand.place, {}))
     load = sum(each.load for each in carried_now(walk.context))
     walk.carry(min(load, 1) * (load > _FELT))
     walk.hold_commands(stoop.upright)
@@ -200,7 +203,7 @@ def _free_spots(walk: Locomotion, top: Prop, carry: Carry) -> Iterator[Reals]:
     is_floor = np.abs(spots[:, 2] - here[2]) < _UNEVEN * size
     costs = np.abs(length(spots - here) - is_floor * 0.5 * size) + np.abs(spots[:, 2] - here[2] - _HANDY * size) * 2
     inset = np.array([length(rim - spot).min(initial=np.inf) for spot in spots])
-    costs += _EDGE_COST * np.where(is_floor | np.isinf(inset), 0, np.abs(inset - 2 * cell))
+    costs += _EDGE_COST * np.where(is_floor | np.isinf(inset), 0, np.abs(inset - _INSET[len(carry.hands) - 1] * size))
     for _ in range(_SPOTS_TRIED):
         if np.isfinite(costs).any():
             best = spots[costs.argmin()]

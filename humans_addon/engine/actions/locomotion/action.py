@@ -223,8 +223,9 @@ class Locomotion:
         self.now = max(self.now, self.clock.tick(time))
 
     def carry(self, load: float) -> None:
-        """From now on its gait answers a load, from 0 to 1."""
-        self._switch(self.plan.restyled(self.plan.gait.laden(load), self.now), self.now)
+        """From now on its gait answers a load, from 0 to 1, and its arms the set that it has last met."""
+        plan = self.plan.restyled(self.plan.gait.laden(load), self.now)
+        self._switch(plan if self._timeline.ends_on(plan) else replace(plan), self.now)
 
     @property
     def time(self) -> float:

@@ -58,6 +58,9 @@ class Timeline:
     def is_on(self, plan: Plan) -> bool:
         return plan is self.plan and not self._cues
 
+    def ends_on(self, plan: Plan) -> bool:
+        return plan is (self._cues[-1][1] if self._cues else self.plan)
+
     def catch_up(self) -> None:
         """Plays the oldest plans if many wait, since a posture takes less memory than its plan."""
         while len(self._cues) > MOST_CUES:
