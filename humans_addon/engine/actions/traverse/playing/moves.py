@@ -98,6 +98,8 @@ class Move:
             return _arcs((0.05, 0.16, 0.26), (0.05, 0.2), (0,), (0.12, -0.03, -0.14))
         if kinds == {FREE, GRIP}:
             return _arcs((0.03, -0.12, 0.15), (0, -0.08, 0.08))
+        if self.old.kind == PALM and self.new.kind == FREE:  # it makes way for the knee
+            return _arcs((0, 0.08), (0.04, 0.1), (0,), (0.16,))
         if FREE in kinds:
             return _arcs((0, 0.08), (0.04, 0.1) if self.limb in HANDS else (0.015 if self.new.kind == FREE else 0.04,))
         if kinds == {GRIP} and self.old.bank and self.new.bank:
@@ -112,7 +114,7 @@ class Move:
         if kinds == {KNEE}:
             return _arcs((0,), (0.06, 0.1))
         if kinds == {KNEE, SOLE} and rise < _LEVEL:  # there is little room under the hips, so it goes round
-            return _arcs((0,), (0.03, 0.08), (0,), (0.03, 0.12))
+            return _arcs((0,), (0.03, 0.08), (0,), (0.02,))
         if kinds == {SOLE} and abs(across.imag) > _PAST_A_RAIL:
             return [*_arcs((0.11,), (0.14,), (0.42,)), *_arcs((0.2, 0.28), (0.08, 0.16), (0,), (0,), (1,))]
         if rise < _LEVEL:
