@@ -27,6 +27,7 @@ SECTIONS = {
     "controls": baking.controls,
     "nla": baking.nla,
     "engine": baking.engine,
+    "steering": baking.steering,
     "once": baking.once,
     "growth": growth.tenfold,
     "memory": growth.long_clip,

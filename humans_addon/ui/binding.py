@@ -293,6 +293,8 @@ def _value(item: Any, name: str) -> Any:
         return getattr(getattr(item, name), "name", "")
     if name == "via":
         return tuple(_place(waypoint, name) for waypoint in item.via)
+    if name == "velocity":
+        return tuple(map(typed, item.velocity))
     if name == "allow":
         return tuple(way for way in WAYS if way == "walk" or way in item.allow)
     return _place(item, name) if name in PLACES else typed(getattr(item, name))

@@ -56,6 +56,7 @@ _HINTS = {
     "put_down": "Go to an object or a point, and set down what is carried",
     "open": "Go to a door, push or pull it open, and pass through",
     "play": "Stop, play an action of your own from there, and stand again",
+    "move": "Go at a velocity in the world, as a game's stick would ask, until the next command",
     "living": "Breathe and shift weight while standing",
     "restless": "Breathe and shift weight while standing, and now and then move a foot",
     "any": "Either foot, by the seed",

@@ -94,6 +94,9 @@ HumansCommand = group(
         "door": scene_object("Door", "An object that turns about its origin's Z"),
         "action": props.PointerProperty(name="Action", description="What to play", type=bpy.types.Action, **EDITED),
         "hand": choice("Hand", _HAND, HANDS, {"L": "Left", "R": "Right"}),
+        "velocity": props.FloatVectorProperty(
+            name="Velocity", description="Metres a second along the world's X and Y", size=2, subtype="XYZ", **EDITED
+        ),
         "via": listed(HumansWaypoint),
         "allow": choices("Allow", "The ways that it may use besides walking", _WAYS),
     }

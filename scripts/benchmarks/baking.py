@@ -1,5 +1,7 @@
 """A 60 s walk at 30 fps: the whole bake beside Blender's own ways of keying, and its parts."""
 
+import cmath
+import math
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -19,6 +21,8 @@ from humans_addon.blender.rig.recall import recall_character
 from humans_addon.engine.analysis.quality import quality_figures
 from humans_addon.engine.animate import animate
 from humans_addon.engine.job.file import parse_job
+from humans_addon.engine.job.job import Command
+from humans_addon.engine.stream import Stream
 
 from .bench import Bench, Row, duration, walk
 
@@ -66,6 +70,22 @@ def engine(bench: Bench) -> Iterator[Row]:
     (seconds,) = bench.race(lambda: animate(body, parse_job(walk())))
     figures, rate = f"{poses:,} poses of {len(body.joints)} joints in {duration(seconds)}", poses / seconds
     yield Row("The engine alone, on one core", figures, f"{round(rate, -3):,.0f} a second", "50,000", rate >= 50_000)
+
+
+def steering(bench: Bench) -> Iterator[Row]:
+    """A stick that circles and pumps, read at 60 frames a second."""
+    stream, seconds = Stream(read_character(bench.open()).body), []
+    for frame in range(1200):
+        velocity = cmath.rect(2.2 + 1.2 * math.sin(frame / 70), 1.5 * math.sin(frame / 110))
+        start = bench.clock()
+        stream.send(Command("move", velocity=(velocity.real, velocity.imag)))
+        stream.advance(1 / 60)
+        seconds.append(bench.clock() - start)
+    for name, share, goal in (("median", 50, 2), ("99th percentile", 99, 5)):
+        took = 1000 * float(np.percentile(seconds, share))
+        yield Row(
+            f"A frame of `move` in a stream: the {name}", "1,200 frames", f"{took:.1f} ms", f"{goal} ms", took <= goal
+        )
 
 
 def once(bench: Bench) -> Iterator[Row]:

@@ -293,6 +293,14 @@ def _point(value: Any, what: str, wanted: str = "a point") -> tuple[float, float
     return x, y, z
 
 
+def _velocity(value: Any, what: str) -> tuple[float, float]:
+    if isinstance(value, Mapping | str) or not hasattr(value, "__len__") or len(value) != 2:
+        raise JobError(f"{what} must be [x, y], in metres a second")
+    most = limits.COMMAND_NUMBERS["speed"].high
+    x, y = (values.number(part, -most, most, what) for part in value)
+    return x, y
+
+
 _READERS: dict[str, Callable[[Any, str], Any]] = {
     "style": _style,
     "gait": checked_gait,
@@ -301,6 +309,7 @@ _READERS: dict[str, Callable[[Any, str], Any]] = {
     "to": _place,
     "via": _places,
     "allow": _ways,
+    "velocity": _velocity,
     "path": _object,
     "on": _place,
     "object": _object,

@@ -26,6 +26,7 @@ COMMAND_FIELDS: dict[str, tuple[str, ...]] = {
     "put_down": ("to",),
     "open": ("door",),
     "play": ("action", "seconds"),
+    "move": ("velocity", "face"),
 }
 COMMON_FIELDS = ("at", "effort", "look", "targets", "style", "gait")
 DEFAULT_FPS = 30.0  # without a scene to give one
@@ -75,6 +76,8 @@ class Command:
     def prop(self) -> Place | None:
         """What it sits on, takes, opens or puts something on."""
         return self.to if self.do == "put_down" else self.on or self.object or self.door
+
+    velocity: tuple[float, float] = (0.0, 0.0)  # of a `move`: metres a second along the world's X and Y
 
     def allows(self, way: str) -> bool:
         return self.allow is None or way in self.allow

@@ -27,6 +27,7 @@ ICONS: dict[str, Any] = {
     "put_down": "IMPORT",
     "open": "MOD_MIRROR",
     "play": "ACTION",
+    "move": "ORIENTATION_GLOBAL",
 }
 _PROPS = {"sit": "on_object", "pick_up": "object", "open": "door"}
 _LISTS = [("commands", "Commands", ""), ("targets", "Targets", "")]

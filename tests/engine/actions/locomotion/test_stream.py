@@ -1,3 +1,4 @@
+import cmath
 import os
 import subprocess
 import sys
@@ -8,6 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from humans_addon.engine import Command, HumansError, Job, Stream, animate, standard_body
+from humans_addon.engine.analysis.quality import quality_figures
 from humans_addon.engine.maths.arrays import length
 from humans_addon.engine.sequencer import Sequencer
 
@@ -127,3 +129,22 @@ def test_any_commands_on_any_body_keep_the_limits(play, faults, body, timed):
     times = np.cumsum([gap for gap, _ in timed]).tolist()
     stream = [command | {"at": at} for at, (_, command) in zip([0.2, *times], timed, strict=False) if at >= 0.2]
     assert faults(play(*stream, {"do": "stop", "at": max(times[-1], 0.2)}, body=body, fps=240)) == []
+
+
+def test_a_stick_that_is_read_on_every_frame_steers_it():
+    stream, frames = Stream(standard_body()), []
+    for frame in range(390):
+        stick = cmath.rect(min(0.8 + frame / 60, 3.0), min(frame / 150, 1.2)) * (frame < 270)
+        stream.send(Command("move", velocity=(stick.real, stick.imag)))
+        frames.append(stream.advance(1 / 30))
+    travel = np.concatenate([each.travel for each in frames])
+    assert complex(*(travel[269] - travel[268])[:2]) * 30 == pytest.approx(cmath.rect(3.0, 1.2), abs=0.05)
+    assert frames[269].heading[0] == pytest.approx(1.2, abs=0.01) and frames[269].running[0] > 0.99
+    assert (travel[-1] == travel[-5]).all() and not frames[-1].notices
+
+
+def test_a_move_with_a_face_strafes():
+    move = Command("move", velocity=(0.0, 0.5), face=(500.0, 0.0, 0.0))
+    motion = animate(standard_body(), Job((move,), seconds=4))
+    assert (motion.travel[-1] - motion.travel[-31])[:2] == pytest.approx((0, 0.5), abs=0.02)
+    assert abs(motion.heading[-1]) < 0.02 and not quality_figures(motion)["faults"]

@@ -15,7 +15,7 @@ from ..units import RATE
 from .orders import Order, Orders
 from .plan import Plan
 
-COMMANDS = ("walk", "run", "stop", "wait", "turn", "follow", "go")
+COMMANDS = ("walk", "run", "stop", "wait", "turn", "follow", "go", "move")
 STOPS = ("stop", "wait")
 RUN_UPS = ("jump",)  # commands that cut a walk or a run short, if they need its last steps to get to their place
 AT_EASE = 2.2  # seconds that a body stands before it may resettle a foot
@@ -97,6 +97,8 @@ class Director:
             order = replace(orders.turn(plan, command, tick), expires=before.expires and tick >= before.finish)
         elif command.do in ("walk", "run"):
             order = orders.move(plan, command, tick)
+        elif command.do == "move":
+            order = orders.steer(plan, command, tick)
         else:
             order = orders.journey(plan, command, tick, route)
         self._latest = command, route

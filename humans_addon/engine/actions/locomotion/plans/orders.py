@@ -12,6 +12,7 @@ from ....job.job import Command, Place
 from ....job.limits import MAX_SECONDS
 from ....maths.arrays import Complexes, Reals
 from ....maths.lines import arc_lengths
+from ....maths.plane import bearing
 from ....maths.signals import blur
 from ....motion import Kind, Notice
 from ....navigation.ways import SIDLE
@@ -32,6 +33,11 @@ from .plan import Plan
 WORTH_TELLING = 1.05  # times as fast
 PUNCTUAL = 0.25  # seconds
 RUN_UP = 1.2, 2.4  # with its jump: metres, and seconds at the speed
+SLIGHT = 0.25, math.radians(8)  # changes of a stick: in m/s, and in the heading
+UNCHANGED = 0.02  # of those
+STEERING, TRIMMING = 0.1, 0.4  # seconds from plan to plan, for a greater change and for a slighter one
+GEAR_PLAY = 0.15  # m/s by which a runner must be slower to walk again
+ON_THE_SPOT = 0.05  # metres
 AHEAD = math.radians(30)
 
 
@@ -89,6 +95,40 @@ class Orders:
         if command.seconds is not None:
             return Order(plan, tick + self.ticks(command.seconds), True)
         return Order(plan, max(plan.travel.steady, tick))
+
+    def steer(self, plan: Plan, command: Command, tick: int) -> Order:
+        """A stick is read on every frame, and planning takes longer than one. So a change waits, if it is small."""
+        before = plan.intent_at(tick)
+        intent = self._steered(plan, command, tick, before)
+        changes = abs(intent.velocity - before.velocity) / SLIGHT[0], abs(intent.heading - before.heading) / SLIGHT[1]
+        if not plan.intent.arrives:
+            if max(changes) < UNCHANGED:
+                return Order(plan, _done(plan, tick))
+            due = plan.start + round(RATE * (STEERING if max(changes) > 1 else TRIMMING))
+            if tick < due and before.velocity and intent.velocity:
+                return Order(plan, due, resumes=True)
+        if before.velocity and not intent.velocity:
+            stop = self.stop(plan, tick)
+            return replace(stop, resumes=command.face is not None)
+        plan = plan.covering(tick, tick).toward(intent, tick)
+        return Order(plan, _done(plan, tick))
+
+    def _steered(self, plan: Plan, command: Command, tick: int, before: Intent) -> Intent:
+        """It faces its course, unless it has something else to face."""
+        velocity = complex(*command.velocity) / cmath.rect(self._build.pace, self._placement.heading)
+        velocity *= abs(velocity) >= pace.LEAST_SPEED["walk"]
+        way = velocity
+        if command.face is not None:
+            way = self._point(command.face, tick) - plan.past(tick).controller(tick)[0]
+        heading = bearing(way, before.heading) if abs(way) > ON_THE_SPOT else before.heading
+        if not velocity:
+            return Intent(heading=heading)
+        direction = cmath.phase(velocity / cmath.rect(1, heading))
+        urgency = plan.agility.urgency
+        walking = min(pace.RUN_FROM, pace.top_speed("walk", direction, urgency))
+        kind = "run" if abs(velocity) > walking - GEAR_PLAY * before.running else "walk"
+        speed = min(max(abs(velocity), pace.LEAST_SPEED[kind]), pace.top_speed(kind, direction, urgency))
+        return _moving(kind, speed, direction, heading, plan.gait)
 
     def in_range(self, order: Order, place: Place) -> int:
         """The first tick of an order at which a place lies a run-up's length ahead; else the order's last."""
@@ -217,11 +257,7 @@ class Orders:
 
     def _intent(self, command: Command, gait: Gait, heading: float, tick: int) -> Intent:
         direction = math.radians(command.direction)
-        speed = self._speed(command, command.do, direction, gait, tick)
-        running = command.do == "run"
-        is_urgent = Agility.of(gait.effort).urgency > 0
-        strafing = is_urgent and (running or speed > pace.top_speed(command.do, direction))
-        return Intent(cmath.rect(speed, direction), heading, running, strafing=strafing)
+        return _moving(command.do, self._speed(command, command.do, direction, gait, tick), direction, heading, gait)
 
     def cruise(self, command: Command, gait: Gait, tick: int) -> float:
         fast = (command.speed or 0) / self._build.pace > pace.RUN_FROM
@@ -247,6 +283,13 @@ class Orders:
 
     def notice(self, text: str, kind: Kind, tick: int, place: Place | None = None) -> None:
         self.notices.setdefault(Notice(text, kind, self.clock.time(tick), place if isinstance(place, str) else None))
+
+
+def _moving(kind: str, speed: float, direction: float, heading: float, gait: Gait) -> Intent:
+    running = kind == "run"
+    is_urgent = Agility.of(gait.effort).urgency > 0
+    strafing = is_urgent and (running or speed > pace.top_speed(kind, direction))
+    return Intent(cmath.rect(speed, direction), heading, running, strafing=strafing)
 
 
 def _done(plan: Plan, tick: int) -> int:
