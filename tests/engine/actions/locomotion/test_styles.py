@@ -64,6 +64,20 @@ def test_any_two_presets_differ_in_how_they_hold_or_move_the_body():
         assert length(look(one) - look(other)).max() > 0.12, (one, other)
 
 
+def landing(style):
+    """The left foot's pitch, toes down, and its knee's bend, in degrees."""
+    motion = toured(style)
+    time = next(each.start for each in motion.contacts if each.limb == "foot.L" and each.start > 1.2)
+    frame = round(time * TOUR.fps)
+    knee = quaternion.apart(motion.local[frame, BODY.index("shin", "L")], quaternion.IDENTITY)
+    return pitch(motion, BODY.index("foot", "L"))[frame], np.degrees(knee)
+
+
+def test_a_sneak_lands_on_its_toes_and_a_march_on_a_straight_leg():
+    assert landing("sneak")[0] > 8
+    assert landing("march")[1] < landing("neutral")[1] + 10
+
+
 def test_styles_blend_by_weight_and_come_back_from_a_file(tmp_path):
     blend = style_gait({"tired": 3, "march": 1})
     assert blend.slouch == pytest.approx(0.75 * style_gait("tired").slouch + 0.25 * style_gait("march").slouch)
