@@ -145,3 +145,20 @@ def test_it_sidles_with_its_chest_to_a_wall():
     inside = (motion.travel[:, 0] > 3) & (motion.travel[:, 0] < 4)
     assert ways(motion) == ["sidle"] and np.abs(np.sin(motion.heading[inside])).min() > 0.95
     assert np.abs(motion.positions[..., 1][np.abs(motion.positions[..., 0] - 3.5) < 0.5]).max() < 0.21
+
+
+def test_a_table_beyond_a_fence_is_stood_at_and_not_on():
+    scene = replace(examples.fence(0.4, ahead=2.5), goal=(6.5, 0.0, 0.75))
+    scene.box("Table", (6, 7), (-0.5, 0.5), (0, 0.75))
+    motion = go(scene)
+    assert ways(motion) == ["step_over"] and motion.travel[-1, 2] == 0 and motion.travel[-1, 0] > 5
+
+
+def test_a_runner_under_way_takes_a_near_hurdle_and_is_told_of_one_that_is_too_near():
+    def run(scene):
+        world, goal = scene.world(BODY.placement)
+        return animate(BODY, Job((Command("go", to=goal, speed=4.0),), moving=True), world)
+
+    assert ways(run(examples.fence(0.4, ahead=3.0))) == ["step_over"]
+    with pytest.raises(GroundError, match='"Fence" the character comes too fast'):
+        run(examples.fence(1.0, ahead=1.5))

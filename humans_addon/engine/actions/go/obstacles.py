@@ -1,5 +1,6 @@
 """The part of a `go` that leaves the floor: walks, with lanes of obstacles and stretches of holds between them."""
 
+import math
 from dataclasses import replace
 
 import numpy as np
@@ -13,6 +14,7 @@ from ...motion import Kind
 from ...navigation.feats import Ability, Feat
 from ...navigation.lane import Lane
 from ...navigation.obstacle import Obstacle, measured
+from ...navigation.route import find_route
 from ...style.settings import ORDINARY_EFFORT
 from ..action import Action
 from ..jump.plan import plan_jump
@@ -23,10 +25,12 @@ from ..parkour.plan import Onward, cross
 from ..traverse.go import over_holds
 from ..traverse.planner import standardised
 from .lanes import feat_for, lane_across
+from .tops import is_for_climbing, top_above
 from .trail import Scout, Trail
 
 # Metres and seconds, on the standard leg.
 MOST_FAILURES = 12
+FURNITURE = 2.5  # a goal further from where one would get up is on none
 WALL_ROOM = 0.3  # from where the body stands
 SPARE_ROOM = 1.5  # that is not needed to stop in, before another obstacle
 LANDING_ROOM = 0.5  # in which a move slows the body by itself
@@ -74,6 +78,8 @@ class Course:
                 trail = self._scout.trail(start, goal)
             except GroundError as error:
                 raise self._failure or self._forbidden(start, goal) or error from None
+            if len(trail.hops) and self._ends_on_furniture(trail, goal):
+                trail = trail.before_last_hop()
             hop = node = 0
             while hop < len(trail.hops) and (count := self._cross(trail, hop, node, is_last)):
                 hop += count
@@ -84,6 +90,19 @@ class Course:
             if len(self._scout.ruled_out) > MOST_FAILURES:
                 raise self._failure or self._no_room(trail.points[trail.hops[hop]])
             start = self.walk.whereabouts()[0] / self._size if not self._via else trail.points[node]
+
+    def _ends_on_furniture(self, trail: Trail, goal: Reals) -> bool:
+        """Whether its last hop is onto a thing that one stands beside."""
+        ground = self._scout.ground
+        below, above = trail.hop(trail.hops[-1])
+        top = top_above(ground, goal, below[2])
+        if top is None or abs(above[2] - top[2]) > ground.step or math.dist(below, top) > FURNITURE:
+            return False
+        try:
+            find_route(ground, below, goal)
+        except GroundError:
+            return False
+        return not is_for_climbing(ground, self.walk.context.world, top, below[2])
 
     def _cross(self, trail: Trail, hop: int, node: int, is_last: bool) -> int:
         """From a node over the trail's hop with that index. Returns how many it has crossed."""

@@ -44,6 +44,10 @@ class Trail:
     def hop(self, node: int) -> Hop:
         return Hop(self.points[node], self.points[node + 1])
 
+    def before_last_hop(self) -> "Trail":
+        end = self.hops[-1] + 1
+        return Trail(self.points[:end], self.hops[:-1], self.seconds[:-1], self.upright[:end], self.toll)
+
     def near(self, node: int, distance: float) -> Reals:
         """The point so far along from a node, or as far as the walking goes."""
         gone = arc_lengths(self.points)

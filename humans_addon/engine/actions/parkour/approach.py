@@ -1,6 +1,7 @@
 """The gait's way up to a lane: in stride if there is room for that, and else from a stand."""
 
 import cmath
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -14,6 +15,7 @@ from ..locomotion.action import Locomotion
 from ..locomotion.plans.approach import Approach
 from .compose import RUNNING, step_length
 from .moves.take_off import TakeOff
+from .verdict import failure
 
 MID_STANCE = 0.45  # the share of a foot's time on the ground
 
@@ -36,8 +38,8 @@ def come_up(
 ) -> tuple[float, bool, tuple[int, ...]]:
     """Gives the walk its end. Returns its speed then, whether it runs, and its feet that are down."""
     body = walk.context.body
-    approach = _approach(walk, lane, take_off, cruise)
-    if approach and (step := walk.approach(go, approach)) is not None:
+    steps = (walk.approach(go, approach) for approach in _approaches(walk, lane, take_off, cruise))
+    if (step := next((each for each in steps if each is not None), None)) is not None:
         contact = walk.contact(step)
         walk.end = contact.start + MID_STANCE * (contact.end - contact.start)
         travel = walk.plan.travel
@@ -48,7 +50,8 @@ def come_up(
     return 0.0, False, FEET
 
 
-def _approach(walk: Locomotion, lane: Lane, take_off: TakeOff, cruise: float) -> Approach | None:
+def _approaches(walk: Locomotion, lane: Lane, take_off: TakeOff, cruise: float) -> Iterator[Approach]:
+    """The best first. It ends a step before the take-off; a body that is too near for that may go right up to it."""
     size = walk.context.body.size
     first = lane.sections[0]
     floor = first.obstacle.before
@@ -63,9 +66,7 @@ def _approach(walk: Locomotion, lane: Lane, take_off: TakeOff, cruise: float) ->
     if speed / walk.context.body.tempo < take_off.least_speed:
         entry = min(entry, take_off.place - RUN_UP * take_off.least_speed**2)
     entry = max(entry, furthest_back)
-    if entry > spot - STRAIGHT[0]:
-        return None
-    return Approach(
+    best = Approach(
         entry=raised(lane.place(entry), floor + float(lane.relief(entry))),
         way=lane.way,
         spot=lane.place(spot),
@@ -73,6 +74,13 @@ def _approach(walk: Locomotion, lane: Lane, take_off: TakeOff, cruise: float) ->
         shelf=raised(lane.place(take_off.place - WALL_ROOM / 2), floor + float(lane.relief(take_off.place))),
         speed=coming,
     )
+    is_upon_it = speed and abs(here.imag) < ON_THE_LANE and abs(place[2] / size - floor) < SAME_FLOOR
+    if is_upon_it and spot - STRAIGHT[0] < here.real < first.near and speed > take_off.least_speed * size**0.5:
+        best = best._replace(entry=raised(lane.place(here.real), floor))
+        yield best
+        yield best._replace(spot=lane.place(take_off.place), limit=lane.place(take_off.latest))
+    elif entry < spot - STRAIGHT[0]:
+        yield best
 
 
 def _stand(walk: Locomotion, go: Command, lane: Lane, take_off: TakeOff) -> None:
@@ -82,6 +90,9 @@ def _stand(walk: Locomotion, go: Command, lane: Lane, take_off: TakeOff) -> None
     place, heading = walk.halt()
     here = lane.seen(flat(place) / body.size)
     nearest = take_off.latest - BEHIND_IT
+    now = lane.seen(flat(walk.whereabouts()[0]) / body.size)
+    if now.real + WALL_ROOM < here.real and now.real < first.far and here.real > first.near - BEHIND_IT:
+        raise failure(lane, "comes too fast to get across or to stop", "give the go sooner, or start further off")
     is_there = take_off.place - STEPPED_FROM < here.real < nearest and abs(here.imag) < ON_THE_LANE
     is_there &= abs(place[2] / body.size - floor) < SAME_FLOOR and not go.via
     if is_there and abs(cmath.phase(ahead(heading) / lane.way)) < FACING:
