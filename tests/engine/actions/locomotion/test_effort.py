@@ -8,6 +8,7 @@ from humans_addon.engine.body.standard import standard_body
 from humans_addon.engine.maths import quaternion
 from humans_addon.engine.maths.arrays import FORWARD
 from humans_addon.engine.maths.plane import flattened
+from scripts.random_streams import broken_limits, played
 
 BODY = standard_body()
 PHASES = 1.0, 1.25, 1.5
@@ -120,3 +121,14 @@ def test_effort_holds_from_its_command_on_and_outlasts_a_style(play):
 )
 def test_an_ordinary_runner_leans_as_the_acceleration_demands(play, commands):
     assert_sound(play(*commands), 0.1)
+
+
+@pytest.mark.parametrize("number", [29, 30, 80, 309, 466, 503, 612, 640])
+def test_interrupted_starts_turns_and_stops_keep_the_limits(number):
+    assert broken_limits(played(number, 240)) == {}
+
+
+@pytest.mark.parametrize("time", np.arange(0.62, 0.72, 0.016))
+def test_a_stop_may_come_while_a_turning_body_leans_to_run(play, time):
+    commands = {"do": "turn", "at": 0.2, "by": 150}, RUN | {"at": 0.6}, {"do": "stop", "at": time}
+    assert not velocity(play(*commands, effort=1))[-1]

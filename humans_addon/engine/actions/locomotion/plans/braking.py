@@ -113,9 +113,9 @@ def _within_reach(plan: Plan, tick: int, time: float) -> float:
     """The braking time nearest to `time` that ends the travel where the foot now under way can still land."""
     now = tick / RATE
     flying = next((step for step in plan.steps if step.lift - REACTION < now < step.land), None)
-    if flying is None:
-        return time
     place, velocity, heading = plan.travel.controller(tick)
+    if flying is None or not velocity:
+        return time
     ahead = ((flying.hold.place - place) / cmath.rect(1, heading + cmath.phase(velocity))).real + BEHIND_THE_HIPS
     slack = leeway(flying, now) + SLACK
     return min(max(time, 2 * (ahead - slack) / abs(velocity)), 2 * (ahead + slack) / abs(velocity))

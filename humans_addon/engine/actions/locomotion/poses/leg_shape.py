@@ -28,7 +28,7 @@ UNEVEN_ROLL, UNEVEN_LIFT = 0.3, 0.85  # and a runner's on uneven ground, which b
 FREE_TOES = 1.6  # radians: no limit
 ROCK_ROUNDING = 0.4  # radians, in the middle of the swing
 LANDING = 0.15  # seconds on either side of one
-FLAT = 0.03  # radians: a runner's foot that would land at less lands flat
+FLAT = 0.05  # radians: a runner's foot that would land at less lands flat
 EASING = 3  # ticks
 TOE_CAP_BEND = 0.2  # radians more
 HANGING_TOES = 0.5  # the share of their length by which a runner lifts very long toes
@@ -75,9 +75,9 @@ def leg_shape(build: Build, gait: Gait, footwork: Footwork, stride: StrideSignal
     rock = soft_positive(-tilt, 1e-6 + ROCK_ROUNDING * footwork.aloft**2)
     flatness = np.maximum(TIPTOE_FLATNESS * build.tiptoe, stride.run * ramp(stride.push.real / FOREFOOT_PUSH))
     angles = np.array([knee, rock * (1 - flatness), rock + tilt, toe_limit, roll, flare])
-    knee, rock, pitch, toe_limit, roll, flare = low_pass(angles, EASING)
     if stride.run.any():
-        rock, pitch = _ready(np.array([rock, pitch]), footwork, stride.run)
+        angles[1:3] = _ready(angles[1:3], footwork, stride.run)
+    knee, rock, pitch, toe_limit, roll, flare = low_pass(angles, EASING)
     toe_limit = (toe_limit + TOE_CAP_BEND * build.toe_cap * stride.run) * build.toe_freedom
     if build.short_arch:  # nearly the whole foot is toes, and a runner's needs room to hang straight
         lift = lift + HANGING_TOES * build.short_arch * stride.run * build.toe_length * footwork.aloft * np.sin(pitch)
