@@ -18,7 +18,7 @@ _FLESH = 0.008  # metres, on the standard leg
 _PHALANGES = 3.3  # in a finger's length, for one whose end is not known
 # Where the thumb points: ahead, toward the palm's side, and along the hand.
 _THUMB_WIDE = np.array([0.45, 0.85, 0.2])
-_THUMB_FLAT = np.array([0.5, 0.05, 0.85])
+_THUMB_FLAT = np.array([0.6, -0.2, 0.8])
 _THUMB_RAISED = np.array([0.7, -0.55, 0.55])
 _THUMB_SHUT = np.array([0.3, 0.3, 0.9])
 _THUMB_LENGTH = 1.4  # against that from its first joint to its last
@@ -72,7 +72,7 @@ def closed_hand(body: Body, side: str, finger: float, gap: Gap, pressing: bool =
         root, last = body.neutral[[thumb[0], thumb[-1]]] - body.neutral[body.index("hand", side)]
         bones = np.array([0.7, 1.0])[:, None, None] * _THUMB_LENGTH * length(last - root) * _on_side(ways, side)
         is_free = gap(root + bones).min(0) > _FLESH * body.size
-        way = ways[max(int(np.append(is_free, False).argmin()) - 1, 0)]
+        way = ways[int(np.append(is_free, False).argmin()) - 1] if is_free[0] else _THUMB_FLAT
     return _fingers(body, side, curls, way)
 
 

@@ -51,13 +51,13 @@ def reach(motion: Motion, target: Target, aim: Aim, gait: Gait) -> Motion:
     return replace(motion, local=local, bone_stretch=stretch, contacts=contacts)
 
 
-def place_hand(motion: Motion, side: str, aim: Aim) -> Motion:
-    """For a hand that holds something: its wrist is exactly on the aim and turned as that says, if it is in reach."""
+def place_hand(motion: Motion, side: str, aim: Aim, firm: float = FIRM_REACH) -> Motion:
+    """For a hand that holds something: its wrist is exactly on the aim and turned as that says, within a `firm` reach."""
     motion = _lend_shoulder(motion, side, aim)
     joints = [motion.body.index(name, side) for name in ARM]
     lengths = length(motion.body.offsets[joints[1:]])
     goal = aim.points - motion.positions[:, joints[0]]
-    goal = unit(goal) * (lengths.sum() * limb.soften(length(goal) / lengths.sum(), FIRM_REACH))[:, None]
+    goal = unit(goal) * (lengths.sum() * limb.soften(length(goal) / lengths.sum(), firm))[:, None]
     local = motion.local.copy(order="K")
     acting = aim.weight > 0
     for joint, rotation in zip(joints, _pose_arm(motion, joints, goal, lengths[:, None], aim, False), strict=True):

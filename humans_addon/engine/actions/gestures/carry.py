@@ -13,7 +13,7 @@ from ...maths.arrays import FORWARD, LEFT, UP, Reals, length, unit, vectors
 from ...maths.signals import ease, mix, soft_positive
 from ...motion import Event, Motion
 from ...reach.aims import Aim
-from ...reach.fingers import Fingers, open_hand, with_fingers
+from ...reach.fingers import Fingers, open_hand, resting_hand, with_fingers
 from ...reach.limbs import place_hand
 from ...scene.world import Movement
 from ..stage import Gesture
@@ -97,8 +97,10 @@ class Carry(Gesture):
             apart = _APART * size * (1 - near) + aside * is_empty * (1 - there)
             point = origin + quaternion.rotate(facing, wrist - apart[:, None] * palm)
             motion = place_hand(motion, side, Aim(point, weight, hand=quaternion.multiply(facing, turn), elbow=elbows))
-            motion = with_fingers(motion, open_hand(motion.body, side), weight**2)
-        return with_fingers(motion, self.fingers, closed)
+            motion = with_fingers(
+                motion, (open_hand if self.grip.outward else resting_hand)(motion.body, side), weight**2
+            )
+        return with_fingers(motion, self.fingers, closed if self.grip.outward else weight**2)  # two hands only press
 
     def path(self, motion: Motion) -> tuple[Reals, Reals]:
         """The grip's origin and its rotation, on each frame."""

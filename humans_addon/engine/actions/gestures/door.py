@@ -28,6 +28,7 @@ _CLOSING = 0.3
 _AWAY = np.array([-0.12, 0.15, 0.07])  # from where a left hand comes, as the body faces
 _ROUND_THE_EDGE = 0.18
 _WRIST_FOLLOWS = 0.8  # the share of the door's turn that the hand takes; for the rest it turns on the handle
+_FIRM_REACH = 0.92  # of the arm's length; beyond, the fingers give
 _HEAD_SHARE = 0.45
 
 
@@ -114,7 +115,7 @@ class Opening(Gesture):
         if self.pulls:  # the hand comes off round the edge, which is about to pass it
             outward = unit((wrists - self.hinge) * [1, 1, 0]) * _ROUND_THE_EDGE * motion.body.size
             wrists += ease((times - min(self.lets_go, times[-1])) / (_LETTING_GO * self.tempo / 2))[:, None] * outward
-        motion = place_hand(motion, self.side, Aim(wrists, self._share(times, 0.8), hand=turns))
+        motion = place_hand(motion, self.side, Aim(wrists, self._share(times, 0.8), hand=turns), _FIRM_REACH)
         closing = _CLOSING * self.tempo
         closed = ease((times - self.touches) / closing + 1) * ease(
             (min(self.lets_go, times[-1]) - times) / closing + 1.5

@@ -47,6 +47,7 @@ _TOE_ROOM = 0.05
 _IN_A_LIMB = 0.022  # by which an arm may press on a knee
 _HIGH = 0.3  # over the hips, from where the elbow may have to go up
 _ELBOWS = np.radians([0, 50, 85])
+_GRAZE = 0.035  # and brush the furniture, if nothing is better
 _POSTURES_TRIED = 3
 _STANDS_TRIED = 14
 _PRESSED_TRIED = 4
@@ -56,7 +57,7 @@ _LOOKS = 19
 _OVER = 0.06  # a top, that two hands bring their load
 _MOST_HOIST = 0.4
 _STEPPING_BACK = 0.26  # from something that the toes would hit in a turn
-_MOST_TUCK = 0.27, 0.34  # of a full hand, and of an empty one
+_MOST_TUCK = 0.27, 0.4  # of a full hand, and of an empty one
 
 
 class Place(NamedTuple):
@@ -88,7 +89,7 @@ class Reacher:
     carried: Callable[[Place, Stoop], Carry]  # the hands, with that stoop
 
     def reach(self, places: Sequence[Place]) -> Reached:
-        """An arm that presses on a knee is put up with if nothing is better, but one in the furniture is not."""
+        """An arm that presses on a knee or grazes a table is put up with, if nothing is better."""
         model = placed(standing(self.walk), np.zeros(3), 0.0).rough(self.walk.context.stage)
         self._postures = Postures(model, places[0].grip.outward)
         stands = [*self._stands(model, places)][:_STANDS_TRIED]
@@ -102,7 +103,7 @@ class Reacher:
                 refusal = refusal or error
             else:
                 tried = self._tried(arrival.stand.rough(self.walk.context.stage), place, arrival.ready, _FULL_REACH)
-                if tried and arrival.is_clear and tried[0].depth < (allowed if tried[0].is_own else BRUSH / 2) + BRUSH:
+                if tried and arrival.is_clear and tried[0].depth < min(allowed, np.inf if tried[0].is_own else _GRAZE):
                     return Reached(self._with_way_out(arrival, place), *tried[1:])
                 touches += [arrival.touch, *(tried or ())[:1]]
             if (walks := walks + 1) == _WALKS_TRIED:
@@ -119,8 +120,8 @@ class Reacher:
             self.walk.context.meter.tick()
             tried = self._tried(placed(model, spot, place.heading), place, self.walk.time, _FULL_REACH - _SPARE)
             if tried and tried[0].is_clear:
-                yield place, spot, 2 * BRUSH
-            elif tried and tried[0].is_own:
+                yield place, spot, 1.5 * BRUSH
+            elif tried and (tried[0].is_own or tried[0].depth < _GRAZE):
                 pressed.append((tried[0].depth, place, spot))
             elif tried:
                 touches.append(tried[0])

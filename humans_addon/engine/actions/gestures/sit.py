@@ -37,6 +37,7 @@ SLUMP = math.radians(13)
 _PALM_AT = 0.7  # of the way from the hip to the knee
 _HANDS_DOWN = (0.12, 0.62), (0.0, 0.3)  # the phases between which the hands come onto the thighs; and if cramped
 _HIGH_ON_THE_THIGH = 0.5  # of that, where cramped hands begin
+_EASY_REACH = 0.86  # of the arm's length, beyond which a hand stays short of its place
 _HANDS_IN = math.radians(22)  # by which the fingers point inward
 _HANDS_AROUND = 0.07  # metres by which they go up and out on their way
 _THIGH = 0.05, 0.14  # the least and the most radius
@@ -174,7 +175,9 @@ class Sitting(Gesture):
         resting = ease((sitting - first) / (last - first)) * ease((1 - first - rising) / (last - first))
         along = _PALM_AT * (mix(_HIGH_ON_THE_THIGH, 1.0, ease(sunk)) if self.fit.is_cramped else np.ones(len(times)))
         for side in SIDES:
-            motion = place_hand(motion, side, _on_the_thigh(self.stage, motion, side, resting, hands, along))
+            motion = place_hand(
+                motion, side, _on_the_thigh(self.stage, motion, side, resting, hands, along), _EASY_REACH
+            )
             motion = with_fingers(motion, resting_hand(motion.body, side), resting)
         return motion
 

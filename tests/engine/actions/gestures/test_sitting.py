@@ -79,6 +79,11 @@ def test_a_low_step_and_a_high_stool(play, height):
     assert down == ({"seat"} if height > 0.5 else {"seat", "foot.L", "foot.R"})
 
 
+def test_it_walks_straight_off_from_a_high_block(play):
+    motion = play(room(shapes.block(0.6, 0.6, 0.78)), SIT | {"seconds": 0}, {"do": "go", "to": [-1, 0, 0]})
+    assert [each.gait for each in motion.stretches] == ["walk", "sit", "walk"]
+
+
 def test_it_gets_in_and_out_between_a_chair_and_its_table(play):
     desk = shapes.floor().add("Seat", shapes.chair(), (2.6, 0, 0), 180).add("Table", shapes.table(), (1.55, 0, 0))
     motion = play(desk, SIT, {"do": "go", "to": [0, 0, 0]})

@@ -21,13 +21,15 @@ SHOULDER_WIDTH = 0.54  # the narrowest that a body gets through without turning
 TURNING = 0.55  # metres on either side of where it is half turned
 HELD = 0.25  # from the narrow part to there
 OFF_CENTRE = 0.035  # the middle of a body is this far ahead of its travel, since its feet and knees are
+AT_THE_ENDS = 0.3  # are not looked at: a wall that the body stands against would seem to be on both sides of it
 EVERY = 3  # points of the route between those at which the walls are looked for
 
 
 def narrows(route: Route, terrain: Terrain) -> tuple[Reals, Reals]:
     """At each point: the width between the walls, and how far to the left their middle is."""
     size = terrain.size
-    which = np.arange(0, len(route.points), EVERY)
+    margin = min(round(AT_THE_ENDS / SPACING), (len(route.points) - 1) // 2)
+    which = np.arange(margin, len(route.points) - margin, EVERY)
     places, facings, floors = route.points[which] * size, turn(route.headings[which]), route.survey.floor[which] * size
     left, right = side_room(terrain.ground, places, facings, floors) / size
     body = terrain.ground.body
