@@ -174,7 +174,7 @@ def test_the_buttons_bake_the_selection_and_scatter(mannequin):
         (2, Crowd(paths=["Area"]), "not a curve"),
         (0, Crowd(area="Area"), "number of copies"),
         (2000, Crowd(area="Area", seconds=600), "the limit is"),
-        (2, Crowd(area="Area", styles=["happy"]), "happy"),
+        (2, Crowd(area="Area", styles=["jolly"]), "jolly"),
     ],
 )
 def test_a_mistake_is_named_and_changes_nothing(mannequin, snapshot, count, crowd, message):
