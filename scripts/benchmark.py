@@ -36,6 +36,7 @@ SECTIONS = {
     "repair": own.repair,
     "retarget": own.retarget,
     "learn": own.learn,
+    "play": own.play,
     "ground": worlds.ground,
     "obstacles": worlds.obstacles,
     "shot": worlds.shot,

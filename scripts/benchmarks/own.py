@@ -1,4 +1,4 @@
-"""The user's own animation: repairing a minute of it, and learning its style."""
+"""The user's own animation: repairing a minute of it, learning its style, and playing it."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -32,6 +32,14 @@ def learn(bench: Bench) -> Iterator[Row]:
         api.write_outputs(api.bake(bench.open(), walk(5.0) | {"fps": 120, "moving": True}), [path])
         (seconds,) = bench.race(lambda: own.learn(path), repeats=3)
     yield Row("`own.learn` from a .bvh of 5 s at 120 fps", "with the import", duration(seconds), "2 s", seconds <= 2)
+
+
+def play(bench: Bench) -> Iterator[Row]:
+    armature = bench.open()
+    api.bake(armature, walk(5.0) | {"fps": 30}).action.name = "Source"
+    job = {"fps": 30, "commands": [{"do": "play", "action": "Source"}]}
+    (seconds,) = bench.race(lambda: api.bake(armature, job), repeats=3)
+    yield Row("A bake that plays an action of 5 s", "with both joins", duration(seconds))
 
 
 def _minute(bench: Bench, armature: Any, fps: int, measure: str) -> Row:
