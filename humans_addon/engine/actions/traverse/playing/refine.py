@@ -22,7 +22,7 @@ from .performance import Performance
 from .schedule import Schedule
 from .spacetime import Spacetime
 
-_RATES = {WALK: 14, CRAWL: 14, CLIMB: 17, SWING: 20}  # poses a second: rungs are thin, and a hop is quick
+_RATES = {WALK: 14, CRAWL: 18, CLIMB: 17, SWING: 20}  # poses a second: rungs are thin, and knees and hops are quick
 _LEAVING_THE_WALK = 0.42  # seconds in which the poses depart from its own
 _ROUNDS, _MENDING_ROUNDS = 8, 4
 _ACCEPTED = 5.0  # the strain at which a move looks for another arc

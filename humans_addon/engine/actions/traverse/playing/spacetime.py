@@ -22,7 +22,7 @@ from .bearings import HAND_EDGES
 _FOLLOW = by_part(hips=11.0, angles=5, swivels=2, tilts=3, nudges=9)  # how closely it keeps to the keys
 _QUICKEST = by_part(9.0, 9.0, 9.0, 12.0, nudges=16.0)  # radians a second: any quicker change is smoothed away
 _ENDURANCE = Endurance((30, 35, 28, 60, 50), (23, 80, 48, 110, 75), 4.0, 10.5, 0.5)
-_WIRE, _FLYING_WIRE = 0.03, 0.015  # body weights that nothing bears
+_WIRE, _FLYING_WIRE = 0.025, 0.015  # body weights that nothing bears
 
 _STEP = by_part(hips=0.05, angles=0.14, swivels=0.25, tilts=0.25, nudges=0.06)  # a bold one
 _BOLDEST = 2.5  # times that
