@@ -52,7 +52,7 @@ def reach(motion: Motion, target: Target, aim: Aim, gait: Gait) -> Motion:
 
 
 def place_hand(motion: Motion, side: str, aim: Aim, firm: float = FIRM_REACH) -> Motion:
-    """For a hand that holds something: its wrist is exactly on the aim and turned as that says, within a `firm` reach."""
+    """For a hand that holds something: its wrist is exactly on the aim and turned as told, within a `firm` reach."""
     motion = _lend_shoulder(motion, side, aim)
     joints = [motion.body.index(name, side) for name in ARM]
     lengths = length(motion.body.offsets[joints[1:]])

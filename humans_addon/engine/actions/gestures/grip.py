@@ -32,6 +32,7 @@ _INWARD = math.radians(14)  # of one hand's fingers
 _HALF_HAND = 0.045
 _IN_THE_PALM = 0.92  # of the way from the wrist to the knuckles
 _AIR = 0.004  # under the hand
+_HEEL_GIVE = 0.015
 _PINCH = 0.045  # the least from a palm to the table, as it takes something flat
 _HANDY = 0.95  # over the floor, for something tall
 _FROM_THE_TOP = 0.09  # and down them, or the forearms would cut its corners
@@ -141,6 +142,9 @@ def _wrist(stage: Stage, points: Reals, anchor: Reals, outward: float, turn: Rea
     size = stage.body.size
     physique = stage.physique
     palm, fingers, pad, half = (each * size for each in (physique.palm, physique.fingers, physique.pad, _HALF_HAND))
+    body = stage.skin.body
+    heel = body.neutral[body.index("hand", "L"), 1] - body.skin_of(("hand",), "L")[:, 1].min(initial=np.inf)
+    pad = float(np.clip(heel - _HEEL_GIVE * size, pad, 2 * pad))  # the ball of the thumb is thicker than the palm
     thumbward, back, armward = quaternion.rotate(turn, np.array([FORWARD, outward * LEFT, UP]))
     wrist = anchor + _IN_THE_PALM * palm * armward
     if not from_above:
