@@ -11,7 +11,7 @@ import bpy
 
 from .blender.actions.layers import play_alone
 from .blender.actions.ownership import active_action, played_frames, playing
-from .blender.bake import Plan, inspect, key, plan
+from .blender.bake import BakePlan, inspect, key, plan
 from .blender.cast import baking_order
 from .blender.export.clip import CLIP_SUFFIXES, export_clip
 from .blender.files import open_character
@@ -92,7 +92,7 @@ def bake_all(
     return {armature: bake(armature, checked[armature], progress) for armature in baking_order(checked)}
 
 
-def keying(planned: Plan) -> Steps[Baked]:
+def keying(planned: BakePlan) -> Steps[Baked]:
     """The second half of `bake`, for an interface that goes on meanwhile."""
     findings = yield from inspect(planned)  # first, since nothing may be cancelled once the keys are in place
     written, motion = (yield from key(planned)), planned.motion

@@ -16,7 +16,7 @@ import numpy as np
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 from humans_addon.engine.body.body import Placement
-from humans_addon.engine.maths.arrays import Array
+from humans_addon.engine.maths.arrays import Reals
 from humans_addon.engine.scene.world import Hold, SceneObject, World
 from scripts.examples import BOX, example_parser, save_example
 
@@ -29,7 +29,7 @@ class Scene:
     """Laid out with X ahead of the character, Y to its left and Z up from its soles."""
 
     goal: tuple[float, float, float] = (0.0, 0.0, 0.0)
-    parts: list[tuple[str, Array]] = field(default_factory=list)  # each a name and its triangles
+    parts: list[tuple[str, Reals]] = field(default_factory=list)  # each a name and its triangles
     holds: list[Hold] = field(default_factory=list)
 
     def box(self, name: str, x: Span, y: Span, z: Span) -> None:

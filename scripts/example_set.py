@@ -17,7 +17,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 from humans_addon import api
 from humans_addon.engine.body.body import Placement
 from humans_addon.engine.job.file import parse_job
-from humans_addon.engine.maths.arrays import Array
+from humans_addon.engine.maths.arrays import Reals
 from scripts.examples import BOX, example_parser, save_example
 
 JOB = {
@@ -39,7 +39,7 @@ FOOT = STAIRS + 2 * FLIGHT + LANDING  # of the flight down
 _COLOURS = {"Hill": (0.35, 0.5, 0.25), "Stairs": (0.65, 0.6, 0.5), "Wall": (0.6, 0.3, 0.2)}
 
 
-def hill(x: Array, y: Array) -> Array:
+def hill(x: Reals, y: Reals) -> Reals:
     """Its steepest slope is 21 degrees."""
     return 0.5 + 0.5 * np.cos(np.pi * np.minimum(np.hypot(x - 5.5, y) / 4, 1))
 
@@ -58,18 +58,18 @@ def build_set(placement: Placement) -> None:
     _add(scene.collection, "Target", None, placement, (FOOT + 5, 0.5, 0))
 
 
-def _ground() -> tuple[Array, Any]:
+def _ground() -> tuple[Reals, Any]:
     x, y = np.meshgrid(np.linspace(-2, 26, 141), np.linspace(-5, 5, 51), indexing="ij")
     index = np.arange(x.size).reshape(x.shape)
     quads = np.stack([index[:-1, :-1], index[1:, :-1], index[1:, 1:], index[:-1, 1:]], axis=-1)
     return np.stack([x, y, hill(x, y)], axis=-1).reshape(-1, 3), quads.reshape(-1, 4)
 
 
-def _box(*spans: tuple[float, float]) -> tuple[Array, Any]:
+def _box(*spans: tuple[float, float]) -> tuple[Reals, Any]:
     return np.array([(x, y, z) for x in spans[0] for y in spans[1] for z in spans[2]]), np.array(BOX)
 
 
-def _stairs() -> tuple[Array, Any]:
+def _stairs() -> tuple[Reals, Any]:
     """One outline, drawn out across the width."""
     up = [(STAIRS + step * TREAD, (step + rise) * RISER) for step in range(RISERS) for rise in (0, 1)]
     outline = up + [(STAIRS + FOOT - x, z) for x, z in reversed(up)]
@@ -78,7 +78,7 @@ def _stairs() -> tuple[Array, Any]:
     return np.array(points), [*faces, range(count - 1, -1, -1), range(count, 2 * count)]
 
 
-def _mesh(name: str, points: Array, faces: Any) -> Any:
+def _mesh(name: str, points: Reals, faces: Any) -> Any:
     mesh, material = bpy.data.meshes.new(name), bpy.data.materials.new(name)
     mesh.from_pydata(points.tolist(), [], [list(map(int, face)) for face in faces])
     material.diffuse_color = (*_COLOURS[name], 1.0)

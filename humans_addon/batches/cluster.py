@@ -9,7 +9,7 @@ from typing import Any
 from ..engine.errors import HumansError
 from ..engine.job.job import Job
 from .release import release
-from .work import Outcome, Subject, Task, work
+from .work import BatchTask, Outcome, Subject, work
 
 _AHEAD = 4  # tasks under way for each thread of the cluster
 _TIMEOUT = 15  # seconds to reach the scheduler
@@ -62,7 +62,7 @@ def _work_as(wanted: str, subject: Subject, job: Job, formats: tuple[str, ...]) 
     return work(subject, job, formats)
 
 
-def run_on(client: Any, tasks: Iterable[Task]) -> Iterator[tuple[str, Outcome]]:
+def run_on(client: Any, tasks: Iterable[BatchTask]) -> Iterator[tuple[str, Outcome]]:
     """Each task's name and outcome, as they finish. Dask does a lost worker's tasks again on another."""
     from distributed import as_completed
 

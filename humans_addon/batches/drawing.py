@@ -21,7 +21,7 @@ _COMMANDS: dict[str, tuple[float, dict[str, Any]]] = {
 
 
 @dataclass(frozen=True)
-class Span:
+class RandomRange:
     """A range from which each item draws a value of its own."""
 
     low: float
@@ -42,7 +42,7 @@ def extremes(job: Any) -> list[Any]:
     return [_resolved(job, "", lambda span, _: span.low), _resolved(job, "", lambda span, _: span.high)]
 
 
-def _resolved(value: Any, path: str, choose: Callable[[Span, str], float]) -> Any:
+def _resolved(value: Any, path: str, choose: Callable[[RandomRange, str], float]) -> Any:
     if isinstance(value, list):
         return [_resolved(entry, f"{path} {index}", choose) for index, entry in enumerate(value)]
     if not isinstance(value, Mapping):
@@ -50,7 +50,7 @@ def _resolved(value: Any, path: str, choose: Callable[[Span, str], float]) -> An
     keys = {str(key).lower(): entry for key, entry in value.items()}
     if keys.keys() == {"from", "to"}:
         low, high = (values.number(keys[end], -1e9, 1e9, f'"{end}" of a range') for end in ("from", "to"))
-        number = choose(Span(low, high), path)
+        number = choose(RandomRange(low, high), path)
         return round(number) if path.endswith(_WHOLE) else number
     if path.endswith(" commands") and "random" in keys:
         return _commands(value, random.Random(path))

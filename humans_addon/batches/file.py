@@ -17,7 +17,7 @@ from ..engine.job.file import parse_job
 from ..engine.job.job import Job
 from ..engine.style.settings import SETTINGS
 from ..engine.style.styles import checked_gait
-from .drawing import Span, drawn, extremes
+from .drawing import RandomRange, drawn, extremes
 
 VERSION = 1
 MAX_ITEMS = 1_000_000
@@ -40,7 +40,7 @@ _LONGEST_NAME = 60
 
 
 @dataclass(frozen=True)
-class Source:
+class CharacterSource:
     """Where a character comes from: a file, the proportions of an average body, or else the mannequin."""
 
     name: str
@@ -53,17 +53,17 @@ class Source:
 
 @dataclass(frozen=True)
 class Batch:
-    characters: tuple[Source, ...]
+    characters: tuple[CharacterSource, ...]
     jobs: Mapping[str, Job]
     seeds: Sequence[int] | None  # None: each job's own
-    settings: Mapping[str, tuple[Any, ...] | Span]
+    settings: Mapping[str, tuple[Any, ...] | RandomRange]
     formats: tuple[str, ...]
     skeleton: str = "own"  # that every item is put on
     templates: Mapping[str, Any] = field(default_factory=dict)  # the JSON of those jobs that each item draws afresh
 
     @property
     def size(self) -> int:
-        choices = math.prod(len(given) for given in self.settings.values() if not isinstance(given, Span))
+        choices = math.prod(len(given) for given in self.settings.values() if not isinstance(given, RandomRange))
         return len(self.characters) * len(self.jobs) * len(self.seeds or [0]) * choices
 
 
@@ -125,7 +125,7 @@ def _found(folder: Path, name: str) -> str:
     return name
 
 
-def _characters(entries: list[Any], found: Callable[[str], str]) -> tuple[Source, ...]:
+def _characters(entries: list[Any], found: Callable[[str], str]) -> tuple[CharacterSource, ...]:
     sources = [
         each for number, entry in enumerate(entries, 1) for each in _sources(entry, f"character {number}", found)
     ]
@@ -133,7 +133,7 @@ def _characters(entries: list[Any], found: Callable[[str], str]) -> tuple[Source
     return tuple(sources)
 
 
-def _sources(entry: Any, what: str, found: Callable[[str], str]) -> list[Source]:
+def _sources(entry: Any, what: str, found: Callable[[str], str]) -> list[CharacterSource]:
     keys = "file", "armature", "mapping", "name"
     given = values.table({"file": entry} if isinstance(entry, str) else entry, (*keys, *_PROPORTIONS, "count"), what)
     texts = {key: values.text(value, f'"{key}" of {what}') for key, value in given.items() if key in keys}
@@ -146,10 +146,10 @@ def _sources(entry: Any, what: str, found: Callable[[str], str]) -> list[Source]
     file = None if values.spelling(texts["file"], [MANNEQUIN]) else Path(found(texts["file"]))
     name = "-".join(filter(None, (file.stem if file else MANNEQUIN, texts.get("armature"))))
     mapping = found(texts["mapping"]) if "mapping" in texts else None
-    return [Source(_name(texts.get("name", name)), file, texts.get("armature"), mapping)]
+    return [CharacterSource(_name(texts.get("name", name)), file, texts.get("armature"), mapping)]
 
 
-def _bodies(given: Mapping[str, Any], name: str | None, what: str) -> list[Source]:
+def _bodies(given: Mapping[str, Any], name: str | None, what: str) -> list[CharacterSource]:
     """Each of a `count` draws its own proportions, where those are ranges."""
     shape = {key: value for key, value in given.items() if key in _PROPORTIONS}
 
@@ -162,7 +162,7 @@ def _bodies(given: Mapping[str, Any], name: str | None, what: str) -> list[Sourc
         count = values.integer(given["count"], 1, MAX_BODIES, f'"count" of {what}')
         names = [f"{_name(name or 'body')}{number:04}" for number in range(count)]
     shapes = (checked(drawn(shape, each)) for each in names)
-    return [Source(each, leg=own.pop("leg"), proportions=own) for each, own in zip(names, shapes, strict=True)]
+    return [CharacterSource(each, leg=own.pop("leg"), proportions=own) for each, own in zip(names, shapes, strict=True)]
 
 
 def _jobs(entries: list[Any], found: Callable[[str], str]) -> list[tuple[str, Job, Any]]:
@@ -238,12 +238,12 @@ def _range(value: Any, keys: tuple[str, ...], what: str) -> dict[str, Any]:
     return entries
 
 
-def _settings(value: Any, found: Callable[[str], str]) -> dict[str, tuple[Any, ...] | Span]:
+def _settings(value: Any, found: Callable[[str], str]) -> dict[str, tuple[Any, ...] | RandomRange]:
     entries = values.table(value, ("style", *_NUMBERS, *SETTINGS), '"settings"')
     return {name: _choices(name, _with_files(entries[name], found)) for name in sorted(entries)}
 
 
-def _choices(name: str, value: Any) -> tuple[Any, ...] | Span:
+def _choices(name: str, value: Any) -> tuple[Any, ...] | RandomRange:
     what = f'"{name}" in "settings"'
     if name == "style" or not isinstance(value, Mapping):
         return tuple(_setting(name, entry) for entry in _several(value, what))
@@ -252,7 +252,7 @@ def _choices(name: str, value: Any) -> tuple[Any, ...] | Span:
     ends = _range(value, ("from", "to", "steps"), what)
     low, high = _setting(name, ends["from"]), _setting(name, ends["to"])
     if "steps" not in ends:
-        return Span(low, high)
+        return RandomRange(low, high)
     gaps = values.integer(ends["steps"], 2, MAX_ITEMS, f'"steps" of {what}') - 1
     return tuple(round(low + (high - low) * step / gaps, 9) for step in range(gaps + 1))
 

@@ -10,8 +10,8 @@ from ..engine.job.file import parse_job
 from ..engine.job.job import COMMAND_FIELDS, DEFAULT_FPS, Command, Job
 from ..engine.style.settings import SETTINGS
 from ..engine.style.styles import NEUTRAL, is_style_file, weights_of
-from .drawing import Span, drawn
-from .file import Batch, Source
+from .drawing import RandomRange, drawn
+from .file import Batch, CharacterSource
 
 
 @dataclass(frozen=True)
@@ -32,10 +32,10 @@ class Item:
         return _without_style_files(_at_speed(job, self.settings["speed"]) if "speed" in self.settings else job)
 
 
-def items_of(batch: Batch, source: Source) -> Iterator[Item]:
+def items_of(batch: Batch, source: CharacterSource) -> Iterator[Item]:
     """One character's. Adding characters, jobs or seeds to a batch changes none of the items that it had."""
-    crossed = {name: given for name, given in batch.settings.items() if not isinstance(given, Span)}
-    spans = {name: given for name, given in batch.settings.items() if isinstance(given, Span)}
+    crossed = {name: given for name, given in batch.settings.items() if not isinstance(given, RandomRange)}
+    spans = {name: given for name, given in batch.settings.items() if isinstance(given, RandomRange)}
     for job_name, job in batch.jobs.items():
         for seed in batch.seeds or [job.seed]:
             for number, chosen in enumerate(product(*crossed.values())):

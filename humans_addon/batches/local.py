@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 
 from ..worker import DiedError, Progress, Worker
-from .work import Outcome, Subject, Task, work
+from .work import BatchTask, Outcome, Subject, work
 
 _QUEUED = 2  # tasks for each worker, so that it need not wait while its last files are written
 _POLLING = 0.002  # seconds
@@ -18,7 +18,7 @@ def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def run_here(tasks: Iterable[Task], count: int) -> Iterator[tuple[str, Outcome]]:
+def run_here(tasks: Iterable[BatchTask], count: int) -> Iterator[tuple[str, Outcome]]:
     """Each task's name and outcome, as they finish."""
     lanes = [_Lane() for _ in range(count)]
     coming = iter(tasks)
@@ -43,11 +43,11 @@ class _Lane:
     """Some tasks and their worker, which is started when it is first needed and again if it dies."""
 
     def __init__(self) -> None:
-        self.tasks: deque[Task] = deque()
+        self.tasks: deque[BatchTask] = deque()
         self._worker: Worker | None = None
-        self._suspect: Task | None = None  # the one that the last worker died of
+        self._suspect: BatchTask | None = None  # the one that the last worker died of
 
-    def add(self, task: Task) -> None:
+    def add(self, task: BatchTask) -> None:
         self._worker = self._worker or Worker(lambda part: isinstance(part, Subject))
         self._worker.submit(partial(_perform, task))
         self.tasks.append(task)
@@ -71,5 +71,5 @@ class _Lane:
         self._worker = None
 
 
-def _perform(task: Task, progress: Progress) -> Outcome:
+def _perform(task: BatchTask, progress: Progress) -> Outcome:
     return work(task.subject, task.job, task.formats)

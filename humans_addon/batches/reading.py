@@ -14,11 +14,11 @@ from ..blender.scene import clock, current_scene, frame_rate
 from ..blender.world.objects import read_job_world
 from ..engine.errors import HumansError
 from ..engine.job.job import Job
-from .file import Source
+from .file import CharacterSource
 from .work import Subject
 
 
-def read_subjects(source: Source, jobs: Mapping[str, Job], with_model: bool) -> dict[str, Subject | str]:
+def read_subjects(source: CharacterSource, jobs: Mapping[str, Job], with_model: bool) -> dict[str, Subject | str]:
     """By job: the subject, or why there is none."""
     try:
         if source.file:

@@ -15,11 +15,11 @@ from ..engine.errors import HumansError
 from ..engine.job.file import job_to_dict
 from ..engine.job.job import Job
 from . import cluster, local
-from .file import Batch, Source, parse_batch, read_batch
+from .file import Batch, CharacterSource, parse_batch, read_batch
 from .folder import Folder
 from .items import Item, items_of
 from .release import file_digest, release
-from .work import Outcome, Subject, Task
+from .work import BatchTask, Outcome, Subject
 
 MAX_WORKERS = 1024
 _NO_SCENE = 'the job names a world or an object, but a character given by "leg" has no scene; use a .blend'
@@ -72,7 +72,7 @@ class _Run:
     entries: dict[str, dict[str, Any]] = field(default_factory=dict)  # the index's, in the batch's order
     inputs: dict[str, str] = field(default_factory=dict)  # the fingerprints of the items under way
 
-    def tasks(self) -> Iterator[Task]:
+    def tasks(self) -> Iterator[BatchTask]:
         digest = cache(file_digest)
         for source in self.batch.characters:
             subjects: dict[str, Subject | str] = {}
@@ -83,7 +83,7 @@ class _Run:
                 if isinstance(subject := subjects[item.job_name], str):
                     self.finish(item.name, Outcome(error=subject))
                 else:
-                    yield Task(item.name, subject, item.job, self.batch.formats)
+                    yield BatchTask(item.name, subject, item.job, self.batch.formats)
 
     def finish(self, name: str, outcome: Outcome) -> None:
         self.entries[name] |= self.folder.keep(name, self.inputs.pop(name), outcome)
@@ -107,7 +107,7 @@ class _Run:
         return bool(results)
 
 
-def _subjects(source: Source, batch: Batch) -> dict[str, Subject | str]:
+def _subjects(source: CharacterSource, batch: Batch) -> dict[str, Subject | str]:
     """By job: the subject, or why there is none."""
     if source.leg:
         body = standard_body(source.leg, **source.proportions)  # type: ignore[arg-type]
@@ -121,7 +121,7 @@ def _subjects(source: Source, batch: Batch) -> dict[str, Subject | str]:
     }
 
 
-def _fingerprint(source: Source, job: Job, batch: Batch, digest: Callable[[str], str]) -> str:
+def _fingerprint(source: CharacterSource, job: Job, batch: Batch, digest: Callable[[str], str]) -> str:
     """Of all that decides an item. Files count by their content, so a batch resumes after its folder has moved."""
     facts = job_to_dict(job) | {"mapping": job.mapping and digest(job.mapping)}
     character = [source.file and digest(str(source.file)), source.armature, source.leg, source.proportions]

@@ -42,7 +42,7 @@ class Subject:
 
 
 @dataclass(frozen=True, eq=False)
-class Task:
+class BatchTask:
     name: str
     subject: Subject
     job: Job

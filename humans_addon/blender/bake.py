@@ -53,7 +53,7 @@ _OTHER_RATE = (
 
 
 @dataclass(frozen=True, eq=False)
-class Plan:
+class BakePlan:
     character: Character
     job: Job  # as checked, with its frame rate filled in
     start_frame: int
@@ -73,7 +73,7 @@ class Plan:
         return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
 
 
-def plan(armature: Any, job: Any, earlier: Plan | None = None, same_set: bool = False) -> Steps[Plan]:
+def plan(armature: Any, job: Any, earlier: BakePlan | None = None, same_set: bool = False) -> Steps[BakePlan]:
     """An `earlier` plan lends its motion if all else is equal, and its ground if the caller knows it to be the same."""
     scene, job = current_scene(), parse_job(job)
     solids = earlier.world if earlier and same_set and earlier.job.props == job.props else None
@@ -93,12 +93,14 @@ def plan(armature: Any, job: Any, earlier: Plan | None = None, same_set: bool = 
         seconds = max(job.seconds + TRACK_MARGIN if moving and job.seconds else 0.0, set_seconds(scenery, job))
         world = read_movements(read_world(objects, seconds, scenery), seconds, armature)
 
-    def planned(motion: Motion) -> Plan:
+    def planned(motion: Motion) -> BakePlan:
         if not (job.blend_in or job.blend_out):
-            return Plan(character, job, start, fps, world, motion, motion)
+            return BakePlan(character, job, start, fps, world, motion, motion)
         with clock(start, fps), at_start(armature, job, start, fps), ExitStack() as undo:
             return_to_start(undo, armature)
-            return Plan(character, job, start, fps, world, joined_to_own(character, motion, job, start, fps), motion)
+            return BakePlan(
+                character, job, start, fps, world, joined_to_own(character, motion, job, start, fps), motion
+            )
 
     if earlier and _equal((earlier.motion.body, _moves(earlier.job), earlier.world), (body, _moves(job), world)):
         return planned(earlier.unjoined)
@@ -112,7 +114,7 @@ def plan(armature: Any, job: Any, earlier: Plan | None = None, same_set: bool = 
             world = read_movements(read_world(objects, seconds, scenery), seconds, armature)
 
 
-def key(planned: Plan) -> Steps[Written]:
+def key(planned: BakePlan) -> Steps[Written]:
     """Put the plan on its character, and give the scene its frame rate and a range that holds every bake."""
     job, first, last = planned.job, planned.start_frame, planned.end_frame
     if last > LAST_FRAME:
@@ -137,7 +139,7 @@ def key(planned: Plan) -> Steps[Written]:
     return written
 
 
-def _key_with_props(planned: Plan) -> Steps[Written]:
+def _key_with_props(planned: BakePlan) -> Steps[Written]:
     armature = planned.character.armature
     replaced = props.tokens(armature)
     with ExitStack() as undo:
@@ -152,7 +154,7 @@ def _key_with_props(planned: Plan) -> Steps[Written]:
     return replace(written, notices=(*written.notices, *(EDITED.format(each.name) for each in edited)))
 
 
-def inspect(planned: Plan) -> Steps[tuple[Finding, ...]]:
+def inspect(planned: BakePlan) -> Steps[tuple[Finding, ...]]:
     """Checks what will be played. Keys are tried against their motion as they are written, so the motion stands for
     them. The parts that get no keys move as the user's own animation has them."""
     motion, job = planned.motion, planned.job

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from mathutils.kdtree import KDTree
 
-from ..engine.maths.arrays import Array
+from ..engine.maths.arrays import Array, Indices, Reals
 
 # The channels of a transform, as they are at rest.
 REST = {
@@ -17,14 +17,14 @@ REST = {
 }
 
 
-def matrices_of(bones: Any, name: str) -> Array:
+def matrices_of(bones: Any, name: str) -> Reals:
     """[bones, 4, 4]"""
     flat = np.empty(16 * len(bones), np.float32)
     bones.foreach_get(name, flat)
     return flat.reshape(-1, 4, 4).transpose(0, 2, 1)
 
 
-def vertices_of(mesh: Any) -> Array:
+def vertices_of(mesh: Any) -> Reals:
     """[vertices, 3]"""
     points = np.empty((len(mesh.vertices), 3), np.float32)
     if mesh.is_editmode:  # its attributes are then the edit mesh's, which has none for positions
@@ -43,14 +43,14 @@ def nearest_of(points: Array, places: Array) -> Array:
     return np.array([tree.find(place)[1] for place in places.tolist()], int)
 
 
-def triangles_of(mesh: Any) -> Array:
+def triangles_of(mesh: Any) -> Indices:
     """[triangles, 3] the vertices of each."""
     corners = np.empty((len(mesh.loop_triangles), 3), np.int32)
     mesh.loop_triangles.foreach_get("vertices", corners.ravel())
     return corners
 
 
-def channel_of(bones: Any, name: str) -> Array:
+def channel_of(bones: Any, name: str) -> Reals:
     """[bones, components] one of the pose bones' `REST` channels."""
     values = np.empty((len(bones), len(REST[name])), np.float32)
     bones.foreach_get(name, values.ravel())
@@ -66,7 +66,7 @@ def rest_pose(bones: Any) -> None:
         set_channel(bones, name, np.tile(rest, (len(bones), 1)))
 
 
-def points_of(bones: Any, name: str) -> Array:
+def points_of(bones: Any, name: str) -> Reals:
     """[bones, 3]"""
     points = np.empty((len(bones), 3), np.float32)
     bones.foreach_get(name, points.ravel())

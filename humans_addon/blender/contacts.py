@@ -6,7 +6,7 @@ from typing import Any
 
 from ..engine.errors import HumansError
 from ..engine.motion import Contact
-from ..engine.repair import Touch
+from ..engine.repair import Footfall
 from .scene import frame_rate
 
 _NAME = re.compile(r"(?:◆ )?([LR]) (down|up)", re.IGNORECASE)
@@ -33,7 +33,7 @@ def has_contacts(scene: Any) -> bool:
     return _RECORD in scene
 
 
-def corrected_contacts(scene: Any, source: str, first_frame: int) -> list[Touch] | None:
+def corrected_contacts(scene: Any, source: str, first_frame: int) -> list[Footfall] | None:
     """As the markers have them; None unless they are that source's, and the user has changed them."""
     record, marks = scene.get(_RECORD), _marks(scene)
     if record is None or record.get("source") != source or record.get("laid") == repr(marks):
@@ -49,7 +49,7 @@ def corrected_contacts(scene: Any, source: str, first_frame: int) -> list[Touch]
                     f'each "{side} down" needs one "{side} up" after it'
                 )
         times = [(frame - first_frame) / frame_rate(scene) for frame, _ in own]
-        touches += [Touch(f"foot.{side}", start, end) for start, end in zip(times[::2], times[1::2], strict=True)]
+        touches += [Footfall(f"foot.{side}", start, end) for start, end in zip(times[::2], times[1::2], strict=True)]
     return touches
 
 

@@ -33,7 +33,7 @@ CHARACTER_SUFFIXES = (".blend", *_IMPORTERS)
 
 
 @dataclass(frozen=True)
-class Source:
+class ImportedFile:
     """The file that the open scene was imported from."""
 
     path: Path
@@ -55,10 +55,10 @@ class Source:
                 yield self.clips[action.name]
 
 
-_source: Source | None = None
+_source: ImportedFile | None = None
 
 
-def opened(path: Path) -> Source | None:
+def opened(path: Path) -> ImportedFile | None:
     """What is known of that file, if the open scene was imported from it."""
     is_open = _source and (_source.path, _source.scene) == (path.resolve(), current_scene().session_uid)
     return _source if is_open else None
@@ -139,12 +139,12 @@ def _import_vrm(path: str) -> Any:
     return outcome
 
 
-def _imported(file: Path) -> Source:
+def _imported(file: Path) -> ImportedFile:
     """The glTF importer names a track after each clip. The FBX importers put its name after the object's."""
     scene = current_scene()
     clips = {action.name: (action.name.split("|") * 2)[1] for action in bpy.data.actions}
     clips |= {strip.action.name: track.name for item in scene.objects for track, strip in strips(item)}
-    return Source(file.resolve(), scene.session_uid, frame_rate(scene), clips)
+    return ImportedFile(file.resolve(), scene.session_uid, frame_rate(scene), clips)
 
 
 def _keys_bones_of(action: Any, armature: Any) -> bool:

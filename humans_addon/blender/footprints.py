@@ -8,7 +8,7 @@ import bpy
 import numpy as np
 from mathutils import Euler, Matrix
 
-from ..engine.export.route import Print, Route
+from ..engine.export.route import DrawnRoute, Print
 from ..engine.job.job import Footprint
 from .scene import current_scene
 from .state import assign, typed
@@ -59,7 +59,7 @@ def edits(item: Any) -> dict[str, Any]:
     }
 
 
-def show_footprints(armature: Any, route: Route) -> None:
+def show_footprints(armature: Any, route: DrawnRoute) -> None:
     """Bring the objects in line with a plan, one for each step, and leave what the user has decided."""
     group, spare = _collection(armature), objects_of(armature)
     by_step = {step_of(item): item for item in sorted(spare, key=lambda item: bool(edits(item)))}
@@ -78,7 +78,7 @@ def show_footprints(armature: Any, route: Route) -> None:
         bpy.data.meshes.remove(mesh)
 
 
-def settle_footprints(armature: Any, route: Route) -> None:
+def settle_footprints(armature: Any, route: DrawnRoute) -> None:
     """Put those that were moved over uneven ground down on it."""
     heights = {each.step: each.position[2] for each in route.prints if each.missed is None}
     for item in objects_of(armature):

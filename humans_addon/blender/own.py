@@ -12,7 +12,7 @@ import numpy as np
 from ..engine.body.body import SIDES, Body
 from ..engine.job.job import Job
 from ..engine.maths import quaternion
-from ..engine.maths.arrays import FORWARD, UP, Array, length
+from ..engine.maths.arrays import FORWARD, UP, Reals, length
 from .actions import layers, ownership
 from .actions.curves import animated_paths
 from .bulk import REST
@@ -99,7 +99,7 @@ def starting_body(character: Character, job: Job, frame: int, fps: float) -> Bod
     )
 
 
-def stance(character: Character, played: Any) -> tuple[Array, float]:
+def stance(character: Character, played: Any) -> tuple[Reals, float]:
     """How far a posed armature stands from the character's rest in the world, and how far it has turned."""
     body, skeleton = character.body, character.skeleton
     names = [body.joints[body.index(segment, side)].bone for segment in ("thigh", "foot") for side in SIDES]

@@ -14,7 +14,7 @@ from ..engine.analysis.recording import Recording
 from ..engine.errors import HumansError
 from ..engine.job.job import Job
 from ..engine.maths import quaternion
-from ..engine.maths.arrays import Array
+from ..engine.maths.arrays import Array, Indices, Reals
 from ..engine.maths.signals import Resampler
 from ..engine.motion import Motion
 from ..engine.scene.world import Poses
@@ -75,7 +75,7 @@ def record_motion(character: Character, motion: Motion, fps: float, start: float
     return replace(recording, frames=recording.frames - recording.frames[0], contacts=contacts)
 
 
-def own_rotations(character: Character, frames: Array, fps: float) -> Steps[Array]:
+def own_rotations(character: Character, frames: Reals, fps: float) -> Steps[Reals]:
     """`[frames, joints, 4]` relative to each parent, in the user's own animation. Only some frames are played."""
     armature, body = character.armature, character.body
     count = min(len(frames), round(np.ptp(frames) / fps * _SKETCH_RATE) + 2) if own_paths(armature) else 1
@@ -153,7 +153,7 @@ def _understudy(armature: Any, fps: float) -> Iterator[tuple[Any, Any]]:
         yield copy, scene
 
 
-def _set_free(copy: Any, world: Array) -> None:
+def _set_free(copy: Any, world: Reals) -> None:
     """Of the user's animation, and of whatever else would carry it off."""
     clear_actions(copy)
     copy.constraints.clear()
@@ -246,7 +246,7 @@ def _record(character: Character, copy: Any, scene: Any, frames: Array, fps: flo
     return Recording(skeleton, character.body, fps, np.rint(frames), heads, turns, animated, _targets(played))
 
 
-def _hosts(character: Character, armature: Any) -> tuple[Array, Array]:
+def _hosts(character: Character, armature: Any) -> tuple[Indices, Reals]:
     """For each bone of the skeleton, the pose bone that it goes with, and its offset if that is another."""
     names, parents = character.skeleton.names, character.skeleton.parents
     present = {name: index for index, name in enumerate(armature.pose.bones.keys())}
@@ -257,11 +257,11 @@ def _hosts(character: Character, armature: Any) -> tuple[Array, Array]:
     return order, np.linalg.solve(character.rests[hosts], character.rests)
 
 
-def _in_world(played: Any, order: Array, offsets: Array) -> Array:
+def _in_world(played: Any, order: Indices, offsets: Reals) -> Reals:
     return np.array(played.matrix_world) @ matrices_of(played.pose.bones, "matrix")[order] @ offsets
 
 
-def _turns(character: Character, axes: Array) -> Array:
+def _turns(character: Character, axes: Reals) -> Reals:
     """`[frames, bones, 4]` from the rest pose. It goes bone by bone to spare memory."""
     undo = quaternion.inverse(quaternion.of_axes(character.world @ character.rests))
     return np.stack([quaternion.multiply(quaternion.of_axes(axes[:, bone]), q) for bone, q in enumerate(undo)], 1)

@@ -108,12 +108,12 @@ def add_batch(parser: argparse.ArgumentParser) -> None:
 
 def _batch(options: argparse.Namespace) -> list[str]:
     from ..batches import read_batch, run_batch
-    from .meter import Meter
+    from .meter import ProgressBar
 
     batch = read_batch(options.batch)
     if not all(source.leg for source in batch.characters):
         require_blender()
-    with Meter(options.terminal) as meter:
+    with ProgressBar(options.terminal) as meter:
         index = run_batch(batch, options.out, options.workers, options.scheduler, meter.show)
     path, failed = Path(options.out) / "index.json", [item for item in index["items"] if "error" in item]
     for item in failed[:_FAILURES_SHOWN]:

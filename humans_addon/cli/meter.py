@@ -7,7 +7,7 @@ from typing import Self, TextIO
 from ..batches.run import Progress
 
 
-class Meter:
+class ProgressBar:
     def __init__(self, stream: TextIO) -> None:
         self._stream, self._live = stream, stream.isatty()
         self._start = self._shown = time.monotonic()

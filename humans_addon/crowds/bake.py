@@ -19,8 +19,8 @@ from ..engine import values
 from ..engine.check import Finding, notices_of
 from ..engine.crowd.checked import play_and_check
 from ..engine.crowd.options import MAX_FRAMES, MAX_MEMBERS, Crowd, cast, checked
-from ..engine.crowd.plan import Played, Site
-from ..engine.crowd.play import Member, Stage
+from ..engine.crowd.plan import CrowdSite, Played
+from ..engine.crowd.play import CrowdStage, Member
 from ..engine.errors import HumansError, JobError, RigError
 from ..engine.job.file import AnyJob, parse_job
 from ..engine.job.job import Job
@@ -131,11 +131,11 @@ def _play(
         worlds = [world.with_set_of(ground) for world in worlds]
     names = [f"{each.armature.name} {n:03}" if scatter else each.armature.name for n, each in enumerate(characters, 1)]
     members = list(map(Member, names, (character.body for character in characters), jobs, worlds))
-    stage = Stage(first.body.placement, jobs[0].seconds or 0.0, bystanders=(0j,) * scatter)
+    stage = CrowdStage(first.body.placement, jobs[0].seconds or 0.0, bystanders=(0j,) * scatter)
     return (yield partial(play_and_check, members, crowd, site, stage, scatter, _PLANNING, current_scene().frame_start))
 
 
-def _own_ground(site: Site, character: Character) -> Any:
+def _own_ground(site: CrowdSite, character: Character) -> Any:
     """Without a world, an area that does not lie level under the character's soles is the ground itself."""
     if site.area is None:
         return None

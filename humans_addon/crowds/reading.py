@@ -21,10 +21,10 @@ from ..blender.world.objects import find_objects, guides, read_job_world
 from ..blender.world.paths import read_curves
 from ..engine.body.body import Placement
 from ..engine.crowd.options import Crowd
-from ..engine.crowd.plan import Site
+from ..engine.crowd.plan import CrowdSite
 from ..engine.errors import JobError
 from ..engine.job.job import Job
-from ..engine.maths.arrays import Array, transformed
+from ..engine.maths.arrays import Array, Reals, transformed
 from ..engine.scene.world import World
 
 
@@ -52,7 +52,7 @@ class Reader:
         return replace(self._worlds[key], actions=actions) if actions else self._worlds[key]
 
 
-def shifted(character: Character, shift: Array) -> Character:
+def shifted(character: Character, shift: Reals) -> Character:
     """The same character after this level move of the whole of it."""
 
     carry, skeleton, old = partial(transformed, shift), character.skeleton, character.body.placement
@@ -72,16 +72,16 @@ def shift_between(old: Placement, new: Placement) -> Array:
     return shift
 
 
-def read_site(crowd: Crowd, armature: Any) -> Site:
+def read_site(crowd: Crowd, armature: Any) -> CrowdSite:
     if crowd.area is not None:
         (area,) = find_objects([crowd.area], armature).values()
-        return Site(area=_surface(area))
+        return CrowdSite(area=_surface(area))
     objects = find_objects(crowd.paths, armature)
     curves = read_curves(objects)
     for name in objects:
         if name not in curves or np.ptp(curves[name].points[:, :2], axis=0).max() < 1e-3:
             raise JobError(f'the path "{name}" is not a curve with any length; draw one with Add > Curve')
-    return Site(paths=tuple(curves.values()))
+    return CrowdSite(paths=tuple(curves.values()))
 
 
 def _surface(area: Any) -> Array:
@@ -109,7 +109,7 @@ def _look(skin: Any) -> Any:
     return skin.data, skin.parent is None, skin.parent_bone, place, tuple(each.type for each in skin.modifiers)
 
 
-def _is_level(shift: Array) -> bool:
+def _is_level(shift: Reals) -> bool:
     """Whether it only moves, and turns about the vertical."""
     axes = shift[:3, :3]
     return np.allclose(axes @ axes.T, np.eye(3), atol=1e-5) and min(axes[2, 2], np.linalg.det(axes)) > 1 - 1e-5

@@ -26,7 +26,7 @@ from .actions.timing import Planner, in_time, note_steps, obeyed
 from .body.body import Body
 from .job.job import Command, Job, Target
 from .job.timeline import CommandQueue
-from .maths.arrays import Array
+from .maths.arrays import Reals
 from .maths.signals import ease
 from .motion import Contact, Event, Kind, Motion, Notice, Stretch
 from .motion.editing import joined, merged, sampled
@@ -95,7 +95,7 @@ class Sequencer:
         ends += [each.end + each.fade for each in self._cues.targets if each.end is not None]
         return max([self._walk.done, *ends]), self._walk.is_endless
 
-    def sample(self, times: Array) -> Motion:
+    def sample(self, times: Reals) -> Motion:
         """Move on to the last of `times`, which rise from now, and return the poses at all of them."""
         now = float(times[-1])
         self._plan_until(now)
@@ -120,7 +120,7 @@ class Sequencer:
         self._forget()
         return self._finished(motion, since, free)
 
-    def _finished(self, motion: Motion, since: float, free: Array) -> Motion:
+    def _finished(self, motion: Motion, since: float, free: Reals) -> Motion:
         """With the gestures, on whatever carries it, and with its looks and targets."""
         stage = self._stage
         motion = stage.ride.applied(stage.recorded(stage.posed(motion), since))
@@ -136,7 +136,7 @@ class Sequencer:
         self._cues.forget(self.time)
         return replace(motion, moved=stage.moved(motion)) if stage.gestures else motion
 
-    def _freedom(self, times: Array) -> Array:
+    def _freedom(self, times: Reals) -> Reals:
         """1 well within locomotion, and 0 in the other actions, which need the trunk themselves."""
         free = np.zeros(len(times))
         start = self._start or -math.inf
@@ -190,7 +190,7 @@ class Sequencer:
             targets = tuple(kept)
         return targets, list(dict.fromkeys(notices))
 
-    def _play(self, times: Array) -> tuple[list[Motion], list[Stretch]]:
+    def _play(self, times: Reals) -> tuple[list[Motion], list[Stretch]]:
         """Each action's share of the times."""
         parts, stretches = [], []
         start, now = self._start, float(times[-1])

@@ -11,7 +11,7 @@ import numpy as np
 
 from .. import api
 from ..blender import footprints
-from ..blender.bake import Plan, plan
+from ..blender.bake import BakePlan, plan
 from ..blender.changes import edited_ids, edited_ids_in_playback, ids_of
 from ..blender.keys.roles import find_roles
 from ..blender.scene import current_scene
@@ -19,7 +19,7 @@ from ..blender.state import is_being_edited, update
 from ..blender.steps import Background, Steps, dismiss_worker
 from ..engine.check.finding import in_words
 from ..engine.errors import HumansError
-from ..engine.export.route import Route, refused_route, route_of
+from ..engine.export.route import DrawnRoute, refused_route, route_of
 from ..engine.job.job import Job
 from . import binding, timeline
 
@@ -37,8 +37,8 @@ class Watcher:
 
     def forget(self) -> None:
         self.cancel()
-        self.route: Route | None = None
-        self.plan: Plan | None = None
+        self.route: DrawnRoute | None = None
+        self.plan: BakePlan | None = None
         self.error = ""
         self.culprit: str | None = None  # the name of the object that the error is about
         timeline.forget()
@@ -104,7 +104,7 @@ class Watcher:
             update()
             self._is_ours = False
 
-    def planning(self, armature: Any, job: Job, same_set: bool = False) -> Steps[Plan]:
+    def planning(self, armature: Any, job: Job, same_set: bool = False) -> Steps[BakePlan]:
         if not self.shows(armature):
             self._switch_to(armature)
         key = _set_key(armature, job)
@@ -183,7 +183,7 @@ class Watcher:
         if armature.humans.live and not tweaking and armature.humans.baked != planned.fingerprint:
             yield from self._keying(planned)
 
-    def _keying(self, planned: Plan) -> Steps[api.Baked]:
+    def _keying(self, planned: BakePlan) -> Steps[api.Baked]:
         baked = yield from api.keying(planned)
         _remember(baked, planned)
         marks = tuple((np.array(each.place), f"{each.frame}: {in_words(each.limb)}") for each in baked.findings)
@@ -221,7 +221,7 @@ def _set_key(armature: Any, job: Job) -> tuple[frozenset[int], Any]:
     return ids_of(members), (job.world, job.start_frame, current_scene().frame_start)
 
 
-def _remember(baked: api.Baked, planned: Plan) -> None:
+def _remember(baked: api.Baked, planned: BakePlan) -> None:
     with suppress(HumansError):  # the bake has said so
         find_roles(baked.character, baked.job.arms)
     settings, motion = baked.character.armature.humans, baked.motion

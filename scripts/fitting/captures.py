@@ -11,7 +11,7 @@ from scipy.ndimage import gaussian_filter1d
 from scipy.spatial.transform import Rotation
 
 from humans_addon.engine.body.body import STANDARD_LEG
-from humans_addon.engine.maths.arrays import Array, unit
+from humans_addon.engine.maths.arrays import Array, Reals, unit
 
 FPS = 120
 SAMPLES = 64  # over one stride
@@ -76,12 +76,12 @@ def read_take(path: Path) -> Take:
     return Take(at, {name: turned[:, index] for index, name in enumerate(names)}, FPS / np.sqrt(scale))
 
 
-def _pitch(direction: Array) -> Array:
+def _pitch(direction: Reals) -> Array:
     """How far a direction has swung forward from straight down."""
     return np.unwrap(np.arctan2(direction[:, 0], -direction[:, 2]))
 
 
-def _bend(upper: Array, lower: Array) -> Array:
+def _bend(upper: Reals, lower: Reals) -> Array:
     return np.arccos(np.clip((upper * lower).sum(1), -1, 1))
 
 

@@ -5,7 +5,7 @@ from scipy.interpolate import PchipInterpolator
 from scipy.ndimage import gaussian_filter1d
 
 from humans_addon.engine.body.mass import GRAVITY
-from humans_addon.engine.maths.arrays import Array
+from humans_addon.engine.maths.arrays import Array, Reals
 from humans_addon.engine.maths.signals import mix, soft_positive
 from humans_addon.engine.style.blend_space import GROUPS, TRUNK_PARTS
 from humans_addon.engine.style.rhythm import peoples_rhythm
@@ -81,7 +81,7 @@ def leg(people: People, speed: float, run: float, flat: float) -> Curves:
     }
 
 
-def struck(pitch: Array, strike: float) -> Array:
+def struck(pitch: Reals, strike: float) -> Array:
     """A runner's foot pitch, made to settle to `strike` as it lands: below zero on the heel, above on the ball."""
     kept = (CYCLE >= 0.22) & (CYCLE <= 0.84)
     # The toes are already coming down by then, or part of the sole would still be rising.
@@ -89,7 +89,7 @@ def struck(pitch: Array, strike: float) -> Array:
     return keys((0, strike), (0.15, 0), *zip(CYCLE[kept], np.maximum(pitch[kept], 0), strict=True), raised)
 
 
-def on_the_spot(moving: Curves, size: float, knee: Array, pitch: Array) -> Curves:
+def on_the_spot(moving: Curves, size: float, knee: Reals, pitch: Reals) -> Curves:
     """Stepping in place: a trace of the moving gait above the hips, and feet that lift and land nearly flat."""
     still = {
         name: curve * (size if name.startswith(("pelvis", "arm", "elbow")) else 0.6 * size)
@@ -116,7 +116,7 @@ def backward(forward: Curves, stance: float) -> Curves:
     return {name: flipped(name, curve) for name, curve in forward.items()}
 
 
-def unbiased(knee: Array) -> Array:
+def unbiased(knee: Reals) -> Array:
     """A captured knee as an engine's, which never locks."""
     return STRAIGHT_KNEE + soft_positive(knee - max(knee.min() - STRAIGHT_KNEE, 0) - STRAIGHT_KNEE, 0.1)
 

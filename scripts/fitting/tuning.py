@@ -9,7 +9,7 @@ from humans_addon.engine.animate import animate
 from humans_addon.engine.body.body import LEG, Body
 from humans_addon.engine.body.standard import standard_body
 from humans_addon.engine.job.job import Command, Job
-from humans_addon.engine.maths.arrays import Array, length
+from humans_addon.engine.maths.arrays import Array, Reals, length
 from humans_addon.engine.maths.signals import mix
 from humans_addon.engine.style.blend_space import peoples_blend_spaces
 from scripts.fitting.captures import SAMPLES
@@ -34,7 +34,7 @@ def peak(curve: Array) -> float:
 
 
 class Played(NamedTuple):
-    angles: Array  # [thigh, knee or ankle; samples] degrees from people's
+    angles: Reals  # [thigh, knee or ankle; samples] degrees from people's
     faults: Array  # how far it is from being smooth, landing softly and rising and falling as much as people
 
 
@@ -48,7 +48,7 @@ def played_stride(body: Body, gait: str, speed: float, people: People) -> Played
     def stride(values: Array) -> Array:
         return np.interp(np.linspace(start, end, SAMPLES, endpoint=False), motion.times, values)
 
-    def swing(direction: Array) -> Array:
+    def swing(direction: Reals) -> Array:
         return stride(np.unwrap(np.arctan2(direction[:, 0], -direction[:, 2])))
 
     def jolt(points: Array) -> Array:

@@ -8,7 +8,7 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...engine.maths.arrays import Array
+from ...engine.maths.arrays import Reals
 
 _SLOTTED = bpy.app.version >= (4, 4)
 _CONSTANT = 1e-4
@@ -69,7 +69,7 @@ def checksum(curve: Any) -> int:
     return sum(zlib.crc32(_points(curve, name).data) for name in names) + extras
 
 
-def _points(curve: Any, name: str) -> Array:
+def _points(curve: Any, name: str) -> Reals:
     points = np.empty((len(curve.keyframe_points), 2), np.float32)
     curve.keyframe_points.foreach_get(name, points.ravel())
     return points
@@ -80,7 +80,7 @@ def get_value(owner: Any, path: str, index: int = 0) -> float:
     return float(get_values(owner, path)[index])
 
 
-def get_values(owner: Any, path: str) -> Array:
+def get_values(owner: Any, path: str) -> Reals:
     """A custom property is read by its key, since a path gives a choice's name and not its number."""
     holder, name, custom = property_of(owner, path)
     return np.array(holder[name] if custom else getattr(holder, name), float, ndmin=1)

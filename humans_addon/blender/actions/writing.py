@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ...engine.maths.arrays import Array
+from ...engine.maths.arrays import Array, Indices, Reals
 from .curves import checksum, new_curve_bag
 
 _LINEAR, _ALIGNED = 1, 3  # Blender's numbers for an interpolation and a handle type
@@ -24,8 +24,8 @@ class Channels:
     path: str
     values: Array  # [frames, components], or one row for a constant
     mode: str = ""  # the rotation mode, if the property is a rotation
-    kept: Array | None = None  # the frames, by index, that get Bezier keys; None: a linear key on every frame
-    slopes: Array | None = None  # [kept, components] per frame
+    kept: Indices | None = None  # the frames, by index, that get Bezier keys; None: a linear key on every frame
+    slopes: Reals | None = None  # [kept, components] per frame
 
     @property
     def varying(self) -> list[bool]:
@@ -43,7 +43,7 @@ def fill(action: Any, owner: Any, channels: list[Channels], frames: Array) -> No
 class Draft:
     """An action with all its curves, but with keys on only a `few` of the frames, by index."""
 
-    def __init__(self, action: Any, owner: Any, channels: list[Channels], frames: Array, few: Array) -> None:
+    def __init__(self, action: Any, owner: Any, channels: list[Channels], frames: Array, few: Indices) -> None:
         self.action, self._frames, self._linear = action, frames, np.full(len(frames), _LINEAR, np.int32)
         self._channels = channels
         self.checksum = 0  # the sum of its curves', once it is complete
@@ -88,7 +88,7 @@ class Draft:
                     curve.keyframe_points[0].interpolation = "BEZIER"
             yield
 
-    def _add_linear(self, curve: Any, keys: Array) -> None:
+    def _add_linear(self, curve: Any, keys: Reals) -> None:
         points = curve.keyframe_points
         points.add(len(keys))
         points.foreach_set("co", keys.ravel())
@@ -101,7 +101,7 @@ def _can_be_sampled(frames: Array) -> bool:
     return np.array_equal(frames, whole) and bool(np.abs(frames).max() < _FARTHEST_SAMPLE)
 
 
-def _add_sampled(curve: Any, keys: Array) -> None:
+def _add_sampled(curve: Any, keys: Reals) -> None:
     """Blender sets keys one by one. But it copies samples in a block, and makes linear keys of those by itself."""
     first = int(keys[0, 0])
     curve.keyframe_points.add(1)  # an empty curve gives no samples
@@ -110,7 +110,7 @@ def _add_sampled(curve: Any, keys: Array) -> None:
     curve.convert_to_keyframes(first, first + len(keys))
 
 
-def _add_bezier(curve: Any, keys: Array, slopes: Array) -> None:
+def _add_bezier(curve: Any, keys: Reals, slopes: Reals) -> None:
     """Handles a third of the way to the next key make each span the cubic with those slopes."""
     thirds, tangents = np.diff(keys[:, 0]) / 3, np.column_stack([np.ones(len(keys)), slopes])
     points = curve.keyframe_points

@@ -9,14 +9,14 @@ import numpy as np
 
 from ...engine.errors import HumansError
 from ...engine.export.bvh import write_bvh
-from ...engine.export.game_rig import Take
+from ...engine.export.game_rig import GameAnimation
 from ...engine.export.gltf import animated_glb
 from ...engine.files import check_suffix
-from ...engine.maths.arrays import Array
+from ...engine.maths.arrays import Indices
 from ...engine.motion import Motion
 from ...engine.values import listed
 from ..bulk import matrices_of
-from ..files import Source, opened, save_copy, writing
+from ..files import ImportedFile, opened, save_copy, writing
 from ..rig.character import Character
 from ..rig.skins import belongings
 from ..sampling import playing_alone
@@ -48,7 +48,7 @@ def export_clip(path: Path, character: Character, motion: Motion, replaced: Path
             _export_model(path, character, len(motion.times), source)
 
 
-def _export_model(path: Path, character: Character, count: int, source: Source | None) -> None:
+def _export_model(path: Path, character: Character, count: int, source: ImportedFile | None) -> None:
     scene, armature, placement = current_scene(), character.armature, character.body.placement
     fps = frame_rate(scene)
     # At its size in the scene. An .fbx is in true metres, and a .glb in scene units as Blender's own are.
@@ -65,7 +65,7 @@ def _export_model(path: Path, character: Character, count: int, source: Source |
         write_fbx(path, skeleton, takes, fps)
 
 
-def _source_takes(source: Source, skeleton: GameSkeleton, fps: float) -> Iterator[tuple[str, Take]]:
+def _source_takes(source: ImportedFile, skeleton: GameSkeleton, fps: float) -> Iterator[tuple[str, GameAnimation]]:
     for name, action in source.clips_of(skeleton.bearer).items():
         first, last = action.frame_range
         frames = np.linspace(first, last, max(round((last - first) * fps / source.fps), 1) + 1)
@@ -73,7 +73,7 @@ def _source_takes(source: Source, skeleton: GameSkeleton, fps: float) -> Iterato
             yield name, _take(skeleton, play, frames, fps)
 
 
-def _take(skeleton: GameSkeleton, play: Callable[[float], Any], frames: Array, fps: float) -> Take:
+def _take(skeleton: GameSkeleton, play: Callable[[float], Any], frames: Indices, fps: float) -> GameAnimation:
     """`play` gives the skins' armature on a frame."""
     bones, places = [], []
     for played in map(play, frames):
@@ -82,7 +82,7 @@ def _take(skeleton: GameSkeleton, play: Callable[[float], Any], frames: Array, f
     return skeleton.take(np.arange(len(frames)) / fps, np.array(bones), np.array(places))
 
 
-def _check_nothing_is_lost(source: Source, character: Character) -> None:
+def _check_nothing_is_lost(source: ImportedFile, character: Character) -> None:
     kept = {character.armature, *belongings(character.armature, character.skins)}
     if lost := [f"'{name}'" for name in source.beyond(kept)]:
         some = lost if len(lost) <= _MOST_NAMED else [*lost[:_MOST_NAMED], "more"]

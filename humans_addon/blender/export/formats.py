@@ -9,7 +9,7 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...engine.export.game_rig import GameRig, Take
+from ...engine.export.game_rig import GameAnimation, GameRig
 from ...engine.export.gltf import Model
 from ...engine.maths import quaternion
 from ..actions.writing import Channels, fill
@@ -38,7 +38,7 @@ def read_model(skeleton: GameSkeleton) -> Model:
         return Model(_as_built(skeleton.rig, armature), path.read_bytes())
 
 
-def write_fbx(path: Path, skeleton: GameSkeleton, takes: Mapping[str, Take], fps: float) -> None:
+def write_fbx(path: Path, skeleton: GameSkeleton, takes: Mapping[str, GameAnimation], fps: float) -> None:
     heads = skeleton.rig.heads.copy()
     heads[0, 0] += _ASIDE
     skeleton = replace(skeleton, rig=replace(skeleton.rig, heads=heads))
@@ -63,7 +63,7 @@ def _as_built(rig: GameRig, armature: Any) -> GameRig:
     return replace(rig, rests=quaternion.of_transform(np.array([bones[name].matrix_local for name in rig.names])))
 
 
-def _add_takes(armature: Any, rig: GameRig, takes: Mapping[str, Take]) -> None:
+def _add_takes(armature: Any, rig: GameRig, takes: Mapping[str, GameAnimation]) -> None:
     """As strips of one long action, since on every frame Blender goes through the curves of all actions in strips."""
     rest = rig.at_rest()
     played = [rig.local(take) for take in takes.values()]

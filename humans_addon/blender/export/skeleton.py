@@ -10,9 +10,9 @@ from ...engine.body.body import Placement
 from ...engine.body.rest import Rest
 from ...engine.body.skeleton import Skeleton
 from ...engine.body.virtual import is_virtual
-from ...engine.export.game_rig import ARMATURE, ROOT, GameRig, Take, into_game
+from ...engine.export.game_rig import ARMATURE, ROOT, GameAnimation, GameRig, into_game
 from ...engine.maths import quaternion
-from ...engine.maths.arrays import Array, length, transformed
+from ...engine.maths.arrays import Reals, length, transformed
 from ..bulk import matrices_of
 from ..rig.character import Character, at_rest
 from ..rig.followers import leading_bones
@@ -27,12 +27,12 @@ class GameSkeleton:
     character: Character
     bearer: Any  # the armature that moves the skins: the character's own, or one that follows it
     rig: GameRig
-    into_game: Array  # [4, 4] from the world
-    world: Array  # [4, 4] the bearer's, at rest
-    rests: Array  # [bones, 4, 4] in the world, of all its pose bones
+    into_game: Reals  # [4, 4] from the world
+    world: Reals  # [4, 4] the bearer's, at rest
+    rests: Reals  # [bones, 4, 4] in the world, of all its pose bones
     carriers: dict[str, str]  # for each of the character's bones, the game's that moves with it; empty for the object
 
-    def take(self, times: Array, bones: Array, places: Array) -> Take:
+    def take(self, times: Reals, bones: Reals, places: Reals) -> GameAnimation:
         """From the world matrices of the bearer's pose bones, and of the bearer itself, on each frame."""
         travel = places @ np.linalg.inv(self.world)
         columns = [self.bearer.pose.bones.find(name) for name in self.rig.names]
@@ -73,7 +73,7 @@ def game_skeleton(character: Character, placement: Placement | None = None) -> G
 class _Family:
     """Who is whose parent in the game. An empty name stands for the object."""
 
-    def __init__(self, character: Character, bearer: Any, rests: Array, needs_root: bool) -> None:
+    def __init__(self, character: Character, bearer: Any, rests: Reals, needs_root: bool) -> None:
         self._character, self._body = character, character.body
         owners = Rest(character.skeleton, self._body.joints).owners.tolist()
         self._owners = dict(zip(character.skeleton.names, owners, strict=True))
@@ -171,6 +171,6 @@ class _Family:
         return self._body.index("head") if nearest in self._body.chain("neck") else nearest
 
 
-def _follower(character: Character, bearer: Any, rests: Array) -> Skeleton:
+def _follower(character: Character, bearer: Any, rests: Reals) -> Skeleton:
     order = [bearer.pose.bones.find(name) for name in bearer.data.bones.keys()]  # noqa: SIM118
     return read_skeleton(bearer, character.skins, np.linalg.inv(bearer.matrix_world) @ rests[order])

@@ -10,7 +10,7 @@ from mathutils import Matrix
 
 from ...engine.export.game_rig import GameRig
 from ...engine.maths import quaternion
-from ...engine.maths.arrays import Array, length, transformed
+from ...engine.maths.arrays import Reals, length, transformed
 from ..bulk import nearest_of, vertices_of
 from ..rig.character import at_rest
 from ..rig.skins import belongings, cage_of, carriers_of, holding_bone, is_deformed
@@ -77,7 +77,7 @@ def _add_armature(scene: Any, rig: GameRig, per_metre: float, undo: ExitStack) -
     return armature
 
 
-def _rest_mesh(item: Any, skeleton: GameSkeleton, into_game: Array) -> Any:
+def _rest_mesh(item: Any, skeleton: GameSkeleton, into_game: Reals) -> Any:
     """Modifiers are applied. That would lose the shape keys, so a mesh without modifiers is copied instead."""
     graph, deformed = bpy.context.evaluated_depsgraph_get(), is_deformed(item, skeleton.bearer)
     shown = item.evaluated_get(graph)
@@ -122,7 +122,7 @@ def _bind(holder: Any, bone: str) -> None:
         holder.vertex_groups.new(name=bone).add(range(len(holder.data.vertices)), 1.0, "REPLACE")
 
 
-def _weigh_as_cage(holder: Any, world: Array, cage: Any, bones: set[str]) -> None:
+def _weigh_as_cage(holder: Any, world: Reals, cage: Any, bones: set[str]) -> None:
     """A game has no cages, so a vertex takes from the cage's nearest whatever weight its own bones leave over."""
     points = transformed(world, vertices_of(holder.data))
     nearest = nearest_of(transformed(np.array(cage.matrix_world), vertices_of(cage.data)), points)

@@ -8,7 +8,7 @@ from ...engine.body.body import SIDES
 from ...engine.errors import JobError
 from ...engine.job.job import Job
 from ...engine.maths import quaternion
-from ...engine.maths.arrays import Array, length
+from ...engine.maths.arrays import Indices, Reals, length
 from ...engine.maths.signals import ease
 from ...engine.motion import Motion
 from ..actions.curves import get_values
@@ -33,7 +33,7 @@ class Blended:
     notices: tuple[str, ...] = ()
 
 
-def clip_weights(times: Array, job: Job) -> tuple[Array, Array]:
+def clip_weights(times: Reals, job: Job) -> tuple[Reals, Reals]:
     """The clip's share of each frame as it fades in, and as it fades out."""
     if job.blend_in + job.blend_out > times[-1] + 1e-9:
         raise JobError(
@@ -47,7 +47,7 @@ def clip_weights(times: Array, job: Job) -> tuple[Array, Array]:
     return rising, falling
 
 
-def poser_among_own(character: Character, motion: Motion, frames: Array, fps: float, job: Job) -> Poser:
+def poser_among_own(character: Character, motion: Motion, frames: Reals, fps: float, job: Job) -> Poser:
     """Two poses blend cleanly only if the same thing carries both, so the hips yield to whatever the user moves."""
     root, places, roots = root_bone(character), [], []
     with playing_own(character.armature, fps) as play:
@@ -75,7 +75,7 @@ def is_carried_on(poser: Poser, frame: float) -> bool:
     )
 
 
-def blend(poser: Poser, keys: Keys, channels: list[Channels], frames: Array, fps: float, job: Job) -> Blended:
+def blend(poser: Poser, keys: Keys, channels: list[Channels], frames: Reals, fps: float, job: Job) -> Blended:
     armature = poser.character.armature
     rising, falling = clip_weights(poser.motion.times, job)
     sampled = np.union1d(np.flatnonzero(rising * falling < 1), [0])
@@ -105,7 +105,7 @@ def blend(poser: Poser, keys: Keys, channels: list[Channels], frames: Array, fps
     return Blended(faded, held, _slide(poser, shift) if job.blend_out and not carried else ())
 
 
-def _faded(item: Channels, own: Array, sampled: Array, weights: Array) -> Channels:
+def _faded(item: Channels, own: Reals, sampled: Indices, weights: Reals) -> Channels:
     share = weights[sampled]
     if (share == 1).all() or (len(item.values) == 1 and np.allclose(own, item.values)):
         return item
@@ -118,7 +118,7 @@ def _faded(item: Channels, own: Array, sampled: Array, weights: Array) -> Channe
     return replace(item, values=in_mode(rotations, item.mode))
 
 
-def _slide(poser: Poser, shift: Array) -> tuple[str, ...]:
+def _slide(poser: Poser, shift: Reals) -> tuple[str, ...]:
     placement = poser.body.placement
     there = placement.origin + shift
     gap = float(length(placement.from_world(there) - poser.motion.travel[-1]))

@@ -8,7 +8,7 @@ import numpy as np
 from ...engine.errors import RigError
 from ...engine.job.job import Job
 from ...engine.maths import quaternion
-from ...engine.maths.arrays import Array
+from ...engine.maths.arrays import Reals
 from ..actions.base import leftovers
 from ..actions.curves import bone_in
 from ..actions.layers import additive_paths, reset_paths
@@ -78,7 +78,7 @@ def _object_channels(poser: Poser, keeps_own: bool) -> list[Channels]:
     return [Channels("", name, rows, armature.rotation_mode * (name == rotation)) for name, rows in values.items()]
 
 
-def _travel(poser: Poser) -> tuple[Array, Array]:
+def _travel(poser: Poser) -> tuple[Reals, Reals]:
     """The object's channels, which lie inside its parent's transform and its own deltas."""
     armature, world, placement = poser.character.armature, poser.character.world, poser.body.placement
     move = poser.travel

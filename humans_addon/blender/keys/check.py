@@ -13,7 +13,7 @@ from ...engine.body.virtual import is_virtual
 from ...engine.errors import RigError
 from ...engine.job.job import Job
 from ...engine.maths import quaternion
-from ...engine.maths.arrays import Array, length
+from ...engine.maths.arrays import Indices, Reals, length
 from ...engine.motion import Motion
 from ...engine.motion.editing import sampled
 from ...engine.values import listed
@@ -41,7 +41,7 @@ _PINNED = 0.1  # leg lengths between a connected bone and the one that it copies
 _FREE = (*TWISTS, "breast", "buttock")  # a rig may well drive these in its own way
 
 
-def frames_to_check(character: Character, keys: Keys, motion: Motion, job: Job) -> Array:
+def frames_to_check(character: Character, keys: Keys, motion: Motion, job: Job) -> Indices:
     """By index, of those in which nothing is blended in. A few will do, unless something may act only at times."""
     rising, falling = clip_weights(motion.times, job)
     pure = np.flatnonzero(rising * falling == 1)
@@ -50,7 +50,7 @@ def frames_to_check(character: Character, keys: Keys, motion: Motion, job: Job) 
 
 
 def check_keys(
-    character: Character, keys: Keys, motion: Motion, action: Any, frames: Array, picked: Array, fps: float, job: Job
+    character: Character, keys: Keys, motion: Motion, action: Any, frames: Reals, picked: Indices, fps: float, job: Job
 ) -> None:
     """Tries the `picked` frames of an action in the place that the clip will take, and leaves everything as it was."""
     if len(picked):
@@ -103,7 +103,7 @@ def precision_notices(motion: Motion) -> tuple[str, ...]:
     )
 
 
-def parent_notices(armature: Any, frames: Array, fps: float) -> tuple[str, ...]:
+def parent_notices(armature: Any, frames: Reals, fps: float) -> tuple[str, ...]:
     """A moving parent may be meant, as a ship's deck is, but over ground that stands still the feet then slide."""
     if armature.parent is None or not may_move(armature.parent):
         return ()
@@ -150,7 +150,7 @@ def _driven(armature: Any) -> set[str]:
     return {owner for owner, _, channel in paths if channel in REST}
 
 
-def _compare(character: Character, keys: Keys, motion: Motion, frames: Array, fps: float, job: Job) -> None:
+def _compare(character: Character, keys: Keys, motion: Motion, frames: Reals, fps: float, job: Job) -> None:
     poser, body = Poser(character, motion), motion.body
     keyed, joints = keyed_joints(body, job), {}
     for index, (joint, name) in enumerate(zip(body.joints, character.joint_names, strict=True)):
@@ -175,7 +175,7 @@ def _compare(character: Character, keys: Keys, motion: Motion, frames: Array, fp
             raise UnfitError(f"'{name}' ends up {np.degrees(angle):.0f}° from where it was keyed")
 
 
-def _expected(poser: Poser, joints: dict[str, int]) -> tuple[Array, Array]:
+def _expected(poser: Poser, joints: dict[str, int]) -> tuple[Reals, Reals]:
     """[frames, bones] where the engine has each bone's head, in the body's frame, and how it is turned in the world."""
     body, moves = poser.body, [poser.move(index) for index in joints.values()]
     rotations, places = (
@@ -186,7 +186,7 @@ def _expected(poser: Poser, joints: dict[str, int]) -> tuple[Array, Array]:
     return places + quaternion.rotate(rotations, offsets), quaternion.multiply(body.placement.rotation, turns)
 
 
-def _play(armature: Any, names: list[str], start: float, frames: Array, fps: float) -> Array:
+def _play(armature: Any, names: list[str], start: float, frames: Reals, fps: float) -> Reals:
     """[frames, bones, 4, 4] in the world, without the additive layers, and as if the parent stayed as at `start`."""
     played = []
     with ExitStack() as undo:
@@ -199,7 +199,7 @@ def _play(armature: Any, names: list[str], start: float, frames: Array, fps: flo
     return np.array(played)
 
 
-def _parent_matrix(obj: Any) -> Array:
+def _parent_matrix(obj: Any) -> Reals:
     if obj.parent is None:
         return np.eye(4)
     held = obj.parent.pose.bones.get(obj.parent_bone) if obj.parent_type == "BONE" else None

@@ -7,7 +7,7 @@ import numpy as np
 
 from ...engine.maths import quaternion
 from ...engine.maths.arrays import FORWARD
-from .moves import STILL, Move, Pose, Poser
+from .moves import STILL, BoneMove, Pose, Poser
 
 # Mixamo, VRM, Rigify, Daz, Character Creator, Unreal and the like, behind any prefix.
 _EYE = re.compile(r"(^|[\s_.:|-])((left|right|[lr])[\s_.-]?(face)?eye|eye[\s_.-]?(left|right|[lr]))$", re.IGNORECASE)
@@ -19,7 +19,7 @@ def eye_poses(poser: Poser) -> dict[str, Pose]:
     if poser.motion.gaze is None:
         return {}
     turn = quaternion.between(np.broadcast_to(FORWARD, poser.motion.gaze.shape), poser.motion.gaze)
-    moves = {name: Move(turn, poser.head(eye), poser.head(eye)[None]) for name, eye in _controls(poser)}
+    moves = {name: BoneMove(turn, poser.head(eye), poser.head(eye)[None]) for name, eye in _controls(poser)}
     return {name: poser.pose(name, move, STILL) for name, move in moves.items()}
 
 

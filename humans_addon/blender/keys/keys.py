@@ -11,7 +11,7 @@ class UnfitError(RigError):
 
 
 @dataclass(frozen=True)
-class Setting:
+class HeldProperty:
     """A property that holds one value throughout: a switch, or a part of the rig's mechanism."""
 
     path: str
@@ -24,7 +24,7 @@ class Setting:
 class Keys:
     poses: dict[str, Pose]  # by bone
     joints: dict[str, int]  # the joint for whose sake each of those bones is keyed; the pelvis for all above it
-    settings: list[Setting] = field(default_factory=list)
+    settings: list[HeldProperty] = field(default_factory=list)
     # The bones that must then be turned as these joints are. Any other joint need only be in its place.
     turned: dict[str, int] = field(default_factory=dict)
     slack: float = 0.0  # leg lengths by which all but the feet may be off, where the rig cannot take every pose

@@ -11,9 +11,9 @@ from typing import Any
 import numpy as np
 
 from ...engine.maths import quaternion
-from ...engine.maths.arrays import Array, dot, length
+from ...engine.maths.arrays import Mask, Reals, dot, length
 from ..constraints import live_constraints
-from .moves import STILL, Move, Pose, Poser, inherits_scale, times
+from .moves import STILL, BoneMove, Pose, Poser, inherits_scale, times
 from .rotations import from_euler, in_mode
 
 _CONSTRAINED = re.compile(r"MCH-pivot|MCH-STR-neck|MCH-.*_ik_swing.*|ORG-palm.*|MCH-palm.*_fk_parent.*")
@@ -23,7 +23,7 @@ _ALONG = np.array([0.0, 1.0, 0.0])  # a bone's own length
 
 
 class Mechanism:
-    def __init__(self, poser: Poser, known: dict[str, Move]) -> None:
+    def __init__(self, poser: Poser, known: dict[str, BoneMove]) -> None:
         """`known` holds the moves of the keyed controls and of the joints."""
         self._poser, self._known, self._moves = poser, known, dict(known)
         self._bones: Any = poser.character.armature.pose.bones
@@ -49,25 +49,25 @@ class Mechanism:
             return self._poser.joint_pose(name, joint)
         return self._poser.pose(name, move, parent)
 
-    def _move(self, name: str) -> Move:
+    def _move(self, name: str) -> BoneMove:
         if name not in self._moves:
             original = "ORG-" + name.removeprefix("DEF-")
             self._moves[name] = self._moves[original] if original in self._moves else self._predict(name)
         return self._moves[name]
 
-    def _parent(self, name: str) -> Move:
+    def _parent(self, name: str) -> BoneMove:
         """A bone with no parent is held to the root by a constraint."""
         if parent := self._bones[name].parent:
             return self._move(parent.name)
         return self._poser.base if name == "root" else self._move("root")
 
-    def _predict(self, name: str) -> Move:
+    def _predict(self, name: str) -> BoneMove:
         bone, head, move = self._bones[name], self._poser.head(name), self._parent(name)
         in_neck = bone.parent is not None and bone.parent.name == "MCH-STR-neck"
         if in_neck:
             move = move.through(head, self._along_neck(head))
         if move.scale is not STILL.scale and (not inherits_scale(bone.bone) or live_constraints(bone, "COPY_SCALE")):
-            move = Move(move.rotation, head, move.carry(head))
+            move = BoneMove(move.rotation, head, move.carry(head))
         if in_neck or self._spreads(name) or _CONSTRAINED.fullmatch(name):
             for constraint in live_constraints(bone, *_FOLLOWED):
                 move = self._constrain(name, move, constraint)
@@ -76,7 +76,7 @@ class Mechanism:
     def _spreads(self, name: str) -> bool:
         return any(getattr(each, "subtarget", "") in _SPREAD for each in self._bones[name].constraints)
 
-    def _constrain(self, name: str, move: Move, constraint: Any) -> Move:
+    def _constrain(self, name: str, move: BoneMove, constraint: Any) -> BoneMove:
         head, rest, target = self._poser.head(name), self._poser.rest(name), constraint.subtarget
         rests = target not in self._known and not self._spreads(target)
         if constraint.owner_space == "LOCAL" and rests:
@@ -96,9 +96,9 @@ class Mechanism:
             wanted = quaternion.multiply(swing, own)
         if constraint.influence < 1:
             wanted = quaternion.slerp(own, wanted, constraint.influence)
-        return Move(times(wanted, quaternion.inverse(rest)), head, position, move.scale)
+        return BoneMove(times(wanted, quaternion.inverse(rest)), head, position, move.scale)
 
-    def _copied(self, name: str, own: Array, constraint: Any) -> Array:
+    def _copied(self, name: str, own: Reals, constraint: Any) -> Reals:
         """The local rotation that a constraint in local space turns `own` into."""
         if constraint.type == "COPY_TRANSFORMS" or (all(_axes(constraint)) and constraint.mix_mode == "REPLACE"):
             return self._local(constraint.subtarget).rotation
@@ -106,14 +106,14 @@ class Mechanism:
         kept = in_mode(own, order) * (~_axes(constraint) if constraint.mix_mode == "REPLACE" else 1)
         return from_euler(kept + self._copied_angles(constraint, order), order)
 
-    def _copied_angles(self, constraint: Any, order: str) -> Array:
+    def _copied_angles(self, constraint: Any, order: str) -> Reals:
         signs = np.where([constraint.invert_x, constraint.invert_y, constraint.invert_z], -1, 1)
         return in_mode(self._local(constraint.subtarget).rotation, order) * _axes(constraint) * signs
 
-    def _position(self, name: str) -> Array:
+    def _position(self, name: str) -> Reals:
         return self._move(name).carry(self._poser.head(name))
 
-    def _along_neck(self, point: Array) -> Array:
+    def _along_neck(self, point: Reals) -> Reals:
         """Where a rest point goes as the neck's mechanism stretches to the head, keeping its volume."""
         name = "MCH-STR-neck"
         head, along = self._poser.head(name), quaternion.rotate(self._poser.rest(name), _ALONG)
@@ -124,7 +124,7 @@ class Mechanism:
         return self._move(name).carry(head + lengthwise * factor + (point - head - lengthwise) / np.sqrt(factor))
 
 
-def _axes(constraint: Any) -> Array:
+def _axes(constraint: Any) -> Mask:
     return np.array([constraint.use_x, constraint.use_y, constraint.use_z])
 
 

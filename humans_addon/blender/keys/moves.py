@@ -12,7 +12,7 @@ import numpy as np
 from ...engine.body.body import BELOW, TWISTS, Body, Placement
 from ...engine.errors import RigError
 from ...engine.maths import quaternion
-from ...engine.maths.arrays import UP, Array
+from ...engine.maths.arrays import UP, Array, Indices, Reals
 from ...engine.motion import Motion
 from ...engine.motion.editing import moved, sampled
 from ..rig.character import Character
@@ -21,34 +21,34 @@ _CONJUGATE = np.array([1.0, -1.0, -1.0, -1.0])
 
 
 @dataclass(frozen=True, eq=False)
-class Move:
+class BoneMove:
     """Turns and scales about the rest point `anchor`, and takes that to `position`. One frame stands for all."""
 
-    rotation: Array  # [frames, 4]
-    anchor: Array  # [3]
-    position: Array  # [frames, 3]
-    scale: Array = field(default_factory=lambda: np.ones((1, 1)))  # [frames, 1]
+    rotation: Reals  # [frames, 4]
+    anchor: Reals  # [3]
+    position: Reals  # [frames, 3]
+    scale: Reals = field(default_factory=lambda: np.ones((1, 1)))  # [frames, 1]
 
-    def carry(self, point: Array) -> Array:
+    def carry(self, point: Reals) -> Array:
         if point.ndim == 1 and len(self.position) >= len(self.rotation) and (point == self.anchor).all():
             return self.position
         return self.position + self.scale * quaternion.rotate(self.rotation, point - self.anchor)
 
-    def through(self, point: Array, position: Array) -> "Move":
+    def through(self, point: Reals, position: Reals) -> "BoneMove":
         """The same turn, shifted so that it takes `point` to `position`."""
         return replace(self, anchor=point, position=position)
 
 
-STILL = Move(quaternion.IDENTITY[None], np.zeros(3), np.zeros((1, 3)))
+STILL = BoneMove(quaternion.IDENTITY[None], np.zeros(3), np.zeros((1, 3)))
 
 
 @dataclass(frozen=True, eq=False)
 class Pose:
     """One bone's or object's channels, each over all frames or as one row. The default is the rest pose."""
 
-    rotation: Array = field(default_factory=lambda: STILL.rotation)
-    location: Array = field(default_factory=lambda: STILL.position)
-    scale: Array = field(default_factory=lambda: STILL.scale)
+    rotation: Reals = field(default_factory=lambda: STILL.rotation)
+    location: Reals = field(default_factory=lambda: STILL.position)
+    scale: Reals = field(default_factory=lambda: STILL.scale)
 
 
 AT_REST = Pose()
@@ -89,7 +89,7 @@ class RestPose:
     def head(self, bone: str) -> Array:
         return self._heads[self.index[bone]]
 
-    def rest(self, bone: str) -> Array:
+    def rest(self, bone: str) -> Reals:
         return self._rests[self.index[bone]]
 
     def inherited_size(self, name: str) -> float:
@@ -109,11 +109,11 @@ class Poser(RestPose):
         super().__init__(character, motion.body)
         self.motion, self.carrier = motion, carrier
         start, facing = (motion.travel[0], motion.heading[0]) if in_tow else (np.zeros(3), 0.0)
-        self.travel = Move(quaternion.about(UP, motion.heading - facing), start, motion.travel)
-        self._moves: dict[int, Move] = {}
+        self.travel = BoneMove(quaternion.about(UP, motion.heading - facing), start, motion.travel)
+        self._moves: dict[int, BoneMove] = {}
 
     @property
-    def base(self) -> Move:
+    def base(self) -> BoneMove:
         """The armature object's move."""
         return self.travel if self.carrier == "object" else STILL
 
@@ -123,15 +123,15 @@ class Poser(RestPose):
         return root_bone(self.character) if self.carrier == "root" else "" if self.carrier == "object" else None
 
     @property
-    def torso(self) -> Move:
+    def torso(self) -> BoneMove:
         """As the pelvis, but turned half way to the chest: what an animator would give the body's main control."""
         pelvis, chest = self.move(0), self.move(self.body.chain("spine")[-1])
         return replace(pelvis, rotation=quaternion.slerp(pelvis.rotation, chest.rotation, 0.5))
 
-    def of_frames(self, frames: Array) -> "Poser":
+    def of_frames(self, frames: Indices) -> "Poser":
         """By index."""
         some = Poser(self.character, sampled(self.motion, frames), self.carrier)
-        some.travel = Move(self.travel.rotation[frames], self.travel.anchor, self.travel.position[frames])
+        some.travel = BoneMove(self.travel.rotation[frames], self.travel.anchor, self.travel.position[frames])
         return some
 
     def no_root(self) -> RigError:
@@ -140,12 +140,12 @@ class Poser(RestPose):
             "Put the travel on the hips or the object, or add a root bone."
         )
 
-    def move(self, joint: int) -> Move:
+    def move(self, joint: int) -> BoneMove:
         if joint not in self._moves:
             self._moves[joint] = self._move(joint)
         return self._moves[joint]
 
-    def scale(self, joint: int) -> Array:
+    def scale(self, joint: int) -> Reals:
         """A stretched limb's bones grow evenly, which leaves no shear in their children."""
         segment, side = self.body.joints[joint].segment, self.body.joints[joint].side
         if self.motion.bone_stretch is None:
@@ -154,7 +154,7 @@ class Poser(RestPose):
             return self.scale(self.body.joints[joint].parent)
         return self.motion.bone_stretch[:, [self.body.index(BELOW[segment], side)]] if segment in BELOW else STILL.scale
 
-    def pose(self, name: str, move: Move, parent: Move) -> Pose:
+    def pose(self, name: str, move: BoneMove, parent: BoneMove) -> Pose:
         """The channels that give a bone its `move`, when its parent has that of `parent`."""
         bone, head, rest = self.bones[name], self.head(name), self.rest(name)
         inherited = (parent if bone.use_inherit_rotation else self.base).rotation
@@ -180,33 +180,33 @@ class Poser(RestPose):
             scale=self.scale(joint) / self.scale(parent),
         )
 
-    def _move(self, index: int) -> Move:
+    def _move(self, index: int) -> BoneMove:
         joint, motion = self.body.joints[index], self.motion
         head, straighten = self.head(joint.bone), self.body.straighten
         if index == 0:
-            return Move(quaternion.multiply(motion.local[:, 0], straighten[0]), head, motion.pelvis)
+            return BoneMove(quaternion.multiply(motion.local[:, 0], straighten[0]), head, motion.pelvis)
         parent = self.move(joint.parent)
         turn = _between(straighten[joint.parent] * _CONJUGATE, motion.local[:, index], straighten[index])
-        return Move(quaternion.multiply(parent.rotation, turn), head, parent.carry(head), self.scale(index))
+        return BoneMove(quaternion.multiply(parent.rotation, turn), head, parent.carry(head), self.scale(index))
 
 
-def times(rotations: Array, fixed: Array) -> Array:
+def times(rotations: Reals, fixed: Reals) -> Array:
     """`quaternion.multiply` of `[frames, 4]` by one rotation, which as a matrix is several times as quick."""
     return (_right(fixed) @ rotations.T).T
 
 
-def _between(before: Array, rotations: Array, after: Array) -> Array:
+def _between(before: Reals, rotations: Reals, after: Reals) -> Reals:
     """The product `before * rotations * after` for two fixed rotations, as one matrix."""
     return (_left(before) @ _right(after) @ rotations.T).T
 
 
-def _right(rotation: Array) -> Array:
+def _right(rotation: Reals) -> Reals:
     """The matrix that multiplies a quaternion by this one from the right."""
     w, x, y, z = rotation.tolist()
     return np.array([[w, -x, -y, -z], [x, w, z, -y], [y, -z, w, x], [z, y, -x, w]])
 
 
-def _left(rotation: Array) -> Array:
+def _left(rotation: Reals) -> Reals:
     """The matrix that multiplies a quaternion by this one from the left."""
     w, x, y, z = rotation.tolist()
     return np.array([[w, -x, -y, -z], [x, w, -z, y], [y, z, w, -x], [z, -y, x, w]])

@@ -12,10 +12,10 @@ from ...engine.maths.arrays import length
 from ...engine.values import listed
 from ..actions.base import settings_before
 from ..constraints import chain_of, followed_by, is_solver
-from .keys import Keys, Setting
-from .moves import Move, Pose, Poser, inherits_scale
+from .keys import HeldProperty, Keys
+from .moves import BoneMove, Pose, Poser, inherits_scale
 
-Source = int | Move  # a joint, whose move is worked out only if it is needed, or a move
+Source = int | BoneMove  # a joint, whose move is worked out only if it is needed, or a move
 
 _MOST_NAMED = 3  # constraints in a notice
 
@@ -48,7 +48,7 @@ def freed_keys(poser: Poser, reason: str) -> Keys:
         influence, enabled = (constraint.path_from_id(name) for name in ("influence", "enabled"))
         if constraint.enabled or enabled in ours or {enabled, constraint.path_from_id("mute")} & driven:
             path = enabled if influence in driven else influence  # a driver beats keys
-            settings.append(Setting(path, 0, joint, is_mechanism=True))
+            settings.append(HeldProperty(path, 0, joint, is_mechanism=True))
             names.append(f"'{constraint.name}' on '{bone.name}'")
     if not names:
         return keys
@@ -99,11 +99,11 @@ def _pose(poser: Poser, bone: Any, own: Source, parent: Source) -> Pose:
     return poser.pose(bone.name, _move(poser, own), _move(poser, parent))
 
 
-def _move(poser: Poser, source: Source) -> Move:
+def _move(poser: Poser, source: Source) -> BoneMove:
     return poser.move(source) if isinstance(source, int) else source
 
 
-def _source(bone: Any, sources: dict[str, Source], base: Move) -> Source:
+def _source(bone: Any, sources: dict[str, Source], base: BoneMove) -> Source:
     """What a bone moves as: an unmapped one goes with its parent."""
     while bone is not None and bone.name not in sources:
         bone = bone.parent

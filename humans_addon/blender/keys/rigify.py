@@ -9,14 +9,14 @@ import numpy as np
 from ...engine.body.body import ARM, LEG, SIDES
 from ...engine.body.rigify import ORIGINAL, twin
 from ...engine.maths import quaternion
-from ...engine.maths.arrays import LEFT, Array, cross, dot, length, unit
+from ...engine.maths.arrays import LEFT, Array, Reals, cross, dot, length, unit
 from ...engine.maths.limb import ELBOW, KNEE
 from ..actions.curves import property_path
 from ..constraints import live_constraints
 from ..rig.character import Character
-from .keys import Keys, Setting, UnfitError
+from .keys import HeldProperty, Keys, UnfitError
 from .mechanism import Mechanism
-from .moves import STILL, Move, Pose, Poser
+from .moves import STILL, BoneMove, Pose, Poser
 
 # The controls that follow a joint, by segment; `{}` is the metarig bone's name and `{end}` its side and number.
 # A rig must have one of each line, and gets keys on all that it has. Limbs in IK have FK keys too, ready for a switch.
@@ -90,7 +90,7 @@ def _in_ik(arms: str) -> list[tuple[tuple[str, ...], str]]:
 
 def _settings(
     character: Character, names: "_Names", purposes: dict[str, int], arms: str, stretches: bool
-) -> list[Setting]:
+) -> list[HeldProperty]:
     bones, settings = character.armature.pose.bones, []
     for limb, side in _in_ik("ik"):
         upper, lower = (character.body.index(segment, side) for segment in limb[:2])
@@ -99,7 +99,7 @@ def _settings(
             switches = _SWITCHES | _IK_SWITCHES | {"IK_Stretch": int(stretches)}
             # The solver scales these whatever IK_Stretch says.
             settings += [
-                Setting(bones[name].path_from_id("ik_stretch"), 0, upper) for name in names.ik_chain(upper, lower)
+                HeldProperty(bones[name].path_from_id("ik_stretch"), 0, upper) for name in names.ik_chain(upper, lower)
             ]
         settings += _switches(character, names.needed("{}_parent{end}", upper), switches, upper)
     limbs = {setting.path for setting in settings}
@@ -180,13 +180,13 @@ class _Names:
         return {name: joint for name, joint in purposes.items() if name in self.present}
 
 
-def _switches(character: Character, control: str, values: dict[str, int], joint: int) -> Iterator[Setting]:
+def _switches(character: Character, control: str, values: dict[str, int], joint: int) -> Iterator[HeldProperty]:
     bone, head = character.armature.pose.bones[control], character.body.index("head")
     for key in bone.keys() & values.keys():
-        yield Setting(property_path(bone, key), values[key], head if key in _HEAD_SWITCHES else joint)
+        yield HeldProperty(property_path(bone, key), values[key], head if key in _HEAD_SWITCHES else joint)
 
 
-def _trunk(poser: Poser, names: _Names, whole: bool) -> dict[str, Move]:
+def _trunk(poser: Poser, names: _Names, whole: bool) -> dict[str, BoneMove]:
     """The torso takes the place and the lean, and the hips and the chest their turns against it, about its pivot."""
     if not whole:
         return {names.needed("torso"): poser.move(0)}
@@ -202,8 +202,8 @@ def _trunk(poser: Poser, names: _Names, whole: bool) -> dict[str, Move]:
     }
 
 
-def _followers(poser: Poser, names: _Names) -> dict[str, Move]:
-    targets: dict[str, Move] = {}
+def _followers(poser: Poser, names: _Names) -> dict[str, BoneMove]:
+    targets: dict[str, BoneMove] = {}
     for index, joint in enumerate(poser.body.joints):
         found = names.of(index)
         if not found and joint.segment in _FLESH:  # Rigify gives the pelvis's side bones no control
@@ -214,14 +214,14 @@ def _followers(poser: Poser, names: _Names) -> dict[str, Move]:
     return targets
 
 
-def _about_own_head(poser: Poser, name: str, index: int) -> Move:
+def _about_own_head(poser: Poser, name: str, index: int) -> BoneMove:
     move, joint = poser.move(index), poser.body.joints[index]
     if joint.segment != "palm":
         return move
     return move.through(poser.head(name), poser.move(joint.parent).carry(poser.head(name)))
 
 
-def _solved(poser: Poser, joints: tuple[int, int, int], link: str) -> tuple[Move, Move]:
+def _solved(poser: Poser, joints: tuple[int, int, int], link: str) -> tuple[BoneMove, BoneMove]:
     """A limb's IK chain, already solved. Blender's solver starts from the chain's keys and stops when it is near
     enough: from anywhere else it leaves a different error on each frame, and a planted foot trembles.
 
@@ -243,15 +243,15 @@ def _solved(poser: Poser, joints: tuple[int, int, int], link: str) -> tuple[Move
     turn = quaternion.multiply(wanted, quaternion.inverse(_plane(own_upper, own_lower, axis)))
     # A hinge set askew cannot quite straighten; the limb then grows by a hair, so that its end still arrives.
     growth = (length(upper + lower) / length(own_upper + own_lower))[:, None]
-    top = Move(turn, hip, moves[0].position, moves[0].scale * growth)
-    return top, Move(quaternion.multiply(turn, hinge), knee, top.carry(knee), moves[1].scale * growth)
+    top = BoneMove(turn, hip, moves[0].position, moves[0].scale * growth)
+    return top, BoneMove(quaternion.multiply(turn, hinge), knee, top.carry(knee), moves[1].scale * growth)
 
 
-def _free_axis(bone: Any) -> Array:
+def _free_axis(bone: Any) -> Reals:
     return np.eye(3)[2 if bone.lock_ik_x and not bone.lock_ik_z else 0]
 
 
-def _hinge_angle(axis: Array, upper: Array, lower: Array, cosine: Array) -> Array:
+def _hinge_angle(axis: Reals, upper: Reals, lower: Reals, cosine: Reals) -> Reals:
     """How far `lower` must turn about `axis`, on the flexed side, for its dot product with `upper` to be `cosine`."""
     fixed = dot(upper, axis) * dot(lower, axis)
     x: Array = dot(upper, lower) - fixed
@@ -259,7 +259,7 @@ def _hinge_angle(axis: Array, upper: Array, lower: Array, cosine: Array) -> Arra
     return np.arctan2(y, x) + np.arccos(np.clip((cosine - fixed) / np.hypot(x, y), -1, 1))
 
 
-def _plane(upper: Array, lower: Array, hinge: Array) -> Array:
+def _plane(upper: Reals, lower: Reals, hinge: Reals) -> Reals:
     """The orientation of a limb's triangle. `hinge` decides it where the limb is dead straight."""
     along = unit(upper + lower)
     across = unit(cross(cross(unit(upper), unit(lower)) + 1e-5 * hinge, along))

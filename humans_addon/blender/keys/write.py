@@ -10,7 +10,7 @@ import numpy as np
 
 from ...engine.errors import RigError
 from ...engine.job.job import Job
-from ...engine.maths.arrays import Array, Indices
+from ...engine.maths.arrays import Indices, Reals
 from ...engine.motion import Motion
 from ..actions import base, ownership
 from ..actions.writing import Channels, Draft, fill
@@ -70,7 +70,7 @@ def key_motion(
 def _write(
     poser: Poser,
     keys: Keys,
-    frames: Array,
+    frames: Reals,
     fps: float,
     job: Job,
     others: Sequence[Channels],

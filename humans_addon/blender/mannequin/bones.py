@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...engine.maths.arrays import Array
+from ...engine.maths.arrays import Reals
 
 PREFIX = "mixamorig:"
 HEIGHT = 1.75
@@ -44,22 +44,22 @@ FINGERS = {
 
 class Bone(NamedTuple):
     parent: str | None
-    head: Array
-    tail: Array
+    head: Reals
+    tail: Reals
 
 
 def mirrored(name: str) -> str:
     return name.replace("Left", "Right")
 
 
-def _chain(parent: str | None, heads: dict[str, Array]) -> dict[str, Bone]:
+def _chain(parent: str | None, heads: dict[str, Reals]) -> dict[str, Bone]:
     """Each bone points at the next, and the last goes on a little in the same direction."""
     names, points = list(heads), list(heads.values())
     tails = [*points[1:], points[-1] + 0.3 * (points[-1] - points[-2])]
     return dict(zip(names, map(Bone, [parent, *names], points, tails), strict=True))
 
 
-def _finger(name: str) -> dict[str, Array]:
+def _finger(name: str) -> dict[str, Reals]:
     start, direction, lengths = FINGERS[name]
     heads = np.add(_ARM["LeftHand"], start) + np.outer(np.cumsum([0, *lengths]), direction)
     return {f"LeftHand{name}{number}": head for number, head in enumerate(heads, 1)}

@@ -6,10 +6,10 @@ from typing import cast
 import bpy
 import numpy as np
 
-from ...engine.maths.arrays import Array
+from ...engine.maths.arrays import Reals
 from ..scene import metres_per_unit
 from .bones import BONES, HEIGHT, PREFIX
-from .figure import JOINT, WOOD, Part, parts
+from .figure import JOINT, WOOD, BodyPart, parts
 from .shapes import surface
 
 NAME = "Mannequin"
@@ -78,7 +78,7 @@ def _add_skin(armature: bpy.types.Object, size: float) -> None:
         _weigh(skin, part, start, points)
 
 
-def _weigh(skin: bpy.types.Object, part: Part, start: int, points: Array) -> None:
+def _weigh(skin: bpy.types.Object, part: BodyPart, start: int, points: Reals) -> None:
     middles = [(BONES[name].head[2] + BONES[name].tail[2]) / 2 for name in part.bones]
     for name, own in zip(part.bones, np.eye(len(middles)), strict=True):
         group = skin.vertex_groups.get(PREFIX + name) or skin.vertex_groups.new(name=PREFIX + name)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...engine.maths.arrays import Array
+from ...engine.maths.arrays import Reals
 from .bones import BONES, FINGERS, HEIGHT, MIRROR, mirrored
 from .shapes import Section, ball, loft, rod
 
@@ -72,64 +72,64 @@ _FOOT = [
 _TOES = [(0.135, 0.047, 0.029, 0.01), (0.165, 0.046, 0.026, 0.008), (0.2, 0.041, 0.024, 0.005)]
 
 
-class Part(NamedTuple):
-    shape: Array
+class BodyPart(NamedTuple):
+    shape: Reals
     material: int
     bones: tuple[str, ...]  # several: the part bends, and each point follows the bones nearest in height
 
 
-def parts() -> list[Part]:
+def parts() -> list[BodyPart]:
     left = [*_leg(), *_arm(), *_fingers(), _eye()]
-    right = [Part(part.shape[:, ::-1] * MIRROR, part.material, tuple(map(mirrored, part.bones))) for part in left]
+    right = [BodyPart(part.shape[:, ::-1] * MIRROR, part.material, tuple(map(mirrored, part.bones))) for part in left]
     return [*_trunk(), *left, *right]
 
 
-def _trunk() -> Iterator[Part]:
-    yield Part(loft(_FLOOR, _UP, _AHEAD, _PELVIS, (0.05, 0.04), 2.3, (24, 32)), WOOD, ("Hips",))
-    yield Part(loft(_FLOOR, _UP, _AHEAD, _WAIST, (0.03, 0.03), 2.2, (20, 28)), JOINT, ("Hips", "Spine", "Spine1"))
-    yield Part(loft(_FLOOR, _UP, _AHEAD, _CHEST, (0.05, 0.02), 2.3, (30, 36)), WOOD, ("Spine2",))
-    yield Part(loft(_FLOOR, _UP, _AHEAD, _NECK, (0.03, 0.03), grid=(12, 20)), JOINT, ("Neck",))
-    yield Part(loft(_FLOOR, _UP, _AHEAD, _HEAD, (0.03, 0.085), 2.15, (26, 28)), WOOD, ("Head",))
-    yield Part(loft(_FLOOR, _UP, _AHEAD, _NOSE, (0.012, 0.02), grid=(12, 12)), WOOD, ("Head",))
+def _trunk() -> Iterator[BodyPart]:
+    yield BodyPart(loft(_FLOOR, _UP, _AHEAD, _PELVIS, (0.05, 0.04), 2.3, (24, 32)), WOOD, ("Hips",))
+    yield BodyPart(loft(_FLOOR, _UP, _AHEAD, _WAIST, (0.03, 0.03), 2.2, (20, 28)), JOINT, ("Hips", "Spine", "Spine1"))
+    yield BodyPart(loft(_FLOOR, _UP, _AHEAD, _CHEST, (0.05, 0.02), 2.3, (30, 36)), WOOD, ("Spine2",))
+    yield BodyPart(loft(_FLOOR, _UP, _AHEAD, _NECK, (0.03, 0.03), grid=(12, 20)), JOINT, ("Neck",))
+    yield BodyPart(loft(_FLOOR, _UP, _AHEAD, _HEAD, (0.03, 0.085), 2.15, (26, 28)), WOOD, ("Head",))
+    yield BodyPart(loft(_FLOOR, _UP, _AHEAD, _NOSE, (0.012, 0.02), grid=(12, 12)), WOOD, ("Head",))
 
 
-def _eye() -> Part:
+def _eye() -> BodyPart:
     sections = [(-0.013, 0.006, 0.005, 0.0), (0.013, 0.006, 0.005, 0.0)]
     shape = loft((0.032, -0.0915, 1.652), (0.89, 0.46, 0.03), _AHEAD, sections, (0.012, 0.012), grid=(9, 10))
-    return Part(shape, JOINT, ("Head",))
+    return BodyPart(shape, JOINT, ("Head",))
 
 
-def _leg() -> Iterator[Part]:
+def _leg() -> Iterator[BodyPart]:
     yield from _limb("LeftUpLeg", 0.069, _THIGH, (0.05, 0.02))
     yield from _limb("LeftLeg", 0.045, _SHIN, (0.02, 0.014))
     ankle, toe = BONES["LeftFoot"].head, BONES["LeftToeBase"].head
-    yield Part(ball(ankle, 0.029), JOINT, ("LeftFoot",))
+    yield BodyPart(ball(ankle, 0.029), JOINT, ("LeftFoot",))
     for bone, sections, caps in (("LeftFoot", _FOOT, (0.035, 0.006)), ("LeftToeBase", _TOES, (0.006, 0.04))):
         shape = loft(ankle * (1, 1, 0), _AHEAD, _UP, sections, caps, 2.5, (20, 28))
-        yield Part(np.maximum(shape, (-np.inf, -np.inf, 0)), WOOD, (bone,))
+        yield BodyPart(np.maximum(shape, (-np.inf, -np.inf, 0)), WOOD, (bone,))
     hinge = np.array([0.043, 0, 0])
-    yield Part(rod(toe - hinge, toe + hinge, (0.018, 0.018), (13, 14)), JOINT, ("LeftToeBase",))
+    yield BodyPart(rod(toe - hinge, toe + hinge, (0.018, 0.018), (13, 14)), JOINT, ("LeftToeBase",))
 
 
-def _arm() -> Iterator[Part]:
+def _arm() -> Iterator[BodyPart]:
     yield from _limb("LeftArm", 0.05, _UPPER_ARM, (0.03, 0.016))
     yield from _limb("LeftForeArm", 0.031, _FOREARM, (0.016, 0.01))
     wrist = BONES["LeftHand"].head
-    yield Part(ball(wrist, 0.019), JOINT, ("LeftHand",))
-    yield Part(loft(wrist, (1, 0, 0), _UP, _PALM, (0.014, 0.012), 2.8, (14, 20)), WOOD, ("LeftHand",))
+    yield BodyPart(ball(wrist, 0.019), JOINT, ("LeftHand",))
+    yield BodyPart(loft(wrist, (1, 0, 0), _UP, _PALM, (0.014, 0.012), 2.8, (14, 20)), WOOD, ("LeftHand",))
 
 
-def _limb(name: str, joint: float, sections: list[Section], caps: tuple[float, float]) -> Iterator[Part]:
+def _limb(name: str, joint: float, sections: list[Section], caps: tuple[float, float]) -> Iterator[BodyPart]:
     bone = BONES[name]
-    yield Part(ball(bone.head, joint), JOINT, (name,))
-    yield Part(loft(bone.head, bone.tail - bone.head, _AHEAD, sections, caps, grid=(22, 24)), WOOD, (name,))
+    yield BodyPart(ball(bone.head, joint), JOINT, (name,))
+    yield BodyPart(loft(bone.head, bone.tail - bone.head, _AHEAD, sections, caps, grid=(22, 24)), WOOD, (name,))
 
 
-def _fingers() -> Iterator[Part]:
+def _fingers() -> Iterator[BodyPart]:
     for finger in FINGERS:
         radii = _FINGER_GIRTH.get(finger, 1.0) * _FINGER_RADII
         for number in range(3):
             name = f"LeftHand{finger}{number + 1}"
             bone = BONES[name]
-            yield Part(ball(bone.head, 0.88 * radii[number], (7, 10)), JOINT, (name,))
-            yield Part(rod(bone.head, bone.tail, (radii[number], radii[number + 1])), WOOD, (name,))
+            yield BodyPart(ball(bone.head, 0.88 * radii[number], (7, 10)), JOINT, (name,))
+            yield BodyPart(rod(bone.head, bone.tail, (radii[number], radii[number + 1])), WOOD, (name,))

@@ -5,7 +5,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from ...engine.maths.arrays import Array, cross, length, unit
+from ...engine.maths.arrays import Array, Reals, cross, length, unit
 from ...engine.maths.signals import smoothstep
 
 # A cross-section: its distance along the shape, its half width and half depth, and a shift of its middle in depth.
@@ -21,7 +21,7 @@ def loft(
     caps: tuple[float, float],
     squareness: float = 2.0,
     grid: tuple[int, int] = (22, 20),
-) -> Array:
+) -> Reals:
     """A body through `sections`, rounded over the lengths `caps` at its two ends. Squareness 2 gives ellipses."""
     rings, around = grid
     table = np.array(sections)
@@ -43,18 +43,18 @@ def loft(
     )
 
 
-def ball(centre: Point, radius: float, grid: tuple[int, int] = (13, 20)) -> Array:
+def ball(centre: Point, radius: float, grid: tuple[int, int] = (13, 20)) -> Reals:
     sections = [(-radius, radius, radius, 0.0), (radius, radius, radius, 0.0)]
     return loft(centre, (0, 0, 1), (0, 1, 0), sections, (radius, radius), grid=grid)
 
 
-def rod(start: Array, end: Array, radii: tuple[float, float], grid: tuple[int, int] = (9, 10)) -> Array:
+def rod(start: Reals, end: Reals, radii: tuple[float, float], grid: tuple[int, int] = (9, 10)) -> Reals:
     """A round-ended, tapering rod that is not vertical."""
     sections = [(0.0, radii[0], radii[0], 0.0), (float(length(end - start)), radii[1], radii[1], 0.0)]
     return loft(start, end - start, (0, 0, 1), sections, (0.7 * radii[0], 0.8 * radii[1]), grid=grid)
 
 
-def surface(shape: Array) -> tuple[Array, list[list[int]]]:
+def surface(shape: Reals) -> tuple[Reals, list[list[int]]]:
     """The vertices and outward faces of a shape."""
     points = np.concatenate([shape[0, :1], shape[1:-1].reshape(-1, 3), shape[-1, :1]])
     index = np.clip(np.arange(shape[..., 0].size) - shape.shape[1] + 1, 0, len(points) - 1).reshape(shape.shape[:2])
@@ -63,11 +63,11 @@ def surface(shape: Array) -> tuple[Array, list[list[int]]]:
     return points, [list(dict.fromkeys(quad)) for quad in quads.tolist()]
 
 
-def _quarter_circle(share: Array) -> Array:
+def _quarter_circle(share: Reals) -> Reals:
     return np.sqrt(1 - (1 - np.clip(share, 0, 1)) ** 2)
 
 
-def _spline(knots: Array, values: Array, at: Array) -> Array:
+def _spline(knots: Reals, values: Reals, at: Reals) -> Reals:
     """Cubic Hermite interpolation of `[knots, columns]` values."""
     slopes = np.gradient(values, knots, axis=0)
     left = np.clip(np.searchsorted(knots, at) - 1, 0, len(knots) - 2)

@@ -9,7 +9,7 @@ from mathutils.bvhtree import BVHTree
 
 from ...engine.body.body import STANDARD_LEG
 from ...engine.maths import quaternion
-from ...engine.maths.arrays import UP, Array, cross, unit, vectors
+from ...engine.maths.arrays import UP, Reals, cross, unit, vectors
 from ...engine.motion import Motion
 from ...engine.scene.world import World
 from ..actions.curves import only_slot
@@ -48,7 +48,7 @@ def add_scenery(scene: bpy.types.Scene, motion: Motion, world: World) -> None:
     _add_polygons(scene, np.reshape([point + size * leg * _OCTAHEDRON for point, size in beads], (-1, 3, 3)), _GUIDES)
 
 
-def solid(triangles: Array) -> Any:
+def solid(triangles: Reals) -> Any:
     return BVHTree.FromPolygons(triangles.reshape(-1, 3).tolist(), _faces(triangles), all_triangles=True)
 
 
@@ -58,7 +58,7 @@ def add_object(scene: bpy.types.Scene, data: bpy.types.ID) -> bpy.types.Object:
     return added
 
 
-def add_mesh(scene: bpy.types.Scene, points: Array, faces: list[list[int]], colour: Colour) -> bpy.types.Object:
+def add_mesh(scene: bpy.types.Scene, points: Reals, faces: list[list[int]], colour: Colour) -> bpy.types.Object:
     mesh, material = bpy.data.meshes.new("Preview"), bpy.data.materials.new("Preview")
     mesh.from_pydata(points.tolist(), [], faces)
     assign(material, diffuse_color=(*colour, 1.0), roughness=1.0)
@@ -68,16 +68,16 @@ def add_mesh(scene: bpy.types.Scene, points: Array, faces: list[list[int]], colo
     return added
 
 
-def _faces(polygons: Array) -> list[list[int]]:
+def _faces(polygons: Reals) -> list[list[int]]:
     return np.arange(polygons.size // 3).reshape(polygons.shape[:2]).tolist()
 
 
-def _add_polygons(scene: bpy.types.Scene, polygons: Array, colour: Colour) -> bpy.types.Object:
+def _add_polygons(scene: bpy.types.Scene, polygons: Reals, colour: Colour) -> bpy.types.Object:
     """From [polygons, corners, 3]."""
     return add_mesh(scene, polygons.reshape(-1, 3), _faces(polygons), colour)
 
 
-def _add_mover(scene: bpy.types.Scene, triangles: Array, matrices: Array) -> None:
+def _add_mover(scene: bpy.types.Scene, triangles: Reals, matrices: Reals) -> None:
     item = _add_polygons(scene, triangles, _MOVERS)
     item.rotation_mode = "QUATERNION"
     turns = quaternion.continuous(quaternion.of_transform(matrices))
@@ -87,14 +87,14 @@ def _add_mover(scene: bpy.types.Scene, triangles: Array, matrices: Array) -> Non
     assign_action(item.animation_data_create(), action, only_slot(action))
 
 
-def _plane(motion: Motion) -> Array:
+def _plane(motion: Motion) -> Reals:
     margin = 40 * motion.body.height
     low, high = motion.travel.min(axis=0) - margin, motion.travel.max(axis=0) + margin
     corners = np.array([(low[0], low[1], 0), (high[0], low[1], 0), (high[0], high[1], 0), (low[0], high[1], 0)])
     return motion.body.placement.to_world(corners)[[[0, 1, 2], [0, 2, 3]]]
 
 
-def _add_chequered(scene: bpy.types.Scene, triangles: Array, flat: Array, colours: tuple[Colour, Colour]) -> None:
+def _add_chequered(scene: bpy.types.Scene, triangles: Reals, flat: Reals, colours: tuple[Colour, Colour]) -> None:
     """`flat` lays each corner out in two dimensions, in leg lengths."""
     if not len(triangles):
         return

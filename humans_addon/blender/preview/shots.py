@@ -12,7 +12,7 @@ import numpy as np
 from ...engine import values
 from ...engine.files import check_suffix
 from ...engine.job.job import Job
-from ...engine.maths.arrays import Array, length
+from ...engine.maths.arrays import Array, Indices, Reals, length
 from ...engine.motion import Motion
 from ..actions.props import unmoved
 from ..files import writing
@@ -67,7 +67,7 @@ def _samples(motion: Motion, start: float, end: float | None) -> tuple[int, int]
     return first, last
 
 
-def _moments(motion: Motion, first: int, last: int, count: int) -> Array:
+def _moments(motion: Motion, first: int, last: int, count: int) -> Indices:
     """Evenly spaced samples. Far apart they might all catch one pose, so each moves to its own phase of a stride."""
     samples = np.unique(np.linspace(first, last, count).round().astype(int))
     landings = [contact.start for contact in motion.contacts if contact.limb == "foot.L"]
@@ -113,7 +113,7 @@ def _render_sheet(path: Path, scene: bpy.types.Scene, camera: Follower, motion: 
     sheet.save(filepath=str(path))
 
 
-def _tile(scene: bpy.types.Scene, camera: Follower, motion: Motion, sample: int, view: str) -> Array:
+def _tile(scene: bpy.types.Scene, camera: Follower, motion: Motion, sample: int, view: str) -> Reals:
     scene.frame_current = scene.frame_start + sample
     scene.render.stamp_note_text = f" {motion.times[sample]:.2f} s  {view}"
     camera.aim(sample, motion.heading[sample] + math.radians(_VIEWS[view]))

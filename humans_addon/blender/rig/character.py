@@ -16,7 +16,7 @@ from ...engine.body.measure import measure
 from ...engine.body.skeleton import Skeleton
 from ...engine.body.virtual import completed, is_virtual
 from ...engine.errors import HumansError, RigError
-from ...engine.maths.arrays import Array, transformed
+from ...engine.maths.arrays import Reals, transformed
 from ..actions.ownership import return_to_start
 from ..bulk import matrices_of
 from ..scene import current_scene
@@ -36,12 +36,12 @@ _ON_THE_FLOOR = 0.03  # leg lengths
 class Character:
     armature: Any
     skins: tuple[Any, ...]  # mesh objects
-    world: Array  # [4, 4] the armature's matrix where the character starts
+    world: Reals  # [4, 4] the armature's matrix where the character starts
     skeleton: Skeleton
     mapping: Mapping
     missing: tuple[str, ...]  # optional parts that the rig lacks
     body: Body
-    rests: Array  # [bones, 4, 4] in the armature's space, at the sizes that Pose Mode gives them
+    rests: Reals  # [bones, 4, 4] in the armature's space, at the sizes that Pose Mode gives them
     stature: Stature
 
     @property
@@ -147,7 +147,7 @@ def _on_the_floor(body: Body, modelled: Body) -> Body:
     return replace(body, placement=replace(placement, origin=np.array([*placement.origin[:2], floor])))
 
 
-def _with_virtual(rests: Array, skeleton: Skeleton, world: Array) -> Array:
+def _with_virtual(rests: Reals, skeleton: Skeleton, world: Reals) -> Reals:
     added = rests[list(skeleton.parents[len(rests) :])]
     added[:, :3, 3] = transformed(np.linalg.inv(world), skeleton.heads[len(rests) :])
     return np.concatenate([rests, added])
@@ -225,7 +225,7 @@ def _check_armature(armature: Any) -> None:
         )
 
 
-def _check_scale(armature: Any, axes: Array) -> None:
+def _check_scale(armature: Any, axes: Reals) -> None:
     sizes = np.linalg.svd(axes, compute_uv=False) if np.isfinite(axes).all() else np.zeros(3)
     if sizes[2] <= 0 or sizes[0] / sizes[2] > 1 + _UNEVEN_SCALE:
         fault = "is not scaled by the same amount along all three axes"

@@ -9,7 +9,7 @@ import numpy as np
 
 from ...engine.body.hierarchy import Hierarchy
 from ...engine.body.skeleton import Skeleton
-from ...engine.maths.arrays import Array, length, transformed
+from ...engine.maths.arrays import Array, Indices, Reals, length, transformed
 from ..bulk import matrices_of, nearest_of, points_of, vertices_of
 from ..constraints import followed_by
 from ..scene import current_scene, metres_per_unit
@@ -33,12 +33,12 @@ def read_hierarchy(armature: Any) -> Hierarchy:
     return Hierarchy(tuple(index), parents, frozenset(bone.name for bone in posed if bone.constraints))
 
 
-def rest_matrices(armature: Any) -> Array:
+def rest_matrices(armature: Any) -> Reals:
     """[bones, 4, 4] in the armature's space."""
     return matrices_of(armature.data.bones, "matrix_local").astype(float)
 
 
-def read_skeleton(armature: Any, skins: tuple[Any, ...], rests: Array) -> Skeleton:
+def read_skeleton(armature: Any, skins: tuple[Any, ...], rests: Reals) -> Skeleton:
     """The armature must be posed as `rests` say: `[bones, 4, 4]` in its own space."""
     graph = bpy.context.evaluated_depsgraph_get()
     return _skeleton(armature, [skin.evaluated_get(graph) for skin in _shown(skins)], 1, rests)
@@ -66,7 +66,7 @@ def _extent(meshes: Iterable[Any]) -> float:
     )
 
 
-def _skeleton(armature: Any, meshes: list[Any], step: int, rests: Array) -> Skeleton:
+def _skeleton(armature: Any, meshes: list[Any], step: int, rests: Reals) -> Skeleton:
     rig, world = read_hierarchy(armature), np.array(armature.matrix_world) @ rests
     lengths = length(points_of(armature.data.bones, "tail_local") - points_of(armature.data.bones, "head_local"))
     skins = {mesh.name: (_vertices(mesh, armature)[::step], *_weights(mesh, armature, rig, step)) for mesh in meshes}
@@ -95,7 +95,7 @@ def _skeleton(armature: Any, meshes: list[Any], step: int, rests: Array) -> Skel
     )
 
 
-def _is_astray(points: Array, bones: Array, heads: Array) -> bool:
+def _is_astray(points: Reals, bones: Indices, heads: Reals) -> bool:
     """Whether most of a skin's bones lie far outside the boxes round their own vertices."""
     used = np.unique(bones[bones >= 0])
     if len(used) < _FEWEST_BONES:
@@ -112,7 +112,7 @@ def _holder(bone: Any) -> str:
     return next((name for name in followed if name in bone.id_data.pose.bones), "")
 
 
-def _vertices(mesh: Any, armature: Any) -> Array:
+def _vertices(mesh: Any, armature: Any) -> Reals:
     world = np.array(mesh.matrix_world)
     if not mesh.is_evaluated and (bone := armature.pose.bones.get(holding_bone(mesh, armature))):  # it may be posed
         rest, posed = (armature.matrix_world @ matrix for matrix in (bone.bone.matrix_local, bone.matrix))
@@ -150,7 +150,7 @@ def _weights(mesh: Any, armature: Any, rig: Hierarchy, step: int) -> tuple[Array
 
 
 def _through_cage(
-    mesh: Any, own: Array, used: set[int], cage: Any, armature: Any, rig: Hierarchy, step: int
+    mesh: Any, own: Reals, used: set[int], cage: Any, armature: Any, rig: Hierarchy, step: int
 ) -> tuple[Array, set[int]]:
     """A vertex without weights goes with the nearest of the cage's."""
     weights, on_cage = _weights(cage, armature, rig, 1)

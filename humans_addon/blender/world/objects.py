@@ -14,7 +14,7 @@ from ...engine.body.body import SIDES
 from ...engine.errors import HumansError, JobError
 from ...engine.job import limits
 from ...engine.job.job import Job
-from ...engine.maths.arrays import Array, transformed, unit
+from ...engine.maths.arrays import Array, Reals, transformed, unit
 from ...engine.scene.world import Movement, Track, World
 from ..actions.curves import curves
 from ..actions.props import unmoved
@@ -206,12 +206,12 @@ def carrying(armature: Any, frames: int) -> Array:
     return np.matmul(matrices, np.linalg.inv(matrices[0]))
 
 
-def _frame_times(seconds: float) -> Array:
+def _frame_times(seconds: float) -> Reals:
     fps = frame_rate(current_scene())
     return np.arange(math.ceil(seconds * fps - 1e-9) + 1) / fps
 
 
-def _matrices(items: Collection[bpy.types.Object], frames: int) -> Array:
+def _matrices(items: Collection[bpy.types.Object], frames: int) -> Reals:
     """`[items, frames, 4, 4]` in world space, from the scene's first frame on."""
     matrices = np.empty((len(items), frames, 4, 4))
     legs = [_legs_of(item) for item in items]
@@ -239,7 +239,7 @@ def _legs_of(item: Any) -> list[str]:
     return []
 
 
-def _place(shown: Any, legs: list[str]) -> Array:
+def _place(shown: Any, legs: list[str]) -> Reals:
     """A character is under its hips, as high as the lower foot has taken the object's origin."""
     world = np.array(shown.matrix_world)
     if legs:
@@ -261,14 +261,14 @@ def _at_home() -> Iterator[bpy.types.Scene]:
         scene.frame_set(frame)
 
 
-def _track(times: Array, matrices: Array, item: Any) -> Track:
+def _track(times: Reals, matrices: Reals, item: Any) -> Track:
     points = matrices[:, :3, 3]
     samples = len(times) if np.ptp(points, axis=0).any() else 1
     face = _face_height(item.find_armature() or item)
     return Track(times[:samples], points[:samples], face, _front(item, matrices[0]), _swing(item, matrices[0]))
 
 
-def _front(item: Any, matrix: Array) -> float | None:
+def _front(item: Any, matrix: Reals) -> float | None:
     """An Empty faces its -Y, as characters do, unless it is an arrow that lies level."""
     if item.type != "EMPTY" or item.instance_collection or any(child.type == "MESH" for child in item.children):
         return None
@@ -277,7 +277,7 @@ def _front(item: Any, matrix: Array) -> float | None:
     return math.atan2(y, x)
 
 
-def _swing(item: Any, matrix: Array) -> tuple[float, float] | None:
+def _swing(item: Any, matrix: Reals) -> tuple[float, float] | None:
     for limit in item.constraints:
         if limit.type == "LIMIT_ROTATION" and limit.use_limit_z and limit.enabled and limit.influence:
             own = (item.matrix_world if limit.owner_space == "WORLD" else item.matrix_basis).to_euler().z

@@ -8,7 +8,7 @@ import numpy as np
 
 from ...engine import values
 from ...engine.errors import JobError
-from ...engine.maths.arrays import Array, point_of, transformed
+from ...engine.maths.arrays import Array, Reals, point_of, transformed
 from ...engine.scene.clutter import without_clutter
 from ...engine.scene.world import Hold, Role, SceneObject, World
 from ..actions.ownership import playing
@@ -123,7 +123,7 @@ def _cutters(item: Any) -> list[bpy.types.Object]:
     return [cutter for group in (cutters, *groups) for cutter in group if cutter != item]
 
 
-def _hold(empty: Any, point: Array) -> Hold:
+def _hold(empty: Any, point: Reals) -> Hold:
     if (kind := grasp_of(empty)) not in GRASPS:
         raise JobError(f'"{empty.name}" has the grasp {empty["grasp"]!r}; make it "foot", "hand" or "both"')
     return Hold(empty.name, point_of(point), kind)

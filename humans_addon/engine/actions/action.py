@@ -45,7 +45,7 @@ class State:
     """How an action leaves the body: on its feet, standing or in stride."""
 
     time: float
-    place: Array  # [3] on the ground under the body
+    place: Reals  # [3] on the ground under the body
     heading: float  # radians
     gait: Gait  # the settings in force
     steps: int  # how many it has taken, so that footprints keep their numbers

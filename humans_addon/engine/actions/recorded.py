@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from ..maths.arrays import Array
+from ..maths.arrays import Reals
 from ..motion import Motion, Notice
 from ..motion.editing import resampled, within
 
@@ -18,5 +18,5 @@ class Recorded:
     def end(self) -> float:
         return float(self.motion.times[-1])
 
-    def sample(self, times: Array, since: float) -> Motion:
+    def sample(self, times: Reals, since: float) -> Motion:
         return within(resampled(self.motion, times), since)

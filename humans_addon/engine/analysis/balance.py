@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..maths.arrays import Array, length
+from ..maths.arrays import Array, Reals, length
 from ..maths.plane import convex_hull, flattened
 from .clip import Clip
 from .weight import Weight
@@ -17,7 +17,7 @@ class Plot(NamedTuple):
     unit: str
     low: float  # the range of its axis
     high: float
-    lines: dict[str, Array]  # each has a value for every frame
+    lines: dict[str, Reals]  # each has a value for every frame
 
 
 def balance_of(weight: Weight, clip: Clip) -> dict[str, Any]:
@@ -54,7 +54,7 @@ def plots_of(balance: dict[str, Any]) -> list[Plot]:
     ]
 
 
-def envelope(values: Array, columns: int) -> tuple[Array, Array]:
+def envelope(values: Reals, columns: int) -> tuple[Reals, Reals]:
     """The least and the greatest of the line through `values` within each column, so that no peak is lost."""
     edges = np.linspace(0, len(values) - 1, columns + 1)
     crossings = np.interp(edges, np.arange(len(values)), values)
@@ -71,5 +71,5 @@ def _axis(lines: list[Array], step: float) -> tuple[float, float]:
     return float(np.floor(values.min() / step) * step), float((np.floor(values.max() / step) + 1) * step)
 
 
-def _listed(values: Array) -> list[Any]:
+def _listed(values: Reals) -> list[Any]:
     return (values.round(DIGITS) + 0.0).tolist()

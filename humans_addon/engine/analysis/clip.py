@@ -60,7 +60,7 @@ class Clip:
         if not matrices:
             return replace(self, ground=Ground(world, self.body))
         home = self.body.placement.matrix
-        movers: tuple[tuple[Ground, Array], ...] = tuple(
+        movers: tuple[tuple[Ground, Reals], ...] = tuple(
             (Ground(world.keeping(world.faces_of([name])), self.body), np.linalg.inv(own @ home) @ home)
             for name, own in matrices.items()
             if world.faces_of([name]).any()
@@ -113,7 +113,7 @@ class Clip:
     def at(self, segment: str, side: str = "") -> Array:
         return self.positions[:, self.body.index(segment, side)]
 
-    def bend(self, upper: str, middle: str, lower: str, side: str) -> Array:
+    def bend(self, upper: str, middle: str, lower: str, side: str) -> Reals:
         """Degrees between a limb's two bones; 0 is straight."""
         first = self.at(middle, side) - self.at(upper, side)
         second = self.at(lower, side) - self.at(middle, side)
@@ -126,7 +126,7 @@ class Clip:
         return quaternion.relative(self.rotations[:, self.body.joints[joint].parent], own) if joint else own
 
     @cached_property
-    def velocity(self) -> Array:
+    def velocity(self) -> Reals:
         """[frames, 3] the pelvis's horizontal travel from half a second before to half a second after, per second."""
         first, last = windows(len(self), max(1, round(self.fps / 2)))
         travel = (self.positions[last, 0] - self.positions[first, 0]) * [1, 1, 0]
@@ -141,7 +141,7 @@ class Clip:
         return np.unwrap(np.arctan2(-left[:, 0], left[:, 1]))
 
     @cached_property
-    def course(self) -> Array:
+    def course(self) -> Reals:
         """[frames] radians from the facing to the travel: 0 ahead, a half turn backward."""
         return (np.arctan2(self.velocity[:, 1], self.velocity[:, 0]) - self.facing + np.pi) % (2 * np.pi) - np.pi
 
@@ -153,7 +153,7 @@ class Clip:
         ahead = np.interp(speed, (0.1, 0.3), (0, 1)) * np.interp(askew, (25, 45), (1, 0))
         return self.facing + ahead * self.course
 
-    def carried(self, velocity: Array) -> "Clip":
+    def carried(self, velocity: Reals) -> "Clip":
         """The clip with a steady travel added."""
         return replace(self, positions=self.positions + self.times[:, None, None] * velocity)
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..body.body import STANDARD_LEG
 from ..maths import quaternion
-from ..maths.arrays import Array, dot, length
+from ..maths.arrays import Reals, dot, length
 from ..motion import Contact
 from .clip import Clip
 from .footing import Foot, Footing
@@ -43,7 +43,7 @@ def _planted(foot: Foot, first: int, last: int) -> Iterator[Reading]:
         yield Reading("land_mps", sole.limb, first, float(-rising.mean()))
 
 
-def _hovering(foot: Foot, contact: Contact, gaps: Array, clip: Clip) -> Reading:
+def _hovering(foot: Foot, contact: Contact, gaps: Reals, clip: Clip) -> Reading:
     """A rung or an edge may bear a sole between the points of its outline, and a hold need have no mesh."""
     first, last = clip.span(contact)
     frames = slice(first, last + 1)
@@ -69,7 +69,7 @@ def _grasps(clip: Clip) -> Iterator[Reading]:
             yield peak("grasp_mm", contact.limb, strays * clip.scale * 1000, int(during[0]))
 
 
-def _sinking(limb: str, depth: Array) -> Iterator[Reading]:
+def _sinking(limb: str, depth: Reals) -> Iterator[Reading]:
     """The deepest frame of each time that a limb goes too deep, or else of the whole clip."""
     depth = np.maximum(depth, 0) * 1000
     for first, stop in spans(depth > LIMITS["sink_mm"].value) or [(0, len(depth))]:
@@ -92,7 +92,7 @@ def _body_sinking(footing: Footing) -> Iterator[Reading]:
 def _leg_gap(clip: Clip) -> Reading:
     """The closest approach of the two shins and feet, between their centre lines."""
 
-    def bones(side: str) -> list[tuple[Array, Array]]:
+    def bones(side: str) -> list[tuple[Reals, Reals]]:
         joints = [clip.at(segment, side) for segment in ("shin", "foot", "toe") if clip.body.chain(segment, side)]
         return list(pairwise(joints))
 
@@ -100,7 +100,7 @@ def _leg_gap(clip: Clip) -> Reading:
     return Reading("legs_mm", "legs", int(gaps.argmin()), float(gaps.min()) * clip.scale * 1000)
 
 
-def _distance(a0: Array, a1: Array, b0: Array, b1: Array) -> Array:
+def _distance(a0: Reals, a1: Reals, b0: Reals, b1: Reals) -> Reals:
     """Between the line segments a0-a1 and b0-b1."""
     a = a1 - a0
     b = b1 - b0

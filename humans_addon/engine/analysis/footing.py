@@ -8,7 +8,7 @@ import numpy as np
 
 from ..body.body import SIDES
 from ..maths import quaternion
-from ..maths.arrays import UP, Array, length
+from ..maths.arrays import UP, Mask, Reals, length
 from ..motion import Contact
 from .clip import Clip
 from .signals import spans
@@ -32,7 +32,7 @@ class Foot:
     contacts: tuple[Contact, ...]  # those of two frames or more
 
     @property
-    def down(self) -> Array:
+    def down(self) -> Mask:
         down = np.zeros(len(self.sole.clip), bool)
         for first, last in map(self.sole.clip.span, self.contacts):
             down[first : last + 1] = True
@@ -46,14 +46,14 @@ class Footing:
     in_place: bool = False
     floor: float | None = 0.0  # None: the ground is uneven
 
-    def gaps(self, foot: Foot) -> Array | None:
+    def gaps(self, foot: Foot) -> Reals | None:
         """[frames] how far a sole is above the ground; None where that is uneven, and not known."""
         if self.clip.ground is not None:
             return sole_gaps(foot.sole, self.clip.ground)
         return None if self.floor is None else foot.sole.height - self.floor
 
     @cached_property
-    def bearing(self) -> Array:
+    def bearing(self) -> Mask:
         """[2, frames] where each foot bears weight. One that skids or is badly tracked does so before it is planted."""
         clip = self.clip
         down = np.array([foot.down for foot in self.feet])
@@ -95,7 +95,7 @@ def _contact(sole: SoleTrack, span: tuple[int, int], ground: float) -> Contact:
     return Contact(sole.limb, start, end, (float(x), float(y), ground / clip.scale), yaw=yaw)
 
 
-def treadmill(soles: list[SoleTrack], steps: slice = slice(None)) -> Array | None:
+def treadmill(soles: list[SoleTrack], steps: slice = slice(None)) -> Reals | None:
     """The ground's velocity under a clip that plays in place: the body stays, and its lowest feet all drift one way."""
     clip = soles[0].clip
     strides = np.diff(clip.positions[:, 0], axis=0)[steps]
@@ -139,7 +139,7 @@ def _level(sole: SoleTrack, span: tuple[int, int]) -> float:
     return float(np.median(sole.height[span[0] : span[1] + 1]))
 
 
-def _planted(sole: SoleTrack, slow: Array, other: SoleTrack, other_slow: Array) -> Array:
+def _planted(sole: SoleTrack, slow: Mask, other: SoleTrack, other_slow: Mask) -> Mask:
     """[steps] where a foot is still for long enough, unless the other foot bears the body far below it."""
     planted = np.zeros_like(slow)
     for first, last in spans(slow):
@@ -157,7 +157,7 @@ def _touching(sole: SoleTrack, first: int, last: int) -> tuple[int, int]:
     speed = length(sole.moves[first:last]) * sole.clip.fps
     height = sole.height[first : last + 1]
 
-    def in_the_air(speed: Array, height: Array) -> int:
+    def in_the_air(speed: Reals, height: Reals) -> int:
         settling = (speed[:-1] > np.maximum(speed[1:], AT_REST)) & (height[:-2] > height[1:-1])
         settling[:1] |= (speed[:1] > AT_REST) & (speed[1:2] < AT_REST)  # downhill a foot leaves without rising
         return min(int(np.append(settling, False).argmin()), len(speed) // 3)
@@ -165,7 +165,7 @@ def _touching(sole: SoleTrack, first: int, last: int) -> tuple[int, int]:
     return first + in_the_air(speed, height), last - in_the_air(speed[::-1], height[::-1])
 
 
-def _skating(sole: SoleTrack, planted: Array, level: float) -> Array:
+def _skating(sole: SoleTrack, planted: Mask, level: float) -> Mask:
     """[steps] where a foot stays on the ground but moves too fast to count as planted: the worst slides of all."""
     near = np.abs(sole.height - level) < SKATING_HEIGHT
     skating = np.zeros_like(planted)

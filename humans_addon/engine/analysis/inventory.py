@@ -6,7 +6,7 @@ import numpy as np
 
 from .. import values
 from ..body.body import FINGERS
-from ..maths.arrays import Array
+from ..maths.arrays import Reals
 from ..scene.world import World
 from .balance import balance_of
 from .likeness import curves_beside_people, unlike_a_walk, walk_notices
@@ -70,7 +70,7 @@ def inventory_of(recording: Recording, own_gait: bool = False, world: World | No
     }
 
 
-def _row(recording: Recording, segment: Segment, heading: Array, own_gait: bool, is_walk: bool) -> dict[str, Any]:
+def _row(recording: Recording, segment: Segment, heading: Reals, own_gait: bool, is_walk: bool) -> dict[str, Any]:
     parent = recording.rotation(segment.against) if segment.against >= 0 else None
     ranges = dict(zip(AXES, rounded(swing_ranges(recording.rotation(segment.bone), parent, heading), 2), strict=True))
     theirs = people_ranges(segment.reference) if segment.reference else None

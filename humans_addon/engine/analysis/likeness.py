@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ..maths.arrays import Array, length
+from ..maths.arrays import Mask, length
 from .footing import Footing
 from .people import people
 from .quality import Scan
@@ -67,7 +67,7 @@ def _steepness(footing: Footing) -> float:
     return max(slopes)
 
 
-def _moving(scan: Scan) -> Array:
+def _moving(scan: Scan) -> Mask:
     speed = length(scan.cycling.clip.velocity)
     return speed >= 0.4 * speed.max()
 

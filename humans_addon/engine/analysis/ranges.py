@@ -3,12 +3,12 @@
 import numpy as np
 
 from ..maths import quaternion
-from ..maths.arrays import UP, Array
+from ..maths.arrays import UP, Reals
 
 AXES = ("flexion", "turn", "tilt")  # about the lateral, the vertical and the forward axis
 
 
-def swing_ranges(rotation: Array, parent: Array | None, heading: Array) -> Array:
+def swing_ranges(rotation: Reals, parent: Reals | None, heading: Reals) -> Reals:
     """Degrees from the 5th to the 95th percentile on each of `AXES`. Without a parent it is taken from the heading.
 
     Both rotations are absolute, and may start from any rest pose: a constant turn of either changes nothing.

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..maths.arrays import Array
+from ..maths.arrays import Reals
 from .clip import Clip
 
 
@@ -18,7 +18,7 @@ class Reading:
     value: float
 
 
-def peak(figure: str, limb: str, values: Array, first: int = 0) -> Reading:
+def peak(figure: str, limb: str, values: Reals, first: int = 0) -> Reading:
     """The largest of `values`, which begin at frame `first`."""
     index = int(np.argmax(values))
     return Reading(figure, limb, first + index, float(values[index]))

@@ -9,7 +9,7 @@ import numpy as np
 from ..body.body import Body
 from ..body.skeleton import Skeleton
 from ..maths import quaternion
-from ..maths.arrays import Array, length
+from ..maths.arrays import Array, Reals, length
 from ..motion import Contact
 from .clip import Clip
 
@@ -26,8 +26,8 @@ class Recording:
     body: Body
     fps: float
     frames: Array  # [frames] the scene's frame numbers
-    heads: Array  # [frames, bones, 3] in world space
-    turns: Array  # [frames, bones, 4] from the rest pose, in world space
+    heads: Reals  # [frames, bones, 3] in world space
+    turns: Reals  # [frames, bones, 4] from the rest pose, in world space
     animated: Mapping[str, str] = field(default_factory=dict)  # bones whose own channels change: "keys", "a driver"
     targets: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # what each bone's constraints follow
     contacts: tuple[Contact, ...] = ()

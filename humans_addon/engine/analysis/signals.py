@@ -2,21 +2,21 @@
 
 import numpy as np
 
-from ..maths.arrays import Array
+from ..maths.arrays import Indices, Mask, Reals
 
 
-def spans(mask: Array) -> list[tuple[int, int]]:
+def spans(mask: Mask) -> list[tuple[int, int]]:
     """Each run of true values, as its first index and the index after its last."""
     edges = np.flatnonzero(np.diff(np.concatenate([[False], mask, [False]])))
     return [(int(start), int(stop)) for start, stop in edges.reshape(-1, 2)]
 
 
-def padded(values: Array, count: int) -> Array:
+def padded(values: Reals, count: int) -> Reals:
     """`values` with each end repeated `count` times."""
     return np.concatenate([values[:1].repeat(count, axis=0), values, values[-1:].repeat(count, axis=0)])
 
 
-def gaussian(values: Array, sigma: float) -> Array:
+def gaussian(values: Reals, sigma: float) -> Reals:
     """A Gaussian low-pass, whose width is in samples. The ends are held."""
     reach = round(4 * sigma)
     weights = np.exp(-0.5 * (np.arange(-reach, reach + 1) / sigma) ** 2)
@@ -24,7 +24,7 @@ def gaussian(values: Array, sigma: float) -> Array:
     return sum(weight * wide[shift : shift + len(values)] for shift, weight in enumerate(weights)) / weights.sum()
 
 
-def windows(count: int, reach: int) -> tuple[Array, Array]:
+def windows(count: int, reach: int) -> tuple[Indices, Indices]:
     """The first and last index within `reach` samples of each of `count`, cut short at the ends."""
     index = np.arange(count)
     return np.maximum(index - reach, 0), np.minimum(index + reach, count - 1)

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..body.body import SIDES
 from ..maths import quaternion
-from ..maths.arrays import Array, dot, length
+from ..maths.arrays import Reals, dot, length
 from ..maths.signals import dilate
 from .clip import Clip
 from .readings import Reading, peak
@@ -55,7 +55,7 @@ def _stretch(clip: Clip, side: str) -> Iterator[Reading]:
         yield peak("stretch_pct", f"{upper}.{side}", np.abs(change) * 100)
 
 
-def _acceleration(clip: Clip, track: Array, every: int) -> Array:
+def _acceleration(clip: Clip, track: Reals, every: int) -> Reals:
     change = track[2 * every :] + track[: -2 * every] - 2 * track[every:-every]
     return padded(length(change), every) * ((clip.fps / every) ** 2 * clip.scale)
 
@@ -91,7 +91,7 @@ def _jumps(clip: Clip) -> Iterator[Reading]:
     yield from worst.values()
 
 
-def _outliers(steps: Array, least: float) -> Iterator[tuple[int, float]]:
+def _outliers(steps: Reals, least: float) -> Iterator[tuple[int, float]]:
     """The frame that each jump among `steps` leads to, and its size."""
     around = np.concatenate([steps[1:2], steps, steps[-2:-1]])  # an end has one neighbour, which counts twice
     from_before = steps - around[:-2]

@@ -22,15 +22,15 @@ HEEL_WIDTH, TIP_WIDTH = 0.5, 0.4  # of the width at the ball
 class _Part:
     """The piece of a sole that one bone carries. Points are in the neutral pose, from the bone's joint."""
 
-    position: Array  # [frames, 3]
-    rotation: Array  # [frames, 4]
-    outline: Array  # [points, 3]
+    position: Reals  # [frames, 3]
+    rotation: Reals  # [frames, 4]
+    outline: Reals  # [points, 3]
     flesh: float
 
-    def path(self, point: Array, frames: slice = slice(None)) -> Array:
+    def path(self, point: Reals, frames: slice = slice(None)) -> Array:
         return self.position[frames] + quaternion.rotate(self.rotation[frames], point)
 
-    def stillest(self) -> Array:
+    def stillest(self) -> Reals:
         """[frames - 1, 3] for each step, the point nearest to the axis of the screw that makes that step."""
         turn = quaternion.relative(self.rotation[:-1], self.rotation[1:])
         shift = quaternion.rotate(quaternion.inverse(self.rotation[:-1]), np.diff(self.position, axis=0))
@@ -42,7 +42,7 @@ class _Part:
         return _nearest_in_box(on_axis, axis, self.outline.min(0) - self.flesh, self.outline.max(0) + self.flesh)
 
 
-def _nearest_in_box(origin: Array, direction: Array, low: Array, high: Array) -> Array:
+def _nearest_in_box(origin: Reals, direction: Reals, low: Reals, high: Reals) -> Reals:
     """The point of a box nearest to each line. The distance's slope along a line is linear between the box's faces."""
     start, along = origin.T[:, None], direction.T[:, None]  # [3, 1, lines]
     low = low[:, None, None]
@@ -97,14 +97,14 @@ class SoleTrack:
             ]
         )
         self._carrier = np.round(length(moves), 9).argmin(0)
-        self.moves: Array = moves[self._carrier, np.arange(len(clip) - 1)] * clip.scale  # [steps, 3]
+        self.moves: Reals = moves[self._carrier, np.arange(len(clip) - 1)] * clip.scale  # [steps, 3]
 
     @property
     def limb(self) -> str:
         return f"foot.{self.side}"
 
     @cached_property
-    def outline(self) -> Array:
+    def outline(self) -> Reals:
         """[frames, points, 3] not scaled, in pairs of an inner and an outer point from heel to tip."""
         return np.stack([part.path(point) for part in self._parts for point in part.outline], axis=1)
 
@@ -113,7 +113,7 @@ class SoleTrack:
         """[frames] of the outline's lowest point."""
         return self.outline[..., 2].min(1) * self.clip.scale
 
-    def distance(self, point: Array, frames: slice) -> Array:
+    def distance(self, point: Reals, frames: slice) -> Reals:
         """[frames] from the sole to a point of the world, such as one on a rung."""
         distances = []
         for part in self._parts:
@@ -121,26 +121,26 @@ class SoleTrack:
             distances.append(length(seen - np.clip(seen, part.outline.min(0), part.outline.max(0))))
         return np.min(distances, axis=0) * self.clip.scale
 
-    def off_a_wall(self, point: Array, normal: Array, frames: slice) -> Array:
+    def off_a_wall(self, point: Reals, normal: Array, frames: slice) -> Array:
         """[frames] from the sole to the plane through a point."""
         gaps = [(part.path(corner, frames) - point) @ normal for part in self._parts for corner in part.outline]
         return np.maximum(np.min(gaps, axis=0), 0) * self.clip.scale
 
     @cached_property
-    def roll(self) -> Array:
+    def roll(self) -> Reals:
         """[steps] radians that the part with the stillest point turns."""
         turns = np.array([quaternion.relative(part.rotation[:-1], part.rotation[1:]) for part in self._parts])
         return length(quaternion.to_vector(turns[self._carrier, np.arange(len(self._carrier))]))
 
     @cached_property
-    def spin(self) -> Array:
+    def spin(self) -> Reals:
         """[steps] degrees that the foot turns about the vertical while it lies flat."""
         rotation = self._parts[0].rotation
         flat = np.hypot(rotation[:, 1], rotation[:, 2]) < np.sin(np.radians(3) / 2)
         step = quaternion.multiply(rotation[1:], quaternion.inverse(rotation[:-1]))
         return np.degrees(quaternion.to_vector(step)[:, 2]) * (flat[1:] & flat[:-1])
 
-    def approach(self, frame: int, steps: int) -> Array:
+    def approach(self, frame: int, steps: int) -> Reals:
         """[steps] the upward speed, on its way there, of the point that the foot lands on at `frame`."""
         carrier = self._carrier[frame]
         path = self._parts[carrier].path(self._points[carrier][frame], slice(frame - steps, frame + 1))

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..body.body import SIDES
 from ..maths import quaternion
-from ..maths.arrays import FORWARD, Array, dot, length, unit, vectors
+from ..maths.arrays import FORWARD, Array, Reals, dot, length, unit, vectors
 from ..maths.signals import dilate
 from .clip import Clip
 from .footing import Footing
@@ -53,7 +53,7 @@ def _reaches(clip: Clip, side: str) -> list[float]:
     return found
 
 
-def _sample(values: Array, frames: Array | float) -> Array:
+def _sample(values: Array, frames: Reals | float) -> Reals:
     return np.interp(frames, np.arange(len(values)), values)
 
 
@@ -79,7 +79,7 @@ def gait_figures(footing: Footing, strides: list[Stride]) -> dict[str, Any]:
     }
 
 
-def _place(clip: Clip, segment: str, side: str, frame: float) -> Array:
+def _place(clip: Clip, segment: str, side: str, frame: float) -> Reals:
     """Where a joint is over the ground, between two frames."""
     before, after = clip.at(segment, side)[int(frame) : int(frame) + 2] * [1, 1, 0]
     return before + (after - before) * (frame % 1)
@@ -112,7 +112,7 @@ def _evenness(pair: list[float]) -> float:
     return max(min(pair), 0.0) / max(pair) if max(pair) > 0 else 1.0
 
 
-def joint_curves(clip: Clip, strides: list[Stride]) -> dict[str, Array]:
+def joint_curves(clip: Clip, strides: list[Stride]) -> dict[str, Reals]:
     """Degrees seen from the side, over the mean stride of both sides, each about its own mean."""
     angles = {side: _angles(clip, side) for side in SIDES}
     curves: dict[str, list[Array]] = {}
@@ -123,10 +123,10 @@ def joint_curves(clip: Clip, strides: list[Stride]) -> dict[str, Array]:
     return {name: np.mean(own, axis=0) - np.mean(own) for name, own in curves.items()}
 
 
-def _angles(clip: Clip, side: str) -> dict[str, Array]:
+def _angles(clip: Clip, side: str) -> dict[str, Reals]:
     forward = vectors(np.cos(clip.heading), np.sin(clip.heading), 0.0)
 
-    def swing(bone: Array) -> Array:
+    def swing(bone: Reals) -> Reals:
         """From hanging straight down, positive forward."""
         return np.degrees(np.unwrap(np.arctan2(dot(bone, forward), -bone[:, 2])))
 

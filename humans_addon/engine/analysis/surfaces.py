@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..maths.arrays import Array
+from ..maths.arrays import Complexes, Reals
 from ..maths.plane import flattened
 from ..scene.ground import Ground
 from .sole import SoleTrack
@@ -11,7 +11,7 @@ _ALONG = 6  # points from one corner of the outline to the next
 _ASIDE = 0.004 * np.outer([1, 2, 4, 8], np.exp(0.5j * np.pi * np.arange(4))).ravel()  # metres, on the standard leg
 
 
-def sole_gaps(sole: SoleTrack, ground: Ground) -> Array:
+def sole_gaps(sole: SoleTrack, ground: Ground) -> Reals:
     """[frames] metres on the standard leg from the outline to the nearest surface; negative inside a solid."""
     clip, corners = sole.clip, sole.outline
     edges = np.linspace(corners[:, :-2], corners[:, 2:], _ALONG, axis=1)  # a stair's nose or a rung may lie between
@@ -27,7 +27,7 @@ def sole_gaps(sole: SoleTrack, ground: Ground) -> Array:
     return gaps.reshape(len(clip), -1).min(1) * clip.scale
 
 
-def _gaps(ground: Ground, places: Array, heights: Array, ankles: Array) -> Array:
+def _gaps(ground: Ground, places: Complexes, heights: Reals, ankles: Reals) -> Reals:
     """A point is inside if it is parted from its ankle's height by an odd number of surfaces. Meshes may be open."""
     owner, surfaces, slopes, _ = ground.solids.index.hits(places)
     above = (heights[owner] - surfaces) / np.hypot(1, slopes)

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..body.body import BELOW, FINGERS
 from ..body.rest import Rest
-from ..maths.arrays import Array, dot, length
+from ..maths.arrays import Indices, Reals, dot, length
 from .recording import Recording
 from .segments import NO_MARKERS, Segment, twist_segment
 
@@ -53,12 +53,12 @@ class Unmapped:
         return [bone for bone in everything if bone not in self.recording.joint_bones and not self._doubles(bone)]
 
     @cached_property
-    def _joints(self) -> Array:
+    def _joints(self) -> Reals:
         """[joints, 3] at rest."""
         return self.recording.skeleton.heads[self.recording.joint_bones]
 
     @cached_property
-    def _owners(self) -> Array:
+    def _owners(self) -> Indices:
         return Rest(self.recording.skeleton, self.recording.body.joints).owners
 
     @property

@@ -16,7 +16,7 @@ import numpy as np
 from ..body.body import SIDES
 from ..body.mass import GRAVITY, SHARES, centre_of_mass, point_masses
 from ..maths import quaternion
-from ..maths.arrays import FORWARD, UP, Array, cross, dot, length, unit
+from ..maths.arrays import FORWARD, UP, Indices, Mask, Reals, cross, dot, length, unit
 from ..maths.nnls import nnls
 from ..maths.signals import dilate, ramp
 from .clip import Clip
@@ -48,9 +48,9 @@ class Support(NamedTuple):
     """A limb that can bear weight."""
 
     limb: str
-    down: Array  # [frames]
-    corners: Array  # [frames, corners, 3] in order round its outline
-    ways: Array  # [directions, 3] of the forces that it can take
+    down: Mask  # [frames]
+    corners: Reals  # [frames, corners, 3] in order round its outline
+    ways: Reals  # [directions, 3] of the forces that it can take
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,7 +58,7 @@ class Weight:
     clip: Clip
 
     @cached_property
-    def centre(self) -> Array:
+    def centre(self) -> Reals:
         """`[frames, 3]` the centre of mass."""
         return SHARES @ self._masses
 
@@ -67,12 +67,12 @@ class Weight:
         return list(_supports(self.clip))
 
     @property
-    def forces(self) -> dict[str, Array]:
+    def forces(self) -> dict[str, Reals]:
         """`[frames, 3]` on each limb. Where several could share a load, this is one way of doing so."""
         return self._solved[0]
 
     @property
-    def remainder(self) -> Array:
+    def remainder(self) -> Reals:
         """`[frames]` what is unsupported. Nothing is known of the first and last 0.2 s."""
         return self._solved[1]
 
@@ -99,7 +99,7 @@ class Weight:
         found = peak("unsupported", "body", _averaged(_without_ends(remainder, SMOOTHING * fps), fps))
         return found if found.value > limit else None
 
-    def _upper_bound(self) -> Array:
+    def _upper_bound(self) -> Reals:
         """On `remainder`, and far quicker: all the force acts at one place, along the soles or between them."""
         sigma = SMOOTHING * self.clip.fps
         leg = self.clip.body.leg
@@ -128,23 +128,23 @@ class Weight:
         return max(round(self.clip.fps / RATE), 1)
 
     @cached_property
-    def _masses(self) -> Array:
+    def _masses(self) -> Reals:
         return point_masses(self.clip.body, self.clip.positions)
 
     @cached_property
-    def _solved(self) -> tuple[dict[str, Array], Array]:
+    def _solved(self) -> tuple[dict[str, Reals], Reals]:
         count = len(self.clip)
         frames = np.arange(0, count, self._step)
         forces, remainder = self._solve(frames)
 
-        def every_frame(values: Array) -> Array:
+        def every_frame(values: Reals) -> Reals:
             return np.interp(np.arange(count), frames, values)
 
         by_limb = zip(self.supports, forces, strict=True)
         borne = {each.limb: np.stack([*map(every_frame, own.T)], axis=1) for each, own in by_limb}
         return borne, _without_ends(every_frame(remainder), SMOOTHING * self.clip.fps)
 
-    def _solve(self, frames: Array) -> tuple[Array, Array]:
+    def _solve(self, frames: Indices) -> tuple[Reals, Reals]:
         """`[supports, frames, 3]` forces, and what they leave."""
         sigma = SMOOTHING * self.clip.fps
         centre, wrench = (part[frames] for part in self._wrench)
@@ -165,7 +165,7 @@ class Weight:
         return forces, np.sqrt(left)
 
     @cached_property
-    def _wrench(self) -> tuple[Array, Array]:
+    def _wrench(self) -> tuple[Reals, Reals]:
         """The smoothed centre of mass, and `[frames, 6]` the force and the moment that the motion asks for."""
         clip = self.clip
         masses = gaussian(self._masses, SMOOTHING * self.clip.fps)
@@ -176,14 +176,14 @@ class Weight:
         moment = SHARES @ cross(masses - centre[:, None], pull) / clip.body.leg
         return centre, np.concatenate([SHARES @ pull, moment], axis=1)
 
-    def _columns(self, support: Support, frames: Array, centre: Array) -> Array:
+    def _columns(self, support: Support, frames: Indices, centre: Reals) -> Reals:
         """`[frames, corners * directions, 6]` the wrench of a unit push at each corner in each direction."""
         arms = (support.corners[frames] - centre[:, None])[:, :, None] / self.clip.body.leg
         moments = cross(arms, support.ways)
         return np.concatenate([np.broadcast_to(support.ways, moments.shape), moments], -1).reshape(len(frames), -1, 6)
 
 
-def _middle_line(sole: Array) -> Array:
+def _middle_line(sole: Reals) -> Reals:
     """`[heel or tip, frames, 3]`, each as far from its end as from the sole's sides."""
     heel = sole[:, :2].mean(1)
     tip = sole[:, 2:].mean(1)
@@ -191,19 +191,19 @@ def _middle_line(sole: Array) -> Array:
     return np.stack([heel + inward, tip - inward])
 
 
-def _without_ends(remainder: Array, sigma: float) -> Array:
+def _without_ends(remainder: Reals, sigma: float) -> Reals:
     edge = max(round(4 * sigma), 1)
     remainder[:edge] = remainder[-edge:] = 0
     return remainder
 
 
-def _averaged(remainder: Array, fps: float) -> Array:
+def _averaged(remainder: Reals, fps: float) -> Reals:
     width = max(round(WINDOW * fps), 1)
     return np.convolve(padded(remainder, width), np.ones(width) / width, "same")[width:-width]
 
 
 def _supports(clip: Clip) -> Iterator[Support]:
-    def reported(limb: str) -> Array:
+    def reported(limb: str) -> Mask:
         down = np.zeros(len(clip), bool)
         for contact in (each for each in clip.contacts if each.limb == limb):
             down[np.searchsorted(clip.times, contact.start) : np.searchsorted(clip.times, contact.end, "right")] = True
@@ -222,7 +222,7 @@ def _supports(clip: Clip) -> Iterator[Support]:
         yield Support("seat", down, hips + HALF_SEAT / clip.scale * _PATCH, _CONE)
 
 
-def _slow(clip: Clip, side: str) -> Array:
+def _slow(clip: Clip, side: str) -> Mask:
     if len(clip) < 2:
         return np.ones(len(clip), bool)
     joints = [0, *clip.body.chain("foot", side), *clip.body.chain("toe", side)[:1]]
@@ -230,7 +230,7 @@ def _slow(clip: Clip, side: str) -> Array:
     return speeds[:, 1:].min(1) < SLOW_FOOT[0] + SLOW_FOOT[1] * speeds[:, 0]
 
 
-def _falling(clip: Clip) -> Array:
+def _falling(clip: Clip) -> Mask:
     """At the top of a jump the feet are slow, and yet bear nothing."""
     if len(clip) < 2:
         return np.zeros(len(clip), bool)
@@ -238,7 +238,7 @@ def _falling(clip: Clip) -> Array:
     return np.gradient(np.gradient(height)) * clip.fps**2 < -FREE_FALL * GRAVITY
 
 
-def _sole(clip: Clip, side: str) -> Array:
+def _sole(clip: Clip, side: str) -> Reals:
     size = 1 / clip.scale
     ankle = clip.at("foot", side)
     if clip.body.chain("toe", side):

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..maths.arrays import Array, dot, length, unit
+from ..maths.arrays import Mask, Reals, dot, length, unit
 from .skeleton import Skeleton
 
 _TOUCHING = 2e-3  # of the skeleton's size: a tail and a head this near are one joint
@@ -61,7 +61,7 @@ def _is_corrective(skeleton: Skeleton, bone: int, parent: int) -> bool:
     return bool(parent >= 0 and small and not _touches(skeleton, parent, bone))
 
 
-def _tails(skeleton: Skeleton) -> Array:
+def _tails(skeleton: Skeleton) -> Reals:
     return skeleton.heads if skeleton.tails is None else skeleton.tails
 
 
@@ -87,7 +87,7 @@ def _own_parents(skeleton: Skeleton, bones: list[int]) -> Iterator[tuple[int, in
             yield bone, parent
 
 
-def _touches(skeleton: Skeleton, ending: int | list[int], starting: int) -> Array:
+def _touches(skeleton: Skeleton, ending: int | list[int], starting: int) -> Mask:
     return length(_tails(skeleton)[ending] - skeleton.heads[starting]) < _TOUCHING * skeleton.size
 
 

@@ -18,7 +18,7 @@ from itertools import pairwise
 import numpy as np
 
 from ..maths import quaternion
-from ..maths.arrays import UP, Array, length
+from ..maths.arrays import UP, Array, Indices, Reals, length
 from ..notice import Notice
 
 STANDARD_LEG = 0.87  # metres of thigh and shin: the adult for whom constants and limits are given
@@ -79,7 +79,7 @@ class Sole:
 class Placement:
     """Where the canonical frame lies in the world."""
 
-    origin: Array
+    origin: Reals
     heading: float  # radians from the world's X to the character's forward
     scale: float  # scene units per metre of the body
     metres_per_unit: float = 1.0  # as the scene declares
@@ -89,19 +89,19 @@ class Placement:
         return quaternion.about(UP, self.heading)
 
     @property
-    def matrix(self) -> Array:
+    def matrix(self) -> Reals:
         """`[4, 4]` that does `to_world`."""
         matrix = quaternion.to_transform(self.rotation, self.origin)
         matrix[:3, :3] *= self.scale
         return matrix
 
-    def to_world(self, points: Array) -> Array:
+    def to_world(self, points: Reals) -> Reals:
         return self.origin + self.scale * quaternion.rotate(self.rotation, points)
 
-    def from_world(self, points: Array) -> Array:
+    def from_world(self, points: Reals) -> Reals:
         return quaternion.rotate(quaternion.inverse(self.rotation), (points - self.origin) / self.scale)
 
-    def point_text(self, point: Array) -> str:
+    def point_text(self, point: Reals) -> str:
         """For a message, in the terms of a job's points."""
         return "({:.2f}, {:.2f}, {:.2f})".format(*self.to_world(point).round(2) + 0.0)
 
@@ -113,18 +113,18 @@ class Placement:
 @dataclass(frozen=True, eq=False)
 class Body:
     joints: tuple[Joint, ...]  # the pelvis first, parents before children, chains from their root outward
-    neutral: Array  # [joints, 3] positions in the neutral pose
-    straighten: Array  # [joints, 4] turns each bone from its rest pose to the neutral pose, in canonical axes
+    neutral: Reals  # [joints, 3] positions in the neutral pose
+    straighten: Reals  # [joints, 4] turns each bone from its rest pose to the neutral pose, in canonical axes
     soles: tuple[Sole, Sole]  # left, right
     leg_gap: float  # the least distance between the two ankles at which the shins' skin passes freely
     arm_spread: float  # radians: the least that a hanging arm must lean outward to clear the trunk, hips and thighs
     height: float
     placement: Placement
     notices: tuple[Notice, ...] = ()  # what the user should know about how the character was read
-    skin: Array = field(default_factory=lambda: np.empty((0, 3)))  # [points, 3] a sample, in the neutral pose
-    skin_joints: Array = field(default_factory=lambda: np.empty(0, int))  # [points] the joint that carries each
-    skin_seconds: Array = field(default_factory=lambda: np.empty(0, int))  # [points] a second joint that pulls on it
-    skin_shares: Array = field(default_factory=lambda: np.empty(0))  # [points] and that one's share of the weight
+    skin: Reals = field(default_factory=lambda: np.empty((0, 3)))  # [points, 3] a sample, in the neutral pose
+    skin_joints: Indices = field(default_factory=lambda: np.empty(0, int))  # [points] the joint that carries each
+    skin_seconds: Indices = field(default_factory=lambda: np.empty(0, int))  # [points] a second joint that pulls on it
+    skin_shares: Reals = field(default_factory=lambda: np.empty(0))  # [points] and that one's share of the weight
 
     @cached_property
     def _chains(self) -> dict[tuple[str, str], tuple[int, ...]]:
@@ -142,23 +142,23 @@ class Body:
         """The first joint of a segment that the body has."""
         return self._chains[segment, side][0]
 
-    def skin_of(self, segments: tuple[str, ...], side: str = "") -> Array:
+    def skin_of(self, segments: tuple[str, ...], side: str = "") -> Reals:
         """[points, 3] that these segments carry, on one side or on both."""
         joints = [i for i, joint in enumerate(self.joints) if joint.segment in segments and side in ("", joint.side)]
         return self.skin[np.isin(self.skin_joints, joints)]
 
     @cached_property
-    def offsets(self) -> Array:
+    def offsets(self) -> Reals:
         """[joints, 3] from each joint's parent to the joint, in the neutral pose; zero on the pelvis."""
         return self.neutral - self.neutral[[max(joint.parent, 0) for joint in self.joints]]
 
     @cached_property
-    def limb_joints(self) -> Array:
+    def limb_joints(self) -> Indices:
         """[limbs, 3] each limb's root, its elbow or knee, and its wrist or ankle."""
         return np.array([[self.index(bone, side) for bone in bones] for bones in (ARM, LEG) for side in SIDES])
 
     @cached_property
-    def limb_bones(self) -> Array:
+    def limb_bones(self) -> Reals:
         """[upper or lower, limbs] their lengths."""
         return length(self.offsets[self.limb_joints[:, 1:].T])
 
@@ -168,12 +168,12 @@ class Body:
         return float(np.sum(self.limb_bones[:, FEET])) / 2
 
     @cached_property
-    def hips(self) -> Array:
+    def hips(self) -> Reals:
         """[3] the point between the hip joints."""
         return self.neutral[self.limb_joints[FEET, 0]].mean(0)
 
     @cached_property
-    def ankles(self) -> Array:
+    def ankles(self) -> Reals:
         """[side, 3]"""
         return self.neutral[self.limb_joints[FEET, 2]]
 
@@ -182,7 +182,7 @@ class Body:
         return all(self.chain("toe", side) for side in SIDES)
 
     @cached_property
-    def balls(self) -> Array:
+    def balls(self) -> Reals:
         """[side, 3] from each ankle to what its foot pivots on: the toe joint, or else the tip of the sole."""
         if self.has_toes:
             return self.neutral[[self.index("toe", side) for side in SIDES]] - self.ankles

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..maths.arrays import LEFT, Array, length
+from ..maths.arrays import LEFT, Array, Mask, Reals, length
 from .body import ARM, FINGERS, SIDES
 from .rest import Rest
 
@@ -35,12 +35,12 @@ class NeutralPose:
 
     rest: Rest
     points: Array  # [joints, 3]
-    vertices: Array  # [points, 3] each carried rigidly by its joint
+    vertices: Reals  # [points, 3] each carried rigidly by its joint
 
     def at(self, segment: str, side: str = "") -> Array:
         return self.points[self.rest.chain(segment, side)[0]]
 
-    def skin(self, segments: tuple[str, ...], side: str = "") -> Array:
+    def skin(self, segments: tuple[str, ...], side: str = "") -> Reals:
         joints = [
             i for i, joint in enumerate(self.rest.joints) if joint.segment in segments and joint.side in (side, "")
         ]
@@ -52,7 +52,7 @@ class NeutralPose:
         return np.flatnonzero((self.rest.skin_owners >= 0) & ~self._held)
 
     @cached_property
-    def _held(self) -> Array:
+    def _held(self) -> Mask:
         """[points] bool: on a bone of a hand that carries something far larger than a hand, such as a shield."""
         rest = self.rest
         bones = self.rest.skeleton.skin_bones
@@ -107,7 +107,7 @@ def _spread(pose: NeutralPose, side: str, outward: int) -> float:
     return float(_SPREADS[clear.argmax() if clear.any() else -1])
 
 
-def _outline(slices: Array, widths: Array, count: int) -> Array:
+def _outline(slices: Reals, widths: Reals, count: int) -> Reals:
     """The greatest width in each of `count` slices; minus infinity in an empty one."""
     inside = (slices >= 0) & (slices < count)
     outline = np.full(count, -np.inf)

@@ -10,7 +10,7 @@ from itertools import combinations
 import numpy as np
 
 from ..maths import quaternion
-from ..maths.arrays import FORWARD, UP, Array, length
+from ..maths.arrays import FORWARD, UP, Reals, length
 from .body import ARM, FEET, HANDS, LEG, LIMBS, Body
 
 TRUNK = -1  # in place of a limb's number
@@ -65,7 +65,7 @@ _INSTEP_GIVE = 0.01
 @dataclass(frozen=True)
 class Sphere:
     joint: int
-    centre: Array  # from that joint
+    centre: Reals  # from that joint
     radius: float
     limb: int = TRUNK
     give: float = 0.0  # how much smaller it counts while its limb is on a hold
@@ -99,7 +99,7 @@ class Colliders:
         counts = (self.joints == self._carriers[:, None]).sum(1)
         self._own = [slice(start, start + count) for start, count in zip(starts, counts, strict=True)]
 
-    def placed(self, rotations: Array, positions: Array) -> Array:
+    def placed(self, rotations: Reals, positions: Reals) -> Reals:
         """`[..., spheres, 3]` from the joints' absolute rotations and positions, which are `[..., joints, 4 or 3]`."""
         poses = positions.shape[:-2]
         found = np.empty((3, len(self.joints), np.prod(poses, dtype=int)))
@@ -186,7 +186,7 @@ def _is_below_the_groin(body: Body, sphere: Sphere) -> bool:
     return body.joints[sphere.joint].segment != "thigh" or bool(length(sphere.centre) > _GROIN)
 
 
-def _box(points: Array, middle: Array, half: tuple[float, ...]) -> tuple[Array, Array]:
+def _box(points: Reals, middle: Reals, half: tuple[float, ...]) -> tuple[Reals, Reals]:
     """The middle and the half sizes of the box round some skin; those given where there is too little of it."""
     if len(points) < _FEWEST:
         return middle, np.array(half)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..maths import quaternion
-from ..maths.arrays import FORWARD, LEFT, UP, Array, length, vectors
+from ..maths.arrays import FORWARD, LEFT, UP, Array, Reals, length, vectors
 from .body import Sole
 from .rest import Rest
 
@@ -23,17 +23,17 @@ _HALF_WIDTH = 0.05
 
 
 @dataclass(frozen=True, eq=False)
-class Foot:
+class MeasuredFoot:
     """Lengths are in scene units."""
 
-    turn: Array  # from the rest pose to flat and pointing ahead
-    toes: Array  # likewise
+    turn: Reals  # from the rest pose to flat and pointing ahead
+    toes: Reals  # likewise
     ankle: float  # height above the sole
     sole: Sole
-    skin: Array  # [points, 3] as it rests; empty where the foot has none
+    skin: Reals  # [points, 3] as it rests; empty where the foot has none
 
 
-def measure_foot(rest: Rest, side: str, shin: Array, heels: tuple[float, ...] = ()) -> Foot:
+def measure_foot(rest: Rest, side: str, shin: Reals, heels: tuple[float, ...] = ()) -> MeasuredFoot:
     """`shin` is the rotation that straightens the shin, and `heels` the pitch of foot and toes in standing."""
     ankle = rest.at("foot", side)
     ball = rest.at("toe", side) - ankle if rest.chain("toe", side) else None
@@ -56,7 +56,7 @@ def measure_foot(rest: Rest, side: str, shin: Array, heels: tuple[float, ...] = 
     return _standing(turn, toes, quaternion.rotate(turn, points), side, ball is None, skin)
 
 
-def _standing(turn: Array, toes: Array, points: Array, side: str, rigid: bool, skin: Array) -> Foot:
+def _standing(turn: Reals, toes: Reals, points: Reals, side: str, rigid: bool, skin: Reals) -> MeasuredFoot:
     """`points` are the foot's as it stands, from its ankle."""
     x, y, z = points.T
     above = z - z.min()
@@ -64,10 +64,12 @@ def _standing(turn: Array, toes: Array, points: Array, side: str, rigid: bool, s
     heel = np.max(-x - above / np.tan(_HEEL_STRIKE))
     tip = np.max(x - above / np.tan(_RIGID_OFF if rigid else _TOE_OFF))
     dip = np.max((x - tip) * np.sin(_RUNNING_OFF) - above * np.cos(_RUNNING_OFF))
-    return Foot(turn, toes, float(-z.min()), Sole(*map(float, (heel, tip, -outward.min(), outward.max(), dip))), skin)
+    return MeasuredFoot(
+        turn, toes, float(-z.min()), Sole(*map(float, (heel, tip, -outward.min(), outward.max(), dip))), skin
+    )
 
 
-def _in_heels(rest: Rest, side: str, ahead: Array, points: Array, heels: tuple[float, ...]) -> Foot:
+def _in_heels(rest: Rest, side: str, ahead: Reals, points: Array, heels: tuple[float, ...]) -> MeasuredFoot:
     """It stands as the user has pitched it, on a heel that reaches the floor whether or not one is modelled."""
     turn, toes = (quaternion.multiply(quaternion.about(LEFT, pitch), ahead) for pitch in heels)
     ankle = rest.at("foot", side)
@@ -80,7 +82,7 @@ def _in_heels(rest: Rest, side: str, ahead: Array, points: Array, heels: tuple[f
     return _standing(turn, toes, standing, side, not jointed, posed)
 
 
-def _outline(foot: Foot) -> Array:
+def _outline(foot: MeasuredFoot) -> Reals:
     """The corners of its sole as it rests, from its ankle."""
     corners = [
         (x, y, -foot.ankle) for x in (-foot.sole.heel, foot.sole.tip) for y in (-foot.sole.inner, foot.sole.outer)
@@ -88,7 +90,7 @@ def _outline(foot: Foot) -> Array:
     return quaternion.rotate(quaternion.inverse(foot.turn), np.array(corners))
 
 
-def _laid_flat(points: Array, turn: Array, ball: Array | None, leg: float) -> Array:
+def _laid_flat(points: Reals, turn: Reals, ball: Reals | None, leg: float) -> Reals:
     for _ in range(3):  # the footprint and the plane that it lies in each depend on the other
         turn = _ahead(turn, _long_axis(quaternion.rotate(turn, points), turn, ball))
         normal = _sole_normal(quaternion.rotate(turn, points), _STEADY * leg)
@@ -96,7 +98,7 @@ def _laid_flat(points: Array, turn: Array, ball: Array | None, leg: float) -> Ar
     return _ahead(turn, _long_axis(quaternion.rotate(turn, points), turn, ball))
 
 
-def _uncurling(rest: Rest, side: str, turn: Array) -> Array | None:
+def _uncurling(rest: Rest, side: str, turn: Reals) -> Array | None:
     """Toes that lie on the floor under a raised heel would curl up as that comes down. This turn keeps them flat."""
     toes = rest.skin(rest.chain("toe", side))
     pitch = np.arcsin(quaternion.rotate(turn, FORWARD)[2])
@@ -108,7 +110,7 @@ def _uncurling(rest: Rest, side: str, turn: Array) -> Array | None:
     return quaternion.about(quaternion.rotate(quaternion.inverse(turn), LEFT), pitch)
 
 
-def _skin(rest: Rest, side: str, shin: Array) -> Array:
+def _skin(rest: Rest, side: str, shin: Reals) -> Reals:
     """The toes' vertices, the foot's, and any of the shin's below the ankle. None, unless they make up a foot."""
     ankle = rest.at("foot", side)
     leg = rest.skin(rest.chain("shin", side) + rest.chain("shin_twist", side))
@@ -117,11 +119,11 @@ def _skin(rest: Rest, side: str, shin: Array) -> Array:
     return skin if len(skin) >= 4 and np.ptp(skin, axis=0).min() > 0.01 * rest.leg else skin[:0]
 
 
-def _ahead(turn: Array, axis: Array) -> Array:
+def _ahead(turn: Reals, axis: Reals) -> Reals:
     return quaternion.multiply(quaternion.about(UP, -np.arctan2(axis[1], axis[0])), turn)
 
 
-def _long_axis(points: Array, turn: Array, ball: Array | None) -> Array:
+def _long_axis(points: Reals, turn: Reals, ball: Reals | None) -> Reals:
     """From the ankle to the ball; without a toe joint, from the middle of the heel to the middle of the forefoot."""
     size = np.ptp(points[:, :2], axis=0).max()
     if ball is not None and np.hypot(*(axis := quaternion.rotate(turn, ball))[:2]) > 0.15 * size:
@@ -132,11 +134,11 @@ def _long_axis(points: Array, turn: Array, ball: Array | None) -> Array:
     return axis if np.hypot(*axis[:2]) > 0.3 * size else FORWARD
 
 
-def _centre(points: Array) -> Array:
+def _centre(points: Reals) -> Reals:
     return (points.min(0) + points.max(0)) / 2
 
 
-def _sole_normal(points: Array, steady: float) -> Array:
+def _sole_normal(points: Reals, steady: float) -> Reals:
     """The upward normal of the plane that the foot would stand on: the highest under the middle of its footprint."""
     low = points[points[:, 2] <= _centre(points)[2]]
     offsets = low[:: 1 + len(low) // 4000] - [*_centre(points)[:2], 0]
@@ -149,7 +151,7 @@ def _sole_normal(points: Array, steady: float) -> Array:
     return vectors(-slope[0], -slope[1], 1.0)
 
 
-def _from_bones(rest: Rest, side: str, ball: Array | None, shin: Array) -> Foot:
+def _from_bones(rest: Rest, side: str, ball: Reals | None, shin: Reals) -> MeasuredFoot:
     """Nothing shows the sole, so the foot keeps its pitch and rolls back as much as its leg is splayed."""
     ankle, leg = rest.at("foot", side), rest.leg
     _, y, z = rest.at("thigh", side) - ankle
@@ -165,6 +167,6 @@ def _from_bones(rest: Rest, side: str, ball: Array | None, shin: Array) -> Foot:
     depths = [-bones[:, 2].min(), ankle[2] - rest.skeleton.heads[rest.owners < 0, 2].min(initial=np.inf)]
     depth = max((d for d in depths if 0.01 * leg < d < 0.2 * leg), default=_ANKLE * leg)
     tip = bones[:, 0].max() if bones[:, 0].max() > 1.2 * reach else reach + _TOES * leg
-    return Foot(
+    return MeasuredFoot(
         turn, turn, float(depth), Sole(_HEEL * leg, float(tip), _HALF_WIDTH * leg, _HALF_WIDTH * leg), bones[:0]
     )

@@ -4,14 +4,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..maths.arrays import Array
+from ..maths.arrays import Reals
 
 
 class Range(NamedTuple):
     low: float
     high: float
 
-    def excess(self, value: Array) -> Array:
+    def excess(self, value: Reals) -> Reals:
         """Zero within the range, and negative below it."""
         return value - np.minimum(np.maximum(value, self.low), self.high)
 

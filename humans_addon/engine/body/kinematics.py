@@ -6,14 +6,14 @@ from functools import lru_cache
 import numpy as np
 
 from ..maths import limb, quaternion
-from ..maths.arrays import Array, Indices, length
+from ..maths.arrays import Array, Complexes, Indices, Reals, length
 from ..maths.plane import turn
 from .body import FEET, Body
 
 _BATCH = 4000  # rotations that are worked on at once: with more they leave the cache, and with fewer numpy idles
 
 
-def absolute_rotations(body: Body, local: Array, joints: Iterable[int] | None = None) -> Array:
+def absolute_rotations(body: Body, local: Reals, joints: Iterable[int] | None = None) -> Reals:
     """`[..., joints, 4]` from the rotations relative to each joint's parent.
 
     Given `joints`, parents first and without the pelvis, only those are worked out.
@@ -25,8 +25,8 @@ def absolute_rotations(body: Body, local: Array, joints: Iterable[int] | None = 
 
 
 def joint_positions(
-    body: Body, pelvis: Array, rotations: Array, stretch: Array | None = None, joints: Iterable[int] | None = None
-) -> Array:
+    body: Body, pelvis: Reals, rotations: Reals, stretch: Reals | None = None, joints: Iterable[int] | None = None
+) -> Reals:
     """`[..., joints, 3]` from absolute rotations. `stretch` is a factor on each joint's offset from its parent."""
     positions = by_joint(pelvis.shape[:-1], len(body.joints), 3)
     positions[..., 0, :] = pelvis
@@ -35,7 +35,7 @@ def joint_positions(
 
 
 def move_joints(
-    body: Body, positions: Array, rotations: Array, stretch: Array | None = None, joints: Iterable[int] | None = None
+    body: Body, positions: Reals, rotations: Reals, stretch: Reals | None = None, joints: Iterable[int] | None = None
 ) -> None:
     """Puts those `joints` where their parents carry them, in `positions`."""
     for own, parents in _batches(body, joints, positions[..., 0, 0].size):
@@ -67,19 +67,19 @@ def _generations(links: tuple[tuple[int, int], ...]) -> list[Indices]:
     return [np.array(generation) for generation in generations.values()]
 
 
-def by_joint(poses: tuple[int, ...], joints: int, components: int) -> Array:
+def by_joint(poses: tuple[int, ...], joints: int, components: int) -> Reals:
     """Zeros of the shape `[*poses, joints, components]`, laid out so that the maths on one joint is fast."""
     return np.moveaxis(np.zeros((joints, components, *poses)), (0, 1), (-2, -1))
 
 
-def neutral_rotations(body: Body, poses: tuple[int, ...]) -> Array:
+def neutral_rotations(body: Body, poses: tuple[int, ...]) -> Reals:
     """`[*poses, joints, 4]`"""
     local = by_joint(poses, len(body.joints), 4)
     local[..., 0] = 1
     return local
 
 
-def rolled_ankle(ankle: Array, ball: Array, tip: Array, pitch: Array, toe_bend: Array) -> Array:
+def rolled_ankle(ankle: Complexes, ball: Complexes, tip: Array, pitch: Reals, toe_bend: Reals) -> Array:
     """Where a foot carries its ankle as the heel rises: about the ball while the toes bend, and then about their tip.
 
     Points are those of the flat foot seen from its side, as ahead + 1j * up. Angles are radians.
@@ -87,12 +87,12 @@ def rolled_ankle(ankle: Array, ball: Array, tip: Array, pitch: Array, toe_bend: 
     return tip + (ball - tip) * turn(toe_bend - pitch) + (ankle - ball) * turn(-pitch)
 
 
-def leg_joints(body: Body) -> Array:
+def leg_joints(body: Body) -> Indices:
     """`[thigh, shin or foot; side]`"""
     return body.limb_joints[FEET, :].T
 
 
-def bent_legs(body: Body, pelvis: Array, legs: Array, ankles: Array, feet: Array) -> Array:
+def bent_legs(body: Body, pelvis: Reals, legs: Reals, ankles: Reals, feet: Reals) -> Reals:
     """Two-bone IK: the legs' local rotations, `[frames, thigh or shin or foot, side, 4]`, that put the feet in place.
 
     `pelvis` is its rotation, `[frames, 4]`. `legs` are the local rotations so far, whose knees keep their direction.
@@ -108,7 +108,7 @@ def bent_legs(body: Body, pelvis: Array, legs: Array, ankles: Array, feet: Array
     return np.stack([quaternion.relative(pelvis[:, None], thigh), knee, ankle], axis=1)
 
 
-def leg_offsets(body: Body, pelvis: Array, legs: Array) -> tuple[Array, Array]:
+def leg_offsets(body: Body, pelvis: Reals, legs: Reals) -> tuple[Reals, Reals]:
     """The knees and the ankles from the hip joints, each `[frames, side, 3]`, of legs as `bent_legs` takes them."""
     _, shins, feet = leg_joints(body)
     thigh = quaternion.multiply(pelvis[:, None], legs[:, 0])

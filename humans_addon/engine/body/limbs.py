@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..maths import quaternion
-from ..maths.arrays import UP, Array, cross, dot, length, unit
+from ..maths.arrays import UP, Reals, cross, dot, length, unit
 from .body import ARM, FINGERS, LEG
 from .rest import Rest, aligning, angle
 
@@ -14,13 +14,13 @@ _TURNED_OUT = np.radians(35)  # more than a foot turns on its own leg
 _THUMB_INSET = np.radians(30)  # how far round from the index finger's edge toward the palm a thumb lies
 
 
-def straighten_leg(rest: Rest, side: str) -> dict[int, Array]:
+def straighten_leg(rest: Rest, side: str) -> dict[int, Reals]:
     """By joint: the thigh's rotation and the shin's."""
     thigh, shin, foot = (rest.chain(segment, side)[0] for segment in LEG)
     return dict(zip((thigh, shin), _hang(rest.points[[thigh, shin, foot]], -1, _KNEE_SHOWS), strict=True))
 
 
-def turned_in(rest: Rest, side: str, leg: dict[int, Array], foot: Array) -> dict[int, Array]:
+def turned_in(rest: Rest, side: str, leg: dict[int, Reals], foot: Reals) -> dict[int, Reals]:
     """The straightened `leg`, turned with its foot. Far out, that is the hip's doing, which a straight knee hides."""
     hip, knee, ankle = (rest.at(segment, side) for segment in LEG)
     shin = leg[rest.chain("shin", side)[0]]
@@ -30,7 +30,7 @@ def turned_in(rest: Rest, side: str, leg: dict[int, Array], foot: Array) -> dict
     return {joint: quaternion.multiply(quaternion.about(UP, turn), own) for joint, own in leg.items()}
 
 
-def straighten_arm(rest: Rest, side: str) -> dict[int, Array]:
+def straighten_arm(rest: Rest, side: str) -> dict[int, Reals]:
     """By joint: the rotations of the arm, the hand and the four fingers."""
     upper_arm, forearm, hand = (rest.chain(segment, side)[0] for segment in ARM)
     upper, lower = _hang(rest.points[[upper_arm, forearm, hand]], 1, _ELBOW_SHOWS)
@@ -46,12 +46,12 @@ def straighten_arm(rest: Rest, side: str) -> dict[int, Array]:
     return turns
 
 
-def _pointed_down(turn: Array, direction: Array) -> Array:
+def _pointed_down(turn: Reals, direction: Reals) -> Reals:
     """`turn`, and then the least that makes `direction` point down."""
     return quaternion.multiply(quaternion.between(quaternion.rotate(turn, direction), -UP), turn)
 
 
-def _hang(points: Array, folds: int, shows: Array) -> tuple[Array, Array]:
+def _hang(points: Reals, folds: int, shows: Reals) -> tuple[Reals, Reals]:
     """Both bones' rotations, for a limb whose end `folds` forward (1) or backward (-1)."""
     upper, lower = unit(np.diff(points, axis=0))
     turn = quaternion.between(upper, -UP)
@@ -63,7 +63,7 @@ def _hang(points: Array, folds: int, shows: Array) -> tuple[Array, Array]:
     return turn, _pointed_down(turn, lower)
 
 
-def _palm(rest: Rest, side: str, forearm: Array) -> Array:
+def _palm(rest: Rest, side: str, forearm: Reals) -> Reals:
     """The hand's rotation: knuckles down and the index finger's ahead. Without fingers it goes with the forearm."""
     wrist = rest.at("hand", side)
     knuckles = np.array([rest.at(finger, side) for finger in FINGERS[1:] if rest.chain(finger, side)])
@@ -78,5 +78,5 @@ def _palm(rest: Rest, side: str, forearm: Array) -> Array:
     return _pointed_down(forearm, along)
 
 
-def _stands_off(across: Array, along: Array) -> bool:
+def _stands_off(across: Reals, along: Reals) -> bool:
     return bool(length(cross(across, along)) > 0.05 * dot(along, along))

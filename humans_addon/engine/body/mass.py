@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..maths.arrays import Array
+from ..maths.arrays import Reals
 from .body import SIDES, Body
 
 GRAVITY = 9.81  # m/s²
 
 
-class Segment(NamedTuple):
+class MassSegment(NamedTuple):
     share: float  # of the body's mass
     start: str  # the joints at its ends
     end: str
@@ -23,35 +23,35 @@ class Segment(NamedTuple):
 
 # The trunk's joints are the points between the two hips and between the two shoulders.
 _MIDDLE = (
-    Segment(0.112, "thigh", "upper_arm", 0.1),
-    Segment(0.163, "thigh", "upper_arm", 0.42),
-    Segment(0.160, "thigh", "upper_arm", 0.8),
-    Segment(0.069, "head", "head", 0.0),
+    MassSegment(0.112, "thigh", "upper_arm", 0.1),
+    MassSegment(0.163, "thigh", "upper_arm", 0.42),
+    MassSegment(0.160, "thigh", "upper_arm", 0.8),
+    MassSegment(0.069, "head", "head", 0.0),
 )
 _PAIRED = (
-    Segment(0.142, "thigh", "shin", 0.41),
-    Segment(0.043, "shin", "foot", 0.44),
-    Segment(0.014, "foot", "foot", 0.0),
-    Segment(0.027, "upper_arm", "forearm", 0.58),
-    Segment(0.016, "forearm", "hand", 0.46),
-    Segment(0.006, "hand", "hand", 0.0),
+    MassSegment(0.142, "thigh", "shin", 0.41),
+    MassSegment(0.043, "shin", "foot", 0.44),
+    MassSegment(0.014, "foot", "foot", 0.0),
+    MassSegment(0.027, "upper_arm", "forearm", 0.58),
+    MassSegment(0.016, "forearm", "hand", 0.46),
+    MassSegment(0.006, "hand", "hand", 0.0),
 )
 _SEGMENTS = (*((each, SIDES) for each in _MIDDLE), *((each, (side,)) for each in _PAIRED for side in SIDES))
 _TOTAL = sum(segment.share for segment, _ in _SEGMENTS)
 SHARES = np.array([segment.share / _TOTAL for segment, _ in _SEGMENTS])
 
 
-def point_masses(body: Body, positions: Array) -> Array:
+def point_masses(body: Body, positions: Reals) -> Reals:
     """`[frames, segments, 3]` from `[frames, joints, 3]`. Each weighs its part of `SHARES`."""
     return (_weights(body) @ positions.T).T  # a motion keeps each joint's frames together
 
 
-def centre_of_mass(body: Body, positions: Array) -> Array:
+def centre_of_mass(body: Body, positions: Reals) -> Reals:
     """`[frames, 3]` from `[frames, joints, 3]`."""
     return SHARES @ _weights(body) @ positions
 
 
-def _weights(body: Body) -> Array:
+def _weights(body: Body) -> Reals:
     """`[segments, joints]` that mix the joints' positions into each segment's centre."""
     weights = np.zeros((len(_SEGMENTS), len(body.joints)))
     for row, (segment, sides) in zip(weights, _SEGMENTS, strict=True):

@@ -6,12 +6,12 @@ import numpy as np
 
 from ..errors import RigError
 from ..maths import quaternion
-from ..maths.arrays import FORWARD, UP, Array, cross, dot, length
+from ..maths.arrays import FORWARD, UP, Reals, cross, dot, length
 from ..notice import Kind, Notice
 from . import clearance
 from .body import BELOW, LEG, SIDES, TWISTS, Body, Joint, Placement, Sole
 from .detect import detect
-from .feet import Foot, measure_foot
+from .feet import MeasuredFoot, measure_foot
 from .limbs import straighten_arm, straighten_leg, turned_in
 from .mapping import Mapping
 from .matching import match
@@ -71,7 +71,7 @@ def measure(
     return replace(body, arm_spread=Skin(simplified(body)).spread_for_fingers()) if len(sample) else body
 
 
-def _straighten(rest: Rest, heels: tuple[float, ...]) -> tuple[Array, list[Foot]]:
+def _straighten(rest: Rest, heels: tuple[float, ...]) -> tuple[Reals, list[MeasuredFoot]]:
     """[joints, 4] each joint's rotation from the upright rest pose to the neutral one, and the two feet."""
     own = {0: quaternion.IDENTITY, 1: quaternion.IDENTITY} | straighten_trunk(rest)
     feet = []
@@ -90,7 +90,7 @@ def _straighten(rest: Rest, heels: tuple[float, ...]) -> tuple[Array, list[Foot]
     return np.array([own[index] for index in range(len(rest.joints))]), feet
 
 
-def _level_soles(rest: Rest, feet: list[Foot]) -> Array:
+def _level_soles(rest: Rest, feet: list[MeasuredFoot]) -> Reals:
     """The pelvis's rotation that squares the hips, and puts both soles on the floor if one leg is the longer."""
     left, right = (
         foot.ankle + length(np.diff([rest.at(segment, side) for segment in LEG], axis=0)).sum()
@@ -101,7 +101,7 @@ def _level_soles(rest: Rest, feet: list[Foot]) -> Array:
     return quaternion.between(hips, np.array([0, np.sqrt(1 - rise**2), rise]))
 
 
-def _stand(rest: Rest, turns: Array, feet: list[Foot]) -> clearance.NeutralPose:
+def _stand(rest: Rest, turns: Reals, feet: list[MeasuredFoot]) -> clearance.NeutralPose:
     points = np.zeros_like(rest.points)
     for index, joint in enumerate(rest.joints[1:], 1):
         offset = rest.points[index] - rest.points[joint.parent]
@@ -113,14 +113,14 @@ def _stand(rest: Rest, turns: Array, feet: list[Foot]) -> clearance.NeutralPose:
     return clearance.NeutralPose(rest, points, skin)
 
 
-def _origin(world: Rest, upright: Array) -> Array:
+def _origin(world: Rest, upright: Reals) -> Reals:
     """Level with the hips. Someone who only leans is stood upright over their feet, and anyone else over their hips."""
     hips = world.middle("thigh")
     leans = world.legs_stand and 0 < length(quaternion.to_vector(upright)) < np.pi / 4
     return hips + leans * (world.middle("foot") - hips) * (1 - UP)
 
 
-def _floor(rest: Rest, feet: list[Foot], upright: Array) -> float:
+def _floor(rest: Rest, feet: list[MeasuredFoot], upright: Reals) -> float:
     """The height over the hips of the lowest point of the feet, as they rest in the world."""
     soles = [
         foot.skin if len(foot.skin) else rest.at("foot", side)[None] - foot.ankle * UP

@@ -6,9 +6,9 @@ import numpy as np
 
 from ..errors import RigError
 from ..maths import quaternion
-from ..maths.arrays import FORWARD, Array, length
+from ..maths.arrays import FORWARD, Reals, length
 from .clearance import NeutralPose
-from .feet import Foot
+from .feet import MeasuredFoot
 from .mapping import Mapping
 from .rest import Rest
 from .skeleton import Skeleton
@@ -19,7 +19,7 @@ _TIPTOE = np.radians(15)
 _USUAL_BOW, _BOW, _TILT = np.radians([8, 22, 15])
 
 
-def pose_notices(pose: NeutralPose, upright: Array, feet: list[Foot]) -> Iterator[str]:
+def pose_notices(pose: NeutralPose, upright: Reals, feet: list[MeasuredFoot]) -> Iterator[str]:
     rest = pose.rest
     if lean := round(float(np.degrees(length(quaternion.to_vector(upright))))):
         yield f"The rest pose leans by {lean}°; the character was stood upright."

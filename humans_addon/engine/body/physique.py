@@ -5,7 +5,7 @@ Lengths are metres on the standard leg, and arrays about limbs are in the order 
 
 import numpy as np
 
-from ..maths.arrays import Array
+from ..maths.arrays import Reals
 from .body import FEET, FINGERS, HANDS, SIDES, Body
 from .colliders import Colliders
 
@@ -55,7 +55,7 @@ class Physique:
         finger = max((body.chain(name, "L") for name in ("middle", "index")), key=len)
         self.palm = float(wrist[2] - body.neutral[finger[0], 2]) if finger else _PALM
 
-        hand: Array = wrist - body.skin_of(("hand", "palm", *FINGERS[1:]), "L")
+        hand: Reals = wrist - body.skin_of(("hand", "palm", *FINGERS[1:]), "L")
         self.fingers = max(float(hand[:, 2].max()) - self.palm, _SHORTEST_FINGERS) if len(hand) else _FINGERS
         inward = hand[hand[:, 2] < self.palm, 1]
         self.pad = float(np.clip(np.percentile(inward, _PAD_PERCENTILE), *_PADS)) if len(inward) else _PAD

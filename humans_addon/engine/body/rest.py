@@ -7,7 +7,7 @@ import numpy as np
 
 from ..errors import RigError
 from ..maths import quaternion
-from ..maths.arrays import FORWARD, LEFT, UP, Array, cross, dot, length, unit
+from ..maths.arrays import FORWARD, LEFT, UP, Array, Indices, Reals, cross, dot, length, unit
 from .anatomy import anatomical_parents
 from .body import ARM, LEG, SIDES, Joint
 from .skeleton import Skeleton
@@ -40,7 +40,7 @@ class Rest:
     def at(self, segment: str, side: str = "") -> Array:
         return self.points[self.chain(segment, side)[0]]
 
-    def middle(self, segment: str) -> Array:
+    def middle(self, segment: str) -> Reals:
         return (self.at(segment, "L") + self.at(segment, "R")) / 2
 
     @cached_property
@@ -66,7 +66,7 @@ class Rest:
         return angle(*(self.at(segment, "L") - self.at(segment, "R") for segment in ("thigh", "upper_arm"))) > _WRING
 
     @cached_property
-    def owners(self) -> Array:
+    def owners(self) -> Indices:
         """[bones] the joint that carries each bone; -1 if none does.
 
         A control rig keeps its deforming bones in chains of their own, so a bone that lies on a joint belongs to it.
@@ -87,22 +87,22 @@ class Rest:
         return np.array([owner(bone) for bone in parents])
 
     @cached_property
-    def skin_owners(self) -> Array:
+    def skin_owners(self) -> Indices:
         """[points] the joint that carries each vertex; -1 if none does."""
         return np.append(self.owners, -1)[self.skeleton.skin_bones.astype(int)]
 
     @property
-    def skin_seconds(self) -> Array:
+    def skin_seconds(self) -> Indices:
         """[points] the joint that pulls next most on each vertex, or else its own."""
         if self.skeleton.skin_seconds is None:
             return self.skin_owners
         seconds = np.append(self.owners, -1)[self.skeleton.skin_seconds]
         return np.where(seconds < 0, self.skin_owners, seconds)
 
-    def skin(self, joints: list[int]) -> Array:
+    def skin(self, joints: list[int]) -> Reals:
         return self.skeleton.skin[np.isin(self.skin_owners, joints)]
 
-    def tip(self, joint: int) -> Array | None:
+    def tip(self, joint: int) -> Reals | None:
         """The end of a chain's last bone, where the rig marks it with one more."""
         children = self.skeleton.hierarchy.children(self.joints[joint].bone)
         if len(children) != 1:
@@ -149,11 +149,11 @@ def facing(rest: Rest) -> tuple[float, Array]:
     return heading, quaternion.multiply(quaternion.about(LEFT, -pitch if abs(pitch) > _FORWARD_LEAN else 0.0), level)
 
 
-def angle(a: Array, b: Array) -> float:
+def angle(a: Reals, b: Reals) -> float:
     return float(np.arctan2(length(cross(a, b)), dot(a, b)))
 
 
-def aligning(down: Array, forward: Array) -> Array:
+def aligning(down: Reals, forward: Reals) -> Reals:
     """The rotation that turns `down` straight down, and `forward` as near to ahead as that allows."""
     up = -unit(down)
     left = unit(cross(up, forward))

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..maths.arrays import Array, dot, length, unit
+from ..maths.arrays import Array, Indices, Mask, Reals, dot, length, unit
 from .hierarchy import Hierarchy
 
 _SAME_PLACE = 1e-3  # of a bone's own length
@@ -19,19 +19,19 @@ class Skeleton:
 
     names: tuple[str, ...]
     parents: tuple[int, ...]  # -1 at a root; a parent comes before its children
-    heads: Array  # [bones, 3]
-    deforms: Array  # [bones] bool: the bone moves skin (or is marked as deforming, where there is no mesh)
-    skin: Array  # [points, 3] vertices of the skinned meshes; may be empty
+    heads: Reals  # [bones, 3]
+    deforms: Mask  # [bones] bool: the bone moves skin (or is marked as deforming, where there is no mesh)
+    skin: Reals  # [points, 3] vertices of the skinned meshes; may be empty
     skin_bones: Array  # [points] the bone that weighs most on each vertex; -1 if none does
     metres_per_unit: float = 1.0
     connected: frozenset[str] = frozenset()  # bones whose heads cannot leave their parents
     constrained: frozenset[str] = frozenset()  # bones that follow constraints
     weighted: frozenset[str] = frozenset()  # bones with some weight on the skin, if nowhere the most
-    tails: Array | None = None  # [bones, 3]
+    tails: Reals | None = None  # [bones, 3]
     holders: dict[str, str] = field(default_factory=dict)  # the bone that a constraint puts in place of a parent
     strays: tuple[str, ...] = ()  # the meshes that lie far from their bones, and are left out of `skin`
-    skin_seconds: Array | None = None  # [points] the bone that weighs next most; -1 if none does
-    skin_shares: Array | None = None  # [points] the share of the weight that the first bone does not have
+    skin_seconds: Indices | None = None  # [points] the bone that weighs next most; -1 if none does
+    skin_shares: Reals | None = None  # [points] the share of the weight that the first bone does not have
 
     @cached_property
     def skinned(self) -> frozenset[str]:

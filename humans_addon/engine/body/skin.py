@@ -99,25 +99,25 @@ class Skin:
         self.body = body
         self.limbs = np.array([limb_of(joint) for joint in body.joints])  # of each joint
 
-    def points(self, limbs: Collection[str], among: Array | None = None) -> Array:
+    def points(self, limbs: Collection[str], among: Indices | None = None) -> Array:
         among = np.arange(len(self.body.skin)) if among is None else among
         return among[np.array([limb in limbs for limb in self.limbs])[self.body.skin_joints[among]]]
 
     @cached_property
-    def by_joint(self) -> dict[int, Array]:
+    def by_joint(self) -> dict[int, Indices]:
         order = np.argsort(self.body.skin_joints, kind="stable")
         joints, starts = np.unique(self.body.skin_joints[order], return_index=True)
         return dict(zip(joints.tolist(), np.split(order, starts[1:]), strict=False))
 
     @cached_property
-    def outline(self) -> Array:
+    def outline(self) -> Indices:
         """Each joint's outermost points, which would be the first to touch anything flat."""
         reach = self.body.skin @ _OUTWARD.T
         return np.unique(
             np.concatenate([np.empty(0, int), *(own[reach[own].argmax(0)] for own in self.by_joint.values())])
         )
 
-    def posed(self, rotations: Array, positions: Array, points: Array, frames: Array | slice = _ALL) -> Array:
+    def posed(self, rotations: Reals, positions: Reals, points: Indices, frames: Indices | slice = _ALL) -> Reals:
         """`[frames, points, 3]` by linear blend skinning, as one product of matrices."""
         body, shares = self.body, self.body.skin_shares[points]
         pulling = np.stack([body.skin_joints[points], body.skin_seconds[points]])
@@ -168,7 +168,7 @@ class Skin:
         return min(body.arm_spread + float(more), MOST_SPREAD)
 
     @cached_property
-    def _hulls(self) -> dict[int, Array]:
+    def _hulls(self) -> dict[int, Reals]:
         """A hull spans the air between the body and a cape, or a sword on its back. The arms are known to hang freely
         at their spread, so it shrinks until they do."""
         body = self.body
@@ -179,7 +179,7 @@ class Skin:
             hulls[joint] -= max((hulls[joint] - (hanging - body.neutral[joint]) @ _NORMALS.T).min(1).max(), 0)
         return hulls
 
-    def _hanging(self, limb: str, side: str) -> Array:
+    def _hanging(self, limb: str, side: str) -> Reals:
         body, shoulder = self.body, self.body.neutral[self.body.index("upper_arm", side)]
         spread = quaternion.about(FORWARD, body.arm_spread if side == "L" else -body.arm_spread)
         points = body.skin[self.points([f"{limb}.{side}"], self.outline)]

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..maths import quaternion
-from ..maths.arrays import FORWARD, LEFT, Array
+from ..maths.arrays import FORWARD, LEFT, Reals
 from .rest import Rest
 
 _USUAL_PITCH, _BOW = np.radians([-4, 17])  # of the line from the hips to the shoulders, and how far it may differ
@@ -11,7 +11,7 @@ _NECK_LEAN = np.radians(12)
 _NECK_DROOP, _NECK_PITCH = np.radians([70, 25])  # forward: what no one is modelled with, and what it is brought to
 
 
-def straighten_trunk(rest: Rest) -> dict[int, Array]:
+def straighten_trunk(rest: Rest) -> dict[int, Reals]:
     """By joint; none where the trunk stands as modelled. The rest pose must be upright, in the canonical axes."""
     spine = rest.chain("spine")
     turns = _unwrung(rest, spine) if rest.is_wrung else _unbowed(rest, spine)
@@ -28,12 +28,12 @@ def straighten_trunk(rest: Rest) -> dict[int, Array]:
     return turns
 
 
-def _unwrung(rest: Rest, spine: list[int]) -> dict[int, Array]:
+def _unwrung(rest: Rest, spine: list[int]) -> dict[int, Reals]:
     chest = quaternion.to_vector(quaternion.between(rest.at("upper_arm", "L") - rest.at("upper_arm", "R"), LEFT))
     return {joint: quaternion.from_vector(chest * count / len(spine)) for count, joint in enumerate(spine, 1)}
 
 
-def _unbowed(rest: Rest, spine: list[int]) -> dict[int, Array]:
+def _unbowed(rest: Rest, spine: list[int]) -> dict[int, Reals]:
     """Nothing shows where the bow begins, so each bone is stood up by itself."""
     shoulders = rest.middle("upper_arm")
     x, _, z = shoulders - rest.middle("thigh")

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..maths.arrays import Array, dot, length, unit
+from ..maths.arrays import Reals, dot, length, unit
 from .body import Joint
 from .skeleton import Skeleton
 
@@ -35,7 +35,7 @@ def completed(skeleton: Skeleton, joints: tuple[Joint, ...]) -> Skeleton:
     return with_bones(skeleton, added)
 
 
-def with_bones(skeleton: Skeleton, added: dict[str, tuple[int, Array]]) -> Skeleton:
+def with_bones(skeleton: Skeleton, added: dict[str, tuple[int, Reals]]) -> Skeleton:
     """`added` gives each new bone's parent and head."""
     if not added:
         return skeleton
@@ -52,7 +52,7 @@ def with_bones(skeleton: Skeleton, added: dict[str, tuple[int, Array]]) -> Skele
     )
 
 
-def wrist(skeleton: Skeleton, upper_arm: int, forearm: int) -> Array:
+def wrist(skeleton: Skeleton, upper_arm: int, forearm: int) -> Reals:
     """Where a forearm without a hand ends: by its skin, else along its tail, else in line with the upper arm."""
     elbow = skeleton.heads[forearm]
     upper = elbow - skeleton.heads[upper_arm]

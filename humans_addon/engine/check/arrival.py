@@ -9,7 +9,7 @@ from ..analysis.clip import Clip
 from ..body.body import SIDES
 from ..job.job import Command, Job
 from ..job.timeline import start_times
-from ..maths.arrays import Array, length
+from ..maths.arrays import Indices, Mask, Reals, length
 from ..maths.plane import flattened, raised
 from ..motion import Event
 from ..scene.solids import Solids
@@ -44,7 +44,7 @@ def missed_goals(clip: Clip, job: Job, world: World, events: tuple[Event, ...]) 
         yield from misses[0] if all(misses) else ()
 
 
-def _goal(command: Command, start: float, world: World) -> Array | None:
+def _goal(command: Command, start: float, world: World) -> Reals | None:
     """In world space. A moving object counts where it is as the command sets out, or is to arrive."""
     if command.prop is not None:
         return None
@@ -54,7 +54,7 @@ def _goal(command: Command, start: float, world: World) -> Array | None:
     return None if curve is None or curve.closed else curve.points[-1]
 
 
-def _miss(clip: Clip, command: Command, during: Array, goal: Array) -> Iterator[Finding]:
+def _miss(clip: Clip, command: Command, during: Indices, goal: Reals) -> Iterator[Finding]:
     body, name = clip.body, command.to if isinstance(command.to, str) else command.path
     places = clip.positions[during, 0].copy()
     places[:, 2] = np.min([clip.at("foot", side)[during, 2] for side in SIDES], axis=0)
@@ -78,7 +78,7 @@ def _miss(clip: Clip, command: Command, during: Array, goal: Array) -> Iterator[
         yield Finding.of(clip, during[-1], "missed_goal", "body", name, distance, goal, fault)
 
 
-def _sees(solids: Solids, heads: Array, goal: Array, name: str | None, leg: float) -> Array:
+def _sees(solids: Solids, heads: Reals, goal: Reals, name: str | None, leg: float) -> Mask:
     """Whether no wall or ceiling parts each head from the goal. What the goal is, or lies inside, does not count."""
     above = np.column_stack([np.tile(goal[:2], (len(heads), 1)), np.maximum(heads[:, 2], goal[2])])
     is_enclosed = np.isfinite(solids.cast(above[-1], above[-1] + _ENCLOSURE * leg * _ROUND)).all()
@@ -86,7 +86,7 @@ def _sees(solids: Solids, heads: Array, goal: Array, name: str | None, leg: floa
     return (solids.crossings(heads, above) <= is_enclosed) | is_own
 
 
-def _has_room(solids: Solids, goal: Array, leg: float) -> bool:
+def _has_room(solids: Solids, goal: Reals, leg: float) -> bool:
     """Whether there is level floor all round the goal, and nothing on it."""
     ring = goal + _ROOM * leg * _ROUND
     floors = solids.floor(flattened(np.vstack([goal, ring])), goal[2] + _BELOW_THE_FEET * leg)

@@ -8,7 +8,7 @@ from ..analysis.clip import Clip
 from ..analysis.readings import limit_of
 from ..body.body import SIDES
 from ..body.skin import Skin
-from ..maths.arrays import Array
+from ..maths.arrays import Indices, Reals
 from .finding import Finding, millimetres
 from .looks import every, posed
 
@@ -33,7 +33,7 @@ def foot_faults(clip: Clip, skin: Skin) -> Iterator[Finding]:
             yield from _hover(clip, skin, limb, points, stances, np.split(places, ends[:-1]))
 
 
-def _stances(clip: Clip, limb: str) -> list[Array]:
+def _stances(clip: Clip, limb: str) -> list[Indices]:
     """Each as its frames' indices."""
     step = every(clip, _RATE).step
     ends = np.array([(contact.start - 1e-6, contact.end + 1e-6) for contact in clip.contacts if contact.limb == limb])
@@ -41,14 +41,16 @@ def _stances(clip: Clip, limb: str) -> list[Array]:
     return [np.arange(first, stop, step) for first, stop in np.searchsorted(clip.times, ends) if stop > first]
 
 
-def _creep(places: Array, ends: Array) -> Array:
+def _creep(places: Reals, ends: Indices) -> Reals:
     """For each of the stances that end before these rows: how far the stillest point moves, summed over its frames."""
     moves = np.diff(places[..., 0], axis=0) ** 2 + np.diff(places[..., 1], axis=0) ** 2
     summed = np.append(0, np.cumsum(np.sqrt(moves.min(1))))
     return summed[ends - 1] - summed[np.append(0, ends[:-1])]
 
 
-def _slide(clip: Clip, skin: Skin, limb: str, points: Array, stances: list[Array], coarse: Array) -> Iterator[Finding]:
+def _slide(
+    clip: Clip, skin: Skin, limb: str, points: Indices, stances: list[Indices], coarse: Reals
+) -> Iterator[Finding]:
     """More points can only show a stiller one, so a stance that passes the coarse look needs no other."""
     worst, found = MOST_SLIDE / clip.scale, None
     for number in np.argsort(-coarse, kind="stable"):
@@ -62,7 +64,7 @@ def _slide(clip: Clip, skin: Skin, limb: str, points: Array, stances: list[Array
 
 
 def _hover(
-    clip: Clip, skin: Skin, limb: str, points: Array, stances: list[Array], coarse: list[Array]
+    clip: Clip, skin: Skin, limb: str, points: Indices, stances: list[Indices], coarse: list[Reals]
 ) -> Iterator[Finding]:
     worst, found = limit_of("hover_mm", clip) / 1000 / clip.scale, None
     for frames, outline in zip(stances, coarse, strict=True):
@@ -77,7 +79,7 @@ def _hover(
     yield from filter(None, [found])
 
 
-def _gaps(clip: Clip, points: Array) -> Array:
+def _gaps(clip: Clip, points: Reals) -> Reals:
     """`[frames]` from the nearest of the points to the ground."""
     if clip.ground is None:
         return points[..., 2].min(1)

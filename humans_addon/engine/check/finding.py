@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..analysis.clip import Clip
-from ..maths.arrays import Array, Point, point_of
+from ..maths.arrays import Point, Reals, point_of
 
 _SIDES = {"L": "left", "R": "right"}
 
@@ -21,7 +21,7 @@ class Finding:
 
     @classmethod
     def of(
-        cls, clip: Clip, index: int, kind: str, limb: str, other: str | None, size: float, place: Array, fault: str
+        cls, clip: Clip, index: int, kind: str, limb: str, other: str | None, size: float, place: Reals, fault: str
     ) -> "Finding":
         """`fault` is the sentence's predicate, and `place` is in the body's frame."""
         frame = int(clip.frames[index])

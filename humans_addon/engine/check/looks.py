@@ -4,7 +4,7 @@ import numpy as np
 
 from ..analysis.clip import Clip
 from ..body.skin import Skin
-from ..maths.arrays import Array
+from ..maths.arrays import Indices, Reals
 
 
 def every(clip: Clip, rate: float) -> slice:
@@ -12,10 +12,10 @@ def every(clip: Clip, rate: float) -> slice:
     return slice(None, None, max(round(clip.fps / rate), 1))
 
 
-def posed(skin: Skin, clip: Clip, frames: Array | slice, points: Array) -> Array:
+def posed(skin: Skin, clip: Clip, frames: Indices | slice, points: Indices) -> Reals:
     return skin.posed(clip.rotations, clip.positions, points, frames)
 
 
-def worst_frames(badness: Array, count: int) -> Array:
+def worst_frames(badness: Reals, count: int) -> Indices:
     """The indices of the highest few, in order."""
     return np.sort(np.argsort(-badness, kind="stable")[:count])

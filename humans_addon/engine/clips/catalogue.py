@@ -15,7 +15,7 @@ from ..motion import Motion
 from ..scene.world import World
 from ..style.settings import SETTINGS
 from . import loops, transitions
-from .loops import Cycle
+from .loops import SteadyGait
 from .takes import Take
 
 DIRECTIONS = {
@@ -50,7 +50,7 @@ _CROUCH = {  # added to the style's settings
 
 
 @dataclass(frozen=True, eq=False)
-class Clip:
+class GameClip:
     motion: Motion
     loop: bool = False
     leaves: tuple[str, int] | None = None  # the loop and the frame of it whose pose this clip starts with
@@ -67,66 +67,66 @@ class Maker:
     speeds: Mapping[str, float] = field(default_factory=dict)  # straight ahead, by gait; else what suits the body
     world: World = field(default_factory=World)  # with what is carried
 
-    def make(self, name: str) -> Clip:
+    def make(self, name: str) -> GameClip:
         if name not in self._made:
             self._made[name] = CLIPS[name](self)
         return self._made[name]
 
-    def idle(self, gait: str) -> Clip:
-        return Clip(loops.idle(self._standing(gait), self.job.idle == "living"), loop=True)
+    def idle(self, gait: str) -> GameClip:
+        return GameClip(loops.idle(self._standing(gait), self.job.idle == "living"), loop=True)
 
-    def straight(self, gait: str, direction: int) -> Clip:
+    def straight(self, gait: str, direction: int) -> GameClip:
         if not direction:
-            return Clip(self._ahead(gait).loop, loop=True)
+            return GameClip(self._ahead(gait).loop, loop=True)
         standing, command = self._on_beat(gait), Command(_command(gait), at=0.0, direction=direction)
-        usual = Cycle(standing.then(command)).speed  # the engine knows how fast each direction can go
+        usual = SteadyGait(standing.then(command)).speed  # the engine knows how fast each direction can go
         ahead = self._ahead(gait).speed
         if ahead < usual:
             command = replace(command, speed=ahead)
         elif gait in self.speeds and (haste := ahead / self._usual_ahead(gait)) > 1:
             command = replace(command, speed=haste * usual)
-        return Clip(Cycle(standing.then(command)).loop, loop=True)
+        return GameClip(SteadyGait(standing.then(command)).loop, loop=True)
 
-    def arc(self, gait: str, sign: int) -> Clip:
+    def arc(self, gait: str, sign: int) -> GameClip:
         speed = self._ahead(gait).speed
         if gait == "jog":  # a stride turns as far as the walk's, or the loops between them would not close
             radius = speed * self._ahead(gait).loop.times[-1] / self.make("walk_arc_left").motion.heading[-1]
         else:
             radius = max(_ARC_RADII[gait] * speed, 0.4 * speed**2, 1.5 * self.body.leg)  # the lean bounds a fast arc
-        return Clip(loops.arc(self._on_beat(gait), speed, sign * radius).loop, loop=True)
+        return GameClip(loops.arc(self._on_beat(gait), speed, sign * radius).loop, loop=True)
 
-    def between(self, rung: str, way: str) -> Clip:
+    def between(self, rung: str, way: str) -> GameClip:
         slower, faster = (self.make(f"{gait}_{way}").motion for gait in ("walk", "jog"))
-        return Clip(loops.between(slower, faster, _BETWEEN[rung], self.fps), loop=True)
+        return GameClip(loops.between(slower, faster, _BETWEEN[rung], self.fps), loop=True)
 
-    def angled_start(self, gait: str, degrees: int) -> Clip:
+    def angled_start(self, gait: str, degrees: int) -> GameClip:
         motion = transitions.angled_start(self._standing(gait), self._ahead(gait), degrees)
-        return Clip(motion, leaves=("idle", 0), joins=f"{gait}_forward")
+        return GameClip(motion, leaves=("idle", 0), joins=f"{gait}_forward")
 
-    def cut(self, gait: str, sign: int) -> Clip:
+    def cut(self, gait: str, sign: int) -> GameClip:
         """Off the outside foot, which lands next."""
         frame, loop = transitions.landing_frame(self._ahead(gait).loop, "L" if sign > 0 else "R"), f"{gait}_forward"
-        return Clip(transitions.corner(self._ahead(gait), frame, sign * 90), leaves=(loop, frame), joins=loop)
+        return GameClip(transitions.corner(self._ahead(gait), frame, sign * 90), leaves=(loop, frame), joins=loop)
 
-    def change(self, before: str, after: str) -> Clip:
+    def change(self, before: str, after: str) -> GameClip:
         motion = transitions.change(self._ahead(before), self._ahead(after))
-        return Clip(motion, leaves=(f"{before}_forward", 0), joins=f"{after}_forward")
+        return GameClip(motion, leaves=(f"{before}_forward", 0), joins=f"{after}_forward")
 
-    def start(self, gait: str) -> Clip:
+    def start(self, gait: str) -> GameClip:
         motion = transitions.start(self._standing(gait), self._ahead(gait))
-        return Clip(motion, leaves=("idle", 0), joins=f"{gait}_forward")
+        return GameClip(motion, leaves=("idle", 0), joins=f"{gait}_forward")
 
-    def stop(self, gait: str, sign: int) -> Clip:
+    def stop(self, gait: str, sign: int) -> GameClip:
         frame = transitions.landing_frame(self._ahead(gait).loop, "L" if sign > 0 else "R")
         motion = transitions.stop(self._standing(gait), self._ahead(gait), frame)
-        return Clip(motion, leaves=(f"{gait}_forward", frame), joins="idle")
+        return GameClip(motion, leaves=(f"{gait}_forward", frame), joins="idle")
 
-    def turn(self, degrees: int) -> Clip:
-        return Clip(transitions.turn(self._standing("walk"), degrees), leaves=("idle", 0), joins="idle")
+    def turn(self, degrees: int) -> GameClip:
+        return GameClip(transitions.turn(self._standing("walk"), degrees), leaves=("idle", 0), joins="idle")
 
-    def pivot(self, gait: str, sign: int) -> Clip:
+    def pivot(self, gait: str, sign: int) -> GameClip:
         frame, loop = transitions.landing_frame(self._ahead(gait).loop, "L" if sign > 0 else "R"), f"{gait}_forward"
-        return Clip(transitions.pivot(self._ahead(gait), frame, sign * 180), leaves=(loop, frame), joins=loop)
+        return GameClip(transitions.pivot(self._ahead(gait), frame, sign * 180), leaves=(loop, frame), joins=loop)
 
     def _standing(self, gait: str) -> Take:
         settings = {**self.job.gait, "variation": 0.0}
@@ -147,25 +147,25 @@ class Maker:
         return Take(self.body, job, self.fps, world=self.world)
 
     def _usual_ahead(self, gait: str) -> float:
-        return Cycle(self._standing(gait).then(Command(_command(gait), at=0.0))).speed
+        return SteadyGait(self._standing(gait).then(Command(_command(gait), at=0.0))).speed
 
     def _on_beat(self, gait: str) -> Take:
         return replace(self._standing(gait), beat=self._ahead(gait).take.beat)
 
-    def _ahead(self, gait: str) -> Cycle:
+    def _ahead(self, gait: str) -> SteadyGait:
         """Its natural rhythm, rounded to frames, is that of all the gait's loops."""
         if gait not in self._cycles:
             speed = _PACES[gait] * self._ahead("run").speed if gait in _PACES else self.speeds.get(gait)
             free = self._standing(gait).then(Command(_command(gait), at=0.0, speed=speed))
-            self._cycles[gait] = Cycle(replace(free, beat=Cycle(free).beat))
+            self._cycles[gait] = SteadyGait(replace(free, beat=SteadyGait(free).beat))
         return self._cycles[gait]
 
     @cached_property
-    def _cycles(self) -> dict[str, Cycle]:
+    def _cycles(self) -> dict[str, SteadyGait]:
         return {}
 
     @cached_property
-    def _made(self) -> dict[str, Clip]:
+    def _made(self) -> dict[str, GameClip]:
         return {}
 
 
@@ -173,8 +173,8 @@ def _command(gait: str) -> str:
     return "run" if gait in _PACES else gait.removeprefix("crouch_")
 
 
-def _catalogue() -> dict[str, Callable[[Maker], Clip]]:
-    clips: dict[str, Callable[[Maker], Clip]] = {"idle": partial(Maker.idle, gait="walk")}
+def _catalogue() -> dict[str, Callable[[Maker], GameClip]]:
+    clips: dict[str, Callable[[Maker], GameClip]] = {"idle": partial(Maker.idle, gait="walk")}
     for gait in ("walk", "run"):
         clips |= {f"{gait}_{way}": partial(Maker.straight, gait=gait, direction=at) for way, at in DIRECTIONS.items()}
         clips |= {f"{gait}_arc_{side}": partial(Maker.arc, gait=gait, sign=sign) for side, sign in _SIDES.items()}

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..body.body import SIDES
 from ..maths import quaternion
-from ..maths.arrays import UP, Array
+from ..maths.arrays import UP, Indices, Reals
 from ..maths.signals import ease
 from ..motion import Contact, Motion
 from ..motion.editing import Feet, mixed, moved, planted
@@ -14,7 +14,7 @@ from ..motion.editing import Feet, mixed, moved, planted
 _TOUCH = 1e-3  # seconds; a landing this close to a cut belongs to both sides of it
 
 
-def cut(motion: Motion, frames: Array, fps: float) -> Motion:
+def cut(motion: Motion, frames: Indices, fps: float) -> Motion:
     """These frames as a clip of their own: from time 0, at the origin, facing ahead."""
     first, last = motion.times[frames[[0, -1]]]
     times = np.arange(len(frames)) / fps
@@ -29,7 +29,7 @@ def cut(motion: Motion, frames: Array, fps: float) -> Motion:
     return placed(clip, 0, np.zeros(3), 0.0)
 
 
-def placed(motion: Motion, frame: int, place: Array, heading: float) -> Motion:
+def placed(motion: Motion, frame: int, place: Reals, heading: float) -> Motion:
     """Shifted and turned as a whole, so that on this frame its root has this place and heading."""
     angle = heading - motion.heading[frame]
     return moved(motion, angle, place - quaternion.rotate(quaternion.about(UP, angle), motion.travel[frame]))
@@ -43,7 +43,7 @@ def in_place(motion: Motion) -> Motion:
     return replace(motion, pelvis=pelvis, local=local, travel=0 * motion.travel, heading=0 * motion.heading)
 
 
-def blend(own: Motion, other: Motion, share: Array, feet: Feet | None = None) -> Motion:
+def blend(own: Motion, other: Motion, share: Reals, feet: Feet | None = None) -> Motion:
     """From `own`, whose feet are at `feet`, to `other` by each frame's share. A foot that both have planted stays."""
     feet, theirs, column = feet or Feet.of(own), Feet.of(other), share[:, None]
     ankles = feet.ankles + column[..., None] * (theirs.ankles - feet.ankles)

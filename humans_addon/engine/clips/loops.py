@@ -20,7 +20,7 @@ _ARC = "arc"
 
 
 @dataclass(frozen=True, eq=False)
-class Cycle:
+class SteadyGait:
     """A steady gait, and its stride from one landing of the left foot to the next."""
 
     take: Take
@@ -59,12 +59,12 @@ class Cycle:
         return max(round(stride * fps / 2), 2) / fps, down / self.loop.times[-1]
 
 
-def arc(take: Take, speed: float, radius: float) -> Cycle:
+def arc(take: Take, speed: float, radius: float) -> SteadyGait:
     """Round a circle, to the left if its radius is positive."""
     angles = np.arange(0, 1.2 * speed * (_SETTLING + 12) * take.body.tempo, 0.01 * take.body.leg) / radius
     points = take.body.placement.to_world(radius * vectors(np.sin(angles), 1 - np.cos(angles), 0.0))
     follow = Command("follow", at=0.0, path=_ARC, speed=speed)
-    return Cycle(replace(take, world=replace(take.world or World(), curves={_ARC: Curve(points)})).then(follow))
+    return SteadyGait(replace(take, world=replace(take.world or World(), curves={_ARC: Curve(points)})).then(follow))
 
 
 def between(slower: Motion, faster: Motion, share: float, fps: float) -> Motion:

@@ -7,14 +7,14 @@ from typing import Any
 import numpy as np
 
 from ..export.game_rig import to_game
-from ..maths.arrays import Array, length
-from .catalogue import RUNGS, Clip
+from ..maths.arrays import Reals, length
+from .catalogue import RUNGS, GameClip
 
 VERSION = 1
 _INSTANT = 2e-3  # seconds; a shorter contact is the next clip's
 
 
-def describe(clips: Mapping[str, Clip], names: Mapping[str, str], with_roots: bool) -> list[dict[str, Any]]:
+def describe(clips: Mapping[str, GameClip], names: Mapping[str, str], with_roots: bool) -> list[dict[str, Any]]:
     """`names` gives each clip's name in the file. `with_roots` adds the path of each root whose speed changes."""
     return [_entry(name, clip, names, with_roots) for name, clip in clips.items()]
 
@@ -26,7 +26,7 @@ def blend_space(entries: list[dict[str, Any]]) -> list[dict[str, Any]]:
     return [{"name": rung, "speed": entry["speed"], "seconds": entry["seconds"]} for rung, entry in found if entry]
 
 
-def _entry(name: str, clip: Clip, names: Mapping[str, str], with_root: bool) -> dict[str, Any]:
+def _entry(name: str, clip: GameClip, names: Mapping[str, str], with_root: bool) -> dict[str, Any]:
     motion = clip.motion
     seconds, travel = float(motion.times[-1]), to_game(motion.travel)
     entry: dict[str, Any] = {
@@ -56,5 +56,5 @@ def _entry(name: str, clip: Clip, names: Mapping[str, str], with_root: bool) -> 
     return entry
 
 
-def _rounded(values: Array) -> Any:
+def _rounded(values: Reals) -> Any:
     return (np.round(values, 5) + 0.0).tolist()

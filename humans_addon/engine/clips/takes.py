@@ -7,7 +7,7 @@ import numpy as np
 
 from ..body.body import Body
 from ..job.job import Command, Job
-from ..maths.arrays import Array
+from ..maths.arrays import Reals
 from ..motion import Motion
 from ..scene.world import World
 from ..sequencer import Sequencer
@@ -27,7 +27,7 @@ class Take:
     def then(self, *commands: Command) -> "Take":
         return replace(self, job=replace(self.job, commands=(*(self.job.commands or ()), *commands)))
 
-    def sample(self, times: Array) -> Motion:
+    def sample(self, times: Reals) -> Motion:
         return self._sequencer().sample(times)
 
     @cached_property

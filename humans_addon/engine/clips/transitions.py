@@ -12,7 +12,7 @@ from ..maths.signals import ease
 from ..motion import Contact, Motion
 from ..motion.editing import delayed, moved, sampled
 from .editing import arrive, blend, cut, placed
-from .loops import Cycle
+from .loops import SteadyGait
 from .takes import Take
 
 _CUE = 1.0  # seconds into a take at which a standing character gets its command
@@ -24,12 +24,12 @@ _HASTES = (0.5, 0.3, 0.15)
 _HARDEST = {"shin": 70.0, "foot": 100.0}  # metres a second squared: about those of people who run
 
 
-def start(standing: Take, cycle: Cycle) -> Motion:
+def start(standing: Take, cycle: SteadyGait) -> Motion:
     commands = (replace(command, at=_CUE) for command in cycle.take.job.commands or ())
     return _into_loop(replace(standing, beat=cycle.take.beat).then(*commands), _CUE, cycle, 0.0)
 
 
-def angled_start(standing: Take, cycle: Cycle, degrees: float) -> Motion:
+def angled_start(standing: Take, cycle: SteadyGait, degrees: float) -> Motion:
     """It turns as it sets off."""
     (onward,) = cycle.take.job.commands or ()
     turning = (
@@ -39,7 +39,7 @@ def angled_start(standing: Take, cycle: Cycle, degrees: float) -> Motion:
     return _into_loop(replace(standing, beat=cycle.take.beat).then(*turning), _CUE, cycle, degrees)
 
 
-def corner(cycle: Cycle, frame: int, degrees: float) -> Motion:
+def corner(cycle: SteadyGait, frame: int, degrees: float) -> Motion:
     """From this frame of the loop, and into the loop again."""
     cue = cycle.start + frame / cycle.take.fps
     return _from_loop(
@@ -47,10 +47,10 @@ def corner(cycle: Cycle, frame: int, degrees: float) -> Motion:
     )
 
 
-def change(before: Cycle, after: Cycle) -> Motion:
+def change(before: SteadyGait, after: SteadyGait) -> Motion:
     """From the start of one loop to the start of another, in its own rhythm."""
     (onward,) = after.take.job.commands or ()
-    free = Cycle(replace(before.take, beat=None))
+    free = SteadyGait(replace(before.take, beat=None))
     take = free.take.then(replace(onward, at=free.start))
     clip = _into_loop(take, free.start, after, 0.0)
     own, wanted = (
@@ -59,7 +59,7 @@ def change(before: Cycle, after: Cycle) -> Motion:
     return _from_loop(moved(clip, 0.0, np.subtract(wanted, own)), before, 0, 2 * _LEAD_IN)
 
 
-def stop(standing: Take, cycle: Cycle, frame: int) -> Motion:
+def stop(standing: Take, cycle: SteadyGait, frame: int) -> Motion:
     """From this frame of the loop."""
     cue = cycle.start + frame / standing.fps
     return _from_loop(_into_stand(cycle.take.then(Command("stop", at=cue)), cue, standing, 0.0), cycle, frame)
@@ -69,7 +69,7 @@ def turn(standing: Take, degrees: float) -> Motion:
     return _into_stand(standing.then(Command("turn", at=_CUE, by=degrees)), _CUE, standing, degrees)
 
 
-def pivot(cycle: Cycle, frame: int, degrees: float) -> Motion:
+def pivot(cycle: SteadyGait, frame: int, degrees: float) -> Motion:
     """Brake, turn about and set off again, each overlapping the next, so that it returns the way it came."""
     cue, (onward,) = cycle.start + frame / cycle.take.fps, cycle.take.job.commands or ()
     braking = cycle.take.then(Command("stop", at=cue))
@@ -86,13 +86,13 @@ def _lands(contact: Contact, side: str) -> bool:
     return contact.limb == f"foot.{side}" and (side == "L" or contact.start > 0)
 
 
-def _from_loop(clip: Motion, cycle: Cycle, frame: int, seconds: float = _LEAD_IN) -> Motion:
+def _from_loop(clip: Motion, cycle: SteadyGait, frame: int, seconds: float = _LEAD_IN) -> Motion:
     loop = cycle.loop
     frames = np.minimum(frame + np.arange(len(clip.times)), len(loop.times) - 1)
     return blend(clip, cut(loop, frames, cycle.take.fps), 1 - ease(clip.times / seconds))
 
 
-def _into_loop(take: Take, cue: float, cycle: Cycle, degrees: float) -> Motion:
+def _into_loop(take: Take, cue: float, cycle: SteadyGait, degrees: float) -> Motion:
     """It ends on the first landing of the left foot by which the gait is all but the loop's."""
     loop = cycle.loop
     for landing in (

@@ -5,15 +5,15 @@ from dataclasses import replace
 
 from ..check import Finding, check_motion
 from .options import Crowd
-from .plan import Played, Site, play_crowd
-from .play import Member, Stage
+from .plan import CrowdSite, Played, play_crowd
+from .play import CrowdStage, Member
 
 
 def play_and_check(
     members: list[Member],
     crowd: Crowd,
-    site: Site,
-    stage: Stage,
+    site: CrowdSite,
+    stage: CrowdStage,
     scatter: bool,
     share: float,
     first_frame: int,

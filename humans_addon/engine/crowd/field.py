@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..maths.arrays import Array
+from ..maths.arrays import Array, Reals
 from ..maths.plane import flattened
 from ..navigation.floors import WAYS, Floors, Grid
 from ..scene.ground import STEEPEST, Ground
@@ -22,7 +22,7 @@ _ISLAND = 0.25  # a patch of floor that is smaller than this share of the larges
 @dataclass(frozen=True, eq=False)
 class Field:
     grid: Grid
-    heights: Array  # [columns, rows]; NaN where nobody can stand
+    heights: Reals  # [columns, rows]; NaN where nobody can stand
 
     @classmethod
     def over(cls, area: Solids, ground: Ground) -> "Field":
@@ -85,7 +85,7 @@ def _shifted(cells: Array, way: complex, beyond: float) -> Array:
     return np.pad(cells, 1, constant_values=beyond)[column : column + len(cells), row : row + cells.shape[1]]
 
 
-def _floor(ground: Ground, grid: Grid, near: Array) -> Array:
+def _floor(ground: Ground, grid: Grid, near: Reals) -> Array:
     """In each cell the floor nearest to this height, unless it is steep, by a wall or at a brink."""
     if ground.level:
         return 0 * near
@@ -102,7 +102,7 @@ def _floor(ground: Ground, grid: Grid, near: Array) -> Array:
     return heights + 0 * near
 
 
-def _mainland(heights: Array) -> Array:
+def _mainland(heights: Reals) -> Array:
     """Without small patches that are cut off from the rest."""
     free = np.isfinite(heights)
     numbers = np.arange(free.size).reshape(free.shape)

@@ -18,7 +18,7 @@ from ..scene.solids import Solids
 from ..scene.world import Curve
 from .field import Field
 from .options import Crowd
-from .play import CLEARANCE, Member, Stage, close_pairs, follower, keep_apart, pelvises, perform, trail
+from .play import CLEARANCE, CrowdStage, Member, close_pairs, follower, keep_apart, pelvises, perform, trail
 from .steering import STEP
 from .ways import Paths, scatter_over, timed, wander
 
@@ -27,7 +27,7 @@ _USUAL_SPEED, _FASTEST_WALK = USUAL_SPEED["walk"], 1.7  # metres a second, on th
 
 
 @dataclass(frozen=True, eq=False)
-class Site:
+class CrowdSite:
     """Where the crowd walks, in world space. With neither an area nor paths, each member does its own job."""
 
     area: Array | None = None  # triangles
@@ -44,8 +44,8 @@ class Played:
 def play_crowd(
     members: Sequence[Member],
     crowd: Crowd,
-    site: Site,
-    stage: Stage,
+    site: CrowdSite,
+    stage: CrowdStage,
     scatter: bool,
     share: float,
     progress: Callable[[float], None],
@@ -69,7 +69,7 @@ def play_crowd(
     return Played(motions, min(pairs.values(), default=math.inf), tuple(dict.fromkeys(notices)))
 
 
-def _own_jobs(members: Sequence[Member], stage: Stage) -> list[Motion]:
+def _own_jobs(members: Sequence[Member], stage: CrowdStage) -> list[Motion]:
     """Only those who would meet somebody leave their jobs' exact motion."""
     alone = [_performed(member, number, len(members), stage) for number, member in enumerate(members)]
     guides = np.array([trail(motion, stage) for motion in alone])
@@ -98,7 +98,7 @@ def _can_dodge(job: Job, motion: Motion) -> bool:
     return bool(not exact and afoot and np.ptp(motion.travel, axis=0).max() > 0.1)
 
 
-def _on_site(members: list[Member], crowd: Crowd, site: Site, stage: Stage, scatter: bool) -> list[Motion]:
+def _on_site(members: list[Member], crowd: Crowd, site: CrowdSite, stage: CrowdStage, scatter: bool) -> list[Motion]:
     ground = Ground(members[0].world, members[0].body)
     stage = replace(stage, field=_field(site, ground, stage))
     steps = stage.steps + _WARM_UP * scatter
@@ -126,12 +126,12 @@ def _after_a_wait(job: Job, guide: Array) -> Array:
     return np.append(np.full(steps, guide[0]), guide[:-steps])
 
 
-def _performed(member: Member, number: int, count: int, stage: Stage) -> Motion:
+def _performed(member: Member, number: int, count: int, stage: CrowdStage) -> Motion:
     stage.progress(number / count)
     return perform(member)
 
 
-def _field(site: Site, ground: Ground, stage: Stage) -> Field | None:
+def _field(site: CrowdSite, ground: Ground, stage: CrowdStage) -> Field | None:
     if site.area is not None:
         return Field.over(Solids(stage.frame.from_world(site.area)), ground)
     if ground.level:
@@ -139,7 +139,7 @@ def _field(site: Site, ground: Ground, stage: Stage) -> Field | None:
     return Field.about(np.concatenate([divided(stage.frame.from_world(path.line), 0.2) for path in site.paths]), ground)
 
 
-def _speed(member: Member, crowd: Crowd, stage: Stage) -> float:
+def _speed(member: Member, crowd: Crowd, stage: CrowdStage) -> float:
     pace = member.job.settings.pace
     tempo = member.body.tempo
     if crowd.speed and crowd.speed > _FASTEST_WALK * tempo:
@@ -149,7 +149,7 @@ def _speed(member: Member, crowd: Crowd, stage: Stage) -> float:
 
 
 def _lines(
-    members: list[Member], lengths: list[float], crowd: Crowd, site: Site, stage: Stage, scatter: bool
+    members: list[Member], lengths: list[float], crowd: Crowd, site: CrowdSite, stage: CrowdStage, scatter: bool
 ) -> list[Array]:
     dice = random.Random(f"ways {crowd.seed}")
     field = stage.field
@@ -171,7 +171,7 @@ def _lines(
     return [wander(field, *start, length, dice) for start, length in zip(starts, lengths, strict=True)]
 
 
-def _placed(member: Member, track: Array, stage: Stage, ground: Ground) -> Member:
+def _placed(member: Member, track: Array, stage: CrowdStage, ground: Ground) -> Member:
     """Already walking, at the start of its track."""
     start = track[0]
     ahead = next((place for place in track[1:] if abs(place - track[0]) > 0.02), track[0] + 1)

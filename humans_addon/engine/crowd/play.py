@@ -11,7 +11,7 @@ from ..body.body import FINGERS, Body, Placement
 from ..errors import HumansError
 from ..job.job import Command, Job
 from ..maths import quaternion
-from ..maths.arrays import Array, vectors
+from ..maths.arrays import Array, Complexes, Reals, vectors
 from ..maths.plane import flattened
 from ..motion import Motion
 from ..scene.world import Track, World
@@ -38,7 +38,7 @@ def _unheard(share: float) -> None:
 
 
 @dataclass(frozen=True, eq=False)
-class Stage:
+class CrowdStage:
     """What all members share."""
 
     frame: Placement
@@ -61,7 +61,7 @@ class Stage:
     def radius(self, body: Body) -> float:
         return max(0.165 * body.height * body.placement.scale / self.frame.scale, 0.28)
 
-    def steered(self, members: Sequence[Member], guides: Array, yielding: Array, wider: float = 0.0) -> Array:
+    def steered(self, members: Sequence[Member], guides: Complexes, yielding: Array, wider: float = 0.0) -> Array:
         """Headings are the members' own. `wider` adds to the room that the yielding ones take."""
         extra = len(self.bystanders)
         fastest = np.abs(np.diff(guides)).max(1) / STEP
@@ -83,7 +83,7 @@ def perform(member: Member) -> Motion:
         raise
 
 
-def follower(member: Member, track: Array, stage: Stage, facing: float | None = None) -> Member:
+def follower(member: Member, track: Array, stage: CrowdStage, facing: float | None = None) -> Member:
     """The member, with this track for its job. At its end it turns to the heading `facing`, if there is one."""
     lead = np.arange(-10, 0) * (track[1] - track[0]) + track[0]  # or smoothing would delay a moving start
     points = _in_world(np.append(lead, track), stage, member.body)
@@ -96,7 +96,7 @@ def follower(member: Member, track: Array, stage: Stage, facing: float | None = 
     return replace(member, job=replace(member.job, commands=tuple(commands)), world=world)
 
 
-def trail(motion: Motion, stage: Stage) -> Array:
+def trail(motion: Motion, stage: CrowdStage) -> Array:
     """A motion's travel on the steering's steps. Past the clip it goes on as it ended."""
     places = stage.flat(motion.body.placement.to_world(motion.travel))
     onward = places[-1] + (places[-1] - places[-2]) / (motion.times[-1] - motion.times[-2]) * 2 * AFTER
@@ -108,7 +108,7 @@ def keep_apart(
     members: Sequence[Member],
     motions: list[Motion],
     yielding: Array,
-    stage: Stage,
+    stage: CrowdStage,
     redo: Callable[[int, Array], Motion],
 ) -> list[Motion]:
     """The gait follows a track only roughly. Whoever ends up too near another is steered again, round the rest."""
@@ -130,12 +130,12 @@ def keep_apart(
     return best
 
 
-def pelvises(motions: Sequence[Motion], stage: Stage) -> Array:
+def pelvises(motions: Sequence[Motion], stage: CrowdStage) -> Array:
     """`[members, frames, 3]`"""
     return np.array([stage.frame.from_world(motion.body.placement.to_world(motion.pelvis)) for motion in motions])
 
 
-def close_pairs(points: Array, within: float) -> dict[tuple[int, int], float]:
+def close_pairs(points: Reals, within: float) -> dict[tuple[int, int], float]:
     """The least level distance of each two that come this close, on the same storey."""
     found: dict[tuple[int, int], float] = {}
     order = np.argsort(points[..., 0], axis=0)
@@ -154,7 +154,7 @@ def close_pairs(points: Array, within: float) -> dict[tuple[int, int], float]:
     return found
 
 
-def _in_world(places: Array, stage: Stage, body: Body) -> Array:
+def _in_world(places: Array, stage: CrowdStage, body: Body) -> Reals:
     return stage.frame.to_world(vectors(places.real, places.imag, stage.frame.from_world(body.placement.origin)[2]))
 
 

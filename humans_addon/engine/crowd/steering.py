@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..maths.arrays import Array
+from ..maths.arrays import Array, Complexes, Indices, Mask, Reals
 from .field import Field
 
 STEP = 0.1  # seconds
@@ -29,13 +29,13 @@ _WALL = 0.2  # metres to the edge of the free floor, which itself keeps clear of
 
 @dataclass(frozen=True, eq=False)
 class Walkers:
-    guides: Array  # [walkers, steps] where each would be if it were alone
-    headings: Array  # at the first step
-    radii: Array
-    yielding: Array  # the others keep to their guides exactly
+    guides: Complexes  # [walkers, steps] where each would be if it were alone
+    headings: Reals  # at the first step
+    radii: Reals
+    yielding: Mask  # the others keep to their guides exactly
 
 
-def steer(walkers: Walkers, steps: int, field: Field | None, tick: Callable[[], None] = lambda: None) -> Array:
+def steer(walkers: Walkers, steps: int, field: Field | None, tick: Callable[[], None] = lambda: None) -> Complexes:
     """`[walkers, steps]` places."""
     guides = walkers.guides
     who = np.flatnonzero(walkers.yielding)
@@ -72,7 +72,7 @@ def steer(walkers: Walkers, steps: int, field: Field | None, tick: Callable[[], 
 class _Wishes:
     """Each walker has a clock of its own on its guide, which waits for it when it is held up."""
 
-    def __init__(self, guides: Array) -> None:
+    def __init__(self, guides: Complexes) -> None:
         self._guides = guides
         self._rows = np.arange(len(guides))
         # The speeds from which each can brake in time for whatever its guide does later.
@@ -81,7 +81,7 @@ class _Wishes:
         self._clock = np.zeros(len(guides))
         self._rested = np.zeros(len(guides))
 
-    def next(self, places: Array, field: Field | None) -> Array:
+    def next(self, places: Complexes, field: Field | None) -> Complexes:
         step = np.minimum(self._clock.astype(int), self._guides.shape[1] - 2)
         here = self._guides[self._rows, step]
         onward = np.diff(self._guides[self._rows, [step, step + 1]], axis=0)[0]
@@ -106,31 +106,31 @@ class _Others:
 
     offsets: Array
     velocities: Array
-    needed: Array  # the least distance
+    needed: Reals  # the least distance
 
 
-def _nearest(places: Array, who: Array) -> Array:
+def _nearest(places: Complexes, who: Indices) -> Indices:
     distances = np.abs(places[who, None] - places)
     distances[np.arange(len(who)), who] = np.inf
     count = min(_NEIGHBOURS, len(places) - 1)
     return np.argpartition(distances, count, axis=1)[:, :count]
 
 
-def _fan(heading: Array, wish: Array) -> Array:
+def _fan(heading: Reals, wish: Complexes) -> Complexes:
     """`[walkers, velocities]`: toward the wish and about the heading, at several paces, and last a standstill."""
     courses = np.exp(1j * np.column_stack([np.angle(wish), heading[:, None] + _TURNS]))
     moving = (courses[..., None] * _PACES).reshape(len(wish), -1) * np.abs(wish)[:, None]
     return np.column_stack([moving, np.zeros(len(wish))])
 
 
-def _straying(fan: Array, wish: Array, before: Array, impatience: Array) -> Array:
+def _straying(fan: Array, wish: Array, before: Array, impatience: Reals) -> Reals:
     leftward = (fan * np.exp(-1j * np.angle(wish))[:, None]).imag  # people keep to the right
     cost = np.abs(fan - wish[:, None]) + 0.35 * np.abs(fan - before[:, None]) + 0.08 * leftward
     cost -= impatience[:, None] * (2.0 * np.minimum(np.abs(fan), 0.5 * np.abs(wish)[:, None]) - 0.3 * leftward)
     return cost / np.maximum(np.abs(wish), 0.3)[:, None]
 
 
-def _crowding(fan: Array, others: _Others, impatience: Array) -> Array:
+def _crowding(fan: Complexes, others: _Others, impatience: Reals) -> Reals:
     closing = fan[..., None] - others.velocities[:, None]
     offsets = others.offsets[:, None]
     soonest = np.clip((offsets * closing.conj()).real / np.maximum(np.abs(closing) ** 2, 1e-6), 0.3, _HORIZON)
@@ -140,7 +140,7 @@ def _crowding(fan: Array, others: _Others, impatience: Array) -> Array:
     return (short * (2.0 + 10.0 * short) / (soonest + 0.4)).sum(-1) + 2.0 * blocked.any(-1)
 
 
-def _scraping(places: Array, fan: Array, field: Field) -> Array:
+def _scraping(places: Array, fan: Complexes, field: Field) -> Array:
     looks = ((0.4, 8.0), (0.9, 4.0), (1.5, 1.0))  # seconds ahead, and their weights
     shorts = [
         weight * np.maximum(_WALL + 0.15 - field.room(places[:, None] + fan * time), 0.0) for time, weight in looks
@@ -150,7 +150,7 @@ def _scraping(places: Array, fan: Array, field: Field) -> Array:
     return np.sum(shorts, axis=0) + 3.0 * barred
 
 
-def _drive(heading: Array, speed: Array, chosen: Array) -> tuple[Array, Array]:
+def _drive(heading: Reals, speed: Reals, chosen: Complexes) -> tuple[Reals, Reals]:
     wanted = np.abs(chosen)
     turn = np.angle(chosen * np.exp(-1j * heading)) * (wanted > 0)
     rate = np.minimum(_TURN_RATE, 2.0 / np.maximum(speed, 0.1))
@@ -159,7 +159,7 @@ def _drive(heading: Array, speed: Array, chosen: Array) -> tuple[Array, Array]:
     return heading + np.clip(3.0 * turn, -rate, rate) * STEP, speed
 
 
-def _safe_speed(heading: Array, others: _Others) -> Array:
+def _safe_speed(heading: Reals, others: _Others) -> Reals:
     """Each of two takes half of the gap between them for stopping in. Those who will pass clear need not brake."""
     ahead = np.exp(1j * heading)
     distances = np.maximum(np.abs(others.offsets), 1e-9)
@@ -171,7 +171,7 @@ def _safe_speed(heading: Array, others: _Others) -> Array:
     return (approach / np.maximum(seen.real / distances, 1e-9) + 1e9 * (seen.real <= 0)).min(1, initial=np.inf)
 
 
-def _short_of_walls(places: Array, heading: Array, speed: Array, field: Field) -> Array:
+def _short_of_walls(places: Array, heading: Reals, speed: Reals, field: Field) -> Array:
     ahead = np.exp(1j * heading)
     least = np.minimum(field.room(places), _WALL)
     for reach in (0.2, 0.4, 0.7):

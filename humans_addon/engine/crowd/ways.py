@@ -10,7 +10,7 @@ from functools import partial
 import numpy as np
 
 from ..errors import JobError
-from ..maths.arrays import Array
+from ..maths.arrays import Array, Reals
 from ..maths.lines import arc_lengths, divided
 from ..maths.signals import blur
 from .field import Field
@@ -23,7 +23,7 @@ _GRAIN = 0.1  # metres between a line's points
 _SLOWEST = 0.3  # metres a second
 
 
-def wander(field: Field, start: complex, heading: float | None, length: float, dice: random.Random) -> Array:
+def wander(field: Field, start: complex, heading: float | None, length: float, dice: random.Random) -> Reals:
     """A line of long, straight legs with gentle turns. It turns back only where nothing else is free."""
     points, gone = [start], 0.0
     ahead = dice.uniform(0, math.tau) if heading is None else heading
@@ -52,13 +52,13 @@ def scatter_over(field: Field, count: int, taken: Sequence[complex], dice: rando
 
 
 @dataclass(frozen=True, eq=False)
-class Lane:
+class RoundTrip:
     """A round trip: once about a closed path, or to the end of an open one and back, keeping to the right."""
 
     points: Array
 
     @classmethod
-    def of(cls, line: Array, closed: bool, aside: float) -> "Lane":
+    def of(cls, line: Array, closed: bool, aside: float) -> "RoundTrip":
         line = divided(np.append(line, line[: int(closed)]), _GRAIN)
         rim = 20 * closed
         padded = np.take(line, np.arange(-rim, len(line) + rim), mode="wrap")
@@ -102,11 +102,11 @@ class Paths:
         nearest = int(np.abs(lane.points[: len(lane.points) // (1 if closed else 2)] - place).argmin())
         return np.append(place, lane.onward(nearest + round(2.0 / _GRAIN), length))
 
-    def _lane(self, line: Array, closed: bool, dice: random.Random) -> Lane:
+    def _lane(self, line: Array, closed: bool, dice: random.Random) -> RoundTrip:
         """Its side narrows until it is clear of the walls."""
         aside = self.width / 2 * dice.uniform(-1.0 if self.one_way else 0.1, 1.0)
         for share in (1.0, 0.7, 0.45, 0.2):
-            lane = Lane.of(line, closed, share * aside)
+            lane = RoundTrip.of(line, closed, share * aside)
             if not self.field or self.field.room(lane.points).min() >= 0.8 * _ROOM:
                 break
         return lane

@@ -11,7 +11,7 @@ import numpy as np
 
 from ..body.body import Body
 from ..maths import quaternion
-from ..maths.arrays import FORWARD, UP, Array, unit
+from ..maths.arrays import FORWARD, UP, Reals, unit
 from ..motion import Motion
 
 _Y_UP = quaternion.about(FORWARD, -np.pi / 2)
@@ -24,7 +24,7 @@ def write_bvh(file: TextIO, motion: Motion, fps: float, names: Sequence[str]) ->
     parents = [max(joint.parent, 0) for joint in body.joints]
     axes = quaternion.multiply(_Y_UP, placement.rotation)
 
-    def at_rest(offsets: Array, carriers: Array) -> Array:
+    def at_rest(offsets: Reals, carriers: Reals) -> Reals:
         return placement.scale * quaternion.rotate(axes, quaternion.rotate(quaternion.inverse(carriers), offsets))
 
     offsets, tips = at_rest(body.offsets, body.straighten[parents]), at_rest(_tips(body), body.straighten)
@@ -40,7 +40,7 @@ def write_bvh(file: TextIO, motion: Motion, fps: float, names: Sequence[str]) ->
     angles = _zxy_degrees(turns)
 
     moves = [index == 0 or bool(np.ptp(places[:, index], axis=0).any()) for index in range(len(parents))]
-    columns: list[Array] = []
+    columns: list[Reals] = []
 
     def describe(index: int) -> Iterator[str]:
         channels = _POSITION * moves[index] + _ROTATION
@@ -58,7 +58,7 @@ def write_bvh(file: TextIO, motion: Motion, fps: float, names: Sequence[str]) ->
     np.savetxt(file, np.concatenate(columns, axis=1), fmt="%.6f")
 
 
-def _tips(body: Body) -> Array:
+def _tips(body: Body) -> Reals:
     """[joints, 3] where each bone would end if it had no children, from its joint, in the neutral pose."""
     tips = 0.03 * body.leg * unit(body.offsets)
     for index, joint in enumerate(body.joints):
@@ -72,7 +72,7 @@ def _tips(body: Body) -> Array:
     return tips
 
 
-def _zxy_degrees(turns: Array) -> Array:
+def _zxy_degrees(turns: Reals) -> Reals:
     """Angles about Z, X and Y whose product in that order is each turn, with no wraps along the first axis."""
     # Two half-angle sums, which stay exact where X is a right angle and the matrix's entries would not.
     w, x, y, z = np.moveaxis(turns, -1, 0)
@@ -82,7 +82,7 @@ def _zxy_degrees(turns: Array) -> Array:
     return np.degrees(np.unwrap((angles + np.pi) % (2 * np.pi) - np.pi, axis=0))
 
 
-def _offset(point: Array) -> str:
+def _offset(point: Reals) -> str:
     return "OFFSET " + " ".join(f"{part:.6f}" for part in point)
 
 

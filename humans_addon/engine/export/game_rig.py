@@ -10,7 +10,7 @@ import numpy as np
 
 from ..body.body import Placement
 from ..maths import quaternion
-from ..maths.arrays import UP, Array
+from ..maths.arrays import UP, Array, Reals
 from ..motion import Motion
 
 ARMATURE = "Armature"  # the name above a clip set's root bone, which Unreal knows to leave out
@@ -23,21 +23,21 @@ _FLATTEST = 1e-6  # a scale below this could not be undone for a child
 
 
 @dataclass(frozen=True, eq=False)
-class Take:
+class GameAnimation:
     """An animation, as where each bone is within the holder. The last column is the holder, in the game's world."""
 
     times: Array
-    heads: Array  # [frames, bones + 1, 3]
-    turns: Array  # [frames, bones + 1, 4] from the rest
-    axes: Array | None = None  # [frames, bones + 1, 3, 3] the same as matrices, where any bone is also scaled
+    heads: Reals  # [frames, bones + 1, 3]
+    turns: Reals  # [frames, bones + 1, 4] from the rest
+    axes: Reals | None = None  # [frames, bones + 1, 3, 3] the same as matrices, where any bone is also scaled
 
 
 class Local(NamedTuple):
     """`[frames, bones + 1, ...]` each node within its parent."""
 
-    translations: Array
+    translations: Reals
     rotations: Array
-    scales: Array
+    scales: Reals
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,11 +46,11 @@ class GameRig:
     names: tuple[str, ...]  # parents before children
     parents: tuple[int, ...]  # -1 for the holder
     follows: tuple[int, ...]  # the body's joint with which each bone moves, or ROOT
-    anchors: Array  # [joints, 3] the body's joints at rest
-    heads: Array  # [bones, 3] at rest
-    rests: Array  # [bones, 4]
-    origin: Array = field(default_factory=lambda: np.zeros(3))  # this and the next two: the holder's, at rest
-    facing: Array = field(default_factory=lambda: quaternion.IDENTITY)
+    anchors: Reals  # [joints, 3] the body's joints at rest
+    heads: Reals  # [bones, 3] at rest
+    rests: Reals  # [bones, 4]
+    origin: Reals = field(default_factory=lambda: np.zeros(3))  # this and the next two: the holder's, at rest
+    facing: Reals = field(default_factory=lambda: quaternion.IDENTITY)
     size: float = 1.0
 
     def placed(self, placement: Placement) -> "GameRig":
@@ -61,9 +61,9 @@ class GameRig:
 
     def at_rest(self) -> Local:
         heads = np.concatenate([self.heads, np.zeros((1, 3))])[None]
-        return self.local(Take(np.zeros(1), heads, np.tile(quaternion.IDENTITY, (1, len(self.names) + 1, 1))))
+        return self.local(GameAnimation(np.zeros(1), heads, np.tile(quaternion.IDENTITY, (1, len(self.names) + 1, 1))))
 
-    def play(self, motion: Motion) -> Take:
+    def play(self, motion: Motion) -> GameAnimation:
         """The root takes the travel and the heading, and the holder stays."""
         follows, count = [*self.follows, ROOT], len(motion.times)
         turns = quaternion.multiply(motion.rotations, motion.body.straighten)
@@ -73,18 +73,20 @@ class GameRig:
         anchors = np.concatenate([self.anchors, np.zeros((1, 3))])[follows[:-1]]
         heads = to_game(places) + quaternion.rotate(turns[:, :-1], self.heads - anchors)
         turns[:, -1] = quaternion.IDENTITY
-        return Take(motion.times - motion.times[0], np.concatenate([heads, np.zeros((count, 1, 3))], axis=1), turns)
+        return GameAnimation(
+            motion.times - motion.times[0], np.concatenate([heads, np.zeros((count, 1, 3))], axis=1), turns
+        )
 
-    def moved(self, times: Array, moves: Array) -> Take:
+    def moved(self, times: Reals, moves: Reals) -> GameAnimation:
         """From `[frames, bones + 1, 4, 4]` matrices that carry each bone, and then the holder, from its rest."""
         axes, rests = moves[..., :3, :3], np.concatenate([self.heads, np.zeros((1, 3))])
         heads = (axes @ rests[..., None])[..., 0] + moves[..., :3, 3]
         own = np.concatenate([self.rests, quaternion.IDENTITY[None]])
         turns = quaternion.multiply(quaternion.of_axes(axes @ quaternion.to_matrix(own)), quaternion.inverse(own))
         is_scaled = np.abs(axes - quaternion.to_matrix(turns)).max() > _UNSCALED
-        return Take(times, heads, turns, axes if is_scaled else None)
+        return GameAnimation(times, heads, turns, axes if is_scaled else None)
 
-    def local(self, take: Take) -> Local:
+    def local(self, take: GameAnimation) -> Local:
         rests = np.concatenate([self.rests, quaternion.IDENTITY[None]])
         local = self._rigid(take, rests) if take.axes is None else self._scaled(take, take.axes, rests)
         translations, rotations, scales = local
@@ -95,7 +97,7 @@ class GameRig:
         rotations[0, :-1] *= np.where((rotations[0] * at_rest).sum(-1, keepdims=True) < 0, -1, 1)[:-1]
         return Local(translations, quaternion.continuous(rotations), scales)
 
-    def _rigid(self, take: Take, rests: Array) -> Local:
+    def _rigid(self, take: GameAnimation, rests: Reals) -> Local:
         heads, rotations = take.heads.copy(), quaternion.multiply(take.turns, rests)
         heads[:, -1], rotations[:, -1] = 0, quaternion.IDENTITY
         parents = [*self.parents, -1]
@@ -103,7 +105,7 @@ class GameRig:
         translations = quaternion.rotate(above, heads - heads[:, parents])
         return Local(translations, quaternion.multiply(above, rotations), np.ones(heads.shape))
 
-    def _scaled(self, take: Take, axes: Array, rests: Array) -> Local:
+    def _scaled(self, take: GameAnimation, axes: Reals, rests: Reals) -> Local:
         """No format holds shear. Each bone is fitted under its parent as that will play, so errors do not add up."""
         local = Local(np.zeros(take.heads.shape), take.turns.copy(), np.ones(take.heads.shape))
         wanted, played = axes @ quaternion.to_matrix(rests), np.zeros(axes.shape)
@@ -121,11 +123,11 @@ class GameRig:
         return local
 
 
-def to_game(points: Array) -> Array:
+def to_game(points: Reals) -> Reals:
     return points[..., [1, 2, 0]]
 
 
-def into_game(placement: Placement) -> Array:
+def into_game(placement: Placement) -> Reals:
     """[4, 4] from the world into the holder's space."""
     matrix = np.eye(4)
     matrix[:3, :3] = quaternion.to_matrix(quaternion.multiply(GAME_AXES, quaternion.inverse(placement.rotation)))

@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from ..maths.arrays import Array
-from .game_rig import GameRig, Local, Take
+from ..maths.arrays import Reals
+from .game_rig import GameAnimation, GameRig, Local
 
 _FLOAT = 5126
 _TYPES = {1: "SCALAR", 3: "VEC3", 4: "VEC4"}
@@ -23,7 +23,7 @@ class Model:
     glb: bytes  # the rig and its skins
 
 
-def animated_glb(model: Model, takes: Mapping[str, Take]) -> bytes:
+def animated_glb(model: Model, takes: Mapping[str, GameAnimation]) -> bytes:
     """Every take animates the same channels, so that none inherits a bone's pose from the one played before it."""
     file, rig = _File(model.glb), model.rig
     nodes, rest = file.rig_nodes(rig), _by_path(rig.at_rest())
@@ -45,11 +45,11 @@ def document_of(glb: bytes) -> dict[str, Any]:
     return json.loads(glb[20 : 20 + size])
 
 
-def _by_path(local: Local) -> dict[str, Array]:
+def _by_path(local: Local) -> dict[str, Reals]:
     return {"translation": local.translations, "rotation": local.rotations[..., _XYZW], "scale": local.scales}
 
 
-def _channels(rest: dict[str, Array], played: list[dict[str, Array]]) -> list[tuple[int, str]]:
+def _channels(rest: dict[str, Reals], played: list[dict[str, Reals]]) -> list[tuple[int, str]]:
     """The root's place and turn, and whichever others leave their rest in any take."""
     channels = {(0, "translation"), (0, "rotation")}
     for path, values in rest.items():
@@ -73,7 +73,7 @@ class _File:
             found.append(next(i for i in children if nodes[i]["name"] == name and "mesh" not in nodes[i]))
         return [*found[1:], found[0]]
 
-    def add_animation(self, name: str, times: Array, tracks: list[tuple[int, str, Array]]) -> None:
+    def add_animation(self, name: str, times: Reals, tracks: list[tuple[int, str, Reals]]) -> None:
         clocks = {len(keys): self._accessor(keys[:, None], bounded=True) for keys in (times[[0, -1]], times)}
         samplers: list[dict[str, Any]] = []
         channels = []
@@ -90,7 +90,7 @@ class _File:
         header = struct.pack("<4sIII4s", b"glTF", 2, 28 + len(text) + len(self._data), len(text), b"JSON")
         return b"".join((header, text, struct.pack("<I4s", len(self._data), b"BIN\0"), self._data))
 
-    def _accessor(self, values: Array, bounded: bool = False) -> int:
+    def _accessor(self, values: Reals, bounded: bool = False) -> int:
         values = values.astype("<f4")
         views, accessors = (self.document.setdefault(key, []) for key in ("bufferViews", "accessors"))
         views.append({"buffer": 0, "byteOffset": len(self._data), "byteLength": values.nbytes})

@@ -8,7 +8,7 @@ from ..body.body import SIDES, Body
 from ..errors import HumansError
 from ..job.job import Job
 from ..maths import quaternion
-from ..maths.arrays import UP, Array
+from ..maths.arrays import UP, Array, Reals
 from ..motion import Contact, Motion
 
 _LIFT = 0.006  # metres above the ground, so that lines are not lost in it
@@ -36,14 +36,14 @@ class Print:
     step: int
     side: str
     time: float
-    position: Array
-    rotation: Array  # X, Y and Z angles; Z is the yaw
-    outline: Array  # [corners, 3]
-    missed: Array | None  # where the user wants the foot, if that is out of its reach
+    position: Reals
+    rotation: Reals  # X, Y and Z angles; Z is the yaw
+    outline: Reals  # [corners, 3]
+    missed: Reals | None  # where the user wants the foot, if that is out of its reach
 
 
 @dataclass(frozen=True, eq=False)
-class Route:
+class DrawnRoute:
     lines: tuple[tuple[str, Array], ...]  # each stretch's gait and points
     prints: tuple[Print, ...]
     grips: Array  # [contacts, 3] of hands and knees
@@ -51,7 +51,7 @@ class Route:
     marks: tuple[tuple[Array, str], ...] = ()  # the places where something is wrong, each with a few words
 
 
-def route_of(motion: Motion, job: Job) -> Route:
+def route_of(motion: Motion, job: Job) -> DrawnRoute:
     placement, times = motion.body.placement, motion.times
     points = placement.to_world(motion.travel + _LIFT * UP)
     spans = [(each.gait, each.start, each.end) for each in motion.stretches] or [("walk", 0, times[-1])]
@@ -60,18 +60,18 @@ def route_of(motion: Motion, job: Job) -> Route:
     wanted = {footprint.step: footprint.position for footprint in job.footprints}
     grips = [contact.position for contact in motion.contacts if not contact.limb.startswith("foot")]
     prints = tuple(_print(motion.body, each, soles[each.limb[-1]], wanted.get(each.step)) for each in motion.landings)
-    return Route(lines, prints, placement.to_world(np.reshape(grips, (-1, 3))), soles)
+    return DrawnRoute(lines, prints, placement.to_world(np.reshape(grips, (-1, 3))), soles)
 
 
-def refused_route(problem: HumansError) -> Route | None:
+def refused_route(problem: HumansError) -> DrawnRoute | None:
     """The way that was tried and the place that bars it, where the error knows them."""
     points, place = getattr(problem, "route", ()), getattr(problem, "place", None)
     lines = (("refused", np.array(points)),) if len(points) > 1 else ()
     marks = () if place is None else ((np.array(place), getattr(problem, "object", None) or "No way"),)
-    return Route(lines, (), np.empty((0, 3)), {}, marks) if lines or marks else None
+    return DrawnRoute(lines, (), np.empty((0, 3)), {}, marks) if lines or marks else None
 
 
-def _sole(body: Body, side: str) -> Array:
+def _sole(body: Body, side: str) -> Reals:
     sole, toe = body.soles[SIDES.index(side)], body.chain("toe", side)
     ball = body.neutral[toe[0], 0] - body.neutral[body.index("foot", side), 0] if toe else 0.7 * sole.tip
     along = _OUTLINE[:, 0] * (sole.heel + sole.tip) - sole.heel - ball
@@ -80,7 +80,7 @@ def _sole(body: Body, side: str) -> Array:
     return body.placement.scale * corners
 
 
-def _print(body: Body, landing: Contact, sole: Array, wanted: tuple[float, float, float] | None) -> Print:
+def _print(body: Body, landing: Contact, sole: Reals, wanted: tuple[float, float, float] | None) -> Print:
     position = body.placement.to_world(np.array(landing.position))
     x, y, z = quaternion.rotate(quaternion.about(UP, -landing.yaw), np.array(landing.normal))
     angles = -np.arcsin(y), np.arctan2(x, z), landing.yaw + body.placement.heading

@@ -26,7 +26,7 @@ from ..maths.signals import ramp, smoothstep, soft_positive
 from ..repair.mending import FEWEST_FRAMES, tracked
 from ..repair.planting import plant
 from ..repair.retarget import retargeted
-from ..repair.roll import Foot
+from ..repair.roll import RollingFoot
 from ..style.blend_space import GROUPS, TRUNK_PARTS
 from ..style.curves import Curves, is_angle, most_offset
 from ..style.settings import SETTINGS, Gait
@@ -99,7 +99,7 @@ def cycle_of(clip: Clip) -> tuple[Body, Cycle]:
             body.leg, ankle=_ANKLE, foot=_FOOT, thigh=float(body.limb_bones[0, 2:].mean() / body.leg), neck=2
         )
         motion = retargeted(motion, down, replace(body, arm_spread=0.0))
-    planted = plant(motion, [Foot(body, 0), Foot(body, 1)], down, _FPS, _MOST_SHIFT)
+    planted = plant(motion, [RollingFoot(body, 0), RollingFoot(body, 1)], down, _FPS, _MOST_SHIFT)
     # The feet and the hips can only do what planted ones do, but the joints are to be the clip's own.
     feasible, own = mean_cycle(planted, down, motion), mean_cycle(motion, down, motion)
     joints = {name: curve for name, curve in own.curves.items() if name.startswith(("thigh", "flexion"))}

@@ -49,7 +49,7 @@ def length(v: Reals) -> Reals:
     return np.sqrt(dot(v, v))
 
 
-def unit(v: Array) -> Reals:
+def unit(v: Reals) -> Reals:
     """`v` at length 1; a zero vector stays zero."""
     return v / np.maximum(length(v), 1e-12)[..., None]
 

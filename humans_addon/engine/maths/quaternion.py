@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .arrays import Array, Reals, cos_sin, cross, dot, length, unit, vectors
+from .arrays import Reals, cos_sin, cross, dot, length, unit, vectors
 
 IDENTITY = np.array([1.0, 0.0, 0.0, 0.0])
 
@@ -167,7 +167,7 @@ def of_transform(matrix: Reals) -> Reals:
     return from_matrix(axes / np.linalg.norm(axes, axis=-2, keepdims=True))
 
 
-def of_axes(matrix: Array) -> Reals:
+def of_axes(matrix: Reals) -> Reals:
     """The rotation of matrices with any scale and shear. Y runs along a bone, so it is the axis to keep."""
     y = unit(matrix[..., :3, 1].astype(float))
     z = unit(cross(matrix[..., :3, 0].astype(float), y))

@@ -18,7 +18,7 @@ _STRAIGHTEST = np.radians(1)  # of a knee
 
 
 class Feet(NamedTuple):
-    ankles: Array  # [frames, side, 3]
+    ankles: Reals  # [frames, side, 3]
     rotations: Array  # [frames, side, 4]
 
     @classmethod
@@ -33,13 +33,13 @@ def sampled(motion: Motion, frames: Array) -> Motion:
     return replace(motion, **{name: signal[frames] for name, signal in signals.items() if signal is not None})
 
 
-def resampled(motion: Motion, times: Array) -> Motion:
+def resampled(motion: Motion, times: Reals) -> Motion:
     """A motion of an even rate, read between its frames. All its contacts and events stay."""
     count = len(motion.times)
     frames = np.interp(times, motion.times, np.arange(count))
     resampler = Resampler(frames + 1, count + 2)
 
-    def read(signal: Array) -> Array:
+    def read(signal: Reals) -> Reals:
         # It goes on steadily beyond either end, so that its speed there is kept.
         padded = np.concatenate([[2 * signal[0] - signal[1]], signal, [2 * signal[-1] - signal[-2]]])
         return resampler(padded.T).T
@@ -108,7 +108,7 @@ def merged(contacts: Iterable[Contact]) -> tuple[Contact, ...]:
     return tuple(sorted(whole, key=lambda contact: contact.start))
 
 
-def moved(motion: Motion, angle: float, shift: Array) -> Motion:
+def moved(motion: Motion, angle: float, shift: Reals) -> Motion:
     """Turned about the vertical through the origin, and then shifted."""
     turn = quaternion.about(UP, angle)
     local = motion.local.copy(order="K")
@@ -145,7 +145,7 @@ def carried(motion: Motion, matrices: Reals) -> Motion:
     )
 
 
-def mixed(own: Motion, other: Motion, share: Array) -> Motion:
+def mixed(own: Motion, other: Motion, share: Reals) -> Motion:
     """From `own` to `other` by each frame's share, joint by joint. The feet then need to be `planted`."""
     return replace(
         own,
@@ -190,7 +190,7 @@ def planted(motion: Motion, feet: Feet) -> Motion:
     return replace(motion, local=local)
 
 
-def inertialized(offset: Array, frame: int, way: int, frames: Array | float, slowing: Array | float) -> Array:
+def inertialized(offset: Reals, frame: int, way: int, frames: Reals | float, slowing: Reals | float) -> Reals:
     """Inertialization: a signal that takes over the value and the rate that `offset` has on a frame, and dies away.
 
     It runs forward in time if `way` is 1 and backward if it is -1, and is zero on the other side, where `offset` is

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..body.body import Body
 from ..body.kinematics import absolute_rotations, joint_positions
-from ..maths.arrays import Array, Point
+from ..maths.arrays import Array, Point, Reals
 from ..notice import Notice
 
 
@@ -61,7 +61,7 @@ class Motion:
     local: Array  # [frames, joints, 4] each joint's rotation relative to its parent's; the pelvis's is absolute
     travel: Array  # [frames, 3] the point on the ground that carries the body, free of sway: a root bone's place
     heading: Array  # [frames] radians, continuous over any number of turns
-    bone_stretch: Array | None = None  # [frames, joints] factor on each joint's offset; None unless a limb grows
+    bone_stretch: Reals | None = None  # [frames, joints] factor on each joint's offset; None unless a limb grows
     phase: Array | None = None  # [frames] of the stride: 0 as the left foot lands, 0.5 as the right one does
     running: Array | None = None  # [frames] from 0 in a walk to 1 in a run
     contacts: tuple[Contact, ...] = ()
@@ -74,7 +74,7 @@ class Motion:
     )
     urgent: bool = False  # it has had more than ordinary effort, and is held to a jump's limits
     # By name, `[frames, 4, 4]` in world space: from an object's place at time 0 to where the body has put it.
-    moved: Mapping[str, Array] = field(default_factory=dict)
+    moved: Mapping[str, Reals] = field(default_factory=dict)
     joined: tuple[bool, bool] = (False, False)  # whether it begins, and ends, in the user's own animation
 
     @cached_property

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..body.body import Body
-from ..maths.arrays import Array
+from ..maths.arrays import Array, Complexes, Indices, Mask, Reals
 from ..maths.signals import ramp
 from ..scene.ground import STEEPEST, STEEPEST_STAIRS
 from .floors import WAYS, Floors
@@ -69,7 +69,7 @@ class Effort:
             self._toll += _SQUEEZING * squeezed
         self.open[-1] = False
 
-    def squeezed(self) -> Array:
+    def squeezed(self) -> Mask:
         """The spots that have a neighbour nearer to the opposite wall, where that is far enough from their own."""
         found = np.zeros(len(self._walls), bool)
         tight = np.flatnonzero(self.room < SHOULDERS)
@@ -79,7 +79,7 @@ class Effort:
             found[tight] |= ((own * other.conj()).real < 0) & (np.abs(own - other) > SIDEWAYS * self._girth)
         return found
 
-    def cost(self, moves: Array, points: Array, spots: Array, centred: bool = True) -> Array:
+    def cost(self, moves: Complexes, points: Complexes, spots: Indices, centred: bool = True) -> Reals:
         """Of short moves that end at these points, which lie on these spots."""
         room = np.abs(self._walls[spots] - points)
         for beside in () if centred else self._around:  # off a spot's centre, its neighbour's wall may be the nearer
@@ -97,7 +97,7 @@ class Effort:
                 values = 0.2 * sum((values[beside] for beside in self._around), values)
         return values
 
-    def _spread(self, nearest: Array, cells: float) -> Array:
+    def _spread(self, nearest: Complexes, cells: float) -> Complexes:
         """Tells every spot within `cells` of the points that some spots know which of them is nearest."""
         points = self.floors.points
         fresh = np.flatnonzero(np.isfinite(nearest))

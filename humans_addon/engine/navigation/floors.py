@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..maths.arrays import Array, vectors
+from ..maths.arrays import Array, Complexes, Indices, Mask, Reals, vectors
 from ..maths.plane import flattened
 from ..scene.ground import Ground
 from ..scene.raster import Posts, cover, expand, extent, gradients
@@ -30,21 +30,21 @@ class Grid:
         return abs(self.axis)
 
     @property
-    def corners(self) -> Array:
+    def corners(self) -> Complexes:
         columns, rows = self.shape
         return self.flat(np.array([0, columns, 1j * rows, columns + 1j * rows]))
 
-    def local(self, points: Array) -> Array:
+    def local(self, points: Reals) -> Array:
         return (flattened(points) - self.origin) / self.axis
 
-    def flat(self, points: Array) -> Array:
+    def flat(self, points: Complexes) -> Array:
         return self.origin + points * self.axis
 
-    def inside(self, points: Array, rim: float = 0.0) -> Array:
+    def inside(self, points: Complexes, rim: float = 0.0) -> Mask:
         columns, rows = ((count - 1) / 2 for count in self.shape)
         return (np.abs(points.real - columns) < columns + 0.5 - rim) & (np.abs(points.imag - rows) < rows + 0.5 - rim)
 
-    def number(self, points: Array) -> Array:
+    def number(self, points: Array) -> Reals:
         """Of each point's cell; -1 outside the grid."""
         return np.where(self.inside(points), np.rint(points.real) * self.shape[1] + np.rint(points.imag), -1.0)
 
@@ -78,20 +78,20 @@ class Floors:
         self._bridge_cracks(max(int(_BRIDGED * ground.body.leg / grid.cell + 1e-6), 1))
         self.links = np.stack([self.at(self.points + way, self.heights) for way in WAYS])  # [ways, spots]
 
-    def _keep(self, points: Array, heights: Array, facets: Array) -> None:
+    def _keep(self, points: Complexes, heights: Reals, facets: Reals) -> None:
         self.points = np.append(points, -9 - 9j)
         self.heights = np.append(heights, 0.0)
         self.facets = np.append(facets, 0.0)  # the rise per metre of the very face
         self._keys = np.append(self.grid.number(points) * _TALL + heights, np.inf)
 
-    def at(self, points: Array, heights: Array, within: float | None = None) -> Array:
+    def at(self, points: Complexes, heights: Reals, within: float | None = None) -> Array:
         """The spot in each point's cell that is a step or less from that height; -1 where there is none."""
         within = self.step if within is None else within
         keys = self.grid.number(points) * _TALL + heights
         found = np.searchsorted(self._keys, keys - within)
         return np.where(self._keys[found] <= keys + within, found, -1)
 
-    def find(self, places: Array | complex, heights: Array | float, within: float | None = None) -> Array:
+    def find(self, places: Complexes | complex, heights: Reals | float, within: float | None = None) -> Indices:
         """`at`, for places."""
         return self.at((np.asarray(places) - self.grid.origin) / self.grid.axis, np.asarray(heights), within)
 
@@ -101,7 +101,7 @@ class Floors:
         places = self.grid.flat(self.points)
         return vectors(places.real, places.imag, self.heights)
 
-    def near(self, position: Array, radius: float) -> Array:
+    def near(self, position: Reals, radius: float) -> Indices:
         """The spots in a cube round a position."""
         cells = round(radius / self.grid.cell)
         span = np.arange(-cells, cells + 1)
@@ -110,20 +110,20 @@ class Floors:
         cell, rank = expand(last - first)
         return first[cell] + rank
 
-    def line(self, start: Array, end: Array) -> Array:
+    def line(self, start: Reals, end: Reals) -> Indices:
         """The spots under a straight line between two positions on the floor."""
         positions = np.linspace(start, end, math.ceil(2 * math.dist(start, end) / self.grid.cell) + 2)
         return self.find(flattened(positions), positions[:, 2])
 
-    def ceilings(self, places: Array, heights: Array) -> Array:
+    def ceilings(self, places: Complexes, heights: Reals) -> Reals:
         """How far it is from these heights up to anything in each place's cell: 0 inside it, and else infinity."""
         return self._spans.above((places - self.grid.origin) / self.grid.axis, heights)
 
-    def tops(self, points: Array, below: Array) -> Array:
+    def tops(self, points: Complexes, below: Reals) -> Reals:
         """The top of all that begins `below` a height in each point's cell; minus infinity where nothing does."""
         return self._spans.top(points, below)
 
-    def is_fenced(self, points: Array) -> Array:
+    def is_fenced(self, points: Complexes) -> Mask:
         """Whether each point's cell holds something that may not be stood on."""
         return np.isin(self.grid.number(points), self._fenced)
 
@@ -143,7 +143,7 @@ class Floors:
         order = order[np.diff(keys[order], prepend=-np.inf) > self.step]
         self._keep(points[order], heights[order], facets[order])
 
-    def walls(self, low: Array | float, high: float) -> Array:
+    def walls(self, low: Reals | float, high: float) -> Complexes:
         """For each spot, the nearest point of anything from `low` to `high` above it, in its cell or the next."""
         nearest = np.full(len(self.points), np.inf, complex)
         for way in (0, *WAYS):
@@ -156,7 +156,7 @@ class Floors:
 class _Spans:
     """Everything solid, as upright lines."""
 
-    def __init__(self, grid: Grid, points: Array, heights: Array, tops: Array, posts: Posts) -> None:
+    def __init__(self, grid: Grid, points: Complexes, heights: Reals, tops: Reals, posts: Posts) -> None:
         points = np.concatenate([points, posts.points / grid.cell])
         cells = grid.number(points)
         bottom = np.concatenate([heights, posts.bottom])
@@ -168,7 +168,7 @@ class _Spans:
         self._tops = np.maximum.accumulate(tops)
         self._points = points[order][np.maximum.accumulate(np.where(tops == self._tops, np.arange(len(tops)), 0))]
 
-    def between(self, points: Array, floors: Array, low: Array | float, high: float) -> tuple[Array, Array]:
+    def between(self, points: Complexes, floors: Reals, low: Reals | float, high: float) -> tuple[Indices, Complexes]:
         """Which of these points' cells hold something from `low` to `high` above the floor, and where it is."""
         if not len(self._tops):
             return np.empty(0, np.intp), np.empty(0, complex)
@@ -178,12 +178,12 @@ class _Spans:
         found = np.flatnonzero((self._tops[last] > keys + low) & (last >= 0) & (cells >= 0))
         return found, self._points[last[found]]
 
-    def top(self, points: Array, below: Array) -> Array:
+    def top(self, points: Complexes, below: Reals) -> Reals:
         keys = self._grid.number(points) * _TALL
         tops = np.append(self._tops, -np.inf)[np.searchsorted(self._bottoms, keys + below) - 1] - keys
         return np.where(tops > -_TALL / 2, tops, -np.inf)
 
-    def above(self, points: Array, heights: Array) -> Array:
+    def above(self, points: Complexes, heights: Reals) -> Reals:
         keys = self._grid.number(points) * _TALL + heights
         first = np.searchsorted(self._bottoms, keys)
         gaps = np.append(self._bottoms, np.inf)[first] - keys
@@ -191,7 +191,7 @@ class _Spans:
         return np.where(inside, 0.0, np.where(gaps < _TALL / 2, gaps, np.inf))
 
 
-def _surfaces(grid: Grid, faces: Array, slopes: Array) -> tuple[Array, Array, Array, Array]:
+def _surfaces(grid: Grid, faces: Reals, slopes: Complexes) -> tuple[Complexes, Reals, Reals, Indices]:
     """The point, the height, the rise per metre and the face, wherever a face lies over a cell's centre."""
     lying = np.flatnonzero(np.isfinite(slopes))
     face, column, row = cover(faces[lying, :, 0] / grid.cell, faces[lying, :, 1] / grid.cell, grid.shape, 0.0)
@@ -202,7 +202,7 @@ def _surfaces(grid: Grid, faces: Array, slopes: Array) -> tuple[Array, Array, Ar
     return points, corner[:, 2] + (offset * slope.conj()).real, np.abs(slope), lying[face]
 
 
-def _posts(grid: Grid, faces: Array) -> Posts:
+def _posts(grid: Grid, faces: Reals) -> Posts:
     (west, east), (south, north), (bottom, top) = (extent(faces[..., axis]) for axis in range(3))
     small = np.maximum(east - west, north - south) < 0.5 * grid.cell  # a sculpture has a million of these
     size = complex(*grid.shape) * grid.cell

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..maths.arrays import UP, Array
+from ..maths.arrays import UP, Indices, Mask, Reals
 from ..maths.plane import flat, flattened
 from .effort import SHOULDERS
 from .graph import Graph
@@ -19,7 +19,7 @@ _AS_NEAR = 1.3  # cells
 
 
 class Goal:
-    def __init__(self, graph: Graph, point: Array) -> None:
+    def __init__(self, graph: Graph, point: Reals) -> None:
         floors = graph.floors
         self.point = point
         self._graph = graph
@@ -34,7 +34,7 @@ class Goal:
             graph.standing[self.under] & (graph.walking.room[self.under] >= SHOULDERS)
         )
 
-    def beside(self, allowed: Array, legs: float = IN, most_walls: float = np.inf) -> Array:
+    def beside(self, allowed: Mask, legs: float = IN, most_walls: float = np.inf) -> Indices:
         """Of the spots that a mask allows, those about the nearest from which to stand at it, if within `legs`."""
         spots = np.flatnonzero(self._around & allowed & (self.away < legs * self._leg))
         walls = self.walls_before(spots)
@@ -43,7 +43,7 @@ class Goal:
         spots = roomy if len(roomy) else spots
         return spots[self.away[spots] <= self.away[spots].min(initial=np.inf) + _AS_NEAR * self._graph.floors.grid.cell]
 
-    def walls_before(self, spots: Array) -> Array:
+    def walls_before(self, spots: Indices) -> Reals:
         """How many faces part each spot from the goal, on the sight line that has the most."""
         counts = np.zeros(len(spots))
         floors = self._graph.floors

@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..maths.arrays import Array
+from ..maths.arrays import Array, Indices, Mask, Reals
 from ..maths.plane import flat
 from ..scene.ground import Ground
 from ..scene.holds import Holds
@@ -34,7 +34,7 @@ class Graph:
     """
 
     def __init__(
-        self, ground: Ground, grid: Grid, start: Array, headroom: float | Heights, squeezing: bool = False
+        self, ground: Ground, grid: Grid, start: Reals, headroom: float | Heights, squeezing: bool = False
     ) -> None:
         """With one `headroom` the body only walks. With its `Heights` it also ducks and crawls."""
         body = ground.body
@@ -72,7 +72,7 @@ class Graph:
         graph._links = Links(*(part[order] for part in parts))
         return graph
 
-    def is_upright(self, nodes: Array) -> Array:
+    def is_upright(self, nodes: Indices) -> Mask:
         """Whether the body walks at each node, without ducking."""
         spots = np.minimum(nodes, self.spots - 1)
         return (nodes < self.spots) & (self.standing[spots] | (self.heights is None)) & (self._ducking[spots] == 1)
@@ -86,10 +86,10 @@ class Graph:
         holds = np.repeat([CLIMB, SWING, CRAWL], [len(self._holds), len(self._holds), 1])
         return np.concatenate([np.where(self.standing, WALK, CRAWL), holds])[: self.count]
 
-    def flood(self, starts: Array | int, goals: Array | None = None) -> Flood:
+    def flood(self, starts: Array | int, goals: Indices | None = None) -> Flood:
         return Flood.of(self.onward, self.count, starts, np.empty(0, np.intp) if goals is None else goals)
 
-    def onward(self, nodes: Array) -> Links:
+    def onward(self, nodes: Indices) -> Links:
         spots = nodes[nodes < self.spots]
         beside = self.floors.links[:, spots]
         costs = self.walking.cost(WAYS[:, None], self.floors.points[beside], beside)
@@ -106,13 +106,13 @@ class Graph:
         return Links(*(np.concatenate([own, other[first[node] + rank]]) for own, other in pairs))
 
     @cached_property
-    def _ducking(self) -> Array:
+    def _ducking(self) -> Reals:
         """For each spot, a factor on the cost of walking there."""
         low = np.isfinite(self.floors.walls(self.walking.headroom, self.ground.body.height))
         return np.where(low, DUCKING, 1.0)
 
 
-def grids(ground: Ground, start: Array, goal: Array, margin: float = MARGIN) -> Iterator[Grid]:
+def grids(ground: Ground, start: Reals, goal: Reals, margin: float = MARGIN) -> Iterator[Grid]:
     """Ever wider ones about the straight line, until they hold all the ground or grow too large."""
     leg = ground.body.leg
     origin = flat(start)

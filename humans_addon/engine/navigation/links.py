@@ -10,7 +10,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..maths.arrays import UP, Array, Mask, length, vectors
+from ..maths.arrays import UP, Array, Mask, Reals, length, vectors
 from ..maths.plane import flat, flattened, raised
 from ..scene.holds import Holds
 from .effort import Effort
@@ -171,7 +171,7 @@ class Linker:
         holds = self.holds
         return np.array([own and self._hangs(point) for point, own in zip(holds.points, holds.for_hands, strict=True)])
 
-    def _hangs(self, point: Array) -> bool:
+    def _hangs(self, point: Reals) -> bool:
         solids = self.holds.solids
         column = point - vectors(0.0, 0.0, _HANGING)
         roomy = solids.gap(column, _HANGING_ROOM + 0.01).min() > _HANGING_ROOM

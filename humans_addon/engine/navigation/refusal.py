@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..errors import GroundError
-from ..maths.arrays import UP, Array, Point, length, point_of, unit
+from ..maths.arrays import UP, Array, Indices, Point, Reals, length, point_of, unit
 from ..maths.lines import divided, smoothed
 from ..maths.plane import flat, flattened
 from ..scene.barriers import Barrier, Obstruction, find_barrier
@@ -41,7 +41,7 @@ _STUCK = {
 class NoWayError(GroundError):
     """`route` is how far the character got, in world space, and `gaits` has the gait at each of its points."""
 
-    route: Array
+    route: Reals
     gaits: tuple[str, ...]
 
 
@@ -51,7 +51,7 @@ class Cause(NamedTuple):
     place: Point | None = None  # in world space, where that is not simply where the body gets to
 
 
-def refusal(ground: Ground, goal: Array, route: Array, gaits: Sequence[str], cause: Cause | None = None) -> NoWayError:
+def refusal(ground: Ground, goal: Reals, route: Reals, gaits: Sequence[str], cause: Cause | None = None) -> NoWayError:
     """For a body that gets as far as the end of `route`. Without a cause, it is stuck in its last gait."""
     text, name, place = cause or stuck(ground, route[-1], gaits[-1])
     placement = ground.body.placement
@@ -62,14 +62,14 @@ def refusal(ground: Ground, goal: Array, route: Array, gaits: Sequence[str], cau
     return error
 
 
-def stuck(ground: Ground, position: Array, gait: str) -> Cause:
+def stuck(ground: Ground, position: Reals, gait: str) -> Cause:
     leg = ground.body.leg
     near = ground.solids.object_at(position + leg * UP, 0.9 * leg) if gait == WALK else None
     name = near.name if near else ground.name_at(position)
     return Cause(_STUCK[gait].format(thing=_quoted(name, "what lies ahead"), step=ground.size(ground.step)), name)
 
 
-def cut_off(graph: Graph, flood: Flood, goal: Goal, ends: Array) -> NoWayError:
+def cut_off(graph: Graph, flood: Flood, goal: Goal, ends: Indices) -> NoWayError:
     """For a goal whose `ends` the flood from the start has not reached."""
     positions, ways = graph.positions(), graph.ways()
     reached = flood.reached
@@ -85,12 +85,12 @@ def cut_off(graph: Graph, flood: Flood, goal: Goal, ends: Array) -> NoWayError:
     return refusal(graph.ground, goal.point, positions[nodes], ways[nodes].tolist(), cause)
 
 
-def _trespass(graph: Graph, reached: Array, ends: Array) -> Array:
+def _trespass(graph: Graph, reached: Indices, ends: Indices) -> Array:
     """The spots of a way on that is too steep or too narrow, and so nearly one: the way that the user means."""
     tolls = np.where(graph.open, 1.0, np.where(graph.walking.room > _SQUEEZED, _TRESPASS, np.inf))
     tolls[-1] = np.inf
 
-    def onward(spots: Array) -> Links:
+    def onward(spots: Indices) -> Links:
         beside = graph.floors.links[:, spots]
         return Links(np.tile(spots, len(WAYS)), beside.ravel(), (np.abs(WAYS[:, None]) * tolls[beside]).ravel())
 
@@ -108,7 +108,7 @@ def _along(graph: Graph, line: Array, tightest: Array) -> Cause:
     return _narrow(ground, tightest)
 
 
-def _toward(graph: Graph, position: Array, goal: Goal) -> Cause:
+def _toward(graph: Graph, position: Reals, goal: Goal) -> Cause:
     """What lies straight between the goal and the nearest place to it that can be reached."""
     ground, leg = graph.ground, graph.ground.body.leg
     ahead = _AHEAD * leg * unit((goal.point - position) * [1, 1, 0])
@@ -150,7 +150,7 @@ def _worded(graph: Graph, barrier: Barrier) -> Cause:
     return Cause(text, barrier.error.object, barrier.error.place)
 
 
-def _narrow(ground: Ground, position: Array) -> Cause:
+def _narrow(ground: Ground, position: Reals) -> Cause:
     leg = ground.body.leg
     near = ground.solids.object_at(position + leg / 2 * UP, 0.45 * leg)
     way = f'the way past "{near.name}"' if near else "the way"

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..maths.arrays import Array
+from ..maths.arrays import Array, Indices, Reals
 from ..maths.plane import flattened
 from ..scene.ground import REACH, Ground
 from .goal import IN, Goal
@@ -18,8 +18,8 @@ _DETOUR = 1.3  # a wider graph is searched only if it could beat a way by this f
 
 
 def find_route(
-    ground: Ground, start: Array, goal: Array, headroom: float | None = None, hurried: bool = False
-) -> Array:
+    ground: Ground, start: Reals, goal: Reals, headroom: float | None = None, hurried: bool = False
+) -> Reals:
     """`[points, 3]` on the ground, in the body's frame, on foot from `start` to the floor under `goal`.
 
     Where the goal lies in or on something solid, the route ends beside that. `headroom` is the body's height unless
@@ -31,7 +31,7 @@ def find_route(
         return np.array([start, goal]) * [1, 1, 0]
     room = headroom or ground.body.height
 
-    def route(squeezing: bool) -> Array:
+    def route(squeezing: bool) -> Reals:
         graphs = (Graph(ground, grid, start, room, squeezing) for grid in grids(ground, start, goal))
         way = best_way(graphs, start, goal)
         return way.route() if squeezing or way.arrives or not way.graph.walking.squeezed().any() else route(True)
@@ -39,7 +39,7 @@ def find_route(
     return ground.remembered(("route", *start, *goal, room, hurried), lambda: route(hurried)).copy()
 
 
-def best_way(graphs: Iterator[Graph], start: Array, goal: Array) -> "Way":
+def best_way(graphs: Iterator[Graph], start: Reals, goal: Reals) -> "Way":
     """In the first of some ever wider graphs that leaves nothing to hope for from the next."""
     best = Way(next(graphs), start, goal)
     while not best.is_final and (graph := next(graphs, None)):
@@ -53,7 +53,7 @@ def best_way(graphs: Iterator[Graph], start: Array, goal: Array) -> "Way":
 class Way:
     """A search within one graph."""
 
-    def __init__(self, graph: Graph, start: Array, goal: Array) -> None:
+    def __init__(self, graph: Graph, start: Reals, goal: Reals) -> None:
         self.graph = graph
         self.start = start
         self.goal = Goal(graph, goal)
@@ -89,14 +89,14 @@ class Way:
         """Whether it ends right under the goal."""
         return self.goal.is_open and bool(np.isfinite(self._flood.costs[self.goal.under]))
 
-    def nodes(self) -> Array:
+    def nodes(self) -> Indices:
         """From the start to the spot at which to stand. Where there is none, the error says why."""
         ends = self._ends if self.arrives else self._short_of_the_goal()
         if not len(ends):
             raise cut_off(self.graph, self._flood, self.goal, self._nearest)
         return self._flood.trail(ends[self._flood.costs[ends].argmin()])
 
-    def route(self) -> Array:
+    def route(self) -> Reals:
         """As a smooth line on the ground, for a way that is all walked."""
         ground, spots = self.graph.ground, self.nodes()
         line = self.graph.floors.positions[spots if len(spots) > 1 else spots.repeat(2)]
@@ -129,10 +129,10 @@ class Way:
             raise ground.error(f"At {ground.place(self.start)} {cause}; {remedy}", self.start)
         return spot
 
-    def _spots(self, flood: Flood) -> Array:
+    def _spots(self, flood: Flood) -> Indices:
         return np.flatnonzero(np.isfinite(flood.costs[: self.graph.spots]))
 
-    def _at_rim(self, flood: Flood) -> Array:
+    def _at_rim(self, flood: Flood) -> Indices:
         spots = self._spots(flood)
         floors = self.graph.floors
         return spots[~floors.grid.inside(floors.points[spots], rim=1)]

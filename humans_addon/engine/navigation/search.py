@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from ..maths.arrays import Array
+from ..maths.arrays import Array, Indices, Reals
 
 _BATCH = 3.0  # cells of cost that are settled together
 _NOWHERE = np.empty(0, np.intp)
@@ -23,11 +23,11 @@ Onward: TypeAlias = Callable[[Array], Links]  # the links that leave some nodes
 
 @dataclass(frozen=True, eq=False)
 class Flood:
-    costs: Array  # of reaching each node; infinite where it was not reached
-    parents: Array
+    costs: Reals  # of reaching each node; infinite where it was not reached
+    parents: Indices
 
     @classmethod
-    def of(cls, onward: Onward, count: int, starts: Array | int, goals: Array = _NOWHERE) -> "Flood":
+    def of(cls, onward: Onward, count: int, starts: Indices | int, goals: Indices = _NOWHERE) -> "Flood":
         """Over `count` nodes. It ends once it has the cheapest way to one of the goals."""
         costs = np.full(count, np.inf)
         parents = np.full(count, -1)
@@ -46,10 +46,10 @@ class Flood:
         return cls(costs, parents)
 
     @property
-    def reached(self) -> Array:
+    def reached(self) -> Indices:
         return np.flatnonzero(np.isfinite(self.costs))
 
-    def trail(self, end: int) -> Array:
+    def trail(self, end: int) -> Indices:
         """The nodes from the start to this one."""
         nodes = [end]
         while self.parents[nodes[-1]] >= 0:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..maths.arrays import Array, vectors
+from ..maths.arrays import Complexes, Indices, Reals, vectors
 from ..maths.lines import arc_lengths
 from .effort import Effort
 
@@ -12,7 +12,7 @@ _NUDGES = np.array([0.12, -0.12, 0.04, -0.04, 0.012, -0.012, 0.003, -0.003])[:, 
 _PULLS = np.array([0.0, 1.0, 0.5, 0.15])[:, None]  # toward its chord
 
 
-def relax(effort: Effort, line: Array) -> Array:
+def relax(effort: Effort, line: Reals) -> Reals:
     """Bends stretches of the line, long ones and then short ones, wherever that makes it cheaper.
 
     It is `[points, 3]` on the ground, about a cell apart, and its ends stay.
@@ -31,8 +31,8 @@ def relax(effort: Effort, line: Array) -> Array:
 
 
 def _improve(
-    effort: Effort, stiffness: float, points: Array, heights: Array, width: int, shift: int
-) -> tuple[Array, Array]:
+    effort: Effort, stiffness: float, points: Complexes, heights: Reals, width: int, shift: int
+) -> tuple[Complexes, Reals]:
     index = np.arange(len(points))
     ends = np.unique([0, *range(shift, len(points) - 1, width), len(points) - 1])
     stretch = np.minimum(np.searchsorted(ends, index, side="right"), len(ends) - 1) - 1
@@ -46,7 +46,7 @@ def _improve(
     return lines[best, index], np.where(best > 0, effort.floors.heights[spots[best, index]], heights)
 
 
-def _costs(effort: Effort, stiffness: float, lines: Array, spots: Array) -> Array:
+def _costs(effort: Effort, stiffness: float, lines: Complexes, spots: Indices) -> Reals:
     """[lines, moves]. What cannot be walked costs much, but not so much that two such faults are as good as one."""
     moves = np.diff(lines)
     sound = (np.abs(moves) < 2.5) & (np.abs(np.diff(effort.floors.heights[spots])) <= effort.floors.step)
@@ -58,7 +58,7 @@ def _costs(effort: Effort, stiffness: float, lines: Array, spots: Array) -> Arra
     return costs
 
 
-def _respace(effort: Effort, points: Array, heights: Array) -> tuple[Array, Array]:
+def _respace(effort: Effort, points: Complexes, heights: Reals) -> tuple[Complexes, Reals]:
     distances = arc_lengths(points)
     even = np.linspace(0, distances[-1], max(round(distances[-1]), 1) + 1)
     points = np.interp(even, distances, points)

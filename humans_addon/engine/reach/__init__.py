@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..job.job import Job, Target
-from ..maths.arrays import Array
+from ..maths.arrays import Reals
 from ..motion import Motion
 from ..scene.world import World
 from .aims import aim_of
@@ -17,7 +17,7 @@ from .twist import share_twist
 __all__ = ["Look", "finish"]
 
 
-def finish(motion: Motion, job: Job, world: World, free: Array, looks: Sequence[Look] = ()) -> Motion:
+def finish(motion: Motion, job: Job, world: World, free: Reals, looks: Sequence[Look] = ()) -> Motion:
     """Frame by frame, so that a stream and a bake agree. `free` is how far the trunk may be turned, from 0 to 1.
 
     `looks` are those of commands, which come before the job's own targets.

@@ -8,7 +8,7 @@ import numpy as np
 from ..body.body import Body
 from ..job.job import Target
 from ..maths import quaternion
-from ..maths.arrays import FORWARD, LEFT, UP, Array, cross, dot, length, unit
+from ..maths.arrays import FORWARD, LEFT, UP, Array, Reals, cross, dot, length, unit
 from ..maths.lines import arc_lengths, divided
 from ..maths.signals import ease
 from ..motion import Motion
@@ -30,8 +30,8 @@ _CLOSE = 0.45  # seen from further than this, the corners are rounded more
 class Aim:
     points: Array  # [frames, 3] in the body's frame
     weight: Array  # [frames] from 0, as the gait has it, to 1
-    wrist: Array | None = None  # the hand's rotation on the forearm; None: as the gait has it
-    hand: Array | None = None  # or [frames, 4] its absolute rotation
+    wrist: Reals | None = None  # the hand's rotation on the forearm; None: as the gait has it
+    hand: Reals | None = None  # or [frames, 4] its absolute rotation
     most: float = 1.0  # the weight once it has faded in
     elbow: Array | float = 0.0  # radians by which it is further out than usual
 
@@ -61,7 +61,7 @@ def _arm(body: Body, side: str) -> float:
     return float(length(body.offsets[[body.index("forearm", side), body.index("hand", side)]]).sum())
 
 
-def _carried(target: Target, motion: Motion, world: World) -> Array:
+def _carried(target: Target, motion: Motion, world: World) -> Reals:
     body, side = motion.body, target.limb[-1]
     chest = body.chain("spine")[-1]
     if target.to is None:
@@ -71,7 +71,7 @@ def _carried(target: Target, motion: Motion, world: World) -> Array:
     return motion.positions[:, chest] + quaternion.rotate(motion.rotations[:, chest], point - body.neutral[chest])
 
 
-def _on_rail(motion: Motion, side: str, line: Array, closed: bool, weight: Array) -> Aim:
+def _on_rail(motion: Motion, side: str, line: Reals, closed: bool, weight: Reals) -> Aim:
     """The palm lies on the rail beside the body, wherever there is one within reach on that side."""
     arm, shoulder = _arm(motion.body, side), motion.positions[:, motion.body.index("upper_arm", side)]
     facing = quaternion.about(UP, motion.heading)
@@ -90,7 +90,7 @@ def _on_rail(motion: Motion, side: str, line: Array, closed: bool, weight: Array
     return Aim(wrists + arm * 0.6 * (1 - weight)[:, None] * UP, weight, hand=hand)  # it comes down from above
 
 
-def _grip(rail: Array, shoulder: Array, ahead: Array) -> tuple[Array, Array, Array]:
+def _grip(rail: Reals, shoulder: Reals, ahead: Reals) -> tuple[Reals, Reals, Reals]:
     """The point to hold, the rail's mean direction under the hand, and how much of a rail there is."""
     points, along = np.split(_nearest(rail, shoulder + _LEAD * ahead - _BELOW * UP, _ROUNDING)[:, :6], 2, axis=1)
     # A low or a far rail is held nearer the shoulder, where the arm still gets to it.
@@ -100,7 +100,7 @@ def _grip(rail: Array, shoulder: Array, ahead: Array) -> tuple[Array, Array, Arr
     return found[:, :3], _nearest(rail, points, _ROUNDING)[:, 3:6], found[:, 6]
 
 
-def _rail(line: Array, closed: bool) -> Array:
+def _rail(line: Reals, closed: bool) -> Reals:
     """Rows of a point, the direction there, and how much the rail is there: it fades out straight beyond its ends."""
     points = divided(line, max(_ROUNDING / 3, arc_lengths(line)[-1] / 20_000))
     rows = np.column_stack([points, unit(np.gradient(points, axis=0)), np.ones(len(points))])
@@ -113,7 +113,7 @@ def _rail(line: Array, closed: bool) -> Array:
     return np.concatenate([before, rows, after])
 
 
-def _nearest(rail: Array, points: Array, rounding: float) -> Array:
+def _nearest(rail: Reals, points: Reals, rounding: float) -> Reals:
     """The mean of the rows that are about the nearest to each point.
 
     The very nearest would jump at a corner, by more the further away the point is.

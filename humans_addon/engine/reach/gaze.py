@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..maths import quaternion
-from ..maths.arrays import FORWARD, UP, Array, length, unit, vectors
+from ..maths.arrays import FORWARD, UP, Array, Reals, length, unit, vectors
 from ..maths.plane import flattened
 from ..maths.signals import ease, mix, soft_positive
 from ..motion import Motion
@@ -62,16 +62,16 @@ def look(motion: Motion, aim: Aim, shoulder: float, free: Array) -> Motion:
     return replace(motion, local=local, gaze=unit(gaze))
 
 
-def _in_their_sockets(sight: Array) -> Array:
+def _in_their_sockets(sight: Reals) -> Array:
     """As far toward it as eyes turn. What lies right behind does not pull them to either side."""
     across = sight[:, 1:] / np.maximum(np.abs(sight[:, :1]), 0.3 * length(sight)[:, None] + 1e-9)
     return vectors(1.0, *(across / np.hypot(1, np.linalg.norm(across / _EYE_RANGE, axis=1, keepdims=True))).T)
 
 
-def _shared(bearing: Array, free: Array) -> tuple[Array, Array]:
+def _shared(bearing: Reals, free: Reals) -> tuple[Array, Array]:
     """The trunk's turn and the neck's, for a bearing that is positive toward the preferred shoulder."""
 
-    def turns(angle: Array) -> Array:
+    def turns(angle: Reals) -> Array:
         twist = np.sign(angle) * free * _TRUNK_TURN * ease((np.abs(angle) - _NECK_ALONE) / (2 * _TRUNK_TURN))
         return np.array([twist, _within(angle - twist, -TURN, TURN)])
 
@@ -81,5 +81,5 @@ def _shared(bearing: Array, free: Array) -> tuple[Array, Array]:
     return twist, yaw
 
 
-def _within(angle: Array, low: float, high: float) -> Array:
+def _within(angle: Reals, low: float, high: float) -> Array:
     return angle - soft_positive(angle - high, 0.35) + soft_positive(low - angle, 0.35)

@@ -8,7 +8,7 @@ import numpy as np
 from ..body.body import ARM, LEG
 from ..job.job import Target
 from ..maths import limb, quaternion
-from ..maths.arrays import LEFT, UP, Array, dot, length, unit
+from ..maths.arrays import LEFT, UP, Array, Reals, dot, length, unit
 from ..maths.signals import soft_positive
 from ..motion import Contact, Motion
 from ..style.settings import Gait
@@ -79,8 +79,8 @@ def _lend_shoulder(motion: Motion, side: str, aim: Aim) -> Motion:
 
 
 def _pose_arm(
-    motion: Motion, joints: list[int], goal: Array, lengths: Array, aim: Aim, gives: bool = True
-) -> list[Array]:
+    motion: Motion, joints: list[int], goal: Reals, lengths: Reals, aim: Aim, gives: bool = True
+) -> list[Reals]:
     """The joints' angles fade, so the hand travels on an arc and never through the shoulder."""
     body, turned = motion.body, motion.rotations
     side, parent = body.joints[joints[0]].side, turned[:, body.joints[joints[0]].parent]
@@ -103,7 +103,7 @@ def _pose_arm(
     return [upper, quaternion.slerp(lower, bent, aim.weight), quaternion.slerp(wrist, wanted, aim.weight)]
 
 
-def _bearable(wrist: Array) -> Array:
+def _bearable(wrist: Reals) -> Reals:
     twist = quaternion.about(UP, quaternion.twist(wrist, UP))
     bend = quaternion.to_vector(quaternion.multiply(wrist, quaternion.inverse(twist)))
     bend -= unit(bend) * soft_positive(length(bend) - _WRIST, 0.3)[:, None]

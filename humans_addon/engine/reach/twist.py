@@ -2,10 +2,10 @@
 
 from ..body.body import Body
 from ..maths import quaternion
-from ..maths.arrays import UP, Array
+from ..maths.arrays import UP, Reals
 
 
-def share_twist(body: Body, local: Array) -> None:
+def share_twist(body: Body, local: Reals) -> None:
     """Turns each twist bone, so that the skin winds evenly along its limb."""
     for index, joint in enumerate(body.joints):
         if not joint.segment.endswith("_twist"):

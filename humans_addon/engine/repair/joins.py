@@ -14,7 +14,7 @@ from ..maths.signals import blur, ease, mix, ramp
 from ..motion import Contact, Motion
 from ..motion.editing import mixed
 from .legs import reached
-from .roll import Foot, FootPath
+from .roll import FootPath, RollingFoot
 from .terrain import down_of
 
 STEP_TIME = 0.36
@@ -52,7 +52,7 @@ def joined_on_foot(before: Motion, after: Motion, share: Reals) -> Motion:
         along = ramp((np.arange(count) - first) / width)
         over = slice(first, first + width + 1)
         is_needed = apart[side, over].max() > _SAME
-        foot = _mixed(Foot(motion.body, side), old, new, ease(along))
+        foot = _mixed(RollingFoot(motion.body, side), old, new, ease(along))
         # In the air it keeps its place under the hips, which go with neither motion.
         astray = (motion.pelvis - mix(before.pelvis, after.pelvis, ease(along)[:, None])) * [1, 1, 0]
         foot = foot._replace(ankle=foot.ankle + is_needed * np.sin(np.pi * along)[:, None] ** 2 * astray)
@@ -83,7 +83,7 @@ def _cross_faded(before: Motion, after: Motion, share: Reals) -> Motion:
     return replace(mixed(before, after, share), pelvis=pelvis + share[:, None] * (after.pelvis[-1] - pelvis[-1]))
 
 
-def _mixed(foot: Foot, old: FootPath, new: FootPath, share: Reals) -> FootPath:
+def _mixed(foot: RollingFoot, old: FootPath, new: FootPath, share: Reals) -> FootPath:
     """The sole's height is mixed, and not the ankle's, or a foot that pitches would cut through the ground."""
     turns = (quaternion.slerp(a, b, share) for a, b in zip(old[1:], new[1:], strict=True))
     path = FootPath(mix(old.ankle, new.ankle, share[:, None]), *turns)

@@ -17,7 +17,7 @@ from ..maths.arrays import LEFT, Indices, Reals, cross, dot, length, unit
 from ..maths.signals import ramp
 from ..motion import Motion
 from .legs import knee_bends, least_bends
-from .roll import Foot, FootPath, angles_of
+from .roll import FootPath, RollingFoot, angles_of
 
 # Each of these is as bad as any other. Lengths are on the standard leg.
 _JOINT = np.radians(3)
@@ -43,7 +43,7 @@ class Give(NamedTuple):
 
 def least_change(
     motion: Motion,
-    feet: Sequence[Foot],
+    feet: Sequence[RollingFoot],
     paths: Sequence[FootPath],
     stances: Indices,
     give: Give,
@@ -95,7 +95,7 @@ def least_change(
 
 
 def _linearised(
-    motion: Motion, feet: Sequence[Foot], paths: Sequence[FootPath], shift: Reals
+    motion: Motion, feet: Sequence[RollingFoot], paths: Sequence[FootPath], shift: Reals
 ) -> tuple[Reals, Reals, Reals]:
     """The residuals, `[side, frames, 4]`, and their slopes by the ankle's place and by the foot's pitch."""
     body = motion.body

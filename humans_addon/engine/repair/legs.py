@@ -15,7 +15,7 @@ from ..maths.arrays import LEFT, UP, Mask, Reals, length, unit
 from ..maths.signals import blur, dilate, duck, low_pass, smoothstep
 from ..motion import Motion
 from ..motion.editing import bridged
-from .roll import Foot, FootPath
+from .roll import FootPath, RollingFoot
 
 # The ground's height under `[frames, points, 3]` of one side's sole.
 GroundUnder: TypeAlias = Callable[[int, Reals], Reals]
@@ -41,7 +41,7 @@ _MOST_POINTS = 150  # of a foot's skin
 
 def settled(
     motion: Motion,
-    feet: Sequence[Foot],
+    feet: Sequence[RollingFoot],
     paths: Sequence[FootPath],
     down: Mask,
     ground: GroundUnder,
@@ -119,7 +119,7 @@ def _room(motion: Motion, side: int, path: FootPath, reach: Reals, near: Reals) 
     return (upright + leg[:, 2]) * near
 
 
-def _toes_clear(foot: Foot, path: FootPath, near: Reals, ground: GroundUnder, fps: float) -> FootPath:
+def _toes_clear(foot: RollingFoot, path: FootPath, near: Reals, ground: GroundUnder, fps: float) -> FootPath:
     """Toes that would drag as the foot swings bend up, which changes less than lifting the whole foot."""
     _, *toes = foot.points(path)
     if not toes:
@@ -133,7 +133,7 @@ def _toes_clear(foot: Foot, path: FootPath, near: Reals, ground: GroundUnder, fp
     return path._replace(toes=quaternion.multiply(quaternion.about(LEFT, bend), path.toes))
 
 
-def _lift(motion: Motion, foot: Foot, near: Reals, ground: GroundUnder, fps: float, is_uneven: bool) -> Reals:
+def _lift(motion: Motion, foot: RollingFoot, near: Reals, ground: GroundUnder, fps: float, is_uneven: bool) -> Reals:
     """[frames] by which a swinging foot must rise, and a whole stance rise or fall to bed its skin in the ground."""
     size, down = motion.body.size, near == 1
     outline = foot.points(FootPath.of(motion, foot.side))

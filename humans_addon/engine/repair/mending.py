@@ -21,10 +21,10 @@ from ..scene.world import World
 from .jitter import without_jitter
 from .planting import feet_of, plant
 from .retarget import retargeted
-from .roll import Foot
+from .roll import RollingFoot
 from .stances import find_stances, on_the_way
 from .terrain import set_down
-from .touches import Touch, marked
+from .touches import Footfall, marked
 
 FEWEST_FRAMES = 3
 _MOST_SHIFT = 0.024  # metres on the standard leg, by which the pelvis gives way
@@ -58,7 +58,7 @@ def repair(
     body: Body | None = None,
     fps: float | None = None,
     world: World | None = None,
-    touches: Sequence[Touch] | None = None,
+    touches: Sequence[Footfall] | None = None,
     seconds: float | None = None,
     resting: Reals | None = None,
     progress: Callable[[float], None] | None = None,
@@ -86,7 +86,7 @@ def repair(
         motion = plant(motion, feet_of(motion, down), down, fps, _MOST_SHIFT, period)
     else:
         before = retargeted(motion, down, body, resting)
-        motion = plant(before, [Foot(body, 0), Foot(body, 1)], down, fps, MOST_ON_ANOTHER, period)
+        motion = plant(before, [RollingFoot(body, 0), RollingFoot(body, 1)], down, fps, MOST_ON_ANOTHER, period)
     motion = _closed(_cut(_with_travel(motion, period), layout.kept), period)
     degrees, hips = _change(sampled(before, layout.kept), motion)
     # The laps before the first that is kept have taken it elsewhere.

@@ -15,7 +15,7 @@ from ..motion import Contact, Motion
 from ..motion.editing import bridged
 from .least_change import Give, least_change
 from .legs import FADING, SLOWING, settled, with_own_knee
-from .roll import Foot, FootPath, angles_of
+from .roll import FootPath, RollingFoot, angles_of
 
 _PASSES = (True, True, False, False)  # of least squares: whether each may pitch the feet, which must then roll anew
 _NO_FLOOR = 1e6  # metres down
@@ -25,18 +25,18 @@ _CARRYING = 0.3  # seconds of radius within which the pelvis takes up a change o
 
 
 @dataclass(frozen=True)
-class Stance:
+class PlantedStance:
     side: int
     frames: slice
     level: float  # at which the foot stands in the source
     ground: float  # and should
 
 
-def feet_of(motion: Motion, down: Mask) -> list[Foot]:
-    return [Foot.of(motion, side, own) for side, own in enumerate(down)]
+def feet_of(motion: Motion, down: Mask) -> list[RollingFoot]:
+    return [RollingFoot.of(motion, side, own) for side, own in enumerate(down)]
 
 
-def stances_of(motion: Motion, feet: Sequence[Foot], down: Mask) -> list[Stance]:
+def stances_of(motion: Motion, feet: Sequence[RollingFoot], down: Mask) -> list[PlantedStance]:
     """In the order of time. Those at about one level share their ground."""
     found = sorted((first, stop, side) for side in (0, 1) for first, stop in spans(down[side]))
     paths = [FootPath.of(motion, side) for side in (0, 1)]
@@ -48,12 +48,12 @@ def stances_of(motion: Motion, feet: Sequence[Foot], down: Mask) -> list[Stance]
             middle = (levels[surface].min() + levels[surface].max()) / 2
             grounds[surface] = middle * (abs(middle) > OTHER_FLOOR[bool(len(motion.body.skin))] * size)
     return [
-        Stance(side, slice(first, stop), level, ground)
+        PlantedStance(side, slice(first, stop), level, ground)
         for (first, stop, side), level, ground in zip(found, levels.tolist(), grounds.tolist(), strict=True)
     ]
 
 
-def plant(motion: Motion, feet: Sequence[Foot], down: Mask, fps: float, most: float, period: int = 0) -> Motion:
+def plant(motion: Motion, feet: Sequence[RollingFoot], down: Mask, fps: float, most: float, period: int = 0) -> Motion:
     """`down`, `[side, frames]`, says when the feet are planted. The result has those contacts.
 
     A clip that floats or wades as a whole is moved as a whole. Beyond that, the pelvis shifts by about `most`.
@@ -94,7 +94,7 @@ def contacts_of(motion: Motion, down: Mask) -> tuple[Contact, ...]:
 
 
 def _contacts(
-    motion: Motion, feet: Sequence[Foot], paths: Sequence[FootPath], stances: Sequence[Stance]
+    motion: Motion, feet: Sequence[RollingFoot], paths: Sequence[FootPath], stances: Sequence[PlantedStance]
 ) -> tuple[Contact, ...]:
     return tuple(
         _contact(feet[each.side], paths[each.side].at(each.frames), motion.times[each.frames], each.ground)
@@ -103,7 +103,7 @@ def _contacts(
 
 
 def _rolled(
-    feet: Sequence[Foot], own: Sequence[FootPath], stances: Sequence[Stance], pitches: Reals, fps: float
+    feet: Sequence[RollingFoot], own: Sequence[FootPath], stances: Sequence[PlantedStance], pitches: Reals, fps: float
 ) -> list[FootPath]:
     rolled = [FootPath(*(signal.copy() for signal in path)) for path in own]
     for stance in stances:
@@ -115,7 +115,7 @@ def _rolled(
     return rolled
 
 
-def _as_the_middle_lap(give: Give, stances: Sequence[Stance], numbers: Indices, period: int) -> Give:
+def _as_the_middle_lap(give: Give, stances: Sequence[PlantedStance], numbers: Indices, period: int) -> Give:
     first = (len(give.pelvis) // period // 2) * period
     frames = first + np.arange(len(give.pelvis)) % period
     twins = [numbers[each.side, frames[(each.frames.start + each.frames.stop) // 2]] for each in stances]
@@ -141,7 +141,7 @@ def between_stances(
     return FootPath(own.ankle + shift + move, rotation, quaternion.multiply(quaternion.from_vector(bend), own.toes))
 
 
-def carried(stances: Sequence[Stance], rises: Sequence[float], count: int, fps: float) -> Reals:
+def carried(stances: Sequence[PlantedStance], rises: Sequence[float], count: int, fps: float) -> Reals:
     """[frames] how the pelvis rises when each stance does by so much."""
     total, weight = np.zeros((2, count))
     for stance, rise in zip(stances, rises, strict=True):
@@ -151,7 +151,7 @@ def carried(stances: Sequence[Stance], rises: Sequence[float], count: int, fps: 
     return blur(mean, round(_CARRYING * fps) + 1)
 
 
-def _floor(stances: Sequence[Stance], side: int, count: int) -> Reals:
+def _floor(stances: Sequence[PlantedStance], side: int, count: int) -> Reals:
     """[frames] under a foot: the lower of the grounds that it leaves and comes to."""
     own = [stance for stance in stances if stance.side == side] or stances
     if not own:
@@ -166,7 +166,7 @@ def _floor(stances: Sequence[Stance], side: int, count: int) -> Reals:
     )
 
 
-def _contact(foot: Foot, path: FootPath, times: Reals, ground: float) -> Contact:
+def _contact(foot: RollingFoot, path: FootPath, times: Reals, ground: float) -> Contact:
     yaw, roll, pitch = angles_of(foot.levelled(path).rotation)
     flattest = int(np.hypot(roll, pitch).argmin())
     ball = path.ankle[flattest] + quaternion.rotate(path.rotation[flattest], foot.body.balls[foot.side])

@@ -62,7 +62,7 @@ def _rotation(yaw: Reals | float, roll: Reals | float, pitch: Reals | float) -> 
 
 
 @dataclass(frozen=True, eq=False)
-class Foot:
+class RollingFoot:
     body: Body
     side: int
     # Without a skin nothing shows the sole, so it is taken to be flat in the pose in which the foot mostly stands.
@@ -70,7 +70,7 @@ class Foot:
     toe_bias: float = 0.0
 
     @classmethod
-    def of(cls, motion: Motion, side: int, down: Mask) -> "Foot":
+    def of(cls, motion: Motion, side: int, down: Mask) -> "RollingFoot":
         if len(motion.body.skin) or down.sum() < 3:
             return cls(motion.body, side)
         path = FootPath.of(motion, side)

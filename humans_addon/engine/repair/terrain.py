@@ -12,7 +12,7 @@ from ..maths.plane import ahead, flat, flattened
 from ..motion import Contact, Motion
 from ..scene.ground import STEEPEST, Ground
 from .legs import settled
-from .planting import Stance, between_stances, carried, feet_of
+from .planting import PlantedStance, between_stances, carried, feet_of
 from .roll import FootPath
 
 # Metres on the standard leg.
@@ -50,7 +50,7 @@ def set_down(motion: Motion, ground: Ground, fps: float) -> Motion:
         locked[side].ankle[frames] = ball + quaternion.rotate(tilt, own[side].ankle[frames] - contact.position)
         locked[side].rotation[frames] = quaternion.multiply(tilt, own[side].rotation[frames])
         rise = (locked[side].ankle[frames] - own[side].ankle[frames])[:, 2].mean()
-        stances.append(Stance(side, frames, 0.0, rise))
+        stances.append(PlantedStance(side, frames, 0.0, rise))
         contacts.append(replace(contact, position=point_of(ball), normal=point_of(normal), object=ground.name_at(ball)))
     rise = (
         carried(stances, [stance.ground for stance in stances], len(clip), fps)

@@ -14,28 +14,28 @@ from ..maths.arrays import Mask
 _FEET = tuple(f"foot.{side}" for side in SIDES)
 
 
-class Touch(NamedTuple):
+class Footfall(NamedTuple):
     limb: str  # "foot.L" or "foot.R"
     start: float  # seconds from the clip's first frame
     end: float
 
 
-def read_touches(contacts: Iterable[Mapping[str, Any]]) -> list[Touch]:
+def read_touches(contacts: Iterable[Mapping[str, Any]]) -> list[Footfall]:
     """From contacts as a report lists them."""
     if isinstance(contacts, str | Mapping) or not isinstance(contacts, Iterable):
         raise HumansError('the contacts must be a list such as [{"limb": "foot.L", "start": 0, "end": 0.6}]')
     touches = []
     for number, contact in enumerate(contacts, 1):
         what = f"contact {number}"
-        if not isinstance(contact, Mapping) or not contact.keys() >= set(Touch._fields):
+        if not isinstance(contact, Mapping) or not contact.keys() >= set(Footfall._fields):
             raise HumansError(f'{what} needs "limb", "start" and "end"')
         limb = values.choice(contact["limb"], _FEET, f'"limb" of {what}')
         start = values.number(contact["start"], 0, MAX_SECONDS, f'"start" of {what}')
-        touches.append(Touch(limb, start, values.number(contact["end"], start, MAX_SECONDS, f'"end" of {what}')))
+        touches.append(Footfall(limb, start, values.number(contact["end"], start, MAX_SECONDS, f'"end" of {what}')))
     return touches
 
 
-def marked(touches: Sequence[Touch], count: int, fps: float, period: int) -> Mask:
+def marked(touches: Sequence[Footfall], count: int, fps: float, period: int) -> Mask:
     """[side, frames] of a clip, or of laps with that `period`. A stance takes two frames or more."""
     down = np.zeros((2, count), bool)
     for limb, start, end in touches:

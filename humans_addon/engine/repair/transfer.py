@@ -10,7 +10,7 @@ from ..motion import Motion
 from .mending import MOST_ON_ANOTHER
 from .planting import plant
 from .retarget import retargeted
-from .roll import Foot
+from .roll import RollingFoot
 
 _AFOOT = "walk", "sidle", "jump", "step_over"  # in other stretches a foot may be on a rung, a wall or its toes
 
@@ -23,7 +23,9 @@ def transferred(motion: Motion, body: Body, fps: float) -> Motion:
         down[SIDES.index(contact.limb[-1])] |= (times >= contact.start) & (times <= contact.end)
     for stretch in (each for each in motion.stretches if each.gait not in _AFOOT):
         down &= (times < stretch.start) | (times > stretch.end)
-    moved = plant(retargeted(motion, down, body), [Foot(body, 0), Foot(body, 1)], down, fps, MOST_ON_ANOTHER, 0)
+    moved = plant(
+        retargeted(motion, down, body), [RollingFoot(body, 0), RollingFoot(body, 1)], down, fps, MOST_ON_ANOTHER, 0
+    )
 
     ratio = body.leg / motion.body.leg
     lowest = min((each.position[2] for each in motion.contacts), default=0.0) * ratio

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..errors import GroundError
-from ..maths.arrays import UP, Array
+from ..maths.arrays import UP, Array, Complexes, Mask, Reals
 from ..maths.lines import arc_lengths
 from ..maths.plane import raised
 from .ground import REACH, STEEPEST, STEEPEST_STAIRS, Ground
@@ -43,14 +43,14 @@ class Barrier(NamedTuple):
 
 class _Fault(NamedTuple):
     point: int
-    surface: Array | None  # a point of what is in the way
+    surface: Reals | None  # a point of what is in the way
     cause: str
     remedy: str
     named: str = ""  # the cause where the object has a name, which stands for {}
     kind: Obstruction = Obstruction.OTHER
 
 
-def find_barrier(ground: Ground, points: Array, heights: Array, headroom: Array | float) -> Barrier | None:
+def find_barrier(ground: Ground, points: Complexes, heights: Array, headroom: Array | float) -> Barrier | None:
     """The first on a line of close points, with the heights that `Ground.along` gave and the room needed over each."""
     if ground.level or not len(points):
         return None
@@ -74,7 +74,7 @@ def find_barrier(ground: Ground, points: Array, heights: Array, headroom: Array 
     return Barrier(fault.point, fault.kind, cause, fault.remedy, ground.error(message, place, name))
 
 
-def check_line(ground: Ground, points: Array, start: float, headroom: float | None = None) -> Array:
+def check_line(ground: Ground, points: Complexes, start: float, headroom: float | None = None) -> Reals:
     """The ground's heights along a line that can be walked from the height `start`."""
     heights = ground.along(points, start)
     if barrier := find_barrier(ground, points, heights, headroom or ground.body.height):
@@ -87,9 +87,9 @@ class _Line:
     """Each kind of fault yields only its first."""
 
     ground: Ground
-    points: Array
-    heights: Array
-    headroom: Array
+    points: Complexes
+    heights: Reals
+    headroom: Reals
 
     def steps(self) -> Iterator[_Fault]:
         rises = np.diff(self.heights)
@@ -134,7 +134,7 @@ class _Line:
                 yield self._wall(index, floors[first + row], posts, int(barring[row].argmax()), gaps[row] < 3 * brush)
                 return
 
-    def _wall(self, index: int, floor: float, posts: Posts, met: int, around: Array) -> _Fault:
+    def _wall(self, index: int, floor: float, posts: Posts, met: int, around: Mask) -> _Fault:
         """The posts `around` the one that is `met` tell a wall from a lintel and from a high step."""
         ground = self.ground
         surface = raised(posts.points[met], (max(posts.bottom[met], floor) + posts.top[met]) / 2)
@@ -145,7 +145,7 @@ class _Line:
             return self._step(index, rise, surface)
         return _Fault(index, surface, "a wall is in the way", "move or open it", "{} is in the way", Obstruction.WALL)
 
-    def _slopes(self, steep: Array) -> Iterator[_Fault]:
+    def _slopes(self, steep: Mask) -> Iterator[_Fault]:
         """Stairs rise faster than any slope, but on level faces; gravel has `steep` faces, but does not rise."""
         heights = self.heights
         distances = arc_lengths(self.points)
@@ -175,7 +175,7 @@ class _Line:
         onward, left, right = (np.nan_to_num(self.ground.along(line, height)[-1] - height) for line in lines)
         return math.hypot(onward / 2, min(abs(left), abs(right))) / max(abs(half), 1e-9)
 
-    def _step(self, index: int, rise: float, surface: Array) -> _Fault:
+    def _step(self, index: int, rise: float, surface: Reals) -> _Fault:
         step = f"a step of {self.ground.size(abs(rise))}"
         fault, way = ("is too high", "onto") if rise > 0 else ("is too deep", "off")
         remedy = f"keep steps under {self.ground.size(self.ground.step)}"
@@ -188,10 +188,10 @@ class _Line:
             Obstruction.OTHER if rise > 0 else Obstruction.BRINK,
         )
 
-    def _ceiling(self, index: int, room: float, surface: Array) -> _Fault:
+    def _ceiling(self, index: int, room: float, surface: Reals) -> _Fault:
         cause = f"there is no headroom ({self.ground.size(room)})"
         remedy = f"leave {self.ground.size(self.headroom[index])} above the ground"
         return _Fault(index, surface, cause, remedy, f"{cause} under {{}}")
 
-    def _at(self, index: int) -> Array:
+    def _at(self, index: int) -> Reals:
         return raised(self.points[index], self.heights[index])

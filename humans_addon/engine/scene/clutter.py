@@ -7,7 +7,7 @@ from collections.abc import Collection
 
 import numpy as np
 
-from ..maths.arrays import Array, cross, dot, length
+from ..maths.arrays import Indices, Mask, Reals, cross, dot, length
 from ..maths.plane import flattened
 from .raster import face_normals
 from .solids import Solids
@@ -48,7 +48,7 @@ def without_clutter(world: World, size: float, wanted: Collection[str] = ()) -> 
     return world.keeping(solid)
 
 
-def _pieces(triangles: Array, owners: Array) -> Array:
+def _pieces(triangles: Reals, owners: Indices) -> Indices:
     """Each triangle's connected component within its object, numbered from 0. Corners in one place are joined."""
     cells = np.rint(triangles / WELD).astype(np.int64)
     hashes = cells @ np.array([0x1E3779B97F4A7C15, 0x42B2AE3D27D4EB4F, 0x165667B19E3779F9]) + owners[:, None]
@@ -64,7 +64,7 @@ def _pieces(triangles: Array, owners: Array) -> Array:
     return np.unique(roots[corners[:, 0]], return_inverse=True)[1]
 
 
-def _slight(triangles: Array, pieces: Array) -> tuple[Array, Array]:
+def _slight(triangles: Reals, pieces: Indices) -> tuple[Mask, Reals]:
     """Which pieces are plants or loose debris, and the middle of each one's base."""
     order = np.argsort(pieces, kind="stable")
     triangles, starts = triangles[order], np.searchsorted(pieces[order], np.arange(pieces.max() + 1))

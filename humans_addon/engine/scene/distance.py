@@ -5,7 +5,7 @@ from typing import Protocol
 
 import numpy as np
 
-from ..maths.arrays import Array, vectors
+from ..maths.arrays import Array, Indices, Reals, vectors
 from .solids import Solids
 
 CELL = 0.035
@@ -15,7 +15,7 @@ _CORNERS = np.array([(x * _SIDE + y) * _SIDE + z for x in (0, 1) for y in (0, 1)
 _KEY = np.array([1 << 40, 1 << 20, 1])
 
 
-class Field(Protocol):
+class DistanceField(Protocol):
     def at(self, points: Array) -> tuple[Array, Array]:
         """The distance from each point to the nearest surface, and its gradient."""
 
@@ -28,7 +28,7 @@ class Distances:
         self._slots: dict[int, int] = {}
         self._values = np.empty((16, _SIDE**3), np.float32)
 
-    def at(self, points: Array) -> tuple[Array, Array]:
+    def at(self, points: Reals) -> tuple[Array, Array]:
         scaled = points.reshape(-1, 3) / CELL
         cells = np.floor(scaled).astype(np.int64)
         tiles, inner = np.divmod(cells, _TILE)
@@ -45,7 +45,7 @@ class Distances:
         slope = vectors(by_x[0] + z * (by_x[1] - by_x[0]), by_y[0] + z * (by_y[1] - by_y[0]), line[1] - line[0])
         return (line[0] + z * (line[1] - line[0])).reshape(points.shape[:-1]), (slope / CELL).reshape(points.shape)
 
-    def _slot(self, key: int, tile: Array) -> int:
+    def _slot(self, key: int, tile: Indices) -> int:
         if key not in self._slots:
             if len(self._slots) == len(self._values):
                 self._values = np.concatenate([self._values, np.empty_like(self._values)])
@@ -53,7 +53,7 @@ class Distances:
             self._slots[key] = len(self._slots)
         return self._slots[key]
 
-    def _measure(self, tile: Array) -> Array:
+    def _measure(self, tile: Indices) -> Reals:
         """Each cell on a surface learns its offset to it, and hands that on along one axis after the other."""
         margin = self._margin
         size = _SIDE + 2 * self._margin
@@ -70,7 +70,7 @@ class Distances:
         return np.minimum(np.sqrt((offsets**2).sum(0)), margin) * CELL
 
 
-def _hand_on(offsets: Array, axis: int, margin: int) -> Array:
+def _hand_on(offsets: Reals, axis: int, margin: int) -> Reals:
     """Along the grid's first dimension, which is that axis, and which loses its margins."""
     squares = (offsets**2).sum(0)
     least = np.full((_SIDE, *squares.shape[1:]), np.inf, np.float32)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..maths.arrays import UP, Array, cross, length, point_of, unit
+from ..maths.arrays import UP, Complexes, Mask, Reals, cross, length, point_of, unit
 from ..maths.plane import flattened
 from .raster import expand, face_normals
 from .solids import Solids
@@ -20,7 +20,7 @@ _SAME = 1e-4  # points nearer than this are one
 _HASH = np.array([1, 1_000_003, 1_000_003**2])
 
 
-def find_holds(triangles: Array, size: float = 1.0) -> list[Hold]:
+def find_holds(triangles: Reals, size: float = 1.0) -> list[Hold]:
     """`size` is the triangles' units to a metre of an adult. Holds come from the lowest up."""
     solids = Solids(triangles / size)
     groups = sorted(_groups(*_graspable(solids, *_level_edges(solids))), key=_span, reverse=True)
@@ -33,7 +33,7 @@ def find_holds(triangles: Array, size: float = 1.0) -> list[Hold]:
     return [Hold("Hold", point_of(place * size), _kind(solids, place)) for place in places[np.lexsort(places.T)]]
 
 
-def _level_edges(solids: Solids) -> tuple[Array, Array]:
+def _level_edges(solids: Solids) -> tuple[Reals, Reals]:
     """Points along every nearly level edge at which nearly level faces end, and the way from each onto its face."""
     faces = solids.triangles
     normals = unit(face_normals(faces))
@@ -52,7 +52,7 @@ def _level_edges(solids: Solids) -> tuple[Array, Array]:
     return starts[edge] + ((rank + 0.5) / counts[edge])[:, None] * edges[edge], ways[edge]
 
 
-def _is_inner(starts: Array, ends: Array, thirds: Array) -> Array:
+def _is_inner(starts: Reals, ends: Reals, thirds: Reals) -> Mask:
     """Whether each edge has a face on either side. A terrain has little else, and looking at all would take long."""
     keys = np.rint((starts + ends) / _SAME).astype(np.int64) @ _HASH
     _, first, which = np.unique(keys, return_index=True, return_inverse=True)
@@ -60,10 +60,10 @@ def _is_inner(starts: Array, ends: Array, thirds: Array) -> Array:
     return np.bincount(which, sides != sides[first[which]])[which] > 0
 
 
-def _graspable(solids: Solids, points: Array, ways: Array) -> tuple[Array, Array]:
+def _graspable(solids: Solids, points: Reals, ways: Reals) -> tuple[Reals, Reals]:
     """Those of them, moved onto the top, that have a drop on one side, little depth, and room for a hand."""
 
-    def top(offset: float) -> Array:
+    def top(offset: float) -> Reals:
         return solids.floor(flattened(points + offset * ways), points[:, 2] + 0.03) - points[:, 2]
 
     keep = (top(-0.05) < -_LOWEST) & (top(-0.025) < -0.01)
@@ -88,11 +88,11 @@ def _graspable(solids: Solids, points: Array, ways: Array) -> tuple[Array, Array
     return points[clear], ways[clear]
 
 
-def _on_a_floor(solids: Solids, points: Array) -> Array:
+def _on_a_floor(solids: Solids, points: Reals) -> Mask:
     """The corner of a floor is shallow one way, but has the floor on two sides."""
     ring = _FLOOR_DEPTH * np.exp(1j * (np.arange(16) + 0.3) * np.pi / 8)
 
-    def is_level(points: Array, offsets: Array) -> Array:
+    def is_level(points: Reals, offsets: Complexes) -> Mask:
         return solids.floor(flattened(points)[:, None] + offsets, points[:, 2:] + 0.03) > points[:, 2:] - 0.04
 
     found = is_level(points, ring[::4]).any(1)
@@ -101,7 +101,7 @@ def _on_a_floor(solids: Solids, points: Array) -> Array:
     return found
 
 
-def _groups(points: Array, ways: Array) -> list[Array]:
+def _groups(points: Reals, ways: Reals) -> list[Reals]:
     """Points that touch one another, on edges that run the same way."""
     bearings = np.rint(np.arctan2(ways[:, 1], ways[:, 0]) / (np.pi / 4)) % 4
     cells: dict[tuple[int, ...], list[int]] = {}
@@ -119,23 +119,23 @@ def _groups(points: Array, ways: Array) -> list[Array]:
     return groups
 
 
-def _span(group: Array) -> float:
+def _span(group: Reals) -> float:
     return float(length(np.ptp(group, axis=0)))
 
 
-def _carries(group: Array, rungs: list[Array]) -> bool:
+def _carries(group: Reals, rungs: list[Reals]) -> bool:
     """Whether it is the beam that a row of bars ends in."""
     if _span(group) < _LONGEST_RUNG:
         return False
     return sum(length(rung[::2, None] - group[::2]).min() < 0.15 for rung in rungs) > 2
 
 
-def _tops_a_post(solids: Solids, group: Array) -> bool:
+def _tops_a_post(solids: Solids, group: Reals) -> bool:
     """A block as small as that has its wall beside it."""
     return _span(group) < _POST and bool(solids.gap(group.mean(0) + _POST * UP, _POST) > 0.8 * _POST)
 
 
-def _spaced(group: Array) -> list[Array]:
+def _spaced(group: Reals) -> list[Reals]:
     """One in the middle of a rung or a block, and a row of them along anything longer."""
     middle = (group.min(0) + group.max(0)) / 2
     if _span(group) < _LONGEST_RUNG:
@@ -150,6 +150,6 @@ def _spaced(group: Array) -> list[Array]:
     return places
 
 
-def _kind(solids: Solids, point: Array) -> str:
+def _kind(solids: Solids, point: Reals) -> str:
     """A bar with nothing near it below is only for hanging from."""
     return "hand" if solids.gap(point - np.linspace(0.45, 1.2, 4)[:, None] * UP, 0.3).min() >= 0.3 else "both"

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..body.body import Body
 from ..errors import GroundError
-from ..maths.arrays import Array, point_of
+from ..maths.arrays import Array, Complexes, Reals, point_of
 from ..maths.lines import arc_lengths
 from .solids import Solids
 from .world import World
@@ -35,14 +35,14 @@ class Ground:
         self.solids = Solids.of(world or World(), body.placement, body.size)
         self._answers: dict[Hashable, Any] = {}
 
-    def heights(self, points: Array, near: Array | float, up: float | None = None) -> Array:
+    def heights(self, points: Array, near: Reals | float, up: float | None = None) -> Reals:
         """The highest surface at each point that is no more than `up` above `near`; NaN where there is none."""
         if self.level:
             return np.zeros(np.shape(points))
         found = self.solids.floor(points, near + (REACH * self.body.leg if up is None else up))
         return np.where(found > -np.inf, found, np.nan)
 
-    def along(self, points: Array, start: float) -> Array:
+    def along(self, points: Complexes, start: float) -> Reals:
         """The ground under a line of close points, followed from the height `start`. Narrow cracks are bridged."""
         if self.level:
             return np.zeros(len(points))
@@ -90,16 +90,16 @@ class Ground:
         ground._answers = {}
         return ground
 
-    def name_at(self, point: Array) -> str | None:
+    def name_at(self, point: Reals) -> str | None:
         """Of the object that a point touches."""
         found = self.solids.object_at(point, TOUCHING * self.body.leg)
         return found.name if found else None
 
-    def error(self, message: str, point: Array, name: str | None = None) -> GroundError:
+    def error(self, message: str, point: Reals, name: str | None = None) -> GroundError:
         """One that carries its place, and the name of the object in the way."""
         return GroundError(message, point_of(self.body.placement.to_world(point)), name)
 
-    def place(self, point: Array, name: str | None = None) -> str:
+    def place(self, point: Reals, name: str | None = None) -> str:
         """For a message."""
         text = self.body.placement.point_text(point)
         return f'{text} on "{name}"' if name else text

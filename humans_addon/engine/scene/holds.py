@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..maths.arrays import UP, Array
+from ..maths.arrays import UP, Array, Mask, Reals
 from ..maths.plane import ahead, flat, flattened, raised
 from .rails import Rail, rail_beside
 from .solids import Solids
@@ -34,7 +34,7 @@ class Lip:
     room: float = _DEEP  # for fingers and toes, beyond the edge
     radius: float = 0.015  # of a bar; 0 for anything that a hand cannot close round
 
-    def toward(self, point: Array) -> Array:
+    def toward(self, point: Reals) -> Reals:
         """The place along it that is nearest to a point."""
         along = 1j * ahead(self.yaw)
         return self.point + raised(along * np.clip((flat(point - self.point) / along).real, -self.right, self.left), 0)
@@ -73,7 +73,7 @@ class Holds:
             self._rails[lip, side] = rail_beside(self.solids, lip.point, lip.yaw, side)
         return self._rails[lip, side]
 
-    def over(self, edge: Array) -> Array:
+    def over(self, edge: Reals) -> Array:
         """The holds that go on above a floor's edge, from the lowest up, if they are too high to step over."""
         offsets = self.points - edge
         found = np.flatnonzero(
@@ -82,7 +82,7 @@ class Holds:
         found = found[np.argsort(offsets[found, 2])]
         return found if offsets[found, 2].max(initial=0) > _STEPPED_OVER else found[:0]
 
-    def across(self, point: Array) -> complex:
+    def across(self, point: Reals) -> complex:
         """Across the wall or the bar: the direction in which the upright faces round it line up best."""
         samples, normals = self.solids.samples(point - [0.28, 0.28, 0.12], (15, 15, 6), 0.04)
         upright = np.abs(normals[:, 2]) < 0.8
@@ -99,7 +99,7 @@ class Holds:
         together = np.exp(-(((depths[:, :, None] - depths[:, None]) / 0.04) ** 2)).sum((1, 2))
         return complex(ways[together.argmax()])
 
-    def _feel(self, point: Array, way: complex) -> Lip:
+    def _feel(self, point: Reals, way: complex) -> Lip:
         forward = raised(way, 0)
         left = raised(1j * way, 0)
         yaw = float(np.angle(way))
@@ -130,7 +130,7 @@ class Holds:
         )
 
 
-def _run(marked: Array, inside: int) -> tuple[int, int]:
+def _run(marked: Mask, inside: int) -> tuple[int, int]:
     """The first and the last index of the marked run round one index."""
     gaps = np.flatnonzero(~marked)
     return int(gaps[gaps < inside].max(initial=-1)) + 1, int(gaps[gaps > inside].min(initial=len(marked))) - 1

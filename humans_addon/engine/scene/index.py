@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..maths.arrays import Array
+from ..maths.arrays import Array, Complexes, Indices, Reals
 from ..maths.plane import flattened
 from .raster import cover, expand, extent, gradients
 
@@ -28,7 +28,7 @@ _NO_HITS = Hits(np.empty(0, np.intp), np.empty(0), np.empty(0), np.empty(0, np.i
 class Index:
     """A uniform grid, seen from above. Points are complex."""
 
-    def __init__(self, triangles: Array, tile: float) -> None:
+    def __init__(self, triangles: Reals, tile: float) -> None:
         self.triangles, self._tile = triangles, tile
         self._bounds = (*extent(triangles[..., 0]), *extent(triangles[..., 1]))
         self._blocks: dict[tuple[int, int, int], Array] = {}
@@ -40,7 +40,7 @@ class Index:
         west, east, south, north = self._bounds
         return complex(west.min(), south.min()), complex(east.max(), north.max())
 
-    def within(self, points: Array, margin: float) -> Array:
+    def within(self, points: Complexes, margin: float) -> Indices:
         """The indices of the triangles that may touch the box round these points."""
         low = complex(points.real.min() - margin, points.imag.min() - margin)
         high = complex(points.real.max() + margin, points.imag.max() + margin)
@@ -50,7 +50,7 @@ class Index:
         found = [self._touching(self._block(0, i, j), low, high) for i in columns for j in rows]
         return np.unique(np.concatenate(found))
 
-    def hits(self, points: Array) -> Hits:
+    def hits(self, points: Complexes) -> Hits:
         columns, rows = self._tile_of(points)
         keys = columns + 1j * rows
         found = [_NO_HITS]
@@ -60,7 +60,7 @@ class Index:
             found.append(Hits(asked[own], *rest))
         return Hits(*map(np.concatenate, zip(*found, strict=True)))
 
-    def _tile_of(self, points: Array) -> tuple[Array, Array]:
+    def _tile_of(self, points: Complexes) -> tuple[Reals, Reals]:
         return np.rint(points.real / self._tile), np.rint(points.imag / self._tile)
 
     def _sorted(self, i: int, j: int) -> "_Tile":
@@ -69,7 +69,7 @@ class Index:
             self._tiles[i, j] = _Tile(self.triangles, self._block(0, i, j), corner, self._tile)
         return self._tiles[i, j]
 
-    def _block(self, level: int, i: int, j: int) -> Array:
+    def _block(self, level: int, i: int, j: int) -> Indices:
         if level > _LEVELS:
             return np.arange(len(self.triangles))
         if (level, i, j) not in self._blocks:
@@ -77,7 +77,7 @@ class Index:
             self._blocks[level, i, j] = self._touching(self._block(level + 1, i // _FAN, j // _FAN), low, high)
         return self._blocks[level, i, j]
 
-    def _touching(self, among: Array, low: complex, high: complex) -> Array:
+    def _touching(self, among: Indices, low: complex, high: complex) -> Indices:
         everything = len(among) == len(self.triangles)
         west, east, south, north = (bound if everything else bound[among] for bound in self._bounds)
         return among[(west <= high.real) & (east >= low.real) & (south <= high.imag) & (north >= low.imag)]
@@ -86,7 +86,7 @@ class Index:
 class _Tile:
     """A square whose faces are listed by cell. The more faces, the finer the cells."""
 
-    def __init__(self, triangles: Array, faces: Array, corner: complex, size: float) -> None:
+    def __init__(self, triangles: Reals, faces: Indices, corner: complex, size: float) -> None:
         slopes = np.abs(gradients(triangles[faces]))
         lying = np.isfinite(slopes)
         self._numbers = faces[lying]
@@ -110,7 +110,7 @@ class _Tile:
         z = triangles[..., 2]
         self._heights = np.stack([z[:, 0], z[:, 1] - z[:, 0], z[:, 2] - z[:, 0], slopes], axis=1)
 
-    def hits(self, points: Array) -> Hits:
+    def hits(self, points: Complexes) -> Hits:
         points = (points - self._corner) / self._cell
         column, row = (np.minimum(part.astype(np.intp), self._count - 1) for part in (points.real, points.imag))
         cells = column * self._count + row

@@ -4,20 +4,20 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..maths.arrays import Array, cross
+from ..maths.arrays import Array, Complexes, Indices, Reals, cross
 from ..maths.plane import flattened
 
 _SEAM = 1e-7  # cells: a point on an edge belongs to both of its triangles
 _PIECES = 8  # a face that leans over more cells than this is seen from above well enough
 
 
-def expand(counts: Array) -> tuple[Array, Array]:
+def expand(counts: Indices) -> tuple[Indices, Indices]:
     """For runs of these lengths laid end to end: each item's run, and its rank in that."""
     run = np.repeat(np.arange(len(counts)), counts)
     return run, np.arange(len(run)) - (np.cumsum(counts) - counts)[run]
 
 
-def extent(values: Array) -> tuple[Array, Array]:
+def extent(values: Reals) -> tuple[Reals, Reals]:
     """The least and the greatest over each triangle's corners; much quicker than `min(axis=1)`."""
     a = values[:, 0]
     b = values[:, 1]
@@ -25,12 +25,12 @@ def extent(values: Array) -> tuple[Array, Array]:
     return np.minimum(np.minimum(a, b), c), np.maximum(np.maximum(a, b), c)
 
 
-def face_normals(faces: Array) -> Array:
+def face_normals(faces: Reals) -> Reals:
     """As long as twice each face's area."""
     return cross(faces[..., 1, :] - faces[..., 0, :], faces[..., 2, :] - faces[..., 0, :])
 
 
-def gradients(triangles: Array) -> Array:
+def gradients(triangles: Reals) -> Complexes:
     """Each face's rise per metre, as a complex number that points uphill. It is NaN on an upright face."""
     normal = face_normals(triangles)
     across = flattened(normal)
@@ -38,12 +38,12 @@ def gradients(triangles: Array) -> Array:
     return np.where(lying, across * (-1 / np.where(lying, normal[:, 2], 1.0)), np.nan)
 
 
-def walls_among(triangles: Array) -> Array:
+def walls_among(triangles: Reals) -> Reals:
     """Those that are upright, or steeper than 45 degrees."""
     return triangles[~(np.abs(gradients(triangles)) <= 1)]
 
 
-def cover(x: Array, y: Array, shape: tuple[int, int], pad: float) -> tuple[Array, Array, Array]:
+def cover(x: Reals, y: Reals, shape: tuple[int, int], pad: float) -> tuple[Indices, Indices, Indices]:
     """The triangle, column and row wherever a triangle comes within `pad` of a cell's centre along both axes.
 
     The corners are `[triangles, 3]` in cells, whose centres lie on whole numbers. The work goes row by row, so a long
@@ -69,7 +69,7 @@ def cover(x: Array, y: Array, shape: tuple[int, int], pad: float) -> tuple[Array
     return triangle[line], column, row[line]
 
 
-def _whole_numbers(low: Array, high: Array, pad: float, count: int) -> tuple[Array, Array]:
+def _whole_numbers(low: Reals, high: Reals, pad: float, count: int) -> tuple[Indices, Indices]:
     first = np.ceil(np.clip(low - pad, 0, count)).astype(np.intp)
     last = np.floor(np.clip(high + pad, -1, count - 1)).astype(np.intp)
     owner, rank = expand(np.maximum(last + 1 - first, 0))
@@ -81,11 +81,11 @@ class Posts:
     """Steep faces as rows of upright lines, since from above a wall has no area to hit."""
 
     points: Array  # complex
-    bottom: Array
-    top: Array
+    bottom: Reals
+    top: Reals
 
     @classmethod
-    def of(cls, triangles: Array, spacing: float, middle: complex, radius: float) -> "Posts":
+    def of(cls, triangles: Reals, spacing: float, middle: complex, radius: float) -> "Posts":
         """At least those within `radius` of `middle`, no further apart than `spacing`."""
         normal = face_normals(triangles)
         strike = np.exp(1j * np.arctan2(normal[:, 0], -normal[:, 1]))
@@ -109,5 +109,5 @@ class Posts:
         return cls(middle + (u + 1j * v) * strike[face[line]], z - half, z + half)
 
 
-def _on_edge(a: Array, b: Array, along: Array) -> Array:
+def _on_edge(a: Reals, b: Reals, along: Reals) -> Reals:
     return a + ((along - a[:, 0]) / np.maximum(b[:, 0] - a[:, 0], 1e-12))[:, None] * (b - a)

@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from ..maths.arrays import Array
+from ..maths.arrays import Complexes, Reals
 from .ground import Ground
 from .raster import Posts, walls_among
 
@@ -16,7 +16,7 @@ _TILE = 2.0
 _SPACING = 0.04
 
 
-def side_room(ground: Ground, places: Array, facings: Array, floors: Array) -> Array:
+def side_room(ground: Ground, places: Complexes, facings: Complexes, floors: Reals) -> Reals:
     """`[left or right, places]` metres to the nearest wall. Places and facings are complex."""
     leg = ground.body.leg
     room = np.full((2, len(places)), AMPLE * leg)

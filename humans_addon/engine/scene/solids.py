@@ -23,7 +23,7 @@ _SLIVER = 1e-12  # square metres: a smaller face has no normal
 
 class Solids:
     def __init__(
-        self, triangles: Array, objects: Sequence[SceneObject] = (), owners: Array | None = None, size: float = 1.0
+        self, triangles: Reals, objects: Sequence[SceneObject] = (), owners: Indices | None = None, size: float = 1.0
     ) -> None:
         """`objects` and `owners` are as a `World`'s. `size` is that of whoever asks, against an adult."""
         self.triangles = triangles
@@ -42,7 +42,7 @@ class Solids:
         corners = (world.triangles.reshape(-1, 3) - placement.origin) @ axes
         return cls(corners.reshape(-1, 3, 3), world.objects, world.owners, size)
 
-    def have_role(self, faces: Array, role: Role) -> Array:
+    def have_role(self, faces: Indices, role: Role) -> Mask:
         """For each of these triangles, whether its object has that role."""
         return self._roles[role][self._owners[faces]]
 
@@ -50,11 +50,11 @@ class Solids:
         """Of a triangle's object."""
         return self.objects[self._owners[face]].name if self.objects and face >= 0 else None
 
-    def near(self, places: Array, margin: float) -> Array:
+    def near(self, places: Complexes, margin: float) -> Reals:
         """The triangles that may touch the box round these places (complex), at any height."""
         return self.triangles[self.index.within(places, margin)]
 
-    def object_at(self, point: Array, within: float) -> SceneObject | None:
+    def object_at(self, point: Reals, within: float) -> SceneObject | None:
         """The one whose surface is nearest, if that is within a distance."""
         if not self.objects:
             return None
@@ -63,14 +63,14 @@ class Solids:
         gaps = length(closest(point, self.triangles[faces]) - point)
         return self.objects[self._owners[faces[gaps.argmin()]]] if gaps.min(initial=np.inf) <= within else None
 
-    def nearest_on(self, name: str | None, point: Array) -> Array | None:
+    def nearest_on(self, name: str | None, point: Reals) -> Reals | None:
         """The point of an object's surface that is nearest; None if no object has that name."""
         named = [index for index, each in enumerate(self.objects) if each.name == name]
         faces = self.triangles[np.isin(self._owners, named)]
         points = closest(point, faces[length(face_normals(faces)) > _SLIVER])
         return points[length(points - point).argmin()] if len(points) else None
 
-    def objects_at(self, points: Array, within: float) -> list[SceneObject | None]:
+    def objects_at(self, points: Reals, within: float) -> list[SceneObject | None]:
         """The same for `[points, 3]`. It is quick for those that lie on top of something."""
         if not self.objects:
             return [None] * len(points)
@@ -89,7 +89,7 @@ class Solids:
         hits = self.index.hits(places)
         return hits.points, hits.heights
 
-    def floor(self, places: Array | complex, below: Array | float) -> Array:
+    def floor(self, places: Array | complex, below: Reals | float) -> Array:
         """The highest surface under `below` at each place (complex); minus infinity where there is none."""
         places = np.asarray(places, complex)
         hits = self.index.hits(places.ravel())
@@ -99,23 +99,23 @@ class Solids:
         return found.reshape(places.shape)
 
     @cached_property
-    def _roles(self) -> dict[Role, Array]:
+    def _roles(self) -> dict[Role, Mask]:
         roles = [each.role for each in self.objects] or [Role.DEFAULT]
         return {role: np.array([own is role for own in roles]) for role in Role}
 
     @cached_property
-    def _normals(self) -> Array:
+    def _normals(self) -> Reals:
         return unit(face_normals(self.triangles))
 
     @cached_property
-    def _boxes(self) -> tuple[Array, Array]:
+    def _boxes(self) -> tuple[Reals, Reals]:
         """The lowest and the highest corner round each triangle. A sliver's box is empty."""
         a, b, c = self.triangles.swapaxes(0, 1)
         low = np.minimum(np.minimum(a, b), c)
         low[length(face_normals(self.triangles)) <= _SLIVER] = np.inf
         return low, np.maximum(np.maximum(a, b), c)
 
-    def _touching(self, low: Array, high: Array) -> Array:
+    def _touching(self, low: Reals, high: Reals) -> Indices:
         lows, highs = self._boxes
         near = np.flatnonzero((lows[:, 0] <= high[0]) & (highs[:, 0] >= low[0]))
         return near[((lows[near] <= high) & (highs[near] >= low)).all(1)]
@@ -139,25 +139,25 @@ class Solids:
             rows, columns = np.nonzero(meets)
             yield rows, near[columns]
 
-    def cast(self, starts: Array, ends: Array) -> Array:
+    def cast(self, starts: Reals, ends: Reals) -> Reals:
         """How far along each segment its first hit lies, from 0 to 1; infinity where it is clear."""
         return self._first_hits(starts, ends)[0]
 
-    def penetration(self, starts: Array, ends: Array) -> tuple[Array, Array]:
+    def penetration(self, starts: Reals, ends: Reals) -> tuple[Array, Array]:
         """How far each segment ends behind the first face that it passes through, and that face; else 0 and -1."""
         shares, faces = self._first_hits(starts, ends)
         if not len(self.triangles):
             return np.zeros(shares.shape), faces
         return np.maximum(1 - shares, 0) * np.abs(dot(ends - starts, self._normals[faces])), faces
 
-    def crossings(self, starts: Array, ends: Array) -> Array:
+    def crossings(self, starts: Reals, ends: Reals) -> Indices:
         """How many faces each segment passes through. Both are `[segments, 3]`."""
         counts = np.zeros(len(starts), int)
         for segment, _, _ in self._hits(starts, ends):
             counts += np.bincount(segment, minlength=len(starts))
         return counts
 
-    def _first_hits(self, starts: Array, ends: Array) -> tuple[Array, Array]:
+    def _first_hits(self, starts: Reals, ends: Reals) -> tuple[Reals, Indices]:
         starts, ends = np.broadcast_arrays(starts, ends)
         found = np.full(starts.size // 3, np.inf)
         faces = np.full(len(found), -1)
@@ -168,7 +168,7 @@ class Solids:
             faces[segment[hit]] = face[hit]
         return found.reshape(starts.shape[:-1]), faces.reshape(starts.shape[:-1])
 
-    def _hits(self, starts: Array, ends: Array) -> Iterator[tuple[Array, Array, Array]]:
+    def _hits(self, starts: Reals, ends: Reals) -> Iterator[tuple[Indices, Reals, Indices]]:
         """In batches: the segment, how far along it, and the face.
 
         One product of matrices finds the few pairs in which the segment passes through the triangle's plane.
@@ -193,7 +193,7 @@ class Solids:
             hit = _contains(self.triangles[faces], starts[segment] + share[:, None] * (ends[segment] - starts[segment]))
             yield segment[hit], share[hit], faces[hit]
 
-    def section(self, start: complex, end: complex) -> Array:
+    def section(self, start: complex, end: complex) -> Complexes:
         """`[lines, 2]` where the upright plane through two places cuts the faces near them, as ahead + 1j * height."""
         faces = self.near(np.array([start, end]), 0.0)
         seen = (flattened(faces) - start) * abs(end - start) / (end - start)
@@ -203,7 +203,7 @@ class Solids:
         share = seen.imag[face, first] / (seen.imag[face, first] - seen.imag[face, second])
         return (corners[face, first] + share * (corners[face, second] - corners[face, first])).reshape(-1, 2)
 
-    def gap(self, points: Array, most: float) -> Array:
+    def gap(self, points: Reals, most: float) -> Reals:
         """The distance from each of some neighbouring points to the nearest surface, up to `most`."""
         flat = points.reshape(-1, 3)
         found = np.full(len(flat), float(most))
@@ -211,13 +211,13 @@ class Solids:
             np.minimum.at(found, rows, length(closest(flat[rows], self.triangles[faces]) - flat[rows]))
         return found.reshape(points.shape[:-1])
 
-    def _batches(self, points: Array, margin: float) -> list[Array]:
+    def _batches(self, points: Reals, margin: float) -> list[Indices]:
         axes = np.ascontiguousarray(points.T)  # numpy reduces along rows much faster
         near = self._touching(axes.min(1) - margin, axes.max(1) + margin)
         size = max(_PAIRS // len(points), 1)
         return [near[first : first + size] for first in range(0, len(near), size)]
 
-    def samples(self, low: Array, shape: tuple[int, ...], cell: float) -> tuple[Array, Array]:
+    def samples(self, low: Reals, shape: tuple[int, ...], cell: float) -> tuple[Array, Array]:
         """Points on the surfaces, at least one to each cell that they cross, and the normals there.
 
         The grid has that shape, and its first cell's centre is `low`.
@@ -243,7 +243,7 @@ class Solids:
         return low + found[inside] * cell, np.concatenate(normals)[inside]
 
 
-def _contains(faces: Array, points: Array) -> Array:
+def _contains(faces: Reals, points: Reals) -> Mask:
     """Whether each point, which lies in the plane of its triangle, is within it."""
     first = faces[:, 1] - faces[:, 0]
     second = faces[:, 2] - faces[:, 0]
@@ -255,7 +255,7 @@ def _contains(faces: Array, points: Array) -> Array:
     return (u >= -1e-9) & (v >= -1e-9) & (u + v <= 1 + 1e-9)
 
 
-def closest(points: Array, faces: Array) -> Array:
+def closest(points: Reals, faces: Reals) -> Reals:
     """The point of each triangle that is nearest to each point; the two broadcast."""
     corners = faces[..., 0, :], faces[..., 1, :], faces[..., 2, :]
     normal = unit(face_normals(faces))
@@ -270,5 +270,5 @@ def closest(points: Array, faces: Array) -> Array:
     return best
 
 
-def _plane() -> Array:
+def _plane() -> Reals:
     return 1e5 * np.array([[[-1, -1, 0], [1, -1, 0], [1, 1, 0]], [[-1, -1, 0], [1, 1, 0], [-1, 1, 0]]])

@@ -10,7 +10,7 @@ import numpy as np
 from ..body.body import Placement
 from ..errors import JobError
 from ..job.job import Place
-from ..maths.arrays import Array, Mask, Reals, transformed
+from ..maths.arrays import Array, Indices, Mask, Reals, transformed
 from ..maths.signals import Resampler
 
 _STILL = 1e-6  # scene units, or radians, a frame
@@ -31,7 +31,7 @@ class Track:
     def is_character(self) -> bool:
         return self.face > 0
 
-    def at(self, times: Array) -> Array:
+    def at(self, times: Reals) -> Array:
         """[times, 3]"""
         ticks = np.interp(times, self.times, np.arange(len(self.times)))
         return Resampler(ticks, len(self.times))(self.points.T).T
@@ -43,7 +43,7 @@ class Curve:
     closed: bool = False  # the last point leads back to the first
 
     @property
-    def line(self) -> Array:
+    def line(self) -> Reals:
         """The points, with the first again at the end if the curve is closed."""
         return np.concatenate([self.points, self.points[: int(self.closed)]])
 
@@ -68,7 +68,7 @@ class Movement:
     """How an object has moved since time 0. Outside its times it holds its ends."""
 
     times: Array  # [samples] seconds from the clip's start, a frame apart
-    matrices: Array  # [samples, 4, 4] from where a point of it is at time 0 to where it is then
+    matrices: Reals  # [samples, 4, 4] from where a point of it is at time 0 to where it is then
 
     def at(self, times: Reals | float) -> Reals:
         """`[..., 4, 4]`"""
@@ -107,10 +107,10 @@ class Poses:
 class World:
     tracks: Mapping[str, Track] = field(default_factory=dict)  # one for each name in `Job.objects`
     curves: Mapping[str, Curve] = field(default_factory=dict)  # for those of them that are curves
-    triangles: Array | None = None  # [triangles, 3, 3] the ground and the obstacles; None: a plane under the soles
+    triangles: Reals | None = None  # [triangles, 3, 3] the ground and the obstacles; None: a plane under the soles
     holds: tuple[Hold, ...] = ()
     objects: tuple[SceneObject, ...] = ()  # that the triangles belong to; without any, those are nameless
-    owners: Array | None = None  # [triangles] the index of each one's object
+    owners: Indices | None = None  # [triangles] the index of each one's object
     actions: Mapping[str, Poses] = field(default_factory=dict)  # one for each name that a `play` gives
 
     def __post_init__(self) -> None:
@@ -118,7 +118,7 @@ class World:
             raise JobError('a world with "objects" needs "owners": for each of its triangles, the index of its object')
 
     @classmethod
-    def of(cls, meshes: Sequence[tuple[SceneObject, Array]], holds: tuple[Hold, ...] = ()) -> "World":
+    def of(cls, meshes: Sequence[tuple[SceneObject, Reals]], holds: tuple[Hold, ...] = ()) -> "World":
         """From objects, each with its `[triangles, 3, 3]` at time 0."""
         if not meshes:
             return cls(holds=holds)
@@ -130,7 +130,7 @@ class World:
         """With the other's meshes and holds."""
         return replace(other, tracks=self.tracks, curves=self.curves)
 
-    def keeping(self, faces: Array) -> "World":
+    def keeping(self, faces: Mask) -> "World":
         """With only these triangles, by index or by mask."""
         if self.triangles is None:
             return self
@@ -187,7 +187,7 @@ class World:
             triangles[own] = transformed(matrix, triangles[own])
         return replace(self, triangles=triangles, objects=tuple(replace(each, movement=None) for each in self.objects))
 
-    def where(self, place: Place, times: Array) -> Array:
+    def where(self, place: Place, times: Reals) -> Reals:
         """[times, 3]"""
         if not isinstance(place, str):
             return np.tile(place, (len(times), 1))

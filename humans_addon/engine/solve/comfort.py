@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ..maths.arrays import Array, vectors
+from ..maths.arrays import Array, Reals, vectors
 from ..maths.plane import flattened
 from ..navigation.ways import CLIMB, CRAWL, SWING, WALK
 from .posed import ARMS, FREEDOM, GIVE, HEADING, KNEELING, LEGS, POINT, SLOPE, WALLED, Posed
@@ -34,11 +34,11 @@ _TILT_WEIGHTS = np.array([0.4, 0.4, 1.2, 1.2])
 _UPRIGHT_WEIGHTS = np.array([1, 2])  # of pitch and roll
 
 
-def _held(posed: Posed) -> Array:
+def _held(posed: Posed) -> Reals:
     return 1 - posed.aims[..., FREEDOM]
 
 
-def _from_grasps(posed: Posed, point: Array, limbs: slice) -> Array:
+def _from_grasps(posed: Posed, point: Reals, limbs: slice) -> Reals:
     """A point's offset from the middle of what those limbs hold, ahead and to the left; zero if they hold nothing."""
     weights = _held(posed)[..., limbs, None]
     offset = ((point[..., None, :] - posed.aims[..., limbs, POINT]) * weights).sum(-2) / np.maximum(weights.sum(-2), 1)
@@ -46,36 +46,36 @@ def _from_grasps(posed: Posed, point: Array, limbs: slice) -> Array:
     return vectors(seen.real, seen.imag)
 
 
-def _weight_centre(posed: Posed) -> Array:
+def _weight_centre(posed: Posed) -> Reals:
     return (1 - _UPPER_BODY) * posed.pose[..., HIPS] + _UPPER_BODY * posed.roots[..., ARMS, :].mean(-2)
 
 
-def balance(posed: Posed) -> Array:
+def balance(posed: Posed) -> Reals:
     """The weight is over the feet."""
     return _from_grasps(posed, _weight_centre(posed), LEGS) + _BEHIND_THE_BALLS
 
 
-def hips_in(posed: Posed) -> Array:
+def hips_in(posed: Posed) -> Reals:
     """A climber's hips stay close to the wall, and between the feet."""
     return _from_grasps(posed, posed.pose[..., HIPS], LEGS) + _BEHIND_THE_FOOTHOLDS
 
 
-def upright_spine(posed: Posed) -> Array:
+def upright_spine(posed: Posed) -> Reals:
     return posed.pose[..., [PITCH, ROLL]] * _UPRIGHT_WEIGHTS
 
 
-def easy_spine(posed: Posed) -> Array:
+def easy_spine(posed: Posed) -> Reals:
     """It bends with the hips, and does not twist."""
     pose = posed.pose
     return vectors(pose[..., BEND] - _SPINE_FOLLOWS * np.sin(pose[..., PITCH]), pose[..., TWIST], pose[..., ROLL])
 
 
-def head_up(posed: Posed) -> Array:
+def head_up(posed: Posed) -> Reals:
     pose = posed.pose
     return vectors(pose[..., NOD] + _HEAD_RIGHTS * (pose[..., PITCH] + pose[..., BEND]))
 
 
-def limbs_mid_range(posed: Posed) -> Array:
+def limbs_mid_range(posed: Posed) -> Reals:
     """Arms are half bent. Legs bear the weight, so they would be straighter, the longer one most of all."""
     longer = posed.extension[..., LEGS].max(-1, keepdims=True)
     away = (posed.extension - _EASY_EXTENSION) * _held(posed) * _EXTENSION_WEIGHTS
@@ -88,38 +88,38 @@ def knees_apart(posed: Posed) -> Array:
     return posed.pose[..., SWIVEL][..., LEGS] - _EASY_SWIVEL[LEGS] - _TURNING_OUT * drawn_up
 
 
-def hands_high(posed: Posed) -> Array:
+def hands_high(posed: Posed) -> Reals:
     """A hand that grips is no lower than the chest."""
     hands = posed.aims[..., ARMS, :]
     below = posed.roots[..., ARMS, 2] - hands[..., 2] - _LOWEST_GRIP
     return np.maximum(below, 0) * (hands[..., SLOPE] < _GRIPPING) * _held(posed)[..., ARMS]
 
 
-def over_the_palms(posed: Posed) -> Array:
+def over_the_palms(posed: Posed) -> Reals:
     """A flat hand can only push, so its shoulder is not far behind it."""
     hands = posed.aims[..., ARMS, :]
     behind = np.abs(flattened(hands[..., POINT] - posed.roots[..., ARMS, :])) - _BEHIND_THE_PALM
     return np.maximum(behind, 0) * (hands[..., GIVE] == 0) * (hands[..., SLOPE] > _GRIPPING) * _held(posed)[..., ARMS]
 
 
-def elbows_up(posed: Posed) -> Array:
+def elbows_up(posed: Posed) -> Reals:
     """A crawler's are on the floor or above it. Distances have no sign, and would push one that is under it deeper."""
     under = posed.aims[..., ARMS, 2] + _ELBOW - posed.middles[..., ARMS, 2]
     return np.maximum(under, 0) * _held(posed)[..., ARMS]
 
 
-def hanging_below_grip(posed: Posed) -> Array:
+def hanging_below_grip(posed: Posed) -> Reals:
     """The weight is under the hands, on long arms."""
     slack = ((posed.extension - _HANGING_ARM) * _held(posed))[..., ARMS]
     return np.concatenate([_from_grasps(posed, _weight_centre(posed), ARMS), _STRAIGHTNESS_WEIGHT * slack], axis=-1)
 
 
-def facing_the_holds(posed: Posed) -> Array:
+def facing_the_holds(posed: Posed) -> Reals:
     turn = (posed.pose[..., YAW, None] - posed.aims[..., HEADING]) * _held(posed)
     return turn.mean(-1, keepdims=True)
 
 
-def easy_joints(posed: Posed) -> Array:
+def easy_joints(posed: Posed) -> Reals:
     """Elbows are a little out, heels down unless the body kneels, wrists straight, and knees over their feet."""
     held = _held(posed)
     parts = (
@@ -142,5 +142,5 @@ WEIGHTS: dict[str, dict[Callable[[Posed], Array], float]] = {
 }
 
 
-def discomforts(posed: Posed, gait: str) -> Array:
+def discomforts(posed: Posed, gait: str) -> Reals:
     return np.concatenate([weight * term(posed) for term, weight in WEIGHTS[gait].items()], axis=-1)

@@ -5,10 +5,10 @@ import numpy as np
 from ..body import joint_limits as ranges
 from ..body.body import FEET, HANDS, OUTWARD
 from ..body.colliders import TRUNK
-from ..maths.arrays import Array, dot, length
+from ..maths.arrays import Array, Indices, Reals, dot, length
 from ..maths.plane import flattened, turn
 from ..maths.signals import ramp, smoothstep
-from ..scene.distance import Field
+from ..scene.distance import DistanceField
 from .posed import (
     ARMS,
     BANK,
@@ -54,13 +54,13 @@ def reach(posed: Posed) -> Array:
     return excess / np.where(excess > 0, _OVERREACH + _LOOSE_OVERREACH * posed.aims[..., LOOSE], _OVERFOLD)
 
 
-def knees_down(posed: Posed) -> Array:
+def knees_down(posed: Posed) -> Reals:
     aims = posed.aims[..., LEGS, :]
     misses = (posed.kneecaps - aims[..., KNEE_POINT]) * aims[..., KNEELING, None] ** 2 / _KNEE_MISS
     return misses.reshape(*misses.shape[:-2], 6)
 
 
-def knees_out(posed: Posed) -> Array:
+def knees_out(posed: Posed) -> Reals:
     """A climber's knee may fit between two rungs, but would not get out again."""
     aims = posed.aims[..., LEGS, :]
     offsets = posed.middles[..., LEGS, :] - aims[..., POINT]
@@ -69,7 +69,7 @@ def knees_out(posed: Posed) -> Array:
     return np.maximum(through + _KNEE_ROOM, 0) * aims[..., WALLED] * under / _THROUGH
 
 
-def joint_ranges(posed: Posed) -> Array:
+def joint_ranges(posed: Posed) -> Reals:
     pose, swivel = posed.pose, posed.pose[..., SWIVEL]
     upper_arms = posed.upper_seen[..., ARMS, :]
     thighs = posed.upper_seen[..., LEGS, :]
@@ -99,16 +99,16 @@ def joint_ranges(posed: Posed) -> Array:
     return np.concatenate(excesses, axis=-1) / _OUT_OF_RANGE
 
 
-def within_the_body(posed: Posed) -> Array:
+def within_the_body(posed: Posed) -> Reals:
     """The faults that need no collider. `OWNERS` has the limb of each."""
     return np.concatenate([reach(posed), knees_down(posed), knees_out(posed), joint_ranges(posed)], axis=-1)
 
 
-def self_overlap(posed: Posed, varied: bool = False) -> Array:
+def self_overlap(posed: Posed, varied: bool = False) -> Reals:
     colliders = posed.physique.colliders
     spheres = posed.spheres
 
-    def overlaps(centres: Array, pairs: Array) -> Array:
+    def overlaps(centres: Reals, pairs: Indices) -> Reals:
         a, b = pairs
         apart = length(centres[..., a, :] - centres[..., b, :])
         return np.maximum(SQUEEZE * (colliders.radii[a] + colliders.radii[b]) - apart, 0) / OVERLAP
@@ -121,7 +121,7 @@ def self_overlap(posed: Posed, varied: bool = False) -> Array:
     return found
 
 
-def clearances(posed: Posed) -> Array:
+def clearances(posed: Posed) -> Reals:
     """`[..., spheres]` how far each collider's centre keeps from the meshes. A wrist presses only on what is flat."""
     colliders = posed.physique.colliders
     held = np.where(colliders.limbs == TRUNK, 0.0, 1 - posed.aims[..., colliders.limbs, LOOSE])
@@ -131,7 +131,7 @@ def clearances(posed: Posed) -> Array:
     return colliders.radii + _AIR - gives * held
 
 
-def sinking(posed: Posed, distances: Field, varied: bool = False) -> Array:
+def sinking(posed: Posed, distances: DistanceField, varied: bool = False) -> Reals:
     spheres = posed.spheres
     gaps, gradients = distances.at(spheres[0] if varied else spheres)
     if varied:
@@ -139,7 +139,7 @@ def sinking(posed: Posed, distances: Field, varied: bool = False) -> Array:
     return np.maximum(clearances(posed) - gaps, 0) / SINKING
 
 
-def faults(posed: Posed, distances: Field, varied: bool = False) -> Array:
+def faults(posed: Posed, distances: DistanceField, varied: bool = False) -> Reals:
     """`varied` says that the first axis holds tiny variations of the first poses, which touch only what those do."""
     collisions = self_overlap(posed, varied), sinking(posed, distances, varied)
     return np.concatenate([within_the_body(posed), *collisions], axis=-1)

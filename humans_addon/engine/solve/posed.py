@@ -13,7 +13,7 @@ from ..body.joint_limits import TOE_BEND
 from ..body.kinematics import absolute_rotations, joint_positions, neutral_rotations, rolled_ankle
 from ..body.physique import Physique
 from ..maths import limb, quaternion
-from ..maths.arrays import LEFT, UP, Array, dot, length, vectors
+from ..maths.arrays import LEFT, UP, Array, Reals, dot, length, vectors
 from ..maths.signals import soft_positive
 from .stance import BEND, FREE, HIPS, KNEE, NOD, NUDGE, PITCH, ROLL, SWIVEL, TILT, TWIST, YAW, Grasp
 
@@ -63,15 +63,15 @@ def aim(grasp: Grasp) -> Array:
     return np.array([*held, *grasp.point, free, *knee, 0, 0, 0, grasp.bank, *wall, free], float)
 
 
-def aims_of(grasps: Sequence[Grasp]) -> Array:
+def aims_of(grasps: Sequence[Grasp]) -> Reals:
     return np.array([aim(grasp) for grasp in grasps])
 
 
-def toe_bend(physique: Physique, tilt: Array) -> Array:
+def toe_bend(physique: Physique, tilt: Reals) -> Reals:
     return (tilt - soft_positive(tilt - TOE_BEND.high, _TOE_EASING)) * physique.body.has_toes
 
 
-def ankles(physique: Physique, tilt: Array) -> Array:
+def ankles(physique: Physique, tilt: Reals) -> Reals:
     """`[..., side, 3]` from the floor under each ball, in the foot's heading, as the heel rises by `tilt`."""
     balls = physique.body.balls
     heights = physique.body.ankles[:, 2]
@@ -83,7 +83,7 @@ def ankles(physique: Physique, tilt: Array) -> Array:
 class Posed:
     """Rotations are absolute quaternions. Arrays about limbs have an axis of four before their vectors."""
 
-    def __init__(self, physique: Physique, pose: Array, aims: Array) -> None:
+    def __init__(self, physique: Physique, pose: Reals, aims: Reals) -> None:
         self.physique = physique
         self.pose = pose
         self.aims = aims
@@ -94,44 +94,44 @@ class Posed:
         self._pose_limbs(targets)
 
     @cached_property
-    def end_turns(self) -> Array:
+    def end_turns(self) -> Reals:
         """Of the hands and the feet. A free hand goes with its forearm, and a free foot hangs from its shin."""
         hanging = quaternion.multiply(self.lower_turns, _HANGING)
         return quaternion.nlerp(self._held, hanging, self.aims[..., FREEDOM] ** _SETTLING)
 
     @cached_property
-    def upper_seen(self) -> Array:
+    def upper_seen(self) -> Reals:
         """The direction of each upper arm as the chest sees it, and of each thigh as the pelvis does."""
         return quaternion.rotate(self._upper_on_base, -UP)
 
     @cached_property
-    def lower_seen(self) -> Array:
+    def lower_seen(self) -> Reals:
         """The direction of each forearm as its hand sees it, and of each shin as its foot does."""
         return quaternion.rotate(self._lower_on_end, -UP)
 
     @cached_property
-    def hinges_seen(self) -> Array:
+    def hinges_seen(self) -> Reals:
         """Likewise the axis of each elbow and knee."""
         return quaternion.rotate(self._lower_on_end, LEFT)
 
     @cached_property
-    def end_twists(self) -> Array:
+    def end_twists(self) -> Reals:
         """Radians that each hand is turned about its forearm, and each foot about its shin."""
         return -quaternion.twist(self._lower_on_end, UP)
 
     @property
-    def kneecaps(self) -> Array:
+    def kneecaps(self) -> Reals:
         """`[..., side, 3]` the point of each shin that it kneels on."""
         offset = quaternion.rotate(self.lower_turns[..., LEGS, :], self.physique.kneecap * _KNEECAP)
         return self.middles[..., LEGS, :] + offset
 
     @cached_property
-    def spheres(self) -> Array:
+    def spheres(self) -> Reals:
         """`[..., spheres, 3]` the colliders' centres."""
         return self.physique.colliders.placed(*self.joints)
 
     @cached_property
-    def joints(self) -> tuple[Array, Array]:
+    def joints(self) -> tuple[Reals, Reals]:
         """Absolute rotations and positions, by joint. Only those of the trunk, the head and the limbs are known."""
         joints = self.physique.body.limb_joints.T
         limbs = (self.upper_turns, self.roots), (self.lower_turns, self.middles), (self.end_turns, self.ends)
@@ -162,7 +162,7 @@ class Posed:
         return local
 
     @cached_property
-    def _lower_on_end(self) -> Array:
+    def _lower_on_end(self) -> Reals:
         return quaternion.relative(self.end_turns, self.lower_turns)
 
     def _pose_trunk(self) -> None:
@@ -191,7 +191,7 @@ class Posed:
         offsets = quaternion.rotate(self._bases, physique.roots - body.neutral[bases])
         self.roots = self._positions[..., bases, :] + offsets
 
-    def _targets(self) -> Array:
+    def _targets(self) -> Reals:
         """Each wrist and ankle."""
         physique = self.physique
         pose = self.pose
@@ -210,7 +210,7 @@ class Posed:
             targets += aims[..., LOOSE, None] * pose[..., NUDGE].reshape(*pose.shape[:-1], 4, 3)
         return targets
 
-    def _lend_shoulders(self, targets: Array) -> None:
+    def _lend_shoulders(self, targets: Reals) -> None:
         """A shoulder rises and comes forward with its hand."""
         physique = self.physique
         chest = self._bases[..., ARMS, :]
@@ -221,7 +221,7 @@ class Posed:
         clavicles = physique.roots[ARMS] - physique.collars
         self.roots[..., ARMS, :] += quaternion.rotate(chest, quaternion.rotate(self._shrugs, clavicles) - clavicles)
 
-    def _pose_limbs(self, targets: Array) -> None:
+    def _pose_limbs(self, targets: Reals) -> None:
         physique = self.physique
         seen = quaternion.rotate(quaternion.inverse(self._bases), targets - self.roots)
         distance = np.maximum(length(seen), 1e-6)

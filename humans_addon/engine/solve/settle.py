@@ -11,7 +11,7 @@ import numpy as np
 
 from ..body.physique import Physique
 from ..maths import quaternion
-from ..maths.arrays import UP, Array
+from ..maths.arrays import UP, Indices, Reals
 from ..scene.distance import Distances
 from .comfort import discomforts
 from .limits import faults
@@ -55,7 +55,7 @@ def settle(
         wish[parts] = list(stance.wish.values())
         weight[parts] = _WISH[parts]
 
-    def residuals(trial: Array, rows: Array | slice, varied: bool) -> tuple[Array, Array]:
+    def residuals(trial: Reals, rows: Indices | slice, varied: bool) -> tuple[Reals, Reals]:
         """All of them, and those of the limits alone."""
         posed = Posed(physique, trial, aims[rows])
         broken = faults(posed, distances, varied)
@@ -96,22 +96,22 @@ def settle(
     ]
 
 
-def variations(poses: Array) -> Array:
+def variations(poses: Reals) -> Reals:
     """The poses, and then a copy with a tiny change for each of their parts."""
     return poses + TINY * np.eye(poses.shape[-1] + 1, poses.shape[-1], -1)[:, None]
 
 
-def jacobian(residuals: Array) -> Array:
+def jacobian(residuals: Reals) -> Reals:
     """`[poses, parts, terms]` from the residuals of `variations`."""
     return (residuals[1:] - residuals[0]).swapaxes(0, 1) / TINY
 
 
-def bounded(steps: Array, most: Array) -> Array:
+def bounded(steps: Reals, most: Reals) -> Reals:
     """Each shortened until no part of it is over its `most`."""
     return steps / np.maximum(np.abs(steps / most).max(-1, keepdims=True), 1)
 
 
-def _about_support(poses: Array, aims: Array, random: np.random.Generator) -> Array:
+def _about_support(poses: Reals, aims: Reals, random: np.random.Generator) -> Reals:
     """Random poses near these. The body is re-rooted at its support, the lowest grasp, and swings about that."""
     lowest = np.where(aims[..., FREEDOM], np.inf, aims[..., 2]).argmin(-1)
     support = np.where(aims[..., FREEDOM].all(-1)[:, None], poses[:, HIPS], aims[np.arange(len(aims)), lowest, POINT])

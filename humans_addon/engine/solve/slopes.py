@@ -15,7 +15,7 @@ from ..body.colliders import TRUNK
 from ..body.physique import Physique
 from ..maths import quaternion
 from ..maths.arrays import Indices, Reals, dot, length, unit
-from ..scene.distance import Field
+from ..scene.distance import DistanceField
 from .limits import OVERLAP, OWNERS, SINKING, SQUEEZE, clearances, within_the_body
 from .posed import FREEDOM, LOOSE, Posed
 from .settle import TINY, jacobian
@@ -69,7 +69,7 @@ class Slopes:
         """`[poses, SIZE, terms]` from `[variations, poses, terms]`, each of which moves with one limb or the trunk."""
         return jacobian(values)[:, _VARIATION[self._parts]] * _moves(limbs).T[self._parts]
 
-    def faults(self, field: Field, margins: Reals) -> tuple[Reals, Reals]:
+    def faults(self, field: DistanceField, margins: Reals) -> tuple[Reals, Reals]:
         """Each pose's faults and their slopes, as `by_pose` gives them."""
         own = within_the_body(self.posed)
         torn = self._torn()
@@ -82,7 +82,7 @@ class Slopes:
         poses, terms = np.nonzero(values[0])
         return Faults(poses, values[0, poses, terms], self.sparse(values[:, poses, terms], limbs[terms]))
 
-    def sinking(self, field: Field, margins: Reals) -> Faults:
+    def sinking(self, field: DistanceField, margins: Reals) -> Faults:
         """The poses follow each other, and each answers for what happens halfway to its neighbours.
 
         The colliders are larger by their `margins`, `[poses, spheres]`.
@@ -135,8 +135,8 @@ class Slopes:
         return self.sparse(dot(centres, ways), colliders.limbs[spheres])
 
 
-def swept(field: Field, centres: Reals) -> tuple[Reals, Reals]:
-    """`Field.at` for `[poses, spheres, 3]`; for a quick one, at the worst of a few places on its way."""
+def swept(field: DistanceField, centres: Reals) -> tuple[Reals, Reals]:
+    """`DistanceField.at` for `[poses, spheres, 3]`; for a quick one, at the worst of a few places on its way."""
     gaps, gradients = field.at(centres)
     ways = np.diff(centres, axis=0)
     strides = length(ways)

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..body.body import OUTWARD
 from ..body.physique import Physique
-from ..maths.arrays import Array, Point
+from ..maths.arrays import Array, Point, Reals
 
 # A pose is one vector. With the grasps it decides every joint.
 HIPS = slice(0, 3)  # the point between the hip joints
@@ -27,7 +27,7 @@ _MOST_WRIST_LIFT = 0.45  # radians
 _PALM_CENTRE = 0.8  # of the way from the wrist to the knuckles
 
 
-def by_part(hips: float, angles: float, swivels: float, tilts: float, nudges: float | None = None) -> Array:
+def by_part(hips: float, angles: float, swivels: float, tilts: float, nudges: float | None = None) -> Reals:
     """A value for each part of a pose: of one in motion if `nudges` is given, and else of a stance's."""
     values = [hips] * 3 + [angles] * 6 + [swivels] * 4 + [tilts] * 4
     return np.array(values if nudges is None else values + [nudges] * 12)
@@ -58,8 +58,8 @@ class Grasp:
 class Stance:
     gait: str
     grasps: tuple[Grasp, ...]
-    pose: Array
-    place: Array  # the point on the floor that the body is over; between its feet where there is no floor
+    pose: Reals
+    place: Reals  # the point on the floor that the body is over; between its feet where there is no floor
     yaw: float
     node: int = -1
     potential: float = np.inf
@@ -88,6 +88,6 @@ def palm_on(physique: Physique, hand: int, sole: Grasp) -> Grasp:
     return replace(sole, kind=PALM, pitch=sole.pitch + lift, pivot=pivot, give=0.0)
 
 
-def hips_at(point: Array) -> dict[int, float]:
+def hips_at(point: Reals) -> dict[int, float]:
     """As a wish."""
     return dict(zip((X, Y, Z), point.tolist(), strict=True))

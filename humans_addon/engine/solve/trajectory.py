@@ -19,7 +19,7 @@ from ..maths import quaternion
 from ..maths.arrays import Reals, dot, length, unit
 from ..maths.banded import solve_banded
 from ..maths.signals import blur, dilate, soft_positive
-from ..scene.distance import Field
+from ..scene.distance import DistanceField
 from .dynamics import Dynamics, Endurance
 from .limits import OWNERS, within_the_body
 from .posed import ARMS, CARRIED, LEGS, LOOSE, POINT, SLOPE, Posed
@@ -101,7 +101,7 @@ class Task:
     sketch: Trajectory
     slack: Reals  # [controls, SIZE] how far each may stray from the sketch at a cost of 1; 0 where it is fixed
     bearings: tuple[Bearing, ...]
-    field: Field
+    field: DistanceField
     least: Reals | float = -np.inf  # [controls, SIZE] that each should stay above
 
 

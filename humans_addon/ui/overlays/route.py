@@ -8,8 +8,8 @@ import bpy
 import numpy as np
 
 from ...blender.footprints import COLOURS
-from ...engine.export.route import Route
-from ...engine.maths.arrays import Array
+from ...engine.export.route import DrawnRoute
+from ...engine.maths.arrays import Array, Reals
 from ..live import watcher
 from .lines import Colour, draw_lines, drawn_armature, line_batch, on_screen
 
@@ -40,12 +40,12 @@ def draw_route() -> None:
         draw_lines(batches(route), 2, "LESS_EQUAL")
 
 
-def _shown() -> Route | None:
+def _shown() -> DrawnRoute | None:
     return watcher.route if watcher.route and watcher.shows(drawn_armature()) else None
 
 
 @lru_cache(maxsize=1)
-def batches(route: Route) -> list[tuple[Colour, Any]]:
+def batches(route: DrawnRoute) -> list[tuple[Colour, Any]]:
     size = np.ptp(route.soles["L"][:, 0]) / 3 if route.soles else 0.0
     strokes: list[tuple[Colour, Array]] = [(_GAITS.get(gait, _MISSED), points) for gait, points in route.lines]
     strokes += [(_GAITS["climb"], line) for point in route.grips for line in _cross(point, size / 2)]
@@ -62,7 +62,7 @@ def batches(route: Route) -> list[tuple[Colour, Any]]:
     return [(colour, line_batch(each)) for colour, each in ends.items() if len(each)]
 
 
-def _cross(point: Array, size: float) -> list[Array]:
+def _cross(point: Reals, size: float) -> list[Array]:
     return [point + size * np.array([[-1, -y, 0], [1, y, 0]]) for y in (-1, 1)]
 
 

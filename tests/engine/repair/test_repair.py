@@ -13,7 +13,7 @@ from humans_addon.engine.analysis.quality import quality_figures
 from humans_addon.engine.maths import quaternion
 from humans_addon.engine.maths.arrays import UP, length
 from humans_addon.engine.motion.editing import sampled
-from humans_addon.engine.repair import Touch, read_touches, repair
+from humans_addon.engine.repair import Footfall, read_touches, repair
 
 BODY = standard_body()
 FPS = 30
@@ -141,7 +141,7 @@ def test_a_flat_foot_that_is_turned_pivots_on_its_ball():
 
 
 def test_the_users_contacts_take_the_place_of_those_found():
-    touches = [Touch(each.limb, each.start, each.end) for each in gait().contacts if not 1 < each.start < 1.8]
+    touches = [Footfall(each.limb, each.start, each.end) for each in gait().contacts if not 1 < each.start < 1.8]
     motion = repair(clip_of(gait(), pelvis=gait().pelvis * [1.1, 1, 1]), touches=touches).motion
     assert [each.start for each in motion.contacts] == pytest.approx(
         [max(each.start, 0) for each in touches if each.start < 3.95], abs=0.02

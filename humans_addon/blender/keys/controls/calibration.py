@@ -10,7 +10,7 @@ from ....engine.body.mapping import IK_ROLES
 from ....engine.maths import quaternion
 from ....engine.maths.arrays import unit
 from ..moves import RestPose
-from .found import OBJECT, ROOT, TORSO, Limb, Mover, Turner
+from .found import OBJECT, ROOT, TORSO, ControlLimb, Mover, Turner
 from .responses import FULL, SOME, Responses
 
 _SAME_AXES = 0.35  # between two rotation matrices, in the Frobenius norm: about 15°
@@ -29,7 +29,7 @@ class Calibration:
         self,
         rest: RestPose,
         responses: Responses,
-        limbs: list[Limb],
+        limbs: list[ControlLimb],
         turners: dict[int, str],
         observed: dict[int, str],
         root: str,

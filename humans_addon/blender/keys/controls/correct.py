@@ -4,11 +4,11 @@ one Jacobian throughout. That holds because each error and each step is taken in
 import numpy as np
 
 from ....engine.maths import quaternion
-from ....engine.maths.arrays import Array, length
+from ....engine.maths.arrays import Array, Reals, length
 from ...steps import Steps
 from .found import Turner
-from .poses import Corrections, Model
-from .probe import Played, Probe
+from .poses import ControlModel, Corrections
+from .probe import Probe, ProbedPose
 
 _SAMPLES = 90  # frames, which show whether anything needs correcting
 _MOST_PASSES = 12
@@ -22,7 +22,7 @@ _SETTLING = 1  # passes in which a large error may first spread
 _STALLED = 0.8  # of the last pass's error
 
 
-def corrected(model: Model, probe: Probe) -> Steps[Corrections | None]:
+def corrected(model: ControlModel, probe: Probe) -> Steps[Corrections | None]:
     """Some frames show what needs correcting, and in how many passes. Most rigs need none."""
     count = len(model.poser.motion.times)
     frames = np.unique(np.linspace(0, count - 1, _SAMPLES).round().astype(int))
@@ -45,7 +45,7 @@ def corrected(model: Model, probe: Probe) -> Steps[Corrections | None]:
     return corrections
 
 
-def _to_correct(model: Model, system: "_System", wrong: Array) -> list[Turner]:
+def _to_correct(model: ControlModel, system: "_System", wrong: Array) -> list[Turner]:
     """Those that are `wrong` and all below them in the body. The trunk's controls may each move any of its joints."""
     joints = model.poser.body.joints
     needed = {joint for joint, off in zip(system.joints, wrong, strict=True) if off}
@@ -94,7 +94,7 @@ def _inverse_jacobian(system: "_System", probe: Probe) -> Array:
 class _System:
     """The unknowns and the errors: three of each for every turner, then for every mover."""
 
-    def __init__(self, model: Model, turners: list[Turner]) -> None:
+    def __init__(self, model: ControlModel, turners: list[Turner]) -> None:
         self.model, self.turners, self.movers = model, turners, model.controls.movers
         self.joints = [each.joint for each in turners] + [each.joint for each in self.movers]
         self.size = len(self.joints)
@@ -126,7 +126,7 @@ class _System:
         turns = dict.fromkeys(self.turners, np.tile(quaternion.IDENTITY, (self.count, 1)))
         return Corrections(turns, dict.fromkeys(self.movers, np.zeros((self.count, 3))))
 
-    def errors(self, played: Played, frames: Array | slice = slice(None)) -> Array:
+    def errors(self, played: ProbedPose, frames: Array | slice = slice(None)) -> Reals:
         """[frames, unknowns, 3] what is still to go."""
 
         def wanted(joint: int) -> Array:
@@ -149,7 +149,7 @@ class _System:
             errors.append(quaternion.rotate(quaternion.inverse(wanted(0)), miss) / self._leg)
         return np.stack(errors, axis=1)
 
-    def stepped(self, corrections: Corrections, steps: Array) -> Corrections:
+    def stepped(self, corrections: Corrections, steps: Reals) -> Corrections:
         turns, shifts = np.split(steps.swapaxes(0, 1), [len(self.turners)])
         pelvis = self.model.move(0).rotation
         return Corrections(
@@ -164,7 +164,7 @@ class _System:
         )
 
 
-def _turn(turner: Turner, played: Played, wanted: Array) -> Array:
+def _turn(turner: Turner, played: ProbedPose, wanted: Reals) -> Reals:
     """Where only the swing shows, the twist is taken to be right."""
     turn = played.turn(turner.observed)
     if turner.swing is None:

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from ....engine.maths.arrays import Array
-from ..keys import Setting
+from ....engine.maths.arrays import Array, Reals
+from ..keys import HeldProperty
 
 # What may carry a control besides a joint, which is named by its index.
 TORSO, ROOT, OBJECT = -1, -2, -3
@@ -26,7 +26,7 @@ class Solver:
 
 
 @dataclass(frozen=True, eq=False)
-class Limb:
+class ControlLimb:
     kind: str  # "leg" or "arm"
     side: str
     joints: tuple[int, ...]  # its three
@@ -40,7 +40,7 @@ class Turner:
     control: str
     joint: int  # or TORSO
     carrier: int  # what the joint turns with while the control is left alone
-    axes: Array  # [3, 3] takes the joint's rotation on its carrier, as a vector, to the control's own
+    axes: Reals  # [3, 3] takes the joint's rotation on its carrier, as a vector, to the control's own
     observed: str = ""  # the bone that shows the result, if it matters
     swing: Array | None = None  # that bone's direction, where the rig spreads its twist in a way of its own
     aim: str = ""  # then the bone that it points at, where that shows the direction: a limb may be curved
@@ -54,10 +54,10 @@ class Mover:
     control: str
     joint: int  # which carries that point
     point: Array  # at rest, as it goes with the joint
-    anchor: Array  # at rest, as it goes with the control
+    anchor: Reals  # at rest, as it goes with the control
     carrier: str  # the control that this one goes with; empty for the object
     observed: tuple[str, ...]  # the bones whose heads, on average, show the result
-    pole_of: tuple[Limb, Solver] | None = None  # then the point lies where that solver needs it
+    pole_of: tuple[ControlLimb, Solver] | None = None  # then the point lies where that solver needs it
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,7 +66,7 @@ class Controls:
     turners: tuple[Turner, ...]
     movers: tuple[Mover, ...]  # each after the one that carries it
     resting: dict[str, int]  # the body's other controls, with the first joint that each moves
-    switches: tuple[Setting, ...]
+    switches: tuple[HeldProperty, ...]
     solvers: tuple[str, ...]  # the paths of the limbs' IK constraints, which find their chains already solved
-    mechanism: tuple[Setting, ...]  # what lets those chains keep the pose that they are given
+    mechanism: tuple[HeldProperty, ...]  # what lets those chains keep the pose that they are given
     roles: dict[str, tuple[str, ...]]  # as a mapping file names them

@@ -10,7 +10,7 @@ from ..keys import Keys
 from ..moves import Poser, RestPose
 from .correct import corrected
 from .found import Controls, Mover, Turner
-from .poses import Model
+from .poses import ControlModel
 from .probe import probing
 from .search import find_controls
 
@@ -35,7 +35,7 @@ def control_keys(poser: Poser, arms: str, whole_trunk: bool) -> Steps[Keys]:
     if poser.carrier == "root" and not controls.root:
         raise poser.no_root()
     yield None
-    model = Model(poser, controls, whole_trunk)
+    model = ControlModel(poser, controls, whole_trunk)
     switches = {switch.path: switch.value for switch in controls.switches}
     with probing(character, settings_before(character.armature) | switches) as probe:
         probe.stop_solvers(controls.solvers)

@@ -9,9 +9,9 @@ from ....engine.body.body import ARM, LEG, SIDES
 from ....engine.maths import quaternion
 from ....engine.maths.arrays import LEFT, length, transformed
 from ...constraints import chain_of
-from ..keys import Setting
+from ..keys import HeldProperty
 from ..moves import Pose, RestPose
-from .found import Limb, Solver
+from .found import ControlLimb, Solver
 from .probe import Probe
 
 _ON_JOINT = 0.15  # of a limb's length: how far a chain's joints may lie from the limb's
@@ -20,7 +20,7 @@ _SLIP = 5e-4  # leg lengths
 _STIFF = 0.99  # Blender's greatest IK stiffness
 
 
-def find_limbs(rest: RestPose, armature: Any) -> list[Limb]:
+def find_limbs(rest: RestPose, armature: Any) -> list[ControlLimb]:
     """`armature` is the character's, or a copy with fewer bones."""
     solvers = [(bone, each) for bone in armature.pose.bones for each in bone.constraints if each.type == "IK"]
     limbs = []
@@ -28,11 +28,11 @@ def find_limbs(rest: RestPose, armature: Any) -> list[Limb]:
         for side in SIDES:
             joints = tuple(rest.body.index(segment, side) for segment in segments)
             own = (_solver(rest, joints, bone, constraint) for bone, constraint in solvers)
-            limbs.append(Limb(kind, side, joints, tuple(filter(None, own))))
+            limbs.append(ControlLimb(kind, side, joints, tuple(filter(None, own))))
     return limbs
 
 
-def bent(rest: RestPose, limbs: list[Limb]) -> dict[str, Pose]:
+def bent(rest: RestPose, limbs: list[ControlLimb]) -> dict[str, Pose]:
     """Two poses of their IK chains: at rest, and with the root and the middle joint bent by `BEND`."""
     poses = {}
     for name in (name for limb in limbs for solver in limb.solvers for name in (solver.upper, solver.lower)):
@@ -42,7 +42,7 @@ def bent(rest: RestPose, limbs: list[Limb]) -> dict[str, Pose]:
     return poses
 
 
-def slipping_joints(probe: Probe, rest: RestPose, limbs: list[Limb]) -> list[int]:
+def slipping_joints(probe: Probe, rest: RestPose, limbs: list[ControlLimb]) -> list[int]:
     """The knees whose deforming bones leave the joint as it bends, to shape a kneecap."""
     legs = [limb for limb in limbs if limb.kind == "leg" and limb.solvers]
     pairs = {limb.joints[1]: (limb.solvers[0].lower, rest.body.joints[limb.joints[1]].bone) for limb in legs}
@@ -51,19 +51,19 @@ def slipping_joints(probe: Probe, rest: RestPose, limbs: list[Limb]) -> list[int
     return [joint for joint, gap in gaps.items() if np.ptp(gap) > _SLIP * rest.body.leg]
 
 
-def loosened(armature: Any, limb: Limb) -> Iterator[Setting]:
+def loosened(armature: Any, limb: ControlLimb) -> Iterator[HeldProperty]:
     """A solver drops whatever turn its chain has about a locked axis, so such an axis is made stiff instead. It would
     also scale a chain that may stretch, even one that already reaches."""
     for name in dict.fromkeys(name for solver in limb.solvers for name in solver.chain):
         bone = armature.pose.bones[name]
         for axis in "xyz":
             if getattr(bone, f"lock_ik_{axis}"):
-                yield Setting(bone.path_from_id(f"lock_ik_{axis}"), 0, limb.joints[0])
-                yield Setting(bone.path_from_id(f"ik_stiffness_{axis}"), _STIFF, limb.joints[0])
+                yield HeldProperty(bone.path_from_id(f"lock_ik_{axis}"), 0, limb.joints[0])
+                yield HeldProperty(bone.path_from_id(f"ik_stiffness_{axis}"), _STIFF, limb.joints[0])
             if getattr(bone, f"use_ik_limit_{axis}"):
-                yield Setting(bone.path_from_id(f"use_ik_limit_{axis}"), 0, limb.joints[0])
+                yield HeldProperty(bone.path_from_id(f"use_ik_limit_{axis}"), 0, limb.joints[0])
         if bone.ik_stretch > 0:
-            yield Setting(bone.path_from_id("ik_stretch"), 0, limb.joints[0])
+            yield HeldProperty(bone.path_from_id("ik_stretch"), 0, limb.joints[0])
 
 
 def _solver(rest: RestPose, joints: tuple[int, ...], bone: Any, constraint: Any) -> Solver | None:

@@ -5,20 +5,20 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ....engine.maths import quaternion
-from ....engine.maths.arrays import Array, dot, length, unit, vectors
-from ..moves import AT_REST, STILL, Move, Pose, Poser, inherits_scale
-from .found import OBJECT, ROOT, TORSO, Controls, Limb, Mover, Solver, Turner
+from ....engine.maths.arrays import Array, Reals, dot, length, unit, vectors
+from ..moves import AT_REST, STILL, BoneMove, Pose, Poser, inherits_scale
+from .found import OBJECT, ROOT, TORSO, ControlLimb, Controls, Mover, Solver, Turner
 
 _NEAREST_POLE = 0.3  # limb lengths from the limb's line
 
 
 @dataclass(frozen=True, eq=False)
 class Corrections:
-    turns: dict[Turner, Array]  # [frames, 4] each after the control's own rotation
+    turns: dict[Turner, Reals]  # [frames, 4] each after the control's own rotation
     shifts: dict[Mover, Array]  # [frames, 3] in the canonical frame
 
 
-class Model:
+class ControlModel:
     def __init__(self, poser: Poser, controls: Controls, whole_trunk: bool) -> None:
         """Without the `whole_trunk`, all above the pelvis is left to go with it."""
         self.poser, self.controls, self._whole_trunk = poser, controls, whole_trunk
@@ -27,11 +27,11 @@ class Model:
         self.turns = {turner: self._turn(turner) for turner in controls.turners}
         self.places = {mover: self._place(mover) for mover in controls.movers}
 
-    def of_frames(self, frames: Array) -> "Model":
+    def of_frames(self, frames: Array) -> "ControlModel":
         """By index."""
-        return Model(self.poser.of_frames(frames), self.controls, self._whole_trunk)
+        return ControlModel(self.poser.of_frames(frames), self.controls, self._whole_trunk)
 
-    def move(self, joint: int) -> Move:
+    def move(self, joint: int) -> BoneMove:
         return self.poser.move(joint) if joint >= 0 else self._others[joint]
 
     def poses(self, corrections: Corrections | None = None) -> dict[str, Pose]:
@@ -50,7 +50,7 @@ class Model:
             pose, rest = poses.get(name, Pose()), poser.rest(name)
             inherited = (carrier if poser.bones[name].use_inherit_rotation else poser.base).rotation
             own = quaternion.multiply(quaternion.multiply(rest, pose.rotation), quaternion.inverse(rest))
-            moves[name] = Move(quaternion.multiply(inherited, own), mover.anchor, place + shifts.get(mover, 0))
+            moves[name] = BoneMove(quaternion.multiply(inherited, own), mover.anchor, place + shifts.get(mover, 0))
             poses[name] = replace(pose, location=poser.pose(name, moves[name], carrier).location)
         return poses
 
@@ -60,7 +60,7 @@ class Model:
             return self.places[mover]
         return self.move(mover.joint).carry(np.mean([self.poser.head(name) for name in mover.observed], axis=0))
 
-    def _turn(self, turner: Turner) -> Array:
+    def _turn(self, turner: Turner) -> Reals:
         """The joint's rotation on its carrier. A remainder is all correction."""
         own = self.move(turner.joint).rotation
         return quaternion.relative(own if turner.is_remainder else self.move(turner.carrier).rotation, own)
@@ -71,10 +71,10 @@ class Model:
         own, carrier = self.move(turner.joint).scale, self.move(turner.carrier).scale
         return own / carrier if inherits_scale(self.poser.bones[turner.control]) else own
 
-    def _place(self, mover: Mover) -> Array:
+    def _place(self, mover: Mover) -> Reals:
         return self._pole(mover, *mover.pole_of) if mover.pole_of else self.move(mover.joint).carry(mover.point)
 
-    def _pole(self, mover: Mover, limb: Limb, solver: Solver) -> Array:
+    def _pole(self, mover: Mover, limb: ControlLimb, solver: Solver) -> Array:
         """Blender turns a chain about its line until a direction of its first bone, set by the pole angle, faces the
         pole. Level with the middle joint and as far out as at rest, the pole therefore leaves it as it is."""
         upper, lower, end = map(self.poser.move, limb.joints)

@@ -9,7 +9,7 @@ import bpy
 import numpy as np
 
 from ....engine.maths import quaternion
-from ....engine.maths.arrays import Array, transformed
+from ....engine.maths.arrays import Array, Reals, transformed
 from ...actions.curves import bone_in, get_value, only_slot, set_value
 from ...actions.layers import assign_action, clear_actions
 from ...actions.writing import fill
@@ -24,12 +24,12 @@ from .graph import custom_property, drivers_of, idle_drivers, inputs_of, needed_
 
 
 @dataclass(frozen=True, eq=False)
-class Played:
+class ProbedPose:
     """In the body's canonical frame."""
 
     columns: dict[str, int]  # by bone
-    turns: Array  # [poses, bones, 4] from the rest pose
-    heads: Array  # [poses, bones, 3]
+    turns: Reals  # [poses, bones, 4] from the rest pose
+    heads: Reals  # [poses, bones, 3]
 
     def turn(self, bone: str) -> Array:
         return self.turns[:, self.columns[bone]]
@@ -135,7 +135,7 @@ class Probe:
     def is_live(self, path: str) -> bool:
         return self.armature.path_resolve(path) in live_constraints(self.armature.pose.bones[bone_in(path)])
 
-    def play(self, poses: dict[str, Pose], bones: list[str], count: int) -> Played:
+    def play(self, poses: dict[str, Pose], bones: list[str], count: int) -> ProbedPose:
         """What becomes of `bones` in each of so many poses. The other bones rest."""
         self.load(poses, count)
         return self.read(bones, range(count))
@@ -155,7 +155,7 @@ class Probe:
             bpy.data.actions.remove(action)
             self.armature.update_tag()
 
-    def read(self, bones: list[str], frames: Iterable[int]) -> Played:
+    def read(self, bones: list[str], frames: Iterable[int]) -> ProbedPose:
         """Of the loaded poses, by index."""
         order = {name: column for column, name in enumerate(self.armature.pose.bones.keys())}
         columns = [order[name] for name in bones]
@@ -165,4 +165,4 @@ class Probe:
         posed = quaternion.multiply(self._axes, quaternion.of_axes(matrices))
         turns = quaternion.multiply(posed, self._unrests[[self._index[name] for name in bones]])
         heads = self.character.body.placement.from_world(transformed(self.character.world, matrices[..., :3, 3]))
-        return Played({name: column for column, name in enumerate(bones)}, turns, heads)
+        return ProbedPose({name: column for column, name in enumerate(bones)}, turns, heads)

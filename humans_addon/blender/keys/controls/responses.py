@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from ....engine.maths import quaternion
-from ....engine.maths.arrays import Array, length, unit
+from ....engine.maths.arrays import Reals, length, unit
 from ..moves import Pose, RestPose
 from .graph import reach_of
-from .probe import Played, Probe
+from .probe import Probe, ProbedPose
 
 FULL, SOME, LITTLE = 0.9, 0.6, 0.3  # gains
 _TURN = 0.1  # radians
@@ -23,10 +23,10 @@ class Responses:
     """A gain is 1 where a bone goes along with the nudged one, and 0 where it stays."""
 
     rows: dict[str, int]  # by nudged bone
-    neutral: Played  # with no nudge
-    axes: Array  # [nudged, bones, 3, 3] each bone's rotation vector, on its neutral pose, per radian about each axis
-    turning: Array  # [nudged, bones] the gain in rotation, on two axes at least
-    shifting: Array  # [nudged, bones] the gain in location
+    neutral: ProbedPose  # with no nudge
+    axes: Reals  # [nudged, bones, 3, 3] each bone's rotation vector, on its neutral pose, per radian about each axis
+    turning: Reals  # [nudged, bones] the gain in rotation, on two axes at least
+    shifting: Reals  # [nudged, bones] the gain in location
 
     def turn(self, control: str, bone: str) -> float:
         return float(self.turning[self.rows[control], self.neutral.columns[bone]]) if control in self.rows else 0.0
@@ -34,7 +34,7 @@ class Responses:
     def shift(self, control: str, bone: str) -> float:
         return float(self.shifting[self.rows[control], self.neutral.columns[bone]]) if control in self.rows else 0.0
 
-    def jacobian(self, control: str, bone: str) -> Array:
+    def jacobian(self, control: str, bone: str) -> Reals:
         return self.axes[self.rows[control], self.neutral.columns[bone]]
 
     def affects(self, control: str, bone: str) -> bool:
@@ -82,12 +82,12 @@ def _independent(controls: list[str], reach: dict[str, set[str]]) -> list[list[s
     return [names for names, _ in groups]
 
 
-def _step(rest: RestPose, controls: list[str]) -> Array:
+def _step(rest: RestPose, controls: list[str]) -> Reals:
     """How far each nudge goes, in metres."""
     return length(_SHIFT) * rest.body.leg * np.array([rest.inherited_size(control) for control in controls])
 
 
-def _gains(axes: Array, own: Array) -> Array:
+def _gains(axes: Reals, own: Reals) -> Reals:
     """The middle one of three axes, so that a twist alone is nothing and a swing alone is all. A constraint between
     local spaces may swap the axes, and still passes the whole nudge on."""
     aligned = axes @ own.swapaxes(-1, -2)

@@ -11,10 +11,10 @@ from ....engine.body.body import BELOW, TWISTS
 from ....engine.body.mapping import IK_ROLES
 from ....engine.errors import RigError
 from ....engine.maths.arrays import length
-from ..keys import Setting, UnfitError
+from ..keys import HeldProperty, UnfitError
 from ..moves import RestPose
 from .calibration import Calibration, above
-from .found import TORSO, Controls, Limb, Mover
+from .found import TORSO, ControlLimb, Controls, Mover
 from .limbs import find_limbs, loosened, slipping_joints
 from .probe import Probe
 from .responses import FULL, LITTLE, SOME, Responses, nudge
@@ -70,13 +70,13 @@ def _is_offered(bone: Any) -> bool:
     return bool(bone.custom_shape) or (free and _is_shown(bone))
 
 
-def _acting(limb: Limb, live: set[str], responses: Responses, rest: RestPose) -> Limb:
+def _acting(limb: ControlLimb, live: set[str], responses: Responses, rest: RestPose) -> ControlLimb:
     """With only the solvers that act as the switches are set; first, one whose chain the limb follows."""
     top = rest.body.joints[limb.joints[0]].bone
     solvers = [solver for solver in limb.solvers if solver.path in live]
     solvers.sort(key=lambda solver: -responses.turn(solver.upper, top))
     follows = solvers and responses.turn(solvers[0].upper, top) > LITTLE
-    return Limb(limb.kind, limb.side, limb.joints, tuple(solvers) if follows else ())
+    return ControlLimb(limb.kind, limb.side, limb.joints, tuple(solvers) if follows else ())
 
 
 class _Search:
@@ -84,7 +84,7 @@ class _Search:
         self,
         rest: RestPose,
         responses: Responses,
-        limbs: list[Limb],
+        limbs: list[ControlLimb],
         given: dict[str, tuple[str, ...]],
         slipping: list[int],
     ) -> None:
@@ -97,7 +97,7 @@ class _Search:
         self._observed = dict(self._bones)
         self._roles: dict[str, tuple[str, ...]] = {}
 
-    def controls(self, switches: list[Setting], solvers: tuple[str, ...]) -> Controls:
+    def controls(self, switches: list[HeldProperty], solvers: tuple[str, ...]) -> Controls:
         torso = self._torso()
         root = self._root(torso)
         movers = {torso: self._trunk_mover(torso, root)}
@@ -186,7 +186,7 @@ class _Search:
         pivot = self._rest.head(pelvis)
         return Mover(torso, self._base, pivot, pivot, "", hips if rigid else (base,))
 
-    def _limb_movers(self, limb: Limb, taken: set[str]) -> dict[str, Mover]:
+    def _limb_movers(self, limb: ControlLimb, taken: set[str]) -> dict[str, Mover]:
         """Its chain is keyed already solved. The target's control turns the end too, if it can."""
         responses, solver, (upper, lower, end) = self._responses, limb.solvers[0], limb.joints
         self._turners |= {upper: solver.upper, lower: solver.lower}

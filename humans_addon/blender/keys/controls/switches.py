@@ -10,9 +10,9 @@ from ....engine.maths import quaternion
 from ....engine.maths.arrays import length
 from ...actions.curves import bone_in, get_value, property_of
 from ...constraints import chain_of, is_solver
-from ..keys import Setting
+from ..keys import HeldProperty
 from ..moves import RestPose
-from .found import Limb
+from .found import ControlLimb
 from .graph import custom_property, drivers_of, inputs_of, needed_by
 from .limbs import BEND, bent
 from .probe import Probe
@@ -46,8 +46,8 @@ def find_switches(armature: Any, rest: RestPose) -> dict[str, int]:
 
 
 def set_switches(
-    probe: Probe, rest: RestPose, limbs: list[Limb], in_ik: set[str], given: dict[str, float]
-) -> list[Setting]:
+    probe: Probe, rest: RestPose, limbs: list[ControlLimb], in_ik: set[str], given: dict[str, float]
+) -> list[HeldProperty]:
     """Coordinate descent from the user's own values. `in_ik` has the kinds of limb that should be; `given` stay."""
     switches = find_switches(probe.armature, rest)
     values = {path: get_value(probe.armature, path) for path in switches} | given
@@ -68,7 +68,7 @@ def set_switches(
             attempt(path, value, _WORTH_CHANGING)
     for path, value in users.items():  # a later switch may have made an earlier change needless
         attempt(path, value, -_WORTH_CHANGING)
-    return [Setting(path, value, switches.get(path, 0)) for path, value in values.items()]
+    return [HeldProperty(path, value, switches.get(path, 0)) for path, value in values.items()]
 
 
 def _choices(armature: Any, path: str) -> Iterator[float]:
@@ -83,7 +83,7 @@ def _choices(armature: Any, path: str) -> Iterator[float]:
 
 
 class _Cost:
-    def __init__(self, probe: Probe, rest: RestPose, limbs: list[Limb], in_ik: set[str]) -> None:
+    def __init__(self, probe: Probe, rest: RestPose, limbs: list[ControlLimb], in_ik: set[str]) -> None:
         self._probe, self._rest, self._in_ik = probe, rest, in_ik
         self._limbs = [limb for limb in limbs if limb.solvers]
         self._names = [name for name in rest.character.real_joints if name in probe.armature.pose.bones]
@@ -114,7 +114,7 @@ class _Cost:
         return float(cost + _HALF_FOLLOWING * sum(blends))
 
 
-def _overrides(armature: Any, rest: RestPose, limbs: list[Limb]) -> Iterator[Price]:
+def _overrides(armature: Any, rest: RestPose, limbs: list[ControlLimb]) -> Iterator[Price]:
     """A control that copies another bone takes no keys, and nor does a spine or a finger in IK."""
     on_limbs = {solver.path for limb in limbs for solver in limb.solvers}
     others = [
@@ -132,7 +132,7 @@ def _overrides(armature: Any, rest: RestPose, limbs: list[Limb]) -> Iterator[Pri
                 yield each.path_from_id(), "influence", _OVERRIDDEN
 
 
-def _foot_parents(armature: Any, limbs: list[Limb]) -> Iterator[Price]:
+def _foot_parents(armature: Any, limbs: list[ControlLimb]) -> Iterator[Price]:
     """A planted foot's control keeps still only under the root: of all its parents, the one that needs the fewest."""
     targets = {solver.target for limb in limbs if limb.kind == "leg" for solver in limb.solvers}
     above = {

@@ -16,7 +16,7 @@ from ..action import State
 from ..locomotion.action import Locomotion
 from ..locomotion.plans.last_steps import LastSteps
 from .bend import Stand
-from .room import Touch, deepest
+from .room import Overlap, deepest
 
 # Metres and seconds, on the standard leg.
 _THERE = 0.04, math.radians(8)  # nobody steps for less
@@ -38,7 +38,7 @@ LEAD = 0.3  # seconds before the closing foot lands, at which a gesture begins
 class Arrival(NamedTuple):
     walk: Locomotion
     stand: Stand
-    touch: Touch
+    touch: Overlap
     way_out: LastSteps | None  # where there is no room to turn
 
     @property

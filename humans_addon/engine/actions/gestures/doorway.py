@@ -27,7 +27,7 @@ from .approach import arrive, room_at
 from .door import LEAN, RATE, Opening
 from .grip import fingers_on
 from .props import Prop, haste
-from .room import Touch, deepest
+from .room import Overlap, deepest
 from .swing import swings
 from .taking import carried_now
 
@@ -111,7 +111,7 @@ class _Doorway:
             return self._walked_through()
         angle = self._angle()
         pulls = angle * self.side > 0
-        tries: list[tuple[Touch, Locomotion, Opening]] = []
+        tries: list[tuple[Overlap, Locomotion, Opening]] = []
         refusal: GroundError | None = None
         for way in self._ways(pulls):
             if room_at(self.walk, self._point(way.stand)[None])[0] < 0.7 * _ROOM:
@@ -155,7 +155,7 @@ class _Doorway:
         if not stops:
             raise self.prop.error(f"{self.prop.words} cannot open wide enough: its Limit Rotation stops it; widen that")
         free, face = max(stops)
-        cause = f"{Touch(0, others.name_of(face)).words} stops it at {math.degrees(free):.0f} degrees"
+        cause = f"{Overlap(0, others.name_of(face)).words} stops it at {math.degrees(free):.0f} degrees"
         raise self.prop.error(f"{self.prop.words} cannot open wide enough: {cause}; move that")
 
     def _ways(self, pulls: bool) -> Iterator[_Way]:
@@ -224,7 +224,7 @@ class _Doorway:
         )
         return point, quaternion.rotate(turn, np.array([0.0, outward * out, palm])), turn
 
-    def _tried(self, way: _Way, angle: float, pulls: bool) -> tuple[Locomotion, Opening, Touch]:
+    def _tried(self, way: _Way, angle: float, pulls: bool) -> tuple[Locomotion, Opening, Overlap]:
         context = self.walk.context
         heading = self._heading + way.askew * -self.side
         try:
@@ -274,17 +274,17 @@ class _Doorway:
         opening.fingers = fingers_on(context.stage, side, point + wrist, turn, self.prop.solids)
         return walk, opening, max(swept, frame, arrival.touch, key=lambda each: each.depth)
 
-    def _timed(self, opening: Opening, angle: float, motion: Motion) -> tuple[Touch, Opening]:
+    def _timed(self, opening: Opening, angle: float, motion: Motion) -> tuple[Overlap, Opening]:
         """With the first swing that keeps clear of the body, or else the best."""
         moving = opening.leant(sampled(motion, motion.times > opening.moves - 1e-6))
-        tries = [(Touch(math.inf, self.prop.name), opening)]
+        tries = [(Overlap(math.inf, self.prop.name), opening)]
         for swing in swings(opening, self.door, angle, moving):
             tries.append((self._swept(swing, motion), swing))
             if tries[-1][0].is_clear:
                 break
         return min(tries, key=lambda entry: entry[0].depth)
 
-    def _swept(self, opening: Opening, motion: Motion) -> Touch:
+    def _swept(self, opening: Opening, motion: Motion) -> Overlap:
         """Of the leaf against the body."""
         seen = carried(opening.pose(motion), opening.swung(-opening.angles(motion.times)))
         return deepest(self.walk.context, seen, self.prop.solids, (f"hand.{opening.side}",))

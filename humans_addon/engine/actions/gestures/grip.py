@@ -45,7 +45,7 @@ _FULL_LOAD = 18.0, 9.0  # kilograms, in two hands and in one
 
 
 @dataclass(frozen=True, eq=False)
-class Shape:
+class ObjectShape:
     """An object's surface, in the body's frame."""
 
     solids: Solids
@@ -108,7 +108,9 @@ class Grip:
         return float(_outward(self.sides).sum())
 
 
-def grip_on(stage: Stage, shape: Shape, sides: tuple[str, ...], heading: float, floor: float) -> tuple[Grip, Reals]:
+def grip_on(
+    stage: Stage, shape: ObjectShape, sides: tuple[str, ...], heading: float, floor: float
+) -> tuple[Grip, Reals]:
     """From that direction, with its origin in the body's frame."""
     size = shape.size
     facing = quaternion.about(UP, heading)

@@ -29,7 +29,7 @@ from .bend import Stand
 from .carry import Carry
 from .grip import Grip
 from .props import haste
-from .room import BRUSH, Touch, deepest, self_touch
+from .room import BRUSH, Overlap, deepest, self_touch
 from .stoop import Postures, Stoop
 
 _DISTANCES = np.arange(0.16, 0.96, 0.04)  # from the stand to the grip
@@ -75,7 +75,7 @@ class Reached(NamedTuple):
 
 
 class OutOfReachError(Exception):
-    def __init__(self, touch: Touch | None, refusal: GroundError | None) -> None:
+    def __init__(self, touch: Overlap | None, refusal: GroundError | None) -> None:
         super().__init__()
         self.touch = touch  # what is in the way of the best try; None if the place is too far from any stand
         self.refusal = refusal  # of the walk, if that is what failed
@@ -93,7 +93,7 @@ class Reacher:
         model = placed(standing(self.walk), np.zeros(3), 0.0).rough(self.walk.context.stage)
         self._postures = Postures(model, places[0].grip.outward)
         stands = [*self._stands(model, places)][:_STANDS_TRIED]
-        touches: list[Touch] = []
+        touches: list[Overlap] = []
         refusal: GroundError | None = None
         walks = 0
         for place, spot, allowed in self._likely(model, stands, touches):
@@ -112,7 +112,7 @@ class Reacher:
         raise OutOfReachError(min(named, key=lambda touch: touch.depth, default=None), refusal)
 
     def _likely(
-        self, model: Stand, stands: list[tuple[Place, Reals]], touches: list[Touch]
+        self, model: Stand, stands: list[tuple[Place, Reals]], touches: list[Overlap]
     ) -> Iterator[tuple[Place, Reals, float]]:
         """Those that are worth the walk, each with the depth to put up with. What bars the others joins `touches`."""
         pressed: list[tuple[float, Place, Reals]] = []
@@ -177,7 +177,7 @@ class Reacher:
         for _, place, spot in sorted(found, key=lambda entry: entry[0]):
             yield place, spot
 
-    def _tried(self, stand: Stand, place: Place, start: float, most: float) -> tuple[Touch, Stoop, Carry] | None:
+    def _tried(self, stand: Stand, place: Place, start: float, most: float) -> tuple[Overlap, Stoop, Carry] | None:
         """From this stand: the easiest posture that touches nothing, or else the best. None if it is too far."""
         context = self.walk.context
         body = context.body
@@ -187,7 +187,7 @@ class Reacher:
         model = placed(stand, np.zeros(3), 0.0)
         (costs,) = _costs(model, self._postures, grip, quaternion.rotate(back, place.point - stand.place)[None], most)
         tempo = body.tempo / haste(self.walk)
-        tries: list[tuple[Touch, Stoop, Carry]] = []
+        tries: list[tuple[Overlap, Stoop, Carry]] = []
         is_high = place.point[2] - stand.hips[2] > _HIGH * body.size
         elbows = _ELBOWS if is_high else _ELBOWS[:1]
         for index, elbow in product(np.argsort(costs, kind="stable")[: 2 * _POSTURES_TRIED], elbows):
@@ -226,7 +226,7 @@ class Reacher:
         full = tuck(grip.points[:, 0].max(), grip.points[:, 2].min(), _MOST_TUCK[0]) if grip.outward else 0.0
         return full, tuck(grip.wrists[0, 0] + hand, -2 * hand, _MOST_TUCK[1])
 
-    def _touch(self, stand: Stand, stoop: Stoop, carry: Carry) -> Touch:
+    def _touch(self, stand: Stand, stoop: Stoop, carry: Carry) -> Overlap:
         context = self.walk.context
         half = _LOOKS // 2
         times = np.append(
@@ -241,17 +241,17 @@ class Reacher:
             return touch
         touches = [_in_the_body(context, motion, carry)]
         touches += [
-            Touch(float(self_touch(context, motion, side).max()) - _IN_A_LIMB, is_own=True) for side in carry.hands
+            Overlap(float(self_touch(context, motion, side).max()) - _IN_A_LIMB, is_own=True) for side in carry.hands
         ]
         return max(touches, key=lambda touch: touch.depth)
 
-    def _dragged(self, motion: Motion, carry: Carry) -> Touch:
+    def _dragged(self, motion: Motion, carry: Carry) -> Overlap:
         """Of the object, through anything else."""
         is_held = (motion.times > carry.taken) & (motion.times < carry.released)
         origins, facings = (each[is_held, None] for each in carry.path(motion))
         points = origins + quaternion.rotate(facings, carry.grip.points)
         depths, faces = self.others.penetration(points.mean(1, keepdims=True), points)
-        return Touch(float(depths.max()) / motion.body.size - BRUSH, self.others.name_of(faces.flat[depths.argmax()]))
+        return Overlap(float(depths.max()) / motion.body.size - BRUSH, self.others.name_of(faces.flat[depths.argmax()]))
 
 
 def _hoist(stand: Stand, stoop: Stoop, carry: Carry) -> float:
@@ -264,7 +264,7 @@ def _hoist(stand: Stand, stoop: Stoop, carry: Carry) -> float:
     )
 
 
-def _in_the_body(context: Context, motion: Motion, carry: Carry) -> Touch:
+def _in_the_body(context: Context, motion: Motion, carry: Carry) -> Overlap:
     """Of the trunk, the head and the legs in the box round the object."""
     skin = context.stage.skin_of(motion)
     points = skin.points(
@@ -276,7 +276,7 @@ def _in_the_body(context: Context, motion: Motion, carry: Carry) -> Touch:
     )
     depths = np.minimum(seen - carry.grip.points.min(0), carry.grip.points.max(0) - seen).min(-1)
     is_held = (motion.times >= carry.take.touches) & (motion.times <= carry.released)
-    return Touch(float(depths[is_held].max()) / motion.body.size - BRUSH, is_own=True)
+    return Overlap(float(depths[is_held].max()) / motion.body.size - BRUSH, is_own=True)
 
 
 def _costs(stand: Stand, postures: Postures, grip: Grip, points: Reals, most: float) -> Reals:

@@ -17,7 +17,7 @@ _FINGERS = 0.015  # more for a hand, whose fingers are stiff in a try
 _CHUNK = 12  # frames that are tried against the same triangles
 
 
-class Touch(NamedTuple):
+class Overlap(NamedTuple):
     depth: float  # metres on the standard leg
     name: str | None = None  # of what is in the way
     is_own: bool = False  # that is the body itself
@@ -37,7 +37,7 @@ def solids_of(context: Context, world: World, names: Collection[str], wanted: bo
     return Solids.of(world.keeping(world.faces_of(names) == wanted), body.placement, body.size)
 
 
-def touches(context: Context, motion: Motion, solids: Solids, spared: Collection[str] = ()) -> list[Touch]:
+def touches(context: Context, motion: Motion, solids: Solids, spared: Collection[str] = ()) -> list[Overlap]:
     """The deepest on each frame. `spared` are segments that do not count, or limbs as the skin has them."""
     skin = context.stage.skin_of(motion)
     joints = skin.body.joints
@@ -51,11 +51,11 @@ def touches(context: Context, motion: Motion, solids: Solids, spared: Collection
         inside = intrusion(skin, points, motion.rotations[frames], motion.positions[frames], solids, False)
         depths = inside.depths * counts[inside.joints] / skin.body.size - gives[inside.joints]
         for row, probe in enumerate(depths.argmax(1)):
-            found.append(Touch(float(depths[row, probe]), solids.name_of(inside.faces[row, probe])))
+            found.append(Overlap(float(depths[row, probe]), solids.name_of(inside.faces[row, probe])))
     return found
 
 
-def deepest(context: Context, motion: Motion, solids: Solids, spared: Collection[str] = ()) -> Touch:
+def deepest(context: Context, motion: Motion, solids: Solids, spared: Collection[str] = ()) -> Overlap:
     return max(touches(context, motion, solids, spared), key=lambda touch: touch.depth)
 
 

@@ -23,7 +23,7 @@ from ..locomotion.action import Locomotion
 from .approach import Arrival, arrive, placed, standing
 from .bend import Bend, Stand
 from .props import Prop, haste
-from .room import Touch, deepest, self_touch, touches
+from .room import Overlap, deepest, self_touch, touches
 from .sit import LOOKS, SLUMP, Fit, Sitting
 
 _SLOWER = 1.12  # than the captured people, who were told to sit
@@ -106,7 +106,7 @@ def _sat(walk: Locomotion, prop: Prop, seat: Seat, model: Stand) -> tuple[Arriva
     context = walk.context
     size = context.body.size
     least = _clearance(context, seat) + _CALVES * size
-    touch = Touch(math.inf, None)
+    touch = Overlap(math.inf, None)
     for further in _FURTHER:
         place = seat.point(least + further * size, seat.floor)
         stand = placed(model, place, seat.heading)
@@ -125,7 +125,7 @@ def _sat(walk: Locomotion, prop: Prop, seat: Seat, model: Stand) -> tuple[Arriva
     )
 
 
-def _fitted(walk: Locomotion, prop: Prop, seat: Seat, stand: Stand, start: float) -> tuple[Sitting, Touch]:
+def _fitted(walk: Locomotion, prop: Prop, seat: Seat, stand: Stand, start: float) -> tuple[Sitting, Overlap]:
     """With the lean that touches least."""
     context = walk.context
     if (fit := _Fitter(context, seat, stand).fit()) is None:

@@ -16,7 +16,7 @@ from ...scene.solids import Solids
 from ..action import Action, Context
 from ..locomotion.action import Locomotion
 from .carry import Carry
-from .grip import ONE_HAND, SPANNED, WIDEST, Shape, fingers_on, grip_on, held_at, trunk_room
+from .grip import ONE_HAND, SPANNED, WIDEST, ObjectShape, fingers_on, grip_on, held_at, trunk_room
 from .props import Prop
 from .reaching import OutOfReachError, Place, Reached, Reacher
 from .stoop import Stoop
@@ -42,7 +42,7 @@ def plan_pick_up(walk: Locomotion, command: Command) -> tuple[list[Action], Loco
     context = walk.context
     stage = context.stage
     prop = Prop.named(walk, command.object or "", "pick up")
-    shape = Shape(prop.solids, context.body.size)
+    shape = ObjectShape(prop.solids, context.body.size)
     walk.restyle(command)
     floor = float(context.ground.solids.floor(flat(walk.halt()[0]), walk.halt()[0][2] + context.ground.step))
     floor = floor if 0 <= shape.base[2] - floor + context.ground.step < _TALLEST * context.body.size else shape.base[2]
@@ -131,7 +131,7 @@ def _hand(context: Context, carry: Carry, stoop: Stoop) -> Reals:
     return np.matmul(context.body.placement.matrix, quaternion.to_transform(turn, wrist), dtype=float)
 
 
-def _hands(context: Context, prop: Prop, shape: Shape, asked: str | None) -> list[tuple[str, ...]]:
+def _hands(context: Context, prop: Prop, shape: ObjectShape, asked: str | None) -> list[tuple[str, ...]]:
     """The choices, the likeliest first."""
     size = context.body.size
     across, _, tall = shape.extent
@@ -153,13 +153,13 @@ def _hands(context: Context, prop: Prop, shape: Shape, asked: str | None) -> lis
     return free
 
 
-def _top_width(shape: Shape) -> float:
+def _top_width(shape: ObjectShape) -> float:
     """A bag's is that of its handle."""
     top = shape.points[shape.points[:, 2] > shape.points[:, 2].max() - ONE_HAND[0] * shape.size / 4]
     return float(np.ptp((flattened(top) / shape.axis).real))
 
 
-def _headings(shape: Shape, sides: tuple[str, ...]) -> list[float]:
+def _headings(shape: ObjectShape, sides: tuple[str, ...]) -> list[float]:
     """Two hands take a box by opposite sides, if they can span those."""
     first = float(np.angle(shape.axis))
     across, along, _ = shape.extent
@@ -172,7 +172,7 @@ def _headings(shape: Shape, sides: tuple[str, ...]) -> list[float]:
 
 
 def _square(top: Prop) -> float:
-    return float(np.angle(Shape(top.solids, 1.0).axis))
+    return float(np.angle(ObjectShape(top.solids, 1.0).axis))
 
 
 def _free_spots(walk: Locomotion, top: Prop, carry: Carry) -> Iterator[Reals]:

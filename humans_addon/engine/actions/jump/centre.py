@@ -11,7 +11,7 @@ import numpy as np
 from ...body.mass import GRAVITY
 from ...maths.arrays import Reals, vectors
 from .schedule import JumpSchedule
-from .splines import EXACT, Equations, Spline, least_squares
+from .splines import EXACT, AccelerationSpline, Equations, least_squares
 
 KNOT = 6  # ticks between the knots of the acceleration, which is linear between them
 STRONGEST = 28.0  # m/s² upward, on the standard leg
@@ -45,7 +45,7 @@ class Path:
         self._unit = np.eye(len(knots))
         self._in_flight = self._unit[[len(push) - 1, len(push)]]
         self._jerk = np.delete(np.diff(self._unit, axis=0), len(push) - 1, axis=0)
-        self._spline = Spline(knots, schedule.ticks, schedule.tick)
+        self._spline = AccelerationSpline(knots, schedule.ticks, schedule.tick)
         self._coasting = first.position + (schedule.times - schedule.start)[:, None] * first.velocity
 
     def solve(self, heights: dict[int, float], lowest: tuple[int, ...], pressure: Reals) -> Reals:

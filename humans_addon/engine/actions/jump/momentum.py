@@ -9,7 +9,7 @@ from ...maths.arrays import UP, Reals, cross, vectors
 from ...maths.signals import blur
 from ...motion import Motion
 from .schedule import RATE, JumpSchedule
-from .splines import EXACT, Spline, least_squares
+from .splines import EXACT, AccelerationSpline, least_squares
 
 KNOT = 16  # ticks between the knots of the trunk's angular acceleration
 SMOOTHING = round(0.08 * RATE)  # ticks: the radius of the low-pass on the masses' paths
@@ -27,7 +27,7 @@ def counterbalanced(schedule: JumpSchedule, draft: Motion, played: Motion, press
     `pressure` is `[ticks, 3]`, where the ground bears the body.
     """
     size = draft.body.size
-    spline = Spline(np.linspace(0, schedule.end, round(schedule.end / KNOT) + 1), schedule.ticks, 1 / RATE)
+    spline = AccelerationSpline(np.linspace(0, schedule.end, round(schedule.end / KNOT) + 1), schedule.ticks, 1 / RATE)
     weights = np.where(schedule.down.any(1), ON_THE_GROUND, 1.0)[:, None]
     ends = np.stack([spline.position[-1], spline.velocity[-1], *spline.acceleration[[0, -1]]])
     tips = [

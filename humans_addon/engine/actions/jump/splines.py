@@ -11,7 +11,7 @@ EXACT = 1e4  # the weight of what must hold
 Equations: TypeAlias = tuple[float, Array, Array | float]  # a weight, `[rows, knots]`, and what each row should give
 
 
-class Spline:
+class AccelerationSpline:
     """It starts at rest from zero. Each matrix is `[ticks, knots]`: what a unit of acceleration at that knot adds."""
 
     def __init__(self, knots: Reals, ticks: Indices, seconds: float) -> None:

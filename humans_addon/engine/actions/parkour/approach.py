@@ -14,7 +14,7 @@ from ...navigation.lane import Lane
 from ..locomotion.action import Locomotion
 from ..locomotion.plans.approach import Approach
 from .compose import RUNNING, step_length
-from .moves.take_off import TakeOff
+from .moves.take_off import LastStep
 from .verdict import failure
 
 MID_STANCE = 0.45  # the share of a foot's time on the ground
@@ -34,7 +34,7 @@ FAR = 50.0  # to a point that stands for a direction
 
 
 def come_up(
-    walk: Locomotion, go: Command, lane: Lane, take_off: TakeOff, cruise: float
+    walk: Locomotion, go: Command, lane: Lane, take_off: LastStep, cruise: float
 ) -> tuple[float, bool, tuple[int, ...]]:
     """Gives the walk its end. Returns its speed then, whether it runs, and its feet that are down."""
     body = walk.context.body
@@ -50,7 +50,7 @@ def come_up(
     return 0.0, False, FEET
 
 
-def _approaches(walk: Locomotion, lane: Lane, take_off: TakeOff, cruise: float) -> Iterator[Approach]:
+def _approaches(walk: Locomotion, lane: Lane, take_off: LastStep, cruise: float) -> Iterator[Approach]:
     """The best first. It ends a step before the take-off; a body that is too near for that may go right up to it."""
     size = walk.context.body.size
     first = lane.sections[0]
@@ -83,7 +83,7 @@ def _approaches(walk: Locomotion, lane: Lane, take_off: TakeOff, cruise: float) 
         yield best
 
 
-def _stand(walk: Locomotion, go: Command, lane: Lane, take_off: TakeOff) -> None:
+def _stand(walk: Locomotion, go: Command, lane: Lane, take_off: LastStep) -> None:
     body = walk.context.body
     first = lane.sections[0]
     floor = first.obstacle.before

@@ -11,7 +11,7 @@ from ...navigation.lane import Section
 from .moves import TECHNIQUES
 from .moves.leap import leap
 from .moves.step import SLOWEST, close, step
-from .moves.take_off import TakeOff
+from .moves.take_off import LastStep
 from .sketch import Sketch
 from .verdict import failure
 
@@ -47,9 +47,9 @@ def top_speed(room: float) -> float:
     return BRAKING * (math.sqrt(REACTING**2 + 2 * max(room, 0.0) / BRAKING) - REACTING)
 
 
-def take_offs(sections: list[Section], feats: list[Feat], speed: float, share: float) -> list[TakeOff]:
+def take_offs(sections: list[Section], feats: list[Feat], speed: float, share: float) -> list[LastStep]:
     """Each is at that share of the speed that suits it, and slow enough for the next."""
-    found: list[TakeOff] = []
+    found: list[LastStep] = []
     for section, feat in zip(sections[::-1], feats[::-1], strict=True):
         most = speed if not found else min(speed, found[0].speed + SLOWING * max(found[0].place - section.far, 0.3))
         take_off = TECHNIQUES[feat.move].take_off
@@ -57,7 +57,7 @@ def take_offs(sections: list[Section], feats: list[Feat], speed: float, share: f
     return found
 
 
-def compose(sketch: Sketch, feats: list[Feat], wanted: list[TakeOff], speed: float, room: float) -> list[Part]:
+def compose(sketch: Sketch, feats: list[Feat], wanted: list[LastStep], speed: float, room: float) -> list[Part]:
     """For a body that likes that speed, and has so much `room` to stop in after the last obstacle."""
     sections = sketch.lane.sections
     limits = [*(each.latest for each in wanted[1:]), sections[-1].far + max(sketch.lane.room_after - TOE_ROOM, 0.2)]
@@ -74,7 +74,7 @@ def compose(sketch: Sketch, feats: list[Feat], wanted: list[TakeOff], speed: flo
     return [*parts[:-1], parts[-1]._replace(end=sketch.time)]
 
 
-def _step_up(sketch: Sketch, take_off: TakeOff) -> None:
+def _step_up(sketch: Sketch, take_off: LastStep) -> None:
     while (left := take_off.place - sketch.stance[0]) > SHORTEST_STEP:
         speed = float(np.clip(take_off.speed, sketch.speed - SLOWING, max(sketch.speed + QUICKENING, SLOWEST)))
         count = max(round(left / step_length((sketch.speed + speed) / 2) + 0.1), 1)

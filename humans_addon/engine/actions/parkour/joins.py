@@ -15,7 +15,7 @@ from ...maths.signals import blur, dilate, ease
 from ...motion import Motion
 from ...motion.editing import Feet, inertialized, planted
 from ...reach.fingers import closed_hand
-from ...scene.distance import Field
+from ...scene.distance import DistanceField
 from ...solve.posed import ARMS, FREEDOM, LEGS, LOOSE, Posed, toe_bend
 
 MARGIN = 2  # frames beyond either end of a move, from which inertialization takes its rates
@@ -24,7 +24,7 @@ _UNBENDING = 0.13  # half of the seconds in which toes straighten
 _FINGER = 0.006  # metres more that a finger keeps from what it bears on
 
 
-def joined(posed: Posed, field: Field, before: Motion, after: Motion) -> Motion:
+def joined(posed: Posed, field: DistanceField, before: Motion, after: Motion) -> Motion:
     """The poses, which run from `MARGIN` frames before a move to as many after it, made one with the gaits'.
 
     `before` and `after` have the same frames, but only those about the move's start and its end count.
@@ -84,7 +84,7 @@ def _toe_bends(posed: Posed, rate: float) -> Reals:
     return near.T * toe_bend(posed.physique, posed.tilt[:, LEGS])
 
 
-def _pose_fingers(posed: Posed, field: Field, before: Motion, after: Motion, local: Reals) -> None:
+def _pose_fingers(posed: Posed, field: DistanceField, before: Motion, after: Motion, local: Reals) -> None:
     """They hang as the gait has them, and lie on whatever the hand presses."""
     body = posed.physique.body
     details = [index for index, joint in enumerate(body.joints) if joint.is_detail]
@@ -99,5 +99,5 @@ def _pose_fingers(posed: Posed, field: Field, before: Motion, after: Motion, loc
                 local[first:last, joint] = quaternion.slerp(local[first:last, joint], turn, held[first:last])
 
 
-def _gap(field: Field, wrist: Reals, turn: Reals, points: Reals) -> Reals:
+def _gap(field: DistanceField, wrist: Reals, turn: Reals, points: Reals) -> Reals:
     return field.at(wrist + quaternion.rotate(turn, points))[0] - _FINGER

@@ -27,7 +27,7 @@ class Crossing:
     after: Locomotion
     notices: tuple[Notice, ...] = ()
 
-    def parts(self) -> list["Part"]:
+    def parts(self) -> list["CrossingPart"]:
         """One for each gait."""
         schedule = self.performance.schedule
         tempo = self.performance.site.physique.original.tempo
@@ -36,7 +36,7 @@ class Crossing:
             if stance.gait != WALK and (not starts or starts[-1][0] != stance.gait):
                 starts.append((stance.gait, self.start + time * tempo * bool(starts)))
         ends = [*(start for _, start in starts[1:]), self.end]
-        return [Part(self, name, start, end) for (name, start), end in zip(starts, ends, strict=True)]
+        return [CrossingPart(self, name, start, end) for (name, start), end in zip(starts, ends, strict=True)]
 
     def sample(self, times: Reals) -> Motion:
         """With all of its contacts and events."""
@@ -59,7 +59,7 @@ class Crossing:
 
 
 @dataclass(frozen=True, eq=False)
-class Part:
+class CrossingPart:
     crossing: Crossing
     name: str
     start: float

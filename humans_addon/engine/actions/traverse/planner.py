@@ -8,7 +8,7 @@ import numpy as np
 
 from ...body.body import Body
 from ...body.physique import Physique
-from ...maths.arrays import Array, length, point_of
+from ...maths.arrays import Array, Reals, length, point_of
 from ...navigation.floors import Grid
 from ...navigation.graph import MARGIN, WIDENING, Graph, grids
 from ...navigation.refusal import Cause, refusal
@@ -45,7 +45,7 @@ def standardised(context: Context) -> tuple[Physique, Ground]:
     return context.ground.remembered("standardised", both)
 
 
-def survey(body: Body, world: World, ends: Array, seed: int, tick: Callable[[], None]) -> Site:
+def survey(body: Body, world: World, ends: Reals, seed: int, tick: Callable[[], None]) -> Site:
     """The world between two points, which are in the body's frame and metres, with the potential of the second."""
     physique = Physique(body)
     return survey_from(physique, Ground(world, physique.body), world, ends / body.size, seed, tick, GAITS)
@@ -55,7 +55,7 @@ def survey_from(
     physique: Physique,
     ground: Ground,
     world: World,
-    ends: Array,
+    ends: Reals,
     seed: int,
     tick: Callable[[], None],
     allow: Collection[str],
@@ -71,7 +71,7 @@ def way_by_holds(
     physique: Physique,
     ground: Ground,
     world: World,
-    ends: Array,
+    ends: Reals,
     tick: Callable[[], None],
     linked: Callable[[Graph], Graph] | None = None,
     allow: Collection[str] = GAITS,
@@ -131,7 +131,7 @@ def _found_holds(way: Way, placed: Sequence[Hold]) -> list[Hold]:
     return [found[index] for index in np.sort(np.argsort(detours, kind="stable")[:_MOST_FOUND])]
 
 
-def find_way(site: Site, start: Array, yaw: float, goal: Array, budget: Budget | None = None) -> Search:
+def find_way(site: Site, start: Reals, yaw: float, goal: Reals, budget: Budget | None = None) -> Search:
     """The search, once it has got there. Places are in the planner's metres."""
     last = site.field.goal
     search = Search(site, [at_spot(site, site.at_ease(start, yaw), _first_spot(site, start))], budget or Budget())
@@ -141,7 +141,7 @@ def find_way(site: Site, start: Array, yaw: float, goal: Array, budget: Budget |
     return search
 
 
-def _first_spot(site: Site, start: Array) -> int:
+def _first_spot(site: Site, start: Reals) -> int:
     """A body may stand closer to a wall or a brink than it would walk."""
     spots = site.floors.near(start, _AT_HAND)
     spots = spots[site.field.standing[spots] & np.isfinite(site.field.values[spots])]
@@ -151,7 +151,7 @@ def _first_spot(site: Site, start: Array) -> int:
     return int(spots[length(site.floors.positions[spots] - start).argmin()])
 
 
-def stages(path: list[Stance]) -> tuple[list[Array], list[list[Stance]]]:
+def stages(path: list[Stance]) -> tuple[list[Reals], list[list[Stance]]]:
     """The places along each walk, and between each two walks a crossing: stances from standing to standing."""
     walks: list[list[Array]] = [[]]
     crossings: list[list[Stance]] = []

@@ -9,7 +9,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from ...maths.arrays import Array, length
+from ...maths.arrays import Indices, Reals, length
 from ...maths.plane import flat
 from ...navigation.graph import Graph
 from ...navigation.search import Flood, Links
@@ -40,7 +40,7 @@ class Potential:
         field._fill(goal)
         return field
 
-    def avoiding(self, point: Array) -> "Potential":
+    def avoiding(self, point: Reals) -> "Potential":
         """The field with a toll on all but walking round a place where the body got stuck."""
         field = copy.copy(self)
         tolls = np.where(self.gaits == WALK, 0.0, np.where(self.gaits == CRAWL, _CRAWL_TOLL, _HOLD_TOLL))
@@ -73,7 +73,7 @@ class Potential:
         graph, floors = self.graph, self.graph.floors
         cell = floors.grid.cell
 
-        def onward(nodes: Array) -> Links:
+        def onward(nodes: Indices) -> Links:
             sources, targets, costs = graph.onward(nodes)
             return Links(sources, targets, costs + self._tolls[targets] / cell)
 

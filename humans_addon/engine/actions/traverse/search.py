@@ -10,7 +10,7 @@ from ...navigation.ways import CLIMB, CRAWL, SWING, WALK
 from ...solve.stance import FREE, Stance
 from .gaits import climb, walk
 from .gaits.crawl import OPENING_AHEAD
-from .gaits.machine import EDGES, Edge
+from .gaits.machine import EDGES, GaitChange
 from .potential import AT_HAND
 from .site import Site
 
@@ -43,7 +43,7 @@ class Search:
         self.furthest = self.path.copy()  # the path to the deepest minimum so far
         self._progressed = 0  # the backtracks up to that
         self._measure = self.site.field  # it has no tolls, so it compares one minimum with another
-        down = Edge(WALK, CLIMB, 4, _holds_below, self._climb_down)
+        down = GaitChange(WALK, CLIMB, 4, _holds_below, self._climb_down)
         self._edges = sorted((*EDGES, down), key=lambda edge: -edge.priority)
 
     def run(self, arrived: Callable[[Stance], bool]) -> bool:

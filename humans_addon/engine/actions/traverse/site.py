@@ -10,7 +10,7 @@ from ...body.body import FEET, HANDS, OUTWARD
 from ...body.colliders import TRUNK
 from ...body.physique import Physique
 from ...maths import quaternion
-from ...maths.arrays import UP, Array, point_of
+from ...maths.arrays import UP, Array, Reals, point_of
 from ...maths.plane import ahead, bearing, flat, raised
 from ...navigation.floors import Floors
 from ...navigation.ways import CLIMB, WALK
@@ -95,7 +95,7 @@ class Site:
         moving = np.diff(aims, axis=0).any(-1)[:, limbs] & (limbs != TRUNK)
         return int(np.append((depths * ~moving).max(1) < _SWEEP, False).argmin())
 
-    def roots(self, stance: Stance) -> Array:
+    def roots(self, stance: Stance) -> Reals:
         """`[limbs, 3]` roughly where its shoulders and its hip joints are."""
         pose = stance.pose
         pitches = pose[PITCH] + pose[BEND] * np.array([0.5, 0.5, 0, 0])
@@ -138,7 +138,7 @@ class Site:
         shrink = min(_STRAIGHTEST_ARM / math.hypot(forward, out, up), 1)
         return {limb: Grasp(FREE, point_of(shrink * np.array([forward, OUTWARD[limb] * out, up]))) for limb in HANDS}
 
-    def _ground(self, place: complex, height: float, yaw: float) -> tuple[Array, float] | None:
+    def _ground(self, place: complex, height: float, yaw: float) -> tuple[Reals, float] | None:
         """The floor's point near that height, and its pitch."""
         behind, under, front = self.solids.floor(place + ahead(yaw) * np.array([-_PATCH, 0, _PATCH]), height + _ABOVE)
         if min(behind, under, front) < height - _BELOW or abs(behind + front - 2 * under) > _EVEN:
@@ -172,7 +172,7 @@ class Site:
         x, _, z = ankles(self.physique, np.full(2, KNEELING_TILT))[0]
         return float(x + math.sqrt(max(self.physique.lower[2] ** 2 - (z - self.physique.kneecap) ** 2, 0)))
 
-    def toehold(self, lip: Lip, near: Array, yaw: float, node: int) -> Grasp:
+    def toehold(self, lip: Lip, near: Reals, yaw: float, node: int) -> Grasp:
         """A foot with no toe bone pivots on its tip, so it goes further on and stays flat."""
         physique = self.physique
         yaw = bearing(ahead(lip.yaw), yaw)
@@ -181,7 +181,7 @@ class Site:
         point = point_of(lip.toward(near) + raised(onto * ahead(yaw), 0))
         return Grasp(SOLE, point, yaw, give=float(physique.body.has_toes), node=node, wall=wall)
 
-    def grip(self, limb: int, lip: Lip, near: Array, yaw: float, node: int, rise: float) -> Grasp:
+    def grip(self, limb: int, lip: Lip, near: Reals, yaw: float, node: int, rise: float) -> Grasp:
         """The hand points up by `rise`, or more steeply where the fingers would have no room to open."""
         physique = self.physique
         yaw = bearing(ahead(lip.yaw), yaw)
@@ -202,7 +202,7 @@ class Site:
         bank = -OUTWARD[limb] * math.pi / 2
         return Grasp(GRIP, point_of(rail.at(height)), yaw, rail.lean(yaw) - rise, pivot, node=node, bank=bank)
 
-    def beside(self, stance: Stance, limb: int, width: float) -> Array:
+    def beside(self, stance: Stance, limb: int, width: float) -> Reals:
         """Level with the hips, and that far from the middle of the grasps on a limb's own side."""
         left = 1j * ahead(stance.yaw)
         held = [grasp.at for grasp in stance.grasps if grasp.kind != FREE]

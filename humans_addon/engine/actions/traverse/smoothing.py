@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...maths.arrays import Array, length
+from ...maths.arrays import Reals, length
 from ...maths.lines import divided
 from ...navigation.smoothing import relax
 from ...navigation.ways import CLIMB
@@ -67,7 +67,7 @@ def _without_stop(site: Site, stances: list[Stance], index: int) -> list[Stance]
     return [*stances[:index], *waiting, *stances[later:]]
 
 
-def smooth_route(site: Site, places: Array, *then: Array) -> Array:
+def smooth_route(site: Site, places: Reals, *then: Reals) -> Reals:
     """Close points along a walk through these places, drawn toward the line of least effort; and `then` straight on."""
     return divided(
         np.vstack([relax(site.field.graph.walking, divided(places, site.floors.grid.cell)), *then]), _SPACING

@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from ...maths.arrays import Array, dot
+from ...maths.arrays import Reals, dot
 from ..body import FINGERS
 from .limbs import along
 from .tree import Tree
@@ -12,7 +12,7 @@ from .tree import Tree
 _PALM = re.compile("carp|palm", re.I)
 
 
-def find_toe(tree: Tree, foot: int, forward: Array, leg: float) -> list[int]:
+def find_toe(tree: Tree, foot: int, forward: Reals, leg: float) -> list[int]:
     """The bone at the ball that carries the whole forefoot. A row of single toes has none."""
     ahead = {bone: dot(tree.heads[bone] - tree.heads[foot], forward) for bone in tree.below[foot] if tree.carries(bone)}
     least = max(0.4 * max(ahead.values(), default=0), 0.03 * leg)
@@ -31,7 +31,7 @@ def find_twists(tree: Tree, top: int, bottom: int, free: set[int]) -> list[int]:
     return found[:4]
 
 
-def find_fingers(tree: Tree, hand: int, forward: Array) -> dict[str, list[int]]:
+def find_fingers(tree: Tree, hand: int, forward: Reals) -> dict[str, list[int]]:
     """By finger, and `palm`. The thumb starts nearest the wrist, and the others follow from it."""
     chains = [chain for leaf in tree.below[hand] if len(chain := _own_chain(tree, hand, leaf)) > 1]
     chains = sorted((chain for chain in chains if tree.carries(chain[0])), key=len, reverse=True)[: len(FINGERS)]

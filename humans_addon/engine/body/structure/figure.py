@@ -9,7 +9,7 @@ from itertools import pairwise
 import numpy as np
 
 from ...errors import RigError
-from ...maths.arrays import UP, Array, cross, dot, length
+from ...maths.arrays import UP, Reals, cross, dot, length
 from ..body import ARM, LEG, SIDES
 from ..mapping import HANDS, REQUIRED, Mapping
 from ..skeleton import Skeleton
@@ -60,7 +60,7 @@ def _without_hands(skeleton: Skeleton) -> Mapping | None:
     return None
 
 
-def _figure(tree: Tree, axis: Array, twins: dict[int, int]) -> "_Candidate":
+def _figure(tree: Tree, axis: Reals, twins: dict[int, int]) -> "_Candidate":
     limbs = candidates(tree, twins)
     standing = [limb for _, limb in sorted(legs(tree, twins, limbs), key=lambda found: -found[0])] if limbs else []
     if not standing:
@@ -79,7 +79,7 @@ def _figure(tree: Tree, axis: Array, twins: dict[int, int]) -> "_Candidate":
 @dataclass(frozen=True, eq=False)
 class _Candidate:
     tree: Tree
-    axis: Array  # level, toward the side that `leg` and `arm` are on
+    axis: Reals  # level, toward the side that `leg` and `arm` are on
     twins: dict[int, int]
     leg: Limb
     arm: Limb
@@ -107,7 +107,7 @@ class _Candidate:
     def _names(self, bones: list[int]) -> tuple[str, ...]:
         return tuple(self.tree.names[bone] for bone in bones)
 
-    def _middle(self, bone: int) -> Array:
+    def _middle(self, bone: int) -> Reals:
         return (self.tree.heads[bone] + self.tree.heads[self.twins[bone]]) / 2
 
     def _fork(self, limb: Limb) -> int | None:
@@ -131,7 +131,7 @@ class _Candidate:
         return parts
 
     @cached_property
-    def _forward(self) -> Array:
+    def _forward(self) -> Reals:
         """Where the feet point. Stumps leave it to the names of the sides, then to the knees and the elbows."""
         tree = self.tree
         leg = self.leg

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...maths.arrays import Array, dot, length
+from ...maths.arrays import Reals, dot, length
 from .tree import Tree
 
 _MOST_SEGMENTS = 4  # into which twist bones may cut a thigh or a forearm
@@ -62,7 +62,7 @@ def arms(tree: Tree, twins: dict[int, int], limbs: list[Limb], leg: Limb) -> Ite
             yield _score(tree, twins, limb, 0.38, _HAND) + size + 0.7 * fingers, limb
 
 
-def along(point: Array, start: Array, end: Array) -> tuple[float, float]:
+def along(point: Reals, start: Reals, end: Reals) -> tuple[float, float]:
     """How far a point lies along a segment, and how far beside it, in lengths of the segment."""
     span = end - start
     share = float(dot(point - start, span) / dot(span, span))

@@ -6,7 +6,7 @@ from itertools import combinations
 
 import numpy as np
 
-from ...maths.arrays import UP, Array, cross, dot, length, unit
+from ...maths.arrays import UP, Array, Reals, cross, dot, length, unit
 from ..skeleton import Skeleton
 
 _UNLIKE = 0.3  # the share of their length by which two branches that mirror each other may differ
@@ -39,7 +39,7 @@ class Tree:
         """Whether turning the bone moves skin. Without a skin, any bone may."""
         return not self.skinned or bool(self.skeleton.deforms[self.below[bone]].any())
 
-    def skin(self, bones: list[int]) -> Array:
+    def skin(self, bones: list[int]) -> Reals:
         return self.skeleton.skin[np.isin(self.skeleton.skin_bones, bones)]
 
     @cached_property
@@ -50,7 +50,7 @@ class Tree:
             reach[bone] = max((self.distance(bone, child) + reach[child] for child in self.children[bone]), default=0)
         return reach
 
-    def symmetries(self) -> Iterator[tuple[Array, dict[int, int]]]:
+    def symmetries(self) -> Iterator[tuple[Reals, dict[int, int]]]:
         """Likeliest first: a level axis, and for each bone on its positive side the twin on the other."""
         branches = sorted(self._branches(), key=lambda found: -found[0])
         tried: list[Array] = []
@@ -59,7 +59,7 @@ class Tree:
                 tried.append(axis)
                 yield axis, self._twins([(a, b, own) for _, a, b, own in branches], axis)
 
-    def _branches(self) -> Iterator[tuple[float, int, int, Array]]:
+    def _branches(self) -> Iterator[tuple[float, int, int, Reals]]:
         """Siblings that may be twins: how much speaks for them, the two, and the level way from the second."""
         for children in self.children.values():
             for a, b in combinations(sorted(children, key=lambda bone: -self.reach[bone])[:_MOST_BRANCHES], 2):
@@ -78,19 +78,19 @@ class Tree:
         second = self._first_lengths(b)
         return min(whole, 4 * float(np.abs(first - second).sum())) if first.all() and second.all() else whole
 
-    def _first_lengths(self, bone: int) -> Array:
+    def _first_lengths(self, bone: int) -> Reals:
         chain = [bone]
         for _ in range(2):
             chain.append(max(self.children[chain[-1]], key=self.reach.__getitem__, default=chain[-1]))
         return length(np.diff(self.heads[chain], axis=0))
 
-    def _apart(self, a: int, b: int) -> Array:
+    def _apart(self, a: int, b: int) -> Reals:
         """Twins may start at one point, as hip bones do: then their first children to part tell the way."""
         while self.distance(a, b) < 0.02 * self.size and self.children[a] and self.children[b]:
             a, b = (max(self.children[bone], key=self.reach.__getitem__) for bone in (a, b))
         return self.heads[a] - self.heads[b]
 
-    def _twins(self, branches: list[tuple[int, int, Array]], axis: Array) -> dict[int, int]:
+    def _twins(self, branches: list[tuple[int, int, Reals]], axis: Reals) -> dict[int, int]:
         across = [
             (a, b) if dot(own, axis) > 0 else (b, a) for a, b, own in branches if abs(dot(own, axis)) > _SAME_AXIS
         ]
@@ -108,7 +108,7 @@ class Tree:
         pair(sorted(across, key=lambda both: (len(self.above[both[0]]), self._unlike(both, axis))))
         return twins
 
-    def _unlike(self, both: tuple[int, int], axis: Array) -> float:
+    def _unlike(self, both: tuple[int, int], axis: Reals) -> float:
         """Lengths count for more than directions, which an uneven rest pose changes."""
         a, b = both
         first, second = (self.heads[bone] - self.heads[(self.above[bone] or [a])[0]] for bone in both)

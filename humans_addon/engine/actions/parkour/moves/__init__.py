@@ -7,11 +7,11 @@ from ....navigation.feats import Move
 from ....navigation.lane import Section
 from ..sketch import Sketch
 from . import drop, hang, leap, mantle, step, vault
-from .take_off import TakeOff
+from .take_off import LastStep
 
 
 class Technique(NamedTuple):
-    take_off: Callable[[Section, float], TakeOff]  # for a body that would like to come at that speed
+    take_off: Callable[[Section, float], LastStep]  # for a body that would like to come at that speed
     sketch: Callable[[Sketch, Section, float], None]  # the last argument is how far along a foot may land
 
 

@@ -6,16 +6,16 @@ from ....navigation.lane import Section
 from ..sketch import LEFT_FOOT, RIGHT_FOOT, Sketch
 from .flight import Launch, land
 from .step import AT_THE_BRINK
-from .take_off import TakeOff
+from .take_off import LastStep
 
 SPEEDS = 1.05, 3.0  # m/s with which the body leaves: the least and the most
 SLOWER = 0.5  # for each metre of the drop
 CROUCH = 0.05, 0.36  # metres, likewise
 
 
-def take_off(section: Section, speed: float) -> TakeOff:
+def take_off(section: Section, speed: float) -> LastStep:
     speed = min(speed, SPEEDS[1] + SLOWER * float(section.obstacle.size.after))
-    return TakeOff(section.near - AT_THE_BRINK, speed, section.near - AT_THE_BRINK / 2)
+    return LastStep(section.near - AT_THE_BRINK, speed, section.near - AT_THE_BRINK / 2)
 
 
 def down(sketch: Sketch, section: Section, furthest: float) -> None:

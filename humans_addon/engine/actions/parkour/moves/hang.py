@@ -6,7 +6,7 @@ from ....navigation.lane import Section
 from ..sketch import LEFT_FOOT, LEFT_HAND, RIGHT_FOOT, RIGHT_HAND, Sketch
 from .flight import Launch, fall, giving_time
 from .step import BEHIND_THE_BALL, HANGING, SLOWEST
-from .take_off import TakeOff
+from .take_off import LastStep
 
 TOP_SPEED = 1.2  # m/s
 HANGING_HIPS = 0.92  # metres below the edge
@@ -14,8 +14,8 @@ LEAST_FALL = 0.25
 MIDDLE = -0.12  # to the left of the lane, where the body hangs
 
 
-def take_off(section: Section, speed: float) -> TakeOff:
-    return TakeOff(section.near - 0.6, min(speed, TOP_SPEED), section.near - 0.4)
+def take_off(section: Section, speed: float) -> LastStep:
+    return LastStep(section.near - 0.6, min(speed, TOP_SPEED), section.near - 0.4)
 
 
 def down(sketch: Sketch, section: Section, furthest: float) -> None:

@@ -10,7 +10,7 @@ from ....navigation.lane import Section
 from ..sketch import LEFT_FOOT, LEFT_HAND, RIGHT_FOOT, RIGHT_HAND, Sketch
 from .flight import Launch
 from .step import AT_THE_BRINK, BEHIND_THE_BALL, HEEL_ROOM
-from .take_off import TakeOff
+from .take_off import LastStep
 
 # Metres and seconds.
 LEAVING, ARRIVING = 0.28, 0.34  # the hips ahead of the ball that pushes, and behind the one that lands
@@ -25,7 +25,7 @@ BREAKING_INTO_A_RUN = 1.85, 2.5  # nobody jumps at the speeds between
 TOP_SPEED = 6.0, 4.0  # and less for each metre of a climb or a fall
 
 
-def take_off(section: Section, speed: float) -> TakeOff:
+def take_off(section: Section, speed: float) -> LastStep:
     obstacle = section.obstacle
     size = obstacle.size
     speed = max(min(speed, TOP_SPEED[0] - TOP_SPEED[1] * abs(float(size.after))), SLOWEST)
@@ -36,13 +36,13 @@ def take_off(section: Section, speed: float) -> TakeOff:
         speed = max(speed, BREAKING_INTO_A_RUN[1]) if speed > BREAKING_INTO_A_RUN[0] else speed
         spare = np.clip((speed * 0.22 - flown) / 2, 0, 0.4) * (obstacle.shape == Shape.GAP)
         place = section.near - 2 * AT_THE_BRINK - spare
-        return TakeOff(place, speed, section.near - AT_THE_BRINK / 2, flown / LONGEST_FLIGHT)
+        return LastStep(place, speed, section.near - AT_THE_BRINK / 2, flown / LONGEST_FLIGHT)
     flown = speed * _least_flight(section)
     if obstacle.shape == Shape.WALL:
         place = min((section.near + section.far - flown) / 2 - LEAVING - 0.15, section.near - 0.6)
     else:
         place = min(section.near + HEEL_ROOM + 0.1 - ARRIVING - flown - LEAVING, section.near - 0.6)
-    return TakeOff(place, speed, place + 0.25, 0.6 * SLOWEST)
+    return LastStep(place, speed, place + 0.25, 0.6 * SLOWEST)
 
 
 def across(sketch: Sketch, section: Section, furthest: float) -> None:

@@ -5,7 +5,7 @@ import numpy as np
 from ....navigation.lane import Section
 from ..sketch import LEFT_FOOT, LEFT_HAND, RIGHT_FOOT, RIGHT_HAND, Sketch
 from .step import BEHIND_THE_BALL
-from .take_off import TakeOff
+from .take_off import LastStep
 
 TOP_SPEED = 2.5  # m/s
 PRESSED = 1.42  # metres: up to this height the jump alone gets the body onto its arms
@@ -13,11 +13,11 @@ TWO_STEPS = 1.85  # and above this it takes two on the wall
 HANDS_APART = 0.24
 
 
-def take_off(section: Section, speed: float) -> TakeOff:
+def take_off(section: Section, speed: float) -> LastStep:
     rise = float(section.obstacle.size.after)
     speed = min(speed, TOP_SPEED if rise > PRESSED else TOP_SPEED - 0.3)
     room = 0.2 + 0.08 * speed + 0.32 * (rise > PRESSED)
-    return TakeOff(section.near - room, speed, section.near - 0.7 * room)
+    return LastStep(section.near - room, speed, section.near - 0.7 * room)
 
 
 def up(sketch: Sketch, section: Section, furthest: float) -> None:

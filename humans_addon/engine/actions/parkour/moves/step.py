@@ -5,7 +5,7 @@ import numpy as np
 from ....navigation.feats import Shape
 from ....navigation.lane import Section
 from ..sketch import LEFT_FOOT, LEFT_HAND, RIGHT_FOOT, RIGHT_HAND, TRACK, Sketch
-from .take_off import TakeOff
+from .take_off import LastStep
 
 BEHIND_THE_BALL = 0.09  # metres: where the hips are in mid-stance
 SAG = 0.02  # and how far below their full height
@@ -22,13 +22,13 @@ WEIGHT_SHIFT = 0.27  # seconds
 HANGING = 0.08, 0.12, -0.92  # an arm
 
 
-def take_off(section: Section, speed: float) -> TakeOff:
+def take_off(section: Section, speed: float) -> LastStep:
     size = section.obstacle.size
     rise = float(max(size.height, size.after))
     if size.shape == Shape.GAP or rise <= 0:
-        return TakeOff(section.near - AT_THE_BRINK, min(speed, TOP_SPEED), section.near - AT_THE_BRINK / 2)
+        return LastStep(section.near - AT_THE_BRINK, min(speed, TOP_SPEED), section.near - AT_THE_BRINK / 2)
     room = 0.2 if size.shape == Shape.WALL else 0.2 + 0.25 * rise
-    return TakeOff(section.near - room, min(speed, TOP_SPEED - 0.7 * rise), section.near - 0.7 * room)
+    return LastStep(section.near - room, min(speed, TOP_SPEED - 0.7 * rise), section.near - 0.7 * room)
 
 
 def across(sketch: Sketch, section: Section, furthest: float) -> None:

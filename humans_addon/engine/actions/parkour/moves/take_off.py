@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 
-class TakeOff(NamedTuple):
+class LastStep(NamedTuple):
     place: float  # along the lane, of the ball of the last foot
     speed: float
     latest: float  # the furthest that this foot may be

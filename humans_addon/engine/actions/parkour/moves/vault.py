@@ -5,18 +5,18 @@ import numpy as np
 from ....navigation.lane import Section
 from ..sketch import LEFT_FOOT, LEFT_HAND, RIGHT_FOOT, RIGHT_HAND, Sketch
 from .flight import Launch, land
-from .take_off import TakeOff
+from .take_off import LastStep
 
 TOP_SPEED = 3.2  # m/s
 TWO_HANDED = 1.02  # metres: the other hand helps on a higher wall
 OVER_THE_TOP = 0.4  # of the hips
 
 
-def take_off(section: Section, speed: float) -> TakeOff:
+def take_off(section: Section, speed: float) -> LastStep:
     high = max(float(section.obstacle.size.height) - TWO_HANDED, 0.0)
     speed = min(speed, TOP_SPEED - 1.2 * high)
     place = section.near - 0.3 - (0.13 - 0.12 * high) * speed
-    return TakeOff(place, speed, section.near - 0.3)
+    return LastStep(place, speed, section.near - 0.3)
 
 
 def across(sketch: Sketch, section: Section, furthest: float) -> None:

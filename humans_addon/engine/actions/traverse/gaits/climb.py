@@ -7,7 +7,7 @@ from itertools import takewhile
 import numpy as np
 
 from ....body.body import FEET, HANDS, OUTWARD
-from ....maths.arrays import Array, length
+from ....maths.arrays import Reals, length
 from ....maths.plane import ahead, bearing, flat, flattened, raised
 from ....navigation.ways import CLIMB, EFFORT, SWING, WALK
 from ....scene.holds import Lip
@@ -209,7 +209,7 @@ def _spread(options: list[tuple[float, int, Grasp]]) -> list[tuple[float, int, G
     ]
 
 
-def _holds(site: Site, stance: Stance, limb: int, root: Array) -> Iterator[Grasp]:
+def _holds(site: Site, stance: Stance, limb: int, root: Reals) -> Iterator[Grasp]:
     holds, hand = site.holds, limb in HANDS
     offsets = holds.points - root
     fits = (holds.for_hands if hand else holds.for_feet) & (
@@ -227,7 +227,7 @@ def _holds(site: Site, stance: Stance, limb: int, root: Array) -> Iterator[Grasp
         )
 
 
-def rail_above(site: Site, stance: Stance, hand: int, root: Array) -> tuple[Rail, int] | None:
+def rail_above(site: Site, stance: Stance, hand: int, root: Reals) -> tuple[Rail, int] | None:
     """The one on a hand's side, once the last rung is no longer overhead; and that rung's node."""
     holds = site.holds
     near = np.flatnonzero(np.abs(flattened(holds.points - root)) < _BEFORE_THE_BODY)
@@ -241,7 +241,7 @@ def rail_above(site: Site, stance: Stance, hand: int, root: Array) -> tuple[Rail
     return (rail, site.field.first[CLIMB] + rung) if rail else None
 
 
-def _rails(site: Site, stance: Stance, limb: int, root: Array) -> Iterator[Grasp]:
+def _rails(site: Site, stance: Stance, limb: int, root: Reals) -> Iterator[Grasp]:
     if limb in FEET or not (found := rail_above(site, stance, limb, root)):
         return
     rail, node = found
@@ -254,7 +254,7 @@ def _rails(site: Site, stance: Stance, limb: int, root: Array) -> Iterator[Grasp
             yield site.on_rail(limb, rail, height, stance.yaw, node, rise)
 
 
-def edge_ahead(site: Site, stance: Stance, limb: int, aside: float, low: float, high: float) -> Array | None:
+def edge_ahead(site: Site, stance: Stance, limb: int, aside: float, low: float, high: float) -> Reals | None:
     """Where a floor between those heights begins, straight ahead and that far to a limb's side."""
     line = flat(site.beside(stance, limb, aside)) + ahead(stance.yaw) * _EDGE_LINE
     heights = site.solids.floor(line, high)
@@ -265,7 +265,7 @@ def edge_ahead(site: Site, stance: Stance, limb: int, aside: float, low: float, 
     return raised(line[edges[-1]], heights[edges[-1]]) if len(edges) else None
 
 
-def _ledge(site: Site, stance: Stance, limb: int, root: Array) -> Iterator[Grasp]:
+def _ledge(site: Site, stance: Stance, limb: int, root: Reals) -> Iterator[Grasp]:
     """A hand hooks over the edge of a floor that is high, and presses on one that is low."""
     low, high = np.add(root[2], _LEDGE_HEIGHTS)
     floor = site.field.points[top_of(site, stance), 2] if limb in HANDS else np.inf
@@ -298,7 +298,7 @@ def _has_room(stance: Stance, limb: int, grasp: Grasp) -> bool:
     return twin.kind == FREE or OUTWARD[limb] * (flat(grasp.at - twin.at) / ahead(stance.yaw)).imag > -_CROSSING
 
 
-def _appeal(site: Site, stance: Stance, limb: int, grasp: Grasp, root: Array, wander: bool) -> float | None:
+def _appeal(site: Site, stance: Stance, limb: int, grasp: Grasp, root: Reals, wander: bool) -> float | None:
     """None for a move that is no way forward. Limbs take turns, and a hand is followed by the opposite foot."""
     old = stance.grasps[limb]
     values = site.field.values

@@ -17,7 +17,7 @@ def always(site: Site, stance: Stance) -> bool:
 
 
 @dataclass(frozen=True)
-class Edge:
+class GaitChange:
     source: str
     target: str
     priority: int  # the highest is tried first
@@ -26,17 +26,17 @@ class Edge:
 
 
 EDGES = (
-    Edge(WALK, WALK, 0, always, walk.stride),
-    Edge(WALK, CRAWL, 3, crawl.low_ceiling, crawl.kneel),
-    Edge(WALK, CLIMB, 2, climb.holds_in_reach, climb.mount),
-    Edge(WALK, SWING, 1, swing.holds_overhead, swing.take_hold),
-    Edge(CRAWL, CRAWL, 0, always, crawl.creep),
-    Edge(CRAWL, WALK, 4, crawl.headroom, crawl.rise),
-    Edge(CLIMB, CLIMB, 0, always, climb.move),
-    Edge(CLIMB, WALK, 4, climb.is_at_the_top, top_out.top_out),
-    Edge(CLIMB, CRAWL, 5, changes.low_top, changes.crawl_in),
-    Edge(CLIMB, SWING, 5, changes.bars_overhead, changes.swing_off),
-    Edge(SWING, CLIMB, 5, changes.rungs_ahead, changes.swing_on),
-    Edge(SWING, SWING, 0, always, swing.swing),
-    Edge(SWING, WALK, 4, swing.footing_below, swing.alight),
+    GaitChange(WALK, WALK, 0, always, walk.stride),
+    GaitChange(WALK, CRAWL, 3, crawl.low_ceiling, crawl.kneel),
+    GaitChange(WALK, CLIMB, 2, climb.holds_in_reach, climb.mount),
+    GaitChange(WALK, SWING, 1, swing.holds_overhead, swing.take_hold),
+    GaitChange(CRAWL, CRAWL, 0, always, crawl.creep),
+    GaitChange(CRAWL, WALK, 4, crawl.headroom, crawl.rise),
+    GaitChange(CLIMB, CLIMB, 0, always, climb.move),
+    GaitChange(CLIMB, WALK, 4, climb.is_at_the_top, top_out.top_out),
+    GaitChange(CLIMB, CRAWL, 5, changes.low_top, changes.crawl_in),
+    GaitChange(CLIMB, SWING, 5, changes.bars_overhead, changes.swing_off),
+    GaitChange(SWING, CLIMB, 5, changes.rungs_ahead, changes.swing_on),
+    GaitChange(SWING, SWING, 0, always, swing.swing),
+    GaitChange(SWING, WALK, 4, swing.footing_below, swing.alight),
 )

@@ -7,7 +7,7 @@ from itertools import product
 import numpy as np
 
 from ....body.body import FEET, HANDS, OUTWARD
-from ....maths.arrays import Array, length
+from ....maths.arrays import Array, Reals, length
 from ....maths.plane import ahead, flat, raised
 from ....maths.signals import mix, ramp
 from ....navigation.ways import CLIMB, WALK
@@ -67,7 +67,7 @@ def top_out(site: Site, stance: Stance, wander: bool) -> list[Stance]:
     return []
 
 
-def _first_steps(site: Site, stance: Stance, lead: int, hip: Array) -> Iterator[tuple[float, Stance]]:
+def _first_steps(site: Site, stance: Stance, lead: int, hip: Reals) -> Iterator[tuple[float, Stance]]:
     """Each with what it costs beyond its discomfort."""
     rear = stance.grasps[lead ^ 1]
     for sole in _soles(site, stance, lead, hip):
@@ -90,7 +90,7 @@ def _is_on_rails(stance: Stance) -> bool:
     return all(stance.grasps[hand].bank for hand in HANDS)
 
 
-def _soles(site: Site, stance: Stance, limb: int, hip: Array) -> Iterator[Grasp]:
+def _soles(site: Site, stance: Stance, limb: int, hip: Reals) -> Iterator[Grasp]:
     """Just past the edge of a floor ahead, or else on a lower one to the side."""
     has_floor_ahead = False
     for look, (aside, high) in enumerate(_LOOKS):

@@ -8,7 +8,7 @@ import numpy as np
 from ....body.body import SIDES
 from ....body.kinematics import leg_joints
 from ....maths import quaternion
-from ....maths.arrays import LEFT, UP, Array, length, vectors
+from ....maths.arrays import LEFT, UP, Array, Reals, length, vectors
 from ....maths.plane import flattened
 from ....maths.signals import blur, erode
 from ....motion import Motion
@@ -36,11 +36,11 @@ _EARLY, _GRADUAL = 22, 16  # points of a route
 
 
 class Passage(NamedTuple):
-    route: Array  # [points, 3] in the body's metres
-    depths: Array  # at each of its points, from 0 upright to about 1
+    route: Reals  # [points, 3] in the body's metres
+    depths: Reals  # at each of its points, from 0 upright to about 1
 
 
-def passage_along(site: Site, route: Array) -> Passage:
+def passage_along(site: Site, route: Reals) -> Passage:
     """`route` is in the planner's metres."""
     physique = site.physique
     ducked = site.field.graph.walking.headroom

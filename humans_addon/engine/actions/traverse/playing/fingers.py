@@ -4,7 +4,7 @@ import numpy as np
 
 from ....body.body import FINGERS, HANDS, OUTWARD, SIDES
 from ....maths import quaternion
-from ....maths.arrays import FORWARD, Array, unit, vectors
+from ....maths.arrays import FORWARD, Reals, unit, vectors
 from ....maths.signals import ease
 from ....solve.posed import FREEDOM, Posed
 from ....solve.stance import PALM, Grasp
@@ -20,7 +20,7 @@ _CLOSING, _EARLY = 0.2, 0.25  # seconds, and the share of them that is before th
 _THUMB_RELAXED, _THUMB_FLAT, _THUMB_ROUND = np.array([[0.42, 0.36, 0.83], [0.7, 0.0, 0.7], [0.3, 0.7, 0.65]])
 
 
-def pose_fingers(performance: Performance, posed: Posed, times: Array, local: Array) -> None:
+def pose_fingers(performance: Performance, posed: Posed, times: Reals, local: Reals) -> None:
     body = performance.site.physique.body
     for limb, side in zip(HANDS, SIDES, strict=True):
         chains = [chain[:3] for finger in FINGERS[1:] if (chain := body.chain(finger, side))]
@@ -45,8 +45,8 @@ def pose_fingers(performance: Performance, posed: Posed, times: Array, local: Ar
 
 
 def _fitted(
-    performance: Performance, limb: int, chains: list[tuple[int, ...]], grasp: Grasp, wrist: Array, turn: Array
-) -> Array:
+    performance: Performance, limb: int, chains: list[tuple[int, ...]], grasp: Grasp, wrist: Reals, turn: Reals
+) -> Reals:
     """[fingers, 3] the curl at each joint."""
     physique = performance.site.physique
     solids = performance.site.solids

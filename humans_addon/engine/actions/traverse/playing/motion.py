@@ -3,7 +3,7 @@
 import numpy as np
 
 from ....body.body import FEET, LIMBS, SIDES
-from ....maths.arrays import Array, point_of
+from ....maths.arrays import Reals, point_of
 from ....motion import Contact, Motion
 from ....navigation.ways import SWING
 from ....solve.stance import YAW, Z
@@ -11,7 +11,7 @@ from .fingers import pose_fingers
 from .performance import Performance
 
 
-def motion_of(performance: Performance, times: Array, start: float) -> Motion:
+def motion_of(performance: Performance, times: Reals, start: float) -> Motion:
     """At those times of the clip, in which it begins at `start`."""
     physique = performance.site.physique
     schedule = performance.schedule

@@ -66,7 +66,7 @@ def _arcs(*choices: tuple[float, ...]) -> list[Arc]:
 
 
 @dataclass(eq=False)
-class Move:
+class LimbMove:
     limb: int
     start: float
     end: float

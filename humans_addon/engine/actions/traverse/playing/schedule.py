@@ -11,7 +11,7 @@ from ....maths.arrays import Reals, length
 from ....maths.signals import ramp
 from ....solve.posed import aim, aims_of
 from ....solve.stance import FREE, HIPS, KNEE, SIZE, SOLE, STANCE_SIZE, TILT, Grasp, Stance
-from .moves import Move, bump
+from .moves import LimbMove, bump
 
 # Seconds, at ordinary effort.
 _PAUSE = 0.05  # between one limb's landing and its twin's letting go
@@ -40,7 +40,7 @@ class Schedule:
     def __init__(self, stances: list[Stance], slowness: Mapping[str, float]) -> None:
         """`slowness` has a factor on the seconds of each gait."""
         self.stances = stances
-        self.moves: list[Move] = []
+        self.moves: list[LimbMove] = []
         self._times = [0.0]
         self._landed = [-np.inf] * 4  # each limb's latest
         for before, after in pairwise(stances):
@@ -53,7 +53,7 @@ class Schedule:
                 end = max(end, start + _BRIEFEST)
                 old, new = before.grasps[limb], after.grasps[limb]
                 hips = (before if new.kind == FREE else after).pose[HIPS]
-                self.moves.append(Move(limb, start, end, old, new, after.yaw, hips))
+                self.moves.append(LimbMove(limb, start, end, old, new, after.yaw, hips))
                 self._landed[limb] = end
         self.times = np.array(self._times)
 
