@@ -1,5 +1,7 @@
 """What the user has done to a bake, or beside it, outlasts the next one."""
 
+import math
+
 import bpy
 import pytest
 from pytest import approx
@@ -81,7 +83,7 @@ def test_a_baked_character_is_followed_to_where_its_body_goes(scene, mannequin, 
     name = mannequin.name if goal == "armature" else mannequin.children[0].name
     second = api.bake(api.add_mannequin(), {"commands": [{"at": 8, "do": "go", "to": name}]}).motion
     ends = [each.body.placement.to_world(each.travel[-1]) for each in (leader, second)]
-    assert ends[1] == approx(ends[0], abs=0.1)
+    assert math.dist(*ends) == approx(1.0, abs=0.1)  # where nobody says how `near`
 
 
 def test_a_start_far_from_the_origin_gets_a_notice(mannequin):

@@ -3,9 +3,9 @@
 import numpy as np
 
 from ..body.body import Body
-from ..maths.arrays import Array, Complexes, Indices, Mask, Reals
+from ..maths.arrays import Array, Complexes, Indices, Mask, Reals, vectors
 from ..maths.signals import ramp
-from ..scene.ground import STEEPEST, STEEPEST_STAIRS
+from ..scene.ground import STEEPEST, STEEPEST_STAIRS, Ground
 from .floors import WAYS, Floors
 
 # From the middle of the body: the least room, and as much as anyone wants. From walls in girths, from drops in legs.
@@ -28,11 +28,15 @@ def girth(body: Body) -> float:
 class Effort:
     """Points and costs are in the grid's cells."""
 
-    def __init__(self, floors: Floors, body: Body, start: complex, headroom: float, squeezing: bool = False) -> None:
+    def __init__(
+        self, floors: Floors, ground: Ground, start: complex, headroom: float, squeezing: bool = False
+    ) -> None:
         """For a body that needs this much room over the floor: upright, ducking or on all fours.
 
         One that is `squeezing` also takes the middle of a way that is narrower than its shoulders.
         """
+        body = ground.body
+        self._solids = ground.solids
         self.floors = floors
         self.headroom = headroom
         self.leg = body.leg / floors.grid.cell
@@ -76,8 +80,20 @@ class Effort:
         own = self._walls[tight] - self.floors.points[tight]
         for beside in self._around[:, tight]:
             other = np.where(np.isfinite(self._walls[beside]), self._walls[beside] - self.floors.points[tight], own)
-            found[tight] |= ((own * other.conj()).real < 0) & (np.abs(own - other) > SIDEWAYS * self._girth)
+            fits = ((own * other.conj()).real < 0) & (np.abs(own - other) > SIDEWAYS * self._girth)
+            if fits.any():
+                found[tight[fits]] |= self._width(tight[fits], own[fits], other[fits]) > SIDEWAYS * self._girth
         return found
+
+    def _width(self, spots: Indices, own: Complexes, other: Complexes) -> Reals:
+        """Between two walls, from the meshes themselves: the grid knows the end of a thin wall only to a cell."""
+        grid = self.floors.grid
+        middles = self.floors.points[spots] + (own + other) / 2
+        half_cell = (own - other) / np.abs(own - other) / 2
+        hips = self.floors.heights[spots] + min(self.leg * grid.cell, self.headroom / 2)
+        most = SHOULDERS * self._girth * grid.cell
+        places = grid.flat(np.stack([middles + half_cell, middles - half_cell]))
+        return 1 + self._solids.gap(vectors(places.real, places.imag, hips), most).sum(0) / grid.cell
 
     def cost(self, moves: Complexes, points: Complexes, spots: Indices, centred: bool = True) -> Reals:
         """Of short moves that end at these points, which lie on these spots."""

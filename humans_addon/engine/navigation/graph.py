@@ -37,12 +37,11 @@ class Graph:
         self, ground: Ground, grid: Grid, start: Reals, headroom: float | Heights, squeezing: bool = False
     ) -> None:
         """With one `headroom` the body only walks. With its `Heights` it also ducks and crawls."""
-        body = ground.body
         self.ground = ground
         self.heights = headroom if isinstance(headroom, Heights) else None
         rooms = (headroom.ducking, headroom.crawling) if isinstance(headroom, Heights) else (headroom,)
         self.floors = Floors(ground, grid, rooms[-1])
-        self._efforts = [Effort(self.floors, body, complex(grid.local(start)), room, squeezing) for room in rooms]
+        self._efforts = [Effort(self.floors, ground, complex(grid.local(start)), room, squeezing) for room in rooms]
         self.walking = self._efforts[0]
         self.standing = self.walking.open  # for each spot
         self.open = self.standing | self._efforts[-1].open
