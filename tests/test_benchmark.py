@@ -2,7 +2,10 @@ import os
 import subprocess
 import sys
 
+import pytest
 
+
+@pytest.mark.once
 def test_the_benchmark_prints_a_table_and_nothing_else(checkout):
     command = [sys.executable, "scripts/benchmark.py", "--only", "bake", "engine", "--repeats", "1"]
     # Passed in full, so that the child misses what an imported `bpy` has exported, and does not announce it.

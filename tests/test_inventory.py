@@ -76,6 +76,7 @@ def test_a_captures_known_glitch_is_found_on_its_frames(mocap):
     assert 96 <= next(fault["frame"] for fault in faults if fault["figure"] == "accel.ankle") <= 102
 
 
+@pytest.mark.once
 def test_peoples_figures_are_what_their_script_measures(mocap, checkout, tmp_path):
     script = [sys.executable, checkout / "scripts" / "measure_people.py", mocap, "--out", tmp_path / "people.json"]
     subprocess.run(script, check=True, capture_output=True, timeout=300)
@@ -155,6 +156,7 @@ def test_a_mixamo_loop_that_plays_in_place(rigs):
     assert 10 < found["quality"]["slide_mm"] < 50
 
 
+@pytest.mark.once
 def test_a_rigify_rig_is_read_through_the_bones_that_its_controls_drive(scene):
     bpy.ops.preferences.addon_enable(module="rigify")
     bpy.ops.object.armature_human_metarig_add()
@@ -198,6 +200,7 @@ def run(checkout, *arguments):
     )
 
 
+@pytest.mark.once
 def test_the_script_prints_a_table_and_writes_every_format(checkout, tmp_path):
     outputs = [tmp_path / f"walk{suffix}" for suffix in (".json", ".csv", ".md", ".html")]
     done = run(checkout, "scripts/inventory.py", "--", *(f"--out={path}" for path in outputs))

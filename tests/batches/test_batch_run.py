@@ -13,6 +13,8 @@ import pytest
 from humans_addon.batches import run_batch
 from humans_addon.engine.errors import HumansError
 
+pytestmark = pytest.mark.once
+
 SAMPLE = Path(__file__).parents[1] / "samples" / "batch-1.json"
 WITHOUT_BLENDER = "import sys; sys.modules['bpy'] = None; from humans_addon.cli import run; run()"
 

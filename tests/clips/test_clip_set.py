@@ -10,6 +10,8 @@ from humans_addon.engine.errors import HumansError
 from humans_addon.engine.job.job import Job
 from humans_addon.engine.maths import quaternion
 
+pytestmark = pytest.mark.once
+
 FPS = 60
 
 

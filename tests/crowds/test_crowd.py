@@ -41,6 +41,7 @@ def facing_pair(mannequin, apart=6):
     return [mannequin, other]
 
 
+@pytest.mark.once
 def test_walkers_who_all_cross_one_point_get_through_and_keep_apart():
     starts = 6 * np.exp(2j * np.pi * np.arange(16) / 16)
     guides = starts[:, None] * (1 - np.minimum(np.arange(300) * STEP * 1.2 / 6, 2))
@@ -96,6 +97,7 @@ def test_a_new_scatter_replaces_the_last_and_the_seed_decides(mannequin):
     assert bpy.data.collections.keys() == ["Mannequin crowd"] and len(bpy.data.objects) == 7
 
 
+@pytest.mark.once
 def test_a_crowd_on_a_slope_walks_round_a_block(mannequin):
     ground, world = plane(12, rotation=(0.15, 0, 0)), bpy.data.collections.new("Set")
     bpy.ops.mesh.primitive_cube_add(size=2, location=(2.5, 0, 0.3))
@@ -106,6 +108,7 @@ def test_a_crowd_on_a_slope_walks_round_a_block(mannequin):
     assert np.abs(hips[..., 2] - np.tan(0.15) * hips[..., 1] - 0.92).max() < 0.15
 
 
+@pytest.mark.once
 def test_a_one_way_ring_is_walked_round_within_its_width(scene, tmp_path):
     api.add_mannequin()
     bpy.ops.curve.primitive_bezier_circle_add(radius=5)
@@ -131,6 +134,7 @@ def test_two_on_a_collision_course_pass_and_still_reach_their_goals(mannequin):
     assert closest(hips) > 0.5 and np.abs(hips[:, -1, :2] - [(0, -6), (0, 0)]).max() < 0.25
 
 
+@pytest.mark.once
 def test_everyone_gets_through_a_door(mannequin):
     world, people = bpy.data.collections.new("Set"), [mannequin, *(api.add_mannequin() for _ in range(3))]
     world.objects.link(plane(20))

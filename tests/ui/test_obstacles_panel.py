@@ -40,8 +40,9 @@ def test_finding_needs_a_world(settings):
         bpy.ops.humans.find_holds()
 
 
-def test_no_way_changes_nothing(wall, settings, snapshot):
-    for item in [item for item in wall.objects if item.name.startswith("Block")]:
+def test_no_way_changes_nothing(settings, snapshot):
+    examples.add_to_blender(replace(examples.wall(height=3.2), holds=[]), name="Wall")  # too high to mantle
+    for item in [item for item in bpy.data.objects if item.name.startswith("Block")]:
         bpy.data.objects.remove(item)
     before = snapshot()
     with pytest.raises(api.HumansError, match=r'"Floor\.002" is in the way'):
