@@ -32,6 +32,12 @@ def cup(mannequin):
     return build(mannequin, room.add("Cup", example_room.cylinder(0.038, 0.11), (0.95, 0, 0.75), 30))["Cup"]
 
 
+def test_a_shut_door_is_named_and_its_handle_is_no_ladder(mannequin):
+    build(mannequin, example_room.room())
+    with pytest.raises(api.HumansError, match='"Door" is in the way; move or open it'):
+        api.bake(mannequin, {"world": "Room", "commands": [{"do": "go", "to": "Mark"}]})
+
+
 def test_the_shot_bakes_clean_and_again_after_the_furniture_has_moved(scene, mannequin):
     objects = build(mannequin, example_room.room())
     assert api.bake(mannequin, example_room.JOB).notices == ()

@@ -7,6 +7,8 @@ from ...job.job import Command
 from ...maths.arrays import Reals
 from ...maths.plane import raised
 from ...navigation.crossings import boards
+from ...navigation.refusal import NoWayError
+from ...navigation.ways import CLIMB, WALK
 from ..action import Action
 from ..locomotion.action import Locomotion
 from ..locomotion.travel.travel import FLOOR, X, Y
@@ -20,8 +22,13 @@ def plan_go(walk: Locomotion, go: Command) -> tuple[list[Action], Locomotion]:
     on_foot = walk.fork()
     try:
         on_foot.obey(go)
-    except GroundError:
-        return _off_the_floor(walk, go, _goal(walk, go))
+    except GroundError as barred:
+        try:
+            return _off_the_floor(walk, go, _goal(walk, go))
+        except NoWayError as error:
+            if _is_no_climb(walk, error):
+                raise barred from None
+            raise
     ground = walk.context.ground
     if ground.level:
         return [], on_foot
@@ -50,6 +57,12 @@ def _off_the_floor(walk: Locomotion, go: Command, goal: Reals) -> tuple[list[Act
     course.pass_waypoints()
     actions, after = over_holds(course.walk, course.rest, goal)
     return [*course.actions, *actions], after
+
+
+def _is_no_climb(walk: Locomotion, error: NoWayError) -> bool:
+    """A hold that nobody placed, and that leads nowhere, is only something like a door's handle."""
+    world = walk.context.world
+    return error.gaits[-2:] == (WALK, CLIMB) and not (world and world.holds)
 
 
 def _meets_a_board(walk: Locomotion) -> bool:
