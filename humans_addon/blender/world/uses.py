@@ -63,7 +63,7 @@ def natural_command(item: Any, floor: float, is_carrying: bool) -> Command:
         return Command("open", door=name) if is_hinged else Command("go", to=name)
     if raised > _ON_THE_WALL[0] and thin < _ON_THE_WALL[1] and min(wide, tall) > 2 * _ON_THE_WALL[1]:
         return Command("go", to=name, near=_VIEWING, face=name, look=name)
-    if max(wide, tall) < _PORTABLE[raised > _OFF_THE_FLOOR] or (wide < _SLENDER and tall < _DOOR[2]):
+    if max(wide, tall) < _PORTABLE[int(raised > _OFF_THE_FLOOR)] or (wide < _SLENDER and tall < _DOOR[2]):
         return Command("pick_up", object=name)
     top = _top(item, origin[2] + high[2]) - origin[2] - low[2]
     has_back = tall > top + _SEAT[0]
