@@ -4,7 +4,6 @@ from pathlib import Path
 from typing import Any
 
 import bpy
-from bpy_extras.io_utils import ExportHelper
 
 from ...blender.contacts import clear_contacts, has_contacts
 from ...blender.steps import Steps
@@ -18,6 +17,7 @@ from ..binding import edited, mapping_of, show_manner
 from ..operators import CharacterOperator, sentence
 from ..widgets import CharacterPanel, paragraph
 from .inventory_buttons import analyse, result_of
+from .styles import StyleFile
 
 _SESSION: Any = bpy.types.WindowManager  # its properties are not saved with the file
 _SOURCES = (
@@ -61,12 +61,9 @@ class HUMANS_OT_repair(LongOperator):
         self.report({"WARNING" if result.notices else "INFO"}, ". ".join(map(sentence, lines[:2])))
 
 
-class HUMANS_OT_learn_style(CharacterOperator, ExportHelper):  # type: ignore[misc]
+class HUMANS_OT_learn_style(CharacterOperator, StyleFile):  # type: ignore[misc]
     bl_idname, bl_label = "humans.learn_style", "Learn Style"
     bl_description = "Write the style of this walk or run to a file, and give the character that style"
-    filename_ext = ".json"
-    filepath: bpy.props.StringProperty(subtype="FILE_PATH", default="my_style.json", options={"HIDDEN"})  # type: ignore[valid-type]
-    filter_glob: bpy.props.StringProperty(default="*.json", options={"HIDDEN"})  # type: ignore[valid-type]
 
     def run(self, context: Any, armature: Any) -> None:
         path, source = bpy.path.ensure_ext(bpy.path.abspath(self.filepath), ".json"), chosen_source(context)

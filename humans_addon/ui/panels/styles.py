@@ -70,12 +70,17 @@ class HUMANS_OT_reset_gait(MannerOperator):
             owner.gait.property_unset(f"use_{name}")
 
 
-class HUMANS_OT_save_style(CharacterOperator, ExportHelper):  # type: ignore[misc]
-    bl_idname, bl_label = "humans.save_style", "Save Style"
-    bl_description = "Write these gait settings to a style file, for other characters, commands and jobs"
+class StyleFile(ExportHelper):
+    """Asks where to write a style."""
+
     filename_ext = ".json"
     filepath: bpy.props.StringProperty(subtype="FILE_PATH", default="my_style.json", options={"HIDDEN"})  # type: ignore[valid-type]
     filter_glob: bpy.props.StringProperty(default="*.json", options={"HIDDEN"})  # type: ignore[valid-type]
+
+
+class HUMANS_OT_save_style(CharacterOperator, StyleFile):  # type: ignore[misc]
+    bl_idname, bl_label = "humans.save_style", "Save Style"
+    bl_description = "Write these gait settings to a style file, for other characters, commands and jobs"
 
     def run(self, context: bpy.types.Context, armature: Any) -> None:
         path = bpy.path.ensure_ext(bpy.path.abspath(self.filepath), ".json")
