@@ -12,6 +12,9 @@ CELL = 0.035
 _TILE = 24  # cells
 _SIDE = _TILE + 1
 _CORNERS = np.array([(x * _SIDE + y) * _SIDE + z for x in (0, 1) for y in (0, 1) for z in (0, 1)])
+_ORIGIN = np.array([0, _TILE // 2, 4])  # its cell in a tile: a body mostly keeps above its floor and near its own line
+_FINE, _SHIFTS = 256, 128  # parts of a square cell that are told apart; and more than any two margins
+_NOWHERE = 60  # cells
 _KEY = np.array([1 << 40, 1 << 20, 1])
 
 
@@ -29,7 +32,7 @@ class Distances:
         self._values = np.empty((16, _SIDE**3), np.float32)
 
     def at(self, points: Reals) -> tuple[Array, Array]:
-        scaled = points.reshape(-1, 3) / CELL
+        scaled = points.reshape(-1, 3) / CELL + _ORIGIN
         cells = np.floor(scaled).astype(np.int64)
         tiles, inner = np.divmod(cells, _TILE)
         keys, first, which = np.unique(tiles @ _KEY, return_index=True, return_inverse=True)
@@ -57,13 +60,13 @@ class Distances:
         """Each cell on a surface learns its offset to it, and hands that on along one axis after the other."""
         margin = self._margin
         size = _SIDE + 2 * self._margin
-        low = (tile * _TILE - margin) * CELL
+        low = (tile * _TILE - _ORIGIN - margin) * CELL
         points = (self._solids.samples(low, (size,) * 3, CELL)[0] - low) / CELL
         if not len(points):
             return np.full(_SIDE**3, margin * CELL)
         cells = np.rint(points).astype(np.intp)
         nearest_last = np.argsort(-((points - cells) ** 2).sum(1), kind="stable")
-        offsets = np.full((3, size, size, size), 99, np.float32)
+        offsets = np.full((3, size, size, size), _NOWHERE, np.float32)
         offsets[(slice(None), *cells[nearest_last].T)] = (points - cells)[nearest_last].T
         for axis in range(3):
             offsets = np.ascontiguousarray(np.moveaxis(_hand_on(offsets, axis, margin), 1, 3))
@@ -71,17 +74,18 @@ class Distances:
 
 
 def _hand_on(offsets: Reals, axis: int, margin: int) -> Reals:
-    """Along the grid's first dimension, which is that axis, and which loses its margins."""
-    squares = (offsets**2).sum(0)
-    least = np.full((_SIDE, *squares.shape[1:]), np.inf, np.float32)
-    source = np.zeros((_SIDE, *squares.shape[1:]), int)
-    for shift in range(-margin, margin + 1):
-        part = slice(margin + shift, margin + shift + _SIDE)
-        square = squares[part] + 2 * shift * offsets[axis, part] + shift * shift
-        np.putmask(source, square < least, shift)
-        np.minimum(least, square, out=least)
-    layer = squares[0].size
-    flat = np.arange(source.size) + (margin + source.ravel()) * layer
-    found = offsets.reshape(3, -1).take(flat, axis=1).reshape(3, *source.shape)
-    found[axis] += source
-    return found
+    """Along the grid's first dimension, which is that axis, and which loses its margins.
+
+    Each candidate's shift rides in the low bits of its squared distance, so that the least also says which it is.
+    """
+    squares = (np.einsum("a...,a...", offsets, offsets) * _FINE).astype(np.int32) * _SHIFTS
+    by_shift = (offsets[axis] * (2 * _FINE)).astype(np.int32) * _SHIFTS + 1
+    squares -= margin * by_shift
+    least = squares[:_SIDE] + margin**2 * _FINE * _SHIFTS
+    for shift in range(1 - margin, margin + 1):
+        squares += by_shift
+        np.minimum(least, squares[margin + shift : margin + shift + _SIDE] + shift**2 * _FINE * _SHIFTS, out=least)
+    rows = (least + margin) & (_SHIFTS - 1)
+    found = offsets.reshape(3, -1).take(np.arange(rows.size) + rows.ravel() * rows[0].size, axis=1)
+    found[axis] += rows.ravel() - margin
+    return found.reshape(3, *rows.shape)

@@ -10,6 +10,7 @@ from ..maths.plane import flattened
 from .raster import cover, expand, extent, gradients
 
 _FAN, _LEVELS = 4, 3  # a tile is picked from a block of 4 by 4 tiles, that from a block of blocks, and so on
+_FEWEST_CELLS, _MOST_CELLS = 40, 512  # along a tile's side
 _SEAM = 1e-6  # of a triangle's size
 
 
@@ -92,7 +93,7 @@ class _Tile:
         self._numbers = faces[lying]
         triangles = triangles[self._numbers]
         slopes = slopes[lying]
-        self._count = min(max(math.isqrt(2 * len(triangles)), 16), 512)
+        self._count = min(max(math.isqrt(2 * len(triangles)), _FEWEST_CELLS), _MOST_CELLS)
         self._corner, self._cell = corner, size / self._count
         flat = (flattened(triangles) - corner) / self._cell
         face, column, row = cover(flat.real - 0.5, flat.imag - 0.5, (self._count, self._count), 0.5)

@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from ..body.body import Placement
-from ..maths.arrays import Array, Complexes, Indices, Mask, Reals, cross, dot, length, unit
+from ..maths.arrays import Array, Complexes, Indices, Mask, Reals, cross, dot, length, unit, vectors
 from ..maths.plane import flattened
 from .index import Index
 from .raster import cover, face_normals
@@ -18,6 +18,7 @@ from .world import Role, SceneObject, World
 _PAIRS = 200_000  # of a ray or a point and a triangle, at a time
 _TILE = 3.5  # metres, for an adult
 _ROUNDING = 1e-5  # metres
+_LAST = np.array([[1, 2, 0], [0, 2, 1], [0, 1, 2]])  # orders of the axes, with each in turn last
 _SLIVER = 1e-12  # square metres: a smaller face has no normal
 
 
@@ -224,23 +225,24 @@ class Solids:
         """
         last = np.array(shape) - 1
         near = self.triangles[self._touching(low - cell / 2, low + (last + 0.5) * cell)]
-        facings = unit(face_normals(near))
-        main = np.abs(facings).argmax(1)
-        points, normals = [], []
-        for axis, u, v in ((0, 1, 2), (1, 0, 2), (2, 0, 1)):
-            faces = (near[main == axis] - low) / cell
-            normal = facings[main == axis]
-            face, column, row = cover(faces[..., u], faces[..., v], (shape[u], shape[v]), 0.5)
-            centres = np.zeros((len(face), 3))
-            centres[:, u], centres[:, v] = column, row
-            centres[:, axis] = dot(faces[face, 0] - centres, normal[face]) / normal[face, axis]
-            rim = ~_contains(faces[face], centres)
-            centres[rim] = closest(centres[rim], faces[face[rim]])
-            points.append(centres)
-            normals.append(normal[face])
-        found = np.concatenate(points)
-        inside = ((found > -0.499) & (found < last + 0.499)).all(1)
-        return low + found[inside] * cell, np.concatenate(normals)[inside]
+        normals = unit(face_normals(near))
+        # Each face is seen along the axis that it faces most, which its turned corners have last.
+        axes = _LAST[np.abs(normals).argmax(1)]
+        faces = np.take_along_axis((near - low) / cell, axes[:, None], 2)
+        facings = np.take_along_axis(normals, axes, 1)
+        face, column, row = cover(faces[..., 0], faces[..., 1], (max(shape), max(shape)), 0.5)
+        first, second, third = flattened(faces).T
+        offsets = column + 1j * row - first[face]
+        # Multiplied by these, an offset has the weights of the other two corners as imaginary parts.
+        sides = np.array([first - third, second - first]).conj()
+        u, v = (offsets * (sides / (sides[0].conj() * sides[1]).imag)[:, face]).imag
+        heights = faces[face, 0, 2] - (offsets * (flattened(facings).conj() / facings[:, 2])[face]).real
+        points = vectors(column, row, heights)
+        rim = np.flatnonzero((np.minimum(u, v) < 0) | (u + v > 1))
+        points[rim] = closest(points[rim], faces[face[rim]])
+        turned = points.T[axes.argsort(1).T[:, face], np.arange(len(face))]
+        inside = ((turned > -0.499) & (turned < last[:, None] + 0.499)).all(0)
+        return low + turned[:, inside].T * cell, normals[face[inside]]
 
 
 def _contains(faces: Reals, points: Reals) -> Mask:

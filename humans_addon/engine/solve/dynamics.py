@@ -13,7 +13,7 @@ from ..body.body import FEET
 from ..body.colliders import TRUNK
 from ..body.mass import GRAVITY, SHARES, point_masses
 from ..maths import limb
-from ..maths.arrays import UP, Reals, length, unit
+from ..maths.arrays import UP, Reals, dot, length, unit
 from .posed import LEGS
 from .slopes import Slopes
 from .support import WIRE, whitening, wrenches
@@ -21,6 +21,7 @@ from .support import WIRE, whitening, wrenches
 # The points that are followed: each limb's root, its elbow or knee, and its wrist or ankle; and then the head.
 _LIMBS = np.append(np.tile(np.arange(4), 3), TRUNK)
 _OUTER = slice(2, 12)
+_WRENCH = 6  # terms
 SECOND = np.array([1.0, -2.0, 1.0])
 _FIRST = np.array([0.0, -1.0, 1.0])
 
@@ -91,18 +92,24 @@ class Dynamics:
     def slopes(self) -> Reals:
         own = self._endurance
         count = len(self._speeds)
-        moves = _by_neighbour(self._varied.of(self._points.reshape(*self._points.shape[:2], -1), _LIMBS.repeat(3)))
+        moves = self._varied.of(self._points.reshape(*self._points.shape[:2], -1), _LIMBS.repeat(3))
+        outer = moves.reshape(*moves.shape[:2], -1, 3)[:, :, _OUTER]
+        easy = (outer / self._easy).reshape(*moves.shape[:2], -1)
+        bending = self._varied.of(self._knees, np.array(FEET))
         pulling, turning = self._support_slopes()
         is_over = self.haste > 0
-        picks = np.eye(moves.shape[-1]).reshape(moves.shape[-1], -1, 3)[:, _OUTER]
-        easy = np.tile((picks / self._easy).reshape(len(picks), -1), (count, 1, 1))
-        ways = unit(self._accelerations[:, _OUTER]) * is_over[:, :-2, None] / own.over_acceleration
-        by_acceleration = np.concatenate([pulling, easy, np.einsum("cpk,npk->ncp", picks, ways)], axis=-1)
-        slopes = moves @ by_acceleration * (SECOND[:, None, None, None] / self._step**2)
-        slopes[1, ..., :6] += moves[1] @ turning
-        bending = _by_neighbour(self._varied.of(self._knees, np.array(FEET))) * _FIRST[:, None, None, None]
-        bending *= (np.sign(self._speeds) * is_over[:, -2:])[:, None] / (own.over_knee_speed * self._step)
-        return np.concatenate([slopes, bending], axis=-1)
+        poses, points = np.nonzero(is_over[:, :-2])
+        ways = unit(self._accelerations[:, _OUTER][poses, points])[:, None] / own.over_acceleration
+        quick = (np.sign(self._speeds) * is_over[:, -2:])[:, None] / (own.over_knee_speed * self._step)
+        hasty = _WRENCH + easy.shape[-1]  # the first such term
+        slopes = np.zeros((3, count, moves.shape[1], hasty + is_over.shape[1]))
+        for shift, (found, factor) in enumerate(zip(slopes, SECOND / self._step**2, strict=True)):
+            rows = slice(shift, shift + count)
+            found[..., :_WRENCH] = moves[rows] @ (factor * pulling + turning * (shift == 1))
+            np.multiply(easy[rows], factor, out=found[..., _WRENCH:hasty])
+            found[poses, :, hasty + points] = factor * dot(outer[poses + shift, :, points], ways)
+            found[..., -2:] = _FIRST[shift] * bending[rows] * quick
+        return slopes
 
     @property
     def _easy(self) -> Reals:
@@ -114,8 +121,4 @@ class Dynamics:
         shares = weights.sum(1)[:, None, None]
         pulling = shares / GRAVITY * wrenches((weights @ self._arms)[:, :, None] / shares, np.eye(3))
         turning = wrenches(np.eye(3), (weights @ self._pulls)[:, :, None]) * [0, 0, 0, 1, 1, 1]
-        return [part.reshape(len(part), -1, 6) @ self._whitening.swapaxes(1, 2) for part in (pulling, turning)]
-
-
-def _by_neighbour(values: Reals) -> Reals:
-    return np.stack([values[:-2], values[1:-1], values[2:]])
+        return [part.reshape(len(part), -1, _WRENCH) @ self._whitening.swapaxes(1, 2) for part in (pulling, turning)]

@@ -67,7 +67,9 @@ class Slopes:
 
     def of(self, values: Reals, limbs: Indices) -> Reals:
         """`[poses, SIZE, terms]` from `[variations, poses, terms]`, each of which moves with one limb or the trunk."""
-        return jacobian(values)[:, _VARIATION[self._parts]] * _moves(limbs).T[self._parts]
+        slopes = np.ascontiguousarray(jacobian(values)).take(_VARIATION[self._parts], axis=1)
+        slopes *= _moves(limbs).T[self._parts]
+        return slopes
 
     def faults(self, field: DistanceField, margins: Reals) -> tuple[Reals, Reals]:
         """Each pose's faults and their slopes, as `by_pose` gives them."""

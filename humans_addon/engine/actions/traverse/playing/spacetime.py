@@ -94,12 +94,13 @@ class Spacetime:
         stiffness[rows] = _MEMORY * stiffness[rows] + slopes.swapaxes(1, 2) @ slopes
         astray = _FOLLOW * (poses - self.wanted[rows])
         band = np.zeros((len(rows), 3, SIZE, SIZE))
-        band[:, 0] = stiffness[rows] + np.diag(_FOLLOW**2)
+        np.add(stiffness[rows], np.diag(_FOLLOW**2), out=band[:, 0])
         slope = (faults[:, None] @ slopes)[:, 0] + _FOLLOW * astray
 
         whole = rows[2:] - rows[:-2] == 2  # three poses in a row
         dynamics = self._dynamics(varied, rows[1:-1])
-        residuals, slopes = dynamics.residuals, dynamics.slopes * whole[:, None, None]
+        residuals, slopes = dynamics.residuals, dynamics.slopes
+        slopes[:, ~whole] = 0
         smooth = _FOLLOW / (_QUICKEST * self.step) ** 2 * whole[:, None]
         bends = np.diff(poses, 2, axis=0) * smooth
         parts = np.arange(SIZE)
