@@ -1,6 +1,7 @@
 """Styles: named sets of gait settings and curves, in files, alone or blended."""
 
 from collections.abc import Mapping
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -32,12 +33,26 @@ def weights_of(style: Style) -> Mapping[str, float]:
 def style_gait(style: Style) -> Gait:
     """A style's settings. A blend's are the weighted mean, and a switch follows the greater weight."""
     weights = weights_of(style)
-    parts = [(weight / sum(weights.values()), _read_style(name)) for name, weight in weights.items() if weight]
-    curves = ((share, Gait().changed(gait).curves) for share, gait in parts if "curves" in gait)
-    mixed: dict[str, Any] = {"curves": Curves.blend(curves)}
+    total = sum(weights.values())
+    return _blend(tuple((weight / total, _gait_of(name)) for name, weight in weights.items() if weight))
+
+
+def _gait_of(name: str) -> Gait:
+    """A file may have changed since it was last read, but no preset has."""
+    return _read_style(Path(name)) if is_style_file(name) else _preset(name)
+
+
+@cache
+def _preset(name: str) -> Gait:
+    return _read_style(PRESETS / f"{name}.json")
+
+
+@lru_cache(16)
+def _blend(parts: tuple[tuple[float, Gait], ...]) -> Gait:
+    mixed: dict[str, Any] = {"curves": Curves.blend((share, gait.curves) for share, gait in parts)}
     for name, setting in SETTINGS.items():
         usual = getattr(Gait, name)
-        mean = usual + sum(share * (gait.get(name, usual) - usual) for share, gait in parts)
+        mean = usual + sum(share * (getattr(gait, name) - usual) for share, gait in parts)
         mixed[name] = setting.clamped(mean) if setting.unit else mean > 0.5
     return Gait(**mixed)
 
@@ -60,13 +75,11 @@ def checked_gait(data: Any, what: str) -> dict[str, Any]:
     return {name: checked(name, value) for name, value in values.table(data, (*SETTINGS, "curves"), what).items()}
 
 
-def _read_style(name: str) -> dict[str, Any]:
-    path = Path(name) if is_style_file(name) else PRESETS / f"{name}.json"
+def _read_style(path: Path) -> Gait:
     data = read_json(path, JobError)
     try:
         values.check_version(data, VERSION, "the style")
-        return checked_gait(
-            values.table(data, ("version", "description", "gait"), "the style").get("gait", {}), '"gait"'
-        )
+        gait = values.table(data, ("version", "description", "gait"), "the style").get("gait", {})
+        return Gait().changed(checked_gait(gait, '"gait"'))
     except HumansError as problem:
         raise JobError(f"{path}: {problem}") from None
