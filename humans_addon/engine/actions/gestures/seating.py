@@ -9,11 +9,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...body.body import SIDES
+from ...body.body import SIDES, Body
 from ...body.kinematics import leg_joints
 from ...errors import GroundError
 from ...job.job import Command
-from ...maths.arrays import Reals, dot
+from ...maths.arrays import Reals, dot, length
 from ...maths.signals import blur, dilate
 from ...motion.editing import Feet
 from ...scene.seats import HIGHEST, LOWEST, Seat, find_seats
@@ -29,6 +29,7 @@ from .sit import LOOKS, SLUMP, Fit, Sitting
 _SLOWER = 1.12  # than the captured people, who were told to sit
 _CALVES = 0.045  # of air between the back of the standing legs and the seat
 _FURTHER = 0.0, 0.06  # that the stand is tried from there
+_THERE = 0.1, math.radians(10)  # from that stand, within which a clip that is under way begins seated
 _DEEPEST, _SHALLOWEST = 0.24, 0.09  # from the edge to the hips
 _FURTHEST = 0.4  # from the ankles to the hips
 _LOW_SEAT = 0.22, 0.42  # heights between which one sits ever less deep, so as to get up again
@@ -105,7 +106,12 @@ def get_up(walk: Locomotion, command: Command) -> None:
 def _sat(walk: Locomotion, prop: Prop, seat: Seat, model: Stand) -> tuple[Arrival, Sitting]:
     context = walk.context
     size = context.body.size
-    least = _clearance(context, seat) + _CALVES * size
+    least = stand_off(context.stage.skin.body, seat)
+    if _begins_seated(walk, seat.point(least, seat.floor), seat.heading):
+        sitting, blocked = _fitted(walk, prop, seat, model, 0.0)
+        if blocked.is_clear:
+            sitting = _lifted(context, prop, sitting)
+            return Arrival(walk, model, blocked, None), replace(sitting, start=-sitting.seated)
     touch = Overlap(math.inf, None)
     for further in _FURTHER:
         place = seat.point(least + further * size, seat.floor)
@@ -123,6 +129,15 @@ def _sat(walk: Locomotion, prop: Prop, seat: Seat, model: Stand) -> tuple[Arriva
     raise context.ground.error(
         f"There is no room to sit on {prop.words}: {cause}", seat.point(0.0, seat.height), culprit or prop.name
     )
+
+
+def _begins_seated(walk: Locomotion, place: Reals, heading: float) -> bool:
+    """In a job that is `moving` from its first frame, someone who stands at the seat has already sat down."""
+    if not walk.context.job.moving or walk.time > 0:
+        return False
+    here, facing = walk.halt()
+    is_there = length(place - here) < _THERE[0] * walk.context.body.size
+    return bool(is_there and abs(math.remainder(heading - facing, math.tau)) < _THERE[1])
 
 
 def _fitted(walk: Locomotion, prop: Prop, seat: Seat, stand: Stand, start: float) -> tuple[Sitting, Overlap]:
@@ -161,11 +176,11 @@ def _lifted(context: Context, prop: Prop, sitting: Sitting) -> Sitting:
     return replace(sitting, lifts=np.stack([lifts[:, :LOOKS], lifts[:, LOOKS - 1 :]], axis=1))
 
 
-def _clearance(context: Context, seat: Seat) -> float:
-    """How far the standing body reaches behind its place, up to the seat's height."""
-    skin = context.stage.skin.body.skin_of((*_SEATED, "shin", "shin_twist", "foot"))
-    below = skin[skin[:, 2] < seat.height - seat.floor + _GIVE * context.body.size]
-    return float(np.clip(-below[:, 0].min(initial=0.0), 0.07 * context.body.size, 0.2 * context.body.size))
+def stand_off(body: Body, seat: Seat) -> float:
+    """How far before a seat's edge a body stands to sit down: as far as its legs reach behind it, and some air."""
+    skin = body.skin_of((*_SEATED, "shin", "shin_twist", "foot"))
+    below = skin[skin[:, 2] < seat.height - seat.floor + _GIVE * body.size]
+    return float(np.clip(-below[:, 0].min(initial=0.0), 0.07 * body.size, 0.2 * body.size)) + _CALVES * body.size
 
 
 class _Fitter:

@@ -62,7 +62,7 @@ class Sitting(Gesture):
     seat: Seat
     stand: Stand
     fit: Fit
-    start: float
+    start: float  # below zero if the clip begins seated
     tempo: float  # seconds for each of people's
     rises: float = math.inf
     # Metres by which the hips and the hands are raised, at even times through the sitting down and through the rise.
@@ -113,7 +113,7 @@ class Sitting(Gesture):
 
     @property
     def stretches(self) -> Sequence[Stretch]:
-        return (Stretch("sit", self.start, self.end),)
+        return (Stretch("sit", max(self.start, 0.0), self.end),)
 
     @property
     def events(self) -> Sequence[Event]:
@@ -123,6 +123,7 @@ class Sitting(Gesture):
             Event(time, kind, limb)
             for limb, *times in spans
             for kind, time in zip(("lift", "land"), times, strict=True)
+            if time >= 0
         ]
 
     @property
@@ -132,7 +133,7 @@ class Sitting(Gesture):
     def contacts(self, contacts: Sequence[Contact]) -> Sequence[Contact]:
         back = float(self.fit.low.back) + (self.fit.slide or (0.0,))[0]
         under = (self.stand.hips - back * self.stand.forward) * [1, 1, 0] + self.seat.height * UP
-        kept = [Contact("seat", self._perched, self._leaves, point_of(under), object=self.name)]
+        kept = [Contact("seat", max(self._perched, 0.0), self._leaves, point_of(under), object=self.name)]
         up, down = self._dangling
         for contact in contacts:
             if not self.fit.slide or not contact.limb.startswith("foot") or contact.start > down or contact.end < up:

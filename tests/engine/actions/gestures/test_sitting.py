@@ -129,3 +129,11 @@ def test_a_stream_sits_as_a_bake_does(adult, play):
 def test_what_cannot_be_sat_on_is_named(play, made, words):
     with pytest.raises(HumansError, match=words):
         play(made, SIT)
+
+
+@pytest.mark.parametrize(("away", "begins_seated"), [(0.38, True), (1.5, False)])
+def test_a_clip_that_is_under_way_begins_seated_at_the_seat(play, away, begins_seated):
+    furnished = shapes.floor().add("Seat", shapes.chair(), (-away, 0, 0), 0)
+    motion = play(furnished, SIT, {"do": "stand", "at": 5}, moving=True, seconds=9)
+    assert (seat_contact(motion).start == 0) == (hips(motion)[0, 2] < 0.6) == begins_seated
+    assert hips(motion)[-1, 2] > 0.85 and min(event.time for event in motion.events) >= 0
