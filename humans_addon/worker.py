@@ -12,20 +12,28 @@ import signal
 import subprocess
 import sys
 import tempfile
+import time
 import traceback
 import weakref
 from collections import deque
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack, suppress
 from itertools import count
 from pathlib import Path
 from typing import Any, TypeAlias
+
+import numpy as np
 
 from .engine.errors import HumansError
 
 Progress: TypeAlias = Callable[[float], None]  # hears the share that is done, and cancels the work by raising
 Work: TypeAlias = Callable[[Progress], Any]  # it must pickle: a module's function, or a `partial` of one
 
+DIED = "the planner's process has died; if memory ran out, make the clip shorter"
+
+_BULKY = 1 << 18  # bytes of an array that is worth sending only once, such as a set's triangles
+_QUEUED = 3  # works for each helper, so that it need not wait while this process does one of its own
+_POLLING = 0.002  # seconds
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 _PACKAGE = __name__.rpartition(".")[0]
 # Loaded by path and under the same name, so that pickles fit wherever and however the package is installed.
@@ -42,10 +50,18 @@ class DiedError(Exception):
     """The child has ended before its work, as when memory runs out."""
 
 
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _is_large_array(part: Any) -> bool:
+    return isinstance(part, np.ndarray) and part.nbytes > _BULKY
+
+
 class Worker:
     """Does its work in order. Whatever `is_bulky` is sent only once while one work after another uses it."""
 
-    def __init__(self, is_bulky: Callable[[Any], bool]) -> None:
+    def __init__(self, is_bulky: Callable[[Any], bool] = _is_large_array) -> None:
         self._is_bulky = is_bulky
         self._numbers = count()
         self._waiting: deque[tuple[int, set[int]]] = deque()  # each work's number, and those of its bulky parts
@@ -116,6 +132,35 @@ class Worker:
             self._sent[number] = part
         used.add(number)
         return number
+
+
+def share_out(works: Sequence[Work], most: int, progress: Progress) -> list[Any]:
+    """The results in order. This process does its part, beside a child for each further core, up to `most` in all."""
+    results: dict[int, Any] = {}
+    left = deque(range(len(works)))
+    helpers: dict[Worker, deque[int]] = {}
+    with ExitStack() as stack:
+        with suppress(OSError):  # this Blender may start no process
+            for _ in range(min(cores(), most) - 1):
+                helpers[helper := Worker()] = deque()
+                stack.callback(helper.stop)
+        while len(results) < len(works):
+            progress(len(results) / len(works))
+            for helper, queue in helpers.items():
+                try:
+                    while queue and helper.is_done():
+                        results[queue.popleft()] = helper.take()
+                except DiedError:
+                    raise HumansError(DIED) from None
+                while len(queue) < min(_QUEUED, len(left)):
+                    queue.append(left.popleft())
+                    helper.submit(works[queue[-1]])
+            if left:
+                number = left.popleft()
+                results[number] = works[number](lambda share: None)
+            else:
+                time.sleep(_POLLING)
+    return [results[number] for number in range(len(works))]
 
 
 class _Packer(pickle.Pickler):

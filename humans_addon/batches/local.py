@@ -1,6 +1,5 @@
 """Workers on this machine."""
 
-import os
 import time
 from collections import deque
 from collections.abc import Iterable, Iterator
@@ -12,10 +11,6 @@ from .work import BatchTask, Outcome, Subject, work
 _QUEUED = 2  # tasks for each worker, so that it need not wait while its last files are written
 _POLLING = 0.002  # seconds
 _DIED = Outcome(error="its worker died twice; if memory ran out, use fewer --workers or a shorter clip")
-
-
-def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def run_here(tasks: Iterable[BatchTask], count: int) -> Iterator[tuple[str, Outcome]]:

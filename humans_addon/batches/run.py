@@ -14,6 +14,7 @@ from ..engine.body.standard import standard_body
 from ..engine.errors import HumansError
 from ..engine.job.file import job_to_dict
 from ..engine.job.job import Job
+from ..worker import cores
 from . import cluster, local
 from .file import Batch, CharacterSource, parse_batch, read_batch
 from .folder import Folder
@@ -50,7 +51,7 @@ def run_batch(
         batch = read_batch(batch) if isinstance(batch, str | Path) else parse_batch(batch)
     if workers is not None and scheduler is not None:
         raise HumansError("a scheduler brings its own workers; give either --workers or --scheduler")
-    count = local.cores() if workers is None else values.integer(workers, 1, MAX_WORKERS, "the number of workers")
+    count = cores() if workers is None else values.integer(workers, 1, MAX_WORKERS, "the number of workers")
     run = _Run(batch, Folder(folder), Progress(batch.size), progress)
     with ExitStack() as stack:
         if scheduler is None:

@@ -8,10 +8,8 @@ import time
 from collections.abc import Generator
 from typing import Any, Generic, TypeAlias, TypeVar
 
-import numpy as np
-
 from ..engine.errors import HumansError
-from ..worker import DiedError, Progress, Work, Worker
+from ..worker import DIED, DiedError, Progress, Work, Worker
 
 Result = TypeVar("Result")
 Steps: TypeAlias = Generator[Work | float | None, Any, Result]
@@ -19,7 +17,6 @@ Steps: TypeAlias = Generator[Work | float | None, Any, Result]
 # Seconds.
 _SLICE = 0.02  # of steps between two redraws
 _PATIENCE = 1.0  # that a user would wait for a stale result
-_BULKY = 1 << 18  # bytes of an array that is worth sending only once, such as a set's triangles
 
 _idle: list[Worker] = []  # one is kept, since starting it takes longer than most plans
 
@@ -93,7 +90,7 @@ class Background(Generic[Result]):
         if _idle and not _idle[-1].is_alive:
             dismiss_worker()
         try:
-            self._worker = _idle.pop() if _idle else Worker(_is_bulky)
+            self._worker = _idle.pop() if _idle else Worker()
         except OSError:  # this Blender may start no process, so the interface has to wait
             self._sent = work(lambda share: None)
             return
@@ -109,13 +106,9 @@ class Background(Generic[Result]):
                 self.share = max(self.share, worker.share)
                 return False
         except DiedError:
-            raise HumansError("the planner's process has died; if memory ran out, make the clip shorter") from None
+            raise HumansError(DIED) from None
         dismiss_worker()
         _idle.append(worker)
         self._worker = None
         self._sent = worker.take()
         return True
-
-
-def _is_bulky(part: Any) -> bool:
-    return isinstance(part, np.ndarray) and part.nbytes > _BULKY

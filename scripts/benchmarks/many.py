@@ -7,9 +7,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from humans_addon.batches import run_batch
-from humans_addon.batches.local import cores
 from humans_addon.clips import write_clips
 from humans_addon.engine.clips.catalogue import CLIPS
+from humans_addon.worker import cores
 
 from .bench import Bench, Row, duration, walk
 

@@ -201,7 +201,11 @@ class Body:
     @cached_property
     def standardised(self) -> "Body":
         """The same body in the same place in the world, in the units in which it has the standard leg."""
-        size = self.size
+        placement = replace(self.placement, scale=self.placement.scale * self.size)
+        return replace(self.shrunk(self.size), placement=placement)
+
+    def shrunk(self, size: float) -> "Body":
+        """With every length divided by this."""
         soles = tuple(Sole(*(part / size for part in astuple(sole))) for sole in self.soles)
         return replace(
             self,
@@ -209,6 +213,5 @@ class Body:
             soles=(soles[0], soles[1]),
             leg_gap=self.leg_gap / size,
             height=self.height / size,
-            placement=replace(self.placement, scale=self.placement.scale * size),
             skin=self.skin / size,
         )
