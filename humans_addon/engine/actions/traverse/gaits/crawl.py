@@ -11,7 +11,7 @@ from ....maths.arrays import Reals
 from ....maths.plane import ahead, bearing, flat, raised
 from ....navigation.ways import CRAWL, WALK
 from ....solve.stance import BEND, NOD, PITCH, SOLE, TILT, YAW, Grasp, Stance, hips_at
-from ..site import Site
+from ..site import KNEELING_TILT, Site
 from .all_fours import AllFours, track
 from .walk import walkable
 
@@ -33,14 +33,14 @@ _LEAST_STEP = 0.12
 _STEERING = 0.45  # the share of the turn to the way ahead that each beat takes
 _DISCOMFORT = 0.1  # metres of potential that a unit of it is worth
 _DETOUR = 0.3  # of potential, that a beat may lose
-_FOOT_UNDER = (0.45, 0.56), (0.0, 0.14)  # by the arm's length: how far past the other knee it gets up on a foot
+_FOOT_AHEAD = 0.3  # of the knee that stays down, is the ball of the foot on which it gets up
 _FIRST_STRIDE = 0.5  # from that, to the next
 PASSING_THROUGH = 3.5  # the worst fault of a stance on the way down or up, where no pose is held
 
 # When limbs let go and land, in seconds from their stances.
 _SECOND_HAND, _KNEE_DOWN = (-0.95, -0.32), (-0.5, 0.0)
-_FOOT_FORWARD, _KNEE_UP = (-0.56, -0.08), (-0.36, 0.1)
-_REAR_HAND_OFF, _FRONT_HAND_OFF = (-0.4, 0.1), (-0.22, 0.2)
+_FOOT_FORWARD, _KNEE_UP = (-0.68, -0.04), (-0.34, 0.1)
+_REAR_HAND_OFF, _FRONT_HAND_OFF = (-0.42, 0.1), (-0.5, 0.02)
 _STEP_OUT = -0.46, 0.0
 
 
@@ -57,14 +57,16 @@ class _Key(NamedTuple):
 
 _STOOP = _Key(0.58, -0.25, 0.8, 0.55, 0.3, (0.0, 0.4))
 _FIRST_HAND = _Key(0.5, -0.08, 0.58, 1.15, 0.45, (0.5, 1.0))
-_FOOT_UP = _Key(0.62, -0.05, 0.62, 1.05, 0.35, (0.4, 1.0))
-_STEPPING_OUT = _Key(0.62, -0.25, 0.84, 0.6, 0.25, (0.0, 0.6))
+_HALF_KNEELING = _Key(0.74, -0.33, 0.52, 0.6, 0.35, (0.15, KNEELING_TILT))
+_LUNGE = _Key(0.36, -0.13, 0.66, 0.6, 0.3, (0.1, 1.1))
+_STEPPING_OUT = _Key(0.52, -0.25, 0.9, 0.35, 0.15, (0.0, 0.5))
+_STILL_ON_THE_HANDS = {PITCH: 0.22}  # halfway to the first of those
 _STAND = 0.6
 _LOOKING_AHEAD = -0.55  # of the trunk's pitch, that the neck takes back
 
 # Free arms: forward and up from the shoulders, in their lengths.
 _REACHING = 0.42, -0.78, 0.25
-_OFF_THE_FLOOR = 0.1, -0.72, 0.42  # and out, past the knee
+_OFF_THE_FLOOR = 0.1, -0.8, 0.36  # and out, past the knee
 _RISING = 0.1, -0.88, 0.3
 
 
@@ -119,23 +121,27 @@ def creep(site: Site, stance: Stance, wander: bool) -> list[Stance]:
 
 
 def rise(site: Site, stance: Stance, wander: bool) -> list[Stance]:
-    """A foot comes forward in place of its knee. The hands push off, and the body straightens in its first step."""
+    """As people do: the hands push the trunk up over one knee, and the other leg comes forward onto its foot.
+
+    Only then does that knee lift, and the body straightens in its first step.
+    """
     rear = stance.moved[0]
     lead = rear ^ 1
     forward = ahead(stance.yaw)
     knee = np.array(stance.grasps[rear].knee)
-    under = float(np.interp(site.physique.lengths[0], *_FOOT_UNDER))
-    middle = flat(knee) + forward * complex(under, -OUTWARD[rear] * track(site))
+    middle = flat(knee) + forward * complex(_FOOT_AHEAD, -OUTWARD[rear] * track(site))
     sole = site.sole(middle + 1j * forward * OUTWARD[lead] * track(site), knee[2], stance.yaw)
     strides = np.array([1, 0.7, 0.4]) * _FIRST_STRIDE - site.physique.body.balls[0, 0]
     stand = next(filter(None, (site.standing(middle + forward * far, knee[2], stance.yaw) for far in strides)), None)
     if sole is None or stand is None:
         return []
-    changes = {lead: sole, rear: replace(stance.grasps[rear], kind=SOLE)} | site.arms(*_OFF_THE_FLOOR)
-    timing = {lead: _FOOT_FORWARD, rear: _KNEE_UP, rear - 2: _REAR_HAND_OFF, lead - 2: _FRONT_HAND_OFF}
-    up = replace(_key(site, stance, changes, lead, _FOOT_UP), timing=timing)
-    out = _key(site, up, {rear: stand.grasps[rear]} | site.arms(*_RISING), rear, _STEPPING_OUT)
-    found = site.all_settled([up, replace(out, timing={rear: _STEP_OUT})], PASSING_THROUGH)
+    timing = {lead: _FOOT_FORWARD, rear - 2: _REAR_HAND_OFF, lead - 2: _FRONT_HAND_OFF}
+    half = _key(site, stance, {lead: sole} | site.arms(*_OFF_THE_FLOOR), lead, _HALF_KNEELING)
+    half = replace(half, timing=timing, midway=_STILL_ON_THE_HANDS)
+    lunge = _key(site, half, {rear: replace(stance.grasps[rear], kind=SOLE)}, lead, _LUNGE)
+    out = _key(site, lunge, {rear: stand.grasps[rear]} | site.arms(*_RISING), rear, _STEPPING_OUT)
+    keys = [half, replace(lunge, timing={rear: _KNEE_UP}), replace(out, timing={rear: _STEP_OUT})]
+    found = site.all_settled(keys, PASSING_THROUGH)
     return [*found, replace(stand, gait=WALK, seconds=_STAND)] if found else []
 
 

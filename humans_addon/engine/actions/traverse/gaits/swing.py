@@ -61,7 +61,7 @@ _FLOOR_ROUND = np.append(0, np.outer([0.4, 0.8], np.exp(1j * np.arange(8) * math
 _FLOOR_ROOM = 0.22  # for the toes, and for the sag of a swing
 
 # Hanging legs, in their lengths: how far ahead, and how long.
-_LEGS_BACK, LEGS_AHEAD, _LEGS_DOWN = (-0.36, 0.86), (0.2, 0.88), (0.12, 0.9)
+_LEGS_BACK, LEGS_AHEAD, _LEGS_DOWN = (-0.36, 0.86), (0.36, 0.87), (0.12, 0.9)
 _LEG_SCISSOR = 0.16  # for each metre that the other side's hand leads
 _LEG_FOLDED = 0.4
 _LEG_SPREAD = 0.02

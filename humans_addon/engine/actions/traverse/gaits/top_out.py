@@ -22,6 +22,7 @@ _ONTO = np.array([0.07, 0.2])  # past its edge, where the ball of a foot goes
 _LEANING, _UPRIGHT = {PITCH: 0.85}, {PITCH: 0.2}
 _STRAIN = 22.0  # a top-out with more discomfort waits for better footholds
 _OFF_A_PALM, _OFF_A_GRIP = 0.5, 9.0  # the discomfort of a hand that lets go
+_NO_HANDS = 6.0  # more, where that leaves the body on one foothold alone
 _STEP_SECONDS = 0.36, 0.37  # onto the floor: the least, and more for each metre
 _MAKING_WAY, _PUSHING_UP = (-0.3, 0.15), (-0.14, 0.25)  # from then: the moves of the hand on its side, and of the other
 _TRIED = 3
@@ -83,7 +84,8 @@ def _first_steps(site: Site, stance: Stance, lead: int, hip: Reals) -> Iterator[
             step = with_grasp(site, stance, lead, sole)
             step = step.after({lead: sole} | hands, passing=True, wish=wish, seconds=seconds, timing=timing)
             costs = (_OFF_A_PALM if stance.grasps[hand].kind == PALM else _OFF_A_GRIP for hand in freed)
-            yield sum(costs) + _AVERSE[0] * site.aversion(lead, sole), step
+            alone = _NO_HANDS * (freed == HANDS and rear.wall is not None)
+            yield sum(costs) + alone + _AVERSE[0] * site.aversion(lead, sole), step
 
 
 def _is_on_rails(stance: Stance) -> bool:
