@@ -8,8 +8,8 @@ import numpy as np
 from . import values
 from .body.body import Body
 from .errors import JobError
-from .job.file import AnyJob, parse_job
-from .job.job import Command, Job
+from .job.file import AnyJob, parse_command, parse_job
+from .job.job import Command
 from .maths.arrays import Array
 from .motion import Motion
 from .scene.world import World
@@ -32,7 +32,7 @@ class Stream:
         if not isinstance(command, Command):
             raise JobError(f'A stream takes a Command, such as Command("walk"), not {values.shown(command)}')
         # A stream may outlast any clip, so its times are not held to a job's limit.
-        (checked,) = parse_job(Job((replace(command, at=None),))).commands or ()
+        checked = parse_command(replace(command, at=None))
         at = self.time if command.at is None else values.number(command.at, 0, 1e9, f'"at" of the {checked.do}')
         if at < self.time - 1e-9:
             raise JobError(f"The {checked.do} at {at:g} s is in the past: the stream is at {self.time:g} s")

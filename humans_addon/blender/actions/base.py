@@ -14,7 +14,7 @@ import numpy as np
 from ..bulk import REST, channel_of
 from ..state import change
 from . import layers, ownership
-from .curves import animated_paths, bone_in, curves, get_values, only_slot
+from .curves import animated, animated_paths, bone_in, curves, get_values, only_slot
 from .writing import Channels, fill
 
 _TRACK = "Humans base"
@@ -49,16 +49,16 @@ def values_to_keep(armature: Any, channels: Iterable[Channels], always: Collecti
     return values
 
 
-def leftovers(armature: Any) -> set[str]:
-    """The bones that show a pose from one of the user's actions which no longer plays, or did when we last baked."""
+def leftovers(armature: Any, keyed_anyway: Collection[str]) -> set[str]:
+    """Other bones that show a pose from one of the user's actions which no longer plays, or did at the last bake."""
     bones, held = armature.pose.bones, {bone_in(path) for path in _values(armature) if is_transform(path)}
     moved = np.any([np.abs(channel_of(bones, name) - rest).max(1) > _AT_REST for name, rest in REST.items()], axis=0)
-    posed = {bones[index].name for index in np.flatnonzero(moved).tolist()}
+    posed = {bones[index].name for index in np.flatnonzero(moved).tolist()}.difference(keyed_anyway)
     active = ownership.own_action(armature)[0]
     idle = (action for action in bpy.data.actions if posed and action != active and not ownership.role(action))
     keyed = {bone_in(path) for action in idle for path in animated_paths(action)}
     in_tracks = set(map(bone_in, layers.reset_paths(armature)))
-    return ((posed & keyed) | (held & set(bones.keys()))) - in_tracks
+    return ((posed & keyed) | (held & set(bones.keys()))).difference(in_tracks, keyed_anyway)
 
 
 def keep(undo: ExitStack, armature: Any, values: list[Channels]) -> list[Any]:
@@ -110,7 +110,7 @@ def _left_unkeyed(armature: Any, paths: set[str]) -> set[str]:
     additive |= {ownership.active_action(armature)} if layers.has_additive_action(armature) else set()
     for action in bpy.data.actions:
         if unkeyed != paths and not ownership.role(action) and action not in additive:
-            keyed = {(curve.data_path, curve.array_index) for curve in curves(action) if not curve.mute}
+            keyed = set(animated(action))
             if any(bone_in(path) in armature.pose.bones for path, _ in keyed):
                 unkeyed |= {
                     path for path, count in counts.items() if any((path, index) not in keyed for index in range(count))

@@ -3,6 +3,8 @@
 import re
 import zlib
 from collections.abc import Iterator
+from functools import lru_cache
+from itertools import compress
 from typing import Any
 
 import bpy
@@ -42,8 +44,18 @@ def _curves_to_read(action: Any) -> Iterator[Any]:
             yield found if found == curve else curve
 
 
+def animated(action: Any, slot: Any = None) -> Iterator[tuple[str, int]]:
+    """The path and index of each curve that plays."""
+    for bag in _bags(action, slot):
+        muted = np.empty(len(bag.fcurves), bool)
+        indices = np.empty(len(bag.fcurves), np.int32)
+        bag.fcurves.foreach_get("mute", muted)
+        bag.fcurves.foreach_get("array_index", indices)
+        yield from compress(zip([curve.data_path for curve in bag.fcurves], indices.tolist(), strict=True), ~muted)
+
+
 def animated_paths(action: Any, slot: Any = None) -> set[str]:
-    return {curve.data_path for curve in curves(action, slot) if not curve.mute}
+    return {path for path, _ in animated(action, slot)}
 
 
 def varying_paths(action: Any) -> set[str]:
@@ -97,6 +109,7 @@ def set_value(owner: Any, path: str, value: float, index: int = 0) -> None:
         setattr(holder, name, type(old)(value))
 
 
+@lru_cache(8192)
 def bone_in(path: str) -> str:
     """The bone whose property a path names; empty for any other."""
     found = BONE_PATH.match(path)

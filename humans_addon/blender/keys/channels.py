@@ -30,7 +30,7 @@ def channels_of(poser: Poser, keys: Keys, job: Job, others: Sequence[Channels] =
     poses = {name: pose for name, pose in keys.poses.items() if keys.joints[name] in wanted}
     poses |= eye_poses(poser) if poser.body.index("head") in wanted else {}
     if not keeps_own(job):
-        poses |= dict.fromkeys(sorted(leftovers(character.armature) - poses.keys()), AT_REST)
+        poses |= dict.fromkeys(sorted(leftovers(character.armature, poses.keys())), AT_REST)
     channels = [item for name, pose in poses.items() for item in bone_channels(bones[name], pose, sizes.get(name))]
     settings = (setting for setting in keys.settings if setting.joint in wanted)
     channels += [Channels(bone_in(each.path), each.path, np.full((1, 1), each.value)) for each in settings]

@@ -4,6 +4,7 @@ The shares and places are an average adult's, after de Leva (1996), "Adjustments
 inertia parameters". They are the same for every character, whatever its skin.
 """
 
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -51,6 +52,7 @@ def centre_of_mass(body: Body, positions: Reals) -> Reals:
     return SHARES @ _weights(body) @ positions
 
 
+@lru_cache(4)
 def _weights(body: Body) -> Reals:
     """`[segments, joints]` that mix the joints' positions into each segment's centre."""
     weights = np.zeros((len(_SEGMENTS), len(body.joints)))

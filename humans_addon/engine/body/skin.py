@@ -2,13 +2,13 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import product
 
 import numpy as np
 
 from ..maths import quaternion
-from ..maths.arrays import FORWARD, UP, Array, Indices, Reals, unit, vectors
+from ..maths.arrays import FORWARD, UP, Array, Indices, Reals, dot, unit, vectors
 from .body import FINGERS, SIDES, TWISTS, Body, Joint
 from .clearance import MOST_SPREAD
 
@@ -72,15 +72,15 @@ class Hulls:
         depths = np.zeros((*moves.shape[:2], places.shape[1]), np.float32)
         if near < np.inf:
             depths = self._bounds(moves, points)
-        close, hulls = np.nonzero((depths >= -near).any(-1))
+        is_close = (depths >= -near).any(-1)
         step = _CHUNK // max(places.shape[1], 1) + 1
-        for first in range(0, len(close), step):
-            pose = close[first : first + step]
-            hull = hulls[first : first + step]
-            seen = (moves[pose, hull] @ points[pose]).transpose(1, 2, 0).reshape(3, -1)
-            along = (_NORMALS @ seen).reshape(len(_NORMALS), -1, len(pose))
-            along -= self.reaches[hull].T[:, None]
-            depths[pose, hull] = -along.max(0).T
+        for hull in np.flatnonzero(is_close.any(0)):
+            close = np.flatnonzero(is_close[:, hull])
+            for first in range(0, len(close), step):
+                rows = close[first : first + step]
+                along = _NORMALS @ (moves[rows, hull] @ points[rows]).swapaxes(0, 1).reshape(3, -1)
+                along -= self.reaches[hull, :, None]
+                depths[rows, hull] = -along.max(0).reshape(len(rows), -1)
         return depths
 
     def _bounds(self, moves: Reals, points: Reals) -> Reals:
@@ -119,18 +119,11 @@ class Skin:
 
     def posed(self, rotations: Reals, positions: Reals, points: Indices, frames: Indices | slice = _ALL) -> Reals:
         """`[frames, points, 3]` by linear blend skinning, as one product of matrices."""
-        body, shares = self.body, self.body.skin_shares[points]
-        pulling = np.stack([body.skin_joints[points], body.skin_seconds[points]])
-        used, slots = np.unique(pulling, return_inverse=True)
-        weighted = np.zeros((len(points), len(used), 4))
-        for joints, slot, weights in zip(pulling, slots.reshape(2, -1), (1 - shares, shares), strict=True):
-            offsets = np.column_stack([body.skin[points] - body.neutral[joints], np.ones(len(points))])
-            weighted[np.arange(len(points)), slot] += weights[:, None] * offsets
+        used, weighted = _binding(self.body, points.astype(np.intp).tobytes())
         turns = quaternion.to_matrix(rotations[:, used][frames])
         moves = np.concatenate([turns, positions[:, used, :, None][frames]], axis=-1)
         rows = moves.transpose(2, 0, 1, 3).reshape(3 * len(moves), 4 * len(used))
-        flat = rows @ weighted.reshape(len(points), 4 * len(used)).T
-        return np.moveaxis(flat.reshape(3, len(moves), len(points)), 0, -1)
+        return (rows @ weighted).reshape(3, len(moves), len(points)).transpose(1, 2, 0)
 
     def padded(self, thickness: float) -> "Skin":
         """With each point moved outward, as from the middle of its joint's skin."""
@@ -146,10 +139,10 @@ class Skin:
 
     def hulls(self, rotations: Reals, positions: Reals, joints: list[int]) -> Hulls:
         origins = positions[:, joints[:1]]
-        back = quaternion.inverse(rotations[:, joints])
+        back = quaternion.to_matrix(rotations[:, joints]).swapaxes(-1, -2)
         moves = np.empty((*back.shape[:2], 3, 4), np.float32)
-        moves[..., :3] = quaternion.to_matrix(back)
-        moves[..., 3] = quaternion.rotate(back, origins - positions[:, joints])
+        moves[..., :3] = back
+        moves[..., 3] = dot(back, (origins - positions[:, joints])[..., None, :])
         return Hulls(origins, moves, np.array([self._hulls[joint] for joint in joints]))
 
     def depths(self, rotations: Reals, positions: Reals, joints: list[int], places: Reals) -> Reals:
@@ -184,6 +177,20 @@ class Skin:
         spread = quaternion.about(FORWARD, body.arm_spread if side == "L" else -body.arm_spread)
         points = body.skin[self.points([f"{limb}.{side}"], self.outline)]
         return shoulder + quaternion.rotate(spread, points - shoulder)
+
+
+@lru_cache(16)
+def _binding(body: Body, packed: bytes) -> tuple[Indices, Reals]:
+    """The joints that pull on some points, and `[joints * 4, points]` their weighted places in each."""
+    points = np.frombuffer(packed, np.intp)
+    shares = body.skin_shares[points]
+    pulling = np.stack([body.skin_joints[points], body.skin_seconds[points]])
+    used, slots = np.unique(pulling, return_inverse=True)
+    weighted = np.zeros((len(points), len(used), 4))
+    for joints, slot, weights in zip(pulling, slots.reshape(2, -1), (1 - shares, shares), strict=True):
+        offsets = np.column_stack([body.skin[points] - body.neutral[joints], np.ones(len(points))])
+        weighted[np.arange(len(points)), slot] += weights[:, None] * offsets
+    return used, weighted.reshape(len(points), 4 * len(used)).T
 
 
 def simplified(body: Body) -> Body:

@@ -5,32 +5,41 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..analysis.clip import Clip
-from ..body.body import SIDES
-from ..body.skin import Skin
+from ..body.skin import Hulls, Skin
+from ..maths.arrays import Indices
 from .finding import Finding, in_words, millimetres
 from .looks import every, posed, worst_frames
 
 DEEPEST = 0.017  # of the body's height: flesh and cloth give this much, and a hull is fuller than its skin
 _COARSE_RATE = 15  # frames a second
 _SUSPECTS = 12  # coarse frames on which each limb gets a close look
+# The limbs that must stay out of others. An upper arm always touches the armpit, and a thigh the other thigh.
+_PAIRS: dict[tuple[str, ...], list[tuple[str, ...]]] = {
+    ("trunk", "head", "thigh.L", "thigh.R"): [("forearm.L", "hand.L"), ("forearm.R", "hand.R")],
+    ("shin.R", "foot.R"): [("foot.L",)],
+    ("shin.L", "foot.L"): [("foot.R",)],
+    ("shin.R",): [("shin.L",)],
+}
 
 
 def self_collisions(clip: Clip, skin: Skin) -> Iterator[Finding]:
-    """An upper arm always touches the armpit, and a thigh the other thigh, so those are left out."""
-    for side, other in (SIDES, SIDES[::-1]):
-        arm = f"forearm.{side}", f"hand.{side}"
-        yield from _deepest(clip, skin, arm, ("trunk", "head", "thigh.L", "thigh.R"))
-        yield from _deepest(clip, skin, (f"foot.{side}",), (f"shin.{other}", f"foot.{other}"))
-    yield from _deepest(clip, skin, ("shin.L",), ("shin.R",))
+    coarse = every(clip, _COARSE_RATE)
+    for others, groups in _PAIRS.items():
+        if solid := skin.solid_joints(others):
+            hulls = skin.hulls(clip.rotations[coarse], clip.positions[coarse], solid)
+            for limbs in groups:
+                yield from _deepest(clip, skin, skin.points(limbs, skin.outline), solid, hulls)
 
 
-def _deepest(clip: Clip, skin: Skin, limbs: tuple[str, ...], others: tuple[str, ...]) -> Iterator[Finding]:
-    body, points, solid = clip.body, skin.points(limbs, skin.outline), skin.solid_joints(others)
-    if not len(points) or not solid:
+def _deepest(clip: Clip, skin: Skin, points: Indices, solid: list[int], hulls: Hulls) -> Iterator[Finding]:
+    """`hulls` are those of the `solid` joints, on the coarse frames."""
+    if not len(points):
         return
-    coarse, heights = every(clip, _COARSE_RATE), body.skin[points, 2]
+    body = clip.body
+    coarse = every(clip, _COARSE_RATE)
+    heights = body.skin[points, 2]
     ends = posed(skin, clip, coarse, points[np.argsort(heights, kind="stable")[[0, len(points) // 2, -1]]])
-    nearness = skin.depths(clip.rotations[coarse], clip.positions[coarse], solid, ends).max((1, 2))
+    nearness = hulls.depths(ends).reshape(len(ends), -1).max(1)
     between = np.arange(-(coarse.step // 2), coarse.step // 2 + 1, 1 + coarse.step // 4)
     frames = np.unique(np.clip(coarse.step * worst_frames(nearness, _SUSPECTS)[:, None] + between, 0, len(clip) - 1))
     places = posed(skin, clip, frames, points)

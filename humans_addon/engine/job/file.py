@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Mapping
 from dataclasses import MISSING, fields, is_dataclass, replace
+from functools import cache
 from itertools import pairwise
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -70,6 +71,18 @@ def parse_job(data: AnyJob) -> Job:
     return job
 
 
+def parse_command(command: Command) -> Command:
+    """One command, checked as a job's are."""
+    try:
+        job = Job((_command(_plain(command), "command 1"),))
+        _check_length(job)
+        if command.style is not None:
+            _check_styles(job)
+    except HumansError as problem:
+        raise JobError(str(problem)) from None
+    return (job.commands or ())[0]
+
+
 def job_to_dict(job: Job) -> dict[str, Any]:
     """The job as its file holds it: only what differs from the defaults."""
     if job.footprints:  # see `_take`
@@ -83,9 +96,14 @@ def _plain(value: Any) -> Any:
         return [_plain(item) for item in value]
     if not is_dataclass(value):
         return list(map(_plain, value)) if isinstance(value, tuple) or hasattr(value, "to_tuple") else value
-    defaults = {f.name: f.default if f.default_factory is MISSING else f.default_factory() for f in fields(value)}
-    entries = {name: _plain(getattr(value, name)) for name in defaults}
-    return {name: entry for name, entry in entries.items() if not _is_default(entry, _plain(defaults[name]))}
+    defaults = _defaults(type(value))  # type: ignore[arg-type]
+    entries = {name: _plain(entry) for name in defaults if (entry := getattr(value, name)) is not defaults[name]}
+    return {name: entry for name, entry in entries.items() if not _is_default(entry, defaults[name])}
+
+
+@cache
+def _defaults(kind: Any) -> dict[str, Any]:
+    return {f.name: _plain(f.default if f.default_factory is MISSING else f.default_factory()) for f in fields(kind)}
 
 
 def _is_default(entry: Any, default: Any) -> bool:

@@ -14,6 +14,9 @@ Point: TypeAlias = tuple[float, float, float]
 
 # The canonical frame: the character stands at the origin, and a positive turn about UP is to its left.
 FORWARD, LEFT, UP = np.eye(3)
+FEW = (
+    800  # numbers: on fewer, a numpy call costs more than its arithmetic, so the way with the fewest calls is quickest
+)
 
 
 def vectors(*components: Array | float) -> Reals:
@@ -25,7 +28,9 @@ def vectors(*components: Array | float) -> Reals:
 
 
 def cos_sin(angle: Reals | float) -> tuple[Reals, Reals]:
-    """By the tangent of half the angle, which numpy vectorises on more processors: it is up to four times as quick."""
+    """Of many, by the tangent of half the angle, which numpy vectorises on more processors."""
+    if np.size(angle) < FEW:
+        return np.cos(angle), np.sin(angle)
     tangent = np.tan(0.5 * angle)
     scale = 2 / (1 + tangent * tangent)
     return scale - 1, scale * tangent

@@ -2,13 +2,17 @@
 
 import numpy as np
 
-from .arrays import Reals, cos_sin, cross, dot, length, unit, vectors
+from .arrays import FEW, Reals, cos_sin, cross, dot, length, unit, vectors
 
 IDENTITY = np.array([1.0, 0.0, 0.0, 0.0])
 
 
 def multiply(a: Reals, b: Reals) -> Reals:
     """The rotation `b` followed by `a`."""
+    return _bilinear(a, b, _PRODUCT) if a.size + b.size < 2 * FEW else _multiplied(a, b)
+
+
+def _multiplied(a: Reals, b: Reals) -> Reals:
     aw = a[..., 0]
     ax = a[..., 1]
     ay = a[..., 2]
@@ -31,11 +35,19 @@ def inverse(q: Reals) -> Reals:
 
 def relative(parent: Reals, child: Reals) -> Reals:
     """`child` as seen from `parent`."""
-    return multiply(inverse(parent), child)
+    if parent.size + child.size < 2 * FEW:
+        return _bilinear(parent, child, _QUOTIENT)
+    return _multiplied(inverse(parent), child)
 
 
 def rotate(q: Reals, v: Reals) -> Reals:
-    """`v + w t + u x t`, with `t = 2 u x v`. It is spelt out, as it is the engine's most used function."""
+    if q.size + v.size < FEW:
+        return v + (_bilinear(q, q, _TURNING).reshape(*q.shape[:-1], 3, 3) @ v[..., None])[..., 0]
+    return _rotated(q, v)
+
+
+def _rotated(q: Reals, v: Reals) -> Reals:
+    """`v + w t + u x t`, with `t = 2 u x v`."""
     w = q[..., 0]
     x = q[..., 1]
     y = q[..., 2]
@@ -47,6 +59,25 @@ def rotate(q: Reals, v: Reals) -> Reals:
     ty = 2 * (z * vx - x * vz)
     tz = 2 * (x * vy - y * vx)
     return vectors(y * tz - z * ty + w * tx + vx, z * tx - x * tz + w * ty + vy, x * ty - y * tx + w * tz + vz)
+
+
+def _bilinear(a: Reals, b: Reals, table: Reals) -> Reals:
+    """Sums of the 16 products of their components, weighted by a table's columns."""
+    products = a[..., :, None] * b[..., None, :]
+    return (products.reshape(-1, 16) @ table).reshape(*products.shape[:-2], table.shape[1])
+
+
+def _turning() -> Reals:
+    """The table of a rotation's matrix less the identity, by polarising that quadratic form."""
+    plus, minus = (_rotated((_BASIS[:, None] + sign * _BASIS)[:, :, None], _AXES) for sign in (1, -1))
+    return ((plus - minus) / 4).swapaxes(-1, -2).reshape(16, 9)
+
+
+_AXES = np.eye(3)
+_BASIS = np.eye(4)
+_PRODUCT = _multiplied(_BASIS[:, None], _BASIS).reshape(16, 4)
+_QUOTIENT = _multiplied(inverse(_BASIS)[:, None], _BASIS).reshape(16, 4)
+_TURNING = _turning()
 
 
 def normalised(q: Reals) -> Reals:
@@ -107,6 +138,8 @@ def twist(q: Reals, axis: Reals) -> Reals:
 
 
 def to_matrix(q: Reals) -> Reals:
+    if q.size < 2 * FEW:
+        return _bilinear(q, q, _TURNING).reshape(*q.shape[:-1], 3, 3) + _AXES
     w = q[..., 0]
     x = q[..., 1]
     y = q[..., 2]

@@ -13,7 +13,6 @@ from ...job.job import Command, Place
 from ...job.timeline import CommandQueue
 from ...maths.arrays import Array, Reals, point_of, vectors
 from ...maths.plane import ahead, flat, raised
-from ...maths.signals import Resampler
 from ...motion import Contact, Kind, Motion, Notice, Stretch
 from ...navigation.ways import SIDLE
 from ...scene.ground import Ground
@@ -26,12 +25,9 @@ from .plans.last_steps import LastSteps
 from .plans.orders import Order, Orders
 from .plans.plan import Plan
 from .plans.run_up import next_take_off, run_up
-from .poses.feet import Footwork
-from .poses.pose import pose
 from .record import Recorder, contact_of
 from .steps.footholds import Placer
 from .steps.footprints import Editor, edited
-from .steps.step import phases
 from .steps.walker import Walker
 from .timeline import TAPS, Timeline
 from .travel.survey import Shelf, Terrain
@@ -179,8 +175,9 @@ class Locomotion:
         """Goes on until a command falls due, and takes that from the queue. None if there is none up to `until`."""
         director = self._director
         queue = self.context.queue if queue is None else queue
-        last = until if until == math.inf else math.floor(self.clock.own(until) * RATE + 1e-9) + TAPS
-        while (tick := director.next_change(queue)) is not None and tick <= last:
+        last = until if until == math.inf else math.floor(self.clock.own(until) * RATE + 1e-9)
+        # A stick's change is not taken up early, since the stick may yet move before it is due.
+        while (tick := director.next_change(queue)) is not None and tick <= last + TAPS * (not director.is_steered):
             if until == math.inf and director.next_command(queue) is None:
                 break
             self.now = max(tick, self._timeline.read, director.plan.start)
@@ -369,20 +366,13 @@ class Locomotion:
         played = timeline.between(math.floor(first * RATE), math.floor(own[-1] * RATE + 1e-9))
         if is_current:  # it has been worked out further
             self._director.plan = timeline.plan
-        posture = played.posture.map(Resampler(own * RATE - played.first, played.count), played.posture)
-        pelvis, local = pose(body, build, posture, Footwork.of(played.steps, own))
-        x, y, heading, floor, running = posture.travel
+        is_frame = len(own) == 1 and own[0] > first
+        poses = timeline.next_pose(body, own[0], own[0] - first) if is_frame else played.poses(body, build, own)
         recorder = Recorder(played, build, self.clock, self._steps_before, since, float(times[-1]))
         contacts = recorder.contacts()
         motion = Motion(
             body=body,
-            times=times,
-            pelvis=pelvis,
-            local=local,
-            travel=vectors(x, y, floor) * build.size,
-            heading=heading,
-            phase=phases(played.steps, own) % 1,
-            running=running.clip(0, 1),
+            **poses._replace(times=times)._asdict(),
             contacts=contacts,
             events=recorder.events(),
             landings=tuple(contact for contact in contacts if contact.step and contact.start > since),
@@ -407,7 +397,7 @@ class Locomotion:
 
     def _cue(self, before: Plan) -> None:
         if self.plan is not before:
-            self._timeline.cue(self.now, self.plan)
+            self._timeline.cue(max(self.now, self.plan.start), self.plan)
         if not self._footprints:  # else the poses wait for the steps that those are fitted to
             self._timeline.catch_up()
 
@@ -420,7 +410,8 @@ class Locomotion:
         plan = self.plan
         editor = Editor(steps, Placer(plan.walker, plan.gait, plan.travel), self.context.body.placement)
         last = self.steps_by(self.end) - self._steps_before if self.end < math.inf else math.inf
-        edits = self._timeline.edits = editor.edits(each for each in self._footprints if each.step <= last)
+        edits = editor.edits(each for each in self._footprints if each.step <= last)
+        self._timeline.edit(edits)
         for number in (each.step for each in self._footprints):
             name = f"Footprint {number + self._steps_before}"
             if number not in edits and complete:

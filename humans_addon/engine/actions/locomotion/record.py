@@ -9,8 +9,8 @@ from ...maths import quaternion
 from ...maths.arrays import UP, Point, point_of
 from ...motion import Contact, Event
 from .build import Build
+from .playback import Playback
 from .steps.step import Step
-from .timeline import Playback
 from .units import RATE, Clock
 
 
@@ -39,6 +39,8 @@ class Recorder:
     def events(self) -> tuple[Event, ...]:
         events = []
         for before, step in pairwise(self.played.steps):
+            if self._time(step.land) <= self.since or self._time(step.lift) > self.end:
+                continue
             events.append(Event(self._time(step.lift), "lift", _limb(step)))
             events.append(Event(self._time(step.land), "land", _limb(step)))
             if before.standing and step.standing:

@@ -13,6 +13,7 @@ import numpy as np
 from ...maths.arrays import Array
 
 RATE = 60  # ticks a second of the clock on which plans are made; a clip's frame rate only samples the result
+NOTICE = 10  # ticks over which a stream can spread the work of playing a plan
 SIGN = np.array([[1.0], [-1.0]])  # arrays for both sides have the left one first; this mirrors the right one
 
 Times = TypeVar("Times", float, Array)

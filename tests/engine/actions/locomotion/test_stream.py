@@ -140,7 +140,19 @@ def test_a_stick_that_is_read_on_every_frame_steers_it():
     travel = np.concatenate([each.travel for each in frames])
     assert complex(*(travel[269] - travel[268])[:2]) * 30 == pytest.approx(cmath.rect(3.0, 1.2), abs=0.05)
     assert frames[269].heading[0] == pytest.approx(1.2, abs=0.01) and frames[269].running[0] > 0.99
-    assert (travel[-1] == travel[-5]).all() and not frames[-1].notices
+    assert travel[-1] == pytest.approx(travel[-5], abs=1e-12) and not frames[-1].notices
+
+
+def test_a_steered_stream_that_spreads_its_work_agrees_with_the_bake_and_keeps_its_weight():
+    sticks = [cmath.rect(2.2 + np.sin(frame / 70), 1.2 * np.sin(frame / 110)) for frame in range(240)]
+    moves = [Command("move", at=frame / 60, velocity=(each.real, each.imag)) for frame, each in enumerate(sticks)]
+    baked = animate(standard_body(), Job(tuple(moves), seconds=6, fps=60))
+    stream = Stream(baked.body)
+    for frame, wanted in enumerate(baked.positions[1:]):
+        for move in moves[frame : frame + 1]:
+            stream.send(move)
+        assert length(stream.advance(1 / 60).positions[0] - wanted).max() < 0.001
+    assert quality_figures(baked)["unsupported"] < 0.1
 
 
 def test_a_move_with_a_face_strafes():

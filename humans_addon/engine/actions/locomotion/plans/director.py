@@ -41,6 +41,10 @@ class Director:
         fork.orders.notices = self.orders.notices.copy()
         return fork
 
+    @property
+    def is_steered(self) -> bool:
+        return self._latest[0].do == "move"
+
     def keep_steps(self) -> None:
         """For `rehearse`."""
         self._steps = []

@@ -2,6 +2,7 @@
 
 import cmath
 import math
+from bisect import bisect
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -23,7 +24,7 @@ from ..build import Build
 from ..travel.agility import Agility
 from ..travel.chase import EASING, first_spell, trailing
 from ..travel.travel import LAG, Intent
-from ..units import RATE, Clock
+from ..units import NOTICE, RATE, Clock
 from . import braking
 from .approach import Approach, approaching
 from .journeys import Journey, Waypoint, keep_up
@@ -35,7 +36,8 @@ PUNCTUAL = 0.25  # seconds
 RUN_UP = 1.2, 2.4  # with its jump: metres, and seconds at the speed
 SLIGHT = 0.25, math.radians(8)  # changes of a stick: in m/s, and in the heading
 UNCHANGED = 0.02  # of those
-STEERING, TRIMMING = 0.1, 0.4  # seconds from plan to plan, for a greater change and for a slighter one
+BRISK, SUDDEN = 2.0, 5.0  # times those
+WAITS = 0.3, 0.15, 0.02, 0.1  # seconds that a plan runs before a change that is slight, greater, brisk or sudden
 GEAR_PLAY = 0.15  # m/s by which a runner must be slower to walk again
 ON_THE_SPOT = 0.05  # metres
 AHEAD = math.radians(30)
@@ -97,16 +99,21 @@ class Orders:
         return Order(plan, max(plan.travel.steady, tick))
 
     def steer(self, plan: Plan, command: Command, tick: int) -> Order:
-        """A stick is read on every frame, and planning takes longer than one. So a change waits, if it is small."""
+        """A stick is read on every frame, and planning takes longer than one. So a change waits, if it is small.
+
+        A gradual one is also planned a little ahead, which lets a stream spread the work over the frames until then.
+        """
         before = plan.intent_at(tick)
         intent = self._steered(plan, command, tick, before)
         changes = abs(intent.velocity - before.velocity) / SLIGHT[0], abs(intent.heading - before.heading) / SLIGHT[1]
         if not plan.intent.arrives:
             if max(changes) < UNCHANGED:
                 return Order(plan, _done(plan, tick))
-            due = plan.start + round(RATE * (STEERING if max(changes) > 1 else TRIMMING))
+            due = plan.start + round(RATE * WAITS[bisect((1, BRISK, SUDDEN), max(changes))])
             if tick < due and before.velocity and intent.velocity:
                 return Order(plan, due, resumes=True)
+        if plan.intent.endless and intent.endless and max(changes) < SUDDEN:
+            tick += NOTICE
         if before.velocity and not intent.velocity:
             stop = self.stop(plan, tick)
             return replace(stop, resumes=command.face is not None)

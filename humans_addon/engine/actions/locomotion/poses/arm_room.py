@@ -18,6 +18,7 @@ from ..units import RATE
 from .arms import HANG, PLUMB, TURNED_IN
 from .hands import pose_arms
 from .rehearsal import Rehearsal
+from .stages import Stages
 
 # Metres on the standard leg.
 GAP = 0.005  # to leave before the body
@@ -42,7 +43,7 @@ SAFE_POSES = np.array(
 OWN_SPREAD = np.array([1, 0.6, 1, 1])  # the share of the body's own that each has
 
 
-def with_room(plan: Plan, rehearsal: Rehearsal, arms: Reals, lean: Reals, care: Reals) -> Reals:
+def with_room(plan: Plan, rehearsal: Rehearsal, arms: Reals, lean: Reals, care: Reals) -> Stages[Reals]:
     """The arms' angles, as `move_arms` has them. `care` says on each tick how far they may be changed."""
     trial = _Trial(plan, rehearsal)
     rows = rehearsal.rows
@@ -51,15 +52,19 @@ def with_room(plan: Plan, rehearsal: Rehearsal, arms: Reals, lean: Reals, care: 
     is_regular = np.rint(rehearsal.footwork.times * RATE) % SPARSE == 0
     if not len(bad := np.flatnonzero(((now > 0) & (is_regular | (now == dilate(now, 2)))).any(0))):
         return arms
+    yield
     changes = _safe_poses(plan, arms, lean) - arms  # [safe poses, angles, side, ticks]
     tried = arms[..., rows[bad]] + SHARES[:, None, None, None] * changes[:, None, ..., rows[bad]]
+    yield
     needed = np.zeros(changes[:, 0].shape)
     needed[..., rows[bad]] = _least_shares(now[:, bad], trial.of_angles(bad, tried))
+    yield
     shares = blur(dilate(needed, EASING), EASING) * care
     changes *= shares[:, None]
     is_checked = is_regular | (not plan.walker.terrain.level)  # a corner is passed in a moment
     changed = np.flatnonzero(shares.any((0, 1))[rows] & is_checked)
     costs = ECONOMY * shares + RELUCTANCE[:, None, None]
+    yield
     if len(changed):
         costs[..., rows[changed]] += np.maximum(trial.of_angles(changed, (arms + changes)[..., rows[changed]]), 0)
     is_best = dilate(costs, DECIDING).argmin(0) == np.arange(len(costs))[:, None, None]

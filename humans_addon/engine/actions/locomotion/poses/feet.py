@@ -1,6 +1,6 @@
 """Feet over time. A foot on the ground only ever turns about a point of its sole, so it cannot slide."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -13,7 +13,7 @@ from ....maths.plane import turn
 from ....maths.signals import ease, ramp, smoothstep
 from ..build import Build
 from ..steps.step import Step
-from ..units import SIGN
+from ..units import RATE, SIGN
 
 LONG_STANCE = 1.5  # seconds; a foot that stays longer is standing, and rolls on and off over `ROLL` seconds
 ROLL = 0.35
@@ -107,14 +107,43 @@ class Footwork:
         until = np.where(held, self.lift - self.times, self.until)
         return replace(self, since=since, until=until + seconds, lift=self.lift + seconds)
 
-    def read(self, signal: Reals, when: Reals, shifts: Reals | float = 0.0) -> Reals:
-        """`[*shifts, side, times]` each side's signal at its own times, which mostly repeat, and so much later."""
-        found = []
-        for times, values in zip(when, signal, strict=True):
-            is_new = np.append(True, times[1:] != times[:-1])
-            read = np.interp(np.add.outer(shifts, times[is_new]), self.times, values)
-            found.append(read.take(is_new.cumsum() - 1, axis=-1))
-        return np.stack(found, axis=-2)
+    def on(self, rows: Indices) -> "Footwork":
+        """At some of its times."""
+        signals = {item.name: getattr(self, item.name)[..., rows] for item in fields(self) if item.name != "relief"}
+        return Footwork(**signals, relief=self.relief and Relief._make(each[..., rows] for each in self.relief))
+
+    @cached_property
+    def at_lift(self) -> "Reader":
+        return Reader.of(self.times, self.lift)
+
+    @cached_property
+    def at_landing(self) -> "Reader":
+        return Reader.of(self.times, self.land)
+
+
+class Reader(NamedTuple):
+    """Reads `[side, ticks]` signals at one moment of each step, for all the ticks of that step."""
+
+    ticks: Reals  # [steps] counted from the first
+    starts: Indices  # [steps] of its side, in the flattened signal
+    steps: Indices  # [side, ticks]
+
+    @classmethod
+    def of(cls, times: Reals, when: Reals) -> "Reader":
+        is_new = np.ones(when.shape, bool)
+        is_new[:, 1:] = when[:, 1:] != when[:, :-1]
+        steps = is_new.cumsum().reshape(when.shape) - 1
+        return cls((when[is_new] - times[0]) * RATE, is_new.nonzero()[0] * len(times), steps)
+
+    def by_step(self, signal: Reals, shifts: Array | float = 0.0) -> Reals:
+        """`[*shifts, steps]`, so many ticks later."""
+        ticks = np.minimum(np.maximum(np.add.outer(shifts, self.ticks), 0), signal.shape[1] - 1 - 1e-9)
+        whole = ticks.astype(np.intp)
+        before = signal.take(self.starts + whole)
+        return before + (ticks - whole) * (signal.take(self.starts + whole + 1) - before)
+
+    def __call__(self, signal: Reals) -> Reals:
+        return self.by_step(signal).take(self.steps)
 
 
 def _latest(steps: list[Step], times: Reals) -> Indices:
@@ -138,6 +167,8 @@ def _ends(sides: list[list[Step]], latest: Indices, times: Reals, uneven: bool) 
     ends = table.T.take(latest, axis=1).reshape(2, width, 2, -1)
     for step in (step for own in sides for step in own if step.aims):
         during = slice(*np.searchsorted(times, (step.lift, step.land)))
+        if during.start == during.stop:
+            continue
         for aim, then in zip(step.aims, (*(aim.hold for aim in step.aims[1:]), step.hold), strict=True):
             left = 1 - ease((times[during] - aim.until) / (step.land - aim.until))
             ends[1, :, step.side, during] += np.outer(aim.hold.plus(then, -1).row[:width], left)

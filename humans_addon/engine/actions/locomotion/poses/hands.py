@@ -3,6 +3,8 @@
 Angles are radians.
 """
 
+from functools import lru_cache
+
 import numpy as np
 
 from ....body.body import FINGERS, SIDES, Body
@@ -72,11 +74,16 @@ def _about_y_x_z(y: Reals, x: Reals, z: Reals) -> Reals:
 
 
 def _pose_thumb(body: Body, chain: tuple[int, ...], sign: float, curls: Reals, local: Reals) -> None:
-    """Models spread the thumb in many ways. It is made to hang beside the index finger, and curls across the palm."""
+    hang, axis = _thumb(body, chain, sign)
+    for joint, bend in zip(chain, quaternion.about(axis, curls), strict=False):
+        local[:, joint] = quaternion.multiply(hang, bend) if joint == chain[0] else bend
+
+
+@lru_cache(4)
+def _thumb(body: Body, chain: tuple[int, ...], sign: float) -> tuple[Reals, Reals]:
+    """Models spread it in many ways. The turn that hangs it beside the index finger, and its axis across the palm."""
     mirror = np.array([1, sign, 1])
     hanging = THUMB * mirror
     modelled = unit(body.neutral[chain[-1]] - body.neutral[chain[0]]) if len(chain) > 1 else hanging
     hang = quaternion.between(modelled, hanging)
-    axis = quaternion.rotate(quaternion.inverse(hang), unit(cross(hanging, THUMB_BENDS_TO * mirror)))
-    for joint, bend in zip(chain, quaternion.about(axis, curls), strict=False):
-        local[:, joint] = quaternion.multiply(hang, bend) if joint == chain[0] else bend
+    return hang, quaternion.rotate(quaternion.inverse(hang), unit(cross(hanging, THUMB_BENDS_TO * mirror)))

@@ -18,6 +18,7 @@ from ..units import SIGN
 from . import feet, height, slopes, swing
 from .feet import Footwork, Relief, Rolling
 from .leg_shape import leg_shape
+from .stages import Stages
 from .stride import StrideSignals
 
 STEEP, STEEP_SHARE = 0.5, 0.3  # from this grade the ground bends the knees, so a style keeps this share of its crouch
@@ -69,7 +70,7 @@ class Legs:
         self._pushing = footwork.lifting_later(PUSH_THROUGH * stride.run)
         self._ahead, self._left, self._lift = self._swing_way()
 
-    def under(self, hips: Reals) -> Carried:
+    def under(self, hips: Reals) -> Stages[Carried]:
         """`hips` are placed for a pelvis at height 0."""
         build, footwork, shape = self._build, self._footwork, self._shape
         left = self._left + swing.aside(build, footwork, hips, self._yaw, self._stride.push.imag)
@@ -84,6 +85,7 @@ class Legs:
         raised = self._pelvis_height(nudged, trailing)
         nudged[..., 2] += raised
         pitch = self._unbent(nudged, self._pushed_off(nudged, trailing))
+        yield
         rolled = self._rolling.ankles(pitch)
         if footwork.swinging.any():
             nudge += self._tuck(nudged - rolled)

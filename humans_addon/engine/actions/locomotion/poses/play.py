@@ -21,6 +21,7 @@ from .legs import Legs
 from .life import live, rove
 from .posture import Posture, hip_joints
 from .rehearsal import Rehearsal
+from .stages import Stages
 from .stride import StrideSignals
 from .trunk import move_trunk
 
@@ -32,22 +33,23 @@ JIGGLE_EASING, JIGGLE_LAG = 6, 3  # ticks
 NEAR = 12  # ticks before and after anything but a plain walk in which the arms are watched
 
 
-def play(plan: Plan, first: int, last: int, living: bool) -> Posture:
+def play(plan: Plan, first: int, last: int, living: bool) -> Stages[Posture]:
     """The ticks from `first` to `last`, which the plan must cover. A new style is mixed in over the old ones."""
-    posture = _play(plan, first, last, living)
+    posture = yield from _play(plan, first, last, living)
     if not plan.fading or plan.fading[-1][1] + RESTYLING <= first:
         return posture
     gait, tick = plan.fading[-1]
-    old = play(replace(plan, gait=gait, fading=plan.fading[:-1]), first, last, living)
+    old = yield from play(replace(plan, gait=gait, fading=plan.fading[:-1]), first, last, living)
     return Posture.map(partial(mix, share=ease((np.arange(first, last + 1) - tick) / RESTYLING)), old, posture)
 
 
-def _play(plan: Plan, first: int, last: int, living: bool) -> Posture:
+def _play(plan: Plan, first: int, last: int, living: bool) -> Stages[Posture]:
     seed = plan.walker.seed
     travel = plan.travel.window(first - MARGIN - 2 * SMOOTHING, last + MARGIN)
     times = np.arange(travel.first, travel.last + 1) / RATE
     footwork = Footwork.of(plan.steps, times, plan.walker.terrain.level)
     stride = StrideSignals.of(plan.steps, footwork, travel, plan.gait.curves, plan.agility.urgency)
+    yield
     offset, trunk, carriage = move_trunk(plan, travel, footwork, stride)
     breath = np.zeros(len(times))
     trunk += rove(seed, times, plan.gait.variation * stride.stepping * ramp(stride.speed))
@@ -64,12 +66,14 @@ def _play(plan: Plan, first: int, last: int, living: bool) -> Posture:
         place = place + blur(carry, CARRY_EASING)
     pelvis = quaternion.from_angles(trunk[0, 0], trunk[1, 0], trunk[2, 0] + travel.heading)
     arms, trailing = move_arms(plan, stride, carriage)
+    yield
     legs = Legs(plan, footwork, travel.hips, stride)
+    yield
 
-    def over(middle: Complexes) -> Posture:
+    def over(middle: Complexes) -> Stages[Posture]:
         """With the point between the hips there."""
         hips = hip_joints(plan.build, vectors(middle.real, middle.imag, 0.0), pelvis)
-        height, feet = legs.under(hips)
+        height, feet = yield from legs.under(hips)
         rise = blur(rate(rate(height)), JIGGLE_EASING) * RATE**2
         return Posture(
             travel=np.stack([place.real, place.imag, travel.heading, travel.floor, travel.run]),
@@ -83,13 +87,18 @@ def _play(plan: Plan, first: int, last: int, living: bool) -> Posture:
             jiggle=JIGGLE * plan.gait.flesh_bounce * np.tanh(np.roll(rise, JIGGLE_LAG) / FULL_JIGGLE),
         )
 
-    posture = over(place + offset)
+    posture = yield from over(place + offset)
     care = _care(plan, travel)
     if care.any():
-        rehearsal = Rehearsal.of(plan, posture, travel.first, dilate(care, 4 * NEAR) > 0)
+        yield
+        rehearsal = Rehearsal.of(plan, posture, footwork, travel.first, dilate(care, 4 * NEAR) > 0)
+        yield
         if (shift := balance.shift(plan, rehearsal, footwork, stride, care)).any():
-            posture = over(place + offset + shift)
-        posture = replace(posture, arms=with_room(plan, rehearsal, arms, carriage.lean, care * (1 - carriage.sidling)))
+            yield
+            posture = yield from over(place + offset + shift)
+        yield
+        freed = yield from with_room(plan, rehearsal, arms, carriage.lean, care * (1 - carriage.sidling))
+        posture = replace(posture, arms=freed)
     return Posture.map(lambda signal: signal[..., first - travel.first : last + 1 - travel.first], posture)
 
 

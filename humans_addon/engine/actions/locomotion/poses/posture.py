@@ -1,7 +1,7 @@
 """A few dozen smooth signals that say all there is to say about the pose."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 
 from ....maths import quaternion
 from ....maths.arrays import Array, Reals
@@ -24,7 +24,7 @@ class Posture:
 
     @classmethod
     def map(cls, change: Callable[..., Array], *postures: "Posture") -> "Posture":
-        return cls(*(change(*(getattr(posture, item.name) for posture in postures)) for item in fields(cls)))
+        return cls(*map(change, *(vars(posture).values() for posture in postures)))
 
 
 def hip_joints(build: Build, middle: Reals, pelvis: Reals) -> Reals:

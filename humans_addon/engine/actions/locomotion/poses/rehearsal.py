@@ -8,7 +8,6 @@ from ....body.kinematics import absolute_rotations, joint_positions
 from ....body.skin import Skin
 from ....maths.arrays import Indices, Mask, Reals
 from ..plans.plan import Plan
-from ..units import RATE
 from .feet import Footwork
 from .pose import pose
 from .posture import Posture
@@ -29,12 +28,12 @@ class Rehearsal:
     positions: Reals
 
     @classmethod
-    def of(cls, plan: Plan, posture: Posture, first: int, wanted: Mask) -> "Rehearsal":
+    def of(cls, plan: Plan, posture: Posture, footwork: Footwork, first: int, wanted: Mask) -> "Rehearsal":
         """The same ticks are taken whichever is the `first`, so that a stream and a bake agree."""
         skin = plan.walker.skin
         rows = np.flatnonzero(wanted & ((first + np.arange(len(wanted))) % EVERY == 0))
         posture = Posture.map(lambda signal: signal[..., rows], posture)
-        footwork = Footwork.of(plan.steps, (first + rows) / RATE, plan.walker.terrain.level)
+        footwork = footwork.on(rows)
         pelvis, local = pose(skin.body, plan.build, posture, footwork)
         rotations = absolute_rotations(skin.body, local)
         return cls(skin, rows, posture, footwork, local, rotations, joint_positions(skin.body, pelvis, rotations))

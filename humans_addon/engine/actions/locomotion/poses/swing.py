@@ -6,7 +6,7 @@ import numpy as np
 
 from ....maths.arrays import Reals, length
 from ....maths.plane import flattened, turn
-from ....maths.signals import blur, ease, limited, ramp, soft_positive
+from ....maths.signals import blur, ease, limited, ramp, rate, soft_positive
 from ..build import Build
 from ..units import RATE, SIGN
 from .feet import Footwork, toe_bend
@@ -35,8 +35,8 @@ DROOP_ROUNDING = 0.01  # radians
 def knee_bend(footwork: Footwork, wanted: Reals, stance: Reals) -> Reals:
     """The wanted bend, made to meet the stances' at both ends without getting much straighter than they are."""
     knee = wanted + joining(footwork, stance - wanted)
-    nearest = np.where(footwork.swing < 0.5, footwork.lift, footwork.land)
-    edge = np.clip(footwork.read(stance, nearest), STRAIGHTEST, BENT_EDGE)
+    nearest = np.where(footwork.swing < 0.5, footwork.at_lift(stance), footwork.at_landing(stance))
+    edge = nearest.clip(STRAIGHTEST, BENT_EDGE)
     return STRAIGHTER * edge + soft_positive(knee - STRAIGHTER * edge, STRAIGHTER_ROUNDING * edge)
 
 
@@ -45,11 +45,15 @@ def joining(footwork: Footwork, stance: Reals, least_inset: float = 0.0) -> Real
     span = np.minimum(0.5 * (footwork.land - footwork.lift), JOINING) * RATE
     # Both are read a little inside their stance, and carried on to its edge.
     joined = np.zeros_like(stance)
-    for edge, inward, inset in ((footwork.lift, -1, least_inset), (footwork.land, 1, max(least_inset, LANDING_INSET))):
-        a, b, c = footwork.read(stance, edge, inward * (inset + np.arange(3.0)) / RATE)
+    for edge, reader, inward, inset in (
+        (footwork.lift, footwork.at_lift, -1, least_inset),
+        (footwork.land, footwork.at_landing, 1, max(least_inset, LANDING_INSET)),
+    ):
+        a, b, c = reader.by_step(stance, inward * (inset + np.arange(3.0)))
         bending = a - 2 * b + c
         slope = a - b + (0.5 + inset) * bending
-        value = a + inset * (slope - 0.5 * inset * bending)
+        value = (a + inset * (slope - 0.5 * inset * bending)).take(reader.steps)
+        slope = slope.take(reader.steps)
         away = np.abs(footwork.times - edge) * RATE
         joined += (value + (slope + 2 * value / span) * away) * np.maximum(1 - away / span, 0) ** 2
     return joined
@@ -80,9 +84,9 @@ def aside(build: Build, footwork: Footwork, hips: Reals, yaw: Reals, bank: Reals
     seen = (footwork.place - flattened(hips[0] + hips[1]) / 2) * turn(-yaw)
     bend: Reals = np.zeros(seen.shape)
     if np.ptp(yaw) > 1e-9:
-        start = footwork.read(seen.imag, footwork.lift)
-        end = footwork.read(seen.imag, footwork.land)
-        turning = ramp(np.abs(np.gradient(yaw)) * RATE / FULL_TURN)
+        start = footwork.at_lift(seen.imag)
+        end = footwork.at_landing(seen.imag)
+        turning = ramp(np.abs(rate(yaw)) * RATE / FULL_TURN)
         bend = (start + footwork.progress * (end - start) - seen.imag) * turning * footwork.swinging
     apart = seen[0] - seen[1]
     toed_in = np.maximum(footwork.yaw[1] - footwork.yaw[0], 0)
