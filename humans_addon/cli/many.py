@@ -56,12 +56,16 @@ def add_crowd(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--area", metavar="NAME", help="a mesh or a closed curve to wander over")
     parser.add_argument("--path", metavar="NAME", dest="paths", action="append", help="a curve to walk; repeatable")
     parser.add_argument(
+        "--destination", metavar="NAME", dest="destinations", action="append", help="an object to visit; repeatable"
+    )
+    parser.add_argument(
         "--job", metavar="JOB.json", help="everyone's style and world; without area or path, commands too"
     )
     for name, about in NUMBERS.items():
         parser.add_argument(f"--{name}", metavar="N", help=f"{about.description.lower()} ({about.unit})")
     parser.add_argument("--styles", metavar="NAME", nargs="*", help="the styles of which each member gets a dash")
     parser.add_argument("--one-way", action="store_true", help="set out in each path's own direction")
+    parser.add_argument("--one-storey", action="store_true", help="take no stairs to above or below the area")
     parser.add_argument("--seed", metavar="N", help="another seed gives another crowd")
     add_strict(parser)
     parser.set_defaults(run=_crowd)

@@ -17,16 +17,17 @@ from ..blender.state import assign, changed, update
 from ..blender.steps import Steps, finish
 from ..engine import values
 from ..engine.check import Finding, notices_of
-from ..engine.crowd.checked import play_and_check
 from ..engine.crowd.options import MAX_FRAMES, MAX_MEMBERS, Crowd, cast, checked
-from ..engine.crowd.plan import CrowdSite, Played
+from ..engine.crowd.plan import Played, play_crowd
 from ..engine.crowd.play import CrowdStage, Member
+from ..engine.crowd.site import CrowdSite
 from ..engine.errors import HumansError, JobError, RigError
 from ..engine.job.file import AnyJob, parse_job
 from ..engine.job.job import Job
+from ..engine.maths.arrays import Reals
 from ..engine.motion import Motion
 from ..engine.scene.world import World
-from ..worker import Progress
+from ..worker import Progress, share_out
 from . import copies
 from .reading import Reader, read_site
 
@@ -55,7 +56,7 @@ def bake_crowd(
 def scatter_crowd(
     armature_object: Any, count: int, crowd: Crowd, job: AnyJob = None, progress: Progress | None = None
 ) -> BakedCrowd:
-    """Add walking copies of a character over the crowd's area or along its paths, in place of its last scatter."""
+    """Add copies of a character over the crowd's area or along its paths, in place of its last scatter."""
     return finish(scattering(armature_object, count, crowd, job), progress)
 
 
@@ -69,7 +70,7 @@ def baking(armatures: Iterable[Any], job: AnyJob | Sequence[AnyJob], crowd: Crow
     for armature, own in zip(armatures, jobs, strict=True):
         characters.append(reader.character(armature, own))
         yield None
-    played, findings = yield from _play(characters, jobs, crowd, reader, scatter=False)
+    played = yield from _play(characters, jobs, crowd, reader, scatter=False)
     failures: list[str] = []
     notices: list[str] = []
     for number, character in enumerate(characters):
@@ -79,7 +80,7 @@ def baking(armatures: Iterable[Any], job: AnyJob | Sequence[AnyJob], crowd: Crow
             failures.append(f"'{character.armature.name}' keeps its old animation: {problem}")
     if len(failures) == len(armatures):
         raise RigError(failures[0])
-    return _finished(characters, played, jobs[0], failures + notices, findings)
+    return _finished(characters, played, jobs[0], failures + notices)
 
 
 def scattering(armature: Any, count: int, crowd: Crowd, job: AnyJob) -> Steps[BakedCrowd]:
@@ -89,17 +90,17 @@ def scattering(armature: Any, count: int, crowd: Crowd, job: AnyJob) -> Steps[Ba
     jobs, reader = _jobs([job] * count, crowd), Reader()
     update()
     source = reader.character(armature, jobs[0])
-    played, findings = yield from _play([source] * count, jobs, crowd, reader, scatter=True)
+    played = yield from _play([source] * count, jobs, crowd, reader, scatter=True)
     notices: list[str] = []
     with ExitStack() as undo:
         collection = copies.new_collection(undo)
-        characters = [copies.duplicate(source, motion.body.placement, collection) for motion in played.motions]
+        characters = [copies.duplicate(source, motion.body, collection) for motion in played.motions]
         update()
         for number, character in enumerate(characters):
             notices += yield from _key(character, played.motions[number], jobs[number], number / count)
         undo.pop_all()
     copies.adopt(collection, armature, [character.armature for character in characters])
-    return _finished(characters, played, jobs[0], notices, findings)
+    return _finished(characters, played, jobs[0], notices)
 
 
 def _jobs(given: Sequence[AnyJob], crowd: Crowd) -> list[Job]:
@@ -120,24 +121,23 @@ def _jobs(given: Sequence[AnyJob], crowd: Crowd) -> list[Job]:
     return cast([parse_job(replace(job, **common)) for job in jobs], crowd)
 
 
-def _play(
-    characters: list[Character], jobs: list[Job], crowd: Crowd, reader: Reader, scatter: bool
-) -> Steps[tuple[Played, list[Finding]]]:
+def _play(characters: list[Character], jobs: list[Job], crowd: Crowd, reader: Reader, scatter: bool) -> Steps[Played]:
     first, site = characters[0], read_site(crowd, characters[0].armature)
     with changed(current_scene().render, **rate_settings(jobs[0].fps or 0.0)):
         worlds = [reader.world(character, job) for character, job in zip(characters, jobs, strict=True)]
     ground = next((world for world in worlds if world.triangles is not None), World(triangles=_own_ground(site, first)))
-    if site.area is not None or site.paths:  # they all walk on one ground
+    if site:  # they all walk on one ground
         worlds = [world.with_set_of(ground) for world in worlds]
     names = [f"{each.armature.name} {n:03}" if scatter else each.armature.name for n, each in enumerate(characters, 1)]
     members = list(map(Member, names, (character.body for character in characters), jobs, worlds))
-    stage = CrowdStage(first.body.placement, jobs[0].seconds or 0.0, bystanders=(0j,) * scatter)
-    return (yield partial(play_and_check, members, crowd, site, stage, scatter, _PLANNING, current_scene().frame_start))
+    seconds, first_frame = jobs[0].seconds or 0.0, current_scene().frame_start
+    stage = CrowdStage(first.body.placement, seconds, first_frame, share_out, (0j,) * scatter)
+    return (yield partial(play_crowd, members, crowd, site, stage, scatter, _PLANNING))
 
 
-def _own_ground(site: CrowdSite, character: Character) -> Any:
+def _own_ground(site: CrowdSite | None, character: Character) -> Reals | None:
     """Without a world, an area that does not lie level under the character's soles is the ground itself."""
-    if site.area is None:
+    if site is None or site.area is None:
         return None
     return site.area if np.abs(character.body.placement.from_world(site.area)[..., 2]).max() > 0.02 else None
 
@@ -149,18 +149,16 @@ def _key(character: Character, motion: Motion, job: Job, share: float) -> Steps[
     return written.notices
 
 
-def _finished(
-    characters: list[Character], played: Played, job: Job, of_keys: list[str], findings: list[Finding]
-) -> BakedCrowd:
+def _finished(characters: list[Character], played: Played, job: Job, of_keys: list[str]) -> BakedCrowd:
     scene = current_scene()
     assign(scene.render, **rate_settings(job.fps or 0.0))
     scene.frame_end = math.ceil(max(last for _, last in baked_characters().values()))
     scene.frame_set(min(max(scene.frame_current, scene.frame_start), scene.frame_end))
     notices = (
-        *notices_of(findings),
+        *notices_of(played.findings),
         *of_keys,
         *played.notices,
         *(notice for each in characters for notice in each.body.notices),
     )
     armatures = tuple(character.armature for character in characters)
-    return BakedCrowd(armatures, tuple(played.motions), played.closest, tuple(dict.fromkeys(notices)), tuple(findings))
+    return BakedCrowd(armatures, tuple(played.motions), played.closest, tuple(dict.fromkeys(notices)), played.findings)

@@ -13,8 +13,8 @@ from ..blender.rig.character import Character
 from ..blender.rig.skins import belongings, cages_of, carried_by, carriers_of
 from ..blender.scene import current_scene
 from ..blender.state import assign
-from ..engine.body.body import Placement
-from .reading import shift_between, shifted
+from ..engine.body.body import Body
+from .reading import embodied
 
 _MARK = "humans_crowd"
 _VERSION = 1
@@ -33,8 +33,8 @@ def new_collection(undo: ExitStack) -> Any:
     return collection
 
 
-def duplicate(character: Character, placement: Placement, collection: Any) -> Character:
-    """It shares the bones and the meshes, and has none of the original's actions."""
+def duplicate(character: Character, body: Body, collection: Any) -> Character:
+    """With this body's size and place. It shares the bones and the meshes, and has none of the original's actions."""
     source = character.armature
     shown = belongings(source, character.skins)
     needed = {
@@ -43,7 +43,7 @@ def duplicate(character: Character, placement: Placement, collection: Any) -> Ch
         *(other for item in shown for other in (*carriers_of(item), *cages_of(item))),
     }
     twins = {item: item.copy() for item in (source, *carried_by(source, character.skins)) if item in {source, *needed}}
-    moved = shifted(character, shift_between(character.body.placement, placement))
+    moved = embodied(character, body)
     for original, twin in twins.items():
         collection.objects.link(twin)
         twin[_MARK] = _VERSION

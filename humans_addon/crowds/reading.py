@@ -19,12 +19,12 @@ from ..blender.sampling import record_actions
 from ..blender.scene import current_scene, frame_rate, stage
 from ..blender.world.objects import find_objects, guides, read_job_world
 from ..blender.world.paths import read_curves
-from ..engine.body.body import Placement
+from ..engine.body.body import Body
 from ..engine.crowd.options import Crowd
-from ..engine.crowd.plan import CrowdSite
+from ..engine.crowd.site import CrowdSite
 from ..engine.errors import JobError
 from ..engine.job.job import Job
-from ..engine.maths.arrays import Array, Reals, transformed
+from ..engine.maths.arrays import Reals, transformed
 from ..engine.scene.world import World
 
 
@@ -54,7 +54,6 @@ class Reader:
 
 def shifted(character: Character, shift: Reals) -> Character:
     """The same character after this level move of the whole of it."""
-
     carry, skeleton, old = partial(transformed, shift), character.skeleton, character.body.placement
     placement = replace(old, origin=carry(old.origin), heading=old.heading + math.atan2(shift[1, 0], shift[0, 0]))
     return replace(
@@ -65,17 +64,22 @@ def shifted(character: Character, shift: Reals) -> Character:
     )
 
 
-def shift_between(old: Placement, new: Placement) -> Array:
-    shift, angle = np.eye(4), new.heading - old.heading
-    shift[:2, :2] = [[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]]
-    shift[:3, 3] = new.origin - shift[:3, :3] @ old.origin
-    return shift
+def embodied(character: Character, body: Body) -> Character:
+    """The same character, moved and scaled to be this body, which is its own at another place and size."""
+    growth = np.diag([*[body.leg / character.body.leg] * 3, 1.0])
+    shift = body.placement.matrix @ growth @ np.linalg.inv(character.body.placement.matrix)
+    return replace(shifted(character, shift), body=body)
 
 
-def read_site(crowd: Crowd, armature: Any) -> CrowdSite:
+def read_site(crowd: Crowd, armature: Any) -> CrowdSite | None:
     if crowd.area is not None:
         (area,) = find_objects([crowd.area], armature).values()
-        return CrowdSite(area=_surface(area))
+        sights = find_objects(crowd.destinations, armature)
+        return CrowdSite(
+            _surface(area), (), {name: np.array(item.matrix_world)[:3, 3] for name, item in sights.items()}
+        )
+    if not crowd.paths:
+        return None
     objects = find_objects(crowd.paths, armature)
     curves = read_curves(objects)
     for name in objects:
@@ -84,7 +88,7 @@ def read_site(crowd: Crowd, armature: Any) -> CrowdSite:
     return CrowdSite(paths=tuple(curves.values()))
 
 
-def _surface(area: Any) -> Array:
+def _surface(area: Any) -> Reals:
     """`[triangles, 3, 3]` in the world."""
     if (outline := read_curves({area.name: area}).get(area.name)) and outline.closed:
         points, corners = outline.points, np.array(tessellate_polygon([list(map(Vector, outline.points))]))

@@ -68,7 +68,7 @@ def test_each_copy_has_the_prop_in_its_own_hand(mannequin, prop, from_the_hand):
 
 def test_scattered_copies_wander_over_the_area_apart_and_out_of_step(mannequin):
     plane(7, location=(2, 1, 0))
-    baked = scatter_crowd(mannequin, 10, Crowd(area="Area", seconds=6), JOB)
+    baked = scatter_crowd(mannequin, 10, Crowd(area="Area", seconds=6, pauses=0), JOB)
     hips = played([*baked.armatures, mannequin])
     assert closest(hips) > 0.4 and baked.notices == () and mannequin.animation_data is None
     assert np.abs(hips[:-1, :, :2] - (2, 1)).max() < 3.5
@@ -103,7 +103,8 @@ def test_a_crowd_on_a_slope_walks_round_a_block(mannequin):
     bpy.ops.mesh.primitive_cube_add(size=2, location=(2.5, 0, 0.3))
     for item in (ground, bpy.context.object):
         world.objects.link(item)
-    hips = played(scatter_crowd(mannequin, 6, Crowd(area="Area", seconds=8), JOB | {"world": "Set"}).armatures)
+    crowd = Crowd(area="Area", seconds=8, heights=0)
+    hips = played(scatter_crowd(mannequin, 6, crowd, JOB | {"world": "Set"}).armatures)
     assert np.abs(hips[..., :2] - (2.5, 0)).max(-1).min() > 1.15
     assert np.abs(hips[..., 2] - np.tan(0.15) * hips[..., 1] - 0.92).max() < 0.15
 

@@ -1,28 +1,43 @@
-"""Members + guides -> motions that keep apart."""
+"""Members and their itineraries become motions that keep apart."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
 from ..animate import animate
 from ..body.body import FINGERS, Body, Placement
-from ..errors import HumansError
-from ..job.job import Command, Job
+from ..check import Finding, check_motion
+from ..errors import GroundError, HumansError
+from ..job.job import Job
 from ..maths import quaternion
-from ..maths.arrays import Array, Complexes, Reals, vectors
+from ..maths.arrays import Complexes, Indices, Mask, Reals
 from ..maths.plane import flattened
 from ..motion import Motion
-from ..scene.world import Track, World
+from ..scene.world import World
 from .field import Field
-from .steering import STEP, Walkers, steer
+from .guides import STEP
+from .itinerary import Itinerary, following
+from .steering import HEADROOM, Walkers, steer_on_storeys
+
+Progress: TypeAlias = Callable[[float], None]
+# Does some works, in so many processes at most, and returns their results in order.
+Sharing: TypeAlias = Callable[[Sequence[Callable[[Progress], Any]], int, Progress], list[Any]]
 
 CLEARANCE = 0.4  # metres between two pelvises
-AFTER = 2.0  # seconds that a track goes on past the clip, so that nobody brakes for its end
+_AFTER = 2.0  # seconds that a track goes on past the clip, so that nobody brakes for its end
 _MARGIN = 0.04  # metres more that are aimed for
 _ROUNDS = 4
-_TRACK = "its way through the crowd"
+_WIDER = 0.06  # metres more room in each of those
+_RADIUS = 0.165, 0.28  # of a walker: a share of its height, and the least in metres
+_BYSTANDER = 0.3  # metres
+_STRAYING = 1.7, 0.13  # metres a second from which a runner strays further from its track, and metres for each more
+_WORTH_A_PROCESS = 100.0  # seconds of all members' motion
+_FEW_TRIANGLES = 2000
+_CROPPING = 4.0  # legs round a track
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,102 +52,129 @@ def _unheard(share: float) -> None:
     pass
 
 
+class Performance(NamedTuple):
+    motion: Motion
+    findings: tuple[Finding, ...]  # each text names the member
+
+
 @dataclass(frozen=True, eq=False)
 class CrowdStage:
     """What all members share."""
 
     frame: Placement
     seconds: float
-    field: Field | None = None
+    first_frame: int
+    sharing: Sharing
     bystanders: tuple[complex, ...] = ()  # characters that only stand there
-    progress: Callable[[float], None] = _unheard
+    progress: Progress = _unheard
+    field: Field | None = None
 
     @property
     def steps(self) -> int:
-        return math.ceil((self.seconds + AFTER) / STEP) + 1
+        return math.ceil((self.seconds + _AFTER) / STEP) + 1
 
-    def flat(self, points: Array) -> Array:
-        """Of points in the world."""
-        return flattened(self.frame.from_world(points))
+    def tick(self) -> None:
+        """The listener cancels the work by raising."""
+        self.progress(0.0)
 
     def heading(self, body: Body) -> float:
         return body.placement.heading - self.frame.heading
 
-    def radius(self, body: Body) -> float:
-        return max(0.165 * body.height * body.placement.scale / self.frame.scale, 0.28)
+    def metres(self, body: Body) -> float:
+        """Of the stage, for each of the body's own."""
+        return body.placement.scale / self.frame.scale
 
-    def steered(self, members: Sequence[Member], guides: Complexes, yielding: Array, wider: float = 0.0) -> Array:
-        """Headings are the members' own. `wider` adds to the room that the yielding ones take."""
-        extra = len(self.bystanders)
-        fastest = np.abs(np.diff(guides)).max(1) / STEP
-        spare = wider * yielding + 0.13 * np.maximum(fastest - 1.7, 0.0)  # a runner strays further from its track
-        walkers = Walkers(
-            np.concatenate([guides, np.repeat(np.array(self.bystanders, complex)[:, None], guides.shape[1], 1)]),
-            np.append([self.heading(member.body) for member in members], np.zeros(extra)),
-            np.append([self.radius(member.body) for member in members] + spare, np.full(extra, 0.3)),
-            np.append(yielding, np.zeros(extra, bool)),
+    def radii(self, members: Sequence[Member], speeds: Reals) -> Reals:
+        """Of the members at these speeds, and then of the bystanders."""
+        own = np.maximum([_RADIUS[0] * each.body.height * self.metres(each.body) for each in members], _RADIUS[1])
+        return np.append(
+            own + _STRAYING[1] * np.maximum(speeds - _STRAYING[0], 0.0), [_BYSTANDER] * len(self.bystanders)
         )
-        return steer(walkers, guides.shape[1], self.field, lambda: self.progress(0.0))[: len(members)]
 
+    def steered(
+        self,
+        members: Sequence[Member],
+        guides: Sequence[Itinerary],
+        yielding: Mask,
+        parties: Indices | None = None,
+        wider: float = 0.0,
+        headings: Reals | None = None,
+    ) -> list[Itinerary]:
+        """`wider` adds to the room that the yielding ones take. Without `headings` they are the members' own."""
+        extra = len(self.bystanders)
+        places = np.array([guide.track for guide in guides])
+        steps = places.shape[1]
+        yielding = np.append(yielding, np.zeros(extra, bool))
+        walkers = Walkers(
+            np.vstack([places, np.repeat(np.array(self.bystanders, complex)[:, None], steps, 1)]),
+            np.append([self.heading(each.body) for each in members] if headings is None else headings, np.zeros(extra)),
+            self.radii(members, np.abs(np.diff(places)).max(1) / STEP) + wider * yielding,
+            yielding,
+            np.vstack([[guide.heights for guide in guides], np.zeros((extra, steps))]),
+            parties,
+        )
+        tracks, heights = steer_on_storeys(walkers, steps, self.field, self.tick)
+        return [replace(guide, track=tracks[row], heights=heights[row]) for row, guide in enumerate(guides)]
 
-def perform(member: Member) -> Motion:
-    try:
-        return _with_still_fingers(animate(member.body, member.job, member.world))
-    except HumansError as problem:
-        problem.args = (f"'{member.name}': {problem}",)
-        raise
+    def performed(
+        self, members: Sequence[Member], itineraries: Mapping[int, Itinerary | None]
+    ) -> dict[int, Performance]:
+        """Of the members with these numbers. One without an itinerary does its own job."""
+        works = [
+            partial(_perform, members[index], itinerary, self.frame, self.first_frame)
+            for index, itinerary in itineraries.items()
+        ]
+        processes = 1 + int(len(works) * self.seconds / _WORTH_A_PROCESS)
+        return dict(zip(itineraries, self.sharing(works, processes, self.progress), strict=True))
 
+    def trail(self, motion: Motion) -> Itinerary:
+        """A motion's travel on the steering's steps. Past the clip it goes on as it ended."""
+        points = self.frame.from_world(motion.body.placement.to_world(motion.travel))
+        places: Complexes = flattened(points)
+        onward = places[-1] + (places[-1] - places[-2]) / (motion.times[-1] - motion.times[-2]) * 2 * _AFTER
+        times = np.arange(self.steps) * STEP
+        track = np.interp(times, np.append(motion.times, motion.times[-1] + 2 * _AFTER), np.append(places, onward))
+        return Itinerary(track, np.interp(times, motion.times, points[:, 2]))
 
-def follower(member: Member, track: Array, stage: CrowdStage, facing: float | None = None) -> Member:
-    """The member, with this track for its job. At its end it turns to the heading `facing`, if there is one."""
-    lead = np.arange(-10, 0) * (track[1] - track[0]) + track[0]  # or smoothing would delay a moving start
-    points = _in_world(np.append(lead, track), stage, member.body)
-    commands = [Command("follow", at=0.0, path=_TRACK, speed=1.3 * member.body.tempo)]
-    if facing is not None:
-        x, y, z = _in_world(track[-1] + 100 * np.exp(1j * np.array(facing)), stage, member.body).tolist()
-        commands.append(Command("turn", face=(x, y, z)))
-    tracks = {**member.world.tracks, _TRACK: Track(np.arange(-10, len(track)) * STEP, points)}
-    world = replace(_cropped(member.world, points, member.body), tracks=tracks)
-    return replace(member, job=replace(member.job, commands=tuple(commands)), world=world)
-
-
-def trail(motion: Motion, stage: CrowdStage) -> Array:
-    """A motion's travel on the steering's steps. Past the clip it goes on as it ended."""
-    places = stage.flat(motion.body.placement.to_world(motion.travel))
-    onward = places[-1] + (places[-1] - places[-2]) / (motion.times[-1] - motion.times[-2]) * 2 * AFTER
-    times = np.append(motion.times, motion.times[-1] + 2 * AFTER)
-    return np.interp(np.arange(stage.steps) * STEP, times, np.append(places, onward))
+    def pelvises(self, performances: Sequence[Performance]) -> Reals:
+        """`[members, frames, 3]`"""
+        motions = (each.motion for each in performances)
+        return np.array([self.frame.from_world(motion.body.placement.to_world(motion.pelvis)) for motion in motions])
 
 
 def keep_apart(
     members: Sequence[Member],
-    motions: list[Motion],
-    yielding: Array,
+    performances: list[Performance],
+    yielding: Mask,
     stage: CrowdStage,
-    redo: Callable[[int, Array], Motion],
-) -> list[Motion]:
-    """The gait follows a track only roughly. Whoever ends up too near another is steered again, round the rest."""
-    best, least = motions, 0.0
+    detour: Callable[[int, Itinerary], Itinerary],
+    is_walking: Callable[[int, float], bool] = lambda index, time: True,
+) -> list[Performance]:
+    """The gait follows a track only roughly. Whoever ends up too near another is steered again, round the rest.
+
+    `detour` gives a member's new track its stays.
+    """
+    tick = stage.tick
+    stage = replace(stage, progress=lambda share: tick())
+    best, least = performances, 0.0
     for attempt in range(_ROUNDS + 1):
-        pairs = close_pairs(pelvises(motions, stage), CLEARANCE + _MARGIN)
+        pelvises = stage.pelvises(performances)
+        pairs = close_pairs(pelvises, CLEARANCE + _MARGIN)
         if (nearest := min(pairs.values(), default=math.inf)) > least:
-            best, least = motions, nearest
+            best, least = performances, nearest
         again = np.zeros(len(members), bool)
         for pair in pairs:
-            able = [index for index in pair[:: (-1) ** attempt] if yielding[index]]
+            gaps = np.linalg.norm(pelvises[pair[0]] - pelvises[pair[1]], axis=1)
+            time = float(performances[0].motion.times[gaps.argmin()])
+            able = [index for index in pair[:: (-1) ** attempt] if yielding[index] and is_walking(index, time)]
             again[able[:1]] |= not again[able].any()
         if attempt == _ROUNDS or not again.any():
             break
-        tracks = stage.steered(
-            members, np.array([trail(motion, stage) for motion in motions]), again, 0.06 * (attempt + 1)
-        )
-        motions = [redo(index, tracks[index]) if again[index] else motion for index, motion in enumerate(motions)]
+        trails = [stage.trail(each.motion) for each in performances]
+        tracks = stage.steered(members, trails, again, wider=_WIDER * (attempt + 1))
+        redone = stage.performed(members, {row: detour(row, tracks[row]) for row in np.flatnonzero(again).tolist()})
+        performances = [redone.get(index, each) for index, each in enumerate(performances)]
     return best
-
-
-def pelvises(motions: Sequence[Motion], stage: CrowdStage) -> Array:
-    """`[members, frames, 3]`"""
-    return np.array([stage.frame.from_world(motion.body.placement.to_world(motion.pelvis)) for motion in motions])
 
 
 def close_pairs(points: Reals, within: float) -> dict[tuple[int, int], float]:
@@ -145,7 +187,7 @@ def close_pairs(points: Reals, within: float) -> dict[tuple[int, int], float]:
         if gaps[..., 0].min() >= within:
             break
         distances = np.hypot(gaps[..., 0], gaps[..., 1])
-        close = (distances < within) & (np.abs(gaps[..., 2]) < 1.8)
+        close = (distances < within) & (np.abs(gaps[..., 2]) < HEADROOM)
         for first, second, distance in zip(
             order[shift:][close].tolist(), order[:-shift][close].tolist(), distances[close].tolist(), strict=True
         ):
@@ -154,15 +196,40 @@ def close_pairs(points: Reals, within: float) -> dict[tuple[int, int], float]:
     return found
 
 
-def _in_world(places: Array, stage: CrowdStage, body: Body) -> Reals:
-    return stage.frame.to_world(vectors(places.real, places.imag, stage.frame.from_world(body.placement.origin)[2]))
+def _perform(
+    member: Member, itinerary: Itinerary | None, frame: Placement, first_frame: int, progress: Progress
+) -> Performance:
+    """Goals are not checked, since a crowd's clip ends on time, wherever its members then are."""
+    try:
+        motion, world = _animated(member, itinerary, frame)
+    except HumansError as problem:
+        problem.args = (f"'{member.name}': {problem}",)
+        raise
+    motion = _with_still_fingers(motion)
+    # A copy, so that the positions that the check works out are not kept for every member.
+    found = check_motion(replace(motion), replace(member.job, commands=()), world, first_frame)
+    return Performance(replace(motion), tuple(replace(each, text=f"{member.name!r}: {each.text}") for each in found))
 
 
-def _cropped(world: World, points: Array, body: Body) -> World:
+def _animated(member: Member, itinerary: Itinerary | None, frame: Placement) -> tuple[Motion, World]:
+    if itinerary is None:
+        return animate(member.body, member.job, member.world), member.world
+    near = _cropped(member.world, itinerary, member.body, frame)
+    try:
+        job, world = following(itinerary, member.job, near, member.body, frame)
+        return animate(member.body, job, world), near
+    except GroundError:
+        if not any(stay.seat for stay in itinerary.stays):
+            raise
+    return _animated(member, itinerary.standing_instead(), frame)  # this body does not fit that seat
+
+
+def _cropped(world: World, itinerary: Itinerary, body: Body, frame: Placement) -> World:
     """Each member indexes the ground in its own frame, so it gets only the part that it comes near."""
-    if (triangles := world.triangles) is None or len(triangles) < 2000:
+    if (triangles := world.triangles) is None or len(triangles) < _FEW_TRIANGLES:
         return world
-    margin = 4 * body.leg * body.placement.scale
+    points = frame.to_world(np.column_stack([itinerary.track.real, itinerary.track.imag, itinerary.heights]))
+    margin = _CROPPING * body.leg * body.placement.scale
     near = np.ones(len(triangles), bool)
     for axis in (0, 1):
         a, b, c = triangles[..., axis].T
@@ -172,8 +239,8 @@ def _cropped(world: World, points: Array, body: Body) -> World:
 
 
 def _with_still_fingers(motion: Motion) -> Motion:
-    """Nobody sees them move in a crowd, and they are half of all keys. Those that grasp something stay alive."""
-    if any(contact.limb.startswith("hand") for contact in motion.contacts):
+    """Nobody sees them move in a crowd, and they are half of all keys. Those that grasp, or lie on a lap, stay."""
+    if any(contact.limb.startswith(("hand", "seat")) for contact in motion.contacts):
         return motion
     fingers = [index for index, joint in enumerate(motion.body.joints) if joint.segment in (*FINGERS, "palm")]
     local = motion.local.copy(order="K")

@@ -10,21 +10,25 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..maths.arrays import Array, Complexes, Indices, Mask, Reals
-from .field import Field
+from ..maths.arrays import Complexes, Indices, Mask, Reals
+from .field import FAR, Field
+from .guides import SLOWING, STEP, Guides
 
-STEP = 0.1  # seconds
+HEADROOM = 1.8  # metres: two who are further above each other pass freely
 
 _TURNS = np.radians([0, -7, 7, -16, 16, -28, 28, -45, 45, -70, 70, -105, 105, -150, 150])
 _PACES = np.array([1.0, 0.7, 0.35, 1.15])
 _NEIGHBOURS = 10
+_LOOKING_ROUND = 3  # steps from one search for them to the next
 _HORIZON = 3.5  # seconds
-_COMFORT = 0.3  # metres that people like between them, beyond what they need
+_COMFORT = 0.3, 0.04  # metres that strangers like between them, beyond what they need; and those of one party
 _TURN_RATE = np.radians(60)
-_SPEEDING, _SLOWING, _BRAKING = 0.9, 1.2, 1.6  # metres a second squared
+_SPEEDING, _BRAKING = 0.9, 1.6  # metres a second squared
 _CREEP = 0.25  # metres a second; the gait turns with a track only while that moves
 _PATIENCE = 2.0  # seconds of being held up, after which a walker takes any way out and squeezes by
 _WALL = 0.2  # metres to the edge of the free floor, which itself keeps clear of walls
+_WALL_LOOKS = (0.4, 8.0), (0.9, 4.0), (1.5, 1.0)  # seconds ahead, and their weights
+_OUT_OF_SIGHT = 1e3  # metres
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,85 +37,118 @@ class Walkers:
     headings: Reals  # at the first step
     radii: Reals
     yielding: Mask  # the others keep to their guides exactly
+    heights: Reals | None = None  # of the guides; None: all on one level
+    parties: Indices | None = None  # the number of each one's; None: all alone
 
 
 def steer(walkers: Walkers, steps: int, field: Field | None, tick: Callable[[], None] = lambda: None) -> Complexes:
     """`[walkers, steps]` places."""
-    guides = walkers.guides
+    return steer_on_storeys(walkers, steps, field, tick)[0]
+
+
+def steer_on_storeys(
+    walkers: Walkers, steps: int, field: Field | None, tick: Callable[[], None]
+) -> tuple[Complexes, Reals]:
+    """`[walkers, steps]` places and heights."""
+    tracks = walkers.guides[:, :steps].copy()
+    heights = np.zeros(tracks.shape) if walkers.heights is None else walkers.heights[:, :steps].copy()
+    parties = np.arange(len(tracks)) if walkers.parties is None else walkers.parties
+    throng = Throng(tracks[:, 0], heights[:, 0], walkers.headings, walkers.radii, parties, field)
+    throng.velocities = (tracks[:, 1] - tracks[:, 0]) / STEP
+    guides = Guides(parties, walkers.guides.shape[1])
+    guides.give(np.arange(len(tracks)), walkers.guides)
     who = np.flatnonzero(walkers.yielding)
-    tracks = guides[:, :steps].copy()
-    velocities = (guides[:, 1] - guides[:, 0]) / STEP
-    heading = walkers.headings[who].copy()
-    speed = np.abs(velocities[who])
-    wishes = _Wishes(guides[who])
-    chosen = velocities[who]
-    stuck = np.zeros(len(who))
-    caution = 0.5 + 1.2 * (who[:, None] * 0.618 % 1)  # equals would give way to each other for ever
-    for step in range(steps - 1):
+    for step in range(1, steps):
         tick()
-        places = tracks[:, step]
-        if step % 3 == 0:
-            near = _nearest(places, who)
-        others = _Others(
-            places[near] - places[who, None], velocities[near], walkers.radii[near] + walkers.radii[who, None]
-        )
-        wish = wishes.next(places[who], field)
-        stuck = np.clip(stuck + STEP * np.where(speed < 0.3 * np.abs(wish), 1.0, -0.7), 0.0, _PATIENCE)
-        fan = _fan(heading, wish)
-        cost = _straying(fan, wish, chosen, stuck / _PATIENCE) + caution * _crowding(fan, others, stuck / _PATIENCE)
-        cost += _scraping(places[who], fan, field) if field else 0.0
-        chosen = fan[np.arange(len(fan)), cost.argmin(1)]
-        heading, speed = _drive(heading, speed, chosen)
-        speed = np.minimum(speed, _safe_speed(heading, others))
-        speed = _short_of_walls(places[who], heading, speed, field) if field else speed
-        tracks[who, step + 1] = places[who] + speed * STEP * np.exp(1j * heading)
-        velocities = (tracks[:, step + 1] - places) / STEP
-    return tracks
-
-
-class _Wishes:
-    """Each walker has a clock of its own on its guide, which waits for it when it is held up."""
-
-    def __init__(self, guides: Complexes) -> None:
-        self._guides = guides
-        self._rows = np.arange(len(guides))
-        # The speeds from which each can brake in time for whatever its guide does later.
-        ramp = 0.7 * _SLOWING * STEP * np.arange(guides.shape[1] - 1)
-        self._braked = np.minimum.accumulate((np.abs(np.diff(guides)) / STEP + ramp)[:, ::-1], axis=1)[:, ::-1] - ramp
-        self._clock = np.zeros(len(guides))
-        self._rested = np.zeros(len(guides))
-
-    def next(self, places: Complexes, field: Field | None) -> Complexes:
-        step = np.minimum(self._clock.astype(int), self._guides.shape[1] - 2)
-        here = self._guides[self._rows, step]
-        onward = np.diff(self._guides[self._rows, [step, step + 1]], axis=0)[0]
-        gap = here + (self._clock - step) * onward - places
-        speed = np.abs(onward) / STEP
-        behind = (gap * np.exp(-1j * np.angle(onward))).real * (speed > 0.02)
-        lost = np.zeros(len(places), bool)
-        if field:  # a wall has come between a walker and its guide, which goes back to fetch it
-            between = places[:, None] + (gap + 3 * onward)[:, None] * np.linspace(0.1, 1, 10)
-            lost = (field.room(between) == 0).any(1) & (np.abs(gap) > 0.4) & (field.room(places + gap) > 0)
-        self._clock = np.maximum(self._clock + np.where(lost, -1.0, np.clip(1.3 - behind, 0.0, 1.0)), 0.0)
-        # Someone may be standing on the goal, so the longer it is overdue, the farther off is near enough.
-        self._rested = (self._rested + STEP) * (speed <= 0.02)
-        pull = 0.6 * gap * ((speed > 0.02) | (np.abs(gap) > 0.06 + 0.15 * self._rested))
-        wish = ~lost * onward / STEP * self._braked[self._rows, step] / np.maximum(speed, 1e-9) + pull
-        return wish * np.minimum(np.maximum(1.08 * speed, 0.7 * (speed < 0.3)) / np.maximum(np.abs(wish), 1e-9), 1.0)
+        wishes = guides.wishes(who, throng.places[who], throng.heights[who], field)
+        throng.advance(who, wishes, tracks[:, step], heights[:, step])
+        tracks[:, step], heights[:, step] = throng.places, throng.heights
+    return tracks, heights
 
 
 @dataclass(frozen=True, eq=False)
 class _Others:
     """`[walkers, neighbours]`"""
 
-    offsets: Array
-    velocities: Array
+    offsets: Complexes
+    velocities: Complexes
     needed: Reals  # the least distance
+    comfort: Reals
 
 
-def _nearest(places: Complexes, who: Indices) -> Indices:
-    distances = np.abs(places[who, None] - places)
-    distances[np.arange(len(who)), who] = np.inf
+class Throng:
+    """All the walkers at one moment."""
+
+    def __init__(
+        self, places: Complexes, heights: Reals, headings: Reals, radii: Reals, parties: Indices, field: Field | None
+    ) -> None:
+        self.places = places.copy()
+        self.heights = heights.copy()
+        self.headings = headings.copy()
+        self.velocities = np.zeros(len(places), complex)
+        self._radii = radii
+        self._parties = parties
+        self._field = field
+        self._chosen = np.zeros(len(places), complex)
+        self._stuck = np.zeros(len(places))  # seconds
+        self._caution = 0.5 + 1.2 * (np.arange(len(places)) * 0.618 % 1)  # equals would give way to each other for ever
+        self._near: Indices = np.empty((len(places), 0), np.intp)
+        self._steps = 0
+
+    def advance(self, who: Indices, wishes: Complexes, places: Complexes, heights: Reals) -> None:
+        """One step, in which `who` steer by their wishes. The others go to these places and heights."""
+        if self._steps % _LOOKING_ROUND == 0:
+            self._near = _nearest(self.places, self.heights)
+        places, heights = places.copy(), heights.copy()
+        if len(who):
+            places[who] = self.places[who] + STEP * self._steered(who, wishes)
+            if self._field:
+                heights[who] = self._field.height(places[who], self.heights[who])
+        self.velocities = (places - self.places) / STEP
+        self.places, self.heights = places, heights
+        self._steps += 1
+
+    def _steered(self, who: Indices, wishes: Complexes) -> Complexes:
+        """Half of the walkers choose anew at each step, and all mind their brakes."""
+        speeds = np.abs(self.velocities[who])
+        is_held_up = speeds < 0.3 * np.abs(wishes)
+        self._stuck[who] = np.clip(self._stuck[who] + STEP * np.where(is_held_up, 1.0, -0.7), 0.0, _PATIENCE)
+        due = ((self._parties[who] + self._steps) % 2 == 0) | (self._chosen[who] == 0) | (wishes == 0)
+        if due.any():
+            self._chosen[who[due]] = self._choice(who[due], wishes[due])
+        headings, speeds = _drive(self.headings[who], speeds, self._chosen[who])
+        speeds = np.minimum(speeds, _safe_speed(headings, self._others(who)))
+        if self._field:
+            speeds = _short_of_walls(self.places[who], self.heights[who], headings, speeds, self._field)
+        self.headings[who] = headings
+        return speeds * np.exp(1j * headings)
+
+    def _choice(self, who: Indices, wishes: Complexes) -> Complexes:
+        impatience = self._stuck[who] / _PATIENCE
+        fan = _fan(self.headings[who], wishes)
+        before = self._chosen[who] if self._steps else self.velocities[who]
+        costs = _straying(fan, wishes, before, impatience)
+        costs += self._caution[who, None] * _crowding(fan, self._others(who), impatience)
+        if self._field:
+            rooms = self._field.room(self.places[who], self.heights[who])
+            walled = np.flatnonzero((rooms > 0) & (rooms < FAR))
+            costs[walled] += _scraping(self.places[who[walled]], self.heights[who[walled]], fan[walled], self._field)
+        return fan[np.arange(len(fan)), costs.argmin(1)]
+
+    def _others(self, who: Indices) -> _Others:
+        near = self._near[who]
+        is_apart = np.abs(self.heights[near] - self.heights[who, None]) > HEADROOM
+        return _Others(
+            self.places[near] - self.places[who, None] + _OUT_OF_SIGHT * is_apart,
+            self.velocities[near],
+            self._radii[near] + self._radii[who, None],
+            np.where(self._parties[near] == self._parties[who, None], *_COMFORT[::-1]),
+        )
+
+
+def _nearest(places: Complexes, heights: Reals) -> Indices:
+    distances = np.abs(places[:, None] - places) + _OUT_OF_SIGHT * (np.abs(heights[:, None] - heights) > HEADROOM)
+    np.fill_diagonal(distances, np.inf)
     count = min(_NEIGHBOURS, len(places) - 1)
     return np.argpartition(distances, count, axis=1)[:, :count]
 
@@ -123,7 +160,7 @@ def _fan(heading: Reals, wish: Complexes) -> Complexes:
     return np.column_stack([moving, np.zeros(len(wish))])
 
 
-def _straying(fan: Array, wish: Array, before: Array, impatience: Reals) -> Reals:
+def _straying(fan: Complexes, wish: Complexes, before: Complexes, impatience: Reals) -> Reals:
     leftward = (fan * np.exp(-1j * np.angle(wish))[:, None]).imag  # people keep to the right
     cost = np.abs(fan - wish[:, None]) + 0.35 * np.abs(fan - before[:, None]) + 0.08 * leftward
     cost -= impatience[:, None] * (2.0 * np.minimum(np.abs(fan), 0.5 * np.abs(wish)[:, None]) - 0.3 * leftward)
@@ -131,22 +168,28 @@ def _straying(fan: Array, wish: Array, before: Array, impatience: Reals) -> Real
 
 
 def _crowding(fan: Complexes, others: _Others, impatience: Reals) -> Reals:
-    closing = fan[..., None] - others.velocities[:, None]
-    offsets = others.offsets[:, None]
-    soonest = np.clip((offsets * closing.conj()).real / np.maximum(np.abs(closing) ** 2, 1e-6), 0.3, _HORIZON)
-    wanted = others.needed + _COMFORT * (1 - 0.6 * impatience[:, None])
-    short = np.maximum(wanted[:, None] - np.abs(offsets - closing * soonest), 0.0)
-    blocked = (np.abs(offsets) < others.needed[:, None] + 0.05) & ((offsets * fan[..., None].conj()).real > 0)
-    return (short * (2.0 + 10.0 * short) / (soonest + 0.4)).sum(-1) + 2.0 * blocked.any(-1)
+    """`[walkers, velocities]`. Most of the steering's time goes here, so it works on single floats."""
+    wanted = others.needed + others.comfort * (1 - 0.6 * impatience[:, None])
+    is_touching = np.abs(others.offsets) < others.needed + 0.05
+    theirs = others.offsets.real, others.offsets.imag, others.velocities.real, others.velocities.imag, wanted
+    x, y, their_x, their_y, wanted = np.array(theirs, np.float32).transpose(0, 2, 1)[..., None]
+    own_x, own_y = np.array([fan.real, fan.imag], np.float32)
+    closing_x, closing_y = own_x - their_x, own_y - their_y
+    soonest = (x * closing_x + y * closing_y) / np.maximum(closing_x**2 + closing_y**2, 1e-6)
+    soonest = soonest.clip(0.3, _HORIZON)
+    short = np.maximum(wanted - np.sqrt((x - closing_x * soonest) ** 2 + (y - closing_y * soonest) ** 2), 0.0)
+    blocked = is_touching.T[..., None] & (x * own_x + y * own_y > 0)
+    return (short * (2.0 + 10.0 * short) / (soonest + 0.4)).sum(0) + 2.0 * blocked.any(0)
 
 
-def _scraping(places: Array, fan: Complexes, field: Field) -> Array:
-    looks = ((0.4, 8.0), (0.9, 4.0), (1.5, 1.0))  # seconds ahead, and their weights
+def _scraping(places: Complexes, heights: Reals, fan: Complexes, field: Field) -> Reals:
+    courses = fan / np.maximum(np.abs(fan), 1e-9)
+    looks = [fan * time for time, _ in _WALL_LOOKS] + [0.04 * courses, 0.2 * courses]
+    *rooms, nose, first = field.room(places[:, None] + np.array(looks), heights[:, None])
     shorts = [
-        weight * np.maximum(_WALL + 0.15 - field.room(places[:, None] + fan * time), 0.0) for time, weight in looks
+        weight * np.maximum(_WALL + 0.15 - room, 0.0) for room, (_, weight) in zip(rooms, _WALL_LOOKS, strict=True)
     ]
-    nose, first = (field.room(places[:, None] + reach * fan / np.maximum(np.abs(fan), 1e-9)) for reach in (0.04, 0.2))
-    barred = (first < np.minimum(field.room(places), _WALL)[:, None]) | (nose == 0)
+    barred = (first < np.minimum(field.room(places, heights), _WALL)[:, None]) | (nose == 0)
     return np.sum(shorts, axis=0) + 3.0 * barred
 
 
@@ -155,7 +198,7 @@ def _drive(heading: Reals, speed: Reals, chosen: Complexes) -> tuple[Reals, Real
     turn = np.angle(chosen * np.exp(-1j * heading)) * (wanted > 0)
     rate = np.minimum(_TURN_RATE, 2.0 / np.maximum(speed, 0.1))
     wanted = np.maximum(wanted * np.cos(np.minimum(1.2 * np.abs(turn), np.pi)), np.minimum(wanted, _CREEP))
-    speed = speed + np.clip(wanted - speed, -_SLOWING * STEP, _SPEEDING * STEP * np.maximum(wanted / 1.5, 1.0))
+    speed = speed + np.clip(wanted - speed, -SLOWING * STEP, _SPEEDING * STEP * np.maximum(wanted / 1.5, 1.0))
     return heading + np.clip(3.0 * turn, -rate, rate) * STEP, speed
 
 
@@ -171,10 +214,10 @@ def _safe_speed(heading: Reals, others: _Others) -> Reals:
     return (approach / np.maximum(seen.real / distances, 1e-9) + 1e9 * (seen.real <= 0)).min(1, initial=np.inf)
 
 
-def _short_of_walls(places: Array, heading: Reals, speed: Reals, field: Field) -> Array:
+def _short_of_walls(places: Complexes, heights: Reals, heading: Reals, speed: Reals, field: Field) -> Reals:
     ahead = np.exp(1j * heading)
-    least = np.minimum(field.room(places), _WALL)
-    for reach in (0.2, 0.4, 0.7):
-        walled = field.room(places + reach * ahead) < least
-        speed = np.where(walled, np.minimum(speed, np.sqrt(2 * _BRAKING * (reach - 0.2))), speed)
-    return speed * ((field.room(places + speed * STEP * ahead) > 0) | (least == 0))
+    reaches = np.array([[0.2], [0.4], [0.7]])
+    least = np.minimum(field.room(places, heights), _WALL)
+    is_walled = field.room(places + reaches * ahead, heights) < least
+    speed = np.minimum(speed, np.where(is_walled, np.sqrt(2 * _BRAKING * (reaches - reaches[0])), np.inf).min(0))
+    return speed * ((field.room(places + speed * STEP * ahead, heights) > 0) | (least == 0))

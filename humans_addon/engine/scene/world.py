@@ -93,6 +93,11 @@ class SceneObject:
     movement: Movement | None = None  # None: it is still
     parents: tuple[str, ...] = ()  # the names of those above it, of which it counts as a part
 
+    @property
+    def whole(self) -> str:
+        """The name of the piece of furniture that it belongs to: a cushion is a part of its sofa."""
+        return (self.name, *self.parents)[:2][-1]
+
 
 @dataclass(frozen=True, eq=False)
 class Poses:

@@ -200,5 +200,7 @@ def _samples(name: str, given: Any, what: str) -> tuple[float, ...]:
 
 def _resampled(samples: Reals, count: int, periodic: bool) -> Reals:
     """A stride's samples go round, and a jump's go from its start to its end."""
+    if len(samples) == count:
+        return samples
     old, new = (np.linspace(0, 1, each, endpoint=not periodic) for each in (len(samples), count))
     return np.interp(new, old, samples, period=1 if periodic else None)

@@ -9,7 +9,7 @@ from ...blender.state import typed
 from ...blender.steps import Steps
 from ...crowds import BakedCrowd, Crowd
 from ...crowds.bake import baking, scattering
-from ...engine.crowd.options import MAX_MEMBERS, NUMBERS
+from ...engine.crowd.options import HEIGHTS, MAX_MEMBERS, NUMBERS
 from ...engine.errors import HumansError
 from ...engine.style.styles import NEUTRAL, preset_names
 from ..baking import LongOperator
@@ -19,7 +19,12 @@ from ..live import watcher
 from ..operators import sentence
 from ..widgets import CharacterPanel, draw_field, paragraph
 
-_STARTS = {"seconds": 20.0, "speed": 1.25, "variety": Crowd.variety, "width": Crowd.width}
+_STARTS = {name: getattr(Crowd, name) for name in NUMBERS} | {"seconds": 20.0, "speed": 1.25, "heights": HEIGHTS}
+_FIELDS = {
+    "JOBS": (),
+    "AREA": ("area", "destinations", "one_storey", "speed", "pauses", "sitting", "groups", "heights"),
+    "PATHS": ("path", "paths", "width", "one_way", "speed", "groups", "heights"),
+}
 _STYLES = [name for name in preset_names() if name != NEUTRAL]
 
 
@@ -39,6 +44,7 @@ def _properties() -> dict[str, Any]:
         | styles
         | {
             "use_speed": BoolProperty(name="Speed", description=NUMBERS["speed"].description),
+            "use_heights": BoolProperty(name="Heights", description=NUMBERS["heights"].description),
             "site": EnumProperty(
                 name="Walk", items=enum_items(("JOBS", "AREA", "PATHS"), {"JOBS": "Commands"}), default="AREA"
             ),
@@ -48,6 +54,10 @@ def _properties() -> dict[str, Any]:
                 name="More Paths", description="A collection of curves", type=bpy.types.Collection
             ),
             "one_way": BoolProperty(name="One Way", description="Everyone sets out in the curve's own direction"),
+            "destinations": PointerProperty(
+                name="Destinations", description="A collection of objects that people visit", type=bpy.types.Collection
+            ),
+            "one_storey": BoolProperty(name="One Storey", description="Nobody takes stairs to above or below the area"),
             "count": IntProperty(name="Copies", description="How many to scatter", default=20, min=1, max=MAX_MEMBERS),
             "seed": IntProperty(name="Seed", description="Another seed gives another crowd", min=0),
             "outcome": StringProperty(),
@@ -65,12 +75,15 @@ def crowd_of(settings: Any) -> Crowd:
     if settings.site != "JOBS" and not (settings.area if settings.site == "AREA" else paths):
         raise HumansError(f"choose the crowd's {settings.site.lower()} first")
     numbers = {name: typed(getattr(settings, name)) for name in _STARTS if getattr(settings, f"use_{name}", True)}
+    sights = list(settings.destinations.all_objects) if settings.destinations and settings.site == "AREA" else []
     return Crowd(
         area=settings.area.name if settings.site == "AREA" else None,
         paths=paths if settings.site == "PATHS" else (),
         styles=[name for name in _STYLES if getattr(settings, f"with_{name}")],
         seed=settings.seed,
         one_way=settings.one_way,
+        destinations=[item.name for item in sights if item.parent not in sights],
+        one_storey=settings.one_storey,
         **numbers,
     )
 
@@ -95,7 +108,7 @@ class _CrowdOperator(LongOperator):
 
 class HUMANS_OT_scatter_crowd(_CrowdOperator):
     bl_idname, bl_label = "humans.scatter_crowd", "Scatter Copies"
-    bl_description = "Add walking copies of this character, in place of its last scatter"
+    bl_description = "Add copies of this character, in place of its last scatter"
 
     def steps(self, context: Any, armature: Any) -> Steps[BakedCrowd]:
         settings = context.scene.humans_crowd
@@ -120,9 +133,8 @@ class HUMANS_PT_crowd(CharacterPanel):
         sites = layout.row()
         sites.use_property_split = False
         sites.prop(own, "site", expand=True)
-        fields = {"JOBS": (), "AREA": ("area", "speed"), "PATHS": ("path", "paths", "width", "one_way", "speed")}
         column = layout.column()
-        for name in (*fields[own.site], "seconds", "variety", "seed"):
+        for name in (*_FIELDS[own.site], "seconds", "variety", "seed"):
             draw_field(column, own, name)
         styles = layout.grid_flow(row_major=True, columns=3, even_columns=True, align=True)
         styles.use_property_split = False

@@ -53,8 +53,7 @@ class Prop:
         under = ground.solids.objects_at(point[None], _OVER_A_MARK * context.body.leg)[0]
         if under is None:
             return cls(context, None, [], point, True)
-        whole = (under.name, *under.parents)[:2][-1]  # a cushion is a part of its sofa
-        return cls(context, under.name, context.world.parts_of(whole), point, True)
+        return cls(context, under.name, context.world.parts_of(under.whole), point, True)
 
     @property
     def _carried(self) -> list[str]:

@@ -30,6 +30,7 @@ _SLOWER = 1.12  # than the captured people, who were told to sit
 _CALVES = 0.045  # of air between the back of the standing legs and the seat
 _FURTHER = 0.0, 0.06  # that the stand is tried from there
 _THERE = 0.1, math.radians(10)  # from that stand, within which a clip that is under way begins seated
+_AT_ONCE = 0.05  # seconds into it
 _DEEPEST, _SHALLOWEST = 0.24, 0.09  # from the edge to the hips
 _FURTHEST = 0.4  # from the ankles to the hips
 _LOW_SEAT = 0.22, 0.42  # heights between which one sits ever less deep, so as to get up again
@@ -133,7 +134,7 @@ def _sat(walk: Locomotion, prop: Prop, seat: Seat, model: Stand) -> tuple[Arriva
 
 def _begins_seated(walk: Locomotion, place: Reals, heading: float) -> bool:
     """In a job that is `moving` from its first frame, someone who stands at the seat has already sat down."""
-    if not walk.context.job.moving or walk.time > 0:
+    if not walk.context.job.moving or walk.time > _AT_ONCE:
         return False
     here, facing = walk.halt()
     is_there = length(place - here) < _THERE[0] * walk.context.body.size
