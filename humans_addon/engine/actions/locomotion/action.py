@@ -2,7 +2,6 @@
 
 import copy
 import math
-import random
 from collections.abc import Callable
 from dataclasses import replace
 from itertools import cycle, pairwise
@@ -16,25 +15,23 @@ from ...maths.plane import ahead, flat, raised
 from ...motion import Contact, Kind, Motion, Notice, Stretch
 from ...navigation.ways import SIDLE
 from ...scene.ground import Ground
-from ...style.settings import SETTINGS
 from ..action import Context, State, named
 from .build import Build
 from .plans.approach import Approach
+from .plans.beginning import after_an_action, at_the_start
 from .plans.director import Director
 from .plans.last_steps import LastSteps
-from .plans.orders import Order, Orders
+from .plans.orders import Order
 from .plans.plan import Plan
 from .plans.run_up import next_take_off, run_up
 from .record import Recorder, contact_of
 from .steps.footholds import Placer
 from .steps.footprints import Editor, edited
-from .steps.walker import Walker
 from .timeline import TAPS, Timeline
-from .travel.survey import Shelf, Terrain
-from .travel.travel import FLOOR, HEADING, LAG, Intent, Travel
-from .units import RATE, Clock
+from .travel.survey import Terrain
+from .travel.travel import FLOOR, HEADING, LAG, Intent
+from .units import RATE
 
-OFF_THE_GROUND = 0.1  # legs: a character that starts further from the ground is told so
 SAME_SPEED = 0.01  # metres a second
 SHARED_STEPS = 6  # beyond a footprint, that have to be planned before it can be met
 
@@ -67,44 +64,20 @@ class Locomotion:
     @classmethod
     def first(cls, context: Context, beat: tuple[float, float] | None = None) -> "Locomotion":
         """The character as the clip begins."""
-        body, job = context.body, context.job
-        build = Build.of(body)
-        terrain = Terrain(context.ground, build.size)
-        take = job.seed if job.take is None else job.take
-        lead = {"left": 0, "right": 1, "any": random.Random(f"{job.seed} lead").randrange(2)}.get(job.lead or "")
-        walker = Walker(build, terrain, job.seed, beat and (beat[0] / build.pace, beat[1]), take, lead)
-        orders = Orders(build, context.world, body.placement, Clock(0.0, build.pace))
-        command = (job.commands or (Command("stop"),))[0]
-        gait = job.settings if command.at and not job.moving else job.settings_after(command, job.settings)
-        intent = orders.under_way(command, gait) if job.moving else Intent()
-        floor = terrain.start()
-        if abs(drop := floor * build.size) > OFF_THE_GROUND * body.leg:
-            where = f"{terrain.ground.size(abs(drop))} {'above' if drop < 0 else 'below'} the world's ground"
-            orders.notice(f"The character stands {where}, so it was put on that", Kind.GENERAL, 0)
-        return cls(context, Director(Plan.first(walker, gait, intent, Travel.steadily(intent, floor)), job, orders))
+        walk = cls(context, at_the_start(context, beat))
+        if context.job.moving:
+            walk._timeline.cut_in()
+        return walk
 
     def resumed(self, state: State, on_the_level: bool = False) -> "Locomotion":
         """The same character, from the state in which another action leaves it. `on_the_level` is for a quick try."""
         context = self.context
-        build = self.build
         walker = self.plan.walker
         ground = Ground(None, context.body) if on_the_level else walker.terrain.ground
-        walker = replace(walker, terrain=Terrain(ground, build.size))
-        intent = Intent(state.speed / build.pace, state.heading, state.running)
-        place = flat(state.place) / build.size
-        floor = float(state.place[2]) / build.size
-        travel = Travel.steadily(intent, floor, place, calm=False)
-        clock = Clock(state.time, build.pace)
-        orders = Orders(build, context.world, context.body.placement, clock)
-        behind = Shelf(place, -ahead(state.heading), floor)  # it has come through the air
-        past = replace(walker, terrain=walker.terrain.shelved(behind)) if state.speed else walker
-        plan = Plan.first(past, state.gait, intent, travel, state.foot)
-        if state.crouch:  # it rises as it would from one style into another
-            low = replace(state.gait, crouch=SETTINGS["crouch"].clamped(state.gait.crouch + state.crouch / build.size))
-            plan = replace(plan, fading=((low, 0),))
-        walk = Locomotion(context, Director(plan, context.job, orders, clock.tick(state.busy_until)), state.steps)
-        if plan.renewal is not None:
-            walk._switch(replace(plan, walker=walker).toward(intent, 0), 0)
+        walker = replace(walker, terrain=Terrain(ground, self.build.size))
+        walk = Locomotion(context, after_an_action(context, walker, state), state.steps)
+        if walk.plan.renewal is not None:
+            walk._switch(replace(walk.plan, walker=walker).toward(walk.plan.intent, 0), 0)
         return walk
 
     def fork(self) -> "Locomotion":

@@ -53,6 +53,7 @@ class Timeline:
         self._last = -TAPS - 1  # the last tick played
         self._begun: tuple[Plan, Task[Piece]] | None = None  # the next piece, of this plan
         self._forecast: Poses | None = None
+        self._is_cut = False
 
     def fork(self) -> "Timeline":
         fork = copy.copy(self)
@@ -64,6 +65,10 @@ class Timeline:
 
     def cue(self, tick: int, plan: Plan) -> None:
         self._cues.append((tick, plan))
+
+    def cut_in(self) -> None:
+        """Nothing comes before it, so a plan that is cued for its very start needs no fade."""
+        self._is_cut = True
 
     def edit(self, edits: Mapping[int, Edit]) -> None:
         self.edits = edits
@@ -84,6 +89,8 @@ class Timeline:
         """The ticks from `first` to `last`."""
         if not self._pieces:
             self._last = min(self._last, first - TAPS - 1)
+            while self._is_cut and self._cues and self._cues[0][0] < TAPS:
+                self.plan = self._cues.pop(0)[1]
         while self._cues and self._cues[0][0] <= last + TAPS:
             self._take_over(last + AHEAD)
         self.plan.check_way(last - SMOOTHING)

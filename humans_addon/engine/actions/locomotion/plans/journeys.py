@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ....maths.arrays import Array, Complexes
+from ....maths.arrays import Complexes
 from ....maths.lines import arc_lengths, smoothed
 from ....maths.plane import raised
 from ....maths.signals import ease, mix, ramp
 from .. import pace
 from ..travel.chase import chase, held_back
-from ..travel.route import EARLY, ROUNDING, SIDESTEP, Route, facing, rounded, travel_along
+from ..travel.route import EARLY, NO_WAY, ROUNDING, SIDESTEP, Route, facing, rounded, travel_along
 from ..travel.sidling import SHOULDER_WIDTH, WIDTHS, narrows, sidling
 from ..travel.steering import steer
 from ..travel.survey import SPACING, Survey, evenly, in_time
@@ -37,6 +37,14 @@ SWEEP = 2.5  # metres on either side of a waypoint, over which the body turns
 SWEEPS = 1.0, 0.6, 0.35  # shares of that, where walls are near
 SWEEP_ROOM = 0.45  # metres to either side
 PASSED = 0.15  # metres from a waypoint
+FACING = 0.3  # the most speed aside for each m/s ahead, of someone who faces their way
+HARDNESSES = 0.75, 0.5, 1.0, 0.6  # shares of the hardest braking, in the order in which they are tried
+FITS, ON_TIME = 0.07, 0.08  # seconds by which the closing step may miss the travel's end, and that the wanted time
+MISFIT_COST = 0.3  # of the first, against the second
+SLOWEST_RUN = 1.3  # m/s
+AIMS, FURTHEST_AIM, BISECTIONS = 3, 1.0, 9  # tries at a time, and the seconds by which they may differ; for its speed
+CHASE_BRAKING, CHASE_SPEED = 1.1, 0.9  # m/s² for ground that a chase sees coming; the m/s of its slowest rhythm
+MOVED = 0.02  # metres
 
 
 class Waypoint(NamedTuple):
@@ -62,7 +70,7 @@ class Journey:
         self._tick = tick
         self._past = plan.past(tick)
         _, velocity, heading = self._past.controller(tick)
-        if abs(velocity.imag) > 0.3 * velocity.real:  # only someone who faces their way can go straight on
+        if abs(velocity.imag) > FACING * velocity.real:  # only someone who faces their way can go straight on
             self._past = steer(self._past, Intent(heading=heading), plan.agility)
         place, velocity, heading = self._past.controller(self._past.last)
         # There is no turning sharply before the body has slowed.
@@ -142,7 +150,7 @@ class Journey:
         lines = (evenly(points + side * SWEEP_ROOM * left) for side in (0, 1, -1))
         return not any(self._plan.walker.terrain.survey(line, floor, self._plan.gait).barrier for line in lines)
 
-    def _legs(self, waypoints: list[Waypoint]) -> list[Array]:
+    def _legs(self, waypoints: list[Waypoint]) -> list[Complexes]:
         """From each to the next. One that has no room is passed as near as the way to it gets."""
         terrain = self._plan.walker.terrain
         return [terrain.route(start, goal, self._plan.gait) for start, goal in pairwise(waypoints)]
@@ -163,7 +171,7 @@ class Journey:
         start = np.array([place, place + lead] if lead else [place])
         return rounded(np.concatenate([start, self._approach(start, path[0], height), path[1:]]))
 
-    def _dodging(self, place: complex, way: complex, room: float, goal: complex, height: float) -> Array:
+    def _dodging(self, place: complex, way: complex, room: float, goal: complex, height: float) -> Complexes:
         """Something stands straight ahead. The body swerves onto the way from here, or else brakes before it turns."""
         route = self._after_lead(place, 0j, np.array([goal]), height)
         gone = arc_lengths(route)
@@ -197,23 +205,23 @@ class Journey:
         options: list[Plan] = []
         aim = time
         running = self._late(BRISKEST, False, time)
-        for _ in range(3):
+        for _ in range(AIMS):
             options += self._options(self._speed_for(aim, running), running)
-            best = min(options, key=lambda option: abs(option.stands_at - time) + 0.3 * misfit(option))
+            best = min(options, key=lambda option: abs(option.stands_at - time) + MISFIT_COST * misfit(option))
             aim += time - best.stands_at
-            if abs(best.stands_at - time) < 0.08 or abs(aim - time) > 1:
+            if abs(best.stands_at - time) < ON_TIME or abs(aim - time) > FURTHEST_AIM:
                 break
         return best, time - best.stands_at
 
     def _speed_for(self, time: float, running: bool) -> float:
-        low, high = (1.3, pace.TOP_SPEEDS["run"][0]) if running else (SLOWEST, pace.TOP_SPEEDS["walk"][0])
-        for _ in range(9):
+        low, high = (SLOWEST_RUN, pace.TOP_SPEEDS["run"][0]) if running else (SLOWEST, pace.TOP_SPEEDS["walk"][0])
+        for _ in range(BISECTIONS):
             speed = math.sqrt(low * high)
             low, high = (speed, high) if self._late(speed, running, time) else (low, speed)
         return high
 
     def _late(self, speed: float, running: bool, time: float) -> bool:
-        return self._travel(speed, running, 0.75).settled - GLIDE > time
+        return self._travel(speed, running, HARDNESSES[0]).settled - GLIDE > time
 
     def _travel(self, speed: float, running: bool, hardness: float) -> Travel:
         braking = hardness * self._plan.agility.braking(running)
@@ -221,13 +229,13 @@ class Journey:
 
     def _options(self, speed: float, running: bool) -> list[Plan]:
         """With gentler and harder braking, as only some of them end the travel just as the closing foot lands."""
-        intent = Intent(speed if self.route.length > 0.01 else 0, running=running, arrives=True)
+        intent = Intent(speed if self.route.length > NO_WAY else 0, running=running, arrives=True)
         survey = self.route.survey if self._past.last == self._tick else None
         options = []
-        for hardness in (0.75, 0.5, 1.0, 0.6):
+        for hardness in HARDNESSES:
             travel = self._travel(speed, running, hardness)
             options.append(self._plan.along(travel, _ending(intent, travel), self._tick, survey))
-            if misfit(options[-1]) < 0.07:
+            if misfit(options[-1]) < FITS:
                 break
         return options
 
@@ -238,12 +246,12 @@ def keep_up(plan: Plan, tick: int, places: Complexes, hurry: float, face: comple
     terrain = plan.walker.terrain
     if not terrain.level and len(places) > 1 and abs(places[0] - past.controller(tick)[0]) < JOINING:
         survey = terrain.survey(evenly(places), past.steered[FLOOR, -1], plan.gait)
-        places = held_back(places, in_time(survey.limits(math.inf, False, plan.gait), 1.1), hurry)
+        places = held_back(places, in_time(survey.limits(math.inf, False, plan.gait), CHASE_BRAKING), hurry)
     travel = chase(past, places, hurry, plan.agility)
     if face is not None:
         travel = facing(travel, face, plan.agility)
-    moves = abs(travel.controller(travel.last)[0] - travel.controller(tick)[0]) > 0.02 or len(places) > RATE
-    return plan.along(travel, _ending(Intent(0.9 * moves, arrives=True), travel), tick)
+    moves = abs(travel.controller(travel.last)[0] - travel.controller(tick)[0]) > MOVED or len(places) > RATE
+    return plan.along(travel, _ending(Intent(CHASE_SPEED * moves, arrives=True), travel), tick)
 
 
 def _ending(intent: Intent, travel: Travel) -> Intent:

@@ -23,6 +23,7 @@ from .. import pace
 from ..build import Build
 from ..travel.agility import Agility
 from ..travel.chase import EASING, first_spell, trailing
+from ..travel.route import ON_THE_SPOT
 from ..travel.travel import LAG, Intent
 from ..units import NOTICE, RATE, Clock
 from . import braking
@@ -39,7 +40,9 @@ UNCHANGED = 0.02  # of those
 BRISK, SUDDEN = 2.0, 5.0  # times those
 WAITS = 0.3, 0.15, 0.02, 0.1  # seconds that a plan runs before a change that is slight, greater, brisk or sudden
 GEAR_PLAY = 0.15  # m/s by which a runner must be slower to walk again
-ON_THE_SPOT = 0.05  # metres
+SETTING_OUT, SAMPLED, MOVING = 0.05, 0.2, 0.1  # an object's first speed is read after and over these seconds; m/s
+AIMS = 3  # tries at facing a point on the move
+NEAR_ENOUGH, OUTPACED = 0.05, 2.0  # metres short of a goal, and seconds behind an object, that are worth a notice
 AHEAD = math.radians(30)
 
 
@@ -76,11 +79,12 @@ class Orders:
         if command.do not in ("follow", "go"):
             return Intent()
         if self._is_track(command):
-            start, soon = self._points(command.path or "", np.array([0.05, 0.25]) * self._build.pace)[0]
-            velocity = (soon - start) / 0.2
+            times = np.array([SETTING_OUT, SETTING_OUT + SAMPLED]) * self._build.pace
+            start, soon = self._points(command.path or "", times)[0]
+            velocity = (soon - start) / SAMPLED
             running = abs(velocity) > pace.RUN_FROM
             top = pace.top_speed("run" if running else "walk", cmath.phase(velocity))
-            return Intent(velocity * min(top / abs(velocity), 1), 0.0, running) if abs(velocity) > 0.1 else Intent()
+            return Intent(velocity * min(top / abs(velocity), 1), 0.0, running) if abs(velocity) > MOVING else Intent()
         speed = self.cruise(command, gait, 0)
         return Intent(speed, running=speed > pace.RUN_FROM)
 
@@ -159,8 +163,8 @@ class Orders:
         else:
             point = self._point(command.face, tick)
             place, _, heading = before.travel.controller(tick)
-            for _ in range(3):  # a moving body aims from where its turn will end
-                heading += cmath.phase((point - place) / cmath.rect(1, heading)) if abs(point - place) > 0.05 else 0
+            for _ in range(AIMS):  # a moving body aims from where its turn will end
+                heading = bearing(point - place, heading) if abs(point - place) > ON_THE_SPOT else heading
                 plan = before.toward(replace(intent, heading=heading), tick)
                 place, _, _ = plan.travel.controller(max(plan.travel.steady, tick))
         return Order(plan, _done(plan, tick))
@@ -183,7 +187,7 @@ class Orders:
             journey.squeeze(command.allows(SIDLE))
         is_solid = self._world.parts_of(str(command.to))  # one goes up to a table, and not into it
         short = abs(journey.route.points[-1] - path[-1]) * self._build.size
-        if short > (command.near or 0.0) + 0.05 and not is_solid:
+        if short > (command.near or 0.0) + NEAR_ENOUGH and not is_solid:
             text = f"There is no room to stand at {_named(command)}: the character stops {short:.2f} m from it"
             self.notice(text, Kind.SHORT, tick, command.to or command.path)
         if command.arrive is None:
@@ -230,7 +234,7 @@ class Orders:
         rests, moves = first_spell(places)
         hurry = self.cruise(command, plan.gait, tick)
         plan = keep_up(plan, tick, places[: rests + 1], hurry, face if moves is None else None)
-        if (late := self.seconds(plan.travel.steady - tick - rests)) > 2.0 and rests and face is None:
+        if (late := self.seconds(plan.travel.steady - tick - rests)) > OUTPACED and rests and face is None:
             text = f"This body cannot keep up with {name!r}: it gets to where that rests {late:.1f} s late"
             self.notice(text, Kind.OUTPACED, tick, name)
         return Order(plan, _done(plan, tick)) if moves is None else Order(plan, tick + moves, resumes=True)

@@ -10,11 +10,25 @@ import numpy as np
 from ....body.body import Placement
 from ....job.job import Footprint
 from .footholds import Placer
+from .planner import OTHER_TREAD
 from .step import FormerAim, Step
 from .treads import SOUND, Foothold
 
 SHARES = (0.25, 0.6, 1.0, 0.6, 0.25)
-LONGEST_STEP, MOST_CHANGE, HIGHEST_STEP, WIDEST_STEP = 0.92, 0.45, 0.28, 0.55
+SHARED_TURN = 0.5  # of those, for the foot's yaw
+SHARED_WITHIN = 3.5  # step intervals
+ROUNDS = 60  # in each, the greater of the wishes that are out of reach give way
+GREATER, GIVING = 0.5, 0.9  # shares: of the greatest wish nearby, and of itself that one keeps
+WILD, GIVING_WILDLY = 2.0, 0.5  # and from this size in metres, that share
+TURN_SIZE, TURN_CROWDING = 0.3, 0.1  # metres that a radian counts as
+
+# What a changed step may be, in metres. Each pair is a limit, and the slack on a planned step that is beyond it.
+LONGEST_STEP, LONGER = 0.92, 1.15  # the second is a factor
+WIDEST_STEP, WIDER = 0.55, 0.05
+HIGHEST_STEP, HIGHER = 0.28, 0.02
+MOST_CHANGE, MOST_CROSSED, MORE_CROWDED = 0.45, 0.02, 0.021
+SOONER, LATER, MOST_DELAY = 0.25, 0.5, 0.3  # shares of its time; and seconds that it may always be later
+FIRST_LIFT = 0.05  # seconds
 UNMOVED = Foothold(0j, 0.0)
 
 
@@ -50,7 +64,9 @@ def _edited(step: Step, edit: Edit) -> Step:
 class Editor:
     def __init__(self, steps: list[Step], placer: Placer, placement: Placement) -> None:
         self._steps = {step.number: step for step in steps}
-        self._placer, self._placement, self._build = placer, placement, placer.build
+        self._placer = placer
+        self._placement = placement
+        self._build = placer.build
         self._wishes: dict[int, tuple[Foothold, float]] = {}
         self._granted: dict[int, float] = {}  # the share of each wish that is within reach
 
@@ -58,13 +74,14 @@ class Editor:
         """By step number. A footprint out of reach is met as nearly as the steps round it allow."""
         self._wishes = {item.step: self._wish(item) for item in footprints if item.step in self._steps}
         self._granted = dict.fromkeys(self._wishes, 1.0)
-        for _ in range(60):
+        for _ in range(ROUNDS):
             strained = [number for number in self._wishes if self._strained(number)]
             if not strained:
                 break
             for number in strained:
-                if self._size(number) > 0.5 * max(self._size(other) for other in strained if abs(other - number) < 3):
-                    self._granted[number] *= 0.9 if self._size(number) < 2 else 0.5
+                size = self._size(number)
+                if size > GREATER * max(self._size(other) for other in strained if abs(other - number) < 3):
+                    self._granted[number] *= GIVING if size < WILD else GIVING_WILDLY
         touched = {number + step for number in self._wishes for step in range(-2, 6)} & self._steps.keys()
         return {number: self._edit(number) for number in touched if number > 0}
 
@@ -91,7 +108,7 @@ class Editor:
 
     def _size(self, number: int) -> float:
         hold, seconds = self._wishes[number]
-        return self._granted[number] * (abs(hold.place) + abs(hold.height) + 0.3 * abs(hold.yaw) + abs(seconds))
+        return self._granted[number] * (abs(hold.place) + abs(hold.height) + TURN_SIZE * abs(hold.yaw) + abs(seconds))
 
     def _change(self, number: int) -> tuple[Foothold, float]:
         if number < 1 or number not in self._steps:
@@ -108,14 +125,15 @@ class Editor:
         total = max(sum(share for share, _ in near), 1.0)
         wishes = [(share / total * self._granted[other], *self._wishes[other]) for share, other in near]
         place = step.hold.place + sum(share * hold.place for share, hold, _ in wishes)
-        moved = step.hold._replace(place=place, yaw=step.hold.yaw + sum(0.5 * s * hold.yaw for s, hold, _ in wishes))
+        yaw = step.hold.yaw + SHARED_TURN * sum(share * hold.yaw for share, hold, _ in wishes)
+        moved = step.hold._replace(place=place, yaw=yaw)
         if not self._placer.walker.terrain.level:
             moved, fault = self._placer.walker.treads.rest(moved, moved.height)
-            moved = step.hold if fault > SOUND or abs(moved.stepped_from(step.hold)) > 0.03 else moved
+            moved = step.hold if fault > SOUND or abs(moved.stepped_from(step.hold)) > OTHER_TREAD else moved
         return moved.plus(step.hold, -1), sum(share * seconds for share, _, seconds in wishes)
 
     def _pulls(self, number: int, step: Step) -> bool:
-        return number in self._wishes and abs(self._steps[number].land - step.land) < 3.5 * step.interval
+        return number in self._wishes and abs(self._steps[number].land - step.land) < SHARED_WITHIN * step.interval
 
     def _strained(self, number: int) -> bool:
         changes = {other: self._change(other) for other in range(number - 2, number + 3) if other in self._steps}
@@ -128,22 +146,25 @@ class Editor:
         start, end = before.hold.plus(first[0]), step.hold.plus(second[0])
         planned, way = step.hold.place - before.hold.place, end.place - start.place
         facing = cmath.rect(1, (before.hold.yaw + step.hold.yaw) / 2)
-        time, delay = step.land - before.land, second[1] - first[1]
+        time = step.land - before.land
+        delay = second[1] - first[1]
+        sign = 1 - 2 * step.side
+        crowding = self._crowding(before.hold, step.side, step.hold)
         return (
-            abs(way) <= max(LONGEST_STEP, 1.15 * abs(planned))
+            abs(way) <= max(LONGEST_STEP, LONGER * abs(planned))
             and abs(way - planned) <= MOST_CHANGE
-            and abs((way / facing).imag) <= max(WIDEST_STEP, abs((planned / facing).imag) + 0.05)
-            and abs(end.height - start.height) <= max(HIGHEST_STEP, abs(step.hold.height - before.hold.height) + 0.02)
-            and -0.25 * time <= delay <= max(0.5 * time, 0.3)
-            and step.lift + second[1] > min(step.lift, 0.05) - 1e-9
-            and (1 - 2 * step.side) * (way / facing).imag >= min((1 - 2 * step.side) * (planned / facing).imag, -0.02)
-            and self._crowding(start, step.side, end) <= self._crowding(before.hold, step.side, step.hold) + 0.021
+            and abs((way / facing).imag) <= max(WIDEST_STEP, abs((planned / facing).imag) + WIDER)
+            and abs(end.height - start.height) <= max(HIGHEST_STEP, abs(step.hold.height - before.hold.height) + HIGHER)
+            and -SOONER * time <= delay <= max(LATER * time, MOST_DELAY)
+            and step.lift + second[1] > min(step.lift, FIRST_LIFT) - 1e-9
+            and sign * (way / facing).imag >= min(sign * (planned / facing).imag, -MOST_CROSSED)
+            and self._crowding(start, step.side, end) <= crowding + MORE_CROWDED
         )
 
     def _crowding(self, other: Foothold, side: int, hold: Foothold) -> float:
         """How far a foot is over the other one, or turned from it."""
         excess = self._placer.clear_of(other, side, hold).plus(hold, -1)
-        return abs(excess.place) + 0.1 * abs(excess.yaw)
+        return abs(excess.place) + TURN_CROWDING * abs(excess.yaw)
 
     def _edit(self, number: int) -> Edit:
         step, before = self._steps[number], self._steps[number - 1]

@@ -2,10 +2,11 @@
 
 import cmath
 import math
+from itertools import chain, repeat
 
 import numpy as np
 
-from ....maths.arrays import Array, Complexes
+from ....maths.arrays import Complexes, Reals
 from ....maths.lines import arc_lengths
 from ....maths.signals import blur, dilate, erode
 from .. import pace
@@ -18,6 +19,20 @@ from .travel import Intent, Travel
 STILL = 0.04  # metres a second
 EASING = 30  # ticks over which an object's jolts are spread
 PAUSE = 18  # ticks: an object that rests twice this long gives the body time to stand
+
+# Closing the gap to the object.
+CLOSING = 5.0  # per second: the most speed for each metre of it
+FAR_BEHIND = 1.5  # metres from which a body may run to catch up
+ARRIVED = 0.004, 0.05  # metres and m/s
+BRAKING, SPARE_PUSH = 1.8, 0.8  # m/s²: before the end, and beyond what a start has
+CREEPING, LAST_GAP = 3.0, 0.1  # per second, over so many metres: the speed that is left there
+GEAR_PLAY = 0.25  # m/s by which a runner must be slower to walk again
+SLOWEST_GOAL = 0.1  # m/s
+
+# Facing it.
+WORTH_TURNING = 0.15, 0.4  # the object's m/s, or the metres of the gap
+ASKEW, ASKEW_SPEED = 1.0, 0.3  # a body with so many radians to turn goes no faster than this
+LOOK_AHEAD, LOOK_EASING, WORTH_LOOKING = 15, 20, 0.2  # ticks, ticks and m/s: the head turns to the coming course
 
 
 def first_spell(places: Complexes) -> tuple[int, int | None]:
@@ -42,10 +57,12 @@ def trailing(places: Complexes, start: complex, distance: float) -> Complexes:
     return np.array(found)
 
 
-def held_back(places: Array, limits: Array, hurry: float) -> Array:
+def held_back(places: Complexes, limits: Reals, hurry: float) -> Complexes:
     """The same way, tick by tick, but never faster than the `limits` along it. It makes up for lost time by `hurry`."""
-    along, allowed = arc_lengths(places), limits.tolist()
-    wanted, gone = along.tolist(), [0.0]
+    along = arc_lengths(places)
+    allowed = limits.tolist()
+    wanted = along.tolist()
+    gone = [0.0]
     while gone[-1] < wanted[-1] or len(gone) < len(wanted):
         tick = min(len(gone), len(wanted) - 1)
         limit = limit_at(allowed, gone[-1])
@@ -55,30 +72,38 @@ def held_back(places: Array, limits: Array, hurry: float) -> Array:
 
 def chase(past: Travel, places: Complexes, hurry: float, agility: Agility) -> Travel:
     """Be at `places` on the ticks after `past`, and stand at the last. `hurry` is the speed of catching up."""
-    body, running, last = Controller(past, agility), past.run[-1] > 0.5, len(places) - 1
+    body = Controller(past, agility)
+    running = bool(past.run[-1] > 0.5)
     velocities = np.diff(places, append=places[-1]) * RATE
-    coming = np.append(blur(velocities, 20)[15:], np.zeros(16, complex)).tolist()
-    left = arc_lengths(places[::-1])[::-1].tolist()
-    targets, onward = places.tolist(), [*velocities[:-1].tolist(), 0j]
-    velocity, tick = body.velocity * cmath.rect(1, body.heading), 0
-    while tick < last or abs(targets[last] - body.place) > 0.004 or abs(velocity) > 0.05:
-        now, tick = min(tick, last), tick + 1
-        gap, speed = targets[now] - body.place - onward[now] / RATE, abs(velocity)
-        wanted = onward[now] + gap * min(5.0, min(math.sqrt(abs(gap)), hurry) / max(abs(gap), 1e-9))
-        fast = abs(wanted if abs(gap) > 1.5 else onward[now])
-        running = fast > pace.RUN_FROM - 0.25 * running
-        facing = cmath.rect(1, body.heading)
-        turn = cmath.phase(wanted / facing) if abs(onward[now]) > 0.15 or abs(gap) > 0.4 else 0.0
-        top = pace.top_speed("run" if running else "walk", cmath.phase(wanted / facing))
-        top = min(top, math.sqrt(2 * 1.8 * abs(left[now] + (gap * facing.conjugate()).real)) + 3 * min(abs(gap), 0.1))
-        wanted *= min(1.0, (top if abs(turn) < 1 else 0.3) / max(abs(wanted), 1e-9))
-        change = wanted - velocity
-        velocity += change * min(1.0, (agility.speeding_up(speed, running) + 0.8) / RATE / max(abs(change), 1e-9))
+    comings = np.append(blur(velocities, LOOK_EASING)[LOOK_AHEAD:], np.zeros(LOOK_AHEAD, complex))
+    lefts = arc_lengths(places[::-1])[::-1]
+    *way, end = zip(places.tolist(), velocities.tolist(), comings.tolist(), lefts.tolist(), strict=False)
+    facing = cmath.rect(1, body.heading)
+    velocity = body.velocity * facing
+    for tick, (target, onward, coming, left) in enumerate(chain(way, repeat(end))):
+        speed = abs(velocity)
+        if tick >= len(way) and abs(target - body.place) <= ARRIVED[0] and speed <= ARRIVED[1]:
+            break
+        gap = target - body.place - onward / RATE
+        distance = abs(gap)
+        wanted = onward + gap * min(CLOSING, min(math.sqrt(distance), hurry) / (distance or 1.0))
+        running = abs(wanted if distance > FAR_BEHIND else onward) > pace.RUN_FROM - GEAR_PLAY * running
+        course = cmath.phase(wanted / facing)
+        turn = course if abs(onward) > WORTH_TURNING[0] or distance > WORTH_TURNING[1] else 0.0
+        stopping = math.sqrt(2 * BRAKING * abs(left + (gap / facing).real)) + CREEPING * min(distance, LAST_GAP)
+        top = min(pace.top_speed("run" if running else "walk", course), stopping) if abs(turn) < ASKEW else ASKEW_SPEED
+        wanted = _at_most(wanted, top)
+        velocity += _at_most(wanted - velocity, (agility.speeding_up(speed, running) + SPARE_PUSH) / RATE)
+        look = cmath.phase(coming / facing) if abs(coming) > WORTH_LOOKING else turn
         body.turn(body.heading + turn, speed)
-        body.velocity = velocity / cmath.rect(1, body.heading)
-        body.carry(
-            max(abs(wanted), 0.1), running, cmath.phase(coming[now] / facing) if abs(coming[now]) > 0.2 else turn
-        )
+        facing = cmath.rect(1, body.heading)
+        body.velocity = velocity / facing
+        body.carry(max(abs(wanted), SLOWEST_GOAL), running, look)
         body.turn_hips()
         body.move_to(body.place + velocity / RATE)
     return steer(body.travel(), Intent(heading=body.heading), agility)
+
+
+def _at_most(vector: complex, most: float) -> complex:
+    size = abs(vector)
+    return vector if size <= most else vector * (most / size)

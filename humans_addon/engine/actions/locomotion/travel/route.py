@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ....maths.arrays import Array, Complexes, Reals
+from ....maths.arrays import Complexes, Mask, Reals
 from ....maths.lines import arc_lengths, smoothed
 from ....maths.signals import blur
 from ....style.settings import Gait
@@ -24,6 +24,11 @@ ACROSS, SIDE_STEP = 0.35, 0.72  # m/s to the side, of a body that does not yet f
 SIDLING_TURN = 135.0  # degrees a second
 PIVOTING = 1.35  # times the rate of a turn on the spot, at which a body turns in its last steps to a chair
 SIDESTEP = 0.55  # nobody turns round for a way this short
+NO_WAY, ON_THE_SPOT = 0.01, 0.05  # metres: too short to go, and too near to turn to
+TIGHTEST_BEND, CREEP, BACKING = 0.25, 0.02, 0.6  # m/s: the least in a bend and before the end, and the most backward
+GEAR_PLAY = 0.4  # m/s under the speed of a corner, from which a bend is walked
+ASKEW = 1.5, 2.2  # the share of its speed that a body keeps while it has to turn: the first, less the second a radian
+LOOK_AHEAD = 0.15, 0.5  # metres, and seconds at the speed
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +38,7 @@ class Route:
     face: complex | None  # a point to turn to at the end
     turned: Reals | None = None  # the heading at each point, where that is not along the line
     speeds: Reals | None = None  # the most at each point, where that is not the same all along
-    sideways: Array | None = None  # for each point, whether the body squeezes through there
+    sideways: Mask | None = None  # for each point, whether the body squeezes through there
 
     @cached_property
     def length(self) -> float:
@@ -49,7 +54,9 @@ class Route:
     def bend_limits(self, speed: float, running: bool, agility: Agility) -> Reals:
         bend = np.maximum(np.abs(np.gradient(self.headings)) / SPACING, 1e-6)
         turning = np.minimum(agility.turning(running) / bend, np.sqrt(agility.side_push / bend))
-        return np.clip(turning, min(0.25, speed), speed if self.speeds is None else np.minimum(self.speeds, speed))
+        return np.clip(
+            turning, min(TIGHTEST_BEND, speed), speed if self.speeds is None else np.minimum(self.speeds, speed)
+        )
 
 
 def rounded(points: Complexes) -> Complexes:
@@ -66,7 +73,7 @@ def travel_along(past: Travel, route: Route, speed: float, running: bool, brakin
         rate = PIVOTING * agility.spot_turn
         agility = replace(agility, spot_turn=rate, walking_turn=rate)
     body = Controller(past, agility)
-    if route.length > 0.01:
+    if route.length > NO_WAY:
         _cover(body, route, speed, running, braking, gait)
     return facing(body.travel(), route.face, body.agility)
 
@@ -74,7 +81,7 @@ def travel_along(past: Travel, route: Route, speed: float, running: bool, brakin
 def facing(past: Travel, point: complex | None, agility: Agility) -> Travel:
     """Stand where `past` ends, and turn to the point."""
     place, _, heading = past.controller(past.last)
-    if point is not None and abs(point - place) > 0.05:
+    if point is not None and abs(point - place) > ON_THE_SPOT:
         heading += cmath.phase((point - place) / cmath.rect(1, heading))
     return steer(past, Intent(heading=heading, braking=math.inf), agility)
 
@@ -84,29 +91,33 @@ def _cover(body: Controller, route: Route, cruise: float, running: bool, braking
     slowing = EARLY * agility.slowing(running)
     bends = in_time(route.bend_limits(cruise, running, agility), slowing)
     limits = in_time(np.minimum(bends, route.survey.limits(cruise, running, gait)), slowing).tolist()
-    runs = (running & (bends > min(agility.corner_speed, cruise) - 0.4)).tolist()
-    speed, gone, length = abs(body.velocity), 0.0, route.length
+    runs = (running & (bends > min(agility.corner_speed, cruise) - GEAR_PLAY)).tolist()
+    speed = abs(body.velocity)
+    gone = 0.0
+    length = route.length
     if length < SIDESTEP and not speed:
         headings = [body.heading] * len(limits)
     else:
         headings = (route.headings - math.tau * round((route.headings[0] - body.heading) / math.tau)).tolist()
-    points, last = route.points.tolist(), len(limits) - 1
+    points = route.points.tolist()
+    last = len(limits) - 1
     hardest = max(HARDEST_SLOWING, braking)
     across = ACROSS if route.sideways is None else SIDE_STEP
     while gone < length:
         index = min(int(gone / SPACING), last - 1)
         way = points[index + 1] - points[index]
         way /= abs(way) or 1.0
-        course, turn = way / cmath.rect(1, body.heading), headings[index] - body.heading
-        stopping = max(math.sqrt(2 * braking * (length - gone)) - 0.5 * braking / RATE, 0.02)
+        course = way / cmath.rect(1, body.heading)
+        turn = headings[index] - body.heading
+        stopping = max(math.sqrt(2 * braking * (length - gone)) - 0.5 * braking / RATE, CREEP)
         # Someone who does not yet face the way turns first, and nobody hurries sideways or backward.
-        askew = min(max(1.5 - 2.2 * abs(turn), 0.0), 1.0) * limits[index]
-        wanted = min(askew, stopping, across / max(abs(course.imag), 1e-6), cruise if course.real > 0 else 0.6)
+        askew = min(max(ASKEW[0] - ASKEW[1] * abs(turn), 0.0), 1.0) * limits[index]
+        wanted = min(askew, stopping, across / max(abs(course.imag), 1e-6), cruise if course.real > 0 else BACKING)
         speed = toward(speed, wanted, (agility.speeding_up(speed, running) if wanted > speed else hardest) / RATE)
         body.turn(headings[min(index + round(speed / RATE / SPACING), last)], speed)
         body.velocity = course * speed
         runner = runs[index] and stopping > min(agility.corner_speed, cruise)
-        ahead = headings[min(index + round((0.15 + 0.5 * speed) / SPACING), last)] - body.heading
+        ahead = headings[min(index + round((LOOK_AHEAD[0] + LOOK_AHEAD[1] * speed) / SPACING), last)] - body.heading
         ahead += 0.0 if route.sideways is None else cmath.phase(course)  # one who sidles looks along the way
         body.carry(limits[index] if runner or not running else 0.0, runner, ahead)
         body.turn_hips()

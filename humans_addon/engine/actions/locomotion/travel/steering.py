@@ -36,7 +36,7 @@ class Controller:
     def __init__(self, past: Travel, agility: Agility) -> None:
         self.agility = agility
         self._past = past
-        self._rows: list[tuple[float, ...]] = []
+        self._rows: list[float] = []  # tick after tick
         self.place, self.velocity, self.heading = past.controller(past.last)
         self.run, self.swivel, self.look, self._calm, self._floor = past.steered[RUN:AHEAD, -1].tolist()
         self._turned = 0.0  # in the latest tick
@@ -62,11 +62,14 @@ class Controller:
             run = max(self.run, min(share + 1e-6, 1.0))
         else:
             run = min(self.run, max((speed - max(goal, WALK_FROM)) / GEAR_SPANS[int(goal >= WALK_FROM)] - 1e-6, 0.0))
-        self.run = toward(self.run, run, self.agility.gear_rate / RATE)
+        if run != self.run:
+            self.run = toward(self.run, run, self.agility.gear_rate / RATE)
         self.look = toward(self.look, min(max(LOOK_AHEAD * turn, -MOST_LOOK), MOST_LOOK), LOOK_RATE / RATE)
 
     def turn_hips(self, swivel: float = 0.0) -> None:
         """They come round no faster than leaves the legs able to follow the course."""
+        if swivel == self.swivel:
+            return
         self._strafed |= abs(swivel) > pace.DIAGONAL_SWIVEL
         rate = max(self.agility.swivel_rate, STRAFING_RATE * self._strafed)
         most = math.radians(rate) / RATE
@@ -90,12 +93,13 @@ class Controller:
         self.place = place
         self._calm = max(self._calm - CALM_LOSS / RATE, 0.0)
         body = self.heading, self.run, self.swivel, self.look, self._calm, self._floor
-        self._rows.append((place.real, place.imag, *body, self.velocity.real, self.velocity.imag))
+        self._rows += place.real, place.imag, *body, self.velocity.real, self.velocity.imag
 
     def travel(self) -> Travel:
-        past, rows = self._past, self._rows
-        steered = np.concatenate([past.steered, np.reshape(rows, (-1, len(past.steered))).T], axis=1)
-        return Travel(past.first, steered, past.last + len(rows) if rows else min(past.steady, past.last))
+        past = self._past
+        rows = np.fromiter(self._rows, float).reshape(-1, len(past.steered))
+        steered = np.concatenate([past.steered, rows.T], axis=1)
+        return Travel(past.first, steered, past.last + len(rows) if len(rows) else min(past.steady, past.last))
 
 
 def toward(value: float, goal: float, most: float) -> float:
