@@ -25,7 +25,10 @@ _ALONG = np.array([0.0, 1.0, 0.0])  # a bone's own length
 class Mechanism:
     def __init__(self, poser: Poser, known: dict[str, BoneMove]) -> None:
         """`known` holds the moves of the keyed controls and of the joints."""
-        self._poser, self._known, self._moves = poser, known, dict(known)
+        self._poser = poser
+        self._known = known
+        self._moves = dict(known)
+        self._locals: dict[str, Pose] = {}
         self._bones: Any = poser.character.armature.pose.bones
         self._joints = {id(poser.move(index)): index for index in range(len(poser.body.joints))}
 
@@ -41,6 +44,11 @@ class Mechanism:
 
     def _local(self, name: str) -> Pose:
         """A bone's channels as its constraints leave them."""
+        if name not in self._locals:
+            self._locals[name] = self._against_parent(name)
+        return self._locals[name]
+
+    def _against_parent(self, name: str) -> Pose:
         move, parent = self._move(name), self._parent(name)
         joint = self._joints.get(id(move))
         if move is parent:

@@ -12,7 +12,7 @@ from ..body.physique import Physique
 from ..body.skin import Skin, simplified, with_guessed_skin
 from ..maths.arrays import Reals, transformed
 from ..motion import Contact, Event, Motion, Stretch
-from ..motion.editing import patched, sampled
+from ..motion.editing import patched, sampled, touching_between
 from ..scene.ground import Ground
 from ..scene.world import Track, World
 from .ride import Ride
@@ -169,9 +169,7 @@ class Stage:
         contacts: Sequence[Contact] = motion.contacts
         for gesture in self.gestures:
             contacts = gesture.contacts(contacts)
-        touching = (
-            replace(each, end=min(each.end, now)) for each in contacts if each.start <= now and each.end >= since
-        )
+        touching = touching_between(contacts, since, now)
         events = (event for gesture in self.gestures for event in gesture.events if since < event.time <= now)
         stretches = list(motion.stretches)
         for own in self.stretches:

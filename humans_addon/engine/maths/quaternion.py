@@ -41,6 +41,8 @@ def relative(parent: Reals, child: Reals) -> Reals:
 
 
 def rotate(q: Reals, v: Reals) -> Reals:
+    if q.ndim == 1:
+        return (v.reshape(-1, 3) @ to_matrix(q).T).reshape(v.shape)
     if q.size + v.size < FEW:
         return v + (_bilinear(q, q, _TURNING).reshape(*q.shape[:-1], 3, 3) @ v[..., None])[..., 0]
     return _rotated(q, v)

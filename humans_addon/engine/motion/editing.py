@@ -70,12 +70,17 @@ def delayed(motion: Motion, seconds: float) -> Motion:
 def within(motion: Motion, since: float) -> Motion:
     """With only the contacts and events after `since` and up to its last frame. A contact that lasts ends there."""
     last = float(motion.times[-1])
-    touching = (each for each in motion.contacts if each.start <= last and each.end >= since)
     return replace(
         motion,
-        contacts=tuple(replace(each, end=min(each.end, last)) for each in touching),
+        contacts=touching_between(motion.contacts, since, last),
         events=tuple(each for each in motion.events if since < each.time <= last),
     )
+
+
+def touching_between(contacts: Iterable[Contact], since: float, last: float) -> tuple[Contact, ...]:
+    """One that lasts longer ends at `last`."""
+    touching = (each for each in contacts if each.start <= last and each.end >= since)
+    return tuple(each if each.end <= last else replace(each, end=last) for each in touching)
 
 
 def joined(parts: Sequence[Motion]) -> Motion:

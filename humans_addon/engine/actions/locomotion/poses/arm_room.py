@@ -5,15 +5,16 @@ that frees it is eased in ahead of time, and out afterwards. The safe pose that 
 """
 
 import math
+from functools import lru_cache
 
 import numpy as np
 
 from ....body.body import ARM, SIDES
 from ....body.kinematics import absolute_rotations, move_joints
+from ....body.skin import Skin
 from ....maths.arrays import Indices, Reals
 from ....maths.signals import blur, dilate
 from ..plans.plan import Plan
-from ..steps.walker import PADDING
 from ..units import RATE
 from .arms import HANG, PLUMB, TURNED_IN
 from .hands import pose_arms
@@ -23,7 +24,8 @@ from .stages import Stages
 # Metres on the standard leg.
 GAP = 0.005  # to leave before the body
 NEAR = 0.01  # beyond this, the distance from the body is only roughly known
-AIR = 0.03  # to leave before a wall; the padding reaches further, so that the room which is left is known
+AIR = 0.03  # to leave before a wall
+PADDING = 0.05  # round the skin, within which walls are felt, so that the room which is left is known
 OPEN = math.radians(40)  # the spread that frees an arm from any body
 SHARES = np.array([0.15, 0.35, 0.65, 1.0])  # of the way to a safe pose
 RELUCTANCE = np.array([0, 0.006, 0.004, 0])  # metres of depth that each safe pose must save beyond the others
@@ -125,16 +127,16 @@ class _Trial:
     def depths(self, poses: Indices, rotations: Reals, positions: Reals) -> Reals:
         """`[side, poses]` how much too near each arm is to anything; negative where it is free."""
         walker = self._walker
-        skin = walker.skin
+        skin = self._rehearsal.skin
         size = walker.build.size
         found = np.full((2, len(poses)), -AIR)
-        for row, (side, probes) in enumerate(zip(SIDES, walker.arm_probes, strict=True)):
+        for row, (side, probes) in enumerate(zip(SIDES, _probes(skin), strict=True)):
             if len(probes) and self._hulls:
                 depths = self._hulls.depths(skin.posed(rotations, positions, probes), poses, NEAR * size)
                 found[row] = depths.reshape(len(poses), -1).max(1) / size + GAP
             if len(probes) and not walker.terrain.level:
                 shoulder = positions[:, skin.body.index("upper_arm", side), None]
-                ends = walker.padded_skin.posed(rotations, positions, probes)
+                ends = _padded(skin).posed(rotations, positions, probes)
                 beyond = self._beyond_walls(poses, np.broadcast_to(shoulder, ends.shape), ends) / size
                 found[row] = np.maximum(found[row], beyond + AIR - PADDING)
         return found
@@ -144,6 +146,17 @@ class _Trial:
         cuts = np.flatnonzero(np.diff(poses // CHUNK)) + 1
         parts = zip(np.split(starts, cuts), np.split(ends, cuts), strict=True)
         return np.concatenate([solids.penetration(*part)[0].max(1) for part in parts])
+
+
+@lru_cache(4)
+def _probes(skin: Skin) -> list[Indices]:
+    """For each side, the points with which the arm would first touch anything."""
+    return [skin.points((f"forearm.{side}", f"hand.{side}"), skin.outline) for side in SIDES]
+
+
+@lru_cache(4)
+def _padded(skin: Skin) -> Skin:
+    return skin.padded(PADDING * skin.body.size)
 
 
 def _picked(values: Reals, poses: Indices) -> Reals:
