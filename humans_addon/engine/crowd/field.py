@@ -5,9 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
-from ..maths.arrays import Complexes, Indices, Mask, Reals
-from ..maths.lines import divided
+from ..maths.arrays import Complexes, Indices, Mask, Reals, length, vectors
+from ..maths.lines import divided, smoothed
 from ..maths.plane import flat, flattened, raised
+from ..maths.signals import blur, ease
 from ..navigation.effort import girth
 from ..navigation.floors import WAYS, Grid
 from ..navigation.graph import Graph
@@ -21,9 +22,11 @@ STOREY = 1.0  # a floor any further above or below is another one
 GRAIN = 0.1  # between a line's points
 ROOM = 0.55  # from a way to any wall or edge, where there is a choice
 _CELL = 0.15
+_SIDES = 0.5, 1.4  # that a way keeps from things to its right and its left, or in that proportion
 _RIM = 0.5  # of the grid, round an area
 _CORRIDOR = 3.0  # to either side of a way, within which its walker may dodge
 
+_SWERVE = 14  # points of a line, over which it moves aside
 _MOST_CELLS = 500_000
 _ISLAND = 0.25  # a patch of floor that is smaller than this share of the largest is a table top or the like
 _OPENING = 0.3  # metres of room that a straight way gains in each metre from its ends
@@ -36,6 +39,7 @@ class Field:
         self.graph = graph
         self.floors = graph.floors
         self.free = free
+        self.size = graph.ground.body.size
         self.positions = graph.floors.positions
         graph.walking.open &= free
 
@@ -91,23 +95,36 @@ class Field:
         return np.where(spots < 0, heights, self.floors.heights[spots])
 
     def patch(self, point: Reals) -> int:
-        return int(self.patches[self.spots(flat(point), point[2])])
+        return int(self.patches[self._spot_beside(point)])
 
-    def way(self, start: Reals, goal: Reals) -> Reals | None:
-        """`[points, 3]` on foot between two positions; None if there is no way."""
+    def straight(self, start: Reals, goal: Reals) -> Reals | None:
+        """`[points, 3]` between two positions; None if that line passes near a wall or over a step."""
         line = divided(np.array([start, goal]), GRAIN)
         spots = self.spots(flattened(line), line[:, 2])
         gone = np.arange(len(line)) * GRAIN
         wanted = np.minimum(self.rooms[spots[0]] + _OPENING * gone, self.rooms[spots[-1]] + _OPENING * gone[::-1])
-        if spots.min() >= 0 and (self.level_rooms[spots] >= np.minimum(wanted, ROOM)).all():
-            return np.column_stack([line[:, :2], self.floors.heights[spots]])
-        if min(spots[0], spots[-1]) < 0:
+        if spots.min() < 0 or (self.level_rooms[spots] < np.minimum(wanted, ROOM)).any():
             return None
-        flood = self.graph.flood(int(spots[0]), spots[-1:])
-        if np.isinf(flood.costs[spots[-1]]):
+        return np.column_stack([line[:, :2], self.floors.heights[spots]])
+
+    def way(self, start: Reals, goal: Reals) -> Reals | None:
+        """The same, round whatever lies between; None if there is no way."""
+        if (line := self.straight(start, goal)) is not None:
+            return line
+        first, last = (self._spot_beside(point) for point in (start, goal))
+        if min(first, last) < 0 or self.patches[first] != self.patches[last]:
             return None
-        line = np.vstack([start, self.positions[flood.trail(spots[-1])[1:-1]], goal])
-        return divided(relax(self.graph.walking, line), GRAIN)
+        trail = self.graph.flood(first, np.array([last])).trail(last)
+        line = relax(self.graph.walking, np.vstack([start, self.positions[trail[1:-1]], goal]))
+        return self._keeping_right(divided(line, GRAIN))
+
+    def widths(self, line: Reals) -> tuple[Complexes, Reals]:
+        """At each point: the direction to the right, and `[right or left]` how far the free floor reaches."""
+        places = flattened(line)
+        right = -1j * np.exp(1j * np.angle(blur(np.gradient(places), _SWERVE)))
+        aside = right * np.arange(1, round(sum(_SIDES) / GRAIN))[:, None] * GRAIN
+        is_free = self.spots(places + np.array([aside, -aside]), line[:, 2], 2 * self.floors.step) >= 0
+        return right, GRAIN * np.logical_and.accumulate(is_free, axis=1).sum(1)
 
     def grounded(self, point: Reals) -> Reals:
         """On the free floor that is nearest above or below it, if there is any."""
@@ -150,6 +167,28 @@ class Field:
         layers = np.full((ranks.max(initial=0) + 1, math.prod(self.floors.grid.shape)), -1)
         layers[ranks, cells] = spots
         return layers
+
+    def _spot_beside(self, point: Reals) -> int:
+        """Its own, or else the nearest free one: someone may have stepped a little off the free floor."""
+        spots = self.floors.near(point, ROOM)
+        spots = spots[self.free[spots]]
+        return int(spots[length(self.positions[spots] - point).argmin()]) if len(spots) else -1
+
+    def _keeping_right(self, line: Reals) -> Reals:
+        """The shortest ways there and back are one line, and people who met on it would block each other."""
+        places, heights = flattened(line), line[:, 2]
+        if len(line) < _SWERVE:
+            return line
+        right, (to_right, to_left) = self.widths(line)
+        share = np.minimum((to_right + to_left) / sum(_SIDES), 1.0)
+        shift = np.minimum(np.maximum(share * _SIDES[1] - to_left, 0.0), to_right - share * _SIDES[0])
+        gone = np.arange(len(line)) * GRAIN
+        shift = blur(shift, _SWERVE) * ease(gone / sum(_SIDES)) * ease(gone[::-1] / sum(_SIDES))
+        for part in (1.0, 0.5):
+            moved = smoothed(places + part * shift * right, _SWERVE // 2)
+            if (spots := self.spots(moved, heights)).min() >= 0:
+                return divided(vectors(moved.real, moved.imag, self.floors.heights[spots]), GRAIN)
+        return line
 
     def _cells(self, places: Complexes | complex) -> Indices:
         """Outside the grid, those of its rim, where nobody can stand."""

@@ -17,16 +17,23 @@ STEP = 0.1  # seconds
 SLOWING = 1.2  # metres a second squared
 STILL = 0.02  # metres a second
 
-# Metres. Each member's place in its party, as ahead + 1j * left.
-ABREAST = (0j,), (0.36j, -0.36j), (0.7j, -0.2, -0.7j), (0.5 + 0.36j, 0.5 - 0.36j, -0.5 + 0.36j, -0.5 - 0.36j)
+# Metres.
+SIDE_BY_SIDE = 0.74
+# Each member's place in a party of one to four, as ahead + 1j * left.
+ABREAST = tuple(
+    SIDE_BY_SIDE * np.array(places)
+    for places in ((0j,), (0.5j, -0.5j), (1j, -0.25, -1j), (0.7 + 0.5j, 0.7 - 0.5j, -0.7 + 0.5j, -0.7 - 0.5j))
+)
 _IN_FILE = 0.85  # between two who follow each other
 _ELBOW_ROOM = 0.15  # beside a party, without which it walks in a file
 _FORMING = 2.5  # in which a party takes up its formation, or leaves it
 _LEVEL = 0.02  # of rise and fall, below which a way takes no extra time
 
 _ROUNDING = 10  # steps over which a corner is rounded, and points over which a formation turns or changes
-_ON_STAIRS = 0.88  # of the gait's own speed there, which leaves it time to catch up
+_ON_STAIRS = 0.82  # of the gait's own speed there, which leaves it time to catch up
+_SLOWED = 0.88  # of the speed on the level: below this, the ground sets the pace
 _LEASH = 1.3  # metres behind its guide, at which that waits for a walker
+_WAITING = (0.1, 0.9, 4.0, 5.0), (1.0, 0.4, 0.4, 0.0)  # seconds ahead of the last of its party, and its pace then
 _PULL = 0.6  # toward the guide, per second
 _HASTE = 1.08, 1.18  # times the guide's speed: the most for someone alone, and to keep up with a party
 _SHUFFLE = 0.3, 0.7  # metres a second: behind a guide that is slower than the one, a walker may go at the other
@@ -83,7 +90,7 @@ def lasting(rows: Array, steps: int) -> Array:
 
 def _formation(centre: Complexes, heights: Reals, count: int, field: Field | None) -> Complexes:
     """`[members, points]`"""
-    abreast = np.array(ABREAST[count - 1])[:, None]
+    abreast = ABREAST[count - 1][:, None]
     if count == 1 or not field:
         return abreast.repeat(len(centre), 1)
     spare = erode(field.room(centre, heights), 2 * _ROUNDING) - abreast.imag.max()
@@ -104,11 +111,11 @@ def _speeds(line: Reals, speed: float, field: Field | None) -> Reals:
     floor = np.interp(np.arange(len(fine)), known, floor[known]) if len(known) else np.zeros(len(fine))
     limits = tempo * Survey(floor / size).limits(speed / tempo, False, Gait())
     limits = np.interp(arc_lengths(flattened(line)), arc_lengths(fine), limits)
-    return erode(np.minimum(limits * np.where(limits < _ON_STAIRS * speed, _ON_STAIRS, 1.0), speed), 3)
+    return erode(np.minimum(limits * np.where(limits < _SLOWED * speed, _ON_STAIRS, 1.0), speed), 3)
 
 
 class Guides:
-    """Each party has a clock of its own on its guides, which waits for whoever is held up."""
+    """Each walker has a clock of its own on its guide, which waits for it when it is held up, and for its party."""
 
     def __init__(self, parties: Indices, steps: int) -> None:
         self._parties = parties
@@ -137,15 +144,15 @@ class Guides:
         is_moving = speed > STILL
         behind = (gap * np.exp(-1j * np.angle(onward))).real * is_moving
         lost = _is_cut_off(places, heights, gap, onward, field) if field else np.zeros(len(who), bool)
-        rates = np.ones(len(self._parties))
-        np.minimum.at(rates, self._parties[who], np.where(lost, -1.0, np.clip(_LEASH - behind, 0.0, 1.0)))
-        rates = rates[self._parties[who]]
+        hindmost = np.full(len(self._parties), np.inf)
+        np.minimum.at(hindmost, self._parties[who], clocks)
+        waiting = np.interp((clocks - hindmost[self._parties[who]]) * STEP, *_WAITING)
+        rates = np.where(lost, -1.0, np.clip(_LEASH - behind, 0.0, waiting))
         self.clocks[who] = np.maximum(clocks + rates, 0.0)
         overdue = self.overdue[who] = (self.overdue[who] + STEP) * ~is_moving
         pull = _PULL * gap * (is_moving | (np.abs(gap) > _NEAR_ENOUGH[0] + _NEAR_ENOUGH[1] * overdue))
-        # Those who wait for a mate go only as fast as the clock does.
-        share = np.where(lost, 0.0, np.where(behind > _LEASH - 1, 1.0, np.maximum(rates, 0.0)))
-        wish = share * onward / STEP * self._braked[who, step] / np.maximum(speed, 1e-9) + pull
+        wish = ~lost * waiting * onward / STEP * self._braked[who, step] / np.maximum(speed, 1e-9) + pull
+        wish *= lost | ~is_moving | ((wish * onward.conj()).real > 0) | (np.abs(gap) > _LEASH)  # else it waits
         most = np.maximum(self._haste[who] * speed, _SHUFFLE[1] * (speed < _SHUFFLE[0]))
         return wish * np.minimum(most / np.maximum(np.abs(wish), 1e-9), 1.0)
 

@@ -17,7 +17,7 @@ from ..scene.world import Track, World
 from .guides import STEP
 
 _TRACK, _GAZE = "its way through the crowd", "whom it talks to"
-_HURRY = 1.3  # metres a second, on the standard leg, at which it makes up for lost ground
+_HURRY = 0.6  # metres a second more, on the standard leg, at which it makes up for lost ground
 _LEAD_IN = 10  # steps before a moving start, or smoothing would delay it
 # Seconds.
 _EARLY = 0.2  # by which the gait is told to set off, as it smooths the track

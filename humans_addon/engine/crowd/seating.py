@@ -5,7 +5,7 @@ import random
 import numpy as np
 
 from ..maths.arrays import Reals, length, vectors
-from ..maths.plane import flat, flattened
+from ..maths.plane import ahead, flat, flattened
 from ..navigation.floors import WAYS
 from ..scene.seats import Seat, find_seats
 from ..scene.solids import Solids
@@ -26,7 +26,7 @@ _TREAD = 0.5  # a top this near to a floor of its own height is a stair or the e
 def seats_beside(field: Field, world: World, wanted: int, dice: random.Random) -> list[Seat]:
     """About as many as are wanted, if there are that many."""
     ground = field.graph.ground
-    size = ground.body.size
+    size = field.size
     tops = _tops(field)
     tops = tops[dice.sample(range(len(tops)), len(tops))]
     seats: list[Seat] = []
@@ -35,7 +35,12 @@ def seats_beside(field: Field, world: World, wanted: int, dice: random.Random) -
             break
         top = tops[0]
         tops = tops[length(tops - top) > _SEARCHED * size]
-        for seat in find_seats(ground, _own(field, world, top), top):
+        found = find_seats(ground, _own(field, world, top), top)
+        fronts = [seat.heading for seat in found]
+        # A bench is filled from one end, so that more fit on it.
+        for seat in sorted(
+            found, key=lambda seat: (fronts.index(seat.heading), (seat.edge / ahead(seat.heading)).imag)
+        ):
             is_apart = all(length(_hips(seat, size) - _hips(other, size)) > _APART * size for other in seats)
             if is_apart and _is_usable(seat, field):
                 seats.append(seat)
@@ -49,7 +54,7 @@ def _hips(seat: Seat, size: float) -> Reals:
 def _tops(field: Field) -> Reals:
     """`[points, 3]` at a seat's height, just beyond the free floor."""
     ground = field.graph.ground
-    size = ground.body.size
+    size = field.size
     if ground.level:
         return np.empty((0, 3))
     ways, spots = np.nonzero(field.free & ~field.free[field.floors.links[:4]])
@@ -72,7 +77,7 @@ def _own(field: Field, world: World, point: Reals) -> Solids:
 
 
 def _is_usable(seat: Seat, field: Field) -> bool:
-    size = field.graph.ground.body.size
+    size = field.size
     approach = seat.point(APPROACH * size, seat.floor)
     spot = field.spots(flat(approach), seat.floor, _HEIGHTS[0] / 4)
     return bool(

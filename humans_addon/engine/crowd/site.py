@@ -16,7 +16,7 @@ from ..maths.plane import flat, flattened
 from ..scene.ground import Ground
 from ..scene.solids import Solids
 from ..scene.world import Curve
-from .errands import Habits, Town
+from .errands import Errands
 from .field import GRAIN, Field
 from .guides import ABREAST, STEP, lasting, party_guides
 from .itinerary import Itinerary
@@ -25,6 +25,7 @@ from .paths import Paths
 from .play import CrowdStage, Member, Performance, keep_apart
 from .scattering import CrowdedError, Spread
 from .seating import seats_beside
+from .stops import Stops
 from .strolling import People, Stroll, party_numbers, party_speed
 
 _WARM_UP = 30  # steps before the clip, in which a scattered crowd sorts itself out
@@ -88,15 +89,16 @@ def _over_the_area(
     assert stage.field
     dice = random.Random(f"ways {crowd.seed}")
     strolls = not _is_running(members[0], crowd)
-    habits = Habits(len(members), crowd.pauses * strolls, math.ceil(crowd.sitting * len(members) - 1e-6) * strolls)
-    seats = seats_beside(stage.field, members[0].world, _SPARE_SEATS * habits.sitters, dice)
+    sitters = math.ceil(crowd.sitting * len(members) - 1e-6) * strolls
+    seats = seats_beside(stage.field, members[0].world, _SPARE_SEATS * sitters, dice)
     sights = {name: stage.frame.from_world(point) for name, point in site.destinations.items()}
     speeds = np.array([_speed(member, crowd, stage) for member in members])
     heights = np.array([member.body.height * stage.metres(member.body) for member in members])
     people = People(speeds, stage.radii(members, speeds), heights, groups)
-    town = Town(stage.field, habits, seats, sights, dice)
+    stops = Stops(stage.field, seats, sitters, sights, dice)
+    errands = Errands(stage.field, stops, len(members), crowd.pauses * strolls, stage.steps * STEP, dice)
     warm_up = _WARM_UP * scatter
-    stroll = Stroll(town, people, stage.bystanders, -warm_up * STEP, stage.steps + warm_up, dice)
+    stroll = Stroll(errands, people, stage.bystanders, -warm_up * STEP, stage.steps + warm_up, dice)
     if scatter:
         stroll.scatter()
         return stroll.walked(stage.tick)

@@ -11,12 +11,13 @@ import numpy as np
 from ..maths.arrays import Complexes, Indices, Reals
 from ..maths.plane import flat, flattened, raised
 from ..scene.seats import Seat
-from .errands import CIRCLES, Errand, Stop, Town
-from .guides import ABREAST, STEP, Guides, matched, party_guides
+from .errands import Departure, Errand, Errands
+from .guides import ABREAST, SIDE_BY_SIDE, STEP, Guides, matched, party_guides
 from .itinerary import Itinerary, Stay, facing
 from .scattering import Spread, somewhere
 from .seating import APPROACH
 from .steering import Throng
+from .stops import CIRCLES, Stop
 
 # Metres, on the standard leg.
 _FEET = 0.25  # before a seat's edge: the middle of the room that a sitter takes
@@ -63,16 +64,22 @@ class Stroll:
     """Time runs from `start`, which is below zero for a warm-up, for so many `steps`. Bystanders follow the members."""
 
     def __init__(
-        self, town: Town, people: People, bystanders: Sequence[complex], start: float, steps: int, dice: random.Random
+        self,
+        errands: Errands,
+        people: People,
+        bystanders: Sequence[complex],
+        start: float,
+        steps: int,
+        dice: random.Random,
     ) -> None:
-        self._town = town
+        self._errands = errands
+        self._field = errands.field
         self._people = people
         self._bystanders = bystanders
         self._dice = dice
         self._time = self._start = start
         self._steps = steps
-        self._end = start + steps * STEP
-        self._size = town.field.graph.ground.body.size
+        self._size = errands.field.size
         count = len(people.speeds)
         self._parties = [
             _Party(number, list(rows), party_speed(people.speeds[list(rows)]))
@@ -80,46 +87,46 @@ class Stroll:
         ]
         numbers = party_numbers(people.parties, len(bystanders))
         places = np.append(np.zeros(count, complex), bystanders)
-        self._throng = Throng(places, np.zeros(len(places)), np.zeros(len(places)), people.radii, numbers, town.field)
+        self._throng = Throng(places, np.zeros(len(places)), np.zeros(len(places)), people.radii, numbers, self._field)
         self._guides = Guides(numbers, steps)
         self._is_walking = np.zeros(len(places), bool)
         self._is_braking = np.zeros(len(places), bool)
         self._rests = places.copy()  # where each goes while it does not walk
         self._stays: list[list[Stay]] = [[] for _ in range(count)]
         for number, place in enumerate(bystanders, len(self._parties)):
-            town.claim(number, Stop(raised(place, 0.0), np.array([place]), math.inf), 0.0)
+            errands.stops.taken[number] = Stop(raised(place, 0.0), np.array([place]), math.inf)
 
     def scatter(self) -> None:
         """Parties begin all over the area, each in the middle of whatever it does."""
-        town, dice = self._town, self._dice
-        spread = Spread(self._bystanders, len(self._stays), town.field)
+        stops, dice = self._errands.stops, self._dice
+        spread = Spread(self._bystanders, len(self._stays), self._field)
         on_foot = []
         for party in sorted(self._parties, key=lambda party: dice.random()):
-            seated = sum(len(stop.seats) for stop in town.stops.values())
-            seats = town.free_seats(len(party.rows)) if seated < _SEATED_AT_FIRST * town.habits.sitters else []
-            if seats and spread.admit([seat.point(_FEET, seat.floor) for seat in seats]):
-                self._begin_at(party, town.on_seats(seats))
+            stop = stops.sitting(len(party.rows)) if len(stops.seated) < _SEATED_AT_FIRST * stops.sitters else None
+            if stop and spread.admit([seat.point(_FEET, seat.floor) for seat in stop.seats]):
+                self._begin_at(party, stop)
             else:
                 on_foot.append(party)
-        standing = 0.0
+        standing = 0.0  # how many more should
         for party in sorted(on_foot, key=lambda party: -len(party.rows)):
             count = len(party.rows)
-            standing += town.habits.standing * count
+            standing += self._errands.pauses * count
             stands = standing > count * dice.random()
-            visit = town.sight_at(count) if stands else None
-            if visit and spread.admit(visit[0][None], count, abs(ABREAST[1][0]) * (count - 1)):
-                centre, sight = visit
-            else:
-                radius = max(CIRCLES[count - 1], *map(abs, ABREAST[count - 1]))
-                centre, sight = spread.take(lambda: somewhere(town.field, dice), count, radius)[0], None
+            visit = stops.visit(count) if stands else None
+            if not visit or not spread.admit(visit[0][None], count, SIDE_BY_SIDE * (count - 1) / 2):
+                radius = max(CIRCLES[count - 1], *np.abs(ABREAST[count - 1]))
+                visit = None
+                centre = spread.take(lambda: somewhere(self._field, dice), count, radius)[0]
             heading = dice.uniform(0, math.tau)
-            stop = town.circle(centre, count, heading, town.standing_seconds(count), sight)
-            errand = None if stands and town.has_room(centre, count) else self._errand(party, centre, heading, True)
-            if errand:
+            stop = (
+                stops.standing(visit[0], count, heading, visit[1]) if visit else stops.standing(centre, count, heading)
+            )
+            stands &= bool(visit) or stops.has_room(stop.centre, count)
+            if not stands and (errand := self._errand(party, stop.centre, heading, True)):
                 self._begin_on(party, errand)
             else:
                 standing -= count
-                self._begin_at(party, replace(stop, face=stop.face or facing(flat(centre), heading)))
+                self._begin_at(party, replace(stop, face=stop.face or facing(flat(stop.centre), heading)))
 
     def place(self, positions: Reals, headings: Reals, waits: Sequence[float]) -> None:
         """Members begin standing where they are, each for at least so many seconds."""
@@ -128,11 +135,11 @@ class Stroll:
         throng.places[:count] = self._rests[:count] = flattened(positions)
         throng.heights[:count], throng.headings[:count] = positions[:, 2], headings
         for party in self._parties:
-            lingers = dice.random() < self._town.habits.standing
-            seconds = waits[party.rows[0]] + lingers * dice.random() * self._town.standing_seconds(len(party.rows))
-            party.stop = Stop(positions[party.rows].mean(0), throng.places[party.rows], seconds)
-            party.until = seconds
-            self._town.claim(party.number, party.stop, self._end)
+            stop = self._errands.stops.standing(positions[party.rows].mean(0), len(party.rows), 0.0)
+            lingers = dice.random() < self._errands.pauses
+            party.until = waits[party.rows[0]] + lingers * dice.random() * stop.seconds
+            party.stop = Stop(stop.centre, throng.places[party.rows], party.until)
+            self._errands.claim(party.number, party.stop, self._time)
             for row in party.rows:
                 self._stays[row].append(Stay(self._time))
 
@@ -148,7 +155,7 @@ class Stroll:
             for party in self._parties:
                 self._tend(party)
             who = np.flatnonzero(self._is_walking)
-            wishes = self._guides.wishes(who, throng.places[who], throng.heights[who], self._town.field)
+            wishes = self._guides.wishes(who, throng.places[who], throng.heights[who], self._field)
             gaps = self._rests - throng.places
             glides = gaps * np.minimum(APPROACH * STEP / _SITTING_DOWN / np.maximum(np.abs(gaps), 1e-9), 1.0)
             throng.advance(who, wishes * ~self._is_braking[who], throng.places + glides, throng.heights)
@@ -166,7 +173,7 @@ class Stroll:
                 self._get_ready(party)
         elif self._guides.overdue[party.rows].any() and party.stop:
             self._arrive(party, party.stop)
-        elif (clock := self._guides.clocks[party.rows[0]]) > party.progress[0] + 1 / STEP:
+        elif (clock := self._guides.clocks[party.rows].min()) > party.progress[0] + 1 / STEP:
             party.progress = clock, self._time
         elif self._time > party.progress[1] + _GIVING_UP and self._is_walking[party.rows].all():
             party.progress = 0.0, self._time
@@ -235,15 +242,21 @@ class Stroll:
             self._stays[row][-1] = replace(self._stays[row][-1], end=party.leaves - own, leaves=party.leaves)
 
     def _errand(self, party: _Party, start: Reals, heading: float, is_walking: bool) -> Errand | None:
-        left = self._end - self._time
-        return self._town.errand(party.number, len(party.rows), start, heading, party.speed, left, is_walking)
+        count = len(party.rows)
+        return self._errands.next(Departure(party.number, count, party.speed, self._time, start, heading, is_walking))
 
     def _guide(self, party: _Party, errand: Errand, starts: Complexes | None) -> Complexes:
         party.stop = stop = errand.stop
         ends = stop.places if stop else None
-        guides, heights = party_guides(errand.line, party.speed, len(party.rows), self._town.field, starts, ends)
+        guides, heights = party_guides(errand.line, party.speed, len(party.rows), self._field, starts, ends)
         party.ends = None if ends is None else ends[matched(guides[:, -1], ends)]
         self._guides.give(party.rows, guides)
+        for slot, row in enumerate(party.rows if starts is not None and len(party.rows) > 1 else ()):
+            # Someone whom a wall parts from the others finds a way of their own.
+            if not self._field.room(guides[slot, _AHEAD:], heights[slot, _AHEAD:]).all():
+                start = raised(guides[slot, 0], self._throng.heights[row])
+                if (line := self._field.way(start, raised(guides[slot, -1], heights[slot, -1]))) is not None:
+                    self._guides.give([row], party_guides(line, party.speed, 1, self._field, None, None)[0])
         self._is_braking[party.rows] = False
         if starts is None:
             self._throng.heights[party.rows] = heights[:, 0]
@@ -252,16 +265,16 @@ class Stroll:
     def _centre(self, party: _Party) -> Reals:
         """Or the first member's own position, if a corner lies between them."""
         places, heights = self._throng.places[party.rows], self._throng.heights[party.rows]
-        is_free = self._town.field.room(places.mean(), heights.mean()) > 0
+        is_free = self._field.room(places.mean(), heights.mean()) > 0
         return raised(places.mean(), heights.mean()) if is_free else raised(places[0], heights[0])
 
     def _begin_at(self, party: _Party, stop: Stop) -> None:
         """Part of the stay is over."""
         throng = self._throng
         party.stop = stop = replace(stop, seconds=stop.seconds * self._dice.random())
-        self._town.claim(party.number, stop, self._end)
+        self._errands.claim(party.number, stop, self._time)
         throng.places[party.rows] = stop.places
-        throng.heights[party.rows] = self._town.field.height(stop.places, stop.centre[2])
+        throng.heights[party.rows] = self._field.height(stop.places, stop.centre[2])
         for slot, row in enumerate(party.rows):
             self._settle(row, stop, slot, True)
         throng.places[party.rows] = self._rests[party.rows]
