@@ -29,7 +29,7 @@ class _Passage(NamedTuple):
     points: Reals
     ways: Complexes
     times: Reals
-    count: int
+    people: int
 
 
 class Traffic:
@@ -61,7 +61,7 @@ class Traffic:
             is_there = (np.abs(flattened(offsets)) < _SAME_PLACE) & (np.abs(offsets[..., 2]) < STOREY)
             margins = np.where((own.ways[:, None] * other.ways.conj()).real < 0, _ONCOMING, _FOLLOWING)
             if (
-                is_there & (np.abs(own.times[:, None] - other.times) < margins + _EACH * (count + other.count) / 2)
+                is_there & (np.abs(own.times[:, None] - other.times) < margins + _EACH * (count + other.people) / 2)
             ).any():
                 return True
         return False
