@@ -29,6 +29,9 @@ _COASTING = 0.35  # seconds in which the speed at either end of an action dies a
 _RISING = 1.2  # seconds more for a join, for each leg length by which the hips are lower than standing ones
 _INSTANT = 1e-6
 _NO_TURN = math.radians(25)  # an action that turns the body by less is not meant to
+_STANDING_HIPS = 0.8  # legs
+_HELD = 1.0, 0.5  # seconds for which a pose is: usually, and at least
+_UNDER_WAY = 0.3  # of its mean speed, at either end of a loop that is a cycle
 
 
 def plan_play(walk: Locomotion, command: Command) -> tuple[list[Action], Locomotion]:
@@ -85,14 +88,13 @@ def _with_margins(clip: Clip, seconds: float | None, fps: float) -> tuple[Motion
     """
     body = clip.body
     if len(clip) < FEWEST_FRAMES:  # a pose is held
-        frames = np.zeros(round(clip.fps * max(seconds or 1.0, 0.5)) + FEWEST_FRAMES, int)
+        frames = np.zeros(round(clip.fps * max(seconds or _HELD[0], _HELD[1])) + FEWEST_FRAMES, int)
         clip = replace(
             clip, frames=np.arange(len(frames)), positions=clip.positions[frames], rotations=clip.rotations[frames]
         )
     heights = clip.positions[[0, -1], 0, 2] - clip.positions[[0, -1], :, 2].min(1)
-    lead, tail = (
-        math.ceil(fps * body.tempo * (TWO_STEPS + _RISING * max(0.8 - each / body.leg, 0))) + 3 for each in heights
-    )
+    joins = TWO_STEPS + _RISING * np.maximum(_STANDING_HIPS - heights / body.leg, 0)
+    lead, tail = (math.ceil(fps * body.tempo * each) + 3 for each in joins)
     if clip.period and _is_under_way(clip):
         lap = max(round(clip.period / clip.fps * fps), FEWEST_FRAMES)
         count, spare = max(round(seconds * fps), 1) if seconds else lap, math.ceil(lead / lap) * lap
@@ -109,7 +111,7 @@ def _with_margins(clip: Clip, seconds: float | None, fps: float) -> tuple[Motion
 def _is_under_way(loop: Clip) -> bool:
     """As its lap begins. A punch ends as it began, but is no cycle to come in on."""
     steps = quaternion.apart(loop.rotations[:-1], loop.rotations[1:]).mean(1)
-    return bool(min(steps[0], steps[-1]) > 0.3 * steps.mean())
+    return bool(min(steps[0], steps[-1]) > _UNDER_WAY * steps.mean())
 
 
 def _rested(motion: Motion, before: int, after: int, fps: float) -> Motion:

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..body.body import Body
 from ..body.physique import Physique
-from ..body.skin import Skin, simplified, with_guessed_skin
+from ..body.skin import Skin, simplified_skin, with_guessed_skin
 from ..maths.arrays import Reals, transformed
 from ..motion import Contact, Event, Motion, Stretch
 from ..motion.editing import patched, sampled, touching_between
@@ -71,7 +71,7 @@ class Stage:
     @cached_property
     def rough_skin(self) -> Skin:
         """Of the body without its fingers, on which tries are quicker."""
-        return Skin(simplified(self.body))
+        return simplified_skin(self.body)
 
     def rough(self, motion: Motion) -> Motion:
         kept = [index for index, joint in enumerate(self.body.joints) if not joint.is_detail]

@@ -263,9 +263,8 @@ class _Timing:
         """In the world at time 0: the middle of its floor, if there is room to stand there."""
         stage = self._stage
         own = Solids.of(stage.world.keeping(stage.world.faces_of([name])), stage.body.placement, self._size)
-        if not len(own.triangles) or any(
-            each.name == name and each.role is Role.OBSTACLE for each in stage.world.objects
-        ):
+        is_obstacle = any(each.name == name and each.role is Role.OBSTACLE for each in stage.world.objects)
+        if is_obstacle or not len(own.triangles):
             return None
         corners = own.triangles.reshape(-1, 3)
         low, high = corners.min(0), corners.max(0)
@@ -276,10 +275,8 @@ class _Timing:
             if np.isfinite(floors).all() and np.ptp(floors) < _SAME_PLACE * 3 * self._size:
                 top = vectors(middle.real, middle.imag, floors[0])
                 inner = own.floor(ring, floors[0] - stage.body.height)
-                is_cabin = (
-                    np.isfinite(inner).all()
-                    and own.crossings(top[None] + 1e-3, top[None] * [1, 1, 0] + [1e-3, 1e-3, low[2] - 1])[0] > 2
-                )
+                under = top * [1, 1, 0] + [1e-3, 1e-3, low[2] - 1]
+                is_cabin = np.isfinite(inner).all() and own.crossings(top[None] + 1e-3, under[None])[0] > 2
                 if not is_cabin:
                     return stage.body.placement.to_world(top)
         return None
@@ -318,17 +315,11 @@ class _Timing:
 
     def _arrives(self, after: Locomotion) -> bool:
         miss = after.travel_at(np.array([after.done]))[0] - after.where(self.boarding or self.command.to or "")
-        is_aboard = self.boarding is None or self.boarding in self._stage.moving_with(
-            ([(0.0, self._bearer), *self._crossings(after)][-1][1]) or ""
-        )
-        reach = (
-            (self.command.near or 0.0)
-            + _NEAR_THE_GOAL * self._size * (self._bearer is not None)
-            + _PASSING * self._size
-        )
-        return bool(
-            is_aboard and abs(flattened(miss)) < reach and -after.context.body.height < miss[2] < _PASSING * self._size
-        )
+        _, bearer = [(0.0, self._bearer), *self._crossings(after)][-1]
+        is_aboard = self.boarding is None or self.boarding in self._stage.moving_with(bearer or "")
+        reach = (self.command.near or 0.0) + (_NEAR_THE_GOAL * (self._bearer is not None) + _PASSING) * self._size
+        is_level = -after.context.body.height < miss[2] < _PASSING * self._size
+        return bool(is_aboard and is_level and abs(flattened(miss)) < reach)
 
     def _adrift(self) -> GroundError:
         name = self.boarding or self._bearer or next(iter(self._stage.world.movements))
@@ -346,11 +337,8 @@ class _Timing:
             gaps = length(points - places) - self._radius(name) - _PERSONAL * self._size
             nearest = int(gaps.argmin())
             is_known = name in people and length(people[name] - points[nearest]) < _PERSONAL * self._size
-            if (
-                gaps[nearest] < 0
-                and not is_known
-                and length(points[nearest] - places[0]) > self._radius(name) + _PERSONAL * self._size
-            ):
+            is_ahead = length(points[nearest] - places[0]) > self._radius(name) + _PERSONAL * self._size
+            if gaps[nearest] < 0 and is_ahead and not is_known:
                 met[name] = points[nearest]
         return met
 

@@ -193,6 +193,11 @@ def _binding(body: Body, packed: bytes) -> tuple[Indices, Reals]:
     return used, weighted.reshape(len(points), 4 * len(used)).T
 
 
+@lru_cache(4)
+def simplified_skin(body: Body) -> Skin:
+    return Skin(simplified(body))
+
+
 def simplified(body: Body) -> Body:
     """Quicker to pose: without fingers and other details, whose skin goes rigidly with the joints that carry them.
 

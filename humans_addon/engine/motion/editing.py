@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..body.body import FEET, SIDES
+from ..body.body import FEET, SIDES, Body
 from ..body.kinematics import bent_legs, leg_joints
 from ..maths import limb, quaternion
 from ..maths.arrays import FORWARD, UP, Array, Mask, Reals, point_of, transformed
@@ -25,6 +25,12 @@ class Feet(NamedTuple):
     def of(cls, motion: Motion) -> "Feet":
         joints = [motion.body.index("foot", side) for side in SIDES]
         return cls(motion.positions[:, joints], motion.rotations[:, joints])
+
+    def on_their_balls(self, body: Body, axes: Reals, angles: Reals) -> "Feet":
+        """With the heels raised by those angles, while the balls stay."""
+        rotations = quaternion.multiply(quaternion.about(axes, angles), self.rotations)
+        shift = quaternion.rotate(self.rotations, body.balls) - quaternion.rotate(rotations, body.balls)
+        return Feet(self.ankles + shift, rotations)
 
 
 def sampled(motion: Motion, frames: Array) -> Motion:

@@ -16,7 +16,7 @@ from ..action import State
 from ..locomotion.action import Locomotion
 from ..locomotion.plans.last_steps import LastSteps
 from .bend import Stand
-from .room import Overlap, deepest
+from .room import SQUEEZE, Overlap, deepest
 
 # Metres and seconds, on the standard leg.
 _THERE = 0.04, math.radians(8)  # nobody steps for less
@@ -31,8 +31,8 @@ _FREE = 0.29  # round the start of a lane
 _LEVELS = np.array([0.3, 0.55, 0.75, 1.0, 1.3])  # over the floor, at which room is looked for
 _LOOKED_AT = 2.6  # seconds at the end of the walk
 _LOOKS = 24  # a second
-_SQUEEZE = 0.02  # by which the walk may brush something
 LEAD = 0.3  # seconds before the closing foot lands, at which a gesture begins
+_COLUMN = np.linspace(0.15, 1.0, 35)  # over the floor, at which furniture is felt for
 
 
 class Arrival(NamedTuple):
@@ -43,7 +43,7 @@ class Arrival(NamedTuple):
 
     @property
     def is_clear(self) -> bool:
-        return self.touch.depth <= _SQUEEZE
+        return self.touch.depth <= SQUEEZE
 
     @property
     def ready(self) -> float:
@@ -120,7 +120,7 @@ def _off_the_furniture(walk: Locomotion, place: Reals, heading: float) -> Reals:
 def _is_between(walk: Locomotion, place: Reals, heading: float) -> bool:
     """Whether things stand both before and behind the body, as between a chair and its table."""
     size = walk.context.body.size
-    column = place + size * np.linspace(0.15, 1.0, 35)[:, None] * UP
+    column = place + size * _COLUMN[:, None] * UP
     ends = np.array([column + way * _ROOMY * size * raised(ahead(heading), 0.0) for way in (1, -1)])
     return bool(np.isfinite(walk.context.ground.solids.cast(column, ends)).any(1).all())
 

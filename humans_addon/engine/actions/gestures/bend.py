@@ -25,6 +25,9 @@ _PLUMB = 1.3  # radians that the arms swing forward with each of lean, so that t
 _ARM_ROOM = 0.16  # and outward, past the knees
 _SOFT_KNEES = 0.006  # metres, on the standard leg, that calm hips are lower
 _SOFTNESS = 1e-4, 0.012  # of the legs' reach: as the gait has it, and what calm adds
+_AHEAD_OF_THE_ANKLES = 0.03  # metres, of calm hips
+_SQUATTING = 3.0  # radians of lean that a drop of a leg's length counts as, for that room
+_LEVEL_HEAD = 0.7  # the share of a spine's lean that the neck takes back
 
 
 class Bend(NamedTuple):
@@ -67,7 +70,7 @@ class Stand:
         body = self.pose.body
         ankles = Feet.of(self.pose).ankles[0]
         height = self.pose.positions[0, leg_joints(body)[0], 2].mean() - _SOFT_KNEES * body.size
-        return np.array([*ankles.mean(0)[:2], height]) + 0.03 * body.size * self.forward
+        return np.array([*ankles.mean(0)[:2], height]) + _AHEAD_OF_THE_ANKLES * body.size * self.forward
 
     def rough(self, stage: Stage) -> "Stand":
         return Stand(stage.rough(self.pose))
@@ -87,7 +90,7 @@ def bent(motion: Motion, stand: Stand, bend: Bend) -> Motion:
     local = _trunk(motion, calm, lean, twist, slump)
     knees_out = quaternion.about(UP, splay[:, None] * OUTWARD[2:])
     local[:, thighs] = quaternion.relative(local[:, :1], quaternion.multiply(knees_out, motion.rotations[:, thighs]))
-    _let_arms_hang(motion, local, _PLUMB * lean, _ARM_ROOM * calm * ramp(drop / body.leg * 3 + lean))
+    _let_arms_hang(motion, local, _PLUMB * lean, _ARM_ROOM * calm * ramp(_SQUATTING * drop / body.leg + lean))
     hips = mix(motion.positions[:, thighs].mean(1), stand.hips, calm[:, None])
     hips -= back[:, None] * stand.forward + drop[:, None] * UP
     pelvis = hips + quaternion.rotate(local[:, 0], body.neutral[0] - body.hips)
@@ -110,7 +113,8 @@ def leaning(motion: Motion, lean: Reals, twist: Reals) -> Motion:
         below = rotation
     _let_arms_hang(motion, local, lean, lean / 2)
     above = (*body.chain("neck"), body.index("head"))[0]
-    local[:, above] = quaternion.slerp(local[:, above], quaternion.relative(below, motion.rotations[:, above]), 0.7)
+    upright = quaternion.relative(below, motion.rotations[:, above])
+    local[:, above] = quaternion.slerp(local[:, above], upright, _LEVEL_HEAD)
     return replace(motion, local=local)
 
 
@@ -148,11 +152,8 @@ def _on_their_balls(motion: Motion, heels: Reals, local: Reals) -> Feet:
     body = motion.body
     feet = Feet.of(motion)
     axis = unit(cross(UP, quaternion.rotate(feet.rotations, FORWARD)))
-    rotations = quaternion.multiply(quaternion.about(axis, heels[:, None]), feet.rotations)
-    ankles: Reals = (
-        feet.ankles + quaternion.rotate(feet.rotations, body.balls) - quaternion.rotate(rotations, body.balls)
-    )
+    feet = feet.on_their_balls(body, axis, heels[:, None])
     for row, side in enumerate(SIDES if body.has_toes else ()):
         toe = body.index("toe", side)
-        local[:, toe] = quaternion.relative(rotations[:, row], motion.rotations[:, toe])
-    return Feet(ankles, rotations)
+        local[:, toe] = quaternion.relative(feet.rotations[:, row], motion.rotations[:, toe])
+    return feet

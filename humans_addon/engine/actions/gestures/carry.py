@@ -37,6 +37,8 @@ _LONGEST = 0.93, 0.985  # of an arm's length: on the way, and at the place
 _SOFTNESS = 0.09, 0.01
 _EXACT = 6  # the power of the way's share by which the one becomes the other
 _STOOPED = np.array([0.0, 0.0, 0.15])  # what a level trunk adds to where it is held, which keeps that off the knees
+_ELBOW_LEAD = 1.6  # times as soon as the hand, that an elbow is raised
+_ALONG_THE_THIGH = 0.4, 0.7, 1.0  # shares of it that are kept out of the object
 
 
 @dataclass(eq=False)
@@ -50,9 +52,7 @@ class Carry(Gesture):
     flank: float  # and from its middle to where a wrist passes the hip
     lay: Stoop | None = None
     fingers: Fingers = field(default_factory=dict)
-    in_hand: Reals = field(
-        default_factory=lambda: np.eye(4)
-    )  # from the prop's place at time 0 to the first hand's axes
+    in_hand: Reals = field(default_factory=lambda: np.eye(4))  # from the prop at time 0 to the first hand's axes
     left: Reals = field(default_factory=lambda: np.eye(4))  # as `Stage.left`, once it is laid down
     bearer: Movement | None = None  # of what it is laid on
 
@@ -89,7 +89,7 @@ class Carry(Gesture):
             near = near * ease((lay.leaves - times) / (_CLOSING * lay.tempo) + 1)
             closed = closed * ease((lay.touches - times) / (_CLOSING * lay.tempo) + 1)
         origin, facing = self.path(motion)
-        elbows = self.grip.elbows + sum(stoop.elbow * ease(1.6 * stoop.share(times)) for stoop in self._stoops)
+        elbows = self.grip.elbows + sum(stoop.elbow * ease(_ELBOW_LEAD * stoop.share(times)) for stoop in self._stoops)
         is_empty = (times < take.touches) | (times > self.released)
         there = np.max([stoop.share(times) for stoop in self._stoops], axis=0)
         for side, wrist, turn, palm in zip(self.hands, self.grip.wrists, self.grip.turns, self.grip.palms, strict=True):
@@ -97,9 +97,8 @@ class Carry(Gesture):
             apart = _APART * size * (1 - near) + aside * is_empty * (1 - there)
             point = origin + quaternion.rotate(facing, wrist - apart[:, None] * palm)
             motion = place_hand(motion, side, Aim(point, weight, hand=quaternion.multiply(facing, turn), elbow=elbows))
-            motion = with_fingers(
-                motion, (open_hand if self.grip.outward else resting_hand)(motion.body, side), weight**2
-            )
+            hand = open_hand if self.grip.outward else resting_hand
+            motion = with_fingers(motion, hand(motion.body, side), weight**2)
         return with_fingers(motion, self.fingers, closed if self.grip.outward else weight**2)  # two hands only press
 
     def path(self, motion: Motion) -> tuple[Reals, Reals]:
@@ -110,15 +109,10 @@ class Carry(Gesture):
         left = quaternion.rotate(chest, LEFT)
         yaw = np.arctan2(-left[:, 0], left[:, 1])
         stooped = np.maximum(-quaternion.rotate(chest, FORWARD)[:, 2:], 0) ** 2
-        held = (
-            self.held
-            + body.size * stooped * _STOOPED
-            - self._tuck(times)[:, None] * (FORWARD - _TUCK_ASIDE * self.grip.outward * LEFT)
-        )
-        origin = motion.positions[:, body.limb_joints[HANDS, 0]].mean(1) + quaternion.rotate(
-            quaternion.about(UP, yaw), held
-        )
-        origin += sum(stoop.hoist * self._near(stoop, times) for stoop in self._stoops)[:, None] * UP  # type: ignore[index]
+        tuck = self._tuck(times)[:, None] * (FORWARD - _TUCK_ASIDE * self.grip.outward * LEFT)
+        held = quaternion.rotate(quaternion.about(UP, yaw), self.held + body.size * stooped * _STOOPED - tuck)
+        hoist = np.sum([stoop.hoist * self._near(stoop, times) for stoop in self._stoops], axis=0)
+        origin = motion.positions[:, body.limb_joints[HANDS, 0]].mean(1) + held + hoist[:, None] * UP
         is_free = np.ones(len(times))
         for stoop in self._stoops:
             share = stoop.share(times)
@@ -148,7 +142,7 @@ class Carry(Gesture):
         body = motion.body
         thighs, shins, _ = leg_joints(body)
         legs = np.concatenate(
-            [mix(motion.positions[:, thighs], motion.positions[:, shins], share) for share in (0.4, 0.7, 1)], axis=1
+            [mix(motion.positions[:, thighs], motion.positions[:, shins], share) for share in _ALONG_THE_THIGH], axis=1
         )
         legs = quaternion.rotate(quaternion.inverse(facing)[:, None], legs - origin[:, None])
         points = np.concatenate([self.grip.points, self.grip.wrists])
@@ -168,9 +162,8 @@ class Carry(Gesture):
         spine = shoulders - hips
         edge = np.array([low[0], 0.0, high[2]]) - hips
         before = (edge[:, 0] * spine[:, 2] - edge[:, 2] * spine[:, 0]) / length(spine)
-        need = soft_positive(self.chest + _CHEST_AIR * body.size - before, _LEG_ROOM * body.size / 4) * (
-            not self.grip.outward
-        )
+        need = soft_positive(self.chest + _CHEST_AIR * body.size - before, _LEG_ROOM * body.size / 4)
+        need *= not self.grip.outward
         return quaternion.rotate(facing, need[:, None] * unit(vectors(spine[:, 2], 0.0, -spine[:, 0])))
 
     @property
@@ -193,18 +186,16 @@ class Carry(Gesture):
     def move(self, motion: Motion, matrices: Reals) -> Reals:
         times = motion.times[:, None, None]
         hand = motion.body.index("hand", self.hands[0])
-        carried = motion.body.placement.matrix @ quaternion.to_transform(
-            motion.rotations[:, hand], motion.positions[:, hand]
-        )
+        in_body = quaternion.to_transform(motion.rotations[:, hand], motion.positions[:, hand])
+        carried = motion.body.placement.matrix @ in_body
         left = self.left if self.bearer is None else self.bearer.at(motion.times) @ self.left
         return np.where(times < self.taken, matrices, np.where(times < self.released, carried @ self.in_hand, left))
 
     def hand_at(self, stoop: Stoop, index: int = 0) -> tuple[Reals, Reals]:
         """A wrist and its rotation, at the bottom of that stoop."""
         facing = quaternion.about(UP, stoop.heading)
-        return stoop.point + quaternion.rotate(facing, self.grip.wrists[index]), quaternion.multiply(
-            facing, self.grip.turns[index]
-        )
+        wrist = stoop.point + quaternion.rotate(facing, self.grip.wrists[index])
+        return wrist, quaternion.multiply(facing, self.grip.turns[index])
 
 
 def _arc(held: Reals, stoop: Stoop, share: Reals, size: float) -> Reals:

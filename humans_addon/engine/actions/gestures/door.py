@@ -30,6 +30,7 @@ _ROUND_THE_EDGE = 0.18
 _WRIST_FOLLOWS = 0.8  # the share of the door's turn that the hand takes; for the rest it turns on the handle
 _FIRM_REACH = 0.92  # of the arm's length; beyond, the fingers give
 _HEAD_SHARE = 0.45
+_LOOKING, _RAISING = 0.01, 0.8  # the shares of the reach in which the look and the arm take over
 
 
 @dataclass(eq=False)
@@ -94,9 +95,8 @@ class Opening(Gesture):
         """The wrist and its rotation, with the door at these angles."""
         follow = quaternion.about(UP, _WRIST_FOLLOWS * angles)
         points = transformed(self.swung(angles), np.tile(self.point, (len(angles), 1)))
-        return np.add(points, quaternion.rotate(follow, self.wrist), dtype=float), quaternion.multiply(
-            follow, self.turn
-        )
+        wrists = np.add(points, quaternion.rotate(follow, self.wrist), dtype=float)
+        return wrists, quaternion.multiply(follow, self.turn)
 
     def leant(self, motion: Motion) -> Motion:
         share = self._share(motion.times, 1.0)
@@ -105,21 +105,19 @@ class Opening(Gesture):
     def pose(self, motion: Motion) -> Motion:
         times = motion.times
         wrists, turns = self.wrists(self.angles(times))
-        watching = ease((times - self.start) / (REACHING * self.tempo / 2)) * ease(
-            (self.moves - times) / (_LETTING_GO * self.tempo) + 1
-        )
-        gaze = Aim(wrists, _HEAD_SHARE * watching * self._share(times, 0.01), most=_HEAD_SHARE)
+        watching = ease((times - self.start) / (REACHING * self.tempo / 2))
+        watching *= ease((self.moves - times) / (_LETTING_GO * self.tempo) + 1)
+        gaze = Aim(wrists, _HEAD_SHARE * watching * self._share(times, _LOOKING), most=_HEAD_SHARE)
         motion = look(self.leant(motion), gaze, 1.0, np.zeros(len(times)))
         away = quaternion.rotate(quaternion.about(UP, motion.heading), _AWAY * [1, self._outward, 1] * motion.body.size)
         wrists = wrists + (1 - self._share(times, 1.0))[:, None] * away
         if self.pulls:  # the hand comes off round the edge, which is about to pass it
             outward = unit((wrists - self.hinge) * [1, 1, 0]) * _ROUND_THE_EDGE * motion.body.size
             wrists += ease((times - min(self.lets_go, times[-1])) / (_LETTING_GO * self.tempo / 2))[:, None] * outward
-        motion = place_hand(motion, self.side, Aim(wrists, self._share(times, 0.8), hand=turns), _FIRM_REACH)
+        motion = place_hand(motion, self.side, Aim(wrists, self._share(times, _RAISING), hand=turns), _FIRM_REACH)
         closing = _CLOSING * self.tempo
-        closed = ease((times - self.touches) / closing + 1) * ease(
-            (min(self.lets_go, times[-1]) - times) / closing + 1.5
-        )
+        closed = ease((times - self.touches) / closing + 1)
+        closed *= ease((min(self.lets_go, times[-1]) - times) / closing + 1.5)
         return with_fingers(motion, self.fingers, closed)
 
     def _share(self, times: Reals, part: float) -> Reals:
@@ -128,6 +126,5 @@ class Opening(Gesture):
         return ease((times - self.start) / (part * REACHING * self.tempo)) * (1 - leaving)
 
     def move(self, motion: Motion, matrices: Reals) -> Reals:
-        return np.where(
-            motion.times[:, None, None] < self.moves, matrices, self.in_the_world(self.angles(motion.times))
-        )
+        is_shut = motion.times[:, None, None] < self.moves
+        return np.where(is_shut, matrices, self.in_the_world(self.angles(motion.times)))

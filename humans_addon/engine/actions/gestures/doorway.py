@@ -27,7 +27,7 @@ from .approach import arrive, room_at
 from .door import LEAN, RATE, Opening
 from .grip import fingers_on
 from .props import Prop, haste
-from .room import Overlap, deepest
+from .room import SQUEEZE, Overlap, deepest
 from .swing import swings
 from .taking import carried_now
 
@@ -54,8 +54,17 @@ _UNDER_THE_SHOULDER = 0.27
 _HALF_OPEN = 1.3  # seconds into a pull
 _THROUGH = 0.9  # metres a second
 _SETTING_OFF = -0.1, 0.3  # seconds before the door moves at which the weight begins to shift: to push, and to pull
-_SQUEEZE = 0.02
 _TOO_DEEP = 0.07  # anything less is left to the check to tell
+_STANDING_ROOM = 0.7 * _ROOM
+_WRIST_OVER = 0.04  # the point that is held
+_PALM_AHEAD, _TRUNK_AHEAD = 0.8, 0.45  # the shares of those that add to the reach of a leaning body
+_FURTHEST_HANDLE = 1.05  # arms above or below the shoulder
+_HOOK, _PUSHING_ARCH = 0.55, 0.2  # palms: beyond an edge that is pulled, and off a leaf that is pushed
+_PUSHING_PITCH = math.radians(-72)
+_EARLY, _FLOWING = 0.2, 0.25  # seconds before the body stands, at which it reaches; and goes on, having stepped back
+_LINING_UP = 0.6, 0.22  # before the doorway: where a route ends, and where the body is straight
+_STRAIGHT = 0.3  # before the end of the way through, from which it faces its way and may be turned
+_FLOOR_AT = 0.4  # before the doorway
 
 
 class _Way(NamedTuple):
@@ -114,7 +123,7 @@ class _Doorway:
         tries: list[tuple[Overlap, Locomotion, Opening]] = []
         refusal: GroundError | None = None
         for way in self._ways(pulls):
-            if room_at(self.walk, self._point(way.stand)[None])[0] < 0.7 * _ROOM:
+            if room_at(self.walk, self._point(way.stand)[None])[0] < _STANDING_ROOM:
                 continue
             try:
                 walk, opening, touched = self._tried(way, angle, pulls)
@@ -122,7 +131,7 @@ class _Doorway:
                 refusal = refusal or error
                 continue
             tries.append((touched, walk, opening))
-            if touched.depth <= _SQUEEZE:
+            if touched.depth <= SQUEEZE:
                 break
         if not tries:
             raise refusal or self.prop.error(
@@ -141,11 +150,9 @@ class _Doorway:
         door, others = self.door, self.prop.others
         swings = door.swings(others)
         low, high = self.walk.context.world.tracks[self.prop.name or ""].swing or (-math.inf, math.inf)
-        ways = (
-            [-math.copysign(1, self.shut)]
-            if abs(self.shut) > _AJAR
-            else [door.hung or -self.side, self.side, -self.side]
-        )
+        ways = [door.hung or -self.side, self.side, -self.side]
+        if abs(self.shut) > _AJAR:
+            ways = [-math.copysign(1, self.shut)]
         for way in ways:
             free, face = swings[way]
             angle = min(free - _SHORT_OF_THE_WALL * (face >= 0), high if way > 0 else -low, WIDEST + way * self.shut)
@@ -172,9 +179,8 @@ class _Doorway:
         beside = complex(width - _BESIDE * size, held.imag + away * math.cos(_ASKEW))
         yield _Way(beside, _ASKEW, cmath.rect(width + _CLEAR * size, _BACKING))
         for along in (before.real, self._middle):
-            yield _Way(
-                complex(along, before.imag), 0.0, complex(along, math.sqrt((width + _CLEAR * size) ** 2 - along**2 / 2))
-            )
+            back = math.sqrt((width + _CLEAR * size) ** 2 - along**2 / 2)
+            yield _Way(complex(along, before.imag), 0.0, complex(along, back))
 
     def _distance(self, point: Reals) -> float:
         """From which a leaning body takes hold there with ease."""
@@ -182,9 +188,10 @@ class _Doorway:
         body = context.body
         physique = context.stage.physique
         shoulder = body.neutral[body.index("upper_arm", "L")]
-        rise = point[2] + 0.04 * self._size - self._floor - shoulder[2]
+        rise = point[2] + _WRIST_OVER * self._size - self._floor - shoulder[2]
         arm = math.sqrt(max((_EASY_REACH * physique.lengths[0] * self._size) ** 2 - rise**2, 0))
-        easy = arm + self._size * (0.8 * physique.palm + 0.45 * physique.trunk * math.sin(LEAN)) + shoulder[0]
+        ahead_of_it = _PALM_AHEAD * physique.palm + _TRUNK_AHEAD * physique.trunk * math.sin(LEAN)
+        easy = arm + self._size * ahead_of_it + shoulder[0]
         return max(easy, max(sole.tip for sole in body.soles) + _TOES * self._size)
 
     def _hand(self, pulls: bool) -> str:
@@ -209,16 +216,16 @@ class _Doorway:
         height = min(shoulder - _UNDER_THE_SHOULDER * self._size, self.door.heights[1] - palm)
         facing = heading + (-self.shut if heading == self._heading else 0.0)
         handle = self.door.handle(self.side)
-        if handle is not None and abs(handle[2] - shoulder) < arm * 1.05:
+        if handle is not None and abs(handle[2] - shoulder) < arm * _FURTHEST_HANDLE:
             point, pitch, roll, out = handle, _HANDLE_PITCH, math.pi / 2, pad + _LEVER * self._size
             if not len(body.skin_of(FINGERS)):  # a mitten lies on it
                 pitch, out = pitch / 2, out + _LEVER * self._size
         elif pulls:  # the fingers hook round its edge
-            point = self.door.point(self.door.width, face + self.side * 0.55 * palm, height)
+            point = self.door.point(self.door.width, face + self.side * _HOOK * palm, height)
             pitch, roll, out = 0.0, 0.0, 0.0
         else:
             point = self.door.point(self.door.width - _FROM_THE_EDGE * self._size, face, height)
-            pitch, roll, out = math.radians(-72), math.pi / 2, pad + 0.2 * palm
+            pitch, roll, out = _PUSHING_PITCH, math.pi / 2, pad + _PUSHING_ARCH * palm
         turn = quaternion.multiply(
             quaternion.from_angles(0.0, pitch - math.pi / 2, facing), quaternion.about(UP, -outward * roll)
         )
@@ -239,7 +246,7 @@ class _Doorway:
         point, wrist, turn = self._grasp(pulls, side, heading)
         tempo = context.body.tempo / haste(walk)
         placement = context.body.placement.matrix
-        start = max(arrival.ready - 0.2 * tempo, walk.time, context.stage.busy_until)
+        start = max(arrival.ready - _EARLY * tempo, walk.time, context.stage.busy_until)
         opening = Opening(
             name,
             side,
@@ -255,13 +262,12 @@ class _Doorway:
             pulls,
         )
         walk.wait_until_done()
-        walk.meet(
-            context.with_moved(self.prop.parts, placement @ opening.swung(np.array(angle)) @ np.linalg.inv(placement))
-        )
+        opened = placement @ opening.swung(np.array(angle)) @ np.linalg.inv(placement)
+        walk.meet(context.with_moved(self.prop.parts, opened))
         walk.skip_to(opening.moves - _SETTING_OFF[pulls] * tempo)
         if way.back is not None:
             walk.step_up(LastSteps(self._point(way.back)[None], heading, (math.inf, 0.0), is_routed=False))
-            walk.skip_to(max(walk.done - 0.25 * tempo, opening.moves + _HALF_OPEN * tempo))
+            walk.skip_to(max(walk.done - _FLOWING * tempo, opening.moves + _HALF_OPEN * tempo))
         walk.step_up(self._through(not pulls, False))
         times = opening.moves + np.arange(-RATE, (walk.done - opening.moves) / tempo * RATE) * tempo / RATE
         motion = context.stage.rough(context.stage.posed(walk.fork().sample(times, start)))
@@ -294,9 +300,10 @@ class _Doorway:
         beyond = [self.door.width + _BEYOND[0] * size] * past_the_leaf + [each * size for each in _BEYOND[1:]]
         ends = np.array([self._point(complex(self._middle, -each)) for each in beyond])
         roomy = np.append(room_at(self.walk, ends)[:-1] > _ROOM, True)
-        before = [self._point(complex(self._middle, each * size)) for each in (0.6,) * is_routed + (0.22, 0.0)]
+        before = [self._point(complex(self._middle, each * size)) for each in (*_LINING_UP[not is_routed :], 0.0)]
         speed = _THROUGH * self.walk.context.body.tempo * haste(self.walk) if past_the_leaf and not is_routed else None
-        return LastSteps(np.array([*before, ends[roomy.argmax()]]), self._heading, (0.3 * size, 0.0), is_routed, speed)
+        points = np.array([*before, ends[roomy.argmax()]])
+        return LastSteps(points, self._heading, (_STRAIGHT * size, 0.0), is_routed, speed)
 
     def _walked_through(self) -> Locomotion:
         """A door that stands open."""
@@ -307,7 +314,7 @@ class _Doorway:
     def _passes(self, motion: Motion, done: float) -> float:
         """When the body is so far through that the next command may turn it."""
         left = length(motion.travel - motion.travel[-1])
-        return min(float(motion.times[(left < 0.3 * self._size).argmax()]), done)
+        return min(float(motion.times[(left < _STRAIGHT * self._size).argmax()]), done)
 
     def _finished(self, walk: Locomotion, through: float) -> Locomotion:
         follower = walk.context.queue.follower
@@ -318,7 +325,7 @@ class _Doorway:
 
     @property
     def _floor(self) -> float:
-        return float(self._point(complex(self._middle, 0.4 * self._size))[2])
+        return float(self._point(complex(self._middle, _FLOOR_AT * self._size))[2])
 
     def _point(self, place: complex) -> Reals:
         """On the floor."""

@@ -34,7 +34,7 @@ _IN_THE_PALM = 0.92  # of the way from the wrist to the knuckles
 _AIR = 0.004  # under the hand
 _HEEL_GIVE = 0.015
 _PINCH = 0.045  # the least from a palm to the table, as it takes something flat
-_HANDY = 0.95  # over the floor, for something tall
+HANDY = 0.95  # over the floor: the height of a grip on something tall, and of the top that is preferred
 _FROM_THE_TOP = 0.09  # and down them, or the forearms would cut its corners
 _FROM_THE_BACK = 0.1  # the furthest that two hands go along the sides
 _ELBOWS = (-0.15, 0.2), (0.0, math.radians(42))  # by how much further apart the wrists are than the shoulders
@@ -42,6 +42,22 @@ _BELLY_AIR = 0.05
 _FOREARM = math.radians(12), np.radians([-22, 72])  # how much steeper than the fingers it hangs, and within what
 _DENSITY = 220.0  # kilograms for each cubic metre of an object's box
 _FULL_LOAD = 18.0, 9.0  # kilograms, in two hands and in one
+_EASY_SPAN = 0.8  # of `SPANNED`
+_GRIP_HEIGHTS, _TALL = (
+    (0.45, 0.55, 0.72),
+    0.16,
+)  # shares of an object's: the least, the most, and the most if it is tall
+_CHEST_HIGH = 1.3 * HANDY
+_BAND = 0.15  # of an object's height, on either side of the grip: the part that the hand is centred on
+_BENT_FINGERS, _PALM_SPAN = 0.6, 0.6  # of their length, that hang down; of the palm's, on either side of its middle
+_FELT = 0.02  # the furthest that a finger looks for a surface
+_TWO_FOREARMS = math.radians(18)  # their slope
+_LEAST_SPREAD, _ELBOW_AHEAD = 0.1, 0.06  # radians, of the upper arm
+_BESIDE = 0.12  # above and below an object, skin counts as beside it
+_HANGING = 0.08  # under the hips, from where it is beside the thighs; and the least over the floor
+_NEAR_BELLY = 1.5 * _BELLY_AIR  # two hands bring it half the way in to this
+_MOST_RAISED, _LONGEST_ARM = 0.6, 0.94  # of the upper arm, and of the whole
+_RAISING = 1.2  # metres for each that the arm would be longer
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,7 +97,7 @@ class ObjectShape:
     def is_handy(self) -> bool:
         """Whether one hand is enough."""
         across, along, up = self.extent / self.size
-        return bool(across <= (SPANNED * 0.8 if up < _LOW else ONE_HAND[0]) and along <= ONE_HAND[1])
+        return bool(across <= (SPANNED * _EASY_SPAN if up < _LOW else ONE_HAND[0]) and along <= ONE_HAND[1])
 
     def load(self, hands: int) -> float:
         """From 0 to 1."""
@@ -118,8 +134,9 @@ def grip_on(
     across, _, tall = shape.extent
     over = float(shape.base[2] - floor)
     from_above = len(sides) == 1 and (tall < _LOW * size or across > ONE_HAND[0] * size)
-    height = float(np.clip(_HANDY * size - over, 0.45 * tall, (0.72 if tall > 0.16 * size else 0.55) * tall))
-    if len(sides) == 2 and over + tall < _HANDY * size * 1.3:
+    highest = _GRIP_HEIGHTS[2 if tall > _TALL * size else 1]
+    height = float(np.clip(HANDY * size - over, _GRIP_HEIGHTS[0] * tall, highest * tall))
+    if len(sides) == 2 and over + tall < _CHEST_HIGH * size:
         height = max(height, tall - _FROM_THE_TOP * size)
     pitch = float(np.interp((over + height) / size, *_PITCH))
     pitch = float(np.clip(pitch, *_TOP_PITCH)) if from_above else pitch
@@ -127,7 +144,7 @@ def grip_on(
     roll = quaternion.about(UP, -outward * (math.pi / 2 * from_above))
     yaw = -outward * _INWARD * (len(sides) == 1)
     turns = quaternion.multiply(quaternion.from_angles(0.0, pitch - math.pi / 2, yaw), roll)
-    level = points[np.abs(points[:, 2] - (tall if from_above else height)) < max(0.15 * tall, _HALF_HAND * size)]
+    level = points[np.abs(points[:, 2] - (tall if from_above else height)) < max(_BAND * tall, _HALF_HAND * size)]
     level = level if len(level) else points
     anchor = (level.min(0) + level.max(0)) / 2
     anchor[0] = min(anchor[0], level[:, 0].min() + _FROM_THE_BACK * size)
@@ -150,10 +167,10 @@ def _wrist(stage: Stage, points: Reals, anchor: Reals, outward: float, turn: Rea
     thumbward, back, armward = quaternion.rotate(turn, np.array([FORWARD, outward * LEFT, UP]))
     wrist = anchor + _IN_THE_PALM * palm * armward
     if not from_above:
-        lowest = wrist[2] - max(armward[2], 0) * (palm + 0.6 * fingers) - abs(thumbward[2]) * half
+        lowest = wrist[2] - max(armward[2], 0) * (palm + _BENT_FINGERS * fingers) - abs(thumbward[2]) * half
         wrist = wrist + max(_AIR * size - lowest, 0) * UP
     seen = (points - wrist) @ np.array([thumbward, back, armward]).T
-    beside = np.maximum(np.abs(seen[:, 0]) - half, np.abs(seen[:, 2] + palm / 2) - 0.6 * palm)
+    beside = np.maximum(np.abs(seen[:, 0]) - half, np.abs(seen[:, 2] + palm / 2) - _PALM_SPAN * palm)
     wrist = wrist + (seen[beside <= max(beside.min(), 0) + _FINEST * size, 1].max() + pad) * back
     return wrist + max(_PINCH * size + pad - (wrist - palm * armward)[2], 0) * from_above * UP
 
@@ -163,7 +180,7 @@ def fingers_on(stage: Stage, side: str, wrist: Reals, turn: Reals, *meshes: Soli
     size = stage.body.size
 
     def gap(points: Reals) -> Reals:
-        return np.min([mesh.gap(wrist + quaternion.rotate(turn, points), 0.02 * size) for mesh in meshes], axis=0)
+        return np.min([mesh.gap(wrist + quaternion.rotate(turn, points), _FELT * size) for mesh in meshes], axis=0)
 
     return closed_hand(stage.body, side, stage.physique.fingers * size, gap)
 
@@ -175,26 +192,25 @@ def held_at(stage: Stage, grip: Grip) -> Reals:
     shoulders = body.neutral[body.limb_joints[HANDS, 0]]
     middle = shoulders.mean(0)
     upper, lower = body.limb_bones[:, HANDS].mean(1)
-    slope = float(np.clip(grip.pitch + _FOREARM[0], *_FOREARM[1])) if grip.outward else math.radians(18)
-    spread = max(body.arm_spread, 0.1) * grip.outward
-    wrist = upper * vectors(0.06, math.sin(spread), -math.cos(spread)) + lower * vectors(
-        math.cos(slope), 0.0, -math.sin(slope)
-    )
+    slope = float(np.clip(grip.pitch + _FOREARM[0], *_FOREARM[1])) if grip.outward else _TWO_FOREARMS
+    spread = max(body.arm_spread, _LEAST_SPREAD) * grip.outward
+    elbow = upper * vectors(_ELBOW_AHEAD, math.sin(spread), -math.cos(spread))
+    wrist = elbow + lower * vectors(math.cos(slope), 0.0, -math.sin(slope))
     held = wrist + grip.outward * abs(shoulders[0, 1] - middle[1]) * LEFT - grip.wrists.mean(0)
     points = middle + held + grip.points
     skin = body.skin_of(("pelvis", "spine", "breast", "thigh"))
-    skin = skin[np.abs(skin[:, 2] - np.clip(skin[:, 2], points[:, 2].min(), points[:, 2].max())) < 0.12 * size]
+    skin = skin[np.abs(skin[:, 2] - np.clip(skin[:, 2], points[:, 2].min(), points[:, 2].max())) < _BESIDE * size]
     front, flank = skin[:, 0].max(initial=0.0), np.abs(skin[:, 1]).max(initial=0.0)
     forward = max(front + _BELLY_AIR * size - points[:, 0].min(), 0.0)
-    hanging = body.hips[2] - 0.08 * size - points[:, 2].min()
+    hanging = body.hips[2] - _HANGING * size - points[:, 2].min()
     if not grip.outward:
-        nearer = min(front + 1.5 * _BELLY_AIR * size - points[:, 0].min(), 0.0) / 2
-        return held + (forward + nearer) * FORWARD + np.clip(hanging, 0, 0.6 * upper) * UP
+        nearer = min(front + _NEAR_BELLY * size - points[:, 0].min(), 0.0) / 2
+        return held + (forward + nearer) * FORWARD + np.clip(hanging, 0, _MOST_RAISED * upper) * UP
     aside = max(flank + _BELLY_AIR * size - (grip.outward * points[:, 1]).min(), 0.0)
     held = held + (aside * grip.outward * LEFT if hanging > 0 or aside < forward else forward * FORWARD)
-    held = held + max(0.08 * size - points[:, 2].min(), 0.0) * UP
+    held = held + max(_HANGING * size - points[:, 2].min(), 0.0) * UP
     arm = held + grip.wrists[0] - grip.outward * abs(shoulders[0, 1] - middle[1]) * LEFT
-    return held + max(float(length(arm)) - 0.94 * (upper + lower), 0.0) * 1.2 * UP
+    return held + max(float(length(arm)) - _LONGEST_ARM * (upper + lower), 0.0) * _RAISING * UP
 
 
 def trunk_room(stage: Stage) -> tuple[float, float]:

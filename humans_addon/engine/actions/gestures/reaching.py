@@ -58,9 +58,12 @@ _OVER = 0.06  # a top, that two hands bring their load
 _MOST_HOIST = 0.4
 _STEPPING_BACK = 0.26  # from something that the toes would hit in a turn
 _MOST_TUCK = 0.27, 0.4  # of a full hand, and of an empty one
+_CLEAR = 1.5 * BRUSH  # as the feet may stand a little off
+_SHINS = np.array([[0.04], [0.12], [0.3]])  # over the floor, where something may be in the way of a turn
+_SAME_DIRECTION = 0.15  # the cost of each further stand there
 
 
-class Place(NamedTuple):
+class PlacedGrip(NamedTuple):
     """A grip as it lies in the body's frame, for someone who faces one way."""
 
     grip: Grip
@@ -86,9 +89,9 @@ class Reacher:
     walk: Locomotion
     name: str  # of the stretch
     others: Solids  # all but the object
-    carried: Callable[[Place, Stoop], Carry]  # the hands, with that stoop
+    carried: Callable[[PlacedGrip, Stoop], Carry]  # the hands, with that stoop
 
-    def reach(self, places: Sequence[Place]) -> Reached:
+    def reach(self, places: Sequence[PlacedGrip]) -> Reached:
         """An arm that presses on a knee or grazes a table is put up with, if nothing is better."""
         model = placed(standing(self.walk), np.zeros(3), 0.0).rough(self.walk.context.stage)
         self._postures = Postures(model, places[0].grip.outward)
@@ -112,15 +115,15 @@ class Reacher:
         raise OutOfReachError(min(named, key=lambda touch: touch.depth, default=None), refusal)
 
     def _likely(
-        self, model: Stand, stands: list[tuple[Place, Reals]], touches: list[Overlap]
-    ) -> Iterator[tuple[Place, Reals, float]]:
+        self, model: Stand, stands: list[tuple[PlacedGrip, Reals]], touches: list[Overlap]
+    ) -> Iterator[tuple[PlacedGrip, Reals, float]]:
         """Those that are worth the walk, each with the depth to put up with. What bars the others joins `touches`."""
-        pressed: list[tuple[float, Place, Reals]] = []
+        pressed: list[tuple[float, PlacedGrip, Reals]] = []
         for place, spot in stands:
             self.walk.context.meter.tick()
             tried = self._tried(placed(model, spot, place.heading), place, self.walk.time, _FULL_REACH - _SPARE)
             if tried and tried[0].is_clear:
-                yield place, spot, 1.5 * BRUSH
+                yield place, spot, _CLEAR
             elif tried and (tried[0].is_own or tried[0].depth < _GRAZE):
                 pressed.append((tried[0].depth, place, spot))
             elif tried:
@@ -130,14 +133,14 @@ class Reacher:
                 pressed = []
         yield from ((*entry[1:], np.inf) for entry in sorted(pressed, key=lambda entry: entry[0]))
 
-    def _with_way_out(self, arrival: Arrival, place: Place) -> Arrival:
+    def _with_way_out(self, arrival: Arrival, place: PlacedGrip) -> Arrival:
         """It steps back before it turns, if it stands close to something, or to what it has put down."""
         context = self.walk.context
         size = context.body.size
         stand = arrival.stand
         back = stand.place - _STEPPING_BACK * size * stand.forward
         reach = max(sole.tip for sole in context.body.soles) + _STEPPING_BACK * size / 2
-        column = stand.place + size * np.array([[0.04], [0.12], [0.3]]) * UP
+        column = stand.place + size * _SHINS * UP
         is_low = place.point[2] - stand.place[2] < _CRAMPED[0] * 2 * size and self.name == "put_down"
         near = np.isfinite(self.others.cast(column, column + reach * stand.forward)).any()
         near |= room_at(self.walk, stand.place[None])[0] < _CRAMPED[0]
@@ -145,16 +148,15 @@ class Reacher:
             return arrival
         return arrival._replace(way_out=LastSteps(back[None], stand.heading, (np.inf, 0.0), is_routed=False))
 
-    def _stands(self, model: Stand, places: Sequence[Place]) -> Iterator[tuple[Place, Reals]]:
+    def _stands(self, model: Stand, places: Sequence[PlacedGrip]) -> Iterator[tuple[PlacedGrip, Reals]]:
         """The cheapest first; a few for each direction."""
         context = self.walk.context
         size = context.body.size
         here = self.walk.halt()[0]
         grip = places[0].grip
-        offsets = (
-            _DISTANCES[:, None] + 1j * grip.outward * np.array(_ASIDE if grip.outward else _ASIDE[:1])
-        ).ravel() * size
-        found: list[tuple[float, Place, Reals]] = []
+        aside = grip.outward * np.array(_ASIDE if grip.outward else _ASIDE[:1])
+        offsets = (_DISTANCES[:, None] + 1j * aside).ravel() * size
+        found: list[tuple[float, PlacedGrip, Reals]] = []
         for place in places:
             spots = flattened(place.point) - offsets * np.exp(1j * place.heading)
             bottom = place.point[2] + place.grip.points[:, 2].min()
@@ -163,9 +165,8 @@ class Reacher:
             points = vectors(seen.real, seen.imag, place.point[2] - floors)
             costs = _costs(model, self._postures, place.grip, points, _FULL_REACH - _SPARE).min(1, initial=np.inf)
             toes = max(sole.tip for sole in context.body.soles) + _TOE_ROOM * size
-            costs[(seen.real + place.grip.points[:, 0].min() < toes) & (bottom - floors < context.body.hips[2] / 2)] = (
-                np.inf
-            )
+            is_low = bottom - floors < context.body.hips[2] / 2
+            costs[is_low & (seen.real + place.grip.points[:, 0].min() < toes)] = np.inf
             stands = vectors(spots.real, spots.imag, floors)[np.isfinite(costs)]
             if not len(stands):
                 continue
@@ -173,11 +174,13 @@ class Reacher:
             costs = costs[np.isfinite(costs)] + _CRAMPED[1] * np.maximum(_CRAMPED[0] - room, 0)
             costs += (_WALKING * length(stands - here) + _CLIMBING * np.abs(stands[:, 2] - here[2])) / size
             order = [index for index in np.argsort(costs, kind="stable") if room[index] > _ELBOW_ROOM]
-            found += [(costs[index] + 0.15 * rank, place, stands[index]) for rank, index in enumerate(order[:8:2])]
+            found += [
+                (costs[index] + _SAME_DIRECTION * rank, place, stands[index]) for rank, index in enumerate(order[:8:2])
+            ]
         for _, place, spot in sorted(found, key=lambda entry: entry[0]):
             yield place, spot
 
-    def _tried(self, stand: Stand, place: Place, start: float, most: float) -> tuple[Overlap, Stoop, Carry] | None:
+    def _tried(self, stand: Stand, place: PlacedGrip, start: float, most: float) -> tuple[Overlap, Stoop, Carry] | None:
         """From this stand: the easiest posture that touches nothing, or else the best. None if it is too far."""
         context = self.walk.context
         body = context.body
@@ -211,9 +214,8 @@ class Reacher:
         body = stand.pose.body
         physique = self.walk.context.stage.physique
         grip = carry.grip
-        held = stand.pose.positions[0, body.limb_joints[:2, 0]].mean(0) + quaternion.rotate(
-            quaternion.about(UP, stand.heading), carry.held * [0, 1, 1]
-        )
+        shoulders = stand.pose.positions[0, body.limb_joints[:2, 0]].mean(0)
+        held = shoulders + quaternion.rotate(quaternion.about(UP, stand.heading), carry.held * [0, 1, 1])
 
         def tuck(front: float, lowest: float, most: float) -> float:
             heights = np.linspace(lowest, max(stoop.point[2] - held[2], 0.0) + _OVER * body.size, 40)
@@ -257,11 +259,8 @@ class Reacher:
 def _hoist(stand: Stand, stoop: Stoop, carry: Carry) -> float:
     body = stand.pose.body
     held = stand.pose.positions[0, body.limb_joints[:2, 0], 2].mean() + carry.held[2]
-    return (
-        0.0
-        if carry.grip.outward
-        else float(np.clip(stoop.point[2] + _OVER * body.size - held, 0, _MOST_HOIST * body.size))
-    )
+    short = stoop.point[2] + _OVER * body.size - held
+    return 0.0 if carry.grip.outward else float(np.clip(short, 0, _MOST_HOIST * body.size))
 
 
 def _in_the_body(context: Context, motion: Motion, carry: Carry) -> Overlap:
@@ -271,9 +270,8 @@ def _in_the_body(context: Context, motion: Motion, carry: Carry) -> Overlap:
         ("trunk", "head", "forearm.L", "forearm.R", "thigh.L", "thigh.R", "shin.L", "shin.R"), probes_of(skin)
     )
     origins, facings = carry.path(motion)
-    seen = quaternion.rotate(
-        quaternion.inverse(facings)[:, None], skin.posed(motion.rotations, motion.positions, points) - origins[:, None]
-    )
+    places = skin.posed(motion.rotations, motion.positions, points)
+    seen = quaternion.rotate(quaternion.inverse(facings)[:, None], places - origins[:, None])
     depths = np.minimum(seen - carry.grip.points.min(0), carry.grip.points.max(0) - seen).min(-1)
     is_held = (motion.times >= carry.take.touches) & (motion.times <= carry.released)
     return Overlap(float(depths[is_held].max()) / motion.body.size - BRUSH, is_own=True)

@@ -14,6 +14,7 @@ from ..action import Context
 
 BRUSH = 0.012  # metres, on the standard leg, by which a try may touch something
 _FINGERS = 0.015  # more for a hand, whose fingers are stiff in a try
+SQUEEZE = 0.02  # by which a walk may brush furniture or a door
 _CHUNK = 12  # frames that are tried against the same triangles
 
 

@@ -52,6 +52,15 @@ _LEANS = 1.0, 0.9, 0.75, 0.6  # shares of the usual one, which are tried until t
 _LEAST_LEAN = 0.4
 _MOST_SEATS = 5
 _SEATED = ("pelvis", "thigh", "thigh_twist", "buttock")
+_OVERLIFT = np.array([[1.3], [1.5]])  # times what the hips and the hands lack, since that is then smoothed
+_BEHIND_THE_ANKLES = 0.07, 0.2  # the least and the most that standing legs reach
+_SHALLOWER = 0.03  # from one depth that is tried to the next
+_THICKEST_BACK = 0.25
+_PERCH_DROPS = np.linspace(0, 0.08, 5)
+_HEEL_COST, _DROP_COST = 0.1, 2.0  # metres forward that a radian and a metre of those are as bad as
+_REACHED = 0.004  # by which the hips may miss their height
+_BONE_ROOM = 0.8 * _FLESH[0]  # between a thigh's bone and the seat's edge
+_LOW_SEAT_LEAN = 0.15  # the share less
 
 
 def plan_sit(walk: Locomotion, command: Command) -> tuple[list[Action], Locomotion]:
@@ -171,7 +180,7 @@ def _lifted(context: Context, prop: Prop, sitting: Sitting) -> Sitting:
     upper = ("head", "upper_arm", "forearm", "hand.L", "hand.R", "shin", "foot", "toe")
     hips = np.array([touch.depth for touch in touches(context, motion, prop.solids, upper)]) - _THIGH_GIVE + _SPARE
     hands = np.maximum(*(self_touch(context, motion, side) for side in SIDES)) - _LAP_GIVE
-    needs = np.clip([1.3 * hips, 1.5 * hands], 0, _MOST_LIFT)
+    needs = np.clip(_OVERLIFT * [hips, hands], 0, _MOST_LIFT)
     lifts = context.body.size * blur(dilate(needs, 2), 2)
     lifts[:, [0, -1]] = 0
     return replace(sitting, lifts=np.stack([lifts[:, :LOOKS], lifts[:, LOOKS - 1 :]], axis=1))
@@ -181,7 +190,7 @@ def stand_off(body: Body, seat: Seat) -> float:
     """How far before a seat's edge a body stands to sit down: as far as its legs reach behind it, and some air."""
     skin = body.skin_of((*_SEATED, "shin", "shin_twist", "foot"))
     below = skin[skin[:, 2] < seat.height - seat.floor + _GIVE * body.size]
-    return float(np.clip(-below[:, 0].min(initial=0.0), 0.07 * body.size, 0.2 * body.size)) + _CALVES * body.size
+    return (float(np.clip(-below[:, 0].min(initial=0.0) / body.size, *_BEHIND_THE_ANKLES)) + _CALVES) * body.size
 
 
 class _Fitter:
@@ -207,7 +216,7 @@ class _Fitter:
         wanted = min(_DEEPEST * size, _FURTHEST * size - self._ahead) - _LOW_SEAT_SPARES * size * self._lowness
         depth = max(min(wanted, room), _SHALLOWEST * size / 2)
         drop = float(self._stand.hips[2]) - (self._seat.height + flesh - _GIVE * size)
-        depths = np.arange(depth, min(_SHALLOWEST * size, depth) - 1e-9, -0.03 * size)
+        depths = np.arange(depth, min(_SHALLOWEST * size, depth) - 1e-9, -_SHALLOWER * size)
         heels, depths = (each.ravel() for each in np.meshgrid(_HEELS, depths, indexing="ij"))
         for low in self._that_work(Bend(1.0, self._ahead + depths, drop, 0.0, 0.0, SLUMP, heels, self._splay)):
             return Fit(self._leaning(low))
@@ -225,14 +234,16 @@ class _Fitter:
         skin = self._skin.posed(motion.rotations, motion.positions, trunk)[0] - hips
         along = dot(skin, self._stand.forward)
         under = -skin[along < _BUTTOCK * size, 2].min(initial=0.0)
-        return float(np.clip(under, _FLESH[0] * size, _FLESH[1] * size)), float(min(-along.min(), 0.25 * size))
+        return float(np.clip(under, _FLESH[0] * size, _FLESH[1] * size)), float(
+            min(-along.min(), _THICKEST_BACK * size)
+        )
 
     def _perches(self, seated: float) -> Iterator[Bend]:
         """With the edge under the buttocks, as high and as far back as the legs reach."""
         size = self._size
-        grid = np.meshgrid(_PERCH_HEELS, seated + size * np.linspace(0, 0.08, 5), size * _PERCHES, indexing="ij")
+        grid = np.meshgrid(_PERCH_HEELS, seated + size * _PERCH_DROPS, size * _PERCHES, indexing="ij")
         heels, drops, forward = (each.ravel() for each in grid)
-        order = np.argsort(heels * 0.1 * size + 2 * (drops - seated) + forward, kind="stable")
+        order = np.argsort(heels * _HEEL_COST * size + _DROP_COST * (drops - seated) + forward, kind="stable")
         tries = Bend(1.0, self._ahead - forward[order], drops[order], 0.0, 0.0, SLUMP, heels[order], self._splay)
         return self._that_work(tries, touching=True)
 
@@ -242,7 +253,7 @@ class _Fitter:
         thighs, shins, _ = leg_joints(self._body)
         hips = motion.positions[:, thighs]
         wanted = self._stand.hips[2] - tries.drop
-        works = np.abs(hips[..., 2].mean(1) - wanted) < 0.004 * size
+        works = np.abs(hips[..., 2].mean(1) - wanted) < _REACHED * size
         works &= Feet.of(motion).ankles[..., 2].min(1) > self._seat.floor
         skin = self._seen(self._skin.posed(motion.rotations, motion.positions, self._points))
         # Flesh that hangs beyond the edge counts too, if the seat parts it from the hip.
@@ -251,7 +262,7 @@ class _Fitter:
         is_in = np.minimum(skin[..., 0], crossing) < 0
         works &= np.where(is_in, -skin[..., 1], 0).max(1) < _THIGH_GIVE * size
         bones = self._seen(np.linspace(hips, motion.positions[:, shins], 12, axis=1)).reshape(len(works), -1, 2)
-        works &= np.hypot(*np.maximum(bones, 0).T).min(0) > 0.8 * _FLESH[0] * size
+        works &= np.hypot(*np.maximum(bones, 0).T).min(0) > _BONE_ROOM * size
         if touching:
             works &= np.hypot(*np.maximum(skin, 0).T).min(0) < _FLESH[0] * size
         for index in np.flatnonzero(works):
@@ -265,5 +276,7 @@ class _Fitter:
     def _leaning(self, low: Bend) -> Bend:
         """As far as keeps the weight over the feet, which is the further the lower one sits."""
         shape = peoples_bend("sit")
-        share = np.clip(low.drop / (shape.deepest * self._size), _LEAST_LEAN, 1.0) * (1 - 0.15 * self._lowness)
+        share = np.clip(low.drop / (shape.deepest * self._size), _LEAST_LEAN, 1.0) * (
+            1 - _LOW_SEAT_LEAN * self._lowness
+        )
         return low._replace(lean=float(share * shape.steepest))

@@ -44,6 +44,11 @@ _THIGH = 0.05, 0.14  # the least and the most radius
 _SOFTNESS = 1e-4  # of the legs' reach
 LOOKS = 16  # at each of sitting down and rising
 _STRIDING_OFF = 0.62  # the phase of a rise at which the gait may set off
+_FEET_UP = 0.1  # the share of a sit after the seat bears the body, at which feet that will dangle leave the floor
+_STRAIGHTENING = 0.35  # the share of a rise in which the slump is lost
+_USUAL_ARM = 1.1  # trunks; a shorter arm rests its hand higher on the thigh
+_PALM_ROLL, _PALM_PITCH = math.radians(78), math.radians(3)
+_PALM_AIR, _PALM_OUT = 0.012, 0.012  # metres
 
 
 @dataclass(frozen=True)
@@ -95,7 +100,7 @@ class Sitting(Gesture):
 
     @property
     def _feet_up(self) -> float:
-        return self._perched + 0.1 * self._lowering
+        return self._perched + _FEET_UP * self._lowering
 
     @property
     def end(self) -> float:
@@ -159,7 +164,7 @@ class Sitting(Gesture):
             back=low.back * back,
             drop=low.drop * drop,
             lean=low.lean * (down[2] + up[2]),
-            slump=SLUMP * ease((sitting - 0.5) * 2) * (1 - ease(rising / 0.35)),
+            slump=SLUMP * ease((sitting - 0.5) * 2) * (1 - ease(rising / _STRAIGHTENING)),
             heels=low.heels * ease(sunk),
             splay=low.splay * sunk,
         )
@@ -176,9 +181,8 @@ class Sitting(Gesture):
         resting = ease((sitting - first) / (last - first)) * ease((1 - first - rising) / (last - first))
         along = _PALM_AT * (mix(_HIGH_ON_THE_THIGH, 1.0, ease(sunk)) if self.fit.is_cramped else np.ones(len(times)))
         for side in SIDES:
-            motion = place_hand(
-                motion, side, _on_the_thigh(self.stage, motion, side, resting, hands, along), _EASY_REACH
-            )
+            aim = _on_the_thigh(self.stage, motion, side, resting, hands, along)
+            motion = place_hand(motion, side, aim, _EASY_REACH)
             motion = with_fingers(motion, resting_hand(motion.body, side), resting)
         return motion
 
@@ -230,21 +234,20 @@ def _on_the_thigh(stage: Stage, motion: Motion, side: str, weight: Reals, lift: 
     row = SIDES.index(side)
     thigh = body.index("thigh", side)
     physique = stage.physique
-    along = share * body.limb_bones[0, FEET[row]] * min(physique.lengths[row] / physique.trunk / 1.1, 1) ** 2
+    along = share * body.limb_bones[0, FEET[row]] * min(physique.lengths[row] / physique.trunk / _USUAL_ARM, 1) ** 2
     skin = stage.skin.body.skin_of(("thigh", "thigh_twist"), side) - body.neutral[thigh]
     apart = np.abs(skin[:, 2] + _PALM_AT * body.limb_bones[0, FEET[row]] - physique.palm * size / 2)
     near = apart < apart.min(initial=np.inf) + physique.palm * size
     top = np.clip(skin[near, 0].max(initial=0.0), _THIGH[0] * size, _THIGH[1] * size)
     # In the thigh's own axes, X is up from a lap and -Z toward the knee.
     hand = quaternion.multiply(
-        quaternion.about(FORWARD, -OUTWARD[row] * _HANDS_IN), quaternion.about(UP, -OUTWARD[row] * math.radians(78))
+        quaternion.about(FORWARD, -OUTWARD[row] * _HANDS_IN), quaternion.about(UP, -OUTWARD[row] * _PALM_ROLL)
     )
-    hand = quaternion.multiply(quaternion.about(LEFT, math.radians(3)), hand)
-    palm = vectors(top + (physique.pad + 0.012) * size, OUTWARD[row] * 0.012 * size, -along)
+    hand = quaternion.multiply(quaternion.about(LEFT, _PALM_PITCH), hand)
+    palm = vectors(top + (physique.pad + _PALM_AIR) * size, OUTWARD[row] * _PALM_OUT * size, -along)
     wrist = palm + quaternion.rotate(hand, physique.palm * size * UP)
     around = _HANDS_AROUND * size * (1 - weight)[:, None] * (FORWARD + OUTWARD[row] * LEFT)
     turned = motion.rotations[:, thigh]
-    points = motion.positions[:, thigh] + quaternion.rotate(
-        turned, wrist + 2 * around + lift[:, None] * (FORWARD + OUTWARD[row] * LEFT / 2)
-    )
+    lifted = wrist + 2 * around + lift[:, None] * (FORWARD + OUTWARD[row] * LEFT / 2)
+    points = motion.positions[:, thigh] + quaternion.rotate(turned, lifted)
     return Aim(points, weight, hand=quaternion.multiply(turned, hand))

@@ -10,7 +10,7 @@ import numpy as np
 from ...body.body import HANDS
 from ...body.mass import centre_of_mass
 from ...maths.arrays import Reals, vectors
-from ...maths.signals import ease, mix, ramp
+from ...maths.signals import between, ease, mix, ramp
 from ...motion import Motion, Stretch
 from ...reach.aims import Aim
 from ...reach.gaze import look
@@ -33,6 +33,18 @@ _USUAL_DROP = np.radians([0, 40, 58, 76]), (0.0, 0.06, 0.3, 0.45)  # metres, by 
 _TWIST = math.radians(11), 0.28  # toward one hand; and for each radian of lean, which lowers that shoulder
 _BEYOND = 0.35  # metres past the place that the head aims, which may be right over it
 _OVERSHOOT = 0.45  # of people's, who lean further on the way down than at the bottom
+_FULL_LEAN = 1.5  # radians that count as a squat
+_SQUAT_DELAY = 0.15  # the further share of the return before the gait sets off from one
+_PEOPLES_DROP = 0.7  # the share of their curve that a squat has
+_CALMING, _RELAXING, _LOOKING_UP = 0.6, 0.7, 0.8  # shares of the reach, and twice of the return
+
+# The postures that are tried: metres and radians.
+_DROPS = np.array([0, 0.03, 0.08, 0.15, 0.23, 0.31, 0.38, 0.44, 0.5, 0.55, 0.6])
+_LEANS = np.radians([0, 7, 14, 22, 31, 40, 49, 58, 67, 76, 84])
+_SPLAYS, _SPLAYING = np.radians([6, 24]), 0.3  # of the knees, in full from this drop
+_SQUAT_HEELS, _HEELS_RISING = math.radians(24), (0.3, 0.55)  # between these drops
+_TIPTOES, _ARCH = np.radians([16, 32]), 0.115
+_DROP_COST, _LEAN_COST, _UNUSUAL_COST, _SPLAY_COST = 2.4, 0.9, 8.0, 0.2
 
 
 @dataclass(eq=False)
@@ -55,7 +67,7 @@ class Stoop(Gesture):
     def _depth(self) -> float:
         """From 0 to 1, a squat."""
         shape = peoples_bend("stoop")
-        return float(ramp(max(self.low.drop / (shape.deepest * self.stand.pose.body.size), self.low.lean / 1.5)))
+        return float(ramp(max(self.low.drop / (shape.deepest * self.stand.pose.body.size), self.low.lean / _FULL_LEAN)))
 
     @property
     def touches(self) -> float:
@@ -72,7 +84,7 @@ class Stoop(Gesture):
     @property
     def upright(self) -> float:
         """When the gait may set off."""
-        return float(mix(self.leaves, self.end, _STRIDING_OFF + 0.15 * self._depth))
+        return float(mix(self.leaves, self.end, _STRIDING_OFF + _SQUAT_DELAY * self._depth))
 
     @property
     def stretches(self) -> Sequence[Stretch]:
@@ -80,9 +92,7 @@ class Stoop(Gesture):
 
     def phases(self, times: Reals) -> tuple[Reals, Reals]:
         """Of the reach and of the return."""
-        return ramp((times - self.start) / (self.touches - self.start)), ramp(
-            (times - self.leaves) / (self.end - self.leaves)
-        )
+        return between(times, (self.start, self.touches)), between(times, (self.leaves, self.end))
 
     def share(self, times: Reals) -> Reals:
         """Of the way that the hands have come."""
@@ -94,11 +104,11 @@ class Stoop(Gesture):
         plain = self.share(motion.times)
         drop, _, lean = peoples_bend("stoop").at(reaching) * peoples_bend("lift").at(returning)
         lean = mix(plain, lean, _OVERSHOOT * self._depth)
-        drop = mix(plain, drop, 0.7 * self._depth)
-        calm = ease(reaching / 0.6) * ease((1 - returning) / 0.7)
+        drop = mix(plain, drop, _PEOPLES_DROP * self._depth)
+        calm = ease(reaching / _CALMING) * ease((1 - returning) / _RELAXING)
         bend = self.low.times(drop)._replace(calm=calm, lean=self.low.lean * lean, twist=self.low.twist * plain)
         motion = bent(motion, self.stand, self.postures.balanced(bend))
-        watching = ease((motion.times - self.start) / (_GLANCE * self.tempo)) * (1 - ease(returning / 0.8))
+        watching = ease((motion.times - self.start) / (_GLANCE * self.tempo)) * (1 - ease(returning / _LOOKING_UP))
         point = self.point + _BEYOND * motion.body.size * self.stand.forward
         aim = Aim(np.broadcast_to(point, motion.pelvis.shape), _HEAD_SHARE * watching, most=_HEAD_SHARE)
         return look(motion, aim, 1.0, np.zeros(len(motion.times)))
@@ -136,17 +146,13 @@ class Postures:
 
 def _postures(size: float, outward: float) -> tuple[Bend, Reals]:
     """Those that are tried, with what each costs. One hand, on that side, turns the chest its way."""
-    drops = np.array([0, 0.03, 0.08, 0.15, 0.23, 0.31, 0.38, 0.44, 0.5, 0.55, 0.6])
-    leans = np.radians([0, 7, 14, 22, 31, 40, 49, 58, 67, 76, 84])
-    drop, lean, splay = (each.ravel() for each in np.meshgrid(drops, leans, np.radians([6, 24])))
-    heels = math.radians(24) * ramp((drop - 0.3) / 0.25)
-    tiptoe = np.radians([16, 32])
-    drop = np.append(drop, -0.115 * np.sin(tiptoe))
-    heels = np.append(heels, tiptoe)
+    drop, lean, splay = (each.ravel() for each in np.meshgrid(_DROPS, _LEANS, _SPLAYS))
+    heels = np.append(_SQUAT_HEELS * between(drop, _HEELS_RISING), _TIPTOES)
+    drop = np.append(drop, -_ARCH * np.sin(_TIPTOES))
     lean, splay = (np.append(each, [0, 0]) for each in (lean, splay))
     # The back bends first, and then the knees join in: nobody squats bolt upright, or folds over locked knees.
     usual = np.interp(lean, *_USUAL_DROP)
-    costs = 2.4 * np.abs(drop) + 0.9 * lean**2 + 8 * (drop - usual) ** 2
-    costs += heels * (drop < 0) + 0.2 * splay
+    costs = _DROP_COST * np.abs(drop) + _LEAN_COST * lean**2 + _UNUSUAL_COST * (drop - usual) ** 2
+    costs += heels * (drop < 0) + _SPLAY_COST * splay
     twist = -outward * (_TWIST[0] + _TWIST[1] * lean)
-    return Bend(1.0, 0.0, drop * size, lean, twist, 0.0, heels, splay * ramp(drop / 0.3)), costs
+    return Bend(1.0, 0.0, drop * size, lean, twist, 0.0, heels, splay * ramp(drop / _SPLAYING)), costs

@@ -28,6 +28,8 @@ _LEAST_HELD = math.radians(20)
 _MOST_HELD = 0.8  # of the whole swing
 _BEFORE_THE_LEAF = 0.16  # of the shoulder, as a hand that pulls lets go
 _ANGLES = 48
+_SLIPPING = FIRM_REACH + 0.02  # of the arm's length, beyond which the handle is lost
+_ACROSS_THE_CHEST = 0.1  # the least share of the arm that points forward
 
 
 def swings(opening: Opening, door: Door, angle: float, motion: Motion) -> Iterator[Opening]:
@@ -97,7 +99,8 @@ def _timed(opening: Opening, door: Door, swing: Reals, motion: Motion) -> Openin
     shoulders = motion.positions[:, body.index("upper_arm", opening.side)]
     arms = opening.wrists(angles)[0] - shoulders
     forward = quaternion.rotate(quaternion.about(UP, motion.heading), FORWARD)
-    is_lost = (length(arms) > (FIRM_REACH + 0.02) * _arm(opening, motion)) | (dot(arms, forward) < 0.1 * length(arms))
+    is_lost = length(arms) > _SLIPPING * _arm(opening, motion)
+    is_lost |= dot(arms, forward) < _ACROSS_THE_CHEST * length(arms)
     is_lost |= np.abs(angles) > _MOST_HELD * abs(swing[-1])
     if opening.pulls:
         before = ((flattened(shoulders) - door.hinge) / (door.along * turn(angles))).imag

@@ -16,9 +16,9 @@ from ...scene.solids import Solids
 from ..action import Action, Context
 from ..locomotion.action import Locomotion
 from .carry import Carry
-from .grip import ONE_HAND, SPANNED, WIDEST, ObjectShape, fingers_on, grip_on, held_at, trunk_room
+from .grip import HANDY, ONE_HAND, SPANNED, WIDEST, ObjectShape, fingers_on, grip_on, held_at, trunk_room
 from .props import Prop
-from .reaching import OutOfReachError, Place, Reached, Reacher
+from .reaching import OutOfReachError, PlacedGrip, Reached, Reacher
 from .stoop import Stoop
 
 _DIRECTIONS = 12
@@ -31,11 +31,13 @@ _MARGIN = 0.04  # round an object that is set down
 _HAND_ROOM = 0.08  # and beyond that, where there is so much
 _UNEVEN = 0.012
 _HEADROOM = 0.1  # over it
-_HANDY = 0.95  # the height over the floor of the top that is preferred
 _SPOTS_TRIED = 3
 _SPOTS_APART = 0.35
 _INSET = 0.13, 0.08  # beyond the least from a top's edge, for one hand and for two
 _EDGE_COST = 4.0  # metres of walking that each metre further from a top's edge is worth
+_ROUND = 0.4  # of its box's diagonal: a thing that reaches no further from its middle has no corners
+_FOOTPRINT = 0.35  # of its width: the least radius that a thing is set down on
+_ON_THE_FLOOR = 0.5  # from the body, where it would best set something down there
 
 
 def plan_pick_up(walk: Locomotion, command: Command) -> tuple[list[Action], Locomotion]:
@@ -47,14 +49,16 @@ def plan_pick_up(walk: Locomotion, command: Command) -> tuple[list[Action], Loco
     floor = float(context.ground.solids.floor(flat(walk.halt()[0]), walk.halt()[0][2] + context.ground.step))
     floor = floor if 0 <= shape.base[2] - floor + context.ground.step < _TALLEST * context.body.size else shape.base[2]
 
-    def carried(place: Place, stoop: Stoop) -> Carry:
+    def carried(place: PlacedGrip, stoop: Stoop) -> Carry:
         load = shape.load(len(place.grip.sides))
         return Carry(command.object or "", place.grip, held_at(stage, place.grip), stoop, load, *trunk_room(stage))
 
     reacher = Reacher(walk, "pick_up", prop.others, carried)
     failures = []
     for sides in _hands(context, prop, shape, command.hand):
-        places = [Place(*grip_on(stage, shape, sides, heading, floor), heading) for heading in _headings(shape, sides)]
+        places = [
+            PlacedGrip(*grip_on(stage, shape, sides, heading, floor), heading) for heading in _headings(shape, sides)
+        ]
         try:
             reached = reacher.reach(places)
         except OutOfReachError as failure:
@@ -87,7 +91,9 @@ def plan_put_down(walk: Locomotion, command: Command) -> tuple[list[Action], Loc
         headings = first + math.tau * np.arange(_DIRECTIONS) / _DIRECTIONS
         origins = spot - quaternion.rotate(quaternion.about(UP, headings), base)
         try:
-            reached = reacher.reach([Place(carry.grip, *each) for each in zip(origins, headings.tolist(), strict=True)])
+            reached = reacher.reach(
+                [PlacedGrip(carry.grip, *each) for each in zip(origins, headings.tolist(), strict=True)]
+            )
         except OutOfReachError as failure:
             failures.append((spot, failure))
             continue
@@ -167,7 +173,7 @@ def _headings(shape: ObjectShape, sides: tuple[str, ...]) -> list[float]:
         return (first + math.tau * np.arange(_DIRECTIONS) / _DIRECTIONS).tolist()
     quarters = (0, 1, 2, 3) if along < WIDEST * shape.size / _OBLONG else (1, 3)
     seen = flattened(shape.points - shape.base)
-    is_round = np.abs(seen).max() < 0.4 * math.hypot(across, along)
+    is_round = np.abs(seen).max() < _ROUND * math.hypot(across, along)
     return [first + math.pi / 2 * (each + half) for each in quarters for half in ((0, 0.5) if is_round else (0,))]
 
 
@@ -195,13 +201,14 @@ def _free_spots(walk: Locomotion, top: Prop, carry: Carry) -> Iterator[Reals]:
     hits = top.solids.surfaces(places)
     spots = vectors(places.real[hits[0]], places.imag[hits[0]], hits[1])
     extent = np.ptp(carry.grip.points, axis=0)
-    for radius, is_roomy in ((extent[:2].max() / 2 + _MARGIN * size, True), (0.35 * extent[:2].min(), False)):
+    for radius, is_roomy in ((extent[:2].max() / 2 + _MARGIN * size, True), (_FOOTPRINT * extent[:2].min(), False)):
         if (fits := _fits(context.ground.solids, spots, radius, extent[2], size, is_roomy)).any():
             break
     rim = spots[~fits]
     spots = spots[fits]
     is_floor = np.abs(spots[:, 2] - here[2]) < _UNEVEN * size
-    costs = np.abs(length(spots - here) - is_floor * 0.5 * size) + np.abs(spots[:, 2] - here[2] - _HANDY * size) * 2
+    costs = np.abs(length(spots - here) - is_floor * _ON_THE_FLOOR * size)
+    costs += 2 * np.abs(spots[:, 2] - here[2] - HANDY * size)
     inset = np.array([length(rim - spot).min(initial=np.inf) for spot in spots])
     costs += _EDGE_COST * np.where(is_floor | np.isinf(inset), 0, np.abs(inset - _INSET[len(carry.hands) - 1] * size))
     for _ in range(_SPOTS_TRIED):

@@ -89,12 +89,10 @@ def _flat_time(walk: Locomotion, contact: Contact, times: Reals) -> float:
 def _rolled(motion: Motion, angle: Reals, contact: Contact) -> Planted:
     """The motion's feet with their heels raised further, while the toes stay as they lie."""
     body, feet = motion.body, Feet.of(motion)
-    balls = body.balls
-    lever = np.minimum(ADULT_ARCH * body.size / balls[:, 0], 1)
+    lever = np.minimum(ADULT_ARCH * body.size / body.balls[:, 0], 1)
     axis = unit(cross(np.array(contact.normal), quaternion.rotate(feet.rotations, FORWARD)))
     if not body.has_toes:  # it turns on the front edge of its sole
         axis = quaternion.rotate(feet.rotations, LEFT)
-    rotations = quaternion.multiply(quaternion.about(axis, angle[:, None] * lever), feet.rotations)
-    ankles: Reals = feet.ankles + quaternion.rotate(feet.rotations, balls) - quaternion.rotate(rotations, balls)
+    ankles, rotations = feet.on_their_balls(body, axis, angle[:, None] * lever)
     toes = [(*body.chain("toe", side), body.index("foot", side))[0] for side in SIDES]
     return Planted(ankles, rotations, quaternion.relative(rotations, motion.rotations[:, toes]))

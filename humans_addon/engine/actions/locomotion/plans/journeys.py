@@ -17,7 +17,7 @@ from ..travel.chase import chase, held_back
 from ..travel.route import EARLY, NO_WAY, ROUNDING, SIDESTEP, Route, facing, rounded, travel_along
 from ..travel.sidling import SHOULDER_WIDTH, WIDTHS, narrows, sidling
 from ..travel.steering import steer
-from ..travel.survey import SPACING, Survey, evenly, in_time
+from ..travel.survey import SPACING, Survey, braking_for, evenly
 from ..travel.travel import FLOOR, LAG, Intent, Travel, X, Y
 from ..units import RATE
 from .braking import GLIDE, misfit
@@ -246,7 +246,7 @@ def keep_up(plan: Plan, tick: int, places: Complexes, hurry: float, face: comple
     terrain = plan.walker.terrain
     if not terrain.level and len(places) > 1 and abs(places[0] - past.controller(tick)[0]) < JOINING:
         survey = terrain.survey(evenly(places), past.steered[FLOOR, -1], plan.gait)
-        places = held_back(places, in_time(survey.limits(math.inf, False, plan.gait), CHASE_BRAKING), hurry)
+        places = held_back(places, braking_for(survey.limits(math.inf, False, plan.gait), CHASE_BRAKING), hurry)
     travel = chase(past, places, hurry, plan.agility)
     if face is not None:
         travel = facing(travel, face, plan.agility)

@@ -20,7 +20,7 @@ from ..steps.step import Step
 from ..steps.walker import Walker
 from ..travel.agility import Agility
 from ..travel.steering import steer
-from ..travel.survey import SPACING, Survey, evenly, in_time, limit_at
+from ..travel.survey import SPACING, Survey, braking_for, evenly, limit_at
 from ..travel.travel import FLOOR, HISTORY, Intent, Travel, X, Y
 from ..units import RATE
 
@@ -118,7 +118,7 @@ class Plan:
         speed = abs(intent.velocity)
         travel = travel.window(travel.first, steady + SURVEYED + round(distance / speed * RATE))
         for _ in range(1 + (intent.heading != past.controller(start)[2])):  # slowing down tightens a turn
-            limits = in_time(
+            limits = braking_for(
                 self._survey(travel, start).limits(speed, intent.running, self.gait, intent.aside), EARLY_BRAKING
             )
             if limits.min() < speed:

@@ -1,13 +1,11 @@
 """A posture tried out on a simplified body, to find what must be mended before it is played."""
 
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 
-from ....body.body import Body
 from ....body.kinematics import absolute_rotations, joint_positions
-from ....body.skin import Skin, simplified
+from ....body.skin import Skin, simplified_skin
 from ....maths.arrays import Indices, Mask, Reals
 from ..plans.plan import Plan
 from .feet import Footwork
@@ -32,15 +30,10 @@ class Rehearsal:
     @classmethod
     def of(cls, plan: Plan, posture: Posture, footwork: Footwork, first: int, wanted: Mask) -> "Rehearsal":
         """The same ticks are taken whichever is the `first`, so that a stream and a bake agree."""
-        skin = _simplified_skin(plan.walker.terrain.ground.body)
+        skin = simplified_skin(plan.walker.terrain.ground.body)
         rows = np.flatnonzero(wanted & ((first + np.arange(len(wanted))) % EVERY == 0))
         posture = Posture.map(lambda signal: signal[..., rows], posture)
         footwork = footwork.on(rows)
         pelvis, local = pose(skin.body, plan.build, posture, footwork)
         rotations = absolute_rotations(skin.body, local)
         return cls(skin, rows, posture, footwork, local, rotations, joint_positions(skin.body, pelvis, rotations))
-
-
-@lru_cache(4)
-def _simplified_skin(body: Body) -> Skin:
-    return Skin(simplified(body))

@@ -14,7 +14,7 @@ from ....style.settings import Gait
 from ..units import RATE
 from .agility import Agility
 from .steering import Controller, steer, toward
-from .survey import SPACING, Survey, evenly, in_time
+from .survey import SPACING, Survey, braking_for, evenly
 from .travel import Intent, Travel
 
 ROUNDING = 20  # samples on either side of a corner over which it is rounded
@@ -89,8 +89,8 @@ def facing(past: Travel, point: complex | None, agility: Agility) -> Travel:
 def _cover(body: Controller, route: Route, cruise: float, running: bool, braking: float, gait: Gait) -> None:
     agility = body.agility
     slowing = EARLY * agility.slowing(running)
-    bends = in_time(route.bend_limits(cruise, running, agility), slowing)
-    limits = in_time(np.minimum(bends, route.survey.limits(cruise, running, gait)), slowing).tolist()
+    bends = braking_for(route.bend_limits(cruise, running, agility), slowing)
+    limits = braking_for(np.minimum(bends, route.survey.limits(cruise, running, gait)), slowing).tolist()
     runs = (running & (bends > min(agility.corner_speed, cruise) - GEAR_PLAY)).tolist()
     speed = abs(body.velocity)
     gone = 0.0

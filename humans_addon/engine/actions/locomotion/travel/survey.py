@@ -62,9 +62,8 @@ class Survey:
         limits = np.minimum(usual, HIGHEST_CLIMB[int(running)] / interval / np.maximum(np.abs(grade), LEAST_GRADE))
         walking = max(gait.stride * min(max(interval, TREAD_TIMES[0]), TREAD_TIMES[1]), QUICKEST_TREAD)
         interval = RUNNING_TREAD * interval * gait.stride**pace.RUN_STRIDE_POWER if running else walking
-        interval = float(
-            mix(interval, 2 * (interval if running else SIDE_STEP_TIME), aside)
-        )  # both feet take each tread
+        both_feet = 2 * (interval if running else SIDE_STEP_TIME)  # in side-steps they take each tread
+        interval = float(mix(interval, both_feet, aside))
         edges = edges[np.diff(edges, prepend=-math.inf) > NOSING]
         treads = np.diff(edges, prepend=-math.inf, append=math.inf) * SPACING
         for edge, tread in zip(edges, np.minimum(treads[:-1], treads[1:]), strict=True):
@@ -194,7 +193,7 @@ def limit_at(limits: list[float], distance: float) -> float:
     return limits[min(int(distance / SPACING), len(limits) - 1)]
 
 
-def in_time(limits: Reals, braking: float) -> Reals:
+def braking_for(limits: Reals, braking: float) -> Reals:
     """The limits, lowered where someone must already be braking for a later one."""
     room = 2 * braking * SPACING * np.arange(len(limits))
     return np.sqrt(np.minimum.accumulate((limits**2 + room)[::-1])[::-1] - room)
