@@ -4,15 +4,12 @@ A case is right if it is not refused, the check finds nothing, and the quality s
 its kind, unless --kind does. With --keep, each case is baked in Blender, and saved with its report.
 """
 
-import argparse
 import cmath
 import math
-import os
 import random
 import sys
-import time
-from collections import Counter
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -30,6 +27,7 @@ from humans_addon.engine.motion import Motion
 from humans_addon.engine.scene.world import World
 from scripts import example_room as shapes
 from scripts.example_room import Room
+from scripts.trials import MANNEQUIN, Verdict, kept, leave, opened, tally, trial_parser
 
 Commands = list[dict[str, Any]]
 
@@ -129,50 +127,25 @@ def verdict(seed: int, body: Body, kind: str | None = None) -> tuple[str, str]:
     return ("faulty" if found else "right"), "; ".join(found)
 
 
-def _character(path: str | None) -> tuple[Any, Body]:
-    from humans_addon import api
-    from humans_addon.blender.files import open_empty
-    from humans_addon.blender.rig.character import read_character
-
-    api.open_character(path) if path else open_empty()
-    armature = api.find_armature() if path else api.add_mannequin()
-    return armature, read_character(armature).body
-
-
-def bake_case(seed: int, path: str | None, kind: str | None, folder: Path) -> tuple[str, str]:
-    from humans_addon import api
-
-    armature, body = _character(path)
+def bake_case(seed: int, character: str, kind: str | None, folder: Path) -> Verdict:
+    armature, body = opened(character)
     room, job = case(seed, body, kind)
     room.build(body.placement)
-    try:
-        baked = api.bake(armature, job | {"world": "Room"})
-    except HumansError as problem:
-        return "refused", str(problem)
-    api.write_outputs(baked, [folder / f"{seed}.blend"], folder / f"{seed}.json")
+    baked = kept(armature, job | {"world": "Room"}, folder / str(seed))
     found = faults(baked.motion, baked.job, baked.world)
     return ("faulty" if found else "right"), "; ".join(found)
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("count", type=int)
-    parser.add_argument("--first", type=int, default=0)
+    parser = trial_parser(__doc__)
     parser.add_argument("--kind", choices=KINDS)
-    parser.add_argument("--character", help="a character file; the mannequin without it")
-    parser.add_argument("--keep", type=Path, metavar="FOLDER")
+    parser.add_argument("--character", default=MANNEQUIN, metavar="FILE")
     args = parser.parse_args()
-    verdicts = Counter[str]()
-    body = _character(args.character)[1]
-    for seed in range(args.first, args.first + args.count):
-        began = time.process_time()
-        kind, said = (
-            bake_case(seed, args.character, args.kind, args.keep) if args.keep else verdict(seed, body, args.kind)
-        )
-        verdicts[kind] += 1
-        print(f"case {seed}: {kind} in {time.process_time() - began:.1f} s. {said}", flush=True)
-    print(dict(verdicts), flush=True)
-    os._exit(0)  # some versions of Blender's module hang on the way out
+    if args.keep:
+        tally("case", args, partial(bake_case, character=args.character, kind=args.kind, folder=args.keep))
+    else:
+        tally("case", args, partial(verdict, body=opened(args.character)[1], kind=args.kind))
+    leave()
 
 
 if __name__ == "__main__":

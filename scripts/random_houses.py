@@ -4,14 +4,11 @@ A person could walk every case: furniture stands along the walls, or leaves room
 With --character, that one walks them all, and --keep saves each case as a .blend with its report.
 """
 
-import argparse
 import math
-import os
 import random
 import sys
-import time
-from collections import Counter
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -27,6 +24,7 @@ from humans_addon.engine.job.file import parse_job
 from humans_addon.engine.scene.world import Track
 from humans_addon.engine.style.settings import SETTINGS
 from scripts.example_obstacles import Scene, Span
+from scripts.trials import MANNEQUIN, Verdict, kept, leave, opened, tally, trial_parser
 
 Point = tuple[float, float, float]
 
@@ -195,17 +193,12 @@ def verdict(seed: int, body: Body | None = None) -> tuple[str, str]:
     return ("announced" if findings else "right"), "; ".join(finding.text for finding in findings)
 
 
-def bake_case(seed: int, character: str | None, folder: Path) -> tuple[str, str]:
+def bake_case(seed: int, character: str, folder: Path) -> Verdict:
     """In Blender, as a user would."""
     import bpy
 
-    from humans_addon import api
-    from humans_addon.blender.files import open_empty
-    from humans_addon.blender.rig.character import read_character
-
-    api.open_character(character) if character else open_empty()
-    armature = api.find_armature() if character else api.add_mannequin()
-    _, job, world = case(seed, read_character(armature).body)
+    armature, body = opened(character)
+    _, job, world = case(seed, body)
     collection = bpy.data.collections.new("House")
     bpy.context.scene.collection.children.link(collection)
     assert world.triangles is not None
@@ -216,28 +209,16 @@ def bake_case(seed: int, character: str | None, folder: Path) -> tuple[str, str]
         item.data.from_pydata(corners.tolist(), [], np.arange(len(corners)).reshape(-1, 3).tolist())
         item.location = origin.tolist()
         collection.objects.link(item)
-    try:
-        baked = api.bake(armature, job | {"world": collection.name})
-    except HumansError as problem:
-        return "refused", str(problem)
-    api.write_outputs(baked, [folder / f"{seed}.blend"], folder / f"{seed}.json")
+    baked = kept(armature, job | {"world": collection.name}, folder / str(seed))
     return ("announced" if baked.findings else "right"), "; ".join(finding.text for finding in baked.findings)
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("count", type=int)
-    parser.add_argument("--first", type=int, default=0)
-    parser.add_argument("--character", help="a character file; the mannequin without it. It needs --keep")
-    parser.add_argument("--keep", type=Path, metavar="FOLDER")
-    args, verdicts = parser.parse_args(), Counter[str]()
-    for seed in range(args.first, args.first + args.count):
-        began = time.monotonic()
-        kind, said = bake_case(seed, args.character, args.keep) if args.keep else verdict(seed)
-        verdicts[kind] += 1
-        print(f"case {seed}: {kind} in {time.monotonic() - began:.1f} s. {said}", flush=True)
-    print(dict(verdicts), flush=True)
-    os._exit(0)  # some versions of Blender's module hang on the way out
+    parser = trial_parser(__doc__)
+    parser.add_argument("--character", default=MANNEQUIN, metavar="FILE", help="for --keep")
+    args = parser.parse_args()
+    tally("case", args, partial(bake_case, character=args.character, folder=args.keep) if args.keep else verdict)
+    leave()
 
 
 if __name__ == "__main__":

@@ -1,14 +1,14 @@
-"""Crosses obstacles of random sizes, at random angles and speeds: python scripts/random_obstacles.py --cases 20
+"""Crosses obstacles of random sizes, at random angles and speeds: python scripts/random_obstacles.py 20
 
-A case passes if it is crossed in the expected way, within the time that it may add, and with no fault in the scan.
+A case passes if it is crossed in the expected way, within the time that it may add, and with no fault in the scan
+or on the skin.
 """
 
-import argparse
 import math
 import sys
-import time
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,21 +16,26 @@ import numpy as np
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
-from humans_addon.engine.analysis.quality import quality_figures
+from humans_addon.engine.analysis.clip import Clip
+from humans_addon.engine.analysis.quality import Scan
 from humans_addon.engine.animate import animate
 from humans_addon.engine.body.body import Body
-from humans_addon.engine.body.standard import standard_body
-from humans_addon.engine.errors import HumansError
+from humans_addon.engine.body.skin import Skin
+from humans_addon.engine.check.body import self_collisions
+from humans_addon.engine.check.scene import collisions
 from humans_addon.engine.job.job import Command, Job
 from humans_addon.engine.maths import quaternion
 from humans_addon.engine.maths.arrays import UP, point_of
 from humans_addon.engine.motion import Motion
-from scripts.example_obstacles import Scene, fence, gap, passage
+from scripts.example_obstacles import Scene, add_to_blender, fence, gap, passage
+from scripts.trials import MANNEQUIN, Verdict, kept, leave, opened, tally, trial_parser
 
 Uniform = Callable[[float, float], float]
 WALKING, RUNNING = (1.0, 1.6), (2.8, 4.5)  # m/s
 MOST_OBLIQUE = 30.0  # degrees
 AHEAD = 4.5, 8.0  # metres to the obstacle
+FPS = 60
+FLAT_FINGERS = 0.025  # metres that they may sink: no hand goes round a bar here
 WIDER = 3.0  # than the examples, so that an oblique way stays on the floor
 
 
@@ -74,7 +79,7 @@ class Case:
 
     def played(self, body: Body, on_open_floor: bool = False) -> Motion:
         world, goal = self.scene.world(body.placement)
-        job = Job((Command("go", to=goal, speed=self.speed),), fps=10 if on_open_floor else 60)
+        job = Job((Command("go", to=goal, speed=self.speed),), fps=10 if on_open_floor else FPS)
         return animate(body, job, None if on_open_floor else world)
 
     def faults(self, body: Body, motion: Motion) -> Iterator[str]:
@@ -85,7 +90,14 @@ class Case:
         if (added := motion.times[-1] - self.played(body, True).times[-1]) > row.seconds[self.is_running]:
             yield f"adds {added:.1f} s"
         yield from motion.notices
-        for fault in quality_figures(motion, world=self.scene.world(body.placement)[0])["faults"]:
+        clip = Clip.of(motion, 0, self.scene.world(body.placement)[0])
+        skin = Skin(body)
+        findings = (
+            *collisions(replace(clip, among_obstacles=True), skin, fingers=FLAT_FINGERS),
+            *self_collisions(clip, skin),
+        )
+        yield from (finding.text for finding in findings)
+        for fault in Scan(clip).figures()["faults"]:
             yield f"{fault['figure']} {fault['limb']} {fault['value']:.3g} at {fault['time']:.2f} s"
 
 
@@ -95,44 +107,30 @@ def _widened(triangles: np.ndarray) -> np.ndarray:
     return np.stack([np.where(x < 0, x - 6, x), np.where(np.abs(y) > 1.9, WIDER * y, y), z], axis=-1)
 
 
-def tried(case: Case, body: Body) -> tuple[list[str], float]:
-    """What is wrong, and the processor's seconds for planning and playing it."""
-    start = time.process_time()
-    try:
+def verdict(row: str, characters: list[tuple[str, Body]], folder: Path | None, seed: int) -> Verdict:
+    """The characters take turns."""
+    case = Case.drawn(row, seed)
+    character, body = characters[seed % len(characters)]
+    if folder:
+        armature, body = opened(character)
+        add_to_blender(case.scene, body.placement)
+        job = {"fps": FPS, "world": "Set", "commands": [{"do": "go", "to": "Goal", "speed": case.speed}]}
+        motion = kept(armature, job, folder / f"{row}{seed}").motion
+    else:
         motion = case.played(body)
-    except HumansError as error:
-        return [str(error)], time.process_time() - start
-    seconds = time.process_time() - start
-    return list(case.faults(body, motion)), seconds
-
-
-def _body_of(character: str) -> Body:
-    from humans_addon import api
-    from humans_addon.blender.rig.character import read_character
-
-    api.open_character(character)
-    return read_character(api.find_armature()).body
+    faults = list(case.faults(body, motion))
+    return ("faulty" if faults else "right"), "; ".join(faults)
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = trial_parser(__doc__)
     parser.add_argument("--rows", nargs="+", choices=ROWS, default=list(ROWS))
-    parser.add_argument("--cases", type=int, default=20, help="for each row; the bodies take turns")
-    parser.add_argument("--first", type=int, default=0, help="the first case's seed")
-    parser.add_argument("--characters", nargs="+", default=[], help="files; the standard body without any")
+    parser.add_argument("--characters", nargs="+", default=[MANNEQUIN], metavar="FILE")
     args = parser.parse_args()
-    bodies = [_body_of(each) for each in args.characters] or [standard_body()]
+    characters = [(each, opened(each)[1]) for each in args.characters]
     for row in args.rows:
-        seeds = range(args.first, args.first + args.cases)
-        results = [tried(Case.drawn(row, seed), bodies[seed % len(bodies)]) for seed in seeds]
-        passed = sum(not faults for faults, _ in results)
-        print(
-            f"{row}: {passed} of {args.cases}, in a median of {np.median([own for _, own in results]):.1f} s",
-            flush=True,
-        )
-        for seed, (faults, _) in zip(seeds, results, strict=True):
-            if faults:
-                print(f"  {seed}: {'; '.join(faults[:4])}", flush=True)
+        tally(row, args, partial(verdict, row, characters, args.keep))
+    leave()
 
 
 if __name__ == "__main__":

@@ -20,14 +20,16 @@ _CHUNK = 15  # frames that are tried against the same triangles
 _SUSPECTS = 8  # frames on which a limb on open floor gets a close look
 
 
-def collisions(clip: Clip, skin: Skin, seats: Collection[str | None] = ()) -> Iterator[Finding]:
+def collisions(
+    clip: Clip, skin: Skin, seats: Collection[str | None] = (), fingers: float = ROUND_A_BAR
+) -> Iterator[Finding]:
     """The worst for each limb and object."""
     worst: dict[tuple[str, str | None], tuple[float, int, Array]] = {}
     limit = limit_of("sink_mm", clip) / 1000
     hits = _in_the_floor(clip, skin) if clip.ground is None else _in_solids(clip, skin, clip.ground)
     for joint, name, depth, index, place in hits:
         key = str(skin.limbs[joint]), name
-        allowed = ROUND_A_BAR if clip.among_obstacles and key[0].startswith("hand") else limit
+        allowed = fingers if clip.among_obstacles and key[0].startswith("hand") else limit
         allowed = INTO_A_SEAT if name in seats and key[0].startswith(("trunk", "thigh")) else allowed
         if depth * clip.scale > allowed and depth > worst.get(key, (0,))[0]:
             worst[key] = depth, index, place
