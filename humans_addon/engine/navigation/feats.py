@@ -75,7 +75,7 @@ FEATS = (
     Feat(MANTLE, Move.MANTLE, Shape.LEDGE, (1.0, 1.6), seconds=2.2, toll=26.0),
     Feat(MANTLE, Move.MANTLE, Shape.LEDGE, (1.6, 2.4), seconds=3.0, toll=40.0),
     Feat(DROP, Move.STEP, Shape.LEDGE, (-0.4, 0.0), running=False, seconds=0.3, toll=1.0),
-    Feat(DROP, Move.LEAP, Shape.LEDGE, (-0.58, 0.0), running=True, seconds=0.2, toll=2.0),
+    Feat(DROP, Move.LEAP, Shape.LEDGE, (-0.42, 0.0), running=True, seconds=0.2, toll=2.0),
     Feat(DROP, Move.DROP, Shape.LEDGE, (-1.0, 0.0), seconds=0.7),
     Feat(DROP, Move.DROP, Shape.LEDGE, (-1.72, 0.0), seconds=1.2, toll=26.0),
     Feat(DROP, Move.HANG, Shape.LEDGE, (-3.0, 0.0), seconds=4.0, toll=48.0),

@@ -15,8 +15,7 @@ import numpy as np
 
 from ..body.body import FEET, HANDS
 from ..body.physique import Physique
-from ..maths import quaternion
-from ..maths.arrays import Reals, dot, length, unit
+from ..maths.arrays import Reals
 from ..maths.banded import solve_banded
 from ..maths.signals import blur, dilate, soft_positive
 from ..scene.distance import DistanceField
@@ -25,36 +24,59 @@ from .limits import OWNERS, within_the_body
 from .posed import ARMS, CARRIED, LEGS, LOOSE, POINT, SLOPE, Posed
 from .slopes import Faults, Slopes, by_pose
 from .stance import NUDGE, SIZE, STANCE_SIZE, TILT, by_part
+from .tangles import arms_in_thighs, legs_tangled
 
 HANDS_AT = slice(NUDGE.start, NUDGE.start + 6)
 FEET_AT = slice(NUDGE.start + 6, SIZE)
 HEELS = slice(TILT.start + 2, TILT.stop)
 
-SOUND = 2.5  # the worst fault that nobody would see
+SOUND = 2.8  # the worst fault that nobody would see
+
+
+class _Pass(NamedTuple):
+    density: int  # samples for each knot
+    strictness: float  # a factor on the limits
+    rounds: int  # at most
+    stuck: float  # a round that saves a smaller share of the cost is the last
+
 
 # What can just be put up with.
-_ENDURANCE = Endurance(
+LEAPING = Endurance(
     easy_accelerations=(20, 60, 45, 35, 55),
     top_accelerations=(35, 120, 100, 110, 125),
     over_acceleration=3.0,
     top_knee_speed=16.5,
     over_knee_speed=0.4,
 )
+STEPPING = LEAPING._replace(top_accelerations=(22, 80, 58, 70, 88), top_knee_speed=12.0)  # with a foot always down
 _CLOTHES, _FINGERS = 0.015, 0.03  # metres round the colliders that never bear on anything, and round a free hand
 _ANGULAR_ACCELERATION = by_part(np.inf, angles=22.0, swivels=45.0, tilts=160.0, nudges=np.inf)  # radians a second²
 _ONSET = (-1, 0, 1), (0.0, 0.15, 1.0)  # knots into a contact, and its strength: a spline cannot turn a sharp corner
 _LONGEST_LEG, _TOO_LONG = 0.982, 0.003  # shares of its length: a knee that is any straighter snaps
-_LEGS_APART, _TOO_CLOSE = 0.125, 0.012  # metres
 _LEVEL_FOOT = 0.1  # radians
 _STEPPING_LEG = 0.014  # less, off the ground and as it lands or leaves
+_UNSEEN = 0.04  # and less still at one sample a knot: between those it could lock, and then never bends again
+_TOUCH_SEEN = 0.8  # a factor on such a fault, for the margins that it has to go through first
+_HASTE_SEEN = np.repeat(
+    [1.0, 0.3, 0.55, 0.3, 0.45, 0.8], 2
+)  # likewise, by the points of `Endurance` and the knees' speed
+_SMALLEST_ADULT = 0.86  # a size: down to it the limits hold in real seconds, of which a small body takes fewer
 _TOO_LOW = 0.004  # metres
 _FREE_ANKLE, _ANKLE_SLACK = -0.08, 0.3  # the shin as a foot in the air sees it: forward
 
-_BOLD = by_part(hips=0.2, angles=0.4, swivels=0.6, tilts=0.6, nudges=0.2)  # a step that costs 1, in metres and radians
-_MEMORY = 0.5  # the share of a limit's stiffness that is kept for the next round
+_BOLD = by_part(
+    hips=0.05, angles=0.1, swivels=0.15, tilts=0.15, nudges=0.05
+)  # a step that costs 1, in metres and radians
+_MEMORY = 0.25  # the share of a limit's stiffness that is kept for the next round
 _SHARES = 1.0, 0.45, 0.15, 0.04  # of a step, that the line search tries
-_PASSES = (1, 1.0, 8), (2, 1.0, 6), (2, 3.0, 8)  # samples for each knot, a factor on the limits, and the most rounds
-_SETTLED, _STUCK = 0.12, 0.03  # a round that saves a smaller share of the cost is the last: if it is sound, and if not
+_PASSES = (  # soft limits first, since a sketch is far outside some of them
+    _Pass(1, 0.35, 2, 0.5),
+    _Pass(1, 1.0, 3, 0.4),
+    _Pass(2, 1.5, 6, 0.05),
+    _Pass(2, 4.0, 5, 0.02),
+)
+_SOLVES = 2  # for one step, at most
+_THROUGH = 0.02  # metres or radians past a bound, up to which a step is only cut short
 _WINDOW = 5  # control points that three neighbouring samples depend on
 _FIXED = 1e14  # the weight of a part that must stay
 
@@ -102,6 +124,7 @@ class Task:
     slack: Reals  # [controls, SIZE] how far each may stray from the sketch at a cost of 1; 0 where it is fixed
     bearings: tuple[Bearing, ...]
     field: DistanceField
+    endurance: Endurance
     least: Reals | float = -np.inf  # [controls, SIZE] that each should stay above
 
 
@@ -121,21 +144,37 @@ def posed_at(physique: Physique, states: Reals, aims: Reals) -> Posed:
 def optimised(task: Task, tick: Callable[[], None]) -> tuple[Trajectory, float]:
     """With its worst fault. `tick` is called often; it may raise, to cancel."""
     states = task.sketch.states
-    for density, strictness, rounds in _PASSES:
-        problem = _Problem(task, density, strictness)
-        cost, worst = problem.cost(states)
-        for _ in range(rounds if worst > SOUND or strictness == 1 else 0):
+    for stage in _PASSES:
+        problem = _Problem(task, stage.density, stage.strictness)
+        now = problem.at(states, varied=True)
+        for left in reversed(range(stage.rounds)):
             tick()
-            step = problem.step(states)
-            before = cost
-            for share in _SHARES:
-                if (found := problem.cost(states - share * step))[0] < cost:
-                    states = states - share * step
-                    cost, worst = found
-                    break
-            if before - cost <= (_SETTLED if worst < SOUND else _STUCK) * cost:
+            step, promise = problem.step(now)
+            before = now.cost
+            is_fine = stage.density > 1
+            # Where another round is likely, the slopes for it come with the cost.
+            now = _searched(problem, now, step, varied=not is_fine and left > 0 and promise > stage.stuck * before)
+            if is_fine and now.worst < SOUND:
+                return replace(task.sketch, states=now.states), now.worst
+            if before - now.cost <= stage.stuck * now.cost:
                 break
-    return replace(task.sketch, states=states), worst
+        states = now.states
+    return replace(task.sketch, states=states), now.worst
+
+
+class _Iterate(NamedTuple):
+    states: Reals
+    cost: float
+    worst: float  # fault
+    terms: tuple[Faults, Faults, Dynamics] | None  # with their slopes, if those are known
+
+
+def _searched(problem: "_Problem", now: _Iterate, step: Reals, varied: bool) -> _Iterate:
+    """A backtracking line search."""
+    for share in _SHARES:
+        if (found := problem.at(now.states - share * step, varied and share == 1)).cost < now.cost:
+            return found
+    return now
 
 
 class _Problem:
@@ -147,18 +186,21 @@ class _Problem:
         self._density = density
         self._strictness = strictness
         self._step = sketch.spacing / density
-        self._endurance = _ENDURANCE._replace(
-            over_acceleration=_ENDURANCE.over_acceleration / strictness,
-            over_knee_speed=_ENDURANCE.over_knee_speed / strictness,
+        size = float(np.clip(sketch.physique.original.size, _SMALLEST_ADULT, 1))
+        self._endurance = task.endurance._replace(
+            top_accelerations=tuple(size * top for top in task.endurance.top_accelerations),
+            top_knee_speed=size**0.5 * task.endurance.top_knee_speed,
+            over_acceleration=task.endurance.over_acceleration / strictness,
+            over_knee_speed=task.endurance.over_knee_speed / strictness,
         )
         times = self._step * np.arange((len(sketch.states) - 3) * density + 1)
         self._basis = sketch.basis(times)
         self._aims = np.tensordot(self._basis, sketch.aims, 1)
         colliders = sketch.physique.colliders
-        free_hands = np.isin(colliders.limbs, HANDS) * self._aims[:, colliders.limbs, LOOSE]
+        free_hands = np.isin(colliders.limbs, HANDS) * np.sqrt(self._aims[:, colliders.limbs, LOOSE].clip(0))
         self._margins = np.where(colliders.gives == 0, _CLOTHES, _FINGERS * free_hands)
         stepping = blur(dilate(1.0 * (self._aims[:, LEGS, LOOSE].T > 0), density), density + 1).T
-        self._longest = _LONGEST_LEG - _STEPPING_LEG * stepping
+        self._longest = _LONGEST_LEG - (_STEPPING_LEG + _UNSEEN * (density == 1)) * stepping
         self._cones = _cones(task.bearings, times[1:-1], sketch.spacing)
         self._firsts = np.minimum(np.arange(len(times)) // density, len(sketch.states) - _WINDOW)
         rows = np.minimum(np.arange(len(times))[:, None] + np.arange(3), len(times) - 1)
@@ -169,32 +211,41 @@ class _Problem:
         self._bending = bends.T @ bends
         self._stiffness = np.zeros((len(times), SIZE, SIZE))
 
-    def cost(self, states: Reals) -> tuple[float, float]:
-        """With the worst fault."""
-        limits, others, dynamics = self._terms(states, varied=False)
-        free = (limits.poses >= self._density + 2) & (limits.poses < len(self._basis) - self._density - 2)
-        worst = max(np.abs(limits.values[free]).max(initial=0), dynamics.haste.max()) / self._strictness
+    def at(self, states: Reals, varied: bool) -> _Iterate:
+        limits, others, dynamics, worst = self._terms(states, varied)
         away = states - self._task.sketch.states
         prior = (self._follow * away**2).sum() + (states * (self._bending @ states) / _ANGULAR_ACCELERATION**2).sum()
         prior += (np.minimum(states - self._task.least, 0) ** 2).sum() / _TOO_LOW**2
         parts = limits.values, others.values, dynamics.residuals
-        return float(sum((part**2).sum() for part in parts) / self._density + prior), float(worst)
+        cost = sum((part**2).sum() for part in parts) / self._density + prior
+        return _Iterate(states, float(cost), worst, (limits, others, dynamics) if varied else None)
 
-    def step(self, states: Reals) -> Reals:
-        """The damped Gauss-Newton step, to be taken from the states."""
-        band, slope = self._linearised(states)
-        below = np.minimum(states - self._task.least, 0)
-        slope += self._follow * (states - self._task.sketch.states) + below / _TOO_LOW**2
+    def step(self, now: _Iterate) -> tuple[Reals, float]:
+        """The damped Gauss-Newton step, to be taken from the states, and what it promises to save."""
+        states = now.states
+        band, slope = self._linearised(*(now.terms or self._terms(states, varied=True)[:3]))
+        slope += self._follow * (states - self._task.sketch.states)
         slope += self._bending @ states / _ANGULAR_ACCELERATION**2
         bending = [np.pad(np.diagonal(self._bending, shift), (0, shift)) for shift in range(_WINDOW)]
         diagonal = np.einsum("cdpp->cdp", band)
         diagonal += np.transpose(bending)[..., None] / _ANGULAR_ACCELERATION**2
-        diagonal[:, 0] += self._follow + (below < 0) / _TOO_LOW**2 + np.where(self._task.slack > 0, _BOLD**-2, _FIXED)
-        return solve_banded(band, slope) * (self._task.slack > 0)
+        diagonal[:, 0] += self._follow + np.where(self._task.slack > 0, _BOLD**-2, _FIXED)
+        unbounded = diagonal[:, 0].copy()
 
-    def _linearised(self, states: Reals) -> tuple[Reals, Reals]:
+        # An active set: the step is solved again with the bounds that it would run through.
+        above = np.minimum(states - self._task.least, 1.0)
+        bound = above < 0
+        for _ in range(_SOLVES):
+            diagonal[:, 0] = unbounded + bound / _TOO_LOW**2
+            pull = slope + bound * above / _TOO_LOW**2
+            step = solve_banded(band, pull) * (self._task.slack > 0)
+            if not (through := ~bound & (step > above + _THROUGH)).any():
+                break
+            bound |= through
+        return np.where(bound, step, np.minimum(step, above)), float((step * pull).sum())
+
+    def _linearised(self, limits: Faults, others: Faults, dynamics: Dynamics) -> tuple[Reals, Reals]:
         """The samples' part of the matrix, as a band, and of half the gradient."""
-        limits, others, dynamics = self._terms(states, varied=True)
         faults, slopes = by_pose(len(self._basis), [limits, others])
         # A limit that a pose has just left is remembered, or the next step would run into it again.
         self._stiffness = _MEMORY * self._stiffness + slopes.swapaxes(1, 2) @ slopes
@@ -216,44 +267,32 @@ class _Problem:
             slope[first : first + _WINDOW] += (own @ values).reshape(_WINDOW, SIZE)
         return band / self._density, slope / self._density
 
-    def _terms(self, states: Reals, varied: bool) -> tuple[Faults, Faults, Dynamics]:
-        """The faults that the motion limits measure, those that only look awkward, and the terms in time."""
+    def _terms(self, states: Reals, varied: bool) -> tuple[Faults, Faults, Dynamics, float]:
+        """The faults that the limits measure, those that only look awkward, the terms in time, and the worst fault."""
         physique = self._task.sketch.physique
         slopes = Slopes(physique, self._basis @ states, self._aims, posed_at, varied)
         posed = slopes.posed
         own = within_the_body(posed)
         locked = np.maximum(posed.extension[..., LEGS] - self._longest, 0) / _TOO_LONG
         ankles = (posed.lower_seen[..., LEGS, 0] - _FREE_ANKLE) * posed.aims[..., LEGS, LOOSE] / _ANKLE_SLACK
-        limits = (
-            slopes.found(own[..., :4], OWNERS[:4]),
-            slopes.found(locked, np.array(FEET)),
-            slopes.sinking(self._task.field, self._margins),
-            _tangled(slopes),
+        tearing = _together((slopes.found(own[..., :4], OWNERS[:4]), slopes.found(locked, np.array(FEET))))
+        touching = _together(
+            (slopes.sinking(self._task.field, self._margins), legs_tangled(slopes), arms_in_thighs(slopes))
         )
         others = slopes.found(own[..., 4:], OWNERS[4:]), slopes.found(ankles, np.array(FEET)), slopes.overlaps()
         dynamics = Dynamics(slopes, self._step, self._endurance, *self._cones)
-        return _together(limits).times(self._strictness), _together(others), dynamics
+        haste = (dynamics.haste * _HASTE_SEEN).max() / self._strictness
+        worst = max(self._worst(tearing), _TOUCH_SEEN * self._worst(touching), float(haste))
+        return _together((tearing, touching)).times(self._strictness), _together(others), dynamics, worst
+
+    def _worst(self, faults: Faults) -> float:
+        """Leaving out the ends, which the neighbours decide."""
+        free = (faults.poses >= self._density + 2) & (faults.poses < len(self._basis) - self._density - 2)
+        return float(np.abs(faults.values[free]).max(initial=0))
 
 
 def _together(faults: tuple[Faults, ...]) -> Faults:
     return Faults(*map(np.concatenate, zip(*faults, strict=True)))
-
-
-def _tangled(slopes: Slopes) -> Faults:
-    """Between points along the two shins and feet, which pass closer in a quick move than their spheres can tell."""
-    posed = slopes.posed
-    knees, ankles = posed.middles[..., LEGS, :], posed.ends[..., LEGS, :]
-    balls = ankles + quaternion.rotate(posed.end_turns[..., LEGS, :], posed.physique.body.balls)
-    points = np.stack([knees, (2 * knees + ankles) / 3, (knees + 2 * ankles) / 3, ankles, balls], axis=-2)
-    between = points[0, :, 0, :, None] - points[0, :, 1, None]
-    depths = (_LEGS_APART - length(between)) / _TOO_CLOSE
-    poses, left, right = meeting = np.nonzero(depths > 0)
-    way = unit(between[meeting]) / _TOO_CLOSE
-    moves = [
-        slopes.sparse(dot(points[:, poses, side, own], way), np.full(len(poses), FEET[side]))
-        for side, own in enumerate((left, right))
-    ]
-    return Faults(poses, depths[meeting], moves[1] - moves[0])
 
 
 def _cones(bearings: tuple[Bearing, ...], times: Reals, spacing: float) -> tuple[Reals, Reals]:

@@ -20,8 +20,10 @@ from ...solve.posed import ARMS, FREEDOM, LEGS, LOOSE, Posed, toe_bend
 
 MARGIN = 2  # frames beyond either end of a move, from which inertialization takes its rates
 _FADING, _SLOWING = 0.3, 0.12  # seconds in which a neighbour's own pose, and its own speed, die away
+_STOPPING = 0.03  # and the speed of the ball of a foot that is down
 _UNBENDING = 0.13  # half of the seconds in which toes straighten
-_FINGER = 0.006  # metres more that a finger keeps from what it bears on
+_OPENING = 0.24  # seconds before a hand is on its hold, and after, at which its fingers are half way
+_FINGER, _BARE_PAD = 0.006, 0.02  # metres more that a finger keeps from what it bears on; a thicker palm is gloved
 
 
 def joined(posed: Posed, field: DistanceField, before: Motion, after: Motion) -> Motion:
@@ -40,9 +42,9 @@ def joined(posed: Posed, field: DistanceField, before: Motion, after: Motion) ->
     swings = np.array([each.argmin(0) for each in (loose, loose[::-1])])
     foot_spans = np.where(swings > 0, np.minimum(swings, _FADING * rate), _FADING * rate)[..., None]
 
-    def carried(offsets: list[Reals], spans: Reals = spans) -> Reals:
+    def carried(offsets: list[Reals], spans: Reals = spans, most: Reals | float = _SLOWING) -> Reals:
         """`offsets` are those of the two gaits."""
-        slowing = np.minimum(_SLOWING * rate, spans)
+        slowing = np.minimum(most * rate, spans)
         leaving: Reals = inertialized(offsets[0], MARGIN, 1, spans[0], slowing[0])
         leaving[: MARGIN + 1] = offsets[0][: MARGIN + 1]
         arriving: Reals = inertialized(offsets[1], last, -1, spans[1], slowing[1])
@@ -54,7 +56,7 @@ def joined(posed: Posed, field: DistanceField, before: Motion, after: Motion) ->
         return quaternion.multiply(own, quaternion.from_vector(carried(offsets, spans)))
 
     local = posed.local()
-    _pose_fingers(posed, field, before, after, local)
+    _pose_fingers(posed, field, before, after, local, rate)
     pelvis = posed.pelvis * size
     pelvis = pelvis + carried([gait.pelvis - pelvis for gait in (before, after)])
     motion = replace(before, pelvis=pelvis, local=turned(local, [before.local, after.local]))
@@ -63,9 +65,8 @@ def joined(posed: Posed, field: DistanceField, before: Motion, after: Motion) ->
     feet = [Feet.of(gait) for gait in (before, after)]
     rotations = posed.end_turns[:, LEGS]
     balls = size * posed.ends[:, LEGS] + quaternion.rotate(rotations, body.balls)
-    balls = balls + carried(
-        [each.ankles + quaternion.rotate(each.rotations, body.balls) - balls for each in feet], foot_spans
-    )
+    offsets = [each.ankles + quaternion.rotate(each.rotations, body.balls) - balls for each in feet]
+    balls = balls + carried(offsets, foot_spans, np.where(swings > 0, _SLOWING, _STOPPING)[..., None])
     turns = turned(rotations, [each.rotations for each in feet], foot_spans)
     motion = planted(motion, Feet(balls - quaternion.rotate(turns, body.balls), turns))
     if body.has_toes:
@@ -84,20 +85,22 @@ def _toe_bends(posed: Posed, rate: float) -> Reals:
     return near.T * toe_bend(posed.physique, posed.tilt[:, LEGS])
 
 
-def _pose_fingers(posed: Posed, field: DistanceField, before: Motion, after: Motion, local: Reals) -> None:
+def _pose_fingers(posed: Posed, field: DistanceField, before: Motion, after: Motion, local: Reals, rate: float) -> None:
     """They hang as the gait has them, and lie on whatever the hand presses."""
     body = posed.physique.body
     details = [index for index, joint in enumerate(body.joints) if joint.is_detail]
     share = ease(np.linspace(0, 1, len(local)))[:, None]
     local[:, details] = quaternion.slerp(before.local[:1, details], after.local[-1:, details], share)
+    flesh = _FINGER + max(posed.physique.pad - _BARE_PAD, 0.0)
     for hand, side in zip(HANDS, SIDES, strict=True):
         held = 1 - posed.aims[:, hand, FREEDOM]
-        for first, last in np.flatnonzero(np.diff(held > 1e-9, prepend=False, append=False)).reshape(-1, 2):
+        opened = blur(dilate(1.0 * (held > 1 - 1e-9), radius := round(_OPENING * rate)), radius // 2)
+        for first, last in np.flatnonzero(np.diff(opened > 1e-9, prepend=False, append=False)).reshape(-1, 2):
             firmest = first + held[first:last].argmax()
-            gap = partial(_gap, field, posed.ends[firmest, hand], posed.end_turns[firmest, hand])
+            gap = partial(_gap, field, flesh, posed.ends[firmest, hand], posed.end_turns[firmest, hand])
             for joint, turn in closed_hand(body, side, posed.physique.fingers, gap, pressing=True).items():
-                local[first:last, joint] = quaternion.slerp(local[first:last, joint], turn, held[first:last])
+                local[first:last, joint] = quaternion.slerp(local[first:last, joint], turn, opened[first:last])
 
 
-def _gap(field: DistanceField, wrist: Reals, turn: Reals, points: Reals) -> Reals:
-    return field.at(wrist + quaternion.rotate(turn, points))[0] - _FINGER
+def _gap(field: DistanceField, flesh: float, wrist: Reals, turn: Reals, points: Reals) -> Reals:
+    return field.at(wrist + quaternion.rotate(turn, points))[0] - flesh

@@ -83,7 +83,7 @@ def _try(
     first, feet = frame.end(walk, walk.end, KNOT)
     touches = [replace(feet[foot], start=0.0, heel=(feet[foot].heel[0], Touch.heel[1])) for foot in stance]
     haste *= float(np.interp(walk.plan.gait.effort, *HASTE) * np.interp(onward.speed, *HURRY))
-    sketch = Sketch(lane, float(physique.body.hips[2]), touches, speed, haste)
+    sketch = Sketch(lane, physique, touches, speed, haste)
     sketch.running = running
     if not speed:
         set_off(sketch)

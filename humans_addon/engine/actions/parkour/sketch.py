@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ...body.body import FEET, HANDS, OUTWARD
+from ...body.physique import Physique
 from ...maths.arrays import Point, Reals
 from ...navigation.lane import Lane
 from ...solve.stance import BEND, NOD, PITCH, ROLL, SWIVEL, TWIST, YAW
@@ -22,6 +23,7 @@ MIRRORED = "yaw", "roll", "twist"
 
 TRACK = 0.08  # metres from the middle to a foot
 WIDEST, WALL_ROOM = 0.5, 0.14  # metres that a limb goes to its side, and keeps from a wall there
+SLIM_SPREAD = 0.06  # in lengths of the arm: the room that the keys leave between a hanging hand and its thigh
 TOE_OUT = 0.08  # radians
 ON_THE_WALL = 0.7, 1.0  # radians that the heel is off a wall, as the foot meets it and as it leaves
 
@@ -44,10 +46,10 @@ class Touch:
 class Sketch:
     """A move begins at `time` and `speed`, in mid-stance, and leaves them as they are at its end."""
 
-    def __init__(self, lane: Lane, height: float, touches: list[Touch], speed: float, haste: float) -> None:
-        """`height` is that of the hips of the upright body. The last touch is of the foot that bears it."""
+    def __init__(self, lane: Lane, physique: Physique, touches: list[Touch], speed: float, haste: float) -> None:
+        """The last touch is of the foot that bears it."""
         self.lane = lane
-        self.height = height
+        self.height = float(physique.body.hips[2])  # of the hips of the upright body
         self.touches = touches
         self.speed = speed
         self.haste = haste  # a factor on the pace of whatever is not a flight
@@ -58,6 +60,7 @@ class Sketch:
         self.skew = 0.0  # of the edge that places are measured from: see `Section`
         self.keys: dict[int, dict[float, float]] = defaultdict(dict)  # by part of the state, and time
         self.passes: dict[int, dict[float, Reals]] = defaultdict(dict)  # by foot: where it is in the air
+        self._spread = max(math.sin(physique.body.arm_spread) - SLIM_SPREAD, 0.0)
         self._side = float(OUTWARD[touches[-1].limb])
 
     @property
@@ -85,7 +88,7 @@ class Sketch:
     def arm(self, time: float, hand: int, forward: float, out: float, up: float) -> None:
         """From its shoulder, in lengths of the arm."""
         own = self._own(hand)
-        self._key(time, HANDS_AT.start + 3 * own, (forward, OUTWARD[own] * out, up))
+        self._key(time, HANDS_AT.start + 3 * own, (forward, OUTWARD[own] * (out - self._spread * min(up, 0.0)), up))
 
     def arms(self, time: float, forward: float, out: float, up: float) -> None:
         for hand in HANDS:

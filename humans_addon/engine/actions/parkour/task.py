@@ -15,7 +15,7 @@ from ...maths.plane import ahead, raised, turn
 from ...maths.signals import blur, dilate, ease, ramp, smoothstep
 from ...solve.posed import FREEDOM, HEADING, LOOSE, SLOPE, aim
 from ...solve.stance import HIPS, SIZE, SOLE, SWIVEL, TILT, YAW, Grasp, by_part, palm_on
-from ...solve.trajectory import FEET_AT, HANDS_AT, HEELS, Bearing, Task, Trajectory, posed_at
+from ...solve.trajectory import FEET_AT, HANDS_AT, HEELS, LEAPING, STEPPING, Bearing, Task, Trajectory, posed_at
 from .sketch import Sketch, Touch
 
 ENDS = 3  # control points that a neighbour decides, at either end
@@ -103,7 +103,14 @@ def task_of(physique: Physique, sketch: Sketch, spacing: float, first: End, last
             slack[rows] = 0
     _lead_to_holds(physique, sketch.touches, times, states, aims, slack)
     bearings = tuple(map(_bearing, sketch.touches))
-    return Task(Trajectory(physique, spacing, states, aims), slack, bearings, sketch.lane, least)
+    endurance = LEAPING if _leaves_the_ground(sketch) else STEPPING
+    return Task(Trajectory(physique, spacing, states, aims), slack, bearings, sketch.lane, endurance, least)
+
+
+def _leaves_the_ground(sketch: Sketch) -> bool:
+    """Whether it is ever off both feet."""
+    spans = np.array(sorted((touch.start, touch.end) for touch in sketch.touches if touch.limb in FEET))
+    return bool((spans[1:, 0] > np.maximum.accumulate(spans[:-1, 1])).any())
 
 
 def _lead_to_holds(

@@ -37,6 +37,7 @@ BALL_FAULTS, SOLE_FAULT = (6, 40, 6), 2  # unborne
 END_FAULTS, SIDE_FAULTS = (12, 2, 12, 2), (30, 10, 4)  # blocked
 EDGE_FAULT, SKIP_FAULT, LEAP_FAULT = 25, 28.0, 30.0
 TREAD_FAULT = 700  # for each square metre beyond `OWN_TREAD`
+LOST_FAULT = TREAD_FAULT * (LOST - OWN_TREAD) ** 2
 ALONG, ACROSS, CROWDED = 0.11, 0.03, 0.008  # metres of shift, and of overlap with the other foot, that add 1
 
 
@@ -97,6 +98,8 @@ class Treads:
         is_plain = fault < PERFECT and (other is None or abs(rested.stepped_from(other)) < 2 * RISER)
         if is_plain and not _is_sideways(hold, way):
             return rested, 0.0
+        if fault > LOST_FAULT and other is not None and self.rest(other, floor)[1] > LOST_FAULT:
+            return rested, 0.0  # the way is barred before it gets there
         options = []
         for splay in SPLAYS:
             turned = hold._replace(yaw=hold.yaw + (1 - 2 * side) * splay)

@@ -11,6 +11,7 @@ from .step import BEHIND_THE_BALL, SLOWEST
 
 BRAKING = 25.0  # m/s² at which two legs stop a fall
 GIVE = 0.1, 0.4  # metres: the least and the most
+RUNNING_OUT = 1.3, 1.9  # m/s forward between which a landing in a squat becomes one that the body runs out of
 SWING = 0.42  # seconds that the foot which pushed off needs to come down
 STAGGER = 0.17, 0.05  # metres and seconds from the first foot to the second
 
@@ -50,24 +51,28 @@ def land(sketch: Sketch, launch: Launch, floor: float, furthest: float) -> None:
     flight = launch.falling_to(floor + sketch.height)[0] - launch.time
     forward = float(np.clip((furthest - 0.45 - launch.x) / flight, 0.5, max(launch.forward, 0.5)))
     landing, x, give = fall(sketch, launch._replace(forward=forward), floor, pitch=0.2, bend=0.15)
+    onward = float(np.interp(forward, RUNNING_OUT, (0, 1)))
+    give *= 1 - 0.3 * onward
     first = x + 0.07 + 0.04 * forward
     following = max(landing + STAGGER[1], launch.time + SWING)
-    second = max(min(first + STAGGER[0] + 0.7 * forward * (following - landing), furthest), first)
+    second = max(min(first + STAGGER[0] + (0.7 + 0.3 * onward) * forward * (following - landing), furthest), first)
     sketch.plant(landing, LEFT_FOOT, first, floor, 0.11, heel=0.4)
     sketch.plant(following, RIGHT_FOOT, second, floor, -0.11, heel=0.3)
     sketch.arms(landing - 0.12, 0.3, 0.65, -0.25)
 
     lowest = landing + giving_time(give)
     hips = floor + sketch.height - 0.1
-    ahead = min(x + 0.5 * forward * (lowest - landing), second - 0.2 - 0.2 * give)
+    ahead = min(
+        x + (0.5 + 0.35 * onward) * forward * (lowest - landing), second - (0.2 + 0.2 * give) * (1 - onward / 2)
+    )
     sketch.pose(lowest, ahead, hips - give, pitch=0.2 + 1.2 * give, bend=0.15 + 0.6 * give)
-    sketch.arms(lowest + 0.05, 0.55, 0.3, -0.62)
-    end = lowest + (0.1 + 0.9 * give) / sketch.haste / max(forward / 1.3, 1)
-    end = max(end, following + 0.3 / max(forward, 1.3))
+    sketch.arms(lowest + 0.05, 0.5, 0.35, -0.58)
+    end = lowest + (0.1 + 0.9 * give) * (1 - 0.5 * onward) / sketch.haste / max(forward / 1.3, 1)
+    end = max(end, following + (0.3 - 0.05 * onward) / max(forward, 1.3))
     sketch.lift(max(lowest + 0.5 * (end - lowest), following + 0.04), LEFT_FOOT)
     sketch.mirror()
     sketch.low = 0.05 + 0.3 * give
     sketch.pose(end, second - BEHIND_THE_BALL + 0.04, floor + sketch.height - sketch.low, pitch=0.15 + 0.8 * give)
-    sketch.speed = max(forward * (1.05 - 0.7 * give), SLOWEST)
+    sketch.speed = max(forward * (1.05 - 0.7 * give * (1 - onward)), SLOWEST)
     sketch.running = False
     sketch.owed = 0.08

@@ -14,8 +14,8 @@ from .take_off import LastStep
 
 # Metres and seconds.
 LEAVING, ARRIVING = 0.28, 0.34  # the hips ahead of the ball that pushes, and behind the one that lands
-SAG = 0.1  # of the hips in mid-stance
-DRAWN_UP = 0.42  # the share of a climb that the bent leg makes up for
+SAG = 0.08  # of the hips in mid-stance
+DRAWN_UP = 0.36  # the share of a climb that the bent leg makes up for
 HURDLED = 0.42  # and of a wall's height, that the hips rise by
 LEAST_FALL = 0.04
 SHORTEST_FLIGHT, LONGEST_FLIGHT = 0.07, 0.66
@@ -81,7 +81,7 @@ def leap(
     hardness = max(GRAVITY * flight - launch.up - 1.2, 0.0)  # m/s beyond a runner's own landing
     speed = min(speed, launch.forward + 0.3) * (1 - 0.06 * hardness - 0.4 * drawn_up)
     end = landing + float(np.clip((ARRIVING * reach - BEHIND_THE_BALL) / speed, 0.08, 0.2)) + 0.02 * hardness
-    sketch.low = 0.06 * hardness + 0.75 * drawn_up
+    sketch.low = 0.035 * hardness + 0.65 * drawn_up
     sketch.leg(end, LEFT_FOOT, x - 0.45, max(z + 0.25, (over or -math.inf) + 0.05 if x - x0 < 1.6 else z))
     sketch.arms(end, 0.15, 0.18 + 0.15 * vigour, -0.58)
     sketch.mirror()

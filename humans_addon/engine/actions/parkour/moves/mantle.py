@@ -10,7 +10,8 @@ from .take_off import LastStep
 TOP_SPEED = 2.5  # m/s
 PRESSED = 1.42  # metres: up to this height the jump alone gets the body onto its arms
 TWO_STEPS = 1.85  # and above this it takes two on the wall
-HANDS_APART = 0.24
+HANDS_AT = 0.24, -0.19  # to the left
+FOOT_AT = -0.46
 
 
 def take_off(section: Section, speed: float) -> LastStep:
@@ -39,15 +40,18 @@ def up(sketch: Sketch, section: Section, furthest: float) -> None:
         sketch.pose(leaving, min(x + 0.12, near - 0.28), floor + sketch.height + 0.07, pitch=lean, bend=0.25)
         sketch.leg(leaving, RIGHT_FOOT, near - 0.3, floor + 0.35, -0.2)
 
-    stepping = pressing + 0.36 * pace
+    stepping = pressing + (0.5 if top - floor > PRESSED else 0.38) * pace
     rising = stepping + 0.3 * pace
-    for hand, side in ((LEFT_HAND, 1), (RIGHT_HAND, -1)):
-        sketch.press(grabbing, rising - 0.14 * pace * (side < 0), hand, hands, top, side * HANDS_APART - 0.02)
+    sketch.press(grabbing, rising, LEFT_HAND, hands, top, HANDS_AT[0])
+    sketch.press(grabbing, stepping + 0.08, RIGHT_HAND, hands, top, HANDS_AT[1])
+    for hand in (LEFT_HAND, RIGHT_HAND):
         sketch.swivel(pressing - 0.2, hand, 0.6)
-    sketch.leg(stepping - 0.13, RIGHT_FOOT, near - 0.12, top + 0.02, -0.42)
-    sketch.plant(stepping, RIGHT_FOOT, near + 0.1, top, -0.42, -0.3, heel=0.1)
+    sketch.swivel(stepping - 0.15, RIGHT_HAND, 0.1)
+    sketch.arm(rising + 0.1, RIGHT_HAND, 0.5, 0.1, -0.6)
+    sketch.leg(stepping - 0.13, RIGHT_FOOT, near - 0.14, top + 0.02, FOOT_AT - 0.02)
+    sketch.plant(stepping, RIGHT_FOOT, near + 0.1, top, FOOT_AT, -0.3, heel=0.1)
     sketch.swivel(stepping, RIGHT_FOOT, 0.55)
-    sketch.pose(stepping, near - 0.22, top + 0.28, -0.03, pitch=0.65, bend=0.65, roll=-0.25)
+    sketch.pose(stepping, near - 0.22, top + 0.3, -0.03, pitch=0.65, bend=0.65, roll=-0.25)
     sketch.leg(stepping, LEFT_FOOT, near - 0.3, top - 0.52)
     sketch.pose(rising, near - 0.12, top + 0.5, -0.16, pitch=0.75, bend=0.8, roll=-0.1)
     sketch.leg(rising, LEFT_FOOT, near - 0.24, top - 0.1, 0.0)
@@ -55,9 +59,9 @@ def up(sketch: Sketch, section: Section, furthest: float) -> None:
     landing = rising + 0.3 * pace
     ball = min(near + 0.48, furthest)
     sketch.leg(rising + 0.14 * pace, LEFT_FOOT, near + 0.02, top + 0.1, -0.05)
-    sketch.plant(landing, LEFT_FOOT, ball, top, -0.06)
+    sketch.plant(landing, LEFT_FOOT, ball, top, -0.09)
     sketch.pose(landing, near + 0.08, top + sketch.height - 0.28, -0.22, pitch=0.55, bend=0.45)
-    sketch.arms(landing, 0.25, 0.2, -0.85)
+    sketch.arms(landing + 0.1, 0.3, 0.25, -0.8)
     sketch.lift(landing + 0.14, RIGHT_FOOT)
     sketch.low = 0.1
     sketch.pose(landing + 0.34 * pace, ball - BEHIND_THE_BALL, top + sketch.height - 0.12, -0.1, pitch=0.35, bend=0.1)
@@ -91,5 +95,7 @@ def _up_the_wall(sketch: Sketch, wall: float, top: float, leaving: float, pace: 
     pressing = kicked + 0.14 * pace
     sketch.pose(pressing, wall - 0.24, top + 0.04, pitch=0.75, bend=0.3)
     sketch.leg(pressing, LEFT_FOOT, wall - 0.2, top - 0.8)
-    sketch.leg(pressing, RIGHT_FOOT, wall - 0.25, top - 0.6, -0.25)
+    sketch.leg(pressing, RIGHT_FOOT, wall - 0.25, top - 0.75, -0.18)
+    sketch.pose(pressing + 0.2 * pace, wall - 0.22, top + 0.2, pitch=0.65, bend=0.4, roll=-0.1)
+    sketch.leg(pressing + 0.2 * pace, RIGHT_FOOT, wall - 0.32, top - 0.45, -0.35)
     return grabbing, pressing
