@@ -12,6 +12,15 @@ from ..maths.arrays import FORWARD, UP, Array, Indices, Reals, dot, unit, vector
 from .body import FINGERS, SIDES, TWISTS, Body, Joint
 from .clearance import MOST_SPREAD
 
+FLESH_GIVES = 0.017  # of the body's height: flesh and cloth give this much, and a hull is fuller than its skin
+# Parts, and the limbs that must stay out of them. An upper arm always touches the armpit, and a thigh the other thigh.
+KEPT_APART: dict[tuple[str, ...], list[tuple[str, ...]]] = {
+    ("trunk", "head", "thigh.L", "thigh.R"): [("forearm.L", "hand.L"), ("forearm.R", "hand.R")],
+    ("shin.R", "foot.R"): [("foot.L",)],
+    ("shin.L", "foot.L"): [("foot.R",)],
+    ("shin.R",): [("shin.L",)],
+}
+
 _LIMBS = {
     **dict.fromkeys(("pelvis", "spine", "clavicle", "breast", "buttock"), "trunk"),
     **dict.fromkeys(("neck", "head"), "head"),

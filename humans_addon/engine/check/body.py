@@ -5,26 +5,18 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..analysis.clip import Clip
-from ..body.skin import Hulls, Skin
+from ..body.skin import FLESH_GIVES, KEPT_APART, Hulls, Skin
 from ..maths.arrays import Indices
 from .finding import Finding, in_words, millimetres
 from .looks import every, posed, worst_frames
 
-DEEPEST = 0.017  # of the body's height: flesh and cloth give this much, and a hull is fuller than its skin
 _COARSE_RATE = 15  # frames a second
 _SUSPECTS = 12  # coarse frames on which each limb gets a close look
-# The limbs that must stay out of others. An upper arm always touches the armpit, and a thigh the other thigh.
-_PAIRS: dict[tuple[str, ...], list[tuple[str, ...]]] = {
-    ("trunk", "head", "thigh.L", "thigh.R"): [("forearm.L", "hand.L"), ("forearm.R", "hand.R")],
-    ("shin.R", "foot.R"): [("foot.L",)],
-    ("shin.L", "foot.L"): [("foot.R",)],
-    ("shin.R",): [("shin.L",)],
-}
 
 
 def self_collisions(clip: Clip, skin: Skin) -> Iterator[Finding]:
     coarse = every(clip, _COARSE_RATE)
-    for others, groups in _PAIRS.items():
+    for others, groups in KEPT_APART.items():
         if solid := skin.solid_joints(others):
             hulls = skin.hulls(clip.rotations[coarse], clip.positions[coarse], solid)
             for limbs in groups:
@@ -45,7 +37,7 @@ def _deepest(clip: Clip, skin: Skin, points: Indices, solid: list[int], hulls: H
     places = posed(skin, clip, frames, points)
     depths = skin.hulls(clip.rotations[frames], clip.positions[frames], solid).depths(places, near=0)
     row, hull, point = np.unravel_index(depths.argmax(), depths.shape)
-    if (depth := depths[row, hull, point]) > DEEPEST * body.height:
+    if (depth := depths[row, hull, point]) > FLESH_GIVES * body.height:
         limb, other = str(skin.limbs[body.skin_joints[points[point]]]), str(skin.limbs[solid[hull]])
         fault = f"is {millimetres(depth)} inside the {in_words(other)}"
         yield Finding.of(clip, frames[row], "self_collision", limb, other, depth, places[row, point], fault)

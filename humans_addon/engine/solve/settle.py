@@ -62,7 +62,8 @@ def settle(
         terms = broken, discomforts(posed, stances[0].gait), (trial - wishes[rows]) * weights[rows]
         return np.concatenate(terms, axis=-1), broken
 
-    samples = _about_support(wishes, aims, random)
+    # What is asked for stays: distances have no sign, so a head that is swung into a ceiling would find room there.
+    samples = np.where(weights > 0, wishes, _about_support(wishes, aims, random))
     sampled = residuals(samples, slice(None), False)[0].clip(-_MENDABLE, _MENDABLE)
     poses = samples[(sampled**2).sum(-1).argmin(0), np.arange(count)]
     trial = poses.copy()

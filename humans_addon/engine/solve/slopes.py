@@ -27,10 +27,9 @@ _VARIATION = np.concatenate([np.arange(_OF_THE_TRUNK), _OF_THE_TRUNK + np.array(
 _LIMB = np.concatenate([np.full(_OF_THE_TRUNK, -1), np.tile(np.arange(4), 2), np.repeat(np.arange(4), 3)])
 _STRAIGHTEST = np.array([0.975, 0.975, 0.972, 0.972])  # shares of the length of a limb that holds
 _TORN = 0.003  # any more, and it would slide
-_NEAR_A_HOLD, _SLACK = (
-    0.9,
-    0.012,
-)  # less loose, or between two holds, it keeps that much more, or it would snap straight
+_NEAR_A_HOLD = 0.9  # less loose, or between two holds, a limb keeps some slack, or it would snap straight
+_SLACK = np.array([0.028, 0.028, 0.012, 0.012])
+_FOLDED, _OVERFOLD = 0.33, 0.011  # any flatter, and it would spin
 _QUICK, _NEAR = 0.05, 0.14  # metres from pose to pose, and from a surface: a rung may then pass unseen
 _ON_THE_WAY = np.array([0.25, 0.5, 0.75])
 _WORSE = 0.002  # metres
@@ -71,13 +70,14 @@ class Slopes:
         slopes *= _moves(limbs).T[self._parts]
         return slopes
 
-    def faults(self, field: DistanceField, margins: Reals) -> tuple[Reals, Reals]:
+    def faults(self, field: DistanceField, margins: Reals, *others: Faults) -> tuple[Reals, Reals]:
         """Each pose's faults and their slopes, as `by_pose` gives them."""
         own = within_the_body(self.posed)
         torn = self._torn()
-        own[..., :4] = np.where(torn[0] > 0, torn, own[..., :4])
+        folded = (self.posed.extension - _FOLDED) / _OVERFOLD
+        own[..., :4] = np.select([torn[0] > 0, folded[0] < 0], [torn, folded], own[..., :4])
         collisions = self.sinking(field, margins).times(_STRICTER), self.overlaps(_ARM_ROOM)
-        return by_pose(own.shape[1], [self.found(own, OWNERS), *collisions])
+        return by_pose(own.shape[1], [self.found(own, OWNERS), *collisions, *others])
 
     def found(self, values: Reals, limbs: Indices) -> Faults:
         """Among values as `of` takes them."""
@@ -98,9 +98,15 @@ class Slopes:
         """An arm and another limb keep `arm_room` times their radii apart."""
         colliders = self.posed.physique.colliders
         a, b = colliders.pairs
-        between = self._centres[:, a] - self._centres[:, b]
         is_an_arm = np.isin(colliders.limbs[colliders.pairs], HANDS).any(0) & (colliders.limbs[a] != TRUNK)
-        depths = np.where(is_an_arm, arm_room, SQUEEZE) * (colliders.radii[a] + colliders.radii[b]) - length(between)
+        least = np.where(is_an_arm, arm_room, SQUEEZE) * (colliders.radii[a] + colliders.radii[b])
+        return self.too_close(colliders.pairs, least)
+
+    def too_close(self, colliders: Indices, least: Reals) -> Faults:
+        """`[2, pairs]` colliders keep their centres `least` apart: in all poses, or by pose."""
+        a, b = colliders
+        between = self._centres[:, a] - self._centres[:, b]
+        depths = least - length(between)
         poses, pairs = meeting = np.nonzero(depths > 0)
         way = unit(between[meeting]) / _PRESSING
         slopes = self._along(poses, b[pairs], way) - self._along(poses, a[pairs], way)

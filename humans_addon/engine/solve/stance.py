@@ -66,6 +66,7 @@ class Stance:
     seconds: float = 0.0  # from the stance before; 0: as soon as its limbs can be there
     # By limb, when it lets go and when it lands, in seconds from this stance; else it moves from the stance before.
     timing: dict[int, tuple[float, float]] = field(default_factory=dict)
+    leisure: float = 1.0  # a factor on those, and on its limbs' times
     flying: bool = False  # gravity gives it its seconds, and no haste changes them
     wish: dict[int, float] = field(default_factory=dict)  # the parts of the pose that its recipe asks for
     midway: dict[int, float] = field(default_factory=dict)  # added to the pose halfway from the stance before

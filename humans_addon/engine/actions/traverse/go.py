@@ -8,6 +8,7 @@ from ...job.job import WAYS, Command
 from ...maths.arrays import Reals
 from ...maths.plane import flat
 from ...motion import Kind
+from ...style.settings import ORDINARY_EFFORT
 from ..action import Action
 from ..locomotion.action import Locomotion
 from .attempts import Leg, cross
@@ -44,8 +45,12 @@ def over_holds(walk: Locomotion, go: Command, goal: Reals, onward: bool = False)
         if go.arrive is not None:
             left = (go.arrive - walk.clock.time(walk.now)) / context.body.tempo
             pace = punctual(left, routes[index:], runs[index:], context.body.tempo)
-        speed = exit_speed(site, run[-1][-1], routes[index + 1], onward and run is runs[-1])
-        leg = Leg(routes[index][:-1], replace(command, speed=pace.speed), run, pace.slowness, speed)
+        speed = exit_speed(
+            site, run[-1][-1], routes[index + 1], onward and run is runs[-1], (pace.speed or 0) / context.body.tempo
+        )
+        leg = Leg(
+            routes[index][:-1], replace(command, speed=pace.speed), run, pace.slowness, speed, effort > ORDINARY_EFFORT
+        )
         crossed.append(cross(site, walk, leg, goal))
         walk = crossed[-1].after
         routes[index + 1] = rest_of(routes[index + 1], walk.whereabouts()[0] / size)

@@ -12,8 +12,8 @@ from .flow import Run
 from .playing.schedule import Schedule
 
 # Factors on a recipe's seconds: leisurely, ordinary and all-out. A pendulum keeps nearly its own time.
-_SLOWNESS = {WALK: (1.15, 1.0, 0.85), CRAWL: (1.35, 1.0, 0.8), CLIMB: (1.45, 1.1, 0.68), SWING: (1.1, 0.97, 0.78)}
-_RUNNING = (2.1, 3.0), (0.7, 1.0)  # m/s on the standard leg, and the least effort of someone that fast
+_SLOWNESS = {WALK: (1.15, 1.0, 0.85), CRAWL: (1.35, 1.0, 0.76), CLIMB: (1.45, 1.1, 0.66), SWING: (1.1, 0.97, 0.74)}
+_RUNNING = (2.1, 2.6), (0.7, 1.0)  # m/s on the standard leg, and the least effort of someone that fast
 
 # The paces among which an `arrive` chooses: each effort, and the m/s of its walks.
 _EFFORTS = 0.0, 0.0, ORDINARY_EFFORT, 0.8, 1.0, 1.0

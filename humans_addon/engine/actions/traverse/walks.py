@@ -16,7 +16,8 @@ from .smoothing import smooth_route
 _DUCKED = DUCKED - 0.03  # of the body's height, so that the gait bars no way that the planner has found
 _LEAD_IN = 0.9, 2.4  # before a crossing, from where the walk heads straight for it: at the latest, and at the soonest
 _IN_LINE = 0.9, 0.5  # and where it is in line with it, if there is room
-_EXIT_SPEEDS = 0.55, 1.0  # with the least room ahead, and with plenty
+_SLOWEST_EXIT = 0.55  # with the least room ahead
+_HURRYING_OUT = (1.5, 3.0), (1.0, 1.3)  # and with plenty, by the speed at which the body is to go on
 _EXIT_ROOM = 0.9, 1.8
 _SHARPEST_EXIT = 1.0  # the turn for which it slows; for twice as much it stops
 
@@ -48,8 +49,8 @@ def way_in(site: Site, places: Reals, stand: Stance) -> Reals:
     return smooth_route(site, np.vstack([places[: near + 2], stand.place]))
 
 
-def exit_speed(site: Site, stand: Stance, route: Reals, onward: bool) -> float:
-    """At which the body walks out of a crossing, by the room ahead. It is zero if it is to stand, or turn back."""
+def exit_speed(site: Site, stand: Stance, route: Reals, onward: bool, cruise: float) -> float:
+    """At which the body walks out of a crossing, to go on at its `cruise`. Zero if it is to stand, or turn back."""
     places = flattened(route)
     gone = arc_lengths(places)
     line = flat(stand.place) + ahead(stand.yaw) * np.arange(0, _EXIT_ROOM[1], site.floors.grid.cell)
@@ -58,7 +59,8 @@ def exit_speed(site: Site, stand: Stance, route: Reals, onward: bool) -> float:
     turn = abs(np.angle((np.interp(_EXIT_ROOM[1], gone, places) - places[0]) / ahead(stand.yaw)))
     if room < _EXIT_ROOM[0] or turn > 2 * _SHARPEST_EXIT:
         return 0.0
-    return float(np.interp(room * (turn < _SHARPEST_EXIT), _EXIT_ROOM, _EXIT_SPEEDS))
+    speeds = _SLOWEST_EXIT, float(np.interp(cruise, *_HURRYING_OUT))
+    return float(np.interp(room * (turn < _SHARPEST_EXIT), _EXIT_ROOM, speeds))
 
 
 def rest_of(route: Reals, place: Reals) -> Reals:

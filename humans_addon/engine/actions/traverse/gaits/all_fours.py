@@ -16,7 +16,7 @@ from ..site import KNEELING_TILT, Site
 # Metres, radians and seconds, on the standard leg. Pairs are on hands and knees, and on the belly.
 _STRIDE = 1.25, 0.85  # thighs
 _LONGEST_STRIDE = 1.02  # arms
-_BEAT = 0.26, 0.3  # a quarter of a stride
+_BEAT = 0.26, 0.3  # a quarter of a stride; a short one is quicker
 _KNEE_LEAD, _HAND_LEAD = 0.28, 0.3  # strides ahead of its middle place that a limb lands
 _HANDS_AHEAD = 0.09, 0.22  # of the shoulders, is that place
 _HANDS_OUT = 0.15, -0.3
@@ -40,7 +40,7 @@ _SWING = -1.58, 0.0  # beats from its stance: when a knee lifts, and lands
 _REACH = -1.0, 0.35  # and a hand
 
 # The headroom ahead.
-_LOW = 0.1, -0.02  # over the back, on hands and knees: where the body starts to sink, and where it lies flat
+_LOW = 0.05, -0.05  # over the back, on hands and knees: where the body starts to sink, and where it lies flat
 _ALONG = np.arange(-0.9, 1.8, 0.08)  # from the hips
 _COUNTS = np.interp(_ALONG, (-0.75, -0.15, 0.85, 1.45), (0, 1, 1, 0))
 _ASIDE = 0.7  # how far walls are looked for
@@ -112,7 +112,7 @@ class AllFours:
         for foot in FEET:  # a first guess
             pose[TILT.start + foot] = KNEELING_TILT
             pose[SWIVEL.start + foot] = abs(grasps[foot].bank) / _ROLLED * _KNEE_SWIVEL
-        beat = self._between(_BEAT)
+        beat = self._between(_BEAT) * math.sqrt(min(self.stride / (self._between(_STRIDE) * self._thigh), 1))
         lift, land = _SWING if limb in FEET else _REACH
         return before.after(
             {limb: grasp},

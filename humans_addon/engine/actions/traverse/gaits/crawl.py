@@ -34,14 +34,14 @@ _STEERING = 0.45  # the share of the turn to the way ahead that each beat takes
 _DISCOMFORT = 0.1  # metres of potential that a unit of it is worth
 _DETOUR = 0.3  # of potential, that a beat may lose
 _FOOT_AHEAD = 0.3  # of the knee that stays down, is the ball of the foot on which it gets up
-_FIRST_STRIDE = 0.5  # from that, to the next
+_FIRST_STRIDE = 0.44  # from that, to the next
 PASSING_THROUGH = 3.5  # the worst fault of a stance on the way down or up, where no pose is held
 
 # When limbs let go and land, in seconds from their stances.
 _SECOND_HAND, _KNEE_DOWN = (-0.95, -0.32), (-0.5, 0.0)
-_FOOT_FORWARD, _KNEE_UP = (-0.68, -0.04), (-0.34, 0.1)
+_FOOT_FORWARD, _KNEE_UP = (-0.68, -0.04), (-0.32, -0.02)
 _REAR_HAND_OFF, _FRONT_HAND_OFF = (-0.42, 0.1), (-0.5, 0.02)
-_STEP_OUT = -0.46, 0.0
+_STEP_OUT = -0.56, 0.0
 
 
 class _Key(NamedTuple):
@@ -57,11 +57,11 @@ class _Key(NamedTuple):
 
 _STOOP = _Key(0.58, -0.25, 0.8, 0.55, 0.3, (0.0, 0.4))
 _FIRST_HAND = _Key(0.5, -0.08, 0.58, 1.15, 0.45, (0.5, 1.0))
-_HALF_KNEELING = _Key(0.74, -0.33, 0.52, 0.6, 0.35, (0.15, KNEELING_TILT))
-_LUNGE = _Key(0.36, -0.13, 0.66, 0.6, 0.3, (0.1, 1.1))
-_STEPPING_OUT = _Key(0.52, -0.25, 0.9, 0.35, 0.15, (0.0, 0.5))
+_HALF_KNEELING = _Key(0.72, -0.33, 0.52, 0.6, 0.35, (0.15, KNEELING_TILT))
+_LUNGE = _Key(0.32, -0.13, 0.66, 0.6, 0.3, (0.1, 1.1))
+_STEPPING_OUT = _Key(0.54, -0.22, 0.9, 0.35, 0.15, (0.0, 0.5))
 _STILL_ON_THE_HANDS = {PITCH: 0.22}  # halfway to the first of those
-_STAND = 0.6
+_STAND = 0.55
 _LOOKING_AHEAD = -0.55  # of the trunk's pitch, that the neck takes back
 
 # Free arms: forward and up from the shoulders, in their lengths.
@@ -90,7 +90,8 @@ def kneel(site: Site, stance: Stance, wander: bool) -> list[Stance]:
     yaw = bearing(flat(second - first) or flat(first - stance.place), stance.yaw) + random.normal(0, _AIM_SPREAD)
     inside = AllFours.at(site, first, yaw)
     away = random.uniform(*_STAND_OFF) + _SINKING_ROOM * inside.low
-    room = (flat(first - stance.place) / ahead(yaw)).real - away
+    coming = flat(first - stance.place) / ahead(yaw)
+    room = coming.real + abs(coming.imag) - away  # one who comes from the side can swing out
     half = replace(inside, low=0.0).stride / 2
     for step in (min(room, half), 0.0) if room > _LEAST_STEP else (0.0,):
         stand = site.standing(flat(first) - ahead(yaw) * (away + step), field.points[way[0], 2], yaw)

@@ -17,7 +17,7 @@ from ..potential import AT_HAND
 from ..site import Site
 from .walk import walkable
 
-_WIDEST, _EASY_SPAN = 1.5, 1.2  # between the hands, in arms up to the knuckles
+_WIDEST, _EASY_SPAN = 1.55, 1.3  # between the hands, in arms up to the knuckles
 _HANDS_APART = 0.11  # each from the middle, on one bar
 _HANDS_IN_LINE = 0.05  # and hand over hand, where any more would set the body swaying
 _HAND_RISE = 1.45  # radians
@@ -68,12 +68,12 @@ _LEG_SPREAD = 0.02
 
 # The hop to a bar, and the drop from one.
 _TIPTOE = 0.04  # above its standing hips, that a body gets with its feet down
-_DIP = {PITCH: 0.3, BEND: 0.1}
+_DIP = {PITCH: 0.5, BEND: 0.2}
 _DIP_DEPTH = 0.14, 0.35  # the least, and more for each metre of flight
 _LEAVING_AHEAD = 0.08
 _KNEES_SOFT = 0.05  # below their standing height, are the hips as the feet leave or land
 _LEAVING_HEELS = 0.7
-_LEGS_OUT_FRONT = 0.14  # of the hips, as the feet land
+_LEGS_OUT_FRONT = 0.1  # of the hips, as the feet land
 _ARMS_FORWARD = 0.8, 0.15
 _ARM_COMING_DOWN = 0.65, 0.1
 _ARMS_BALANCING = 0.45, -0.65

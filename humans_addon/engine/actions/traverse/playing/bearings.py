@@ -15,6 +15,11 @@ _PALM_FRICTION = 1.2
 _HALF_SOLE = 0.035
 _INSET = 0.02  # from either end of a sole
 _LEVEL = 0.03  # from the sole to what it stands on
+_LONG_FLIGHT = 0.24  # seconds
+_ONSET = (
+    (0.3, 1.0),
+    (0.1, 1.0),
+)  # poses from one, and the contacts' strength: the spline would spread their push into it
 _TURNS = np.array([1, 1j, -1, -1j])
 _ANY_WAY = np.concatenate([np.eye(3), -np.eye(3)])
 
@@ -45,6 +50,10 @@ def bearings(site: Site, schedule: Schedule, times: Reals) -> tuple[Reals, Reals
         for start, end, grasp in schedule.holding(hand):
             pressing = _PALM * np.vstack([_cone(grasp, _PALM_FRICTION), np.zeros((2, 3))])
             forces[during(start, end), own] = _GRIP * _ANY_WAY if grasp.kind == GRIP else pressing
+    for start, end in schedule.flights():
+        if end - start > _LONG_FLIGHT:
+            steps = np.maximum(start - times, times - end) / times[1]
+            forces *= np.interp(steps, *_ONSET)[:, None, None]
     return points, forces
 
 

@@ -33,6 +33,8 @@ _ANKLES = np.array([(-0.08, 0, 0.21), (-0.08, 0, 0.13)])
 _PAST_A_RAIL = 0.35  # metres to the side
 _LEVEL, _LEVEL_GRIPS = 0.1, 0.2  # metres of rise, under which a move counts as level
 _OVER_AN_EDGE = 0.17  # metres forward
+_BEHIND_THE_BAR = 0.1  # metres that a hand keeps behind one as it comes or goes, so that its fingers pass it
+_OFF_A_RAIL = 0.05  # and back and out, as it leaves a rail
 _OVERHEAD = -1.4  # the pitch of a hand that hangs from a bar
 
 # Shares of a move's time.
@@ -81,6 +83,12 @@ class LimbMove:
         """It does not where only a knee goes down or comes up."""
         return self.old.kind == FREE or self.old.point != self.new.point
 
+    @property
+    def _is_overhead(self) -> bool:
+        """Whether a free hand goes to a bar that the body hangs from, or leaves one."""
+        free, held = (self.old, self.new) if self.old.kind == FREE else (self.new, self.old)
+        return free.kind == FREE and held.kind == GRIP and held.pitch < _OVERHEAD and bool(held.give)
+
     def arcs(self) -> list[Arc]:
         """Those worth trying, the most natural first. Each row lists values for the fields of `Arc`, in order."""
         kinds = {self.old.kind, self.new.kind}
@@ -89,10 +97,9 @@ class LimbMove:
         if kinds == {FREE} or not self.lets_go:
             return [Arc()]
         free, held = (self.old, self.new) if self.old.kind == FREE else (self.new, self.old)
-        is_overhead = kinds == {FREE, GRIP} and held.pitch < _OVERHEAD and held.give
-        if is_overhead and self.new.kind == FREE:
-            return _arcs((0.1, 0.18), (-0.1,), (0,), (0.25, 0.12))  # back off the bar, and down past the shoulder
-        if is_overhead and free.point[2] < 0:
+        if self._is_overhead and self.new.kind == FREE:
+            return _arcs((-0.2, 0.0, 0.12), (-0.08,), (0,), (0.1, 0.25))  # down before the shoulder, or past it
+        if self._is_overhead and free.point[2] < 0:
             return _arcs((-0.3, -0.2), (0,))  # to a bar overhead it goes round the shoulder
         if kinds == {FREE, GRIP} and held.bank:
             return _arcs((0.05, 0.16, 0.26), (0.05, 0.2), (0,), (0.12, -0.03, -0.14))
@@ -142,6 +149,11 @@ class LimbMove:
         out = flat_ease(share / _BACKING) * flat_ease((1 - share) / _BACKING)
         out = -back * out * ease(share / _BACKING_ONSET) * ease((1 - share) / _BACKING_ONSET) * ahead(self.yaw)
         out += bump(share) * 1j * outward * OUTWARD[self.limb] * ahead(self.yaw)
+        if self._is_overhead:
+            near_the_bar = share if self.old.kind == FREE else 1 - share
+            out -= _BEHIND_THE_BAR * bump(ramp(2 * near_the_bar - 1)) * ahead(self.yaw)
+        if self.old.bank and self.old.kind == GRIP and not self.new.bank:
+            out += bump(ramp(2 * share)) * complex(-_OFF_A_RAIL, _OFF_A_RAIL * OUTWARD[self.limb]) * ahead(self.yaw)
         way = new[POINT] - old[POINT]
         onward = share if way[2] >= 0 else 1 - share
         aims[..., LIFT] = vectors(out.real, out.imag, up * bump(onward**_LATE if abs(way[2]) > _LEVEL else share))

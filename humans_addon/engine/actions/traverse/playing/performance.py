@@ -5,16 +5,20 @@ from dataclasses import dataclass
 import numpy as np
 
 from ....maths.arrays import Reals
+from ....maths.signals import blur
 from ....solve.posed import KNEE_POINT, KNEELING, LEGS, Posed
 from ....solve.settle import TINY, jacobian
 from ....solve.stance import ROLL, SIZE, SWIVEL, TILT, X, Y, Z
 from ..site import Site
+from .joins import JOIN
 from .schedule import Schedule
 
 # How readily each part of a pose gives way to a knee, in metres and radians.
 _KNEE_PARTS = [X, Y, Z, ROLL, SWIVEL.start + 2, SWIVEL.start + 3, TILT.start + 2, TILT.start + 3]
 _GIVING = np.eye(SIZE)[_KNEE_PARTS] * np.array([0.04, 0.04, 0.04, 0.12, 0.25, 0.25, 0.25, 0.25])[:, None]
 _PINNING_ROUNDS = 3
+_WEIGHED = 0.25  # seconds on either side
+LOOK_RATE = 40  # poses a second that are checked
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +31,16 @@ class Performance:
     @property
     def times(self) -> Reals:
         return np.linspace(0, self.schedule.seconds, len(self.poses))
+
+    @property
+    def looks(self) -> Reals:
+        """The times at which it is checked. Nearer to either end, the pose is mostly the gait's."""
+        return np.arange(JOIN / 2, self.schedule.seconds - JOIN / 2, 1 / LOOK_RATE)
+
+    @property
+    def wire(self) -> Reals:
+        """What is `unsupported`, averaged over a moment."""
+        return blur(self.unsupported, round(_WEIGHED / self.times[1]))
 
     def at(self, times: Reals, exact: bool = True) -> Posed:
         """Unless it is `exact`, a knee that bears may be a few millimetres from its place."""

@@ -44,7 +44,7 @@ class Schedule:
         self._times = [0.0]
         self._landed = [-np.inf] * 4  # each limb's latest
         for before, after in pairwise(stances):
-            factor = 1.0 if after.flying else slowness[after.gait]
+            factor = 1.0 if after.flying else slowness[after.gait] * after.leisure
             limbs = [limb for limb in range(4) if _differ(before.grasps[limb], after.grasps[limb])]
             time, spans = (self._as_given if after.seconds else self._soonest)(before, after, limbs, factor)
             self._times.append(float(time))
@@ -104,6 +104,12 @@ class Schedule:
         if knee:
             return [span for span in spans if span.grasp.kind == KNEE]
         return [span for span in spans if span.grasp.kind != FREE and not span.grasp.overhangs and span.end > 0]
+
+    def flights(self) -> list[tuple[float, float]]:
+        """From when to when nothing bears the body."""
+        spans = sorted(span[:2] for limb in range(4) for span in self.holding(limb))
+        ends = np.maximum.accumulate([end for _, end in spans]).tolist()
+        return [(end, start) for end, (start, _) in zip(ends, spans[1:], strict=False) if start > end]
 
     def _as_given(
         self, before: Stance, after: Stance, limbs: list[int], factor: float

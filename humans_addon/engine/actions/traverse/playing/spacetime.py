@@ -23,6 +23,7 @@ _FOLLOW = by_part(hips=11.0, angles=5, swivels=2, tilts=3, nudges=9)  # how clos
 _QUICKEST = by_part(9.0, 9.0, 9.0, 12.0, nudges=16.0)  # radians a second: any quicker change is smoothed away
 _ENDURANCE = Endurance((30, 35, 28, 60, 50), (23, 80, 48, 110, 75), 4.0, 10.5, 0.5)
 _WIRE, _FLYING_WIRE = 0.025, 0.015  # body weights that nothing bears
+_TOO_LOW = 0.004  # metres
 
 _STEP = by_part(hips=0.05, angles=0.14, swivels=0.25, tilts=0.25, nudges=0.06)  # a bold one
 _BOLDEST = 2.5  # times that
@@ -45,13 +46,25 @@ class Spacetime:
     wanted: Reals
     bearings: tuple[Reals, Reals]
     strictness: Reals  # a factor on the faults
+    least: Reals  # that each part should stay above
 
     def __post_init__(self) -> None:
         count = len(self.wanted)
         self.margins = np.zeros((count, len(self.site.physique.colliders.radii)))  # by which each collider is larger
+        self._pairs = np.empty((2, 0), int)  # of colliders that keep further apart than usual
+        self._spans = np.empty((count, 0))  # and how far
+        self.wires = np.where(self.bearings[1].any((1, 2)), _WIRE, _FLYING_WIRE)
         self.strains = np.zeros(count)  # of the faults, as last seen
         self.unsupported = np.zeros(count)  # in body weights
         self._costs = np.zeros(count)
+
+    def keep_apart(self, poses: Indices, pairs: Indices, spans: Reals) -> None:
+        """From now on, in each of these poses the centres of two colliders, `[2, poses]`, keep that span."""
+        new, columns = np.unique(pairs, axis=1, return_inverse=True)
+        added = np.zeros((len(self.wanted), new.shape[1]))
+        np.maximum.at(added, (poses, columns.ravel()), spans)
+        self._pairs = np.hstack([self._pairs, new])
+        self._spans = np.hstack([self._spans, added])
 
     def descend(self, poses: Reals, free: Mask, rounds: int) -> Reals:
         """Only the `free` poses move. Those at either end never do."""
@@ -88,14 +101,17 @@ class Spacetime:
         A limit that a pose has just left is remembered in its `stiffness`, or the next step would run into it again.
         """
         varied = Slopes(self.site.physique, poses, self.aims[rows])
-        faults, slopes = varied.faults(self.site.distances, self.margins[rows])
+        brushing = varied.too_close(self._pairs, self._spans[rows])
+        faults, slopes = varied.faults(self.site.distances, self.margins[rows], brushing)
         faults *= self.strictness[rows, None]
         slopes *= self.strictness[rows, None, None]
         stiffness[rows] = _MEMORY * stiffness[rows] + slopes.swapaxes(1, 2) @ slopes
         astray = _FOLLOW * (poses - self.wanted[rows])
+        below = np.minimum(poses - self.least[rows], 0) / _TOO_LOW
+        np.einsum("npp->np", stiffness)[rows] += (below < 0) / _TOO_LOW**2
         band = np.zeros((len(rows), 3, SIZE, SIZE))
         np.add(stiffness[rows], np.diag(_FOLLOW**2), out=band[:, 0])
-        slope = (faults[:, None] @ slopes)[:, 0] + _FOLLOW * astray
+        slope = (faults[:, None] @ slopes)[:, 0] + _FOLLOW * astray + below / _TOO_LOW
 
         whole = rows[2:] - rows[:-2] == 2  # three poses in a row
         dynamics = self._dynamics(varied, rows[1:-1])
@@ -122,8 +138,7 @@ class Spacetime:
         places, forces = (part[rows] for part in self.bearings)
         for hand, edges in zip(HANDS, HAND_EDGES, strict=True):
             places[:, edges] = varied.posed.ends[0, 1:-1, hand, None]
-        wire = np.where(forces.any((1, 2)), _WIRE, _FLYING_WIRE)
-        return Dynamics(varied, self.step, _ENDURANCE, places, forces, wire)
+        return Dynamics(varied, self.step, _ENDURANCE, places, forces, self.wires[rows])
 
 
 def _spread(factors: Reals) -> Reals:
