@@ -108,7 +108,7 @@ class Figures:
                 row |= (times >= stretch.start) & (times <= stretch.end)
         low, high = area.min((0, 1))[:2], area.max((0, 1))[:2]
         shares = ((points[..., :2] - low) / (high - low)).reshape(-1, 2)
-        use, *_ = np.histogram2d(*shares.T, np.maximum(np.rint((high - low) / CELL), 1).astype(int), [(0, 1)] * 2)
+        use, _ = np.histogramdd(shares, np.maximum(np.rint((high - low) / CELL), 1).astype(int), [(0, 1)] * 2)
         return cls(
             float((is_still & ~sits).mean()),
             float(sits.mean()),

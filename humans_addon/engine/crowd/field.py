@@ -8,7 +8,7 @@ import numpy as np
 from ..maths.arrays import Complexes, Indices, Mask, Reals, length, vectors
 from ..maths.lines import divided, smoothed
 from ..maths.plane import flat, flattened, raised
-from ..maths.signals import blur, ease
+from ..maths.signals import blur, dilate, ease, erode
 from ..navigation.effort import girth
 from ..navigation.floors import WAYS, Grid
 from ..navigation.graph import Graph
@@ -27,6 +27,7 @@ _RIM = 0.5  # of the grid, round an area
 _CORRIDOR = 3.0  # to either side of a way, within which its walker may dodge
 
 _SWERVE = 14  # points of a line, over which it moves aside
+_STEADY = 30  # and for which it stays there, so that it does not weave along a row of things
 _MOST_CELLS = 500_000
 _ISLAND = 0.25  # a patch of floor that is smaller than this share of the largest is a table top or the like
 _OPENING = 0.3  # metres of room that a straight way gains in each metre from its ends
@@ -181,7 +182,8 @@ class Field:
             return line
         right, (to_right, to_left) = self.widths(line)
         share = np.minimum((to_right + to_left) / sum(_SIDES), 1.0)
-        shift = np.minimum(np.maximum(share * _SIDES[1] - to_left, 0.0), to_right - share * _SIDES[0])
+        wanted = dilate(np.maximum(share * _SIDES[1] - to_left, 0.0), _STEADY)
+        shift = np.minimum(wanted, erode(to_right - share * _SIDES[0], _SWERVE))
         gone = np.arange(len(line)) * GRAIN
         shift = blur(shift, _SWERVE) * ease(gone / sum(_SIDES)) * ease(gone[::-1] / sum(_SIDES))
         for part in (1.0, 0.5):

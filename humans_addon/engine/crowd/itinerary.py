@@ -9,7 +9,7 @@ import numpy as np
 from ..actions.gestures.seating import stand_off
 from ..body.body import Body, Placement
 from ..job.job import Command, Job, Target
-from ..maths.arrays import Complexes, Point, Reals, point_of, vectors
+from ..maths.arrays import Complexes, Point, Reals, length, point_of, vectors
 from ..maths.plane import ahead, flat, raised
 from ..maths.signals import blur
 from ..scene.seats import Seat
@@ -27,6 +27,7 @@ _TALKING = 2.0, 5.0  # for which it looks at one of them
 _GLANCING = 5  # steps in which it looks to another
 _ATTENTION = 0.8  # the weight of such a look
 _ON_THE_SEAT = 0.1  # metres behind its edge
+_SHORT = 0.8  # metres
 _FAR = 100.0  # metres to a point that stands for a direction
 
 
@@ -66,12 +67,26 @@ class Itinerary:
         face = onward if stay is None or stay.face is None else stay.face
         return raised(place, float(self.heights[0])), float(np.angle(face - place))
 
+    @property
+    def points(self) -> Reals:
+        return vectors(self.track.real, self.track.imag, self.heights)
+
+    def short_of(self, point: Reals) -> "Itinerary | None":
+        """It stands for good a little before it gets to a point. None if it starts there."""
+        distances = length(self.points - point)
+        last = int((distances < distances.min() + _SHORT).argmax()) - 1
+        if last < 0:
+            return None
+        steps = np.minimum(np.arange(len(self.track)), last)
+        stays = [stay for stay in self.stays if stay.leaves + _SETTLING < last * STEP]
+        if len(stays) < len(self.stays) and (stay := self.stays[len(stays)]).start < last * STEP:
+            stays.append(replace(stay, end=math.inf, leaves=math.inf))
+        return Itinerary(self.track[steps], self.heights[steps], tuple(stays))
+
     def standing_instead(self) -> "Itinerary":
         """Before each seat, and with its back to it."""
         stays = (
-            replace(stay, seat=None, company=(), face=stay.seat.edge + _FAR * ahead(stay.seat.heading))
-            if stay.seat
-            else stay
+            replace(stay, seat=None, company=(), face=facing(stay.seat.edge, stay.seat.heading)) if stay.seat else stay
             for stay in self.stays
         )
         return replace(self, stays=tuple(stays))

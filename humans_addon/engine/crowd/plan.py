@@ -67,7 +67,7 @@ def _own_jobs(members: Sequence[Member], stage: CrowdStage) -> list[Performance]
         return alone
     trails = [stage.trail(each.motion) for each in alone]
     if not (ground := Ground(members[yielding.argmax()].world, members[0].body)).level:
-        points = np.concatenate([np.column_stack([each.track.real, each.track.imag, each.heights]) for each in trails])
+        points = np.concatenate([trail.points for trail in trails])
         stage = replace(stage, field=Field.about(points, ground, ground.body.height))
     tracks = stage.steered(members, trails, yielding)
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, NamedTuple, TypeAlias
@@ -16,7 +17,7 @@ from ..job.job import Job
 from ..maths import quaternion
 from ..maths.arrays import Complexes, Indices, Mask, Reals
 from ..maths.plane import flattened
-from ..motion import Motion
+from ..motion import Kind, Motion, Notice
 from ..scene.world import World
 from .field import Field
 from .guides import STEP
@@ -212,23 +213,32 @@ def _perform(
 
 
 def _animated(member: Member, itinerary: Itinerary | None, frame: Placement) -> tuple[Motion, World]:
+    """One body that fits no seat, or finds its way barred, does not cost the user the whole crowd."""
     if itinerary is None:
         return animate(member.body, member.job, member.world), member.world
-    near = _cropped(member.world, itinerary, member.body, frame)
+    near = _cropped(member.world, frame.to_world(itinerary.points), member.body)
+
+    def follow(itinerary: Itinerary) -> Motion:
+        return animate(member.body, *following(itinerary, member.job, near, member.body, frame))
+
+    if any(stay.seat for stay in itinerary.stays):
+        with suppress(GroundError):
+            return follow(itinerary), near
+    itinerary = itinerary.standing_instead()
     try:
-        job, world = following(itinerary, member.job, near, member.body, frame)
-        return animate(member.body, job, world), near
-    except GroundError:
-        if not any(stay.seat for stay in itinerary.stays):
+        return follow(itinerary), near
+    except GroundError as barrier:
+        if barrier.place is None or not (shorter := itinerary.short_of(frame.from_world(np.array(barrier.place)))):
             raise
-    return _animated(member, itinerary.standing_instead(), frame)  # this body does not fit that seat
+        motion = follow(shorter)
+        notice = Notice(f"'{member.name}' stops early: {barrier}", Kind.SHORT)
+        return replace(motion, notices=(*motion.notices, notice)), near
 
 
-def _cropped(world: World, itinerary: Itinerary, body: Body, frame: Placement) -> World:
+def _cropped(world: World, points: Reals, body: Body) -> World:
     """Each member indexes the ground in its own frame, so it gets only the part that it comes near."""
     if (triangles := world.triangles) is None or len(triangles) < _FEW_TRIANGLES:
         return world
-    points = frame.to_world(np.column_stack([itinerary.track.real, itinerary.track.imag, itinerary.heights]))
     margin = _CROPPING * body.leg * body.placement.scale
     near = np.ones(len(triangles), bool)
     for axis in (0, 1):

@@ -4,8 +4,8 @@ import random
 
 import numpy as np
 
-from ..maths.arrays import Reals, length, vectors
-from ..maths.plane import ahead, flat, flattened
+from ..maths.arrays import UP, Reals, length, vectors
+from ..maths.plane import ahead, flat, flattened, raised
 from ..navigation.floors import WAYS
 from ..scene.seats import Seat, find_seats
 from ..scene.solids import Solids
@@ -19,6 +19,8 @@ _REACH = 0.42  # from the edge of the free floor to the top of a seat beside it
 _SEARCHED = 1.1  # round each point at which seats are looked for
 _APART = 0.8  # between two sitters
 _DEEP_ENOUGH = 0.28
+_ELBOWS = 0.26  # to either side
+_ABOVE = 0.3, 0.6, 1.0  # heights over the seat at which it must be free
 _WAY_IN = 0.25  # of room at the approach
 _TREAD = 0.5  # a top this near to a floor of its own height is a stair or the edge of a terrace
 
@@ -85,7 +87,17 @@ def _is_usable(seat: Seat, field: Field) -> bool:
         and seat.depth > _DEEP_ENOUGH * size
         and field.level_rooms[spot] >= _WAY_IN * size
         and not _is_tread(_hips(seat, size), field)
+        and _is_open(seat, field)
     )
+
+
+def _is_open(seat: Seat, field: Field) -> bool:
+    """Whether nothing stands between the approach and the seat, or where the sitter's arms and head will be."""
+    size = field.size
+    left = raised(1j * ahead(seat.heading), 0.0)
+    offsets = size * (_ELBOWS * np.array([-1, 0, 1])[:, None, None] * left + np.array(_ABOVE)[:, None] * UP)
+    starts = seat.point(APPROACH * size, seat.height) + offsets
+    return bool(np.isinf(field.graph.ground.solids.cast(starts, _hips(seat, size) + offsets)).all())
 
 
 def _is_tread(point: Reals, field: Field) -> bool:

@@ -12,7 +12,7 @@ import numpy as np
 
 from ..maths.arrays import Complexes, Indices, Mask, Reals
 from .field import FAR, Field
-from .guides import SLOWING, STEP, Guides
+from .guides import SLOWING, STEP, Guides, Wishes
 
 HEADROOM = 1.8  # metres: two who are further above each other pass freely
 
@@ -28,6 +28,8 @@ _CREEP = 0.25  # metres a second; the gait turns with a track only while that mo
 _PATIENCE = 2.0  # seconds of being held up, after which a walker takes any way out and squeezes by
 _WALL = 0.2  # metres to the edge of the free floor, which itself keeps clear of walls
 _WALL_LOOKS = (0.4, 8.0), (0.9, 4.0), (1.5, 1.0)  # seconds ahead, and their weights
+_FEELERS = np.array([[0.2], [0.4], [0.7]])  # metres ahead, at which a walker brakes for a wall
+_ALONG = np.radians(35)  # to its guide, within which a walker on that need not brake for them
 _OUT_OF_SIGHT = 1e3  # metres
 
 
@@ -95,7 +97,7 @@ class Throng:
         self._near: Indices = np.empty((len(places), 0), np.intp)
         self._steps = 0
 
-    def advance(self, who: Indices, wishes: Complexes, places: Complexes, heights: Reals) -> None:
+    def advance(self, who: Indices, wishes: Wishes, places: Complexes, heights: Reals) -> None:
         """One step, in which `who` steer by their wishes. The others go to these places and heights."""
         if self._steps % _LOOKING_ROUND == 0:
             self._near = _nearest(self.places, self.heights)
@@ -108,31 +110,33 @@ class Throng:
         self.places, self.heights = places, heights
         self._steps += 1
 
-    def _steered(self, who: Indices, wishes: Complexes) -> Complexes:
+    def _steered(self, who: Indices, wishes: Wishes) -> Complexes:
         """Half of the walkers choose anew at each step, and all mind their brakes."""
         speeds = np.abs(self.velocities[who])
-        is_held_up = speeds < 0.3 * np.abs(wishes)
+        is_held_up = speeds < 0.3 * np.abs(wishes.velocities)
         self._stuck[who] = np.clip(self._stuck[who] + STEP * np.where(is_held_up, 1.0, -0.7), 0.0, _PATIENCE)
-        due = ((self._parties[who] + self._steps) % 2 == 0) | (self._chosen[who] == 0) | (wishes == 0)
+        due = ((self._parties[who] + self._steps) % 2 == 0) | (self._chosen[who] == 0) | (wishes.velocities == 0)
         if due.any():
-            self._chosen[who[due]] = self._choice(who[due], wishes[due])
+            self._chosen[who[due]] = self._choice(who[due], Wishes(*(part[due] for part in wishes)))
         headings, speeds = _drive(self.headings[who], speeds, self._chosen[who])
         speeds = np.minimum(speeds, _safe_speed(headings, self._others(who)))
         if self._field:
-            speeds = _short_of_walls(self.places[who], self.heights[who], headings, speeds, self._field)
+            speeds = _short_of_walls(self.places[who], self.heights[who], headings, speeds, wishes, self._field)
         self.headings[who] = headings
         return speeds * np.exp(1j * headings)
 
-    def _choice(self, who: Indices, wishes: Complexes) -> Complexes:
+    def _choice(self, who: Indices, wishes: Wishes) -> Complexes:
         impatience = self._stuck[who] / _PATIENCE
-        fan = _fan(self.headings[who], wishes)
+        fan = _fan(self.headings[who], wishes.velocities)
         before = self._chosen[who] if self._steps else self.velocities[who]
-        costs = _straying(fan, wishes, before, impatience)
+        costs = _straying(fan, wishes.velocities, before, impatience)
         costs += self._caution[who, None] * _crowding(fan, self._others(who), impatience)
         if self._field:
             rooms = self._field.room(self.places[who], self.heights[who])
             walled = np.flatnonzero((rooms > 0) & (rooms < FAR))
-            costs[walled] += _scraping(self.places[who[walled]], self.heights[who[walled]], fan[walled], self._field)
+            scraping = _scraping(self.places[who[walled]], self.heights[who[walled]], fan[walled], self._field)
+            scraping[wishes.is_on_course[walled], : len(_PACES)] = 0.0
+            costs[walled] += scraping
         return fan[np.arange(len(fan)), costs.argmin(1)]
 
     def _others(self, who: Indices) -> _Others:
@@ -184,11 +188,9 @@ def _crowding(fan: Complexes, others: _Others, impatience: Reals) -> Reals:
 
 def _scraping(places: Complexes, heights: Reals, fan: Complexes, field: Field) -> Reals:
     courses = fan / np.maximum(np.abs(fan), 1e-9)
-    looks = [fan * time for time, _ in _WALL_LOOKS] + [0.04 * courses, 0.2 * courses]
+    looks = [fan * time for time, _ in _WALL_LOOKS] + [0.04 * courses, _FEELERS[0] * courses]
     *rooms, nose, first = field.room(places[:, None] + np.array(looks), heights[:, None])
-    shorts = [
-        weight * np.maximum(_WALL + 0.15 - room, 0.0) for room, (_, weight) in zip(rooms, _WALL_LOOKS, strict=True)
-    ]
+    shorts = [weight * np.maximum(_WALL + 0.15 - room, 0) for room, (_, weight) in zip(rooms, _WALL_LOOKS, strict=True)]
     barred = (first < np.minimum(field.room(places, heights), _WALL)[:, None]) | (nose == 0)
     return np.sum(shorts, axis=0) + 3.0 * barred
 
@@ -214,10 +216,12 @@ def _safe_speed(heading: Reals, others: _Others) -> Reals:
     return (approach / np.maximum(seen.real / distances, 1e-9) + 1e9 * (seen.real <= 0)).min(1, initial=np.inf)
 
 
-def _short_of_walls(places: Complexes, heights: Reals, heading: Reals, speed: Reals, field: Field) -> Reals:
+def _short_of_walls(
+    places: Complexes, heights: Reals, heading: Reals, speed: Reals, wishes: Wishes, field: Field
+) -> Reals:
     ahead = np.exp(1j * heading)
-    reaches = np.array([[0.2], [0.4], [0.7]])
     least = np.minimum(field.room(places, heights), _WALL)
-    is_walled = field.room(places + reaches * ahead, heights) < least
-    speed = np.minimum(speed, np.where(is_walled, np.sqrt(2 * _BRAKING * (reaches - reaches[0])), np.inf).min(0))
-    return speed * ((field.room(places + speed * STEP * ahead, heights) > 0) | (least == 0))
+    is_walled = field.room(places + _FEELERS * ahead, heights) < least
+    braked = np.minimum(speed, np.where(is_walled, np.sqrt(2 * _BRAKING * (_FEELERS - _FEELERS[0])), np.inf).min(0))
+    braked *= (field.room(places + braked * STEP * ahead, heights) > 0) | (least == 0)
+    return np.where(wishes.is_on_course & (np.abs(np.angle(wishes.velocities / ahead)) < _ALONG), speed, braked)

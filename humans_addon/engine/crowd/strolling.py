@@ -156,9 +156,10 @@ class Stroll:
                 self._tend(party)
             who = np.flatnonzero(self._is_walking)
             wishes = self._guides.wishes(who, throng.places[who], throng.heights[who], self._field)
+            wishes.velocities[self._is_braking[who]] = 0.0
             gaps = self._rests - throng.places
             glides = gaps * np.minimum(APPROACH * STEP / _SITTING_DOWN / np.maximum(np.abs(gaps), 1e-9), 1.0)
-            throng.advance(who, wishes * ~self._is_braking[who], throng.places + glides, throng.heights)
+            throng.advance(who, wishes, throng.places + glides, throng.heights)
         first = round(-self._start / STEP)
         return [Itinerary(tracks[row, first:], heights[row, first:], tuple(own)) for row, own in enumerate(self._stays)]
 
