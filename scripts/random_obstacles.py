@@ -54,7 +54,7 @@ ROWS = {
     "ledge": Row(lambda u, _: gap(0.0, u(0.9, 2.1)), ("mantle",), (6, 6)),
     "drop": Row(lambda u, _: gap(0.0, -u(0.4, 1.5)), ("drop",), (2, 2)),
     "hang": Row(lambda u, _: gap(0.0, -u(1.9, 2.6)), ("drop",), (5, 5)),
-    "passage": Row(lambda u, _: passage(u(0.4, 0.65), 1.0), ("sidle",), (2, math.inf)),
+    "passage": Row(lambda u, _: passage(u(0.4, 0.65), 1.0), ("sidle",), (2, 2)),
 }
 
 

@@ -50,7 +50,7 @@ def approaching(
     journey.sweep(line[0], abs(lane.spot - line[0]))
     if journey.route.survey.barrier:
         return None
-    journey.squeeze(may_sidle)
+    journey.squeeze(may_sidle, overrun)
     left = journey.route.length - overrun - arc_lengths(journey.route.points)
     changing = SETTLED * lane.speed + GATHERING * max(lane.speed**2 - cruise**2, 0.0)
     changing += CHANGING_GEAR * ((lane.speed > pace.RUN_FROM) != (cruise > pace.RUN_FROM))

@@ -15,7 +15,7 @@ from ....maths.signals import ease, mix, ramp
 from .. import pace
 from ..travel.chase import chase, held_back
 from ..travel.route import EARLY, NO_WAY, ROUNDING, SIDESTEP, Route, facing, rounded, travel_along
-from ..travel.sidling import SHOULDER_WIDTH, WIDTHS, narrows, sidling
+from ..travel.sidling import SHOULDER_WIDTH, SIDEWAYS, WIDTHS, narrows, sidling
 from ..travel.steering import steer
 from ..travel.survey import SPACING, Survey, braking_for, evenly
 from ..travel.travel import FLOOR, LAG, Intent, Travel, X, Y
@@ -122,14 +122,14 @@ class Journey:
         points = self.route.points[:count]
         self.route = replace(self.route, points=points, survey=self._survey(points))
 
-    def squeeze(self, may_sidle: bool) -> None:
-        """Through whatever is narrow on the route."""
+    def squeeze(self, may_sidle: bool, spare: float = 0.0) -> None:
+        """Through whatever is narrow on the route, but for the `spare` metres at its end that are never walked."""
         terrain = self._plan.walker.terrain
         if terrain.level or self.route.length < SIDESTEP:
             return
-        widths, middles = narrows(self.route, terrain)
+        widths, _ = narrows(self.route, terrain, spare)
         if may_sidle and widths.min() < WIDTHS[-1]:
-            self.route = sidling(self.route, widths, middles)
+            self.route = sidling(self.route, terrain, spare)
         elif widths[tightest := int(widths.argmin())] < SHOULDER_WIDTH:
             point = raised(self.route.points[tightest], self.route.survey.floor[tightest]) * terrain.size
             message = f'At {terrain.ground.place(point)} the way is too narrow; widen it, or allow "sidle"'
@@ -137,10 +137,10 @@ class Journey:
 
     def sidles(self, travel: Travel) -> tuple[tuple[float, float], ...]:
         """The first and the last tick of each time that this travel along the route goes sideways."""
-        if self.route.sideways is None:
+        if self.route.sidelong is None:
             return ()
         x, y = travel.steered[[X, Y], self._past.last - travel.first :]
-        edges = np.flatnonzero(np.diff(self.route.sideways, prepend=False, append=False))
+        edges = np.flatnonzero(np.diff(self.route.sidelong > SIDEWAYS, prepend=False, append=False))
         distances = np.minimum(edges * SPACING, self.route.length - SPACING)
         ticks = self._past.last + LAG * RATE + np.searchsorted(arc_lengths(x + 1j * y), distances)
         return tuple(zip(ticks[::2].tolist(), ticks[1::2].tolist(), strict=True))

@@ -68,8 +68,8 @@ WALL_AIR, WIDEST = 0.14, 0.77  # that a hand wants beyond itself, and the most t
 SQUEEZE, SQUEEZE_EASING = 0.12, 18  # metres too little for which it is quite drawn in, and ticks
 DRAWN_SWING, DRAWN_CALM = 0.3, 0.85  # it is then this far forward, and loses this share of its own swing
 DRAWN_ELBOW, DRAWN_ROUNDING = 0.7, 0.2  # the least bend
-FLAT_SWING, FLAT_SPREAD, FLAT_ELBOW = -0.05, 0.05, 0.2  # sideways between two walls, the arms keep flat to the sides
-IN_LINE = 0.5  # of swing, that brings both hands to the middle of the way while the body is half turned
+FLAT_SWING, FLAT_SPREAD, FLAT_ELBOW = -0.03, 0.58, 0.2  # sideways between two walls, the arms keep flat to the sides
+IN_LINE = 0.65  # of swing, that brings the leading hand to the middle of the way while the body is half turned
 DRAWN_SPREAD = 0.3  # of the body's own
 
 
@@ -122,9 +122,11 @@ def move_arms(plan: Plan, stride: StrideSignals, carriage: Carriage) -> tuple[Re
     if carriage.room.min() < WIDEST:
         _draw_in(plan, arms, carriage, clear + math.radians(gait.arm_spread))
     if carriage.sidling.any():
-        in_line = IN_LINE * SIGN * blur(np.sin(2 * carriage.course), SQUEEZE_EASING // 2)
+        leading = blur(ramp(2 * SIGN * np.sin(carriage.course)), SQUEEZE_EASING // 2)
+        in_line = IN_LINE * SIGN * leading * blur(np.sin(2 * carriage.course), SQUEEZE_EASING // 2)
+        abreast = mix(1.0, blur(np.sin(carriage.course) ** 6, SQUEEZE_EASING // 2), leading)
         swing += carriage.sidling * (PLUMB * carriage.lean + FLAT_SWING + in_line - swing)
-        spread += carriage.sidling * (clear + FLAT_SPREAD - spread)
+        spread += carriage.sidling * (clear + np.maximum(FLAT_SPREAD - clear, 0) * abreast - spread)
         twist += carriage.sidling * (TURNED_IN - twist)
         elbow += carriage.sidling * (FLAT_ELBOW - elbow)
     return angles, trailing

@@ -52,6 +52,7 @@ MOMENT = 0.1  # seconds on either side over which a turn's rate is taken
 TURNING, TURNING_ON_A_WAY = 0.1, 0.3  # radians by which the head leads, from which a slow body steps briskly
 IN_GEAR = 0.05  # of the amount of running, within which a loop's beat holds
 SIDE_STEP_EASE = 0.65  # the share of its rhythm's speed that a walker may give up, for side-steps on stairs
+SHUFFLING = 0.2  # the share by which side-steps are shorter between close walls, where a knee has no room to bend
 JITTER = 0.012, 0.005, 0.014  # between steps: a share of the interval, metres aside, and radians of toe-out
 DICE = 251  # steps after which that repeats
 
@@ -236,6 +237,7 @@ class StepPlanner:
         interval, stance = self.gait.curves.rhythm(max(speed, least), run)
         interval *= self._walk_factor ** (1 - run) * self._run_factor**run
         interval *= self._take_factor * (1 - QUICK_FEET * self._scramble(time))
+        interval *= 1 - SHUFFLING * self.placer.squeezed(time)
         longest = (WALK_STANCE + run * (RUN_STANCE - WALK_STANCE)) * self._span
         return min(interval, max(longest / (2 * stance * max(speed, least)), QUICKEST_STEP)), stance
 

@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ....maths.arrays import Complexes, Mask, Reals
+from ....maths.arrays import Complexes, Reals
 from ....maths.lines import arc_lengths, smoothed
 from ....maths.signals import blur
 from ....style.settings import Gait
@@ -20,8 +20,9 @@ from .travel import Intent, Travel
 ROUNDING = 20  # samples on either side of a corner over which it is rounded
 EARLY = 0.77  # the share of its slowing with which a body meets what it sees coming
 HARDEST_SLOWING = 4.0  # m/s² for what it does not
-ACROSS, SIDE_STEP = 0.35, 0.72  # m/s to the side, of a body that does not yet face its way, and of one that sidles
-SIDLING_TURN = 135.0  # degrees a second
+ACROSS = 0.35  # m/s to the side, of a body that does not yet face its way
+SIDLING = (1.3, 1.7, 2.8, 4.3), (0.76, 0.92, 1.2, 1.4)  # and of one that sidles, by the m/s that it would go at
+SIDLING_TURN = 220.0  # degrees for each metre to the side
 PIVOTING = 1.35  # times the rate of a turn on the spot, at which a body turns in its last steps to a chair
 SIDESTEP = 0.55  # nobody turns round for a way this short
 NO_WAY, ON_THE_SPOT = 0.01, 0.05  # metres: too short to go, and too near to turn to
@@ -38,22 +39,25 @@ class Route:
     face: complex | None  # a point to turn to at the end
     turned: Reals | None = None  # the heading at each point, where that is not along the line
     speeds: Reals | None = None  # the most at each point, where that is not the same all along
-    sideways: Mask | None = None  # for each point, whether the body squeezes through there
+    sidelong: Reals | None = None  # where it squeezes through something: the sine of its turn from the line
 
     @cached_property
     def length(self) -> float:
         return float(arc_lengths(self.points)[-1])
 
-    @cached_property
+    @property
     def headings(self) -> Reals:
-        if self.turned is not None:
-            return self.turned
+        return self.courses if self.turned is None else self.turned
+
+    @cached_property
+    def courses(self) -> Reals:
         courses = np.unwrap(np.angle(np.diff(self.points)))
         return blur(np.append(courses, courses[-1]), ROUNDING)
 
     def bend_limits(self, speed: float, running: bool, agility: Agility) -> Reals:
         bend = np.maximum(np.abs(np.gradient(self.headings)) / SPACING, 1e-6)
-        turning = np.minimum(agility.turning(running) / bend, np.sqrt(agility.side_push / bend))
+        curve = bend if self.sidelong is None else np.maximum(np.abs(np.gradient(self.courses)) / SPACING, 1e-6)
+        turning = np.minimum(agility.turning(running) / bend, np.sqrt(agility.side_push / curve))
         return np.clip(
             turning, min(TIGHTEST_BEND, speed), speed if self.speeds is None else np.minimum(self.speeds, speed)
         )
@@ -67,14 +71,19 @@ def rounded(points: Complexes) -> Complexes:
 def travel_along(past: Travel, route: Route, speed: float, running: bool, braking: float, gait: Gait) -> Travel:
     """The route starts where `past` ends."""
     agility = Agility.of(gait.effort)
-    if route.sideways is not None:  # short steps turn a body faster
-        agility = replace(agility, walking_turn=max(agility.walking_turn, SIDLING_TURN))
+    across = ACROSS
+    if route.sidelong is not None:  # short steps turn a body faster
+        across = float(np.interp(speed, *SIDLING))
+        speeds = np.minimum(across / np.maximum(route.sidelong, 1e-3), speed if route.speeds is None else route.speeds)
+        route = replace(route, speeds=speeds)
+        rate = max(agility.running_turn, SIDLING_TURN * across)
+        agility = replace(agility, walking_turn=rate, running_turn=rate)
     elif route.turned is not None:
         rate = PIVOTING * agility.spot_turn
         agility = replace(agility, spot_turn=rate, walking_turn=rate)
     body = Controller(past, agility)
     if route.length > NO_WAY:
-        _cover(body, route, speed, running, braking, gait)
+        _cover(body, route, speed, running, braking, gait, across)
     return facing(body.travel(), route.face, body.agility)
 
 
@@ -86,7 +95,9 @@ def facing(past: Travel, point: complex | None, agility: Agility) -> Travel:
     return steer(past, Intent(heading=heading, braking=math.inf), agility)
 
 
-def _cover(body: Controller, route: Route, cruise: float, running: bool, braking: float, gait: Gait) -> None:
+def _cover(
+    body: Controller, route: Route, cruise: float, running: bool, braking: float, gait: Gait, across: float
+) -> None:
     agility = body.agility
     slowing = EARLY * agility.slowing(running)
     bends = braking_for(route.bend_limits(cruise, running, agility), slowing)
@@ -102,7 +113,6 @@ def _cover(body: Controller, route: Route, cruise: float, running: bool, braking
     points = route.points.tolist()
     last = len(limits) - 1
     hardest = max(HARDEST_SLOWING, braking)
-    across = ACROSS if route.sideways is None else SIDE_STEP
     while gone < length:
         index = min(int(gone / SPACING), last - 1)
         way = points[index + 1] - points[index]
@@ -118,7 +128,7 @@ def _cover(body: Controller, route: Route, cruise: float, running: bool, braking
         body.velocity = course * speed
         runner = runs[index] and stopping > min(agility.corner_speed, cruise)
         ahead = headings[min(index + round((LOOK_AHEAD[0] + LOOK_AHEAD[1] * speed) / SPACING), last)] - body.heading
-        ahead += 0.0 if route.sideways is None else cmath.phase(course)  # one who sidles looks along the way
+        ahead += 0.0 if route.sidelong is None else cmath.phase(course)  # one who sidles looks along the way
         body.carry(limits[index] if runner or not running else 0.0, runner, ahead)
         body.turn_hips()
         gone += speed / RATE
