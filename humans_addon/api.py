@@ -1,6 +1,6 @@
 """The one way in, for the panel, the command line and users' scripts alike. It needs Blender."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -15,6 +15,7 @@ from .blender.bake import BakePlan, inspect, key, plan
 from .blender.cast import baking_order
 from .blender.export.clip import CLIP_SUFFIXES, export_clip
 from .blender.files import open_character
+from .blender.keys import Written
 from .blender.mannequin import add_mannequin
 from .blender.preview import PREVIEW_SUFFIXES, render_preview
 from .blender.rig.character import Character, find_armature
@@ -66,6 +67,10 @@ class Baked:
     notices: tuple[str, ...]
     findings: tuple[Finding, ...] = ()  # what the check of the keyed clip found wrong; each is a notice too
 
+    @property
+    def end_frame(self) -> int:
+        return self.start_frame + len(self.motion.times) - 1
+
     @cached_property
     def report(self) -> dict[str, Any]:
         return bake_report(self.motion, self.job, self.notices, self.findings) | {"start_frame": self.start_frame}
@@ -95,11 +100,16 @@ def bake_all(
 def keying(planned: BakePlan) -> Steps[Baked]:
     """The second half of `bake`, for an interface that goes on meanwhile."""
     findings = yield from inspect(planned)  # first, since nothing may be cancelled once the keys are in place
-    written, motion = (yield from key(planned)), planned.motion
-    notices = tuple(dict.fromkeys((*notices_of(findings), *motion.body.notices, *motion.notices, *written.notices)))
-    return Baked(
-        written.action, planned.character, planned.job, motion, planned.world, planned.start_frame, notices, findings
-    )
+    written = yield from key(planned)
+    motion = planned.motion
+    notices = all_notices(findings, motion, written)
+    first = planned.start_frame
+    return Baked(written.action, planned.character, planned.job, motion, planned.world, first, notices, findings)
+
+
+def all_notices(findings: Sequence[Finding], motion: Motion, written: Written) -> tuple[str, ...]:
+    """Each once, with the faults first."""
+    return tuple(dict.fromkeys((*notices_of(findings), *motion.body.notices, *motion.notices, *written.notices)))
 
 
 def write_outputs(
@@ -109,7 +119,8 @@ def write_outputs(
     previews: Iterable[str | Path] = (),
 ) -> None:
     """Write the latest bake's clip, report and previews, each in the format of its suffix: all of them, or none."""
-    clips, previews = _paths(clips), _paths(previews)
+    clips = _paths(clips)
+    previews = _paths(previews)
     check_outputs(clips, report, previews)
     _check_playing(baked)
     writers: list[tuple[str | Path, Callable[[Path], Any]]] = [
@@ -165,14 +176,11 @@ def _write_preview(
 @contextmanager
 def _showing(baked: Baked) -> Iterator[None]:
     """The scene plays just the clip's frames. In Edit Mode the character would stand still."""
-    first, last = baked.start_frame, baked.start_frame + len(baked.motion.times) - 1
-    with (
-        evaluable(baked.character.armature),
-        clock(first, frame_rate(current_scene()), last),
-        ExitStack() as undo,
-    ):
-        if played_frames(baked.character.armature) != (first, last):  # the user has moved its strip
-            play_alone(undo, baked.character.armature, baked.action)
+    armature = baked.character.armature
+    first, last = baked.start_frame, baked.end_frame
+    with evaluable(armature), clock(first, frame_rate(current_scene()), last), ExitStack() as undo:
+        if played_frames(armature) != (first, last):  # the user has moved its strip
+            play_alone(undo, armature, baked.action)
         yield
 
 

@@ -4,12 +4,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-import bpy
-
 from .blender.rig.character import Character, read_character
-from .blender.sampling import find_action, record_animation, record_motion
+from .blender.sampling import check_action, find_action, record_animation, record_motion
 from .blender.scene import LAST_FRAME
-from .blender.world.objects import followed
+from .blender.world.objects import path_names
 from .blender.world.solids import read_set
 from .engine.analysis.inventory import inventory_of
 from .engine.animate import animate
@@ -18,7 +16,9 @@ from .engine.job.file import AnyJob, parse_job
 from .engine.job.job import Command, Job
 from .engine.scene.world import World
 
-WALK_SPEED, WALK_SECONDS, WALK_FPS = 1.2, 8.0, 60.0
+WALK_SPEED = 1.2  # m/s
+WALK_SECONDS = 8.0
+WALK_FPS = 60.0
 WALK_START = 3.0  # seconds for getting under way, which are not measured
 
 
@@ -38,16 +38,17 @@ def take_inventory(
     """
     own_walk = not current and action is None
     _check_source(current, action, frames, own_walk)
-    paths = followed(job) if isinstance(job, Job) else []
-    job = parse_job(replace(job, commands=None, targets=()) if isinstance(job, Job) else job)
+    given = job if isinstance(job, Job) else parse_job(job)
+    job = parse_job(replace(job, commands=None, targets=())) if isinstance(job, Job) else given
     character = read_character(armature_object, mapping or job.mapping, job.height)
     if own_walk:
-        source, inventory = f"Our own walk at {WALK_SPEED} m/s", _of_own_walk(character, job)
+        source = f"Our own walk at {WALK_SPEED} m/s"
+        inventory = _of_own_walk(character, job)
     else:
         action = find_action(action, armature_object) if isinstance(action, str) else action
         source = "The current animation" if action is None else f"The action {action.name}"
         recording = record_animation(character, action, (frames[0], frames[1]) if frames else None)
-        inventory = inventory_of(recording, world=read_set(job.world, character, paths))
+        inventory = inventory_of(recording, world=read_set(job.world, character, path_names(given)))
     about = {"character": armature_object.name, "family": character.family, "source": source, "own_walk": own_walk}
     return {"version": inventory["version"], **about, **inventory}
 
@@ -62,8 +63,7 @@ def _of_own_walk(character: Character, job: Job) -> dict[str, Any]:
 def _check_source(current: bool, action: Any, frames: Sequence[int] | None, own_walk: bool) -> None:
     if current and action is not None:
         raise HumansError("the inventory measures the current animation or one action, not both; choose one")
-    if not isinstance(action, str | bpy.types.Action | None):
-        raise HumansError(f"{action!r} is not an action; give one, or its name")
+    check_action(action)
     if frames is None:
         return
     if own_walk:

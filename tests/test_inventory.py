@@ -217,3 +217,20 @@ def test_the_command_refuses_a_mistake_in_one_line(checkout, tmp_path, arguments
     assert done.returncode != 0
     assert re.fullmatch(r"error: .*\n", done.stderr)
     assert not list(tmp_path.iterdir())
+
+
+def test_what_a_job_follows_is_no_ground_however_the_job_is_given(mannequin, scene):
+    api.bake(mannequin, {"fps": 30, "seconds": 1, "commands": []})
+    world = bpy.data.collections.new("Set")
+    scene.collection.children.link(world)
+    for name, height in (("Floor", 0.0), ("Leader", 0.05)):
+        bpy.ops.mesh.primitive_plane_add(size=4, location=(0, 0, height))
+        bpy.context.object.name = name
+        world.objects.link(bpy.context.object)
+
+    def faults(job):
+        return api.take_inventory(mannequin, job, current=True)["faults"]
+
+    assert faults({"world": "Set"})
+    assert faults(api.Job((api.Command("follow", path="Leader"),), world="Set")) == []
+    assert faults({"world": "Set", "commands": [{"do": "follow", "path": "Leader"}]}) == []

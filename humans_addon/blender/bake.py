@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 
 from ..engine.animate import animate
+from ..engine.body.body import Body
 from ..engine.check import Finding, check_motion
-from ..engine.errors import JobError
 from ..engine.job.file import parse_job
 from ..engine.job.job import KEYING_FIELDS, Job
 from ..engine.motion import Motion
@@ -27,21 +27,22 @@ from .own import at_start, keeps_own, starting_body
 from .rig.character import Character
 from .rig.recall import recall_character
 from .sampling import own_rotations, record_actions
-from .scene import LAST_FRAME, clock, current_scene, frame_rate, rate_settings
+from .scene import check_last_frame, clock, current_scene, frame_rate, scene_armatures, set_frame_rate
 from .state import assign, flush_edits
 from .steps import Steps
 from .world.objects import (
     TRACK_MARGIN,
     guides,
     may_move,
+    movers_of,
     people,
     read_movements,
     read_scenery,
     read_world,
-    set_movers,
-    set_seconds,
+    seconds_to_rest,
 )
 
+_SAME_RATE = 1e-4  # the share by which two frame rates may differ
 _STRETCHED = (
     "The scene's Time Stretching plays the clip at {:.3g} times the speed that the report gives. "
     "Unless that is meant, make Old and New alike under Output > Frame Range."
@@ -75,12 +76,13 @@ class BakePlan:
 
 def plan(armature: Any, job: Any, earlier: BakePlan | None = None, same_set: bool = False) -> Steps[BakePlan]:
     """An `earlier` plan lends its motion if all else is equal, and its ground if the caller knows it to be the same."""
-    scene, job = current_scene(), parse_job(job)
+    scene = current_scene()
+    job = parse_job(job)
     solids = earlier.world if earlier and same_set and earlier.job.props == job.props else None
-    fps = job.fps or frame_rate(scene)
+    own_fps = frame_rate(scene)
+    fps = job.fps or own_fps
     job = parse_job(replace(job, fps=fps))
     start = scene.frame_start if job.start_frame is None else job.start_frame
-    own_fps = frame_rate(scene)
     with clock(start, fps), at_start(armature, job, start, fps), props.unmoved(armature):
         character = recall_character(armature, job.mapping, job.height)
         body = starting_body(character, job, start, fps)
@@ -89,8 +91,8 @@ def plan(armature: Any, job: Any, earlier: BakePlan | None = None, same_set: boo
         scenery = read_scenery(replace(job, world=None) if solids else job, character)
         scenery = scenery.with_set_of(solids) if solids else scenery
         scenery = replace(scenery, actions=record_actions(character, job, own_fps))
-        moving = any(map(may_move, objects.values())) or bool(set_movers(scenery))
-        seconds = max(job.seconds + TRACK_MARGIN if moving and job.seconds else 0.0, set_seconds(scenery, job))
+        moving = any(map(may_move, objects.values())) or bool(movers_of(scenery))
+        seconds = max(job.seconds + TRACK_MARGIN if moving and job.seconds else 0.0, seconds_to_rest(scenery, job))
         world = read_movements(read_world(objects, seconds, scenery), seconds, armature)
 
     def planned(motion: Motion) -> BakePlan:
@@ -98,11 +100,10 @@ def plan(armature: Any, job: Any, earlier: BakePlan | None = None, same_set: boo
             return BakePlan(character, job, start, fps, world, motion, motion)
         with clock(start, fps), at_start(armature, job, start, fps), ExitStack() as undo:
             return_to_start(undo, armature)
-            return BakePlan(
-                character, job, start, fps, world, joined_to_own(character, motion, job, start, fps), motion
-            )
+            joined = joined_to_own(character, motion, job, start, fps)
+        return BakePlan(character, job, start, fps, world, joined, motion)
 
-    if earlier and _equal((earlier.motion.body, _moves(earlier.job), earlier.world), (body, _moves(job), world)):
+    if earlier and _equal(_inputs(earlier.motion.body, earlier.job, earlier.world), _inputs(body, job, world)):
         return planned(earlier.unjoined)
     while True:
         motion = yield partial(animate, body, job, world)
@@ -116,13 +117,12 @@ def plan(armature: Any, job: Any, earlier: BakePlan | None = None, same_set: boo
 
 def key(planned: BakePlan) -> Steps[Written]:
     """Put the plan on its character, and give the scene its frame rate and a range that holds every bake."""
-    job, first, last = planned.job, planned.start_frame, planned.end_frame
-    if last > LAST_FRAME:
-        raise JobError(f"the clip would end on frame {last:,}, past Blender's last; start it earlier")
+    job = planned.job
+    check_last_frame(planned.end_frame)
     written = yield from _key_with_props(planned)
     scene = current_scene()
     played = baked_characters()
-    if len(played) > 1 and not math.isclose(frame_rate(scene), planned.fps, rel_tol=1e-4):
+    if len(played) > 1 and not math.isclose(frame_rate(scene), planned.fps, rel_tol=_SAME_RATE):
         written = replace(written, notices=(*written.notices, _OTHER_RATE.format(frame_rate(scene), planned.fps)))
     frames = [frame for ends in played.values() for frame in ends]
     slowing = scene.render.frame_map_new / scene.render.frame_map_old
@@ -132,7 +132,7 @@ def key(planned: BakePlan) -> Steps[Written]:
     first = min(first, scene.frame_start)
     if job.start_frame is not None or keeps_own(job):  # the clip is then one part of the user's shot
         last = max(last, scene.frame_end)
-    assign(scene.render, **rate_settings(planned.fps))
+    set_frame_rate(scene, planned.fps)
     assign(scene, frame_start=first, frame_end=last)
     if not first <= scene.frame_current <= last:
         scene.frame_set(first)
@@ -140,14 +140,13 @@ def key(planned: BakePlan) -> Steps[Written]:
 
 
 def _key_with_props(planned: BakePlan) -> Steps[Written]:
-    armature = planned.character.armature
+    character = planned.character
+    armature = character.armature
     replaced = props.tokens(armature)
     with ExitStack() as undo:
         with clock(planned.start_frame, planned.fps), props.unmoved(armature):
             actions = prop_actions(undo, armature, planned.motion, planned.job.reduce_keys)
-        written = yield from key_motion(
-            planned.character, planned.motion, planned.start_frame, planned.fps, planned.job
-        )
+        written = yield from key_motion(character, planned.motion, planned.start_frame, planned.fps, planned.job)
         undo.pop_all()
     edited = props.remove(replaced)
     props.adopt(written.action, actions)
@@ -157,7 +156,8 @@ def _key_with_props(planned: BakePlan) -> Steps[Written]:
 def inspect(planned: BakePlan) -> Steps[tuple[Finding, ...]]:
     """Checks what will be played. Keys are tried against their motion as they are written, so the motion stands for
     them. The parts that get no keys move as the user's own animation has them."""
-    motion, job = planned.motion, planned.job
+    motion = planned.motion
+    job = planned.job
     unkeyed = sorted(set(range(len(motion.body.joints))) - keyed_joints(motion.body, job))
     if unkeyed:
         frames = planned.start_frame + motion.times * planned.fps
@@ -169,13 +169,12 @@ def inspect(planned: BakePlan) -> Steps[tuple[Finding, ...]]:
 
 def baked_characters() -> dict[Any, tuple[float, ...]]:
     """The scene's, each with the frames on which its bake starts and ends."""
-    armatures = (item for item in current_scene().objects if item.type == "ARMATURE")
-    return {armature: frames for armature in armatures if (frames := played_frames(armature))}
+    return {armature: frames for armature in scene_armatures() if (frames := played_frames(armature))}
 
 
-def _moves(job: Job) -> Job:
-    """The job, less what concerns only the keys."""
-    return replace(job, **{name: getattr(Job, name) for name in KEYING_FIELDS})
+def _inputs(body: Body, job: Job, world: World) -> tuple[Body, Job, World]:
+    """What a motion follows from: of the job, not what concerns only the keys."""
+    return body, replace(job, **{name: getattr(Job, name) for name in KEYING_FIELDS}), world
 
 
 def _equal(one: Any, other: Any) -> bool:

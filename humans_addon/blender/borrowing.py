@@ -1,8 +1,7 @@
 """Another file's animation, read in a scratch scene so that the open file stays as it is."""
 
 import math
-import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
@@ -13,13 +12,12 @@ from ..engine import values
 from ..engine.analysis.recording import Recording
 from ..engine.errors import HumansError
 from ..engine.job.job import DEFAULT_FPS
+from .actions.ownership import unnumbered
 from .files import import_file
 from .rig.character import find_armature, read_character
 from .sampling import find_action, record_animation
-from .scene import current_scene
+from .scene import scene_armatures
 from .state import assign
-
-_NUMBER = re.compile(r"\.\d{3,}$")
 
 
 def record_file(
@@ -32,8 +30,7 @@ def record_file(
     """What the file's character plays as the file opens, or one of its actions."""
     with _borrowed(Path(path)) as added:
         try:
-            objects = {item for item in current_scene().objects if item.type == "ARMATURE"}
-            character = read_character(find_armature(armature and _named(armature, objects).name), mapping)
+            character = read_character(find_armature(armature and _named(armature).name), mapping)
             actions = [block for block in added() if isinstance(block, bpy.types.Action)]
             chosen = None if action is None else find_action(action, character.armature, _by_name(actions))
             return record_animation(character, chosen, only_body=True, most_fps=most_fps)
@@ -43,18 +40,18 @@ def record_file(
 
 def _by_name(blocks: Any) -> dict[str, Any]:
     """Blender numbers whatever it brings in under a name that the open file has already."""
-    return {_NUMBER.sub("", block.name): block for block in blocks} | {block.name: block for block in blocks}
+    return {unnumbered(block.name): block for block in blocks} | {block.name: block for block in blocks}
 
 
-def _named(name: str, armatures: set[Any]) -> Any:
-    known = _by_name(armatures)
+def _named(name: str) -> Any:
+    known = _by_name(scene_armatures())
     if name not in known:
         raise HumansError(f'there is no armature "{name}"; {values.suggestion(name, list(known))}')
     return known[name]
 
 
 @contextmanager
-def _borrowed(path: Path) -> Iterator[Any]:
+def _borrowed(path: Path) -> Iterator[Callable[[], set[Any]]]:
     """Inside, the file's scene is the current one. It gives a function that lists all that the file has added."""
     before = _everything()
 

@@ -17,24 +17,40 @@ REST = {
 }
 
 
+def rest_of(path: str) -> tuple[int, ...] | None:
+    """The value at rest of the channel that a path names; None if that is no transform."""
+    return REST.get(path.rpartition(".")[2])
+
+
+def is_transform(path: str) -> bool:
+    return rest_of(path) is not None
+
+
+def rows_of(items: Any, name: str, width: int, dtype: type = np.float32) -> Array:
+    """[items, width] one property of each item of a collection."""
+    rows: Array = np.empty((len(items), width), dtype)
+    items.foreach_get(name, rows.ravel())
+    return rows
+
+
 def matrices_of(bones: Any, name: str) -> Reals:
     """[bones, 4, 4]"""
-    flat = np.empty(16 * len(bones), np.float32)
-    bones.foreach_get(name, flat)
-    return flat.reshape(-1, 4, 4).transpose(0, 2, 1)
+    return rows_of(bones, name, 16).reshape(-1, 4, 4).transpose(0, 2, 1)
+
+
+def points_of(items: Any, name: str) -> Reals:
+    """[items, 3]"""
+    return rows_of(items, name, 3).astype(float)
 
 
 def vertices_of(mesh: Any) -> Reals:
     """[vertices, 3]"""
-    points = np.empty((len(mesh.vertices), 3), np.float32)
     if mesh.is_editmode:  # its attributes are then the edit mesh's, which has none for positions
-        mesh.vertices.foreach_get("co", points.ravel())
-    elif len(points):
-        mesh.attributes["position"].data.foreach_get("vector", points.ravel())
-    return points.astype(float)
+        return points_of(mesh.vertices, "co")
+    return points_of(mesh.attributes["position"].data, "vector") if len(mesh.vertices) else np.empty((0, 3))
 
 
-def nearest_of(points: Array, places: Array) -> Array:
+def nearest_of(points: Reals, places: Reals) -> Indices:
     """[places] the index of the point that is nearest to each."""
     tree = KDTree(len(points))
     for index, point in enumerate(points.tolist()):
@@ -45,16 +61,12 @@ def nearest_of(points: Array, places: Array) -> Array:
 
 def triangles_of(mesh: Any) -> Indices:
     """[triangles, 3] the vertices of each."""
-    corners = np.empty((len(mesh.loop_triangles), 3), np.int32)
-    mesh.loop_triangles.foreach_get("vertices", corners.ravel())
-    return corners
+    return rows_of(mesh.loop_triangles, "vertices", 3, np.int32)
 
 
 def channel_of(bones: Any, name: str) -> Reals:
     """[bones, components] one of the pose bones' `REST` channels."""
-    values = np.empty((len(bones), len(REST[name])), np.float32)
-    bones.foreach_get(name, values.ravel())
-    return values
+    return rows_of(bones, name, len(REST[name]))
 
 
 def set_channel(bones: Any, name: str, values: Array) -> None:
@@ -64,10 +76,3 @@ def set_channel(bones: Any, name: str, values: Array) -> None:
 def rest_pose(bones: Any) -> None:
     for name, rest in REST.items():
         set_channel(bones, name, np.tile(rest, (len(bones), 1)))
-
-
-def points_of(bones: Any, name: str) -> Reals:
-    """[bones, 3]"""
-    points = np.empty((len(bones), 3), np.float32)
-    bones.foreach_get(name, points.ravel())
-    return points.astype(float)

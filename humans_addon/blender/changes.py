@@ -41,9 +41,6 @@ def ids_of(objects: Iterable[Any]) -> frozenset[int]:
     """What an edit to these objects may be reported as: they, their parents, their data and their keys."""
     members = {member for item in objects for member in lineage(item)}
     plain = [item for item in members if item.type != "ARMATURE"]
-    parts = (
-        *members,
-        *(item.data for item in plain),
-        *(getattr(item.animation_data, "action", None) for item in plain),
-    )
-    return frozenset(part.session_uid for part in parts if part)
+    data = [item.data for item in plain]
+    actions = [getattr(item.animation_data, "action", None) for item in plain]
+    return frozenset(part.session_uid for part in (*members, *data, *actions) if part)

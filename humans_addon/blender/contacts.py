@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
+from ..engine.body.body import SIDES
 from ..engine.errors import HumansError
 from ..engine.motion import Contact
 from ..engine.repair import Footfall
@@ -35,11 +36,12 @@ def has_contacts(scene: Any) -> bool:
 
 def corrected_contacts(scene: Any, source: str, first_frame: int) -> list[Footfall] | None:
     """As the markers have them; None unless they are that source's, and the user has changed them."""
-    record, marks = scene.get(_RECORD), _marks(scene)
+    record = scene.get(_RECORD)
+    marks = _marks(scene)
     if record is None or record.get("source") != source or record.get("laid") == repr(marks):
         return None
-    touches = []
-    for side in "LR":
+    footfalls = []
+    for side in SIDES:
         own = [(frame, word) for frame, word, foot in marks if foot == side]
         for number, (frame, word) in enumerate(own):
             wanted = ("down", "up")[number % 2]
@@ -49,8 +51,8 @@ def corrected_contacts(scene: Any, source: str, first_frame: int) -> list[Footfa
                     f'each "{side} down" needs one "{side} up" after it'
                 )
         times = [(frame - first_frame) / frame_rate(scene) for frame, _ in own]
-        touches += [Footfall(f"foot.{side}", start, end) for start, end in zip(times[::2], times[1::2], strict=True)]
-    return touches
+        footfalls += [Footfall(f"foot.{side}", start, end) for start, end in zip(times[::2], times[1::2], strict=True)]
+    return footfalls
 
 
 def _marks(scene: Any) -> list[tuple[int, str, str]]:

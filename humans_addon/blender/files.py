@@ -19,7 +19,8 @@ from .actions.curves import animated_paths, bone_in
 from .actions.ownership import strips
 from .rig.mapping import remember
 from .rig.skeleton import read_hierarchy
-from .scene import current_scene, frame_rate
+from .rig.skins import widgets_of
+from .scene import current_scene, frame_rate, scene_armatures
 
 # By suffix: the add-on that Blender ships for the format, and how to import it.
 _IMPORTERS: dict[str, tuple[str, Callable[..., Any]]] = {
@@ -30,6 +31,7 @@ _IMPORTERS: dict[str, tuple[str, Callable[..., Any]]] = {
     ".bvh": ("io_anim_bvh", lambda path: bpy.ops.import_anim.bvh(filepath=path, update_scene_fps=True)),
 }
 CHARACTER_SUFFIXES = (".blend", *_IMPORTERS)
+_LONGEST_CAUSE = 300  # letters
 
 
 @dataclass(frozen=True)
@@ -47,8 +49,8 @@ class ImportedFile:
 
     def beyond(self, kept: Collection[Any]) -> Iterator[str]:
         """The names of the objects and clips that an export of the objects `kept` would not hold."""
-        widgets = {bone.custom_shape for item in kept if item.pose for bone in item.pose.bones}
-        yield from (item.name for item in current_scene().objects if item.data and item not in {*kept, *widgets})
+        known = {*kept, *(widget for item in kept if item.pose for widget in widgets_of(item))}
+        yield from (item.name for item in current_scene().objects if item.data and item not in known)
         for action in (action for action in bpy.data.actions if action.name in self.clips):
             paths = animated_paths(action)
             if any(path.startswith("key_blocks") for path in paths) or not any(map(bone_in, paths)):
@@ -82,8 +84,10 @@ def import_file(path: str | Path) -> list[Any]:
     file = str(Path(path).absolute())
     with _reading(path) as suffix:
         if suffix == ".blend":
-            with bpy.data.libraries.load(file) as (theirs, ours):  # type: ignore[attr-defined]
-                ours.scenes, ours.actions = theirs.scenes, theirs.actions
+            library: Any = bpy.data.libraries.load(file)
+            with library as (theirs, ours):
+                ours.scenes = theirs.scenes
+                ours.actions = theirs.actions
             return list(ours.scenes)
         module, importer = _IMPORTERS[suffix]
         with addon(module):
@@ -112,7 +116,7 @@ def _reading(path: str | Path) -> Iterator[str]:
                 f"cannot open {path}: this build of Blender has no Draco decoder; "
                 "export the file without mesh compression, or use a Blender from blender.org"
             ) from None
-        old_importer = Path(path).suffix.lower() == ".fbx" and not _has_new_fbx_importer()
+        old_importer = suffix == ".fbx" and not _has_new_fbx_importer()
         way_out = "Blender 4.5 and later read more FBX files, and " * old_importer + "if it is damaged, export it again"
         raise HumansError(f"cannot open {path} ({_cause(problem)}); {way_out}") from None
 
@@ -123,19 +127,18 @@ def _has_new_fbx_importer() -> bool:
 
 def _import_fbx(path: str) -> Any:
     """By Blender's new importer where there is one: it reads files that the old one cannot."""
-    importer = bpy.ops.wm.fbx_import if _has_new_fbx_importer() else bpy.ops.import_scene.fbx  # type: ignore[attr-defined]
+    operators: Any = bpy.ops
+    importer = operators.wm.fbx_import if _has_new_fbx_importer() else operators.import_scene.fbx
     return importer(filepath=path)
 
 
 def _import_vrm(path: str) -> Any:
     outcome = bpy.ops.import_scene.gltf(filepath=path)
-    for armature in (item for item in current_scene().objects if item.type == "ARMATURE"):
-        with suppress(
-            HumansError, LookupError, TypeError, ValueError, struct.error
-        ):  # it is then detected as any other
-            remember(
-                armature, "The VRM's own", vrm_parts(document_of(Path(path).read_bytes()), read_hierarchy(armature))
-            )
+    for armature in scene_armatures():
+        # Without a usable table of bones, it is detected as any other.
+        with suppress(HumansError, LookupError, TypeError, ValueError, struct.error):
+            parts = vrm_parts(document_of(Path(path).read_bytes()), read_hierarchy(armature))
+            remember(armature, "The VRM's own", parts)
     return outcome
 
 
@@ -193,4 +196,4 @@ def _cause(problem: Exception) -> str:
     if KeyboardInterrupt.__name__ in str(problem):
         raise KeyboardInterrupt from None
     lines = [line.strip() for line in str(problem).splitlines() if line.strip() and not line.startswith("Location:")]
-    return lines[-1].removeprefix("Error: ").rstrip(".")[:300] if lines else "no reason given"
+    return lines[-1].removeprefix("Error: ").rstrip(".")[:_LONGEST_CAUSE] if lines else "no reason given"

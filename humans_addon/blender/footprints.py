@@ -10,15 +10,20 @@ from mathutils import Euler, Matrix
 
 from ..engine.export.route import DrawnRoute, Print
 from ..engine.job.job import Footprint
+from ..engine.maths.arrays import Reals
 from .scene import current_scene
 from .state import assign, typed
 
 COLOURS = {"L": (1.0, 0.92, 0.3, 1.0), "R": (0.3, 0.7, 1.0, 1.0)}
-TIME, PINNED = "time", "pinned"  # the custom properties that the user edits
-_MARK, _OWNER = "humans_footprint", "humans_footprints_of"
+# The custom properties that the user edits.
+TIME = "time"
+PINNED = "pinned"
+# And ours.
+_MARK = "humans_footprint"  # on an object: its step, and what was planned for it. On a mesh: its side
+_OWNER = "humans_footprints_of"  # on their collection: the armature
 _VERSION = 2  # steps of version 1 were all planned as take 0
-_AFLOAT = 0.002
-_NOISE = {"position": 1e-5, "yaw": 1e-2, "time": 1e-5}
+_AFLOAT = 0.002  # scene units above or below the ground
+_NOISE = {"position": 1e-5, "yaw": 1e-2, "time": 1e-5}  # scene units, degrees, seconds
 
 
 def collection_of(armature: Any) -> Any:
@@ -51,7 +56,8 @@ def take_of(armature: Any) -> int | None:
 
 def edits(item: Any) -> dict[str, Any]:
     """The fields of a `Footprint` that the user has decided."""
-    planned, pinned = item[_MARK], ("position", "yaw") if item.get(PINNED) else ()
+    planned = item[_MARK]
+    pinned = ("position", "yaw") if item.get(PINNED) else ()
     return {
         name: value
         for name, value in _values(item).items()
@@ -61,7 +67,8 @@ def edits(item: Any) -> dict[str, Any]:
 
 def show_footprints(armature: Any, route: DrawnRoute) -> None:
     """Bring the objects in line with a plan, one for each step, and leave what the user has decided."""
-    group, spare = _collection(armature), objects_of(armature)
+    group = _collection(armature)
+    spare = objects_of(armature)
     by_step = {step_of(item): item for item in sorted(spare, key=lambda item: bool(edits(item)))}
     for item in spare if take_of(armature) is None else ():
         item[_MARK]["version"] = _VERSION
@@ -83,7 +90,8 @@ def settle_footprints(armature: Any, route: DrawnRoute) -> None:
     heights = {each.step: each.position[2] for each in route.prints if each.missed is None}
     for item in objects_of(armature):
         place = _matrix(item)
-        if abs(rise := heights.get(step_of(item), place[2][3]) - place[2][3]) > _AFLOAT and "position" in edits(item):
+        rise = heights.get(step_of(item), place[2][3]) - place[2][3]
+        if abs(rise) > _AFLOAT and "position" in edits(item):
             item.matrix_basis = _parent_space(item).inverted_safe() @ Matrix.Translation((0, 0, rise)) @ place
 
 
@@ -93,7 +101,8 @@ def load_footprints(armature: Any, footprints: Iterable[Footprint]) -> None:
     for footprint in footprints:
         group = _collection(armature)
         item = _new(group, footprint.step, _mesh(group, "L"))
-        item.location, item.rotation_euler.z = footprint.position or (0, 0, 0), math.radians(footprint.yaw or 0)
+        item.location = footprint.position or (0, 0, 0)
+        item.rotation_euler.z = math.radians(footprint.yaw or 0)
         item[TIME] = footprint.time or 0.0
         for name in (name for name in _NOISE if getattr(footprint, name) is not None):
             del item[_MARK][name]  # no plan ever had this, so it stays the user's
@@ -107,7 +116,8 @@ def release(item: Any) -> None:
 
 
 def remove_footprints(armature: Any) -> None:
-    items, group = objects_of(armature), collection_of(armature)
+    items = objects_of(armature)
+    group = collection_of(armature)
     meshes = {item.data for item in items}
     bpy.data.batch_remove(items)
     bpy.data.batch_remove([mesh for mesh in meshes if not mesh.users])
@@ -120,7 +130,8 @@ def remove_footprints(armature: Any) -> None:
 def _collection(armature: Any) -> Any:
     if (group := collection_of(armature)) is None:
         group = bpy.data.collections.new(f"Footprints of {armature.name}")
-        group[_OWNER], group.hide_render = armature, True
+        group[_OWNER] = armature
+        group.hide_render = True
         current_scene().collection.children.link(group)
     return group
 
@@ -133,7 +144,7 @@ def _mesh(group: Any, side: str) -> Any:
     return mesh
 
 
-def _sole(group: Any, side: str, corners: Any) -> Any:
+def _sole(group: Any, side: str, corners: Reals) -> Any:
     mesh = _mesh(group, side)
     if not mesh.vertices:
         mesh.from_pydata(corners.tolist(), [], [list(range(len(corners)))[:: 1 if side == "L" else -1]])
@@ -144,7 +155,9 @@ def _new(group: Any, step: int, mesh: Any) -> Any:
     item: Any = bpy.data.objects.new(f"Step {step:03}", mesh)
     assign(item, color=COLOURS[mesh[_MARK]], show_in_front=True)  # or a click would pick the ground
     assign(item, lock_location=(False, False, True), lock_rotation=(True, True, False), lock_scale=(True, True, True))
-    item[_MARK], item[TIME], item[PINNED] = {"version": _VERSION, "step": step}, 0.0, False
+    item[_MARK] = {"version": _VERSION, "step": step}
+    item[TIME] = 0.0
+    item[PINNED] = False
     item.id_properties_ui(TIME).update(min=0.0, step=1, precision=3, description="When the foot lands, in seconds")
     item.id_properties_ui(PINNED).update(description="Keep this step's place and direction, whatever else changes")
     group.objects.link(item)

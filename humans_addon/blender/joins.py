@@ -20,6 +20,7 @@ from .rig.character import Character
 from .sampling import record_own
 
 _LOOK_AROUND = 0.5  # seconds of the user's animation on either side, by which its stances are told
+_TOO_FEW_FRAMES = 3  # for a join
 
 
 def joined_to_own(character: Character, motion: Motion, job: Job, first_frame: int, fps: float) -> Motion:
@@ -35,22 +36,26 @@ def joined_to_own(character: Character, motion: Motion, job: Job, first_frame: i
     steps = TWO_STEPS * motion.body.tempo
     room = motion.times[-1] - job.blend_in - job.blend_out
     spare = room / (bool(job.blend_in) + bool(job.blend_out))
-    entering, leaving = (
-        round(min(max(seconds, steps), seconds + spare) * fps - 0.5) for seconds in (job.blend_in, job.blend_out)
-    )
-    if job.blend_in and entering > 3:
+
+    def frames_for(blend: float) -> int:
+        return round(min(max(blend, steps), blend + spare) * fps - 0.5)
+
+    entering = frames_for(job.blend_in)
+    leaving = frames_for(job.blend_out)
+    if job.blend_in and entering > _TOO_FEW_FRAMES:
         span = np.arange(entering + 1)
         own = _own(character, motion, frames, span, fps)
-        motion = _spliced(motion, span, own, rising[span], 0)
-    if job.blend_out and leaving > 3:
+        motion = _spliced(motion, span, own, rising[span], at_end=False)
+    if job.blend_out and leaving > _TOO_FEW_FRAMES:
         span = np.arange(count - 1 - leaving, count)
         own = _own(character, motion, frames, span, fps)
         poser = poser_among_own(character, rebased(motion, character.body.placement), frames, fps, job)
         if is_carried_on(poser, frames[-1]):
-            carry, own = poser.travel, rebased(own, character.body.placement)
+            carry = poser.travel
+            own = rebased(own, character.body.placement)
             own = moved(own, float(quaternion.twist(carry.rotation[-1], UP)), carry.carry(np.zeros(3))[-1])
             own = rebased(own, motion.body.placement)
-        motion = _spliced(motion, span, own, 1 - falling[span], 1)
+        motion = _spliced(motion, span, own, 1 - falling[span], at_end=True)
     return motion
 
 
@@ -64,24 +69,22 @@ def _own(character: Character, motion: Motion, frames: Reals, span: Indices, fps
     return rebased(own, motion.body.placement)
 
 
-def _spliced(motion: Motion, span: Indices, own: Motion, share: Reals, end: int) -> Motion:
-    """`end` is 0 at the clip's start and 1 at its end. Where the two are far apart, no step would get there."""
+def _spliced(motion: Motion, span: Indices, own: Motion, share: Reals, at_end: bool) -> Motion:
+    """At the clip's start, or at its end. Where the two are far apart, no step would get there."""
     ours = sampled(motion, span)
-    nearest = length((own.pelvis - ours.pelvis) * [1, 1, 0])[-end]
-    if nearest > FAR * motion.body.leg:
+    first, last = ours.times[[0, -1]]
+    gap = length((own.pelvis - ours.pelvis) * [1, 1, 0])[-1 if at_end else 0]
+    if gap > FAR * motion.body.leg:
         return motion
-    join = joined_on_foot(ours, own, share) if end else joined_on_foot(own, ours, share)
-    edge = float(ours.times[end - 1])  # where the join meets the rest of the clip
-    if end:
-        rest = [replace(each, end=min(each.end, edge)) for each in motion.contacts if each.start < edge]
+    if at_end:
+        join = joined_on_foot(ours, own, share)
+        rest = [replace(each, end=min(each.end, float(first))) for each in motion.contacts if each.start < first]
     else:
-        rest = [replace(each, start=max(each.start, edge)) for each in motion.contacts if each.end > edge]
-    inside = [
-        replace(each, start=max(each.start, ours.times[0]), end=min(each.end, ours.times[-1])) for each in join.contacts
-    ]
+        join = joined_on_foot(own, ours, share)
+        rest = [replace(each, start=max(each.start, float(last))) for each in motion.contacts if each.end > last]
+    inside = [replace(each, start=max(each.start, first), end=min(each.end, last)) for each in join.contacts]
     contacts = merged(sorted([*rest, *inside], key=lambda each: each.start))
     within = np.isin(np.arange(len(motion.times)), span)
-    joined = (True, motion.joined[1]) if not end else (motion.joined[0], True)
-    return replace(
-        patched(motion, within, replace(ours, pelvis=join.pelvis, local=join.local)), contacts=contacts, joined=joined
-    )
+    spliced = patched(motion, within, replace(ours, pelvis=join.pelvis, local=join.local))
+    joined = (motion.joined[0], True) if at_end else (True, motion.joined[1])
+    return replace(spliced, contacts=contacts, joined=joined)

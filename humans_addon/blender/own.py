@@ -13,15 +13,17 @@ from ..engine.body.body import SIDES, Body
 from ..engine.job.job import Job
 from ..engine.maths import quaternion
 from ..engine.maths.arrays import FORWARD, UP, Reals, length
+from ..engine.maths.plane import flat
 from .actions import layers, ownership
 from .actions.curves import animated_paths
 from .bulk import REST
 from .rig.character import Character
-from .scene import LAST_FRAME, aside, current_scene, lineage
+from .scene import LAST_FRAME, aside, current_scene, keeping_frame, lineage
 from .state import change, update
 
 # An idle shifts and turns the body by less than this, without meaning to take it anywhere.
-_SWAY, _SWIVEL = 0.35, math.radians(45)  # leg lengths, radians
+_SWAY = 0.35  # leg lengths
+_TURN = math.radians(45)
 
 
 def keeps_own(job: Job) -> bool:
@@ -45,6 +47,12 @@ def steered_paths(armature: Any, frame: float) -> set[str]:
     return own_paths(armature) & {path for action in steering for path in animated_paths(action)}
 
 
+def is_carried(armature: Any) -> bool:
+    """Whether a constraint or a parent may move it."""
+    above = lineage(armature)[1:]
+    return bool(armature.constraints) or any(item.animation_data or item.constraints for item in above)
+
+
 @contextmanager
 def playing_own(armature: Any, fps: float) -> Iterator[Callable[[float], Any]]:
     """A function that gives the armature on any frame, as it would be without our bake and the additive layers."""
@@ -59,11 +67,9 @@ def playing_own(armature: Any, fps: float) -> Iterator[Callable[[float], Any]]:
 @contextmanager
 def at_start(armature: Any, job: Job, frame: int, fps: float) -> Iterator[None]:
     """Inside, the object is where the user's keys and its parents have it on that frame, whatever the current one."""
-    scene = current_scene()
     with ExitStack() as undo:
-        if any(item.animation_data or item.constraints for item in lineage(armature)[1:]) or armature.constraints:
-            undo.callback(scene.frame_set, scene.frame_current, subframe=scene.frame_subframe)
-            scene.frame_set(frame)
+        if is_carried(armature):
+            undo.enter_context(keeping_frame()).frame_set(frame)
         for name, values in _keyed_place(armature, job, frame, fps).items():
             update()  # an evaluation that is still due would play the keys over this
             change(undo, armature, name, values)
@@ -85,38 +91,40 @@ def _keyed_place(armature: Any, job: Job, frame: int, fps: float) -> dict[str, t
 
 def starting_body(character: Character, job: Job, frame: int, fps: float) -> Body:
     """The body, placed where the user's own animation has taken it by that frame."""
-    body, placement = character.body, character.body.placement
+    body = character.body
+    placement = body.placement
     if not keeps_own(job) or not (job.blend_in or own_paths(character.armature)):
         return body
     with playing_own(character.armature, fps) as play:
-        shift, turn = stance(character, play(frame))
+        shift, turn = displacement(character, play(frame))
     if job.world is None:
         shift *= 1 - UP
-    if not job.blend_in and length(shift) < _SWAY * body.leg * placement.scale and abs(turn) < _SWIVEL:
+    if not job.blend_in and length(shift) < _SWAY * body.leg * placement.scale and abs(turn) < _TURN:
         return body
-    return replace(
-        body, placement=replace(placement, origin=placement.origin + shift, heading=placement.heading + turn)
-    )
+    moved = replace(placement, origin=placement.origin + shift, heading=placement.heading + turn)
+    return replace(body, placement=moved)
 
 
-def stance(character: Character, played: Any) -> tuple[Reals, float]:
+def displacement(character: Character, played: Any) -> tuple[Reals, float]:
     """How far a posed armature stands from the character's rest in the world, and how far it has turned."""
-    body, skeleton = character.body, character.skeleton
-    names = [body.joints[body.index(segment, side)].bone for segment in ("thigh", "foot") for side in SIDES]
+    body = character.body
+    skeleton = character.skeleton
+    names = [character.bone(segment, side) for segment in ("thigh", "foot") for side in SIDES]
     rest = character.world @ character.rests[[skeleton.names.index(name) for name in names]]
     posed = np.array([played.matrix_world @ played.pose.bones[name].matrix for name in names])
     shifts = posed[:, :3, 3] - rest[:, :3, 3]
     ahead = quaternion.rotate(body.placement.rotation, FORWARD)
-    hips = [complex(*(matrices[0, :2, 3] - matrices[1, :2, 3])) for matrices in (posed, rest)]
-    toes = [complex(*(now @ np.linalg.inv(was))[:2, :3] @ ahead) for now, was in zip(posed[2:], rest[2:], strict=True)]
-    turn = np.angle(hips[0] / hips[1] + sum(toes) / 2 / complex(*ahead[:2]))
+    hips = [flat(matrices[0, :3, 3] - matrices[1, :3, 3]) for matrices in (posed, rest)]
+    toes = [flat((now @ np.linalg.inv(was))[:2, :3] @ ahead) for now, was in zip(posed[2:], rest[2:], strict=True)]
+    turn = np.angle(hips[0] / hips[1] + sum(toes) / 2 / flat(ahead))
     # Rounded, so that the noise of single precision leaves a character at rest exactly where it is.
     return np.array([*shifts[:2, :2].mean(0), shifts[2:, 2].min()]).round(4), round(float(turn), 4)
 
 
 def _take_bake_off(copy: Any) -> None:
     kept = ExitStack()  # never closed: the copy is thrown away
-    animation, baked = layers.open_stack(kept, copy), ownership.playing(copy)
+    animation = layers.open_stack(kept, copy)
+    baked = ownership.playing(copy)
     action, slot = ownership.own_action(copy)
     stale = layers.additive_paths(copy) | (animated_paths(baked) if baked else set())
     for path in stale:  # they have left their last pose there

@@ -14,24 +14,23 @@ from ..engine.analysis.recording import Recording
 from ..engine.errors import HumansError
 from ..engine.job.job import Job
 from ..engine.maths import quaternion
-from ..engine.maths.arrays import Array, Indices, Reals
+from ..engine.maths.arrays import Indices, Reals
 from ..engine.maths.signals import Resampler
 from ..engine.motion import Motion
 from ..engine.scene.world import Poses
-from .actions.curves import curves
-from .actions.layers import clear_actions
+from .actions.curves import curves, own_drivers
 from .bulk import matrices_of, rest_pose
-from .constraints import chain_of, followed_by, is_solver, live_constraints
+from .constraints import followed_by, live_constraints, moved_by
 from .keys import write_motion
-from .keys.controls.probe import detach, prune
-from .own import own_paths, playing_own
+from .keys.controls.probe import detach, prune, set_free
+from .own import is_carried, own_paths, playing_own
 from .rig.character import Character
-from .scene import aside, current_scene, frame_rate, lineage, rate_settings, scratch
+from .scene import aside, copy_aside, current_scene, evaluated_on, frame_rate, scratch, set_frame_rate
 from .state import assign, evaluable
 from .steps import Steps
 
-MOST_POSES = 8_000_000  # bones times frames: about a gigabyte at the peak
-_UNCHANGED = 1e-6
+_MOST_POSES = 8_000_000  # bones times frames: about a gigabyte at the peak
+_UNCHANGED = 1e-6  # in a bone's matrix
 _SKETCH_RATE = 10  # frames a second
 _SKETCH_CHUNK = 20  # frames between two pauses
 
@@ -48,13 +47,12 @@ def record_animation(
     With `only_body`, a control rig plays several times as fast, and the bones that the body does not need go rigidly.
     """
     fps = frame_rate(current_scene())
-    with _understudy(character.armature, fps) as (copy, scene):
+    with _copied(character.armature, fps) as (copy, scene):
         if action is not None:
             _play_alone(copy, action, character.armature.name)
         first, last = frames or _own_range(copy, character.armature.name)
         if only_body and character.skeleton.constrained:
             detach(copy, character.armature)
-            copy.data.use_mirror_x = False
             prune(copy, character.real_joints)
         # Imported keys may end between two frames; a loop stays whole only if the samples end there too.
         steps = round((last - first) * min(most_fps / fps, 1))
@@ -65,8 +63,8 @@ def record_animation(
 
 def record_motion(character: Character, motion: Motion, fps: float, start: float) -> Recording:
     """What the rig makes of `motion`, through its controls and constraints, from `start` seconds on."""
-    with _understudy(character.armature, fps) as (copy, scene), scratch():
-        _set_free(copy, character.world)
+    with _copied(character.armature, fps) as (copy, scene), scratch():
+        set_free(copy, character.world)
         with bpy.context.temp_override(scene=scene, view_layer=scene.view_layers[0]):
             bpy.context.view_layer.update()  # from here on, playing a frame shows on the copy itself
             write_motion(replace(character, armature=copy), motion, 0, fps, "hips")
@@ -77,10 +75,12 @@ def record_motion(character: Character, motion: Motion, fps: float, start: float
 
 def own_rotations(character: Character, frames: Reals, fps: float) -> Steps[Reals]:
     """`[frames, joints, 4]` relative to each parent, in the user's own animation. Only some frames are played."""
-    armature, body = character.armature, character.body
+    armature = character.armature
+    body = character.body
     count = min(len(frames), round(np.ptp(frames) / fps * _SKETCH_RATE) + 2) if own_paths(armature) else 1
     order, offsets = _hosts(character, armature)
-    played, rows = np.linspace(frames[0], frames[-1], count), []
+    played = np.linspace(frames[0], frames[-1], count)
+    rows = []
     for chunk in np.array_split(played, count // _SKETCH_CHUNK + 1):
         with evaluable(armature), playing_own(armature, fps) as play:
             rows += [_in_world(play(frame), order, offsets) for frame in chunk]
@@ -91,7 +91,7 @@ def own_rotations(character: Character, frames: Reals, fps: float) -> Steps[Real
     return quaternion.normalised(Resampler(np.interp(frames, played, np.arange(count)), count)(local.T).T)
 
 
-def record_own(character: Character, frames: Array, fps: float) -> Recording:
+def record_own(character: Character, frames: Reals, fps: float) -> Recording:
     """The user's own animation on those frames, without our bake."""
     armature = character.armature
     order, offsets = _hosts(character, armature)
@@ -113,12 +113,18 @@ def record_actions(character: Character, job: Job, fps: float) -> dict[str, Pose
 @contextmanager
 def playing_alone(character: Character, action: Any, fps: float) -> Iterator[Callable[[float], Any]]:
     """A function that gives the armature on any frame of `action`, at rest wherever that has no keys."""
-    with _understudy(character.armature, fps) as (copy, _):
+    with _copied(character.armature, fps) as (copy, _):
         _play_alone(copy, action, character.armature.name)
         rest_pose(copy.pose.bones)
         copy.matrix_world = Matrix(character.world.tolist())
         with aside(copy, fps) as play:
             yield play
+
+
+def check_action(action: object) -> None:
+    """Of an argument that is an action, its name, or None."""
+    if not isinstance(action, str | bpy.types.Action | None):
+        raise HumansError(f"{action!r} is not an action; give one, or its name")
 
 
 def find_action(name: str, armature: Any, among: Mapping[str, Any] | None = None) -> Any:
@@ -137,27 +143,11 @@ def find_action(name: str, armature: Any, among: Mapping[str, Any] | None = None
 
 
 @contextmanager
-def _understudy(armature: Any, fps: float) -> Iterator[tuple[Any, Any]]:
-    """Blender points a copy's constraints and drivers at the copy, so a control rig works as the original does."""
+def _copied(armature: Any, fps: float) -> Iterator[tuple[Any, Any]]:
     with ExitStack() as undo:
-        scene = bpy.data.scenes.new("Humans inventory")
-        undo.callback(bpy.data.scenes.remove, scene)
-        assign(scene.render, **rate_settings(fps))
-        data = armature.data.copy()
-        undo.callback(bpy.data.armatures.remove, data)
-        copy = armature.copy()
-        undo.callback(bpy.data.objects.remove, copy)
-        assign(copy, data=data, hide_viewport=False)
-        data.pose_position = "POSE"
-        scene.collection.objects.link(copy)
+        copy, scene = copy_aside(undo, armature)
+        set_frame_rate(scene, fps)
         yield copy, scene
-
-
-def _set_free(copy: Any, world: Reals) -> None:
-    """Of the user's animation, and of whatever else would carry it off."""
-    clear_actions(copy)
-    copy.constraints.clear()
-    assign(copy, parent=None, matrix_world=world.T.tolist())
 
 
 def _play_alone(copy: Any, action: Any, name: str) -> None:
@@ -176,7 +166,8 @@ def _play_alone(copy: Any, action: Any, name: str) -> None:
 
 def slot_for(armature: Any, action: Any, name: str = "") -> Any:
     """The one that keys most of its bones; None where actions have no slots."""
-    slots, name = getattr(action, "slots", ()), name or armature.name
+    slots = getattr(action, "slots", ())
+    name = name or armature.name
     return max(slots, key=lambda slot: (_fit(armature, action, slot), slot.name_display == name), default=None)
 
 
@@ -192,7 +183,8 @@ def _bones_in(armature: Any, fcurves: Any) -> list[Any]:
 
 def _own_range(copy: Any, name: str) -> tuple[float, float]:
     """That of the armature's keys and strips. Cycles, drivers and constraints have none: they get the scene's."""
-    spans, endless = [], False
+    spans = []
+    endless = False
     if animation := copy.animation_data:
         tracks = [track for track in animation.nla_tracks if animation.use_nla and not track.mute]
         tracks = [track for track in tracks if track.is_solo] or tracks
@@ -210,36 +202,36 @@ def _own_range(copy: Any, name: str) -> tuple[float, float]:
 def _moved_from_outside(copy: Any) -> bool:
     """By a driver, a parent, or a constraint that follows another object."""
     followed = (item for bone in copy.pose.bones for each in bone.constraints for item, _ in followed_by(each))
-    driven = copy.animation_data and _bones_in(copy, copy.animation_data.drivers)
-    carried = copy.constraints or any(item.animation_data or item.constraints for item in lineage(copy)[1:])
-    return bool(driven or carried or any(item != copy for item in followed))
+    return bool(_bones_in(copy, own_drivers(copy))) or is_carried(copy) or any(item != copy for item in followed)
 
 
 def _check_size(frames: int, bones: int) -> None:
-    if frames * bones > MOST_POSES:
+    if frames * bones > _MOST_POSES:
         raise HumansError(
             f"{frames:,} frames of {bones} bones are too many to measure at once; "
-            f"choose at most {MOST_POSES // bones:,} with --frames, or with the scene's preview range in the panel"
+            f"choose at most {_MOST_POSES // bones:,} with --frames, or with the scene's preview range in the panel"
         )
 
 
-def _record(character: Character, copy: Any, scene: Any, frames: Array, fps: float) -> Recording:
+def _record(character: Character, copy: Any, scene: Any, frames: Reals | Indices, fps: float) -> Recording:
     names = character.skeleton.names
     order, offsets = _hosts(character, copy)
-    heads, axes = np.empty((len(frames), len(names), 3)), np.empty((len(frames), len(names), 3, 2), np.float32)
-    changed, first = np.zeros(len(names), bool), None
+    heads = np.empty((len(frames), len(names), 3))
+    axes = np.empty((len(frames), len(names), 3, 2), np.float32)
+    changed = np.zeros(len(names), bool)
+    first = None
     for row, frame in enumerate(frames):
-        scene.frame_set(int(frame // 1), subframe=float(frame % 1))
-        played = copy.evaluated_get(scene.view_layers[0].depsgraph)
+        played = evaluated_on(scene, copy, frame)
         world = _in_world(played, order, offsets)
         if not np.isfinite(world).all():
             raise HumansError(f"the pose on frame {frame:g} is not a number; mend its keys, drivers or constraints")
-        heads[row], axes[row] = world[:, :3, 3], world[:, :3, :2]
+        heads[row] = world[:, :3, 3]
+        axes[row] = world[:, :3, :2]
         own = matrices_of(played.pose.bones, "matrix_basis")[order]
         first = own if first is None else first
         changed |= np.abs(own - first).max((1, 2)) > _UNCHANGED
     turns = _turns(character, axes)
-    driven = {bone.name for bone in _bones_in(copy, copy.animation_data.drivers)} if copy.animation_data else set()
+    driven = {bone.name for bone in _bones_in(copy, own_drivers(copy))}
     animated = {names[bone]: "a driver" if names[bone] in driven else "keys" for bone in np.flatnonzero(changed)}
     skeleton = character.skeleton  # a twist bone may be nowhere the heaviest, and still counts here
     skeleton = replace(skeleton, deforms=skeleton.deforms | [name in skeleton.skinned for name in names])
@@ -248,7 +240,8 @@ def _record(character: Character, copy: Any, scene: Any, frames: Array, fps: flo
 
 def _hosts(character: Character, armature: Any) -> tuple[Indices, Reals]:
     """For each bone of the skeleton, the pose bone that it goes with, and its offset if that is another."""
-    names, parents = character.skeleton.names, character.skeleton.parents
+    names = character.skeleton.names
+    parents = character.skeleton.parents
     present = {name: index for index, name in enumerate(armature.pose.bones.keys())}
     hosts: list[int] = []
     for bone, (name, parent) in enumerate(zip(names, parents, strict=True)):
@@ -272,12 +265,10 @@ def _targets(played: Any) -> dict[str, tuple[str, ...]]:
     found: dict[str, tuple[str, ...]] = {}
     for bone in played.pose.bones:
         for constraint in live_constraints(bone):
-            chain = chain_of(bone, constraint) if is_solver(constraint) else [bone]
-            names = [
-                sub if item.name == played.name else f"object {item.name}" for item, sub in followed_by(constraint)
-            ]
+            followed = followed_by(constraint)
+            names = [name if item.name == played.name else f"object {item.name}" for item, name in followed]
             if constraint.type == "COPY_TRANSFORMS" and constraint.influence == 1 and constraint.mix_mode == "REPLACE":
                 found.pop(bone.name, None)  # as in an IK/FK switch, whatever came before is overridden
-            for member in chain:
+            for member in moved_by(bone, constraint):
                 found[member.name] = (*found.get(member.name, ()), *filter(None, names))
     return found

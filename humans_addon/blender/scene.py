@@ -3,10 +3,12 @@
 import math
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from typing import Any, cast
 
 import bpy
 
+from ..engine.errors import JobError
 from ..engine.values import exact_rate
 from .state import assign, change, changed
 
@@ -15,6 +17,15 @@ LAST_FRAME = 1_048_574  # Blender's own limit
 
 def current_scene() -> bpy.types.Scene:
     return cast(bpy.types.Scene, bpy.context.scene)
+
+
+def scene_armatures() -> list[Any]:
+    return [item for item in current_scene().objects if item.type == "ARMATURE"]
+
+
+def check_last_frame(last: int) -> None:
+    if last > LAST_FRAME:
+        raise JobError(f"the clip would end on frame {last:,}, past Blender's last; start it earlier")
 
 
 def frame_rate(scene: bpy.types.Scene) -> float:
@@ -30,6 +41,25 @@ def rate_settings(fps: float) -> dict[str, float]:
     """The render settings that give this rate."""
     whole = math.ceil(fps)
     return {"fps": whole, "fps_base": whole / fps}
+
+
+def set_frame_rate(scene: bpy.types.Scene, fps: float) -> None:
+    assign(scene.render, **rate_settings(fps))
+
+
+def evaluated_on(scene: Any, item: Any, frame: float) -> Any:
+    """Takes a scene to that frame, and gives the object as it is there."""
+    scene.frame_set(int(frame // 1), subframe=float(frame % 1))
+    return item.evaluated_get(scene.view_layers[0].depsgraph)
+
+
+@contextmanager
+def keeping_frame() -> Iterator[bpy.types.Scene]:
+    """The current scene, which is back on its frame afterwards."""
+    scene = current_scene()
+    with ExitStack() as undo:
+        undo.callback(scene.frame_set, scene.frame_current, subframe=scene.frame_subframe)
+        yield scene
 
 
 @contextmanager
@@ -66,17 +96,12 @@ def stage(name: str, objects: Iterable[bpy.types.Object]) -> Iterator[bpy.types.
 
     They and their parents are evaluated there even if they are hidden or excluded in the user's scene.
     """
-    home = current_scene()
-    with ExitStack() as undo:
-        undo.callback(home.frame_set, home.frame_current, subframe=home.frame_subframe)
-        undo.enter_context(scratch())
+    with keeping_frame() as home, scratch(), ExitStack() as undo:
         scene = bpy.data.scenes.new(name)
         assign(scene, frame_start=home.frame_start, frame_end=home.frame_end)
         assign(scene.render, fps=home.render.fps, fps_base=home.render.fps_base)
         assign(scene.unit_settings, system=home.unit_settings.system, scale_length=home.unit_settings.scale_length)
-        for member in dict.fromkeys(member for item in objects for member in lineage(item)):
-            scene.collection.objects.link(member)
-            change(undo, member, "hide_viewport", False)
+        _link_shown(undo, scene, objects)
         with bpy.context.temp_override(scene=scene, view_layer=scene.view_layers[0]):
             scene.frame_set(scene.frame_start)
             yield scene
@@ -86,21 +111,29 @@ def stage(name: str, objects: Iterable[bpy.types.Object]) -> Iterator[bpy.types.
 def aside(item: bpy.types.Object, fps: float) -> Iterator[Callable[[float], Any]]:
     """A function that gives the object as evaluated on a frame. Nothing else is evaluated, and nothing shows."""
     with ExitStack() as undo:
-        scene = bpy.data.scenes.new("Humans")
-        undo.callback(bpy.data.scenes.remove, scene)
-        assign(scene.render, **rate_settings(fps))
-        for member in lineage(item):
-            scene.collection.objects.link(member)
-            change(undo, member, "hide_viewport", False)
+        scene = _new_scene(undo)
+        set_frame_rate(scene, fps)
+        _link_shown(undo, scene, [item])
         for bone in item.pose.bones if item.pose else ():  # a control rig's shapes would double the time
             if bone.custom_shape:
                 change(undo, bone, "custom_shape", None)
+        yield partial(evaluated_on, scene, item)
 
-        def play(frame: float) -> Any:
-            scene.frame_set(int(frame // 1), subframe=float(frame % 1))
-            return item.evaluated_get(cast(bpy.types.Depsgraph, scene.view_layers[0].depsgraph))
 
-        yield play
+def copy_aside(undo: ExitStack, armature: Any) -> tuple[Any, Any]:
+    """A copy with data of its own, and a scene that holds only that.
+
+    Blender points a copy's constraints and drivers at the copy, so a control rig works as the original does.
+    """
+    scene = _new_scene(undo)
+    data = armature.data.copy()
+    undo.callback(bpy.data.armatures.remove, data)
+    copy = armature.copy()
+    undo.callback(bpy.data.objects.remove, copy)
+    assign(copy, data=data, hide_viewport=False)
+    data.pose_position = "POSE"
+    scene.collection.objects.link(copy)
+    return copy, scene
 
 
 @contextmanager
@@ -108,8 +141,7 @@ def editing(armature: Any) -> Iterator[Any]:
     """The edit bones of a scratch armature, whatever mode the user is in. An operator makes its scene's evaluation
     write back to the objects, so it gets a scene to itself."""
     with ExitStack() as undo:
-        scene = bpy.data.scenes.new("Humans")
-        undo.callback(bpy.data.scenes.remove, scene)
+        scene = _new_scene(undo)
         scene.frame_current = current_scene().frame_current
         scene.collection.objects.link(armature)
         layer = scene.view_layers[0]
@@ -124,3 +156,16 @@ def editing(armature: Any) -> Iterator[Any]:
 def lineage(item: bpy.types.Object) -> list[bpy.types.Object]:
     """An object and its ancestors."""
     return [item, *(lineage(item.parent) if item.parent else ())]
+
+
+def _new_scene(undo: ExitStack) -> bpy.types.Scene:
+    scene = bpy.data.scenes.new("Humans")
+    undo.callback(bpy.data.scenes.remove, scene)
+    return scene
+
+
+def _link_shown(undo: ExitStack, scene: bpy.types.Scene, objects: Iterable[bpy.types.Object]) -> None:
+    """With their ancestors."""
+    for member in dict.fromkeys(member for item in objects for member in lineage(item)):
+        scene.collection.objects.link(member)
+        change(undo, member, "hide_viewport", False)

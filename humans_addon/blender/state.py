@@ -12,7 +12,8 @@ def change(undo: ExitStack, owner: Any, name: str, value: Any) -> None:
     """Set a property, to be put back when `undo` closes. An equal value is left alone, so nothing is re-evaluated."""
     old = getattr(owner, name)
     if hasattr(old, "__len__") and not isinstance(old, str):
-        old, value = tuple(old), tuple(value)
+        old = tuple(old)
+        value = tuple(value)
     if old != value:
         setattr(owner, name, value)
         undo.callback(setattr, owner, name, old)
@@ -45,6 +46,11 @@ def update() -> None:
     _view_layer().update()
 
 
+def evaluated(item: Any) -> Any:
+    """As the current scene has it now."""
+    return item.evaluated_get(bpy.context.evaluated_depsgraph_get())
+
+
 def _in_edit_mode() -> list[Any]:
     active = _view_layer().objects.active
     editing = active is not None and active.mode == "EDIT"
@@ -55,7 +61,7 @@ def show(undo: ExitStack, item: Any) -> None:
     """Have Blender evaluate an object, even if it or its collections are switched off."""
     change(undo, item, "hide_viewport", False)
     own: Any = bpy.context.scene.collection.objects
-    if not item.evaluated_get(bpy.context.evaluated_depsgraph_get()).is_evaluated and item not in own.values():
+    if not evaluated(item).is_evaluated and item not in own.values():
         own.link(item)
         undo.callback(own.unlink, item)
 

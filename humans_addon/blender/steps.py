@@ -16,7 +16,10 @@ Steps: TypeAlias = Generator[Work | float | None, Any, Result]
 
 # Seconds.
 _SLICE = 0.02  # of steps between two redraws
+_LONGEST_SLICE = 0.2  # where redraws are slow anyway
 _PATIENCE = 1.0  # that a user would wait for a stale result
+
+_REDRAWS_TO_WORK = 3  # the time between two slices, against that of a slice
 
 _idle: list[Worker] = []  # one is kept, since starting it takes longer than most plans
 
@@ -62,10 +65,11 @@ class Background(Generic[Result]):
     def advance(self) -> bool:
         """Whether the result is there. An error in any step is raised from here."""
         now = time.monotonic()
-        deadline = now + min(max((now - self._paused) / 3, _SLICE), 10 * _SLICE)  # more where redraws are slow anyway
+        deadline = now + min(max((now - self._paused) / _REDRAWS_TO_WORK, _SLICE), _LONGEST_SLICE)
         try:
             while time.monotonic() < deadline and self._is_ready():
-                sent, self._sent = self._sent, None
+                sent = self._sent
+                self._sent = None
                 step = self._steps.send(sent)
                 if callable(step):
                     self._start(step)

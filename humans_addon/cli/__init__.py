@@ -17,6 +17,11 @@ from .own import add_learn, add_repair
 from .single import add_bake, add_inventory
 from .terminal import say, silence
 
+# Exit statuses.
+_FAILED = 1
+_MISUSED = 2
+_CANCELLED = 128 + signal.SIGINT
+
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command line and return its exit status."""
@@ -26,10 +31,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
             lines = options.run(options)
     except HumansError as problem:
         say(f"error: {' '.join(str(problem).splitlines())}", sys.stderr)
-        return 2 if isinstance(problem, UsageError) else 1
+        return _MISUSED if isinstance(problem, UsageError) else _FAILED
     except KeyboardInterrupt:
         say("error: cancelled", sys.stderr)
-        return 130
+        return _CANCELLED
     say("\n".join(lines), sys.stdout)
     return 0
 
@@ -53,7 +58,7 @@ def main_in_blender(command: str) -> None:
     finally:
         if sys.exception() and not isinstance(sys.exception(), SystemExit):
             traceback.print_exc()  # a fault of ours, which Blender would print and then exit with 0
-            sys.exit(1)
+            sys.exit(_FAILED)
     if status:
         sys.exit(status)
 

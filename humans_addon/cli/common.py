@@ -3,10 +3,13 @@
 import argparse
 import os
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from ..engine.check import Finding, notices_of
 from ..engine.errors import HumansError
+from ..engine.job.file import read_job
+from ..engine.job.job import Job
 
 if TYPE_CHECKING:
     import bpy
@@ -15,8 +18,6 @@ _NO_BLENDER = (
     "Blender's Python module is missing; run `pip install bpy` under Python 3.11 or 3.13, "
     "or use Blender itself: blender -b --python scripts/bake.py -- ARGUMENTS"
 )
-
-
 _NO_LIBRARIES = (
     "on Debian or Ubuntu run: apt-get install libx11-6 libxext6 libxrender1 libxfixes3 libxi6 libxkbcommon0 libsm6 "
     "libice6 libgl1 libxxf86vm1 libgomp1 libegl1 libegl-mesa0 libgl1-mesa-dri"
@@ -24,7 +25,7 @@ _NO_LIBRARIES = (
 
 
 class UsageError(HumansError):
-    pass
+    """A mistake in the arguments themselves."""
 
 
 def add_character(
@@ -32,25 +33,28 @@ def add_character(
     name: str = "CHARACTER",
     default: str = "the open file's character, else the mannequin",
 ) -> None:
-    parser.add_argument(
-        "character",
-        nargs="?",
-        metavar=name,
-        help=f".blend, .fbx, .glb, .gltf, .vrm or .bvh (default: {default})",
-    )
+    formats = ".blend, .fbx, .glb, .gltf, .vrm or .bvh"
+    parser.add_argument("character", nargs="?", metavar=name, help=f"{formats} (default: {default})")
     parser.add_argument("--armature", metavar="NAME", help="which armature, if the file has several")
     parser.add_argument("--mapping", metavar="NAME|FILE", help="a rig family or a mapping file (default: detected)")
     parser.add_argument("--verbose", action="store_true", help="show Blender's own messages")
 
 
+def job_of(options: argparse.Namespace) -> Job:
+    """That of `--job`, under `--mapping`."""
+    job = Job() if options.job is None else read_job(options.job)
+    return replace(job, mapping=options.mapping or job.mapping)
+
+
 def add_outputs(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--out", metavar="FILE", action="append", default=[], help=".blend, .glb, .fbx or .bvh; repeatable"
-    )
+    add_files(parser, "--out", ".blend, .glb, .fbx or .bvh; repeatable")
     parser.add_argument("--report", metavar="REPORT.json", help="contacts, events, quality figures and a digest")
-    parser.add_argument(
-        "--preview", metavar="FILE", action="append", default=[], help="a contact sheet (.png) or a video (.mp4)"
-    )
+    add_files(parser, "--preview", "a contact sheet (.png) or a video (.mp4)")
+    add_strict(parser)
+
+
+def add_files(parser: argparse.ArgumentParser, flag: str, about: str) -> None:
+    parser.add_argument(flag, metavar="FILE", action="append", default=[], help=about)
 
 
 def outputs_of(options: argparse.Namespace) -> list[str]:
@@ -58,6 +62,10 @@ def outputs_of(options: argparse.Namespace) -> list[str]:
     if not outputs:
         raise UsageError("nothing to write; name a file with --out, such as --out walk.blend")
     return outputs
+
+
+def outcome_lines(summary: str, outputs: Sequence[str], notices: Sequence[str] = ()) -> list[str]:
+    return [*(f"notice: {notice}" for notice in notices), summary, *(f"wrote {path}" for path in outputs)]
 
 
 def add_strict(parser: argparse.ArgumentParser, outcome: str = "fail, and write nothing,") -> None:

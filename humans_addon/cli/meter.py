@@ -6,10 +6,15 @@ from typing import Self, TextIO
 
 from ..batches.run import Progress
 
+# Seconds between two lines.
+_IN_A_TERMINAL = 0.1
+_IN_A_LOG = 2.0
+
 
 class ProgressBar:
     def __init__(self, stream: TextIO) -> None:
-        self._stream, self._live = stream, stream.isatty()
+        self._stream = stream
+        self._live = stream.isatty()
         self._start = self._shown = time.monotonic()
         self._width = 0
 
@@ -24,8 +29,9 @@ class ProgressBar:
         now = time.monotonic()
         if progress.message:
             print(progress.message, file=self._stream, flush=True)
-        elif progress.done == progress.total or now - self._shown > (0.1 if self._live else 2.0):
-            self._shown, line = now, _line(progress, now - self._start)
+        elif progress.done == progress.total or now - self._shown > (_IN_A_TERMINAL if self._live else _IN_A_LOG):
+            self._shown = now
+            line = _line(progress, now - self._start)
             self._width = max(self._width, len(line)) * self._live
             print(line.ljust(self._width), end="\r" if self._live else "\n", file=self._stream, flush=True)
 

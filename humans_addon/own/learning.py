@@ -32,10 +32,12 @@ def learn(
         check_output(path, (".json",))
     if isinstance(source, str | Path):
         chosen = action.name if isinstance(action, bpy.types.Action) else action
-        name, recording = chosen or Path(source).name, record_file(source, armature, chosen, mapping, _MOST_FPS)
+        name = chosen or Path(source).name
+        recording = record_file(source, armature, chosen, mapping, _MOST_FPS)
     else:
         found = read_source(recall_character(source, mapping), action, most_fps=_MOST_FPS)
-        name, recording = found.name, found.recording
+        name = found.name
+        recording = found.recording
     try:
         learnt = learning.learn(recording.clip)
     except HumansError as problem:

@@ -10,7 +10,7 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ..api import Baked
+from ..api import Baked, all_notices
 from ..blender.actions import ownership
 from ..blender.actions.carrying import carried_channels
 from ..blender.actions.curves import varying_paths
@@ -21,14 +21,13 @@ from ..blender.keys.moves import root_bone
 from ..blender.rig.character import Character
 from ..blender.rig.recall import recall_character
 from ..blender.sampling import slot_for
-from ..blender.scene import LAST_FRAME, current_scene, frame_rate, rate_settings
+from ..blender.scene import check_last_frame, current_scene, frame_rate, set_frame_rate
 from ..blender.state import assign, flush_edits
 from ..blender.steps import Steps, finish
 from ..blender.world.solids import read_set
 from ..engine import repair as mending
 from ..engine.animate import animate
-from ..engine.check import check_ground, notices_of
-from ..engine.errors import HumansError
+from ..engine.check import check_ground
 from ..engine.job.file import AnyJob, parse_job
 from ..engine.job.job import Job
 from ..engine.maths import quaternion
@@ -38,7 +37,9 @@ from ..engine.repair import Repair, read_touches
 from .source import REPAIR, Source, read_source
 
 _USED = ("seconds", "fps", "world", "travel", "mapping", "height", "start_frame", "reduce_keys", "arms")
-_HELD = "humans_held"
+_HELD = "humans_held"  # the scene's custom property, while it keeps the bakes in use
+_STAND = Job(commands=(), seconds=0.1)
+_LONGEST_NAME = 50  # bytes of the source's: with more, Blender would cut the repair's name short
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,8 +78,9 @@ def repairing(
 ) -> Steps[Repaired]:
     """`repair`, for an interface that goes on meanwhile."""
     given = parse_job(job)
-    job, scene = Job(**{name: getattr(given, name) for name in _USED}), current_scene()
-    touches = None if contacts is None else read_touches(contacts)
+    job = Job(**{name: getattr(given, name) for name in _USED})
+    scene = current_scene()
+    footfalls = None if contacts is None else read_touches(contacts)
     flush_edits()
     character = recall_character(armature, job.mapping, job.height)
     source = read_source(character, action, clip, clip_armature)
@@ -88,41 +90,37 @@ def repairing(
     marked = corrected_contacts(scene, source.name, first)
     world = read_set(job.world, character)
     body = character.body if source.is_foreign else None
-    resting = animate(body, Job(commands=(), seconds=0.1)).local[0] if body else None
+    resting = animate(body, _STAND).local[0] if body else None
     # An action's keys may end between two frames. It then keeps its count of frames, and takes that little longer.
     played = source.recording.clip if body else replace(source.recording.clip, fps=frame_rate(scene))
-    done: Repair = yield partial(
-        mending.repair, played, body, job.fps, world, marked if touches is None else touches, job.seconds, resting
-    )
+    known = marked if footfalls is None else footfalls
+    done: Repair = yield partial(mending.repair, played, body, job.fps, world, known, job.seconds, resting)
 
-    motion, fps = done.motion, job.fps or played.fps
+    motion = done.motion
+    fps = job.fps or played.fps
     last = first + len(motion.times) - 1
-    if last > LAST_FRAME:
-        raise HumansError(f"the clip would end on frame {last:,}, past Blender's last; start it earlier")
+    check_last_frame(last)
     findings = yield partial(check_ground, motion, world, first)
     others = _other_channels(character, source, done.source_frames)
     earlier = _earlier_repairs(source)
+    keyed = _under_own_root(character, source, done, job)
     with _keeping_bakes(scene):
-        written = yield from key_motion(
-            character, _under_own_root(character, source, done, job), first, fps, job, others
-        )
+        written = yield from key_motion(character, keyed, first, fps, job, others)
     _hand_over(written.action, source, earlier)
-    assign(scene.render, **rate_settings(fps))
+    set_frame_rate(scene, fps)
     assign(scene, frame_start=min(scene.frame_start, first), frame_end=max(scene.frame_end, last))
-    if marked is None or touches is not None:
+    if marked is None or footfalls is not None:
         show_contacts(scene, source.name, first, done.contacts)
-    notices = (*notices_of(findings), *motion.body.notices, *motion.notices, *written.notices)
+    notices = all_notices(findings, motion, written)
     changes = {
         "source": source.name,
         "loop": done.is_loop,
         "added_speed": round(done.speed, 3),
         "joints_deg": round(done.degrees, 2),
         "hips_mm": round(1000 * done.hips, 1),
-        "contacts": "found" if touches is None and marked is None else "given",
+        "contacts": "found" if known is None else "given",
     }
-    return Repaired(
-        written.action, character, job, motion, world, first, tuple(dict.fromkeys(notices)), findings, changes
-    )
+    return Repaired(written.action, character, job, motion, world, first, notices, findings, changes)
 
 
 def _carrier(character: Character, source: Source, job: Job) -> str:
@@ -137,11 +135,14 @@ def _carrier(character: Character, source: Source, job: Job) -> str:
 
 def _under_own_root(character: Character, source: Source, done: Repair, job: Job) -> Motion:
     """The root bone keeps the path that the user gave it, wherever that still fits the clip."""
-    recording, motion, root = source.recording, done.motion, root_bone(character)
+    recording = source.recording
+    motion = done.motion
+    root = root_bone(character)
     fits = not (source.is_foreign or done.speed or job.world) and len(motion.times) == len(recording.frames)
-    if not (
-        fits and root and job.travel == "root" and recording.moves(bone := recording.skeleton.hierarchy.index[root], -1)
-    ):
+    if not (fits and root and job.travel == "root"):
+        return motion
+    bone = recording.skeleton.hierarchy.index[root]
+    if not recording.moves(bone, -1):
         return motion
     heading = np.unwrap(quaternion.twist(recording.rotation(bone), UP))
     place = motion.body.placement.from_world
@@ -153,16 +154,16 @@ def _other_channels(character: Character, source: Source, frames: Reals) -> list
     """The source's keys on all that has no say in the body's pose."""
     if source.action is None:
         return []
-    recording, rig = source.recording, character.skeleton.hierarchy
+    recording = source.recording
+    rig = character.skeleton.hierarchy
     body = {*character.real_joints, *(name for bone in recording.joint_bones for name in recording.controls(bone))}
     body |= {above for name in body if name in rig.index for above in rig.ancestors(name)}
     first, last = source.action.frame_range
     is_whole = np.allclose([first, last], recording.frames[[0, -1]], atol=0.5)
     ends = (first, last) if is_whole else recording.frames[[0, -1]]
     played = np.interp(frames, (0, len(recording.frames) - 1), ends)
-    return carried_channels(
-        character.armature, source.action, slot_for(character.armature, source.action), played, body
-    )
+    slot = slot_for(character.armature, source.action)
+    return carried_channels(character.armature, source.action, slot, played, body)
 
 
 @contextmanager
@@ -187,7 +188,7 @@ def _earlier_repairs(source: Source) -> list[Any]:
 
 
 def _name(source: Source) -> str:
-    return f"{source.name.encode()[:50].decode(errors='ignore')} repaired"
+    return f"{source.name.encode()[:_LONGEST_NAME].decode(errors='ignore')} repaired"
 
 
 def _hand_over(action: Any, source: Source, earlier: list[Any]) -> None:

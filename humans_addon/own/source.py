@@ -10,9 +10,8 @@ import bpy
 from ..blender.actions.ownership import active_action
 from ..blender.borrowing import record_file
 from ..blender.rig.character import Character
-from ..blender.sampling import find_action, record_animation
+from ..blender.sampling import check_action, find_action, record_animation
 from ..engine.analysis.recording import Recording
-from ..engine.errors import HumansError
 
 REPAIR = "humans_repair"  # a repaired action's custom property: the action that it was made from, or the file's name
 
@@ -32,8 +31,7 @@ def read_source(
     clip_armature: str | None = None,
     most_fps: float = math.inf,
 ) -> Source:
-    if not isinstance(action, str | bpy.types.Action | None):
-        raise HumansError(f"{action!r} is not an action; give one, or its name")
+    check_action(action)
     if clip is not None:
         name = action.name if isinstance(action, bpy.types.Action) else action
         return Source(name or Path(clip).stem, record_file(clip, clip_armature, name), is_foreign=True)
@@ -44,8 +42,5 @@ def read_source(
     elif action is None and isinstance(original := active and active.get(REPAIR), bpy.types.Action):
         action = original  # repairing again starts from the original
     known = action or active
-    return Source(
-        getattr(known, "name", armature.name),
-        record_animation(character, action, only_body=True, most_fps=most_fps),
-        known,
-    )
+    recording = record_animation(character, action, only_body=True, most_fps=most_fps)
+    return Source(getattr(known, "name", armature.name), recording, known)

@@ -9,9 +9,10 @@ from ..blender.cast import baking_order
 from ..blender.steps import Background, Steps, finish
 from ..engine.errors import HumansError
 from .binding import active_armature, directed_characters, job_of
-from .live import watcher
+from .live import BAKING, watcher
 from .operators import CharacterOperator, sentence
 
+_TICK = 0.01  # seconds between two slices of the work
 _VIEWING = ("MOUSEMOVE", "MIDDLEMOUSE", "WHEEL", "TRACKPAD", "NDOF", "NUMPAD", "TIMER")  # nothing that edits gets by
 
 
@@ -28,15 +29,16 @@ class LongOperator(CharacterOperator):
 
     def run(self, context: bpy.types.Context, armature: Any) -> None:
         watcher.cancel()
-        with watcher.quietly():
+        with watcher.unwatched():
             finish(self._all_steps(context))
 
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[Any]:
         watcher.cancel()
-        watcher.work, watcher.is_baking = Background(self._all_steps(bpy.context)), True
-        self._timer = context.window_manager.event_timer_add(0.01, window=context.window)
+        watcher.work = Background(self._all_steps(bpy.context))
+        watcher.is_baking = True
+        self._timer = context.window_manager.event_timer_add(_TICK, window=context.window)
         context.window_manager.modal_handler_add(self)
-        context.workspace.status_text_set("Baking. Esc cancels")
+        context.workspace.status_text_set(BAKING)
         return {"RUNNING_MODAL"}
 
     def modal(self, context: bpy.types.Context, event: bpy.types.Event) -> set[Any]:
@@ -45,20 +47,21 @@ class LongOperator(CharacterOperator):
         outcome = self.on_escape
         try:
             if event.type == "TIMER" and watcher.work:
-                with watcher.quietly():
+                with watcher.unwatched():
                     outcome = "FINISHED" if watcher.work.advance() else "PASS_THROUGH"
         except HumansError as problem:
             self.report({"ERROR"}, sentence(str(problem)))
         finally:
             if outcome != "PASS_THROUGH":
                 self.cancel(context)
-            watcher.redraw()
+            watcher.redraw_on_news()
         return {outcome}
 
     def cancel(self, context: bpy.types.Context) -> None:
         if watcher.work:
             watcher.work.cancel()
-        watcher.work, watcher.is_baking = None, False
+        watcher.work = None
+        watcher.is_baking = False
         context.window_manager.event_timer_remove(self._timer)
         if context.workspace:
             context.workspace.status_text_set(None)
@@ -71,15 +74,15 @@ class LongOperator(CharacterOperator):
 
 
 class HUMANS_OT_bake(LongOperator):
-    bl_idname, bl_label = "humans.bake", "Bake"
+    bl_idname = "humans.bake"
+    bl_label = "Bake"
     bl_description = "Animate the character with ordinary keys. This replaces its last bake and keeps your own actions"
 
     def steps(self, context: Any, armature: Any) -> Steps[api.Baked]:
         return watcher.baking(armature)
 
     def announce(self, context: Any, result: api.Baked) -> None:
-        lines = result.character.armature.humans.outcome.splitlines()[:2]
-        self.report({"WARNING" if result.notices else "INFO"}, ". ".join(map(sentence, lines)))
+        self.report_outcome(result.character.armature.humans.outcome.splitlines())
 
 
 class HUMANS_OT_bake_all(LongOperator):

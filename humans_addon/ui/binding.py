@@ -11,7 +11,7 @@ import bpy
 from ..blender import footprints
 from ..blender.rig.character import controlling
 from ..blender.sampling import find_action
-from ..blender.scene import frame_rate, rate_settings
+from ..blender.scene import frame_rate, set_frame_rate
 from ..blender.state import assign, typed
 from ..blender.world.objects import find_object
 from ..blender.world.solids import find_collection
@@ -25,9 +25,11 @@ from ..engine.style.styles import NEUTRAL, Style, is_style_file, style_gait, wei
 from . import timeline
 
 VERSION = 1  # of the settings as a .blend stores them
-DETECT, FILE, CHOSEN = "DETECT", "FILE", "CHOSEN"
+DETECT = "DETECT"
+FILE = "FILE"
+CHOSEN = "CHOSEN"
 PLACES = ("face", "to", "look", "on")
-OBJECTS = ("path", "object", "door")
+_OBJECTS = ("path", "object", "door")
 SHARED_FIELDS = "at", "effort", "look"  # of every command
 TARGET_FIELDS = tuple(item.name for item in fields(Target) if item.name != "limb")
 CLIP_NUMBERS = tuple(name for name in JOB_NUMBERS if name != "fps")  # the frame rate is the scene's own
@@ -38,22 +40,31 @@ _last_shown = 0
 _quiet = False
 
 
-def selected_armature(context: bpy.types.Context) -> Any:
-    """The active or a selected armature, or the one that such a mesh or footprint belongs to."""
-    for item in filter(None, (context.view_layer.objects.active, *context.view_layer.objects.selected)):
-        for candidate in (item, item.find_armature(), item.parent, footprints.owner_of(item)):
-            if candidate and candidate.type == "ARMATURE" and candidate.name in context.view_layer.objects:
-                leader = controlling(candidate)
-                return leader if leader.name in context.view_layer.objects else candidate
+def _selection(context: bpy.types.Context) -> Iterator[Any]:
+    """The active object first."""
+    return filter(None, (context.view_layer.objects.active, *context.view_layer.objects.selected))
+
+
+def _armatures_of(item: Any) -> list[Any]:
+    """The object itself if it is one, or those that such a mesh or footprint belongs to."""
+    owners = item, item.find_armature(), item.parent, footprints.owner_of(item)
+    return [each for each in owners if each and each.type == "ARMATURE"]
+
+
+def _selected_armature(context: bpy.types.Context) -> Any:
+    for item in _selection(context):
+        for armature in _armatures_of(item):
+            if armature.name in context.view_layer.objects:
+                leader = controlling(armature)
+                return leader if leader.name in context.view_layer.objects else armature
     return None
 
 
 def selected_object(context: bpy.types.Context) -> Any:
     """What the user most likely means a new command or target for: anything selected but the character itself."""
     armature = active_armature(context)
-    for item in filter(None, (context.view_layer.objects.active, *context.view_layer.objects.selected)):
-        rigs = [each for each in (item, item.find_armature(), item.parent, footprints.owner_of(item)) if each]
-        rig = next((controlling(each) for each in rigs if each.type == "ARMATURE"), None)
+    for item in _selection(context):
+        rig = next(map(controlling, _armatures_of(item)), None)
         if item.select_get() and (rig is None or rig != armature):
             return rig or item
     return None
@@ -62,7 +73,7 @@ def selected_object(context: bpy.types.Context) -> Any:
 def active_armature(context: bpy.types.Context) -> Any:
     """The character that the panel shows. It stays while the user works on other things, such as its path."""
     global _last_shown
-    if (armature := selected_armature(context)) is None:
+    if (armature := _selected_armature(context)) is None:
         armatures = [item for item in context.view_layer.objects if item and item.type == "ARMATURE"]
         shown = [item for item in armatures if item.session_uid == _last_shown]
         directed = [item for item in armatures if item.humans.version]
@@ -85,9 +96,9 @@ def job_of(settings: Any, scene: bpy.types.Scene) -> Job:
     check_stored(settings, "the panel's saved job")
     if any(item.preset == FILE and not is_style_file(item.file) for item in _styles_in_use(settings)):
         raise JobError("a style has no file yet; choose a .json that you have saved, or a preset")
+    commands = tuple(replace(command_of(item), targets=_targets_of(settings, item)) for item in settings.commands)
     return Job(
-        commands=tuple(replace(command_of(item), targets=_targets_of(settings, item)) for item in settings.commands)
-        or None,
+        commands=commands or None,
         targets=_targets_of(settings, None),
         style=style_of(settings),
         gait=gait_of(settings),
@@ -102,7 +113,8 @@ def job_of(settings: Any, scene: bpy.types.Scene) -> Job:
 
 
 def command_of(item: Any) -> Command:
-    given, needed = _read(item, (*SHARED_FIELDS, *COMMAND_FIELDS[item.do])), NEEDED_FIELDS.get(item.do, ())
+    given = _read(item, (*SHARED_FIELDS, *COMMAND_FIELDS[item.do]))
+    needed = NEEDED_FIELDS.get(item.do, ())
     if needed and not given.keys() & needed:
         given[needed[0]] = _value(item, needed[0])
     return Command(item.do, style=style_of(item) if item.use_style else None, gait=gait_of(item), **given)
@@ -137,16 +149,15 @@ def show_job(job: Job, settings: Any, scene: bpy.types.Scene) -> None:
     check_unlinked(settings, "commands", "targets", "blends")
     if job.gait.get("curves") or any(command.gait.get("curves") for command in job.commands or ()):
         raise HumansError('the panel cannot hold a job\'s own "curves"; move them to a style file, and name that')
-    objects, world = {name: find_object(name) for name in job.objects}, job.world and find_collection(job.world)
-    for command in (command for command in job.commands or () if command.action):
-        find_action(command.action or "", settings.id_data)
-    family = job.mapping and next(
-        (name for name in families() if load_mapping(name) is load_mapping(job.mapping)), FILE
-    )
+    objects = {name: find_object(name) for name in job.objects}
+    world = job.world and find_collection(job.world)
+    for name in filter(None, (command.action for command in job.commands or ())):
+        find_action(name, settings.id_data)
+    family = _family(job.mapping) if job.mapping else DETECT
     if job.fps:
-        assign(scene.render, **rate_settings(job.fps))
+        set_frame_rate(scene, job.fps)
     with quietly():
-        assign(settings, version=VERSION, mapping=family or DETECT, command_index=0, target_index=0, outcome="")
+        assign(settings, version=VERSION, mapping=family, command_index=0, target_index=0, outcome="")
         assign(settings, mapping_file=job.mapping if family == FILE else "", world=world, events="")
         _write(settings, job, (*_PLAIN, "take"), objects)
         timeline.forget()
@@ -167,6 +178,10 @@ def show_job(job: Job, settings: Any, scene: bpy.types.Scene) -> None:
             _write(settings.targets.add(), target, ("limb", *TARGET_FIELDS), objects)
     footprints.load_footprints(settings.id_data, job.footprints)
     edited(settings, bpy.context)
+
+
+def _family(mapping: str) -> str:
+    return next((name for name in families() if load_mapping(name) is load_mapping(mapping)), FILE)
 
 
 def show_command(item: Any, command: Command) -> None:
@@ -200,7 +215,8 @@ def show_manner(owner: Any, style: Style, gait: Mapping[str, Any]) -> None:
 def quietly() -> Iterator[None]:
     """Set properties without their counting as the user's edits."""
     global _quiet
-    before, _quiet = _quiet, True
+    before = _quiet
+    _quiet = True
     try:
         yield
     finally:
@@ -238,7 +254,7 @@ def overriding(name: str) -> Callable[[Any, bpy.types.Context], None]:
 
 def show_markers(settings: Any) -> None:
     if not follow_markers(settings):
-        timeline.show_markers(settings, [command_of(item) for item in settings.commands])
+        timeline.put_markers(settings, [command_of(item) for item in settings.commands])
 
 
 def follow_markers(settings: Any) -> bool:
@@ -248,7 +264,7 @@ def follow_markers(settings: Any) -> bool:
     with quietly():
         for row, time in times.items():
             assign(settings.commands[row], use_at=True, at=time)
-    timeline.show_markers(settings, [command_of(item) for item in settings.commands])
+    timeline.put_markers(settings, [command_of(item) for item in settings.commands])
     edited(settings, bpy.context)
     return True
 
@@ -289,7 +305,7 @@ def _read(item: Any, names: Iterable[str]) -> dict[str, Any]:
 
 
 def _value(item: Any, name: str) -> Any:
-    if name in (*OBJECTS, "action"):
+    if name in (*_OBJECTS, "action"):
         return getattr(getattr(item, name), "name", "")
     if name == "via":
         return tuple(_place(waypoint, name) for waypoint in item.via)
@@ -324,7 +340,7 @@ def _write(item: Any, source: Any, names: Iterable[str], objects: dict[str, bpy.
         elif name in PLACES:
             _write_place(item, name, value, objects)
         else:
-            setattr(item, name, objects[value] if name in OBJECTS else value)
+            setattr(item, name, objects[value] if name in _OBJECTS else value)
 
 
 def _write_place(item: Any, name: str, place: Place, objects: dict[str, bpy.types.Object]) -> None:

@@ -16,6 +16,7 @@ from .timeline import seconds_at, spans
 
 KEPT: dict[str, Any] = {"options": set(), "override": {"LIBRARY_OVERRIDABLE"}}
 EDITED: dict[str, Any] = KEPT | {"update": edited}
+SIDE_NAMES = {"L": "Left", "R": "Right"}
 
 _LABELS = {"seconds": "Duration"}
 _SYMBOLS = {"degrees": "°", "metres": "m", "seconds": "s", "metres a second": "m/s"}
@@ -37,10 +38,8 @@ _DRAG_LIMITS = {
     "height": (0.5, 3.0),
     "near": (0.0, 5.0),
 }
-_OF_A_COMMAND = {
-    "height": (0.25, (0.05, 0.5)),
-    "effort": (1.0, (0.0, 1.0)),
-}  # the same two, where the job has a field of that name too
+# The same two, where the job has a field of that name too.
+_OF_A_COMMAND = {"height": (0.25, (0.05, 0.5)), "effort": (1.0, (0.0, 1.0))}
 _HINTS = {
     "walk": "Walk, for a time, for a distance or until the next command",
     "run": "Run, for a time, for a distance or until the next command",
@@ -86,10 +85,15 @@ _HINTS = {
 }
 
 
+def title(name: str) -> str:
+    """As a label: "pick_up" is "Pick Up"."""
+    return name.replace("_", " ").title()
+
+
 def enum_items(names: Iterable[str], labels: dict[str, str] | None = None) -> list[tuple[str, str, str, int]]:
     """A .blend stores an enum's number, so that comes from the name and survives any new entry."""
     return [
-        (name, (labels or {}).get(name, name.title()), _HINTS.get(name, ""), zlib.crc32(name.encode()) >> 12)
+        (name, (labels or {}).get(name, title(name)), _HINTS.get(name, ""), zlib.crc32(name.encode()) >> 12)
         for name in names
     ]
 
@@ -111,7 +115,8 @@ def tick(label: str, description: str, default: bool = False) -> Any:
 
 
 def setting(name: str, declared: Setting, default: float, update: Callable[..., None] = edited) -> Any:
-    label, description = _LABELS.get(name, name.replace("_", " ").title()), declared.description
+    label = _LABELS.get(name, title(name))
+    description = declared.description
     if not declared.unit:
         return props.BoolProperty(name=label, description=description, default=bool(default), update=update, **KEPT)
     # Blender's own units would scale metres with the scene, so the unit goes in the label.
@@ -139,7 +144,8 @@ def _handling(name: str, declared: Setting) -> tuple[float, tuple[float, float]]
 
 def numbers(kind: type, declared: dict[str, Setting]) -> dict[str, Any]:
     """The numbers of one of the job's dataclasses. One that may be None gets a switch."""
-    defaults, made = {item.name: item.default for item in fields(kind)}, {}
+    defaults = {item.name: item.default for item in fields(kind)}
+    made = {}
     for name, about in declared.items():
         default: Any = defaults[name]
         made[name] = setting(name, about, _handling(name, about)[0] if default is None else default)
@@ -149,17 +155,17 @@ def numbers(kind: type, declared: dict[str, Setting]) -> dict[str, Any]:
 
 def switch(name: str, description: str) -> dict[str, Any]:
     """Whether the field `name` is given."""
-    told = {"name": name.title(), "description": description, "default": name == "by", "update": _switched(name)}
-    return {f"use_{name}": props.BoolProperty(**told, **KEPT)}  # type: ignore[arg-type]
+    is_on = name == "by"
+    used = props.BoolProperty(name=title(name), description=description, default=is_on, update=_switched(name), **KEPT)
+    return {f"use_{name}": used}
 
 
 def place(name: str, description: str) -> dict[str, Any]:
+    point = props.FloatVectorProperty(name="Point", description=description, subtype="TRANSLATION", **EDITED)
     return {
-        f"{name}_kind": choice(name.title(), description, ("OBJECT", "POINT")),
+        f"{name}_kind": choice(title(name), description, ("OBJECT", "POINT")),
         f"{name}_object": scene_object("Object", description),
-        f"{name}_point": props.FloatVectorProperty(
-            name="Point", description=description, subtype="TRANSLATION", **EDITED
-        ),
+        f"{name}_point": point,
     }
 
 
@@ -187,7 +193,17 @@ def group(name: str, members: dict[str, Any]) -> type:
     return type(name, (bpy.types.PropertyGroup,), {"__annotations__": members})
 
 
-def listed(kind: type) -> Any:
+def add_properties(owner: type, members: dict[str, Any]) -> None:
+    """To one of Blender's own types. Those of the window manager are not saved with the file."""
+    assign(owner, **members)
+
+
+def remove_properties(owner: type, names: Iterable[str]) -> None:
+    for name in names:
+        delattr(owner, name)
+
+
+def list_of(kind: type) -> Any:
     return props.CollectionProperty(type=kind, options=set(), override={"LIBRARY_OVERRIDABLE", "USE_INSERTION"})
 
 

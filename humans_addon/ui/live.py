@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import bpy
 import numpy as np
@@ -17,13 +17,27 @@ from ..blender.keys.roles import find_roles
 from ..blender.scene import current_scene
 from ..blender.state import is_being_edited, update
 from ..blender.steps import Background, Steps, dismiss_worker
+from ..blender.world.objects import path_names
 from ..engine.check.finding import in_words
 from ..engine.errors import HumansError
 from ..engine.export.route import DrawnRoute, refused_route, route_of
 from ..engine.job.job import Job
 from . import binding, timeline
+from .widgets import TAB
 
-_BUSY, _WAITING = 0.01, 0.25  # seconds between two turns
+BAKING = "Baking. Esc cancels"
+# Seconds between two turns.
+_BUSY = 0.01
+_WAITING = 0.25
+
+_PROGRESS_STEPS = 50  # that are worth a redraw
+
+
+class _SetKey(NamedTuple):
+    """While this stays the same and none of its parts is touched, the ground need not be read again."""
+
+    parts: frozenset[int]
+    read_as: tuple[str | None, int | None, int]  # the world, and the job's and the scene's first frames
 
 
 class Watcher:
@@ -45,7 +59,7 @@ class Watcher:
         self.is_baking = False  # the work is that of the Bake button, whose operator advances it
         self._character = 0
         self._marks: dict[str, Any] = {}  # of the last bake, under its plan's fingerprint
-        self._set: Any = None  # the `_set_key` of the plan's ground, until that is touched
+        self._set: _SetKey | None = None  # of the plan's ground, until that is touched
         self._touched: set[int] = set()
         self._is_stale = self._is_ours = self._prints_due = False
 
@@ -53,7 +67,8 @@ class Watcher:
         if self.work is not None:
             with suppress(ReferenceError):
                 self.work.cancel()
-        self.work, self._asked = None, None
+        self.work = None
+        self._asked = None
 
     def wake(self) -> None:
         self._is_stale = True
@@ -62,6 +77,9 @@ class Watcher:
 
     def shows(self, armature: Any) -> bool:
         return armature is not None and armature.session_uid == self._character
+
+    def route_for(self, armature: Any) -> DrawnRoute | None:
+        return self.route if self.shows(armature) else None
 
     def hear(self, graph: Any, sort: Callable[[Any], set[int]]) -> None:
         if not self._is_ours and (edits := sort(graph)):
@@ -78,23 +96,23 @@ class Watcher:
         if not self._character or is_being_edited(armature):
             self.cancel()
             return None
-        with self.quietly():
+        with self.unwatched():
             self._advance(armature)
             if self._prints_due and not self.work and not timeline.is_dragging():
                 self._settle_prints(armature)
-        self.redraw()
+        self.redraw_on_news()
         return _BUSY if self.work or self._is_stale else _WAITING if self._prints_due else None
 
-    def redraw(self) -> None:
-        """Only when there is news, since drawing takes time from the work."""
+    def redraw_on_news(self) -> None:
+        """Drawing takes time from the work."""
         work = self.work
-        news = id(self.route), self.error, self.is_baking, work and (work.is_slow, round(50 * work.share))
+        news = id(self.route), self.error, self.is_baking, work and (work.is_slow, round(_PROGRESS_STEPS * work.share))
         if news != self._drawn:
             self._drawn = news
-            redraw()
+            _redraw()
 
     @contextmanager
-    def quietly(self) -> Iterator[None]:
+    def unwatched(self) -> Iterator[None]:
         """Changes inside are not the user's."""
         update()
         self._is_ours = True
@@ -110,7 +128,10 @@ class Watcher:
         key = _set_key(armature, job)
         planned = yield from plan(armature, job, self.plan, same_set)
         self.route = replace(route_of(planned.motion, planned.job), marks=self._marks.get(planned.fingerprint, ()))
-        self.plan, self.error, self._set, self._prints_due = planned, "", key, True
+        self.plan = planned
+        self.error = ""
+        self._set = key
+        self._prints_due = True
         timeline.note_plan(armature, planned.motion)
         binding.show_markers(armature.humans)
         return planned
@@ -119,7 +140,8 @@ class Watcher:
         """What the Bake button does."""
         binding.follow_markers(armature.humans)
         job = binding.job_of(armature.humans, current_scene())
-        self._touched, self._set = set(), None  # it reads everything afresh
+        self._touched = set()
+        self._set = None  # it reads everything afresh
         baked = yield from self._keying((yield from self.planning(armature, job)))
         self._asked = job, armature.humans.live, self._set
         self.show_prints(armature)
@@ -138,8 +160,12 @@ class Watcher:
             self._is_stale = True
 
     def _switch_to(self, armature: Any) -> None:
-        self._character, self._asked = armature.session_uid if armature else 0, None
-        self.route, self.plan, self.error, self._set = None, None, "", None
+        self._character = armature.session_uid if armature else 0
+        self._asked = None
+        self.route = None
+        self.plan = None
+        self.error = ""
+        self._set = None
         if not self.is_baking:
             self.cancel()
             self._is_stale = True
@@ -154,25 +180,33 @@ class Watcher:
         except HumansError as problem:
             if self.work:  # a mistake in the job makes the plan under way stale
                 self.work.cancel()
-            self.work, self.route, self.error, self._prints_due = None, refused_route(problem), str(problem), False
+            self.work = None
+            self.route = refused_route(problem)
+            self.error = str(problem)
+            self._prints_due = False
             self.culprit = getattr(problem, "object", None)
             if armature.humans.world and not armature.humans.commands:  # nobody has asked for the default walk
-                self.route, self.plan, self.error = None, None, ""
+                self.route = None
+                self.plan = None
+                self.error = ""
         except ReferenceError:  # the user has deleted something that the work was using
             self.cancel()
             self._is_stale = True
 
     def _begin(self, armature: Any) -> None:
-        self._is_stale, scene = False, current_scene()
-        touched, self._touched = self._touched, set()
-        if self._set and self._set[0] & touched:
+        self._is_stale = False
+        scene = current_scene()
+        touched = self._touched
+        self._touched = set()
+        if self._set and self._set.parts & touched:
             self._set = None
-        before, self._asked = self._asked, None  # it stays so if the job has a mistake
+        before = self._asked
+        self._asked = None  # it stays so if the job has a mistake
         job = binding.job_of(armature.humans, scene)
         key = _set_key(armature, job)
         asked = job, armature.humans.live, key
         guides = [armature, *filter(None, map(scene.objects.get, job.objects))]
-        if asked != before or (ids_of(guides) | key[0]) & touched:
+        if asked != before or (ids_of(guides) | key.parts) & touched:
             self.cancel()
             self.work = Background(self._following(armature, job, key == self._set))
         self._asked = asked
@@ -187,11 +221,12 @@ class Watcher:
         baked = yield from api.keying(planned)
         _remember(baked, planned)
         marks = tuple((np.array(each.place), f"{each.frame}: {in_words(each.limb)}") for each in baked.findings)
-        self._marks, self.route = {planned.fingerprint: marks}, self.route and replace(self.route, marks=marks)
+        self._marks = {planned.fingerprint: marks}
+        self.route = self.route and replace(self.route, marks=marks)
         return baked
 
 
-def redraw() -> None:
+def _redraw() -> None:
     for area in _views():
         area.tag_redraw()
 
@@ -203,7 +238,7 @@ def _views() -> list[Any]:
 
 def shows_tab(area: Any) -> bool:
     sidebars = (region for region in area.regions if region.type == "UI" and region.width > 1)
-    return any(region.active_panel_category == "Humans" for region in sidebars)
+    return any(region.active_panel_category == TAB for region in sidebars)
 
 
 def _is_wanted(armature: Any) -> bool:
@@ -211,26 +246,28 @@ def _is_wanted(armature: Any) -> bool:
     return bool(armature.humans.live or drawn)
 
 
-def _set_key(armature: Any, job: Job) -> tuple[frozenset[int], Any]:
-    """While this stays the same and none of its parts is touched, the ground need not be read again."""
-    world, paths = armature.humans.world, [command.path for command in job.commands or ()]
+def _set_key(armature: Any, job: Job) -> _SetKey:
+    world = armature.humans.world
+    paths = path_names(job)
     own = {armature, *armature.children_recursive}
     members = [item for item in world.all_objects if item not in own and item.name not in paths] if world else []
     props = [item for item in current_scene().objects if item.name in job.props]
     members += [part for item in props for part in (item, *item.children_recursive)]
-    return ids_of(members), (job.world, job.start_frame, current_scene().frame_start)
+    return _SetKey(ids_of(members), (job.world, job.start_frame, current_scene().frame_start))
 
 
 def _remember(baked: api.Baked, planned: BakePlan) -> None:
     with suppress(HumansError):  # the bake has said so
         find_roles(baked.character, baked.job.arms)
-    settings, motion = baked.character.armature.humans, baked.motion
+    settings = baked.character.armature.humans
+    motion = baked.motion
     settings.outcome = "\n".join([f"Baked {motion.times[-1]:.1f} s, {len(motion.times)} frames", *baked.notices])
-    settings.digest, settings.baked, settings.version = motion.digest, planned.fingerprint, binding.VERSION
+    settings.digest = motion.digest
+    settings.baked = planned.fingerprint
+    settings.version = binding.VERSION
     settings.events = json.dumps(timeline.events_of(motion))
     places: dict[str, Any] = {each.text: (each.frame, each.object) for each in baked.findings}
-    for notice in motion.notices:
-        places[notice] = None if notice.time is None else timeline.frame_at(settings, notice.time), notice.object
+    places |= {notice: timeline.place_of(settings, notice) for notice in motion.notices}
     settings.notice_places = json.dumps(places)
     binding.show_markers(settings)
 
@@ -238,7 +275,7 @@ def _remember(baked: api.Baked, planned: BakePlan) -> None:
 watcher = Watcher()
 
 
-def watch_markers() -> float:
+def _watch_markers() -> float:
     """Blender tells nobody that a marker has moved."""
     armature = binding.active_armature(bpy.context)
     if armature is None or watcher.is_baking or not armature.humans.commands or armature.library:
@@ -247,7 +284,7 @@ def watch_markers() -> float:
         binding.show_markers(armature.humans)
     elif binding.follow_markers(armature.humans):
         bpy.ops.ed.undo_push(message="Retime Command")
-        redraw()
+        _redraw()
     return _WAITING
 
 
@@ -286,7 +323,7 @@ _HANDLERS = {"depsgraph_update_post": _changed, "frame_change_post": _played} | 
 def register() -> None:
     binding.listeners.append(watcher.wake)
     if not bpy.app.background:
-        bpy.app.timers.register(watch_markers, first_interval=_WAITING, persistent=True)
+        bpy.app.timers.register(_watch_markers, first_interval=_WAITING, persistent=True)
     for name, handler in _HANDLERS.items():
         getattr(bpy.app.handlers, name).append(handler)
 
@@ -297,5 +334,5 @@ def unregister() -> None:
     binding.listeners.remove(watcher.wake)
     for name, handler in _HANDLERS.items():
         getattr(bpy.app.handlers, name).remove(handler)
-    for timer in filter(bpy.app.timers.is_registered, (_turn, watch_markers)):
+    for timer in filter(bpy.app.timers.is_registered, (_turn, _watch_markers)):
         bpy.app.timers.unregister(timer)

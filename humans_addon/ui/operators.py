@@ -33,9 +33,28 @@ class CharacterOperator(bpy.types.Operator):
     def run(self, context: bpy.types.Context, armature: Any) -> None:
         raise NotImplementedError
 
+    def report_outcome(self, lines: list[str]) -> None:
+        """The first is a summary, and any others are notices."""
+        self.report({"WARNING" if lines[1:] else "INFO"}, ". ".join(map(sentence, lines[:2])))
+
+
+class SaveOperator(CharacterOperator, ExportHelper):  # type: ignore[misc]
+    """Asks where to write a file."""
+
+    filename_ext = ".json"
+    filepath: bpy.props.StringProperty(subtype="FILE_PATH", options={"HIDDEN"})  # type: ignore[valid-type]
+    filter_glob: bpy.props.StringProperty(default="*.json", options={"HIDDEN"})  # type: ignore[valid-type]
+
+    def chosen_path(self) -> str:
+        return bpy.path.abspath(self.filepath)
+
+    def report_saved(self) -> None:
+        self.report({"INFO"}, f"Saved {Path(self.chosen_path()).name}")
+
 
 class HUMANS_OT_load_job(CharacterOperator, ImportHelper):  # type: ignore[misc]
-    bl_idname, bl_label = "humans.load_job", "Load Job"
+    bl_idname = "humans.load_job"
+    bl_label = "Load Job"
     bl_description = "Replace the commands and settings with those of a job file"
     filepath: bpy.props.StringProperty(subtype="FILE_PATH", options={"HIDDEN"})  # type: ignore[valid-type]
     filter_glob: bpy.props.StringProperty(default="*.json", options={"HIDDEN"})  # type: ignore[valid-type]
@@ -44,21 +63,20 @@ class HUMANS_OT_load_job(CharacterOperator, ImportHelper):  # type: ignore[misc]
         show_job(api.read_job(bpy.path.abspath(self.filepath)), armature.humans, current_scene())
 
 
-class HUMANS_OT_save_job(CharacterOperator, ExportHelper):  # type: ignore[misc]
-    bl_idname, bl_label = "humans.save_job", "Save Job"
+class HUMANS_OT_save_job(SaveOperator):
+    bl_idname = "humans.save_job"
+    bl_label = "Save Job"
     bl_description = "Write the commands and settings to a job file, for another character or the command line"
     bl_options = set()
-    filename_ext = ".json"
-    filepath: bpy.props.StringProperty(subtype="FILE_PATH", options={"HIDDEN"})  # type: ignore[valid-type]
-    filter_glob: bpy.props.StringProperty(default="*.json", options={"HIDDEN"})  # type: ignore[valid-type]
 
     def run(self, context: bpy.types.Context, armature: Any) -> None:
-        api.write_job(bpy.path.abspath(self.filepath), job_of(armature.humans, current_scene()))
-        self.report({"INFO"}, f"Saved {Path(self.filepath).name}")
+        api.write_job(self.chosen_path(), job_of(armature.humans, current_scene()))
+        self.report_saved()
 
 
 class HUMANS_OT_add_mannequin(bpy.types.Operator):
-    bl_idname, bl_label = "humans.add_mannequin", "Add Mannequin"
+    bl_idname = "humans.add_mannequin"
+    bl_label = "Add Mannequin"
     bl_description = "Add a rigged figure at the 3D cursor, ready to bake"
     bl_options = {"UNDO"}
 

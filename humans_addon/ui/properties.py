@@ -29,18 +29,22 @@ from .binding import CHOSEN, CLIP_NUMBERS, DETECT, FILE, overriding
 from .fields import (
     EDITED,
     KEPT,
+    SIDE_NAMES,
+    add_properties,
     choice,
     choices,
     enum_items,
     file,
     group,
-    listed,
+    list_of,
     numbers,
     place,
+    remove_properties,
     scene_object,
     setting,
     switch,
     tick,
+    title,
 )
 from .timeline import in_frames
 
@@ -48,11 +52,9 @@ _FAMILIES = {name: load_mapping(name).name for name in families()}
 _LIMBS = {"hand.L": "Left Hand", "hand.R": "Right Hand", "foot.L": "Left Foot", "foot.R": "Right Foot", "head": "Gaze"}
 _PARTS = {"body": "Whole Body", "legs": "Legs and Pelvis", CHOSEN: "Chosen Parts"}
 _CHOSEN_PARTS = {"spine": "Spine", "head": "Head"} | {
-    f"{part}.{side}": f"{word} {part.title()}"
-    for part in ("arm", "fingers")
-    for side, word in (("L", "Left"), ("R", "Right"))
+    f"{part}.{side}": f"{word} {title(part)}" for part in ("arm", "fingers") for side, word in SIDE_NAMES.items()
 }
-_WAYS = {way: way.replace("_", " ").title() for way in WAYS if way != "walk"}
+_WAYS = {way: title(way) for way in WAYS if way != "walk"}
 _LEAD = "The foot that steps first; else the one on the side of a turn, or the left"
 _HAND = "The hand that takes it; else one or both, by its size"
 _TAKE = "Keep the stride and timing of this seed, whatever the seed is"
@@ -79,7 +81,7 @@ HumansGait = group(
 def _manner() -> dict[str, Any]:
     return {
         "style": props.PointerProperty(type=HumansStyle, **KEPT),
-        "blends": listed(HumansStyle),
+        "blends": list_of(HumansStyle),
         "gait": props.PointerProperty(type=HumansGait, **KEPT),
     }
 
@@ -93,11 +95,11 @@ HumansCommand = group(
         "object": scene_object("Object", "What to pick up"),
         "door": scene_object("Door", "An object that turns about its origin's Z"),
         "action": props.PointerProperty(name="Action", description="What to play", type=bpy.types.Action, **EDITED),
-        "hand": choice("Hand", _HAND, HANDS, {"L": "Left", "R": "Right"}),
+        "hand": choice("Hand", _HAND, HANDS, SIDE_NAMES),
         "velocity": props.FloatVectorProperty(
             name="Velocity", description="Metres a second along the world's X and Y", size=2, subtype="XYZ", **EDITED
         ),
-        "via": listed(HumansWaypoint),
+        "via": list_of(HumansWaypoint),
         "allow": choices("Allow", "The ways that it may use besides walking", _WAYS),
     }
     | numbers(Command, limits.COMMAND_NUMBERS)
@@ -143,9 +145,9 @@ HumansSettings = group(
             type=bpy.types.Collection,
             **EDITED,
         ),
-        "commands": listed(HumansCommand),
+        "commands": list_of(HumansCommand),
         "command_index": props.IntProperty(name="Command", description="The command being edited", **KEPT),
-        "targets": listed(HumansTarget),
+        "targets": list_of(HumansTarget),
         "target_index": props.IntProperty(name="Target", description="The target being edited", **KEPT),
         "moving": tick("Start Moving", "Begin with the first command already at its speed"),
         "seed": props.IntProperty(
@@ -198,9 +200,11 @@ def _prepare_overrides(*_: Any) -> None:
     Where the linked rig has no settings it records the whole group, which it cannot load; reading the groups creates
     them there. And it loses entries of a list unless they have names of their own.
     """
-    for item in bpy.data.objects:
+    objects: Any = bpy.data.objects
+    for item in objects:
         if item.type == "ARMATURE" and (override := item.override_library) and not item.library:
-            linked, own = override.reference.humans, item.humans  # type: ignore[attr-defined]
+            linked = override.reference.humans
+            own = item.humans
             _ = linked.style, linked.gait
             for entries in (own.commands, own.targets, own.blends, *(command.via for command in own.commands)):
                 for entry in (entry for entry in entries if not entry.name):
@@ -211,12 +215,11 @@ def _prepare_overrides(*_: Any) -> None:
 
 
 def register() -> None:
-    bpy.types.Object.humans = props.PointerProperty(  # type: ignore[attr-defined]
-        type=HumansSettings, override={"LIBRARY_OVERRIDABLE"}
-    )
+    settings = props.PointerProperty(type=HumansSettings, override={"LIBRARY_OVERRIDABLE"})
+    add_properties(bpy.types.Object, {"humans": settings})
     bpy.app.handlers.save_pre.append(_prepare_overrides)
 
 
 def unregister() -> None:
     bpy.app.handlers.save_pre.remove(_prepare_overrides)
-    del bpy.types.Object.humans  # type: ignore[attr-defined]
+    remove_properties(bpy.types.Object, ["humans"])

@@ -11,6 +11,7 @@ from ..engine.job.captions import caption
 from ..engine.job.job import Command
 from ..engine.job.timeline import spans_of
 from ..engine.motion import Motion
+from ..engine.notice import Notice
 
 _DRAGS = ("TRANSFORM_OT", "MARKER_OT")
 
@@ -47,6 +48,11 @@ def frame_at(settings: Any, seconds: float) -> int:
     return first_frame(settings) + round(seconds * frame_rate(current_scene()))
 
 
+def place_of(settings: Any, notice: Notice) -> tuple[int | None, str | None]:
+    """Its frame and its object."""
+    return None if notice.time is None else frame_at(settings, notice.time), notice.object
+
+
 def seconds_at(settings: Any, frame: float) -> float:
     return max(frame - first_frame(settings), 0) / frame_rate(current_scene())
 
@@ -58,13 +64,12 @@ def spans(settings: Any) -> list[tuple[float, float | None] | None]:
     return spans_of(commands, events)
 
 
-def show_markers(settings: Any, commands: list[Command]) -> None:
+def put_markers(settings: Any, commands: list[Command]) -> None:
     """Blender keeps hold of markers that are being moved, so none may be removed meanwhile."""
     if is_dragging():
         return
-    starts = [
-        span and (span[0] if each.at is None else each.at) for span, each in zip(spans(settings), commands, strict=True)
-    ]
+    known = zip(spans(settings), commands, strict=True)
+    starts = [span and (span[0] if each.at is None else each.at) for span, each in known]
     rows = [row for row, start in enumerate(starts) if start is not None and settings.show_markers]
     scene = current_scene()
     show_commands(scene, [(caption(commands[row]), frame_at(settings, starts[row] or 0.0)) for row in rows])
@@ -106,6 +111,5 @@ def in_frames(name: str, label: str, description: str, is_length: bool = False) 
         setattr(item, name, max(frame - origin(item), 0) / frame_rate(current_scene()))
 
     told = f"{description} ({'frames' if is_length else 'frame'})"
-    return {
-        f"{name}_in_frames": bpy.props.IntProperty(name=label, description=told, get=read, set=write, options=set())
-    }
+    view = bpy.props.IntProperty(name=label, description=told, get=read, set=write, options=set())
+    return {f"{name}_in_frames": view}

@@ -7,11 +7,18 @@ import bpy
 
 from .binding import PLACES, active_armature
 
-_LETTER_WIDTH, _MARGINS = 6.9, 68  # pixels at a scale of 1
+TAB = "Humans"
+_FEWEST_LETTERS = 12  # in a line
+# Pixels at a scale of 1.
+UI_UNIT = 20  # a row's height
+_LETTER_WIDTH = 6.9
+_MARGINS = 68
 
 
 class Tab(bpy.types.Panel):
-    bl_space_type, bl_region_type, bl_category = "VIEW_3D", "UI", "Humans"
+    bl_space_type = "VIEW_3D"
+    bl_region_type = "UI"
+    bl_category = TAB
 
 
 class CharacterPanel(Tab):
@@ -22,24 +29,30 @@ class CharacterPanel(Tab):
         return active_armature(context) is not None
 
     def draw(self, context: bpy.types.Context) -> None:
-        self.layout.use_property_split, self.layout.use_property_decorate = True, False
+        self.layout.use_property_split = True
+        self.layout.use_property_decorate = False
         self.fill(context, self.layout, active_armature(context).humans)
 
     def fill(self, context: bpy.types.Context, layout: Any, settings: Any) -> None:
         raise NotImplementedError
 
 
+def ui_scale() -> float:
+    return bpy.context.preferences.system.ui_scale or 1.0  # it is 0 without a window
+
+
 def paragraph(context: bpy.types.Context, layout: Any, text: str, icon: str, alert: bool = False) -> None:
     """A label that wraps."""
     column = (layout.box() if alert else layout).column(align=True)
-    column.scale_y, column.alert = 0.8, alert
+    column.scale_y = 0.8
+    column.alert = alert
     for number, line in enumerate(wrapped(text, context.region.width)):
         column.label(text=line, icon="BLANK1" if number else icon, translate=False)
 
 
 def wrapped(text: str, pixels: float) -> list[str]:
-    letters = (pixels / (bpy.context.preferences.system.ui_scale or 1) - _MARGINS) / _LETTER_WIDTH
-    return textwrap.wrap(text, max(int(letters), 12))
+    letters = (pixels / ui_scale() - _MARGINS) / _LETTER_WIDTH
+    return textwrap.wrap(text, max(int(letters), _FEWEST_LETTERS))
 
 
 def draw_field(layout: Any, item: Any, name: str, switchable: bool = True) -> None:

@@ -6,7 +6,7 @@ import pytest
 
 from humans_addon.api import Command, HumansError, Job, Target
 from humans_addon.blender.rig.character import read_character
-from humans_addon.blender.world.objects import read_movements, read_scenery
+from humans_addon.blender.world.objects import read_movements, read_scenery, read_world
 from humans_addon.blender.world.paths import read_curves
 from humans_addon.engine.errors import JobError
 from humans_addon.engine.scene.world import Role
@@ -194,3 +194,11 @@ def test_each_object_comes_with_its_name_its_role_and_its_movement(group, read):
     lift["humans_role"] = "wall"
     with pytest.raises(JobError, match='"Cube" has the humans_role'):
         read()
+
+
+def test_reading_a_simulated_object_leaves_the_scene_between_its_frames(scene):
+    bpy.ops.mesh.primitive_cube_add()
+    bpy.ops.rigidbody.object_add()
+    scene.frame_set(3, subframe=0.5)
+    read_world({"Cube": bpy.context.object}, 0.2)
+    assert scene.frame_current_final == 3.5

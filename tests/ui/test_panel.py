@@ -8,10 +8,12 @@ import pytest
 
 import humans_addon
 from humans_addon import api
-from humans_addon.engine.job.job import Command
+from humans_addon.engine.job.job import WAYS, Command
 from humans_addon.engine.style.settings import SETTINGS
 from humans_addon.engine.style.styles import style_gait
 from humans_addon.ui.binding import active_armature, job_of
+from humans_addon.ui.overlays.lines import RED
+from humans_addon.ui.overlays.route import line_colour
 
 JOB = {
     "version": 1,
@@ -265,3 +267,12 @@ def test_one_undo_takes_a_bake_back(settings, snapshot):
     assert snapshot() != before
     bpy.ops.ed.undo()
     assert snapshot() == before
+
+
+def test_commands_are_named_in_words(settings):
+    labels = {item.identifier: item.name for item in settings.commands.add().bl_rna.properties["do"].enum_items}
+    assert (labels["pick_up"], labels["put_down"]) == ("Pick Up", "Put Down")
+
+
+def test_only_a_refused_route_is_drawn_in_red():
+    assert [gait for gait in (*WAYS, "sit", "play", "refused") if line_colour(gait) == RED] == ["refused"]

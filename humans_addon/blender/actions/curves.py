@@ -11,9 +11,10 @@ import bpy
 import numpy as np
 
 from ...engine.maths.arrays import Reals
+from ..bulk import rows_of
 
 _SLOTTED = bpy.app.version >= (4, 4)
-_CONSTANT = 1e-4
+_CONSTANT = 1e-4  # keys that differ by less are no animation
 _FEW_KEYS = 50  # are read sooner than their curve is looked up
 BONE_PATH = re.compile(r'(?:pose\.)?bones\["((?:[^"\\]|\\.)*)"\]')
 
@@ -62,7 +63,7 @@ def varying_paths(action: Any) -> set[str]:
     """Those whose keys differ."""
 
     def varies(curve: Any) -> bool:
-        points = _points(curve, "co")
+        points = rows_of(curve.keyframe_points, "co", 2)
         return len(points) > 1 and bool(np.ptp(points[:, 1]) > _CONSTANT)
 
     return {curve.data_path for curve in _curves_to_read(action) if not curve.mute and varies(curve)}
@@ -78,13 +79,16 @@ def checksum(curve: Any) -> int:
     is_smooth = len(keys) > 1 and keys[0].interpolation != "LINEAR"
     names = ("co", "handle_left", "handle_right") if is_smooth else ("co",)
     extras = len(curve.modifiers) + curve.mute + (curve.extrapolation != "CONSTANT")
-    return sum(zlib.crc32(_points(curve, name).data) for name in names) + extras
+    return sum(zlib.crc32(rows_of(keys, name, 2).data) for name in names) + extras
 
 
-def _points(curve: Any, name: str) -> Reals:
-    points = np.empty((len(curve.keyframe_points), 2), np.float32)
-    curve.keyframe_points.foreach_get(name, points.ravel())
-    return points
+def own_drivers(owner: Any) -> Any:
+    """Without those of its data."""
+    return owner.animation_data.drivers if owner.animation_data else ()
+
+
+def driven_paths(owner: Any) -> set[str]:
+    return {curve.data_path for curve in own_drivers(owner)}
 
 
 def get_value(owner: Any, path: str, index: int = 0) -> float:
@@ -139,3 +143,8 @@ def new_curve_bag(action: Any, name: str) -> Any:
 
 def only_slot(action: Any) -> Any:
     return action.slots[0] if _SLOTTED else None
+
+
+def slot_of(player: Any) -> Any:
+    """That of an object's animation data, or of a strip."""
+    return player.action_slot if _SLOTTED else None

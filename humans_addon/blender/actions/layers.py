@@ -9,7 +9,7 @@ import bpy
 from ...engine.errors import RigError
 from ..state import assign, change
 from . import ownership
-from .curves import animated_paths, only_slot
+from .curves import animated_paths, only_slot, slot_of
 
 _IN_STRIPS = (ownership.STRIP, ownership.HOLD, ownership.BASE)
 
@@ -29,8 +29,11 @@ def additive_tracks(armature: Any) -> list[Any]:
 
 def has_additive_action(armature: Any) -> bool:
     """Whether the active action is such a layer. With no strip beneath it, it is just an action."""
-    animation, action = armature.animation_data, ownership.active_action(armature)
-    return bool(action and not ownership.role(action) and animation.action_blend_type != "REPLACE") and any(
+    animation = armature.animation_data
+    action = ownership.active_action(armature)
+    if not action or ownership.role(action) or animation.action_blend_type == "REPLACE":
+        return False
+    return any(
         animation.use_nla and not track.mute and ownership.role(strip.action) != ownership.BASE
         for track, strip in ownership.strips(armature)
     )
@@ -39,7 +42,7 @@ def has_additive_action(armature: Any) -> bool:
 def track_paths(tracks: list[Any]) -> set[str]:
     """The properties that these tracks key."""
     strips = [strip for track in tracks for strip in track.strips if strip.action and not strip.mute]
-    return {path for strip in strips for path in animated_paths(strip.action, getattr(strip, "action_slot", None))}
+    return {path for strip in strips for path in animated_paths(strip.action, slot_of(strip))}
 
 
 def additive_paths(armature: Any) -> set[str]:
@@ -106,7 +109,7 @@ def play_alone(undo: ExitStack, armature: Any, action: Any) -> None:
     animation = open_stack(undo, armature)
     for name, value in {"influence": 1.0, "blend_type": "REPLACE", "extrapolation": "HOLD"}.items():
         change(undo, animation, f"action_{name}", value)
-    undo.callback(assign_action, animation, animation.action, getattr(animation, "action_slot", None))
+    undo.callback(assign_action, animation, animation.action, slot_of(animation))
     assign_action(animation, action, only_slot(action))
 
 
@@ -125,7 +128,8 @@ def add_strip(undo: ExitStack, armature: Any, name: str, action: Any, slot: Any,
 def place_strip(strip: Any, first: float, last: float) -> None:
     """Play these frames of the action on the same frames of the scene."""
     strip.use_sync_length = False
-    strip.action_frame_end, strip.action_frame_start = max(last, first + 1), first
+    strip.action_frame_end = max(last, first + 1)
+    strip.action_frame_start = first
     strip.frame_start_ui = first
 
 
@@ -157,7 +161,8 @@ def _sink(track: Any) -> None:
     """Only the NLA editor can put a track at the bottom, so an area becomes one for a moment."""
     window = bpy.context.window or bpy.context.window_manager.windows[0]
     area: Any = min(window.screen.areas, key=lambda area: (area.type != "NLA_EDITOR", area.width * area.height))
-    owners = (getattr(item, "animation_data", None) for item in bpy.data.user_map())  # type: ignore[call-arg]
+    data: Any = bpy.data
+    owners = (getattr(item, "animation_data", None) for item in data.user_map())
     with ExitStack() as undo:
         for other in (other for animation in owners if animation for other in animation.nla_tracks):
             change(undo, other, "select", other == track)

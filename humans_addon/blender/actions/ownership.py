@@ -9,17 +9,26 @@ from typing import Any
 import bpy
 
 from ..state import change, update
-from .curves import total_checksum
+from .curves import slot_of, total_checksum
 
 _MARK = "humans"
 _VERSION = 1
 _NUMBER = re.compile(r"\.\d{3,}$")
 # What an action of ours is: the clip as the active action, the clip in a strip, what holds outside the clip, or the
 # rig as it was before any bake.
-ACTION, STRIP, HOLD, BASE = "action", "strip", "hold", "base"
+ACTION = "action"
+STRIP = "strip"
+HOLD = "hold"
+BASE = "base"
 
 
-def mark(action: Any, armature: Any, role: str, start: dict[str, list[float]], displaced: tuple[Any, Any]) -> None:
+def mark(
+    action: Any,
+    armature: Any,
+    role: str,
+    start: dict[str, list[float]] | None = None,
+    displaced: tuple[Any, Any] = (None, None),
+) -> None:
     """`start` is the object's transform if the action moves it, and `displaced` the action and slot it ousted."""
     ousted, slot = displaced
     earlier = action[_MARK].to_dict() if is_baked(action) else {}
@@ -28,7 +37,7 @@ def mark(action: Any, armature: Any, role: str, start: dict[str, list[float]], d
         "action": action.name,
         "armature": armature.name,
         "role": role,
-        "start": start,
+        "start": start or {},
         "displaced": [getattr(ousted, "name", ""), getattr(slot, "identifier", "")],
     }
 
@@ -44,7 +53,7 @@ def baked_frames(action: Any) -> tuple[float, float]:
     return first, last
 
 
-def is_edited(action: Any) -> bool:
+def _is_edited(action: Any) -> bool:
     known = action[_MARK].get("checksum")
     return known is not None and known != str(total_checksum(action))
 
@@ -53,12 +62,18 @@ def discard(actions: Iterable[Any]) -> list[Any]:
     """Removes those that nothing uses. Any with edited keys become the user's instead, and are returned."""
     kept = []
     for action in (action for action in actions if action.users == action.use_fake_user):
-        if is_edited(action):
-            action.name, action.use_fake_user = f"{action.name} edited", True
+        if _is_edited(action):
+            keep_as_edited(action)
             kept.append(action)
         else:
             bpy.data.actions.remove(action)
     return kept
+
+
+def keep_as_edited(action: Any) -> None:
+    """Under another name it is the user's, and is saved even if nothing uses it."""
+    action.name = f"{action.name} edited"
+    action.use_fake_user = True
 
 
 def mark_stature(action: Any, sizes: dict[str, tuple[float, ...]], heels: tuple[float, ...]) -> None:
@@ -74,7 +89,7 @@ def stature(armature: Any) -> dict[str, Any]:
 
 
 def mark_hold(hold: Any, armature: Any, clip: Any) -> None:
-    mark(hold, armature, HOLD, {}, (None, None))
+    mark(hold, armature, HOLD)
     hold[_MARK]["pair"] = clip[_MARK]["pair"] = uuid.uuid4().hex
 
 
@@ -88,6 +103,11 @@ def role(action: Any) -> str | None:
     return None if any(map(_is_renamed, partners)) else action[_MARK]["role"]
 
 
+def unnumbered(name: str) -> str:
+    """Without the number that Blender adds to a name which is taken."""
+    return _NUMBER.sub("", name)
+
+
 def _is_renamed(action: Any) -> bool:
     return bool(action[_MARK]["action"] != action.name) and not _is_duplicate(action)
 
@@ -95,7 +115,7 @@ def _is_renamed(action: Any) -> bool:
 def _is_duplicate(action: Any) -> bool:
     """Whether Blender copied it, under a numbered name, along with the armature that it was baked for."""
     mark = action[_MARK]
-    is_numbered = _NUMBER.sub("", action.name) == _NUMBER.sub("", mark["action"])
+    is_numbered = unnumbered(action.name) == unnumbered(mark["action"])
     original = bpy.data.objects.get(mark["armature"]) if is_numbered and action.users > action.use_fake_user else None
     return original is not None and action not in (active_action(original), *(s.action for _, s in strips(original)))
 
@@ -128,10 +148,11 @@ def played_frames(armature: Any) -> tuple[float, ...]:
 
 def own_action(armature: Any) -> tuple[Any, Any]:
     """The user's active action and its slot, even if a bake of ours has ousted it."""
-    active, baked = active_action(armature), playing(armature)
+    active = active_action(armature)
+    baked = playing(armature)
     if active is not None and not role(active):
         animation = armature.animation_data
-        return active, None if animation.use_tweak_mode else getattr(animation, "action_slot", None)
+        return active, None if animation.use_tweak_mode else slot_of(animation)
     name, slot = baked[_MARK]["displaced"] if baked else ("", "")
     action = bpy.data.actions.get(name)
     return action, action.slots.get(slot) if action and slot else None
@@ -152,7 +173,8 @@ def return_to_start(undo: ExitStack, armature: Any) -> None:
 
 def replaceable(armature: Any) -> list[Any]:
     """Our earlier bakes of this armature. One that the user has renamed, copied or pushed down is theirs."""
-    active, in_strips = active_action(armature), {strip.action for _, strip in strips(armature)}
+    active = active_action(armature)
+    in_strips = {strip.action for _, strip in strips(armature)}
 
     def is_spare(action: Any) -> bool:
         if action in in_strips:
@@ -166,4 +188,9 @@ def replaceable(armature: Any) -> list[Any]:
 
 def is_baked(action: Any) -> bool:
     """By Humans, even if it has since become the user's."""
-    return action is not None and hasattr(action.get(_MARK), "keys") and action[_MARK].get("version") == _VERSION
+    return has_mark(action, _MARK, _VERSION)
+
+
+def has_mark(action: Any, key: str, version: int) -> bool:
+    """Whether its custom property `key` is a record of that version."""
+    return action is not None and hasattr(action.get(key), "keys") and action[key].get("version") == version

@@ -14,7 +14,7 @@ from ..state import assign, change, update
 from . import layers, ownership
 from .curves import only_slot, total_checksum
 
-DELTAS = ("delta_location", "delta_rotation_euler", "delta_rotation_quaternion")
+_DELTAS = ("delta_location", "delta_rotation_euler", "delta_rotation_quaternion")
 _MARK = "humans_prop"  # on such an action
 _BAKE = "humans_props"  # on the character's, which has the same token
 _VERSION = 1
@@ -53,7 +53,7 @@ def remove(replaced: set[str]) -> list[Any]:
         _arrange(item, [other for other in _actions_of(item) if other != action])
         if action[_MARK]["checksum"] != str(total_checksum(action)):
             del action[_MARK]
-            action.name, action.use_fake_user = f"{action.name} edited", True
+            ownership.keep_as_edited(action)
             kept.append(action)
         elif not action.users:
             bpy.data.actions.remove(action)
@@ -65,9 +65,8 @@ def adopt(bake: Any, actions: dict[Any, Any]) -> None:
     token = uuid.uuid4().hex
     for item, action in actions.items():
         others = _actions_of(item)
-        deltas = (
-            others[0][_MARK]["deltas"].to_dict() if others else {name: list(getattr(item, name)) for name in DELTAS}
-        )
+        now = {name: list(getattr(item, name)) for name in _DELTAS}
+        deltas = others[0][_MARK]["deltas"].to_dict() if others else now
         action.name = f"Humans {item.name}"
         action[_MARK] = {"version": _VERSION, "bake": token, "deltas": deltas, "checksum": str(total_checksum(action))}
         bake[_BAKE] = token
@@ -76,7 +75,7 @@ def adopt(bake: Any, actions: dict[Any, Any]) -> None:
 
 def is_props(action: Any) -> bool:
     """Whether it is one of these actions."""
-    return action is not None and hasattr(action.get(_MARK), "keys") and action[_MARK].get("version") == _VERSION
+    return ownership.has_mark(action, _MARK, _VERSION)
 
 
 def _actions_of(item: Any) -> list[Any]:

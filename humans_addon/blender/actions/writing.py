@@ -7,10 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from ...engine.maths.arrays import Array, Indices, Reals
+from ...engine.maths.arrays import Indices, Reals
 from .curves import checksum, new_curve_bag
 
-_LINEAR, _ALIGNED = 1, 3  # Blender's numbers for an interpolation and a handle type
+_LINEAR = 1  # Blender's number for that interpolation
+_ALIGNED = 3  # and for that type of handle
 _CONSTANT = 1e-7  # a channel that varies by less gets one key
 _FARTHEST_SAMPLE = 1_000_000  # frames from 0; a little further out, Blender cuts a range of samples short
 _OBJECT = "Object Transforms"  # the group that Blender's own keys go in
@@ -22,7 +23,7 @@ class Channels:
 
     bone: str  # empty for the object's own
     path: str
-    values: Array  # [frames, components], or one row for a constant
+    values: Reals  # [frames, components], or one row for a constant
     mode: str = ""  # the rotation mode, if the property is a rotation
     kept: Indices | None = None  # the frames, by index, that get Bezier keys; None: a linear key on every frame
     slopes: Reals | None = None  # [kept, components] per frame
@@ -36,30 +37,38 @@ class Channels:
         return (columns.max(1) - columns.min(1) > _CONSTANT).tolist()
 
 
-def fill(action: Any, owner: Any, channels: list[Channels], frames: Array) -> None:
+def fill(action: Any, owner: Any, channels: list[Channels], frames: Reals | Indices) -> None:
     list(Draft(action, owner, channels, frames, np.array([0, -1])).complete())
 
 
 class Draft:
     """An action with all its curves, but with keys on only a `few` of the frames, by index."""
 
-    def __init__(self, action: Any, owner: Any, channels: list[Channels], frames: Array, few: Indices) -> None:
-        self.action, self._frames, self._linear = action, frames, np.full(len(frames), _LINEAR, np.int32)
+    def __init__(
+        self, action: Any, owner: Any, channels: list[Channels], frames: Reals | Indices, few: Indices
+    ) -> None:
+        self.action = action
+        self._frames = frames
+        self._linear = np.full(len(frames), _LINEAR, np.int32)
         self._channels = channels
         self.checksum = 0  # the sum of its curves', once it is complete
         self._curves: list[list[tuple[Any, bool]]] = []  # for each property: its curves, and whether each moves
-        bag, spanned = new_curve_bag(action, owner.name), False
+        bag = new_curve_bag(action, owner.name)
+        spanned = False
         groups = {bone: bag.groups.new(bone or _OBJECT) for bone in dict.fromkeys(item.bone for item in channels)}
         keys = np.column_stack([frames[few], frames[few]]).astype(np.float32)
         for item in channels:
-            rows, curves = item.values[few] if len(item.values) > 1 else item.values, []
+            rows = item.values[few] if len(item.values) > 1 else item.values
+            curves = []
             for index, varies in enumerate(item.varying):
                 # Even a still clip's action must have the clip's length.
                 moves = varies or (len(rows) > 1 and not spanned)
                 spanned |= moves
                 curve = bag.fcurves.new(item.path, index=index)
                 # Solving for smooth handles, which linear keys never use, would double the time.
-                curve.group, curve.auto_smoothing, keys[:, 1] = groups[item.bone], "NONE", rows[:, index]
+                curve.auto_smoothing = "NONE"
+                curve.group = groups[item.bone]
+                keys[:, 1] = rows[:, index]
                 self._add_linear(curve, keys if moves else keys[:1])
                 curves.append((curve, moves))
                 self.checksum += 0 if moves else zlib.crc32(keys[:1].data)
@@ -75,17 +84,18 @@ class Draft:
             self.action.update_tag()  # raises, where the curves would crash, if the action was removed in a pause
             slopes = None if item.slopes is None else item.slopes / (self._frames[1] - self._frames[0])
             for index, (curve, moves) in enumerate(curves):
-                if moves:
-                    curve.keyframe_points.clear()
-                    keys[:, 1] = item.values[:, index]
-                if moves and slopes is None:
+                if not moves:
+                    if slopes is not None:  # exporters want one kind of key in a property
+                        curve.keyframe_points[0].interpolation = "BEZIER"
+                    continue
+                curve.keyframe_points.clear()
+                keys[:, 1] = item.values[:, index]
+                if slopes is None:
                     add_linear(curve, keys)
                     self.checksum += zlib.crc32(keys.data)
-                elif moves and slopes is not None:
+                else:
                     _add_bezier(curve, keys[item.kept], slopes[:, index])
                     self.checksum += checksum(curve)
-                elif slopes is not None:  # exporters want one kind of key in a property
-                    curve.keyframe_points[0].interpolation = "BEZIER"
             yield
 
     def _add_linear(self, curve: Any, keys: Reals) -> None:
@@ -96,7 +106,7 @@ class Draft:
         points.handles_recalc()
 
 
-def _can_be_sampled(frames: Array) -> bool:
+def _can_be_sampled(frames: Reals | Indices) -> bool:
     whole = int(frames[0]) + np.arange(len(frames))
     return np.array_equal(frames, whole) and bool(np.abs(frames).max() < _FARTHEST_SAMPLE)
 
@@ -112,7 +122,8 @@ def _add_sampled(curve: Any, keys: Reals) -> None:
 
 def _add_bezier(curve: Any, keys: Reals, slopes: Reals) -> None:
     """Handles a third of the way to the next key make each span the cubic with those slopes."""
-    thirds, tangents = np.diff(keys[:, 0]) / 3, np.column_stack([np.ones(len(keys)), slopes])
+    thirds = np.diff(keys[:, 0]) / 3
+    tangents = np.column_stack([np.ones(len(keys)), slopes])
     points = curve.keyframe_points
     points.add(len(keys))
     points.foreach_set("co", keys.ravel())

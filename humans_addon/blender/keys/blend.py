@@ -13,8 +13,8 @@ from ...engine.maths.signals import ease
 from ...engine.motion import Motion
 from ..actions.curves import get_values
 from ..actions.writing import Channels
-from ..bulk import REST
-from ..own import own_paths, playing_own, stance, steered_paths
+from ..bulk import rest_of
+from ..own import displacement, own_paths, playing_own, steered_paths
 from ..rig.character import Character
 from .keys import Keys
 from .moves import Poser, root_bone
@@ -23,6 +23,7 @@ from .rotations import from_mode, in_mode
 from .ways import has_controls
 
 FAR = 0.35  # leg lengths: any more, and a blend is a visible slide
+_UNMOVED = 1e-3  # in a matrix
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,16 +50,18 @@ def clip_weights(times: Reals, job: Job) -> tuple[Reals, Reals]:
 
 def poser_among_own(character: Character, motion: Motion, frames: Reals, fps: float, job: Job) -> Poser:
     """Two poses blend cleanly only if the same thing carries both, so the hips yield to whatever the user moves."""
-    root, places, roots = root_bone(character), [], []
+    root = root_bone(character)
+    places = []
+    roots = []
     with playing_own(character.armature, fps) as play:
         for own in map(play, frames[[0, -1]]):
             places.append(np.array(own.matrix_basis))
             roots.append(np.array(own.pose.bones[root].matrix_basis) if root else np.eye(4))
-    root_rests = [np.allclose(matrix, np.eye(4), atol=1e-3) for matrix in roots]
+    root_rests = [np.allclose(matrix, np.eye(4), atol=_UNMOVED) for matrix in roots]
     # The user's IK hands go with the root.
     with_ik_hands = not job.keyed_parts >= {"arm.L", "arm.R"} and root and has_controls(character)
     carrier = job.travel
-    if carrier == "hips" and job.blend_out and not np.allclose(places[0], places[1], atol=1e-3):
+    if carrier == "hips" and job.blend_out and not np.allclose(places[0], places[1], atol=_UNMOVED):
         carrier = "object"
     elif carrier == "hips" and (with_ik_hands or not all(root_rests)):
         carrier = "root"
@@ -67,12 +70,12 @@ def poser_among_own(character: Character, motion: Motion, frames: Reals, fps: fl
 
 def is_carried_on(poser: Poser, frame: float) -> bool:
     """Whether the user's animation leaves the carrier alone, and so goes on from wherever the clip ends."""
-    armature, bone = poser.character.armature, poser.carrier_bone
+    armature = poser.character.armature
+    bone = poser.carrier_bone
     if bone is None:
         return False
-    return (armature.pose.bones[bone].path_from_id("location") if bone else "location") not in steered_paths(
-        armature, frame
-    )
+    path = armature.pose.bones[bone].path_from_id("location") if bone else "location"
+    return path not in steered_paths(armature, frame)
 
 
 def blend(poser: Poser, keys: Keys, channels: list[Channels], frames: Reals, fps: float, job: Job) -> Blended:
@@ -82,8 +85,9 @@ def blend(poser: Poser, keys: Keys, channels: list[Channels], frames: Reals, fps
     with playing_own(armature, fps) as play:
         poses = (play(frame) for frame in frames[sampled])
         rows = [[get_values(pose, item.path) for item in channels] for pose in poses]
-        shift, _ = stance(poser.character, play(frames[-1]))
-    keyed, steered = own_paths(armature), steered_paths(armature, frames[-1])
+        shift, _ = displacement(poser.character, play(frames[-1]))
+    keyed = own_paths(armature)
+    steered = steered_paths(armature, frames[-1])
     # A motion that is joined has the blend in it already. Fading the legs' keys too would make the feet slide.
     legs = leg_joints(poser.body, SIDES)
     is_controlled = has_controls(poser.character)
@@ -92,14 +96,16 @@ def blend(poser: Poser, keys: Keys, channels: list[Channels], frames: Reals, fps
         np.ones(len(frames)) if done else weights
         for weights, done in zip((rising, falling), poser.motion.joined, strict=True)
     ]
-    faded, held, carried = [], [], False
+    faded = []
+    held = []
+    carried = False
     for item, own in zip(channels, map(np.array, zip(*rows, strict=True)), strict=True):
         # Where the user's animation leaves the carrier alone, it goes on from wherever the clip ends.
         carries = item.path not in steered and item.bone == poser.carrier_bone and len(item.values) > 1
         carried |= carries
         entering, leaving = left if item.bone in exact else (rising, falling)
         faded.append(_faded(item, own, sampled, entering if carries else entering * leaving))
-        rest = REST.get(item.path.rpartition(".")[2])
+        rest = rest_of(item.path)
         if carries or (item.path not in keyed and (rest is None or not np.allclose(own[0], rest))):
             held.append(replace(item, values=np.array([own[0], item.values[-1] if carries else own[0]])))
     return Blended(faded, held, _slide(poser, shift) if job.blend_out and not carried else ())

@@ -25,8 +25,10 @@ from .rotations import from_mode, in_mode, rotation_property
 
 def channels_of(poser: Poser, keys: Keys, job: Job, others: Sequence[Channels] = ()) -> list[Channels]:
     """Those of the parts that the job keys, and any `others` that are not in their way."""
-    character, wanted = poser.character, keyed_joints(poser.body, job)
-    bones, sizes = character.armature.pose.bones, _kept_sizes(character, keys)
+    character = poser.character
+    wanted = keyed_joints(poser.body, job)
+    bones = character.armature.pose.bones
+    sizes = _kept_sizes(character, keys)
     poses = {name: pose for name, pose in keys.poses.items() if keys.joints[name] in wanted}
     poses |= eye_poses(poser) if poser.body.index("head") in wanted else {}
     if not keeps_own(job):
@@ -52,7 +54,8 @@ def size_notices(character: Character, keys: Keys) -> tuple[str, ...]:
 
 def _kept_sizes(character: Character, keys: Keys) -> dict[str, tuple[float, ...]]:
     """The even ones, and the head's, below which nothing turns, unless that is part of a squashed pose."""
-    stature, head = character.stature, character.body.index("head")
+    stature = character.stature
+    head = character.body.index("head")
     uneven = (stature.sizes.keys() - stature.even_sizes.keys()) & keys.joints.keys()
     only_head = all(keys.joints[name] == head for name in uneven)
     return {name: size for name, size in stature.sizes.items() if only_head or name not in uneven}
@@ -60,7 +63,8 @@ def _kept_sizes(character: Character, keys: Keys) -> dict[str, tuple[float, ...]
 
 def bone_channels(bone: Any, pose: Pose, size: float | tuple[float, ...] | None) -> Iterator[Channels]:
     """All three properties, so that no leftover pose or NLA track shows through."""
-    path, mode = bone.path_from_id(), bone.rotation_mode
+    path = bone.path_from_id()
+    mode = bone.rotation_mode
     yield Channels(bone.name, f"{path}.location", pose.location)
     yield Channels(bone.name, f"{path}.{rotation_property(mode)}", in_mode(pose.rotation, mode), mode)
     yield Channels(bone.name, f"{path}.scale", pose.scale * np.broadcast_to(size or 1.0, 3))
@@ -80,7 +84,9 @@ def _object_channels(poser: Poser, keeps_own: bool) -> list[Channels]:
 
 def _travel(poser: Poser) -> tuple[Reals, Reals]:
     """The object's channels, which lie inside its parent's transform and its own deltas."""
-    armature, world, placement = poser.character.armature, poser.character.world, poser.body.placement
+    armature = poser.character.armature
+    world = poser.character.world
+    placement = poser.body.placement
     move = poser.travel
     shift = placement.to_world(move.carry(placement.from_world(world[:3, 3]))) - world[:3, 3]
     into_parent = np.array(armature.matrix_basis)[:3, :3] @ np.linalg.inv(world[:3, :3])

@@ -17,6 +17,7 @@ from ...engine.maths.arrays import Indices, Reals, length
 from ...engine.motion import Motion
 from ...engine.motion.editing import sampled
 from ...engine.values import listed
+from ..actions.curves import driven_paths, own_drivers
 from ..actions.layers import mute_additive
 from ..bulk import REST
 from ..constraints import is_solver, live_constraints
@@ -35,9 +36,11 @@ _THOROUGH = 241  # frames
 _DISTANCE = 0.001  # in leg lengths
 _ROUNDINGS = 12  # units in the last place that add up over a stance, as measured at 30 fps
 _ANGLE = np.radians(1)
-_SLACK_SHARES = {"foot": 0.0, "toe": 0.1, "shin": 0.2, "thigh": 0.2}
+_SLACK_SHARES = {"foot": 0.0, "toe": 0.1, "shin": 0.2, "thigh": 0.2}  # of the keys' slack, by segment
 _FANNED = 0.01  # leg lengths: a rig may spread the bones of a palm in its own way
 _PINNED = 0.1  # leg lengths between a connected bone and the one that it copies
+_SINGLE_PRECISION = 4e-6  # of a distance from the origin
+_STILL = 1e-5  # in a parent's matrix
 _FREE = (*TWISTS, "breast", "buttock")  # a rig may well drive these in its own way
 
 
@@ -62,16 +65,18 @@ def check_keys(
 def refusal(character: Character, keys: Keys, miss: str) -> RigError:
     """Lists all that no way of keying can get round."""
     causes = list(_obstacles(character, keys))
-    way_out = (
-        f"In the way of the keys: {listed(causes, 'and')}." if causes else "Look for constraints and drivers on it."
-    )
+    way_out = "Look for constraints and drivers on it."
+    if causes:
+        way_out = f"In the way of the keys: {listed(causes, 'and')}."
     return RigError(f"{miss}. {way_out} Disable or remove whatever is not needed.")
 
 
 def pinned_notices(character: Character) -> tuple[str, ...]:
     """A connected bone stays on its parent's tail, whatever it copies. Only a limb bends enough to show that."""
-    skeleton, bones = character.skeleton, character.armature.pose.bones
-    heads, index = character.body.placement.from_world(skeleton.heads), skeleton.hierarchy.index
+    skeleton = character.skeleton
+    bones = character.armature.pose.bones
+    heads = character.body.placement.from_world(skeleton.heads)
+    index = skeleton.hierarchy.index
     joints = character.body.joints
     pinned = [
         f"'{name}'"
@@ -109,7 +114,7 @@ def parent_notices(armature: Any, frames: Reals, fps: float) -> tuple[str, ...]:
         return ()
     with aside(armature, fps) as play:
         places = [_parent_matrix(play(frames[0] + share * np.ptp(frames))) for share in (0.0, *_SAMPLES)]
-    if np.allclose(places, places[0], rtol=0, atol=1e-5):
+    if np.allclose(places, places[0], rtol=0, atol=_STILL):
         return ()
     return (
         f"The parent '{armature.parent.name}' moves and carries the character along, off any ground, path or goal "
@@ -120,21 +125,19 @@ def parent_notices(armature: Any, frames: Reals, fps: float) -> tuple[str, ...]:
 def _may_interfere(armature: Any, keys: Keys) -> bool:
     """Whether the keyed bones have constraints or drivers that were not reckoned with. A limit, or a keyed influence,
     acts only at times."""
-    driven = _driven(armature)
+    driven = _driven_bones(armature)
     if armature.constraints or "" in driven:
         return True
     if keys.slack:  # its poses were tried on the rig, though without the user's animation
         return any(".constraints[" in path for path in own_paths(armature))
     settled = {setting.path.rpartition(".")[0] for setting in keys.settings}
     bones = (bone for bone in armature.pose.bones if bone.name in keys.poses or any(map(is_solver, bone.constraints)))
-    return any(
-        (driven and bone.path_from_id() in driven)
-        or any(
-            each.enabled and each.path_from_id() not in settled and not _is_rigifys(bone, each)
-            for each in bone.constraints
-        )
-        for bone in bones
-    )
+
+    def has_strange_constraint(bone: Any) -> bool:
+        acting = (each for each in bone.constraints if each.enabled)
+        return any(each.path_from_id() not in settled and not _is_rigifys(bone, each) for each in acting)
+
+    return any((driven and bone.path_from_id() in driven) or has_strange_constraint(bone) for bone in bones)
 
 
 def _is_rigifys(owner: Any, constraint: Any) -> bool:
@@ -143,16 +146,17 @@ def _is_rigifys(owner: Any, constraint: Any) -> bool:
     return bool(owner.name.startswith(MECHANISM) or (curls and MECHANISM + "pivot" in owner.id_data.pose.bones))
 
 
-def _driven(armature: Any) -> set[str]:
+def _driven_bones(armature: Any) -> set[str]:
     """The paths of the bones whose transforms have drivers; an empty one for the object."""
-    drivers = armature.animation_data.drivers if armature.animation_data else ()
-    paths = (driver.data_path.rpartition(".") for driver in drivers if not driver.mute)
+    paths = (driver.data_path.rpartition(".") for driver in own_drivers(armature) if not driver.mute)
     return {owner for owner, _, channel in paths if channel in REST}
 
 
 def _compare(character: Character, keys: Keys, motion: Motion, frames: Reals, fps: float, job: Job) -> None:
-    poser, body = Poser(character, motion), motion.body
-    keyed, joints = keyed_joints(body, job), {}
+    poser = Poser(character, motion)
+    body = motion.body
+    keyed = keyed_joints(body, job)
+    joints = {}
     for index, (joint, name) in enumerate(zip(body.joints, character.joint_names, strict=True)):
         if joint.parent >= 0 and joint.parent not in keyed:
             keyed.discard(index)
@@ -164,7 +168,7 @@ def _compare(character: Character, keys: Keys, motion: Motion, frames: Reals, fp
     distances = length(body.placement.from_world(played[..., :3, 3]) - positions).max(0)
     angles = quaternion.apart(turns, quaternion.of_axes(played)).max(0)
     # Far from the origin, Blender's single precision is the coarser.
-    exact = _DISTANCE * body.leg + 4e-6 * np.abs(played[..., :3, 3]).max() / body.placement.scale
+    exact = _DISTANCE * body.leg + _SINGLE_PRECISION * np.abs(played[..., :3, 3]).max() / body.placement.scale
     for (name, index), distance, angle in zip(joints.items(), distances, angles, strict=True):
         joint = body.joints[index]
         slack = keys.slack * _SLACK_SHARES.get(joint.segment, 1)
@@ -177,10 +181,10 @@ def _compare(character: Character, keys: Keys, motion: Motion, frames: Reals, fp
 
 def _expected(poser: Poser, joints: dict[str, int]) -> tuple[Reals, Reals]:
     """[frames, bones] where the engine has each bone's head, in the body's frame, and how it is turned in the world."""
-    body, moves = poser.body, [poser.move(index) for index in joints.values()]
-    rotations, places = (
-        np.stack(each, axis=1) for each in zip(*((m.rotation, m.position) for m in moves), strict=True)
-    )
+    body = poser.body
+    moves = [poser.move(index) for index in joints.values()]
+    rotations = np.stack([move.rotation for move in moves], axis=1)
+    places = np.stack([move.position for move in moves], axis=1)
     offsets = np.array([poser.head(name) - move.anchor for name, move in zip(joints, moves, strict=True)])
     turns = quaternion.multiply(rotations, np.array([poser.rest(name) for name in joints]))
     return places + quaternion.rotate(rotations, offsets), quaternion.multiply(body.placement.rotation, turns)
@@ -199,28 +203,27 @@ def _play(armature: Any, names: list[str], start: float, frames: Reals, fps: flo
     return np.array(played)
 
 
-def _parent_matrix(obj: Any) -> Reals:
-    if obj.parent is None:
+def _parent_matrix(item: Any) -> Reals:
+    if item.parent is None:
         return np.eye(4)
-    held = obj.parent.pose.bones.get(obj.parent_bone) if obj.parent_type == "BONE" else None
-    return np.array(obj.parent.matrix_world @ held.matrix if held else obj.parent.matrix_world)
+    held = item.parent.pose.bones.get(item.parent_bone) if item.parent_type == "BONE" else None
+    return np.array(item.parent.matrix_world @ held.matrix if held else item.parent.matrix_world)
 
 
 def _obstacles(character: Character, keys: Keys) -> Iterator[str]:
-    armature, driven = character.armature, _driven(character.armature)
+    armature = character.armature
+    driven = _driven_bones(armature)
     yield from (f"the constraint '{each.name}' on '{armature.name}'" for each in live_constraints(armature))
     if "" in driven:
         yield f"a driver on '{armature.name}'"
-    drivers = {curve.data_path for curve in armature.animation_data.drivers} if armature.animation_data else set()
+    drivers = driven_paths(armature)
     for name, pose in keys.poses.items():
         bone = armature.pose.bones[name]
         if bone.path_from_id() in driven:
             yield f"a driver on '{name}'"
         for each in bone.constraints:
-            if (
-                each.path_from_id("influence") in drivers
-                and {each.path_from_id(key) for key in ("mute", "enabled")} & drivers
-            ):
+            influence, mute, enabled = map(each.path_from_id, ("influence", "mute", "enabled"))
+            if influence in drivers and {mute, enabled} & drivers:
                 yield f"the driven constraint '{each.name}' on '{name}'"
         if bone.bone.use_connect and np.abs(pose.location).max() > _DISTANCE * bone.length:
             yield f"Connected, in Edit Mode, on '{name}'"

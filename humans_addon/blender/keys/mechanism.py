@@ -10,16 +10,17 @@ from typing import Any
 
 import numpy as np
 
+from ...engine.body.rigify import DEFORMING, ORIGINAL
 from ...engine.maths import quaternion
 from ...engine.maths.arrays import Mask, Reals, dot, length
 from ..constraints import live_constraints
-from .moves import STILL, BoneMove, Pose, Poser, inherits_scale, times
+from .moves import ALONG_BONE, STILL, BoneMove, Pose, Poser, inherits_scale, times_fixed
 from .rotations import from_euler, in_mode
 
 _CONSTRAINED = re.compile(r"MCH-pivot|MCH-STR-neck|MCH-.*_ik_swing.*|ORG-palm.*|MCH-palm.*_fk_parent.*")
+_NECK = "MCH-STR-neck"  # stretches to the head
 _SPREAD = ("hips", "chest")  # controls whose turns the mechanism spreads along the spine
 _FOLLOWED = ("DAMPED_TRACK", "STRETCH_TO", "COPY_TRANSFORMS", "COPY_ROTATION", "COPY_LOCATION")
-_ALONG = np.array([0.0, 1.0, 0.0])  # a bone's own length
 
 
 class Mechanism:
@@ -49,7 +50,8 @@ class Mechanism:
         return self._locals[name]
 
     def _against_parent(self, name: str) -> Pose:
-        move, parent = self._move(name), self._parent(name)
+        move = self._move(name)
+        parent = self._parent(name)
         joint = self._joints.get(id(move))
         if move is parent:
             return Pose()
@@ -59,7 +61,7 @@ class Mechanism:
 
     def _move(self, name: str) -> BoneMove:
         if name not in self._moves:
-            original = "ORG-" + name.removeprefix("DEF-")
+            original = ORIGINAL + name.removeprefix(DEFORMING)
             self._moves[name] = self._moves[original] if original in self._moves else self._predict(name)
         return self._moves[name]
 
@@ -70,8 +72,10 @@ class Mechanism:
         return self._poser.base if name == "root" else self._move("root")
 
     def _predict(self, name: str) -> BoneMove:
-        bone, head, move = self._bones[name], self._poser.head(name), self._parent(name)
-        in_neck = bone.parent is not None and bone.parent.name == "MCH-STR-neck"
+        bone = self._bones[name]
+        head = self._poser.head(name)
+        move = self._parent(name)
+        in_neck = bone.parent is not None and bone.parent.name == _NECK
         if in_neck:
             move = move.through(head, self._along_neck(head))
         if move.scale is not STILL.scale and (not inherits_scale(bone.bone) or live_constraints(bone, "COPY_SCALE")):
@@ -85,26 +89,29 @@ class Mechanism:
         return any(getattr(each, "subtarget", "") in _SPREAD for each in self._bones[name].constraints)
 
     def _constrain(self, name: str, move: BoneMove, constraint: Any) -> BoneMove:
-        head, rest, target = self._poser.head(name), self._poser.rest(name), constraint.subtarget
+        head = self._poser.head(name)
+        rest = self._poser.rest(name)
+        target = constraint.subtarget
         rests = target not in self._known and not self._spreads(target)
         if constraint.owner_space == "LOCAL" and rests:
             return move
         if constraint.type == "COPY_LOCATION":
             return move.through(head, self._position(target))
-        position, own = move.carry(head), times(move.rotation, rest)
+        position = move.carry(head)
+        own = times_fixed(move.rotation, rest)
         if constraint.owner_space == "LOCAL":
-            inherited = times(self._parent(name).rotation, rest)
+            inherited = times_fixed(self._parent(name).rotation, rest)
             wanted = quaternion.multiply(inherited, self._copied(name, quaternion.relative(inherited, own), constraint))
         elif constraint.type.startswith("COPY"):
-            wanted = times(self._move(target).rotation, self._poser.rest(target))
+            wanted = times_fixed(self._move(target).rotation, self._poser.rest(target))
             if constraint.type == "COPY_TRANSFORMS":
                 position = position + constraint.influence * (self._position(target) - position)
         else:
-            swing = quaternion.between(quaternion.rotate(own, _ALONG), self._position(target) - position)
+            swing = quaternion.between(quaternion.rotate(own, ALONG_BONE), self._position(target) - position)
             wanted = quaternion.multiply(swing, own)
         if constraint.influence < 1:
             wanted = quaternion.slerp(own, wanted, constraint.influence)
-        return BoneMove(times(wanted, quaternion.inverse(rest)), head, position, move.scale)
+        return BoneMove(times_fixed(wanted, quaternion.inverse(rest)), head, position, move.scale)
 
     def _copied(self, name: str, own: Reals, constraint: Any) -> Reals:
         """The local rotation that a constraint in local space turns `own` into."""
@@ -123,13 +130,12 @@ class Mechanism:
 
     def _along_neck(self, point: Reals) -> Reals:
         """Where a rest point goes as the neck's mechanism stretches to the head, keeping its volume."""
-        name = "MCH-STR-neck"
-        head, along = self._poser.head(name), quaternion.rotate(self._poser.rest(name), _ALONG)
-        factor = length(self._position("head") - self._position(name))[:, None] / length(
-            self._poser.head("head") - head
-        )
+        head = self._poser.head(_NECK)
+        along = quaternion.rotate(self._poser.rest(_NECK), ALONG_BONE)
+        span = length(self._position("head") - self._position(_NECK))
+        factor = span[:, None] / length(self._poser.head("head") - head)
         lengthwise = along * dot(point - head, along)
-        return self._move(name).carry(head + lengthwise * factor + (point - head - lengthwise) / np.sqrt(factor))
+        return self._move(_NECK).carry(head + lengthwise * factor + (point - head - lengthwise) / np.sqrt(factor))
 
 
 def _axes(constraint: Any) -> Mask:

@@ -1,6 +1,6 @@
 """How each bone must move, and the pose channels that make Blender move it so.
 
-Everything is in the body's canonical frame. A bone's `Move` carries it from its rest pose. With `R` its rest matrix,
+Everything is in the body's canonical frame. A `BoneMove` carries a bone from its rest pose. With `R` its rest matrix,
 Blender poses it at `parent's move @ R @ basis`, so `basis = inverse(R) @ inverse(parent's move) @ move @ R`.
 """
 
@@ -12,12 +12,14 @@ import numpy as np
 from ...engine.body.body import BELOW, TWISTS, Body, Placement
 from ...engine.errors import RigError
 from ...engine.maths import quaternion
-from ...engine.maths.arrays import UP, Array, Indices, Reals
+from ...engine.maths.arrays import UP, Indices, Reals
 from ...engine.motion import Motion
 from ...engine.motion.editing import moved, sampled
 from ..rig.character import Character
 
+ALONG_BONE = np.array([0.0, 1.0, 0.0])  # in its own space
 _CONJUGATE = np.array([1.0, -1.0, -1.0, -1.0])
+_ON_JOINT = 1e-6  # metres
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +31,7 @@ class BoneMove:
     position: Reals  # [frames, 3]
     scale: Reals = field(default_factory=lambda: np.ones((1, 1)))  # [frames, 1]
 
-    def carry(self, point: Reals) -> Array:
+    def carry(self, point: Reals) -> Reals:
         if point.ndim == 1 and len(self.position) >= len(self.rotation) and (point == self.anchor).all():
             return self.position
         return self.position + self.scale * quaternion.rotate(self.rotation, point - self.anchor)
@@ -56,7 +58,8 @@ AT_REST = Pose()
 
 def root_bone(character: Character) -> str | None:
     """The topmost bone above the trunk, through parents and the constraints that stand for them."""
-    skeleton, line = character.skeleton, [next(iter(character.real_joints))]
+    skeleton = character.skeleton
+    line = [character.base_bone]
     for bone in line:  # grows as it goes
         above = next(iter(skeleton.hierarchy.ancestors(bone)), skeleton.holders.get(bone))
         line += [above] if above and above not in line else []
@@ -76,7 +79,8 @@ class RestPose:
     """A character's bones as they rest, in its body's canonical frame."""
 
     def __init__(self, character: Character, body: Body | None = None) -> None:
-        self.character, self.body = character, body or character.body
+        self.character = character
+        self.body = body or character.body
         self.bones: Any = character.armature.data.bones
         self.index = character.skeleton.hierarchy.index
         placement = self.body.placement
@@ -86,7 +90,7 @@ class RestPose:
         self._rests = quaternion.multiply(self.axes, quaternion.of_axes(character.rests))
         self._scales = np.linalg.norm(character.rests[:, :3, 1], axis=1).round(4)
 
-    def head(self, bone: str) -> Array:
+    def head(self, bone: str) -> Reals:
         return self._heads[self.index[bone]]
 
     def rest(self, bone: str) -> Reals:
@@ -107,7 +111,8 @@ class Poser(RestPose):
 
     def __init__(self, character: Character, motion: Motion, carrier: str = "hips", in_tow: bool = False) -> None:
         super().__init__(character, motion.body)
-        self.motion, self.carrier = motion, carrier
+        self.motion = motion
+        self.carrier = carrier
         start, facing = (motion.travel[0], motion.heading[0]) if in_tow else (np.zeros(3), 0.0)
         self.travel = BoneMove(quaternion.about(UP, motion.heading - facing), start, motion.travel)
         self._moves: dict[int, BoneMove] = {}
@@ -125,7 +130,8 @@ class Poser(RestPose):
     @property
     def torso(self) -> BoneMove:
         """As the pelvis, but turned half way to the chest: what an animator would give the body's main control."""
-        pelvis, chest = self.move(0), self.move(self.body.chain("spine")[-1])
+        pelvis = self.move(0)
+        chest = self.move(self.body.chain("spine")[-1])
         return replace(pelvis, rotation=quaternion.slerp(pelvis.rotation, chest.rotation, 0.5))
 
     def of_frames(self, frames: Indices) -> "Poser":
@@ -136,7 +142,7 @@ class Poser(RestPose):
 
     def no_root(self) -> RigError:
         return RigError(
-            f"The rig has no root bone above '{next(iter(self.character.real_joints))}' to carry the travel. "
+            f"The rig has no root bone above '{self.character.base_bone}' to carry the travel. "
             "Put the travel on the hips or the object, or add a root bone."
         )
 
@@ -147,7 +153,8 @@ class Poser(RestPose):
 
     def scale(self, joint: int) -> Reals:
         """A stretched limb's bones grow evenly, which leaves no shear in their children."""
-        segment, side = self.body.joints[joint].segment, self.body.joints[joint].side
+        segment = self.body.joints[joint].segment
+        side = self.body.joints[joint].side
         if self.motion.bone_stretch is None:
             return STILL.scale
         if segment in TWISTS:
@@ -156,33 +163,37 @@ class Poser(RestPose):
 
     def pose(self, name: str, move: BoneMove, parent: BoneMove) -> Pose:
         """The channels that give a bone its `move`, when its parent has that of `parent`."""
-        bone, head, rest = self.bones[name], self.head(name), self.rest(name)
+        bone = self.bones[name]
+        head = self.head(name)
+        rest = self.rest(name)
         inherited = (parent if bone.use_inherit_rotation else self.base).rotation
         rotation = _between(rest * _CONJUGATE, quaternion.relative(inherited, move.rotation), rest)
         if not bone.use_local_location:
             rest = self.rest(bone.parent.name) if bone.parent else self.axes
         shift = (move.carry(head) - parent.carry(head)) * (self.unit / parent.scale / self.inherited_size(name))
-        location = quaternion.rotate(quaternion.inverse(times(parent.rotation, rest)), shift)
+        location = quaternion.rotate(quaternion.inverse(times_fixed(parent.rotation, rest)), shift)
         return Pose(rotation, location, move.scale / parent.scale if inherits_scale(bone) else move.scale)
 
     def is_plain(self, name: str, joint: int, parent: object) -> bool:
         """Whether `joint_pose` holds for a bone that moves as `joint`, under one that moves as the joint `parent`."""
-        bone, own = self.bones[name], self.body.joints[joint]
-        on_joint = name == own.bone or np.abs(self.head(name) - self.head(own.bone)).max() < 1e-6
+        bone = self.bones[name]
+        own = self.body.joints[joint]
+        on_joint = name == own.bone or np.abs(self.head(name) - self.head(own.bone)).max() < _ON_JOINT
         return bool(own.parent == parent and on_joint and bone.use_inherit_rotation and inherits_scale(bone))
 
     def joint_pose(self, name: str, joint: int) -> Pose:
         """`pose` for a bone that moves as `joint`, under one that moves as the joint's parent: one linear map."""
-        parent, rest = self.body.joints[joint].parent, self.rest(name)
+        parent = self.body.joints[joint].parent
+        rest = self.rest(name)
         before, after = (_left(self.body.straighten[each]) @ rest for each in (parent, joint))
-        return Pose(
-            _between(before * _CONJUGATE, self.motion.local[:, joint], after),
-            scale=self.scale(joint) / self.scale(parent),
-        )
+        rotation = _between(before * _CONJUGATE, self.motion.local[:, joint], after)
+        return Pose(rotation, scale=self.scale(joint) / self.scale(parent))
 
     def _move(self, index: int) -> BoneMove:
-        joint, motion = self.body.joints[index], self.motion
-        head, straighten = self.head(joint.bone), self.body.straighten
+        joint = self.body.joints[index]
+        motion = self.motion
+        head = self.head(joint.bone)
+        straighten = self.body.straighten
         if index == 0:
             return BoneMove(quaternion.multiply(motion.local[:, 0], straighten[0]), head, motion.pelvis)
         parent = self.move(joint.parent)
@@ -190,7 +201,7 @@ class Poser(RestPose):
         return BoneMove(quaternion.multiply(parent.rotation, turn), head, parent.carry(head), self.scale(index))
 
 
-def times(rotations: Reals, fixed: Reals) -> Array:
+def times_fixed(rotations: Reals, fixed: Reals) -> Reals:
     """`quaternion.multiply` of `[frames, 4]` by one rotation, which as a matrix is several times as quick."""
     return (_right(fixed) @ rotations.T).T
 

@@ -11,7 +11,8 @@ from ...engine.body.rest import Rest
 from ...engine.maths.arrays import length
 from ...engine.values import listed
 from ..actions.base import settings_before
-from ..constraints import chain_of, followed_by, is_solver
+from ..actions.curves import driven_paths
+from ..constraints import bones_followed, moved_by
 from .keys import HeldProperty, Keys
 from .moves import BoneMove, Pose, Poser, inherits_scale
 
@@ -41,9 +42,10 @@ def freed_keys(poser: Poser, reason: str) -> Keys:
     """With the constraints in their way switched off, for as long as the action plays."""
     armature = poser.character.armature
     keys = plain_keys(poser, _left_behind(poser))
-    driven = {curve.data_path for curve in armature.animation_data.drivers} if armature.animation_data else set()
+    driven = driven_paths(armature)
     ours = settings_before(armature)
-    settings, names = [], []
+    settings = []
+    names = []
     for bone, constraint, joint in _in_the_way(armature, keys.joints):
         influence, enabled = (constraint.path_from_id(name) for name in ("influence", "enabled"))
         if constraint.enabled or enabled in ours or {enabled, constraint.path_from_id("mute")} & driven:
@@ -64,20 +66,21 @@ def _in_the_way(armature: Any, keyed: dict[str, int]) -> Iterator[tuple[Any, Any
     """Each constraint that moves a keyed bone, with its own bone and the joint that it disturbs."""
     for bone in armature.pose.bones:
         for constraint in bone.constraints:
-            moved = chain_of(bone, constraint) if is_solver(constraint) else [bone]
-            if joints := [keyed[each.name] for each in moved if each.name in keyed]:
+            if joints := [keyed[each.name] for each in moved_by(bone, constraint) if each.name in keyed]:
                 yield bone, constraint, min(joints)
 
 
 def _left_behind(poser: Poser) -> dict[str, int]:
     """The deforming bones that depend on controls, each with its joint. Those that follow the body need no keys."""
     character = poser.character
-    skeleton, bones = character.skeleton, character.armature.pose.bones
+    skeleton = character.skeleton
+    bones = character.armature.pose.bones
     owners = dict(zip(skeleton.names, Rest(skeleton, poser.body.joints).owners.tolist(), strict=True))
-    along, behind = set(character.real_joints), {}
+    along = set(character.real_joints)
+    behind = {}
     for bone in poser.bones:  # parents come first
-        followed = (each for constraint in bones[bone.name].constraints for each in followed_by(constraint))
-        targets = {name for item, name in followed if item == character.armature}
+        constraints = bones[bone.name].constraints
+        targets = {name for each in constraints for name in bones_followed(each, character.armature)}
         if bone.parent and bone.parent.name in along and targets <= along:
             along.add(bone.name)
         elif bone.name in skeleton.deforming - along and owners[bone.name] >= 0:
@@ -117,7 +120,7 @@ def _keyed(poser: Poser, sources: dict[str, Source]) -> list[Any]:
         while bone is not None and bone.name not in names:
             names.add(bone.name)
             bone = bone.parent
-    legs = {poser.body.joints[poser.body.index(segment, side)].bone for segment in ("thigh", "foot") for side in SIDES}
+    legs = {poser.character.bone(segment, side) for segment in ("thigh", "foot") for side in SIDES}
     for bone in poser.bones if not poser.character.skeleton.is_control_rig else ():
         if bone.parent and bone.parent.name in legs:
             legs.add(bone.name)
@@ -134,7 +137,7 @@ def _purposes(poser: Poser, sources: dict[str, Source], names: list[str]) -> dic
             joints[parent.name] = min(joints[name], joints.get(parent.name, joints[name]))
     for name in names:
         joints.setdefault(name, joints.get(getattr(poser.bones[name].parent, "name", ""), 0))
-    thighs = (poser.bones[poser.body.joints[poser.body.index("thigh", side)].bone] for side in SIDES)
+    thighs = (poser.bones[poser.character.bone("thigh", side)] for side in SIDES)
     return joints | {bone.name: 0 for thigh in thighs for bone in thigh.parent_recursive}
 
 
@@ -153,10 +156,9 @@ def _carriers(poser: Poser, sources: dict[str, Source]) -> dict[str, Source]:
 
 def _strays(poser: Poser, sources: dict[str, Source]) -> dict[str, Source]:
     """Exporting a control rig cuts its deforming bones adrift. Those with no part to play go with the nearest joint."""
-    body, skeleton = poser.body, poser.character.skeleton
-    if next(iter(poser.character.real_joints)) in skeleton.hierarchy.ancestors(
-        body.joints[body.index("thigh", "L")].bone
-    ):
+    body = poser.body
+    skeleton = poser.character.skeleton
+    if poser.character.base_bone in skeleton.hierarchy.ancestors(poser.character.bone("thigh", "L")):
         return {}
     heads = np.array([poser.head(joint.bone) for joint in body.joints])
     face = body.chain("neck") + body.chain("head")

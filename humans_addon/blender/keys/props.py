@@ -12,10 +12,11 @@ from ...engine.maths.arrays import Reals
 from ...engine.motion import Motion
 from ..actions.writing import Channels, fill
 from ..scene import stage
+from ..state import evaluated
 from ..world.objects import carrying, find_object, may_move
 from .reduce import sharing_keys
 
-_STILL = 1e-6
+_STILL = 1e-6  # the most that a channel changes in a frame
 _TOLERANCE = 6e-4  # of reduced keys, in legs or radians
 
 
@@ -56,11 +57,12 @@ def _channels(item: Any, moved: Reals) -> list[Channels]:
     with stage("Prop", [item]) as scene:
         for step in range(len(moved) if may_move(item) else 1):
             scene.frame_set(scene.frame_start + step)
-            shown = item.evaluated_get(bpy.context.evaluated_depsgraph_get())
+            shown = evaluated(item)
             turn = getattr(shown, path)
             turn = Euler(turn, item.rotation_mode) if is_euler else Quaternion(turn)
             states.append((shown.matrix_world.copy(), shown.matrix_basis.copy(), shown.delta_location.copy(), turn))
-    places, turns = [], []
+    places = []
+    turns = []
     last = states[0][3]
     for step, matrix in enumerate(moved):
         world, basis, place, turn = states[min(step, len(states) - 1)]

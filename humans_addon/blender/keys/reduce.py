@@ -7,6 +7,7 @@ solved again from there. Lengths are legs.
 from collections.abc import Iterable
 from dataclasses import replace
 from itertools import groupby
+from typing import NamedTuple
 
 import numpy as np
 
@@ -26,19 +27,31 @@ from .parts import leg_joints
 # How far one control's error may move a limb's end. Three or four of them add up along a leg.
 _PLANTED = 0.0009
 _ALONE = 1.7  # times that, for an IK control
+_LEAST_SLACK = _PLANTED / 3  # in the length of a straight leg
 _SWINGING = 0.005
+_THINNED = _SWINGING / 4
 _FREE = 0.012
 _PELVIS = 0.009  # whose error the legs take up
 _KNEE = np.radians(5)  # by which a planted leg may bend or straighten for that
 _SPARE = 0.4  # and the share of its bend that it may lose
-_PELVIS_LEVER = 0.3
+_PELVIS_LEVER = 0.3  # legs by which a radian of its turn counts
 _PROMINENT = 2.0  # tolerances by which a curve turns back at an extreme
 _MARGIN = 0.05  # seconds around a contact, in which the limb lands and lifts
 _APART = 0.05  # seconds: an extreme nearer than this to another key is left out
-_LEAST_LEVER = 0.35
+_LEAST_LEVER = 0.35  # legs
 _MANY_KEYS = 2_000_000  # Blender holds each key twice, in 72 bytes
-_THIN_SECONDS = 0.133
+_THIN_SECONDS = 0.133  # between two keys of a thinned property
 _HANDS = ("hand.L", "hand.R")
+
+
+class _Control(NamedTuple):
+    """Properties that share their keys."""
+
+    channels: list[Channels]
+    levers: list[float]
+    tolerance: Reals  # [frames]
+    marks: Indices  # the frames that must have keys
+    has_extremes: bool  # its extremes must too
 
 
 def on_few_keys(motion: Motion) -> tuple[Motion, Indices]:
@@ -70,10 +83,8 @@ def on_few_keys(motion: Motion) -> tuple[Motion, Indices]:
     radius = max(round(_MARGIN / motion.times[1]), 1) + 1
     share = blur(dilate(1.0 * down.T, radius), radius).T
     loose = Feet.of(smooth)
-    feet = Feet(
-        mix(loose.ankles, feet.ankles, share[..., None]), quaternion.slerp(loose.rotations, feet.rotations, share)
-    )
-    return planted(smooth, feet), spline.keys
+    ankles = mix(loose.ankles, feet.ankles, share[..., None])
+    return planted(smooth, Feet(ankles, quaternion.slerp(loose.rotations, feet.rotations, share))), spline.keys
 
 
 def reducer(poser: Poser, keys: Keys, channels: list[Channels], pelvis: Indices) -> Steps[list[Channels]]:
@@ -94,18 +105,17 @@ def reducer(poser: Poser, keys: Keys, channels: list[Channels], pelvis: Indices)
         tolerance = np.where(bearing, _PLANTED, _SWINGING if sides else _FREE)
         if has_ik and sides:  # the rig takes up the pelvis's error, and nothing adds to a foot's
             tolerance = np.where(held, _PLANTED, slack) if is_trunk else _ALONE * tolerance
-        marks = pelvis if len(sides) == 2 else _frames(motion, "start", "end", limb=f"foot.{''.join(sides)}")
-        controls.append((items, [_lever(poser, item, bool(sides)) for item in items], tolerance, marks, len(sides) < 2))
+        marks = pelvis if len(sides) == 2 else _frames(motion, "start", "end", of=f"foot.{''.join(sides)}")
+        levers = [_lever(poser, item, bool(sides)) for item in items]
+        controls.append(_Control(items, levers, tolerance, marks, has_extremes=len(sides) < 2))
     return _reduced(motion, channels, controls)
 
 
-def _reduced(
-    motion: Motion, channels: list[Channels], controls: list[tuple[list[Channels], list[float], Reals, Indices, bool]]
-) -> Steps[list[Channels]]:
+def _reduced(motion: Motion, channels: list[Channels], controls: list[_Control]) -> Steps[list[Channels]]:
     reduced: dict[str, Channels] = {}
     for items, levers, tolerance, marks, has_extremes in controls:
         if has_extremes:
-            values = np.hstack([item.values * lever for item, lever in zip(items, levers, strict=True)])
+            values = _levered(items, levers)
             main = values[:, np.abs(np.diff(values, axis=0)).sum(0).argmax()]
             marks = _spaced(motion, marks, hermite.extremes(main, _PROMINENT * _FREE))
         reduced |= {item.path: item for item in sharing_keys(items, levers, tolerance, marks)}
@@ -116,13 +126,17 @@ def _reduced(
 def sharing_keys(items: list[Channels], levers: list[float], tolerance: Reals, marks: Indices) -> list[Channels]:
     """One control's properties, each of which moves a limb's end by its lever."""
     ends = np.cumsum([item.values.shape[1] for item in items])[:-1]
-    values = np.hstack([item.values * lever for item, lever in zip(items, levers, strict=True)])
+    values = _levered(items, levers)
     spline = hermite.sparse(values, lambda errors: np.linalg.norm(errors, axis=1) / tolerance, marks)
     slopes = np.split(spline.slopes, ends, axis=1)
     return [
         replace(item, kept=spline.keys, slopes=own / lever)
         for item, own, lever in zip(items, slopes, levers, strict=True)
     ]
+
+
+def _levered(items: list[Channels], levers: list[float]) -> Reals:
+    return np.hstack([item.values * lever for item, lever in zip(items, levers, strict=True)])
 
 
 def thinned(poser: Poser, keys: Keys, channels: list[Channels]) -> list[Channels]:
@@ -136,7 +150,7 @@ def thinned(poser: Poser, keys: Keys, channels: list[Channels]) -> list[Channels
     def thin(item: Channels) -> Channels:
         spline = hermite.fitted(item.values, kept, hermite.slopes_of(item.values))
         error = np.linalg.norm(spline.values - item.values, axis=1).max() * _lever(poser, item, False)
-        return replace(item, kept=kept, slopes=spline.slopes) if error <= _SWINGING / 4 else item
+        return replace(item, kept=kept, slopes=spline.slopes) if error <= _THINNED else item
 
     return [thin(item) if len(item.values) > 1 and item.bone not in legs else item for item in channels]
 
@@ -148,16 +162,16 @@ def _legs(motion: Motion) -> tuple[Reals, Reals]:
     upper, lower = body.limb_bones[:, FEET]
     knees = limb.bend(upper, lower, length(legs))
     slack = (limb.span(upper, lower, np.maximum(knees - _KNEE, (1 - _SPARE) * knees)) - length(legs)) / body.leg
-    return legs, np.maximum(slack, _PLANTED / 3)
+    return legs, np.maximum(slack, _LEAST_SLACK)
 
 
 def _bone(item: Channels) -> str:
     return item.bone
 
 
-def _frames(motion: Motion, *ends: str, limb: str = "foot") -> Indices:
-    """The first frames within that limb's contacts, or the last."""
-    own = [contact for contact in motion.contacts if contact.limb == limb or contact.limb[:-2] == limb]
+def _frames(motion: Motion, *ends: str, of: str = "foot") -> Indices:
+    """The first frames within the contacts `of` a limb, or of a pair, or the last."""
+    own = [contact for contact in motion.contacts if of in (contact.limb, contact.limb[:-2])]
     firsts = np.searchsorted(motion.times, [contact.start - 1e-6 for contact in own if "start" in ends])
     lasts = np.searchsorted(motion.times, [contact.end + 1e-6 for contact in own if "end" in ends]) - 1
     return np.union1d(firsts, lasts).astype(int).clip(0, len(motion.times) - 1)

@@ -9,7 +9,7 @@ import numpy as np
 from ...engine.body.body import ARM, LEG, SIDES
 from ...engine.body.rigify import ORIGINAL, twin
 from ...engine.maths import quaternion
-from ...engine.maths.arrays import LEFT, Array, Reals, cross, dot, length, unit
+from ...engine.maths.arrays import LEFT, Reals, cross, dot, length, unit
 from ...engine.maths.limb import ELBOW, KNEE
 from ..actions.curves import property_path
 from ..constraints import live_constraints
@@ -35,13 +35,15 @@ _HEAD_SWITCHES = {"neck_follow": 1, "head_follow": 1}
 _SWITCHES = _HEAD_SWITCHES | {"torso_parent": 1, "FK_limb_follow": 0, "FK_IK": 0}
 _FK_SWITCHES = {"IK_FK": 1}
 _IK_SWITCHES = {"IK_FK": 0, "pole_vector": 0, "IK_parent": 1, "IK_follow": 1, "root/parent": 0}
+_STRAIGHT = 1e-5  # the sine of a bend so slight that the hinge decides a limb's plane
 _FLESH = ("breast", "buttock")
 _TWIST_SHOWS = ("pelvis", "spine", "neck", "head", "shin", "foot", "toe", "hand")
 
 
 def rigify_keys(poser: Poser, arms: str, whole_trunk: bool) -> Keys:
     """Without the `whole_trunk`, all above the pelvis is left to go with it."""
-    character, body = poser.character, poser.body
+    character = poser.character
+    body = poser.body
     names = _Names(character)
     targets = {names.needed("root"): STILL if poser.carrier == "hips" else poser.travel}
     targets |= _trunk(poser, names, whole_trunk) | _followers(poser, names)
@@ -60,15 +62,15 @@ def rigify_keys(poser: Poser, arms: str, whole_trunk: bool) -> Keys:
     purposes = names.purposes()
     poses = dict.fromkeys(purposes, Pose()) | {name: mechanism.pose(name) for name in targets}
     settings = _settings(character, names, purposes, arms, poser.motion.bone_stretch is not None)
-    turned = {
-        name: index for index, name in enumerate(character.joint_names) if body.joints[index].segment in _TWIST_SHOWS
-    }
+    showing = (index for index, joint in enumerate(body.joints) if joint.segment in _TWIST_SHOWS)
+    turned = {character.joint_names[index]: index for index in showing}
     return Keys(poses, purposes, settings, turned)
 
 
 def rigify_roles(character: Character, arms: str) -> tuple[dict[str, tuple[str, ...]], dict[str, float]]:
     """The main controls and the switches, as a mapping file names them."""
-    names, body = _Names(character), character.body
+    names = _Names(character)
+    body = character.body
     roles: dict[str, tuple[str, ...]] = {"root": ("root",), "torso": ("torso",), "pelvis": ("hips",)}
     for index, joint in enumerate(body.joints[1:], 1):
         own = "chest" if index == body.chain("spine")[-1] else next(iter(names.of(index)), "")
@@ -91,16 +93,16 @@ def _in_ik(arms: str) -> list[tuple[tuple[str, ...], str]]:
 def _settings(
     character: Character, names: "_Names", purposes: dict[str, int], arms: str, stretches: bool
 ) -> list[HeldProperty]:
-    bones, settings = character.armature.pose.bones, []
+    bones = character.armature.pose.bones
+    settings = []
     for limb, side in _in_ik("ik"):
         upper, lower = (character.body.index(segment, side) for segment in limb[:2])
         switches = _SWITCHES | _FK_SWITCHES
         if (limb, side) in _in_ik(arms):
             switches = _SWITCHES | _IK_SWITCHES | {"IK_Stretch": int(stretches)}
             # The solver scales these whatever IK_Stretch says.
-            settings += [
-                HeldProperty(bones[name].path_from_id("ik_stretch"), 0, upper) for name in names.ik_chain(upper, lower)
-            ]
+            chain = names.ik_chain(upper, lower)
+            settings += [HeldProperty(bones[name].path_from_id("ik_stretch"), 0, upper) for name in chain]
         settings += _switches(character, names.needed("{}_parent{end}", upper), switches, upper)
     limbs = {setting.path for setting in settings}
     others = (each for name, joint in purposes.items() for each in _switches(character, name, _SWITCHES, joint))
@@ -111,7 +113,8 @@ class _Names:
     """Rigify derives the names of a bone's controls from that of the metarig's bone."""
 
     def __init__(self, character: Character) -> None:
-        self._skeleton, self._body = character.skeleton, character.body
+        self._skeleton = character.skeleton
+        self._body = character.body
         self._bones = character.armature.pose.bones
         self.present = character.skeleton.hierarchy.index
 
@@ -143,7 +146,8 @@ class _Names:
 
     def of(self, joint: int) -> list[str]:
         """The controls that follow a joint, the main one first."""
-        body, own = self._body, self._body.joints[joint]
+        body = self._body
+        own = body.joints[joint]
         names = [self.derived(pattern, joint) for pattern in _CONTROLS.get(own.segment, ("{}{end}",))]
         names = [self._tweak(joint) or name if name.startswith("tweak_") else name for name in names]
         if own.segment == "head":  # it may also be the spine's last bone
@@ -158,7 +162,8 @@ class _Names:
     def purposes(self) -> dict[str, int]:
         """Every control of the body, if only to rest, with its joint."""
         body = self._body
-        chest, head = body.chain("spine")[-1], body.index("head")
+        chest = body.chain("spine")[-1]
+        head = body.index("head")
         purposes = {"root": 0, "torso": 0, "hips": 0, "chest": chest, "neck": head, "head": head}
         stems: dict[tuple[str, str], int] = {}
         for index in reversed(range(len(body.joints))):
@@ -181,7 +186,8 @@ class _Names:
 
 
 def _switches(character: Character, control: str, values: dict[str, int], joint: int) -> Iterator[HeldProperty]:
-    bone, head = character.armature.pose.bones[control], character.body.index("head")
+    bone = character.armature.pose.bones[control]
+    head = character.body.index("head")
     for key in bone.keys() & values.keys():
         yield HeldProperty(property_path(bone, key), values[key], head if key in _HEAD_SWITCHES else joint)
 
@@ -190,7 +196,8 @@ def _trunk(poser: Poser, names: _Names, whole: bool) -> dict[str, BoneMove]:
     """The torso takes the place and the lean, and the hips and the chest their turns against it, about its pivot."""
     if not whole:
         return {names.needed("torso"): poser.move(0)}
-    body, pivot = poser.body, poser.head(names.needed("hips"))
+    body = poser.body
+    pivot = poser.head(names.needed("hips"))
     spine = body.chain("spine")
     nearest = min(spine, key=lambda joint: length(poser.move(joint).anchor - pivot))
     place = poser.move(nearest).carry(pivot)
@@ -215,7 +222,8 @@ def _followers(poser: Poser, names: _Names) -> dict[str, BoneMove]:
 
 
 def _about_own_head(poser: Poser, name: str, index: int) -> BoneMove:
-    move, joint = poser.move(index), poser.body.joints[index]
+    move = poser.move(index)
+    joint = poser.body.joints[index]
     if joint.segment != "palm":
         return move
     return move.through(poser.head(name), poser.move(joint.parent).carry(poser.head(name)))
@@ -235,10 +243,10 @@ def _solved(poser: Poser, joints: tuple[int, int, int], link: str) -> tuple[Bone
     axis = quaternion.rotate(poser.rest(link), _free_axis(poser.character.armature.pose.bones[link]))
     axis = axis * np.copysign(1, dot(axis, bends))
 
-    hinge = quaternion.about(
-        axis, _hinge_angle(axis, unit(knee - hip), unit(ankle - knee), dot(unit(upper), unit(lower)))
-    )
-    own_upper, own_lower = moves[0].scale * (knee - hip), moves[1].scale * quaternion.rotate(hinge, ankle - knee)
+    angle = _hinge_angle(axis, unit(knee - hip), unit(ankle - knee), dot(unit(upper), unit(lower)))
+    hinge = quaternion.about(axis, angle)
+    own_upper = moves[0].scale * (knee - hip)
+    own_lower = moves[1].scale * quaternion.rotate(hinge, ankle - knee)
     wanted = _plane(upper, lower, quaternion.rotate(moves[0].rotation, bends))
     turn = quaternion.multiply(wanted, quaternion.inverse(_plane(own_upper, own_lower, axis)))
     # A hinge set askew cannot quite straighten; the limb then grows by a hair, so that its end still arrives.
@@ -254,7 +262,7 @@ def _free_axis(bone: Any) -> Reals:
 def _hinge_angle(axis: Reals, upper: Reals, lower: Reals, cosine: Reals) -> Reals:
     """How far `lower` must turn about `axis`, on the flexed side, for its dot product with `upper` to be `cosine`."""
     fixed = dot(upper, axis) * dot(lower, axis)
-    x: Array = dot(upper, lower) - fixed
+    x: Reals = dot(upper, lower) - fixed
     y = dot(upper, cross(axis, lower))
     return np.arctan2(y, x) + np.arccos(np.clip((cosine - fixed) / np.hypot(x, y), -1, 1))
 
@@ -262,5 +270,5 @@ def _hinge_angle(axis: Reals, upper: Reals, lower: Reals, cosine: Reals) -> Real
 def _plane(upper: Reals, lower: Reals, hinge: Reals) -> Reals:
     """The orientation of a limb's triangle. `hinge` decides it where the limb is dead straight."""
     along = unit(upper + lower)
-    across = unit(cross(cross(unit(upper), unit(lower)) + 1e-5 * hinge, along))
+    across = unit(cross(cross(unit(upper), unit(lower)) + _STRAIGHT * hinge, along))
     return quaternion.from_matrix(np.stack([along, across, cross(along, across)], axis=-1))

@@ -4,14 +4,13 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
-from ...engine.body.mapping import RIGIFY
 from ...engine.errors import RigError
 from ..rig.character import Character
-from ..rig.mapping import correct_controls, given_controls
+from ..rig.mapping import by_role, correct_controls, given_controls
 from .controls.keys import controls_of
 from .keys import UnfitError
 from .rigify import rigify_roles
-from .ways import has_controls
+from .ways import has_controls, is_stock_rigify
 
 
 @dataclass(frozen=True)
@@ -26,7 +25,7 @@ _found: dict[int, Roles] = {}  # by armature; a panel cannot experiment while it
 
 def find_roles(character: Character, arms: str) -> Roles:
     """None at all on a rig whose bones take the keys themselves."""
-    _found.pop(character.armature.session_uid, None)
+    forget_roles(character.armature)
     try:
         roles = _roles(character, arms) if has_controls(character) else Roles()
     except UnfitError as failure:
@@ -39,8 +38,7 @@ def known_roles(armature: Any, mapping: str | None) -> Roles:
     """What was last found, under what the mapping gives."""
     found = _found.get(armature.session_uid, Roles())
     controls, switches = given_controls(armature, mapping)
-    given = controls if isinstance(controls, dict) else {}
-    return Roles(found.controls | given, found.switches | switches, found.is_stock)
+    return Roles(found.controls | by_role(controls), found.switches | switches, found.is_stock)
 
 
 def forget_roles(armature: Any) -> None:
@@ -54,9 +52,7 @@ def correct_control(armature: Any, mapping: str | None, role: str, place: int, b
     chain[place] = bone
     while len(chain) > place + 1 and not chain[-1]:
         chain.pop()
-    correct_controls(
-        armature, mapping, (controls if isinstance(controls, dict) else {}) | {role: tuple(chain)}, switches
-    )
+    correct_controls(armature, mapping, by_role(controls) | {role: tuple(chain)}, switches)
 
 
 def correct_switch(armature: Any, mapping: str | None, path: str, value: float) -> None:
@@ -65,7 +61,7 @@ def correct_switch(armature: Any, mapping: str | None, path: str, value: float) 
 
 
 def _roles(character: Character, arms: str) -> Roles:
-    if character.mapping.controls == RIGIFY and not character.mapping.switches:
+    if is_stock_rigify(character):
         with suppress(UnfitError):
             return Roles(*rigify_roles(character, arms), is_stock=True)
     controls = controls_of(character, arms)

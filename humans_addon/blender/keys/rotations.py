@@ -27,11 +27,9 @@ def from_mode(values: Reals, mode: str) -> Reals:
     """The reverse of `in_mode`."""
     if mode == "QUATERNION":
         return quaternion.normalised(np.where(values.any(axis=1, keepdims=True), values, quaternion.IDENTITY))
-    return (
-        quaternion.from_vector(unit(values[:, 1:]) * values[:, :1])
-        if mode == "AXIS_ANGLE"
-        else from_euler(values, mode)
-    )
+    if mode == "AXIS_ANGLE":
+        return quaternion.from_vector(unit(values[:, 1:]) * values[:, :1])
+    return from_euler(values, mode)
 
 
 def from_euler(angles: Reals, order: str) -> Reals:
@@ -44,11 +42,15 @@ def _euler(q: Reals, order: str) -> Reals:
     follows from their lengths. Letting those go negative carries the middle angle on through gimbal lock."""
     i, j, k = ("XYZ".index(axis) for axis in order)
     parity = 1 if (j - i) % 3 == 1 else -1
-    w, first, middle, last = q[:, 0], q[:, 1 + i], q[:, 1 + j], parity * q[:, 1 + k]
+    w = q[:, 0]
+    first = q[:, 1 + i]
+    middle = q[:, 1 + j]
+    last = parity * q[:, 1 + k]
     half_sum, cosine = _signed_polar(w - middle, last + first)
     half_difference, sine = _signed_polar(w + middle, last - first)
     angles = np.empty((len(q), 3))
-    angles[:, i], angles[:, k] = half_sum - half_difference, parity * (half_sum + half_difference)
+    angles[:, i] = half_sum - half_difference
+    angles[:, k] = parity * (half_sum + half_difference)
     angles[:, j] = 2 * _unwrapped(np.arctan2(sine, cosine)) - np.pi / 2
     return angles - 2 * np.pi * np.round(angles[0] / (2 * np.pi))
 

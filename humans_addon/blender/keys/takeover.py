@@ -6,8 +6,7 @@ from typing import Any
 
 from ...engine.job.job import Job
 from ..actions import layers, ownership
-from ..actions.curves import animated_paths, curves, only_slot
-from ..actions.ownership import STRIP
+from ..actions.curves import animated_paths, curves, only_slot, slot_of
 from ..bulk import REST, channel_of, set_channel
 from ..own import keeps_own
 from ..rig.stature import read_sizes
@@ -29,7 +28,8 @@ def take_over(undo: ExitStack, armature: Any, action: Any, hold: Any, job: Job) 
     armature.update_tag()
     change(undo, armature.data, "pose_position", "POSE")
     animation = layers.open_stack(undo, armature)
-    earlier, above = ownership.replaceable(armature), next(iter(layers.additive_tracks(armature)), None)
+    earlier = ownership.replaceable(armature)
+    above = next(iter(layers.additive_tracks(armature)), None)
     layered = layers.has_additive_action(armature)
     own = (None, None) if layered else ownership.own_action(armature)
     if not keeps_own(job):
@@ -59,7 +59,8 @@ def take_over(undo: ExitStack, armature: Any, action: Any, hold: Any, job: Job) 
 def keep_placing(armature: Any, earlier: list[Any], action: Any) -> None:
     """The new clip's strip is moved, scaled, trimmed and faded as the user had the last one's."""
     strips = [strip for _, strip in ownership.strips(armature)]
-    old = next((each for each in strips if each.action in earlier and ownership.role(each.action) == STRIP), None)
+    replaced = (each for each in strips if each.action in earlier)
+    old = next((each for each in replaced if ownership.role(each.action) == ownership.STRIP), None)
     new = next((each for each in strips if each.action == action), None)
     if old is None or new is None:
         return
@@ -88,17 +89,19 @@ def _set_aside(undo: ExitStack, animation: Any) -> None:
         change(undo, animation.action, "use_fake_user", True)  # Blender does not save an action that nothing uses
     if ownership.role(animation.action):
         change(undo, animation, "action_extrapolation", "HOLD")
-    undo.callback(layers.assign_action, animation, animation.action, getattr(animation, "action_slot", None))
+    undo.callback(layers.assign_action, animation, animation.action, slot_of(animation))
     animation.action = None
 
 
 def _push_down(undo: ExitStack, armature: Any, action: Any, slot: Any, beneath: Any, clip_end: float) -> None:
     """The user's active action becomes a strip that plays the same."""
-    animation, scene = armature.animation_data, current_scene()
+    animation = armature.animation_data
+    scene = current_scene()
     strip = layers.add_strip(undo, armature, action.name, action, slot, beneath)
     strip.extrapolation = animation.action_extrapolation
     if animation.action_influence < 1:
-        strip.influence, strip.use_animated_influence = animation.action_influence, True
+        strip.influence = animation.action_influence
+        strip.use_animated_influence = True
         strip.keyframe_insert("influence", frame=strip.frame_start)
     if any(curve.modifiers or curve.extrapolation != "CONSTANT" for curve in curves(action, slot)):  # it has no ends
         layers.place_strip(strip, min(strip.frame_start, scene.frame_start), max(clip_end, scene.frame_end))

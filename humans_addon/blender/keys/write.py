@@ -76,10 +76,14 @@ def _write(
     others: Sequence[Channels],
     pelvis_keys: Indices | None,
 ) -> Steps[Written]:
-    character, motion, armature, frame_start = poser.character, poser.motion, poser.character.armature, round(frames[0])
+    character = poser.character
+    motion = poser.motion
+    armature = character.armature
+    frame_start = round(frames[0])
     now = _place(armature)
     with _at_start(character, job, frame_start, fps):
-        start, channels = _place(armature), channels_of(poser, keys, job, others)
+        start = _place(armature)
+        channels = channels_of(poser, keys, job, others)
         blended = blend(poser, keys, channels, frames, fps, job) if keeps_own(job) else Blended(channels, [])
         choose_keys = None if pelvis_keys is None else reducer(poser, keys, blended.channels, pelvis_keys)
         channels = blended.channels if choose_keys else thinned(poser, keys, blended.channels)
@@ -90,7 +94,8 @@ def _write(
     yield None
     with ExitStack() as undo:
         # Blender copies an action to play it, so it is checked while it is still small.
-        action, picked = _new_action(undo), frames_to_check(character, keys, motion, job)
+        action = _new_action(undo)
+        picked = frames_to_check(character, keys, motion, job)
         draft = Draft(action, armature, channels, frames, np.union1d(picked, [0, len(frames) - 1]))
         yield None
         with _at_start(character, job, frame_start, fps):

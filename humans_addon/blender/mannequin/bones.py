@@ -9,6 +9,7 @@ from ...engine.maths.arrays import Reals
 PREFIX = "mixamorig:"
 HEIGHT = 1.75
 MIRROR = np.array([-1.0, 1.0, 1.0])
+_LAST_BONE = 0.3  # the length of a chain's last bone, against the one before
 
 _TRUNK = {
     "Hips": (0, 0, 1.0),
@@ -54,8 +55,9 @@ def mirrored(name: str) -> str:
 
 def _chain(parent: str | None, heads: dict[str, Reals]) -> dict[str, Bone]:
     """Each bone points at the next, and the last goes on a little in the same direction."""
-    names, points = list(heads), list(heads.values())
-    tails = [*points[1:], points[-1] + 0.3 * (points[-1] - points[-2])]
+    names = list(heads)
+    points = list(heads.values())
+    tails = [*points[1:], points[-1] + _LAST_BONE * (points[-1] - points[-2])]
     return dict(zip(names, map(Bone, [parent, *names], points, tails), strict=True))
 
 

@@ -12,8 +12,11 @@ from .bones import BONES, HEIGHT, PREFIX
 from .figure import JOINT, WOOD, BodyPart, parts
 from .shapes import surface
 
-NAME = "Mannequin"
+_NAME = "Mannequin"
 _MATERIALS = {WOOD: ("Mannequin maple", (0.8, 0.55, 0.3, 1.0)), JOINT: ("Mannequin walnut", (0.13, 0.06, 0.03, 1.0))}
+_ROUGHNESS = 0.45
+_SHARP = math.radians(60)  # between faces that are not shaded as one
+_UPRIGHT = 0.7  # the least that an upright bone rises, against its length
 
 
 def add_mannequin() -> bpy.types.Object:
@@ -33,7 +36,8 @@ def add_mannequin() -> bpy.types.Object:
 
 def _link(name: str, data: bpy.types.ID) -> bpy.types.Object:
     """A new object in the active collection, or in the scene's own if that one is hidden or not ours to change."""
-    context, added = bpy.context, bpy.data.objects.new(name, data)
+    context = bpy.context
+    added = bpy.data.objects.new(name, data)
     collection = context.collection
     locked = collection.library or collection.override_library or collection.hide_select
     usable = context.view_layer.active_layer_collection.is_visible and not locked
@@ -42,24 +46,26 @@ def _link(name: str, data: bpy.types.ID) -> bpy.types.Object:
 
 
 def _add_armature(size: float) -> bpy.types.Object:
-    data = bpy.data.armatures.new(NAME)
+    data = bpy.data.armatures.new(_NAME)
     data.display_type = "STICK"
-    armature = _link(NAME, data)
+    armature = _link(_NAME, data)
     armature.select_set(True)
     bpy.context.view_layer.objects.active = armature
     bpy.ops.object.mode_set(mode="EDIT")
     for name, (parent, head, tail) in BONES.items():
         bone = data.edit_bones.new(PREFIX + name)
-        bone.head, bone.tail = (size * head).tolist(), (size * tail).tolist()
+        bone.head = (size * head).tolist()
+        bone.tail = (size * tail).tolist()
         bone.parent = data.edit_bones[PREFIX + parent] if parent else None
-        upright = abs(tail[2] - head[2]) > 0.7 * math.dist(head, tail)
+        upright = abs(tail[2] - head[2]) > _UPRIGHT * math.dist(head, tail)
         bone.align_roll((0, -1, 0) if upright else (0, 0, 1 if head[2] < HEIGHT / 2 else -1))
     bpy.ops.object.mode_set(mode="OBJECT")
     return armature
 
 
 def _add_skin(armature: bpy.types.Object, size: float) -> None:
-    mesh, figure = bpy.data.meshes.new(NAME), parts()
+    mesh = bpy.data.meshes.new(_NAME)
+    figure = parts()
     surfaces = [surface(part.shape) for part in figure]
     starts = np.cumsum([0, *(len(points) for points, _ in surfaces)]).tolist()
     faces = [[start + i for i in face] for start, (_, own) in zip(starts, surfaces, strict=False) for face in own]
@@ -69,9 +75,9 @@ def _add_skin(armature: bpy.types.Object, size: float) -> None:
     materials = np.repeat([part.material for part in figure], [len(own) for _, own in surfaces])
     mesh.polygons.foreach_set("material_index", materials.tolist())
     mesh.shade_smooth()
-    mesh.set_sharp_from_angle(angle=math.radians(60))
+    mesh.set_sharp_from_angle(angle=_SHARP)
 
-    skin = _link(f"{NAME} body", mesh)
+    skin = _link(f"{_NAME} body", mesh)
     skin.parent = armature
     cast(bpy.types.ArmatureModifier, skin.modifiers.new("Armature", "ARMATURE")).object = armature
     for part, start, (points, _) in zip(figure, starts, surfaces, strict=False):
@@ -91,10 +97,12 @@ def _material(name: str, colour: tuple[float, float, float, float]) -> bpy.types
     if name in bpy.data.materials:
         return bpy.data.materials[name]
     material = bpy.data.materials.new(name)
-    material.diffuse_color, material.roughness = colour, 0.45
+    material.diffuse_color = colour
+    material.roughness = _ROUGHNESS
     if bpy.app.version < (5, 0):
         material.use_nodes = True
     shader = next(node for node in material.node_tree.nodes if node.type == "BSDF_PRINCIPLED")
     inputs = {socket.identifier: socket for socket in shader.inputs}
-    inputs["Base Color"].default_value, inputs["Roughness"].default_value = colour, material.roughness
+    inputs["Base Color"].default_value = colour
+    inputs["Roughness"].default_value = material.roughness
     return material

@@ -10,7 +10,9 @@ from .bones import BONES, FINGERS, HEIGHT, MIRROR, mirrored
 from .shapes import Section, ball, loft, rod
 
 WOOD, JOINT = range(2)
-_FLOOR, _UP, _AHEAD = (0, 0, 0), (0, 0, 1), (0, -1, 0)
+_FLOOR = (0, 0, 0)
+_UP = (0, 0, 1)
+_AHEAD = (0, -1, 0)
 
 # Cross-sections by height; their depth and shift point forward.
 _PELVIS = [
@@ -102,7 +104,8 @@ def _eye() -> BodyPart:
 def _leg() -> Iterator[BodyPart]:
     yield from _limb("LeftUpLeg", 0.069, _THIGH, (0.05, 0.02))
     yield from _limb("LeftLeg", 0.045, _SHIN, (0.02, 0.014))
-    ankle, toe = BONES["LeftFoot"].head, BONES["LeftToeBase"].head
+    ankle = BONES["LeftFoot"].head
+    toe = BONES["LeftToeBase"].head
     yield BodyPart(ball(ankle, 0.029), JOINT, ("LeftFoot",))
     for bone, sections, caps in (("LeftFoot", _FOOT, (0.035, 0.006)), ("LeftToeBase", _TOES, (0.006, 0.04))):
         shape = loft(ankle * (1, 1, 0), _AHEAD, _UP, sections, caps, 2.5, (20, 28))

@@ -5,18 +5,18 @@ from typing import TypeAlias
 
 import numpy as np
 
-from ...engine.maths.arrays import Array, Reals, cross, length, unit
+from ...engine.maths.arrays import Point, Reals, cross, length, unit
 from ...engine.maths.signals import smoothstep
 
 # A cross-section: its distance along the shape, its half width and half depth, and a shift of its middle in depth.
 Section: TypeAlias = tuple[float, float, float, float]
-Point: TypeAlias = Array | tuple[float, float, float]
+Triple: TypeAlias = Reals | Point
 
 
 def loft(
-    origin: Point,
-    along: Point,
-    depth: Point,
+    origin: Triple,
+    along: Triple,
+    depth: Triple,
     sections: Sequence[Section],
     caps: tuple[float, float],
     squareness: float = 2.0,
@@ -43,7 +43,7 @@ def loft(
     )
 
 
-def ball(centre: Point, radius: float, grid: tuple[int, int] = (13, 20)) -> Reals:
+def ball(centre: Triple, radius: float, grid: tuple[int, int] = (13, 20)) -> Reals:
     sections = [(-radius, radius, radius, 0.0), (radius, radius, radius, 0.0)]
     return loft(centre, (0, 0, 1), (0, 1, 0), sections, (radius, radius), grid=grid)
 

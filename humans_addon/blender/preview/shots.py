@@ -12,7 +12,7 @@ import numpy as np
 from ...engine import values
 from ...engine.files import check_suffix
 from ...engine.job.job import Job
-from ...engine.maths.arrays import Array, Indices, Reals, length
+from ...engine.maths.arrays import Indices, Reals, length
 from ...engine.motion import Motion
 from ..actions.props import unmoved
 from ..files import writing
@@ -24,11 +24,16 @@ from .camera import FRAME, Follower
 from .studio import studio
 
 PREVIEW_SUFFIXES = (".png", ".mp4")
-COLUMNS, MAX_COLUMNS = 8, 64
-_TILE_HEIGHT = 400
-_VIDEO_SIZE, _VIDEO_MAX_FPS = (640, 480), 30
+_COLUMNS = 8
+_MAX_COLUMNS = 64
+_TILE_HEIGHT = 400  # pixels
+_TILE_WIDTHS = 0.6, 2.0  # the least and the most, against that
+_TILE_MARGIN = 0.12  # heights of the body, on either side of it
+_VIDEO_SIZE = 640, 480
+_VIDEO_MAX_FPS = 30
 _VIEWS = {"side": -90.0, "front": 0.0}  # where the camera stands, in degrees to the left of the character's facing
 _FAR_APART = 0.4  # seconds
+_SHIFT_COST = 0.05  # strides off its phase that a column would rather be than move by a second
 _VIDEO_VIEW = -60.0
 
 
@@ -47,7 +52,7 @@ def render_preview(
     """
     suffix = check_suffix(path, PREVIEW_SUFFIXES, "write")
     first, last = _samples(motion, start, end)
-    count = COLUMNS if columns is None else values.integer(columns, 1, MAX_COLUMNS, "the number of columns")
+    count = _COLUMNS if columns is None else values.integer(columns, 1, _MAX_COLUMNS, "the number of columns")
     with unmoved(character.armature):
         world = read_movements(read_scenery(job or Job(), character), float(motion.times[-1]))
     with writing("the preview"):
@@ -78,7 +83,8 @@ def _moments(motion: Motion, first: int, last: int, count: int) -> Indices:
     for column in range(1, len(samples) - 1):
         near = samples[column] + np.arange(-reach, reach + 1)
         off_phase = np.abs((phase[near] - column / (len(samples) - 2) + 0.5) % 1 - 0.5)
-        samples[column] = near[(off_phase + 0.05 * np.abs(motion.times[near] - motion.times[samples[column]])).argmin()]
+        shift = np.abs(motion.times[near] - motion.times[samples[column]])
+        samples[column] = near[(off_phase + _SHIFT_COST * shift).argmin()]
     return samples
 
 
@@ -98,9 +104,9 @@ def _label(scene: bpy.types.Scene, *fields: str) -> None:
     assign(scene.render, stamp_foreground=(0.02, 0.02, 0.02, 1), stamp_background=(0, 0, 0, 0))
 
 
-def _render_sheet(path: Path, scene: bpy.types.Scene, camera: Follower, motion: Motion, samples: Array) -> None:
+def _render_sheet(path: Path, scene: bpy.types.Scene, camera: Follower, motion: Motion, samples: Indices) -> None:
     reach = length((motion.positions[samples] - motion.travel[samples, None]) * (1, 1, 0)).max() / motion.body.height
-    width = round(_TILE_HEIGHT * np.clip(2 * (reach + 0.12) / FRAME, 0.6, 2.0))
+    width = round(_TILE_HEIGHT * np.clip(2 * (reach + _TILE_MARGIN) / FRAME, *_TILE_WIDTHS))
     assign(scene.render, resolution_x=width, resolution_y=_TILE_HEIGHT)
     assign(scene.camera.data, type="ORTHO")
     _label(scene, "note")
@@ -129,7 +135,8 @@ def _tile(scene: bpy.types.Scene, camera: Follower, motion: Motion, sample: int,
 
 def _render_video(path: Path, scene: bpy.types.Scene, camera: Follower, motion: Motion, first: int, last: int) -> None:
     """The camera travels with the character but keeps its bearing, so that turns show as turns."""
-    origin, fps = scene.frame_start, frame_rate(scene)
+    origin = scene.frame_start
+    fps = frame_rate(scene)
     step = math.ceil(fps / _VIDEO_MAX_FPS)
     for sample in range(first, last + 1, step):
         camera.aim(sample, motion.heading[first] + math.radians(_VIDEO_VIEW))

@@ -23,6 +23,10 @@ from .scenery import add_mesh, add_object, add_scenery
 
 _SKY = (0.42, 0.45, 0.5)
 _STICKS = (0.8, 0.55, 0.3)
+_SHORTEST_STICK = 1e-3  # leg lengths
+_STICK_RADIUS = 0.035  # leg lengths, at the most
+_STOUTEST = 0.25  # a stick's radius, against its length
+_TAPER = 0.6  # its radius at the far end, against that
 
 
 @contextmanager
@@ -60,7 +64,8 @@ def _light(scene: bpy.types.Scene) -> None:
 
 
 def _add_sticks(scene: bpy.types.Scene, character: Character) -> None:
-    armature, joints = character.armature, character.body.joints
+    armature = character.armature
+    joints = character.body.joints
     bones = {index: armature.data.bones[name] for name, index in character.real_joints.items()}
     links = [(joints[index].parent, index) for index in bones if joints[index].parent in bones]
     spans = [(bones[parent], bones[child].head_local) for parent, child in links]
@@ -68,9 +73,9 @@ def _add_sticks(scene: bpy.types.Scene, character: Character) -> None:
     leg = character.body.leg * character.body.placement.scale / armature.matrix_world.median_scale
     for bone, end in spans:
         along = np.array(end - bone.head_local)
-        if (span := min(float(length(along)), leg)) > 1e-3 * leg:
-            radius = min(0.25 * span, 0.035 * leg)
-            sections = [(0.0, radius, radius, 0.0), (span, 0.6 * radius, 0.6 * radius, 0.0)]
+        if (span := min(float(length(along)), leg)) > _SHORTEST_STICK * leg:
+            radius = min(_STOUTEST * span, _STICK_RADIUS * leg)
+            sections = [(0.0, radius, radius, 0.0), (span, _TAPER * radius, _TAPER * radius, 0.0)]
             across = np.eye(3)[np.abs(along).argmin()]
             shape = loft(np.array(bone.head_local), along, across, sections, (radius, radius), grid=(9, 10))
             stick = add_mesh(scene, *surface(shape), _STICKS)

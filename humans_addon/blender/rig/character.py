@@ -19,7 +19,7 @@ from ...engine.errors import HumansError, RigError
 from ...engine.maths.arrays import Reals, transformed
 from ..actions.ownership import return_to_start
 from ..bulk import matrices_of
-from ..scene import current_scene
+from ..scene import current_scene, scene_armatures
 from ..state import change, evaluable, show, update
 from .followers import leader_of
 from .mapping import find_match
@@ -68,13 +68,34 @@ class Character:
         return {joint.bone: index for index, joint in enumerate(self.body.joints) if not is_virtual(joint.bone)}
 
     @cached_property
+    def real_bones_by_joint(self) -> dict[int, str]:
+        """The reverse of `real_joints`."""
+        return {joint: name for name, joint in self.real_joints.items()}
+
+    @property
+    def base_joint(self) -> int:
+        """The pelvis; where that is virtual, the first joint that has a bone."""
+        return self.real_joints[self.base_bone]
+
+    @property
+    def base_bone(self) -> str:
+        return next(iter(self.real_joints))
+
+    def bone(self, segment: str, side: str = "") -> str:
+        return self.body.joints[self.body.index(segment, side)].bone
+
+    @property
+    def standard_metre(self) -> float:
+        """The scene's units that are to this character what a metre is to the standard body."""
+        return self.body.placement.scale * self.body.size
+
+    @cached_property
     def markers(self) -> dict[str, int]:
         """Unreal's `ik_foot_l` and its like, with their joints. A game reads them, so they go with feet and hands."""
         free = (name for name in self.skeleton.names if name not in self.skeleton.constrained)
         found = {name: match for name in free if (match := _MARKER.search(name)) and name not in self.real_joints}
-        return {
-            name: self.body.index(match[1].lower(), "L" if match[2] in "lL" else "R") for name, match in found.items()
-        }
+        limbs = {name: (match[1].lower(), "L" if match[2] in "lL" else "R") for name, match in found.items()}
+        return {name: self.body.index(*limb) for name, limb in limbs.items()}
 
     @property
     def followers(self) -> list[Any]:
@@ -97,11 +118,14 @@ def read_character(armature: Any, mapping: str | None = None, height: float | No
     _check_armature(armature)
     armature = controlling(armature)
     with evaluable(armature):
-        skins, stature = find_skins(armature), Stature(read_sizes(armature))
+        skins = find_skins(armature)
+        stature = Stature(read_sizes(armature))
         with at_rest(armature, skins):
-            world, rests = np.array(armature.matrix_world), rest_matrices(armature)
+            world = np.array(armature.matrix_world)
+            rests = rest_matrices(armature)
             _check_scale(armature, world[:3, :3])
-            found, skeleton = find_match(armature, mapping), read_skeleton(armature, skins, rests)
+            found = find_match(armature, mapping)
+            skeleton = read_skeleton(armature, skins, rests)
         body = modelled = measure(skeleton, found.mapping, height)
         stature = replace(stature, heels=read_heels(armature, body))
         if stature.even_sizes:
@@ -128,11 +152,11 @@ def at_rest(armature: Any, skins: Iterable[Any], sizes: dict[str, float] | None 
     with ExitStack() as undo:
         undo.callback(update)
         return_to_start(undo, armature)
-        for item in dict.fromkeys((armature, *(bearer_of(skin, armature) for skin in skins))):
-            if not sizes:
-                change(undo, item.data, "pose_position", "REST")
         if sizes:
             take_sized_pose(undo, armature, sizes)
+        else:
+            for item in dict.fromkeys((armature, *(bearer_of(skin, armature) for skin in skins))):
+                change(undo, item.data, "pose_position", "REST")
         for skin in skins:
             show(undo, skin)
         update()
@@ -141,7 +165,8 @@ def at_rest(armature: Any, skins: Iterable[Any], sizes: dict[str, float] | None 
 
 def _on_the_floor(body: Body, modelled: Body) -> Body:
     """Sizes and heels move the soles. Those that were modelled on the scene's floor stay on it."""
-    floor, placement = modelled.placement.origin[2], body.placement
+    floor = modelled.placement.origin[2]
+    placement = body.placement
     if abs(floor) > _ON_THE_FLOOR * modelled.leg * modelled.placement.scale:
         return body
     return replace(body, placement=replace(placement, origin=np.array([*placement.origin[:2], floor])))
@@ -165,7 +190,7 @@ def describe(armature: Any, mapping: str | None = None) -> Description:
 
 def find_armature(name: str | None = None) -> Any:
     """The armature called `name`, or else the scene's only character."""
-    armatures = [obj for obj in current_scene().objects if obj.type == "ARMATURE"]
+    armatures = scene_armatures()
     if not armatures:
         _refuse_instances()
         raise RigError("The scene has no armature. Import a rigged character, or use the mannequin.")
@@ -173,19 +198,19 @@ def find_armature(name: str | None = None) -> Any:
         for armature in armatures:
             if armature.name == name:
                 return armature
-        raise RigError(f"The scene has no armature '{name}'. Choose one of {_listed(armatures)}.")
+        raise RigError(f"The scene has no armature '{name}'. Choose one of {_names(armatures)}.")
     characters = [armature for armature in armatures if not _is_spare_metarig(armature, armatures)]
     characters = list(dict.fromkeys(map(controlling, characters)))
     if len(characters) > 1:
         characters = [armature for armature in characters if not describe(armature).error] or characters
     if len(characters) > 1:
-        raise RigError(f"The scene has several armatures: {_listed(characters)}. Choose one with --armature.")
+        raise RigError(f"The scene has several armatures: {_names(characters)}. Choose one with --armature.")
     return characters[0]
 
 
 def all_characters() -> list[Any]:
     """The scene's people. Where any has a skin, bare armatures such as metarigs are left out."""
-    people = [item for item in current_scene().objects if item.type == "ARMATURE" and not describe(item).error]
+    people = [item for item in scene_armatures() if not describe(item).error]
     people = list(dict.fromkeys(map(controlling, people)))
     return sorted(list(filter(find_skins, people)) or people, key=lambda item: item.name) or [find_armature()]
 
@@ -199,15 +224,15 @@ def _refuse_instances() -> None:
             )
 
 
-def _listed(objects: list[Any]) -> str:
-    return ", ".join(f"'{obj.name}'" for obj in objects)
+def _names(objects: list[Any]) -> str:
+    return ", ".join(f"'{item.name}'" for item in objects)
 
 
 def _is_spare_metarig(armature: Any, armatures: list[Any]) -> bool:
     """Whether it deforms nothing, and another armature was generated from it: that has its bones, marked ORG-."""
     bones = armature.data.bones.keys()
     generated = any(
-        2 * sum(f"ORG-{bone}" in other.data.bones for bone in bones) > len(bones)
+        2 * sum(rigify.ORIGINAL + bone in other.data.bones for bone in bones) > len(bones)
         for other in armatures
         if other != armature
     )

@@ -4,7 +4,7 @@ from collections import Counter
 from typing import Any
 
 from ..constraints import followed_by
-from ..scene import current_scene
+from ..scene import scene_armatures
 
 _COPYING = ("COPY_TRANSFORMS", "COPY_ROTATION", "CHILD_OF", "ARMATURE")
 _FEWEST = 10  # bones: the least that a body has
@@ -20,11 +20,7 @@ def leader_of(armature: Any) -> Any:
 
 
 def followers_of(armature: Any) -> list[Any]:
-    return [
-        item
-        for item in current_scene().objects
-        if item.type == "ARMATURE" and item != armature and leader_of(item) == armature
-    ]
+    return [item for item in scene_armatures() if item != armature and leader_of(item) == armature]
 
 
 def leading_bones(follower: Any, leader: Any) -> dict[str, str]:

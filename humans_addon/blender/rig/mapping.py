@@ -10,7 +10,16 @@ import bpy
 import numpy as np
 
 from ...engine.body.detect import detect
-from ...engine.body.mapping import RIGIFY, VERSION, Controls, load_mapping, mapping_data, parse_controls, parse_mapping
+from ...engine.body.mapping import (
+    RIGIFY,
+    VERSION,
+    Controls,
+    Mapping,
+    load_mapping,
+    mapping_data,
+    parse_controls,
+    parse_mapping,
+)
 from ...engine.body.matching import Match, has_twins, match, nearest_parts
 from ...engine.body.rigify import is_rigify
 from ...engine.errors import HumansError, RigError
@@ -26,13 +35,23 @@ _MOST_REMEMBERED = 32
 _detected: dict[Hashable, Match | str] = {}  # a rig's joints, or why it has none
 
 
+def named_mapping(mapping: str | None) -> Mapping | None:
+    """A family's, or a file's, whose path may count from the .blend."""
+    return load_mapping(bpy.path.abspath(str(mapping))) if mapping else None
+
+
+def by_role(controls: Controls) -> Parts:
+    """Those that a mapping names one by one."""
+    return controls if isinstance(controls, dict) else {}
+
+
 def find_match(armature: Any, mapping: str | None = None, remembered: bool = False) -> Match:
     """`mapping` names a family or a file. A `remembered` answer is quick, but blind to new skin weights."""
     rig = read_hierarchy(armature)
-    named = load_mapping(bpy.path.abspath(str(mapping))) if mapping else None
+    named = named_mapping(mapping)
     if named and not (named is load_mapping(RIGIFY) and is_rigify(rig)):  # that family's shapes are too many to list
         return match(rig, named)
-    if not named and is_corrected(armature):
+    if not named and _is_corrected(armature):
         return match(rig, parse_mapping(_corrections(armature), "in the Bones panel"))
     if not rig.constrained and not has_twins(rig):
         with suppress(RigError):
@@ -55,8 +74,8 @@ def find_parts(armature: Any, mapping: str | None = None) -> Parts:
     with suppress(HumansError):
         return find_match(armature, mapping, remembered=True).parts
     with suppress(HumansError):
-        if mapping or not is_corrected(armature):
-            return nearest_parts(read_hierarchy(armature), load_mapping(bpy.path.abspath(mapping)) if mapping else None)
+        if mapping or not _is_corrected(armature):
+            return nearest_parts(read_hierarchy(armature), named_mapping(mapping))
         data = _corrections(armature)
         named = data["bones"] | {"spine": data.get("spine_chain", ()), "neck": data.get("neck_chain", ())}
         return {part: (bones,) if isinstance(bones, str) else tuple(bones) for part, bones in named.items()}
@@ -81,7 +100,7 @@ def given_controls(armature: Any, mapping: str | None) -> tuple[Controls, dict[s
         found = find_match(armature, mapping, remembered=True).mapping
         return found.controls, found.switches
     with suppress(HumansError):
-        if not mapping and is_corrected(armature):
+        if not mapping and _is_corrected(armature):
             return parse_controls(_corrections(armature))
     return None, {}
 
@@ -92,7 +111,7 @@ def remember(
     armature[CORRECTIONS] = json.dumps(mapping_data(name, parts, controls, switches), ensure_ascii=False)
 
 
-def is_corrected(armature: Any) -> bool:
+def _is_corrected(armature: Any) -> bool:
     return CORRECTIONS in armature
 
 

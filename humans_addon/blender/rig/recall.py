@@ -10,21 +10,18 @@ from dataclasses import replace
 from itertools import count
 from typing import Any
 
-import bpy
-
-from ...engine.body.mapping import load_mapping
 from ...engine.errors import RigError
 from ..actions.ownership import return_to_start
 from ..scene import current_scene, metres_per_unit
-from ..state import evaluable, update
+from ..state import evaluable, evaluated, update
 from .character import Character, controlling, read_character
-from .mapping import CORRECTIONS
+from .mapping import CORRECTIONS, named_mapping
 from .skeleton import read_hierarchy, rest_matrices
 from .skins import find_skins
 from .stature import Stature, read_heels, read_sizes
 
 _STAMP = "humans_stamp"
-_MOST = 16
+_MOST_REMEMBERED = 16
 _stamps = count(1)
 _known: dict[int, tuple[Any, Character]] = {}
 
@@ -42,7 +39,7 @@ def recall_character(armature: Any, mapping: str | None = None, height: float | 
         if character is None or state is None or state != before or _has_new_stature(armature, character):
             character = read_character(armature, mapping, height)
     _known[armature.session_uid] = state, character
-    for oldest in list(_known)[:-_MOST]:
+    for oldest in list(_known)[:-_MOST_REMEMBERED]:
         del _known[oldest]
     return replace(character, armature=armature, skins=skins)  # an undo renews Blender's objects
 
@@ -52,7 +49,7 @@ def _has_new_stature(armature: Any, character: Character) -> bool:
 
 
 def _check_evaluated(armature: Any) -> None:
-    if not armature.evaluated_get(bpy.context.evaluated_depsgraph_get()).is_evaluated:
+    if not evaluated(armature).is_evaluated:
         raise RigError(
             f"Blender does not evaluate '{armature.name}': enable its collection in the view layer and in viewports."
         )
@@ -66,7 +63,8 @@ def _state(armature: Any, skins: tuple[Any, ...], mapping: str | None, height: f
         return_to_start(undo, armature)
         update()
         places = [_rows(armature.matrix_world), *(_place(skin, armature) for skin in skins)]
-    scene, rig = current_scene(), read_hierarchy(armature)
+    scene = current_scene()
+    rig = read_hierarchy(armature)
     return (
         (rig, rest_matrices(armature).tobytes()),
         [(bone.use_deform, bone.use_connect) for bone in armature.data.bones],
@@ -74,7 +72,7 @@ def _state(armature: Any, skins: tuple[Any, ...], mapping: str | None, height: f
         [_shape(skin) for skin in skins],
         metres_per_unit(scene),
         (scene.render.use_simplify, scene.render.simplify_subdivision),
-        (armature.get(CORRECTIONS), mapping and vars(load_mapping(bpy.path.abspath(mapping))), height),
+        (armature.get(CORRECTIONS), mapping and vars(named_mapping(mapping)), height),
     )
 
 
@@ -98,11 +96,11 @@ def _place(skin: Any, armature: Any) -> Any:
 
 
 def _shape(skin: Any) -> Any:
-    evaluated = skin.data.evaluated_get(bpy.context.evaluated_depsgraph_get())
-    if evaluated.is_evaluated and _STAMP not in evaluated:
-        evaluated[_STAMP] = next(_stamps)
+    mesh = evaluated(skin.data)
+    if mesh.is_evaluated and _STAMP not in mesh:
+        mesh[_STAMP] = next(_stamps)
     keys = skin.data.shape_keys.key_blocks if skin.data.shape_keys else ()
-    stamp = evaluated.get(_STAMP) or next(_stamps)
+    stamp = mesh.get(_STAMP) or next(_stamps)
     return skin.session_uid, stamp, skin.hide_render, skin.vertex_groups.keys(), [(key.value, key.mute) for key in keys]
 
 

@@ -11,7 +11,7 @@ from ...engine.body.hierarchy import Hierarchy
 from ...engine.body.skeleton import Skeleton
 from ...engine.maths.arrays import Array, Indices, Reals, length, transformed
 from ..bulk import matrices_of, nearest_of, points_of, vertices_of
-from ..constraints import followed_by
+from ..constraints import bones_followed
 from ..scene import current_scene, metres_per_unit
 from .followers import leading_bones
 from .skins import bearer_of, cage_of, cages_of, find_skins, holding_bone, is_deformed
@@ -61,13 +61,13 @@ def _shown(skins: tuple[Any, ...]) -> list[Any]:
 
 def _extent(meshes: Iterable[Any]) -> float:
     points = [transformed(np.array(mesh.matrix_world), vertices_of(mesh.data)) for mesh in meshes]
-    return (
-        float(length(np.ptp(together, axis=0))) if len(together := np.concatenate([np.empty((0, 3)), *points])) else 0.0
-    )
+    together = np.concatenate([np.empty((0, 3)), *points])
+    return float(length(np.ptp(together, axis=0))) if len(together) else 0.0
 
 
 def _skeleton(armature: Any, meshes: list[Any], step: int, rests: Reals) -> Skeleton:
-    rig, world = read_hierarchy(armature), np.array(armature.matrix_world) @ rests
+    rig = read_hierarchy(armature)
+    world = np.array(armature.matrix_world) @ rests
     lengths = length(points_of(armature.data.bones, "tail_local") - points_of(armature.data.bones, "head_local"))
     skins = {mesh.name: (_vertices(mesh, armature)[::step], *_weights(mesh, armature, rig, step)) for mesh in meshes}
     strays = tuple(name for name, (points, own, _) in skins.items() if _is_astray(points, own["bone"], world[:, :3, 3]))
@@ -108,7 +108,7 @@ def _is_astray(points: Reals, bones: Indices, heads: Reals) -> bool:
 def _holder(bone: Any) -> str:
     """The bone that a constraint puts in the place of a missing parent."""
     parenting = () if bone.parent else (each for each in bone.constraints if each.type in _PARENTING)
-    followed = (name for each in parenting for item, name in followed_by(each) if item == bone.id_data)
+    followed = (name for each in parenting for name in bones_followed(each, bone.id_data))
     return next((name for name in followed if name in bone.id_data.pose.bones), "")
 
 
@@ -122,7 +122,8 @@ def _vertices(mesh: Any, armature: Any) -> Reals:
 
 def _weights(mesh: Any, armature: Any, rig: Hierarchy, step: int) -> tuple[Array, set[int]]:
     """The `_WEIGHTS` of each vertex, and all the bones that weigh on any."""
-    bearer, index = bearer_of(mesh.original, armature), rig.index
+    bearer = bearer_of(mesh.original, armature)
+    index = rig.index
     if bearer != armature:
         index = {own: index[led] for own, led in leading_bones(bearer, armature).items() if led in index}
     if not is_deformed(mesh.original, bearer):
@@ -130,12 +131,14 @@ def _weights(mesh: Any, armature: Any, rig: Hierarchy, step: int) -> tuple[Array
         return np.full(len(mesh.data.vertices), np.array((holder, -1, 0.0), _WEIGHTS))[::step], set()
     deforming = {bone.name for bone in bearer.data.bones if bone.use_deform} & index.keys()
     bones = {group.index: index[group.name] for group in mesh.vertex_groups if group.name in deforming}
-    rows, used = [], set()
+    rows = []
+    used = set()
     for vertex in islice(mesh.data.vertices, 0, None, step):  # Blender has no bulk access to weights
         first = second = (0.0, -1)
         total = 0.0
         for member in vertex.groups:
-            weight, own = member.weight, bones.get(member.group, -1)
+            weight = member.weight
+            own = bones.get(member.group, -1)
             if own >= 0 and weight > _LEAST_WEIGHT:
                 used.add(own)
                 total += weight
@@ -150,7 +153,7 @@ def _weights(mesh: Any, armature: Any, rig: Hierarchy, step: int) -> tuple[Array
 
 
 def _through_cage(
-    mesh: Any, own: Reals, used: set[int], cage: Any, armature: Any, rig: Hierarchy, step: int
+    mesh: Any, own: Array, used: set[int], cage: Any, armature: Any, rig: Hierarchy, step: int
 ) -> tuple[Array, set[int]]:
     """A vertex without weights goes with the nearest of the cage's."""
     weights, on_cage = _weights(cage, armature, rig, 1)

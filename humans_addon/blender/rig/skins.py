@@ -27,10 +27,15 @@ def bearer_of(skin: Any, armature: Any) -> Any:
     return next((each for each in followers_of(armature) if skin in _own_skins(each)), armature)
 
 
+def widgets_of(armature: Any) -> set[Any]:
+    """The objects that give its bones their shapes."""
+    return {bone.custom_shape for bone in armature.pose.bones}
+
+
 def carried_by(armature: Any, skins: Iterable[Any]) -> list[Any]:
     """The skins, the armatures that bear them, and every object that goes along with any of those."""
     own = dict.fromkeys([armature, *(bearer_of(skin, armature) for skin in skins), *skins])
-    widgets = {bone.custom_shape for bone in armature.pose.bones}
+    widgets = widgets_of(armature)
     loose = (item for item in current_scene().objects if (item.parent or item.constraints) and item not in widgets)
     return [*own | dict.fromkeys(item for item in loose if not own.keys().isdisjoint(carriers_of(item)))][1:]
 
@@ -84,5 +89,5 @@ def _own_skins(armature: Any) -> tuple[Any, ...]:
     meshes = [item for item in current_scene().objects if item.type == "MESH"]
     held = {item for item in meshes if holding_bone(item, armature)}
     if held:
-        held -= {bone.custom_shape for bone in armature.pose.bones}
+        held -= widgets_of(armature)
     return tuple(item for item in meshes if item in held or is_deformed(item, armature))

@@ -10,7 +10,7 @@ from ...engine.body.body import LEG, SIDES, Body
 from ...engine.maths import quaternion
 from ...engine.maths.arrays import FORWARD, UP
 from ..actions import ownership
-from ..actions.curves import varying_paths
+from ..actions.curves import driven_paths, slot_of, varying_paths
 from ..bulk import REST, channel_of, rest_pose, set_channel
 from ..constraints import is_solver
 from ..state import change
@@ -34,12 +34,14 @@ class Stature:
 
 def read_sizes(armature: Any) -> dict[str, tuple[float, ...]]:
     """A scale that keys or drivers change over time is animation, and no size."""
-    bones, scales = armature.pose.bones, channel_of(armature.pose.bones, "scale")
+    bones = armature.pose.bones
+    scales = channel_of(bones, "scale")
     scaled = np.flatnonzero((np.abs(scales - 1).max(1) > _NOISE) & (scales.min(1) > _SMALLEST)).tolist()
     if not scaled:
         return {}
-    animated, kept = _animated(armature), ownership.stature(armature).get("sizes", {})
-    animated |= {driver.data_path for driver in armature.animation_data.drivers} if armature.animation_data else set()
+    animated = _animated(armature)
+    kept = ownership.stature(armature).get("sizes", {})
+    animated |= driven_paths(armature)
     sizes = {}
     for index in scaled:
         name = bones[index].name
@@ -58,9 +60,8 @@ def read_heels(armature: Any, body: Body) -> tuple[float, ...]:
     def pitch(segment: str, side: str) -> float:
         bone = armature.pose.bones[body.joints[(body.chain(segment, side) or body.chain("foot", side))[0]].bone]
         posed, rest = quaternion.of_transform(np.array([bone.matrix, bone.bone.matrix_local]))
-        turn = quaternion.multiply(
-            quaternion.multiply(world, posed), quaternion.inverse(quaternion.multiply(world, rest))
-        )
+        now, before = quaternion.multiply(world, posed), quaternion.multiply(world, rest)
+        turn = quaternion.multiply(now, quaternion.inverse(before))
         if segment in LEG[:2]:
             return float(np.arccos(np.clip(quaternion.rotate(turn, UP)[2], -1, 1)))
         return float(-np.arcsin(np.clip(quaternion.rotate(turn, FORWARD)[2], -1, 1)))
@@ -81,7 +82,7 @@ def take_sized_pose(undo: ExitStack, armature: Any, sizes: dict[str, float]) -> 
         for track in animation.nla_tracks:
             change(undo, track, "is_solo", False)
         if animation.action and not animation.use_tweak_mode:
-            if slot := getattr(animation, "action_slot", None):
+            if slot := slot_of(animation):
                 undo.callback(setattr, animation, "action_slot", slot)
             change(undo, animation, "action", None)
     bones = armature.pose.bones

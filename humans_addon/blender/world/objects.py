@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -14,15 +14,15 @@ from ...engine.body.body import SIDES
 from ...engine.errors import HumansError, JobError
 from ...engine.job import limits
 from ...engine.job.job import Job
-from ...engine.maths.arrays import Array, Reals, transformed, unit
+from ...engine.maths.arrays import Reals, transformed, unit
 from ...engine.scene.world import Movement, Track, World
-from ..actions.curves import curves
+from ..actions.curves import curves, slot_of
 from ..actions.props import unmoved
 from ..constraints import followed_by
 from ..rig.character import Character, controlling
 from ..rig.mapping import find_match
-from ..scene import current_scene, frame_rate, stage
-from ..state import changed
+from ..scene import current_scene, frame_rate, keeping_frame, scene_armatures, stage
+from ..state import changed, evaluated
 from .paths import read_curves
 from .solids import read_set
 
@@ -40,7 +40,7 @@ def read_job_world(job: Job, character: Character, seconds: float) -> World:
     span = seconds + TRACK_MARGIN if any(map(may_move, objects.values())) else 0.0
     with unmoved(character.armature):
         world = read_world(objects, span, read_scenery(job, character))
-        return read_movements(world, max(seconds + TRACK_MARGIN, set_seconds(world, job)), character.armature)
+        return read_movements(world, max(seconds + TRACK_MARGIN, seconds_to_rest(world, job)), character.armature)
 
 
 def find_objects(names: Collection[str], armature: bpy.types.Object) -> dict[str, bpy.types.Object]:
@@ -77,33 +77,30 @@ def people(job: Job, armature: bpy.types.Object) -> dict[str, bpy.types.Object]:
     """The nearest other characters, if the job has a way to find round them."""
     if not any(command.do == "go" or command.prop for command in job.commands or ()):
         return {}
-    named = {_carrier(item) for item in guides(job, armature).values()}
-    rigs = (item for item in current_scene().objects if item.type == "ARMATURE" and item not in named)
+    named = {_tracked(item) for item in guides(job, armature).values()}
+    rigs = (item for item in scene_armatures() if item not in named)
     others = [item for item in rigs if not item.hide_render and item.visible_get() and _is_apart(item, armature)]
-    others.sort(
-        key=lambda item: ((item.matrix_world.translation - armature.matrix_world.translation).length, item.name)
-    )
+    here = armature.matrix_world.translation
+    others.sort(key=lambda item: ((item.matrix_world.translation - here).length, item.name))
     return {item.name: item for item in others[:_MOST_PEOPLE] if _face_height(item)}
 
 
 def _is_apart(item: bpy.types.Object, armature: bpy.types.Object) -> bool:
     """A metarig, or a rig's second skeleton, is nobody else."""
     is_skinned = any(child.find_armature() == item for child in current_scene().objects if child.type == "MESH")
-    return (
-        is_skinned
-        and controlling(item) != armature
-        and not {item, armature} & (influences(item) & influences(armature))
-    )
+    if not is_skinned or controlling(item) == armature:
+        return False
+    return item not in influences(armature) and armature not in influences(item)
 
 
-def set_movers(world: World) -> list[bpy.types.Object]:
+def movers_of(world: World) -> list[bpy.types.Object]:
     names = {each.name for each in world.objects}
     return [item for item in bpy.data.objects if item.name in names and may_move(item)]
 
 
-def set_seconds(world: World, job: Job) -> float:
+def seconds_to_rest(world: World, job: Job) -> float:
     """Until all of its set has come to rest, since the character may wait for that."""
-    return min(max((_lasts(item, job) for item in set_movers(world)), default=0.0), _LONGEST_WAIT)
+    return min(max((_lasts(item, job) for item in movers_of(world)), default=0.0), _LONGEST_WAIT)
 
 
 def read_scenery(job: Job, character: Character) -> World:
@@ -111,12 +108,12 @@ def read_scenery(job: Job, character: Character) -> World:
     objects = guides(job, character.armature)
     lines = read_curves(objects)
     tracks = {name: _carried(find_object(name), character) for name in job.objects - set(objects)}
-    for name in sorted(set(followed(job)) - set(lines)):
+    for name in sorted(set(path_names(job)) - set(lines)):
         tracks |= read_world({name: objects[name]}, _lasts(objects[name], job)).tracks
         if len(tracks[name].times) == 1:
             _refuse_false_path(objects[name])
     props = {name: objects[name] for name in sorted(job.props)}
-    solids = read_set(job.world, character, followed(job), {item.name for item in objects.values()}, props)
+    solids = read_set(job.world, character, path_names(job), {item.name for item in objects.values()}, props)
     return replace(solids, curves=lines, tracks=tracks)
 
 
@@ -142,7 +139,8 @@ def _carried(item: bpy.types.Object, character: Character) -> Track:
 
 def _lasts(item: bpy.types.Object, job: Job) -> float:
     """The seconds until an object's animation ends. One without an end lasts as long as the clip, or the scene."""
-    scene, sources = current_scene(), influences(item)
+    scene = current_scene()
+    sources = influences(item)
     ends = [end for source in sources for owner in (source, source.data) for end in _last_frames(owner)]
     if ends and max(ends) < math.inf and not any(source.rigid_body for source in sources):
         return min(max(max(ends) - scene.frame_start, 0) / frame_rate(scene), limits.MAX_SECONDS)
@@ -152,7 +150,7 @@ def _lasts(item: bpy.types.Object, job: Job) -> float:
 def _last_frames(owner: Any) -> Iterator[float]:
     if animation := getattr(owner, "animation_data", None):
         yield from (strip.frame_end for track in animation.nla_tracks for strip in track.strips)
-        for curve in curves(animation.action, getattr(animation, "action_slot", None)) if animation.action else ():
+        for curve in curves(animation.action, slot_of(animation)) if animation.action else ():
             if any(modifier.type == "CYCLES" for modifier in curve.modifiers):
                 yield math.inf
             elif len(curve.keyframe_points):
@@ -161,7 +159,7 @@ def _last_frames(owner: Any) -> Iterator[float]:
                 yield (owner.path_duration - curve.evaluate(0)) / rate  # Follow Path runs on a generator, not on keys
 
 
-def followed(job: Job) -> list[str]:
+def path_names(job: Job) -> list[str]:
     return [command.path for command in job.commands or () if command.path]
 
 
@@ -172,7 +170,7 @@ def read_world(objects: dict[str, bpy.types.Object], seconds: float, scenery: Wo
     known = {name for name, track in scenery.tracks.items() if len(track.times) > len(times)}
     if not (objects := {name: item for name, item in objects.items() if name not in known}):
         return scenery
-    matrices = _matrices([_carrier(item) for item in objects.values()], len(times))
+    matrices = _matrices([_tracked(item) for item in objects.values()], len(times))
     tracks = {name: _track(times, own, item) for (name, item), own in zip(objects.items(), matrices, strict=True)}
     return replace(scenery, tracks={**scenery.tracks, **tracks})
 
@@ -182,7 +180,7 @@ def read_movements(world: World, seconds: float, armature: Any = None) -> World:
 
     Where a parent carries the `armature` along, that is as seen from the parent.
     """
-    if not (movers := set_movers(world)):
+    if not (movers := movers_of(world)):
         return world
     times = _frame_times(seconds)
     seen = np.linalg.inv(carrying(armature, len(times))) @ _matrices(movers, len(times))
@@ -194,14 +192,14 @@ def read_movements(world: World, seconds: float, armature: Any = None) -> World:
     return replace(world, objects=tuple(replace(each, movement=movements.get(each.name)) for each in world.objects))
 
 
-def carrying(armature: Any, frames: int) -> Array:
+def carrying(armature: Any, frames: int) -> Reals:
     """`[frames, 4, 4]` by which its parent or a constraint has moved it since the scene's first frame."""
     matrices = np.tile(np.eye(4), (frames, 1, 1))
     if armature is not None and any(map(may_move, influences(armature) - {armature})):
         with stage("Parent", [armature]) as scene:
             for step in range(frames):
                 scene.frame_set(scene.frame_start + step)
-                shown = armature.evaluated_get(bpy.context.evaluated_depsgraph_get())
+                shown = evaluated(armature)
                 matrices[step] = shown.matrix_world @ shown.matrix_basis.inverted_safe()
     return np.matmul(matrices, np.linalg.inv(matrices[0]))
 
@@ -216,7 +214,8 @@ def _matrices(items: Collection[bpy.types.Object], frames: int) -> Reals:
     matrices = np.empty((len(items), frames, 4, 4))
     legs = [_legs_of(item) for item in items]
     simulated = any(source.rigid_body for item in items for source in influences(item))
-    with _at_home() if simulated else stage("Tracks", items) as scene:
+    # Only the user's own scene holds its simulation.
+    with keeping_frame() if simulated else stage("Tracks", items) as scene:
         for step in range(frames):
             scene.frame_set(scene.frame_start + step)
             graph = bpy.context.evaluated_depsgraph_get()
@@ -224,7 +223,7 @@ def _matrices(items: Collection[bpy.types.Object], frames: int) -> Reals:
     return matrices
 
 
-def _carrier(item: Any) -> Any:
+def _tracked(item: Any) -> Any:
     """An animated character stands for its skin."""
     armature = item.find_armature()
     return armature if armature is not None and _legs_of(armature) else item
@@ -248,17 +247,6 @@ def _place(shown: Any, legs: list[str]) -> Reals:
         at_rest = transformed(world, np.array([bone.bone.head_local for bone in posed]))
         world[:3, 3] = *now[:2, :2].mean(0), world[2, 3] + now[2:, 2].min() - at_rest[2:, 2].min()
     return world
-
-
-@contextmanager
-def _at_home() -> Iterator[bpy.types.Scene]:
-    """The user's own scene, which alone holds its simulation."""
-    scene = current_scene()
-    frame = scene.frame_current
-    try:
-        yield scene
-    finally:
-        scene.frame_set(frame)
 
 
 def _track(times: Reals, matrices: Reals, item: Any) -> Track:

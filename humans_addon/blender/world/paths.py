@@ -8,11 +8,12 @@ import numpy as np
 from ...engine.maths.arrays import transformed
 from ...engine.maths.lines import arc_lengths
 from ...engine.scene.world import Curve
-from ..bulk import vertices_of
+from ..bulk import rows_of, vertices_of
 from ..scene import stage
 from ..state import assign
 
 _SAMPLES = 2000  # along a whole spline, whatever its resolution in the viewport
+_LEAST_SAMPLES = 24  # between two of its points
 _DEFORMERS = {"ARMATURE", "CAST", "CURVE", "HOOK", "LATTICE", "MESH_DEFORM", "SHRINKWRAP", "SIMPLE_DEFORM", "WARP"}
 
 
@@ -36,7 +37,7 @@ def _bare_copy(item: Any, scene: bpy.types.Scene) -> Any:
     if data.dimensions == "2D":
         data.fill_mode = "NONE"
     for spline in data.splines:
-        spline.resolution_u = max(_SAMPLES // max(len(spline.points), len(spline.bezier_points), 2), 24)
+        spline.resolution_u = max(_SAMPLES // max(len(spline.points), len(spline.bezier_points), 2), _LEAST_SAMPLES)
     for modifier in [modifier for modifier in bare.modifiers if modifier.type not in _DEFORMERS]:
         bare.modifiers.remove(modifier)
     scene.collection.objects.link(bare)
@@ -45,13 +46,14 @@ def _bare_copy(item: Any, scene: bpy.types.Scene) -> Any:
 
 def _lines(item: Any) -> list[Curve]:
     """Blender lists each spline's vertices in order, and joins each to the next."""
-    mesh, matrix = item.to_mesh(), np.array(item.matrix_world)
+    mesh = item.to_mesh()
+    matrix = np.array(item.matrix_world)
     if mesh is None:
         return []
-    placed, edges = transformed(matrix, vertices_of(mesh)), np.empty(2 * len(mesh.edges), np.int32)
-    mesh.edges.foreach_get("vertices", edges)
+    placed = transformed(matrix, vertices_of(mesh))
+    edges = rows_of(mesh.edges, "vertices", 2, np.int32)
     item.to_mesh_clear()
-    joined = set(map(tuple, np.sort(edges.reshape(-1, 2)).tolist()))
+    joined = set(map(tuple, np.sort(edges).tolist()))
     ends = [index for index in range(len(placed)) if (index, index + 1) not in joined]
     return [
         Curve(placed[before + 1 : end + 1], closed=end - before > 2 and (before + 1, end) in joined)

@@ -8,15 +8,16 @@ import numpy as np
 
 from ...engine import values
 from ...engine.errors import JobError
-from ...engine.maths.arrays import Array, Reals, point_of, transformed
+from ...engine.maths.arrays import Indices, Reals, point_of, transformed
 from ...engine.scene.clutter import without_clutter
 from ...engine.scene.world import Hold, Role, SceneObject, World
 from ..actions.ownership import playing
 from ..bulk import triangles_of, vertices_of
 from ..rig.character import Character
-from ..rig.skins import carried_by
+from ..rig.skins import carried_by, widgets_of
 from ..scene import lineage, stage
 
+GRASP = "grasp"  # the custom property that makes an Empty a hold
 GRASPS = ("foot", "hand", "both")
 ROLE = "humans_role"  # an object's custom property: "ground", "obstacle" or "neither"
 NEITHER = "neither"
@@ -30,12 +31,13 @@ def find_collection(name: str) -> bpy.types.Collection:
     return bpy.data.collections[found]
 
 
-def set_members(name: str, character: Character, paths: Collection[str] = ()) -> list[bpy.types.Object]:
+def _members(name: str, character: Character, paths: Collection[str] = ()) -> list[bpy.types.Object]:
     """The collection's objects, hidden or not, less the character, its paths, Boolean cutters and what is neither."""
     members = list(find_collection(name).all_objects)
-    armature, followed = character.armature, {path.casefold() for path in paths}
+    armature = character.armature
+    followed = {path.casefold() for path in paths}
     left_out = {armature, *carried_by(armature, character.skins)}
-    left_out |= {bone.custom_shape for bone in armature.pose.bones}
+    left_out |= widgets_of(armature)
     left_out |= {cutter for member in members for cutter in _cutters(member)}
     left_out |= {member for member in members if marked_as(member) == NEITHER}
     left_out |= {member for member in members if (rig := member.find_armature()) and playing(rig)}  # see `people`
@@ -61,11 +63,11 @@ def read_set(
         if marked_as(part) != NEITHER or part == item
     }
     own -= {character.armature, *carried_by(character.armature, character.skins)}
-    members = own | set(set_members(name, character, paths) if name else ())
+    members = own | set(_members(name, character, paths) if name else ())
     if not members and name is None:
         return World()
-    shapes: dict[int, tuple[Array, Array]] = {}  # instances share their mesh
-    parts: dict[bpy.types.Object, list[Array]] = {}  # instances belong to the object that makes them
+    shapes: dict[int, tuple[Reals, Indices]] = {}  # instances share their mesh
+    parts: dict[bpy.types.Object, list[Reals]] = {}  # instances belong to the object that makes them
     holds = []
     with stage("Set", sorted(members, key=lambda item: item.name)):
         for instance in bpy.context.evaluated_depsgraph_get().object_instances:
@@ -80,7 +82,7 @@ def read_set(
                 points, corners = shapes[key]
                 if len(corners):
                     parts.setdefault(owner.original, []).append(transformed(matrix, points)[corners])
-            elif item.type == "EMPTY" and "grasp" in item.original:
+            elif is_hold(item.original):
                 holds.append(_hold(item.original, matrix[:3, 3]))
     if name is not None and not parts and not holds:
         raise JobError(f'the world collection "{name}" has no faces; put the ground in it, or leave the world out')
@@ -89,31 +91,34 @@ def read_set(
         return World().adding(meshes, character.body.placement) if meshes else World()
     wanted = {*wanted, *(item.name for item in own)}
     world = World.of(meshes, tuple(sorted(holds, key=lambda hold: (hold.name, hold.point))))
-    return without_clutter(world, character.body.size * character.body.placement.scale, wanted)
+    return without_clutter(world, character.standard_metre, wanted)
 
 
 def _scene_object(item: bpy.types.Object, props: Mapping[str, bpy.types.Object]) -> SceneObject:
     above = lineage(item)
     spellings = (name for name, prop in props.items() if prop in above and name != prop.name)
-    return SceneObject(item.name, role_of(item), parents=(*(each.name for each in above[1:]), *spellings))
+    return SceneObject(item.name, _role_of(item), parents=(*(each.name for each in above[1:]), *spellings))
 
 
 def marked_as(item: Any) -> str:
     return str(item.get(ROLE, Role.DEFAULT.value)).strip().lower()
 
 
-def role_of(item: Any) -> Role:
+def _role_of(item: Any) -> Role:
     try:
         return Role(marked_as(item))
     except ValueError:
-        raise JobError(
-            f'"{item.name}" has the {ROLE} {item[ROLE]!r}; make it "ground", "obstacle" or "neither"'
-        ) from None
+        way_out = 'make it "ground", "obstacle" or "neither"'
+        raise JobError(f'"{item.name}" has the {ROLE} {item[ROLE]!r}; {way_out}') from None
+
+
+def is_hold(item: Any) -> bool:
+    return item.type == "EMPTY" and GRASP in item
 
 
 def grasp_of(empty: Any) -> str:
     """One of `GRASPS`, unless the user has mistyped it."""
-    return str(empty.get("grasp", "")).strip().lower()
+    return str(empty.get(GRASP, "")).strip().lower()
 
 
 def _cutters(item: Any) -> list[bpy.types.Object]:
@@ -125,5 +130,5 @@ def _cutters(item: Any) -> list[bpy.types.Object]:
 
 def _hold(empty: Any, point: Reals) -> Hold:
     if (kind := grasp_of(empty)) not in GRASPS:
-        raise JobError(f'"{empty.name}" has the grasp {empty["grasp"]!r}; make it "foot", "hand" or "both"')
+        raise JobError(f'"{empty.name}" has the grasp {empty[GRASP]!r}; make it "foot", "hand" or "both"')
     return Hold(empty.name, point_of(point), kind)

@@ -3,16 +3,16 @@
 from functools import lru_cache
 from typing import Any
 
-import blf
-import bpy
 import numpy as np
 
 from ...blender.footprints import COLOURS
-from ...engine.export.route import DrawnRoute
-from ...engine.maths.arrays import Array, Reals
+from ...engine.export.route import DrawnRoute, Print
+from ...engine.maths.arrays import Reals
 from ..live import watcher
-from .lines import Colour, draw_lines, drawn_armature, line_batch, on_screen
+from ..widgets import ui_scale
+from .lines import PALE_RED, RED, Colour, draw_label, draw_lines, drawn_armature, line_batch, on_screen, segments
 
+_GESTURE = (0.5, 0.75, 1.0)
 _GAITS = {
     "walk": (0.95, 0.95, 0.9),
     "crawl": (0.4, 0.9, 0.4),
@@ -23,69 +23,69 @@ _GAITS = {
     "drop": (1.0, 0.7, 0.45),
     "vault": (1.0, 0.45, 0.6),
     "mantle": (0.6, 0.5, 1.0),
-    "sit": (0.5, 0.75, 1.0),
-    "pick_up": (0.5, 0.75, 1.0),
-    "put_down": (0.5, 0.75, 1.0),
-    "open": (0.5, 0.75, 1.0),
+    "sit": _GESTURE,
+    "pick_up": _GESTURE,
+    "put_down": _GESTURE,
+    "open": _GESTURE,
+    "play": _GESTURE,
     "sidle": (0.4, 0.9, 0.85),
+    "refused": RED,
 }
-_MISSED = (1.0, 0.3, 0.25)
 _HIDDEN_ALPHA = 0.25  # of a line behind something
-_LABEL_SIZE, _LABEL_ROOM = 12, 22  # pixels at a scale of 1
+# Pixels at a scale of 1.
+_LABEL_ROOM = 22
+_LABEL_OFFSET = np.array([-4, 12])
 
 
 def draw_route() -> None:
-    if route := _shown():
-        draw_lines(batches(route), 2, "NONE", _HIDDEN_ALPHA)
-        draw_lines(batches(route), 2, "LESS_EQUAL")
-
-
-def _shown() -> DrawnRoute | None:
-    return watcher.route if watcher.route and watcher.shows(drawn_armature()) else None
+    if route := watcher.route_for(drawn_armature()):
+        draw_lines(batches(route), "NONE", _HIDDEN_ALPHA)
+        draw_lines(batches(route), "LESS_EQUAL")
 
 
 @lru_cache(maxsize=1)
 def batches(route: DrawnRoute) -> list[tuple[Colour, Any]]:
     size = np.ptp(route.soles["L"][:, 0]) / 3 if route.soles else 0.0
-    strokes: list[tuple[Colour, Array]] = [(_GAITS.get(gait, _MISSED), points) for gait, points in route.lines]
+    strokes: list[tuple[Colour, Reals]] = [(line_colour(gait), points) for gait, points in route.lines]
     strokes += [(_GAITS["climb"], line) for point in route.grips for line in _cross(point, size / 2)]
     for each in route.prints:
         strokes.append((_colour(each), each.outline[[*range(len(each.outline)), 0]]))
         if each.missed is not None:
-            strokes += [
-                (_MISSED, line) for line in (np.array([each.position, each.missed]), *_cross(each.missed, size))
-            ]
-    pairs: dict[Colour, list[Array]] = {}
+            miss = np.array([each.position, each.missed])
+            strokes += [(RED, line) for line in (miss, *_cross(each.missed, size))]
+    pairs: dict[Colour, list[Reals]] = {}
     for colour, points in strokes:
-        pairs.setdefault(colour, []).append(points.repeat(2, axis=0)[1:-1])
+        pairs.setdefault(colour, []).append(segments(points))
     ends = {colour: np.concatenate(parts) for colour, parts in pairs.items()}
     return [(colour, line_batch(each)) for colour, each in ends.items() if len(each)]
 
 
-def _cross(point: Reals, size: float) -> list[Array]:
+def line_colour(gait: str) -> Colour:
+    return _GAITS.get(gait, _GAITS["walk"])
+
+
+def _cross(point: Reals, size: float) -> list[Reals]:
     return [point + size * np.array([[-1, -y, 0], [1, y, 0]]) for y in (-1, 1)]
 
 
-def _colour(footprint: Any) -> Colour:
-    return COLOURS[footprint.side][:3] if footprint.missed is None else _MISSED
+def _colour(footprint: Print) -> Colour:
+    return COLOURS[footprint.side][:3] if footprint.missed is None else RED
 
 
 def draw_numbers() -> None:
     """A number that would overlap another is left out, unless its step is out of reach."""
-    if (route := _shown()) is None or not route.prints:
+    if (route := watcher.route_for(drawn_armature())) is None or not route.prints:
         return
-    scale = bpy.context.preferences.system.ui_scale
+    scale = ui_scale()
     points = [each.position if each.missed is None else each.missed for each in route.prints]
-    visible, pixels = on_screen(np.array(points))
-    blf.size(0, _LABEL_SIZE * scale)
-    blf.enable(0, blf.SHADOW)
-    blf.shadow(0, 3, 0, 0, 0, 1)
-    last: Any = np.full(2, np.inf)
-    for row, index in enumerate(visible):
-        each, pixel = route.prints[index], pixels[row]
-        if each.missed is not None or np.abs(pixel - last).max() > _LABEL_ROOM * scale:
-            last = pixel
-            blf.color(0, *(_colour(each) if each.missed is None else (1, 0.8, 0.8)), 1)  # type: ignore[call-arg]
-            blf.position(0, pixel[0] - 4 * scale, pixel[1] + 12 * scale, 0)
-            blf.draw(0, f"{each.step}" if each.missed is None else f"{each.step}: out of reach")
-    blf.disable(0, blf.SHADOW)
+    last: Reals = np.full(2, np.inf)
+    for index, pixel in zip(*on_screen(np.array(points)), strict=True):
+        each = route.prints[index]
+        x, y = pixel + _LABEL_OFFSET * scale
+        if each.missed is not None:
+            draw_label(f"{each.step}: out of reach", x, y, PALE_RED)
+        elif np.abs(pixel - last).max() > _LABEL_ROOM * scale:
+            draw_label(f"{each.step}", x, y, _colour(each))
+        else:
+            continue
+        last = pixel

@@ -1,12 +1,11 @@
 """The Bones panel: which bone is which part of the body and which control moves it, each with a picker."""
 
 import re
+from collections.abc import Callable, Sequence
 from contextlib import suppress
-from pathlib import Path
 from typing import Any
 
 import bpy
-from bpy_extras.io_utils import ExportHelper
 
 from ...blender.keys import roles
 from ...blender.rig import mapping
@@ -16,8 +15,9 @@ from ...engine.body.body import ARM, FINGERS, LEG, SIDES, TWISTS
 from ...engine.body.mapping import CHAINS, IK_ROLES, REQUIRED, TRUNK
 from ...engine.errors import HumansError
 from ..binding import DETECT, FILE, mapping_of
+from ..fields import SIDE_NAMES, add_properties, group, remove_properties, title
 from ..live import watcher
-from ..operators import CharacterOperator
+from ..operators import CharacterOperator, SaveOperator
 from ..widgets import CharacterPanel, paragraph
 
 _GROUPS = {
@@ -43,7 +43,7 @@ _ROLES = {
 _PAGES = ("Body", "Controls", "Switches")
 _MOST_SWITCHES = 64
 _PLACES = {"spine": 12, "neck": 8} | dict.fromkeys(CHAINS, 4)  # in a chain; any other part is one bone
-_SIDES = {"L": "Left", "R": "Right"}
+_SWITCH_NAME = 0.78  # of a row's width
 
 
 def _part(segment: str, side: str) -> str:
@@ -55,68 +55,62 @@ def _slot(part: str, place: int) -> str:
 
 
 def _title(segment: str) -> str:
-    return segment.replace("_", " ").title().replace("Ik", "IK")
+    return title(segment).replace("Ik", "IK")
 
 
 def _name(part: str) -> str:
     segment, _, side = part.partition(".")
-    return f"{_SIDES.get(side, '')} {_title(segment)}".strip()
+    return f"{SIDE_NAMES.get(side, '')} {_title(segment)}".strip()
+
+
+def _view(show: Callable[[Any], Any], correct: Callable[[Any, str | None, Any], None]) -> dict[str, Any]:
+    """For a property that stores nothing: it shows the armature's mapping, and corrects that."""
+
+    def write(bones: Any, value: Any) -> None:
+        armature = bones.id_data
+        correct(armature, mapping_of(armature.humans), value)
+        armature.humans.mapping = DETECT
+
+    return {"get": lambda bones: show(bones.id_data), "set": write, "options": {"LIBRARY_EDITABLE"}}
+
+
+def _entry(chain: Sequence[Any], place: int, otherwise: Any = "") -> Any:
+    return chain[place] if place < len(chain) else otherwise
 
 
 def _picker(part: str, place: int) -> Any:
-    """It stores nothing: it shows the armature's mapping, and writes to it."""
-
-    def show(bones: Any) -> str:
-        if bones.id_data.type != "ARMATURE":
-            return ""
-        chain = mapping.find_parts(bones.id_data, mapping_of(bones.id_data.humans)).get(part, ())
-        return chain[place] if place < len(chain) else ""
-
-    def pick(bones: Any, bone: str) -> None:
-        mapping.correct(bones.id_data, mapping_of(bones.id_data.humans), part, place, bone)
-        bones.id_data.humans.mapping = DETECT
-
+    view = _view(
+        lambda armature: _entry(_parts(armature).get(part, ()), place),
+        lambda armature, used, bone: mapping.correct(armature, used, part, place, bone),
+    )
     name = _name(part)
     order = ". Its bones run from the pelvis outward" if part.partition(".")[0] in _PLACES else ""
-    description = f"The bone that is the {name.lower()}{order}"
-    return bpy.props.StringProperty(
-        name=name, description=description, get=show, set=pick, options={"LIBRARY_EDITABLE"}
-    )
+    return bpy.props.StringProperty(name=name, description=f"The bone that is the {name.lower()}{order}", **view)
 
 
 def _control_picker(role: str, place: int) -> Any:
-    def show(bones: Any) -> str:
-        chain = _roles(bones).controls.get(role, ())
-        return chain[place] if place < len(chain) else ""
-
-    def pick(bones: Any, bone: str) -> None:
-        roles.correct_control(bones.id_data, mapping_of(bones.id_data.humans), role, place, bone)
-        bones.id_data.humans.mapping = DETECT
-
-    description = _ROLES.get(role.partition(".")[0], "The control that turns this part") + ". Empty for none"
-    return bpy.props.StringProperty(
-        name=_name(role), description=description, get=show, set=pick, options={"LIBRARY_EDITABLE"}
+    view = _view(
+        lambda armature: _entry(_roles(armature).controls.get(role, ()), place),
+        lambda armature, used, bone: roles.correct_control(armature, used, role, place, bone),
     )
+    description = _ROLES.get(role.partition(".")[0], "The control that turns this part") + ". Empty for none"
+    return bpy.props.StringProperty(name=_name(role), description=description, **view)
 
 
 def _switch(place: int) -> Any:
-    def show(bones: Any) -> float:
-        values = list(_roles(bones).switches.values())
-        return values[place] if place < len(values) else 0.0
+    def correct(armature: Any, used: str | None, value: float) -> None:
+        roles.correct_switch(armature, used, list(_roles(armature).switches)[place], typed(value))
 
-    def pick(bones: Any, value: float) -> None:
-        path = list(_roles(bones).switches)[place]
-        roles.correct_switch(bones.id_data, mapping_of(bones.id_data.humans), path, typed(value))
-        bones.id_data.humans.mapping = DETECT
-
+    view = _view(lambda armature: _entry(list(_roles(armature).switches.values()), place, 0.0), correct)
     description = "The value that a bake gives this property of the rig"
-    return bpy.props.FloatProperty(
-        name="Switch", description=description, step=100, precision=1, get=show, set=pick, options={"LIBRARY_EDITABLE"}
-    )
+    return bpy.props.FloatProperty(name="Switch", description=description, step=100, precision=1, **view)
 
 
-def _roles(bones: Any) -> roles.Roles:
-    armature = bones.id_data
+def _parts(armature: Any) -> mapping.Parts:
+    return mapping.find_parts(armature, mapping_of(armature.humans)) if armature.type == "ARMATURE" else {}
+
+
+def _roles(armature: Any) -> roles.Roles:
     return roles.known_roles(armature, mapping_of(armature.humans)) if armature.type == "ARMATURE" else roles.Roles()
 
 
@@ -133,17 +127,18 @@ def _slots(groups: dict[str, tuple[str, ...]]) -> list[tuple[str, int]]:
 _PICKERS = {_slot(*slot): _picker(*slot) for slot in _slots(_GROUPS)}
 _PICKERS |= {f"control_{_slot(*slot)}": _control_picker(*slot) for slot in _slots(_CONTROL_GROUPS)}
 _PICKERS |= {f"switch_{place}": _switch(place) for place in range(_MOST_SWITCHES)}
-_VIEW = {
+_TABS = {
     "page": _choice("Show", "The body's bones, or what moves them", {page: page for page in _PAGES}),
-    "group": _choice("Parts", "Which parts of the body to list", {group: group for group in _GROUPS}),
-    "side": _choice("Side", "The character's own left or right", _SIDES),
+    "group": _choice("Parts", "Which parts of the body to list", {name: name for name in _GROUPS}),
+    "side": _choice("Side", "The character's own left or right", SIDE_NAMES),
 }
-HumansBones = type("HumansBones", (bpy.types.PropertyGroup,), {"__annotations__": _PICKERS})
-HumansBonesView = type("HumansBonesView", (bpy.types.PropertyGroup,), {"__annotations__": _VIEW})
+HumansBones = group("HumansBones", _PICKERS)
+HumansBonesView = group("HumansBonesView", _TABS)
 
 
 class HUMANS_OT_detect_bones(CharacterOperator):
-    bl_idname, bl_label = "humans.detect_bones", "Detect Again"
+    bl_idname = "humans.detect_bones"
+    bl_label = "Detect Again"
     bl_description = "Forget the corrections, and find the bones from their names or the skeleton's shape"
 
     def run(self, context: bpy.types.Context, armature: Any) -> None:
@@ -153,7 +148,8 @@ class HUMANS_OT_detect_bones(CharacterOperator):
 
 
 class HUMANS_OT_find_controls(CharacterOperator):
-    bl_idname, bl_label = "humans.find_controls", "Find Controls"
+    bl_idname = "humans.find_controls"
+    bl_label = "Find Controls"
     bl_description = "Try the rig's controls and switches on a copy, and show which of them a bake will key"
 
     def run(self, context: bpy.types.Context, armature: Any) -> None:
@@ -161,35 +157,37 @@ class HUMANS_OT_find_controls(CharacterOperator):
             self.report({"INFO"}, "This rig needs no controls: its bones take the keys themselves")
 
 
-class HUMANS_OT_save_mapping(CharacterOperator, ExportHelper):  # type: ignore[misc]
-    bl_idname, bl_label = "humans.save_mapping", "Save Mapping"
+class HUMANS_OT_save_mapping(SaveOperator):
+    bl_idname = "humans.save_mapping"
+    bl_label = "Save Mapping"
     bl_description = "Write bones, controls and switches to a file, and use that. It serves any rig with the same names"
-    filename_ext = ".json"
-    filepath: bpy.props.StringProperty(subtype="FILE_PATH", options={"HIDDEN"})  # type: ignore[valid-type]
-    filter_glob: bpy.props.StringProperty(default="*.json", options={"HIDDEN"})  # type: ignore[valid-type]
 
     def run(self, context: bpy.types.Context, armature: Any) -> None:
         used = mapping_of(armature.humans)
         controls, switches = mapping.given_controls(armature, used)
         with suppress(HumansError):  # the bones alone are worth saving too
             if not (found := _find_roles(armature)).is_stock:
-                controls, switches = found.controls or None, found.switches
-        mapping.save_mapping(bpy.path.abspath(self.filepath), armature, used, controls, switches)
-        armature.humans.mapping_file, armature.humans.mapping = self.filepath, FILE
-        self.report({"INFO"}, f"Saved {Path(self.filepath).name}")
+                controls = found.controls or None
+                switches = found.switches
+        mapping.save_mapping(self.chosen_path(), armature, used, controls, switches)
+        armature.humans.mapping_file = self.filepath
+        armature.humans.mapping = FILE
+        self.report_saved()
 
 
 def _find_roles(armature: Any) -> roles.Roles:
-    with watcher.quietly(), evaluable(armature):
+    with watcher.unwatched(), evaluable(armature):
         return roles.find_roles(recall_character(armature, mapping_of(armature.humans)), armature.humans.arms)
 
 
 class HUMANS_PT_bones(CharacterPanel):
-    bl_label, bl_options = "Bones", {"DEFAULT_CLOSED"}
+    bl_label = "Bones"
+    bl_options = {"DEFAULT_CLOSED"}
 
     def fill(self, context: bpy.types.Context, layout: Any, settings: Any) -> None:
-        armature, view = settings.id_data, context.window_manager.humans_bones
-        parts = mapping.find_parts(armature, mapping_of(settings))
+        armature = settings.id_data
+        view = context.window_manager.humans_bones
+        parts = _parts(armature)
         if absent := [part for part in REQUIRED if not parts.get(part)]:
             paragraph(context, layout, f"Still needed: {', '.join(absent)}", "ERROR")
         has_pages = any(bone.constraints for bone in armature.pose.bones)
@@ -214,7 +212,8 @@ def _draw_pickers(
     layout: Any, armature: Any, segments: tuple[str, ...], side: str, chains: mapping.Parts, prefix: str
 ) -> None:
     for segment in segments:
-        part, column = _part(segment, side), layout.column(align=True)
+        part = _part(segment, side)
+        column = layout.column(align=True)
         column.alert = not prefix and part in REQUIRED and not chains.get(part)
         for place in range(min(max(len(chains.get(part, ())) + (not prefix), 1), _PLACES.get(segment, 1))):
             label = " " if place else _title(segment)
@@ -222,13 +221,13 @@ def _draw_pickers(
 
 
 def _draw_roles(context: bpy.types.Context, layout: Any, armature: Any, view: Any) -> None:
-    known = _roles(armature.humans_bones)
+    known = _roles(armature)
     if view.page == "Controls":
         _draw_pickers(layout, armature, _CONTROL_GROUPS[view.group], view.side, known.controls, "control_")
     else:
         column = layout.column(align=True)
         for place, path in enumerate(list(known.switches)[:_MOST_SWITCHES]):
-            row = column.split(factor=0.78, align=True)
+            row = column.split(factor=_SWITCH_NAME, align=True)
             row.use_property_split = False
             row.label(text=" ".join(re.findall(r'"(.*?)"\]', path)), translate=False)
             row.prop(armature.humans_bones, f"switch_{place}", text="")
@@ -247,14 +246,14 @@ CLASSES = (
     HUMANS_OT_save_mapping,
     HUMANS_PT_bones,
 )
-_OWNERS: dict[Any, type] = {bpy.types.Object: HumansBones, bpy.types.WindowManager: HumansBonesView}
+_OWNERS: dict[type, type] = {bpy.types.Object: HumansBones, bpy.types.WindowManager: HumansBonesView}
 
 
 def register() -> None:
     for owner, kind in _OWNERS.items():
-        owner.humans_bones = bpy.props.PointerProperty(type=kind)
+        add_properties(owner, {"humans_bones": bpy.props.PointerProperty(type=kind)})
 
 
 def unregister() -> None:
     for owner in _OWNERS:
-        del owner.humans_bones
+        remove_properties(owner, ["humans_bones"])

@@ -17,19 +17,21 @@ _EDITS = {"position": "moved", "yaw": "turned", "time": "retimed"}
 
 
 class HUMANS_OT_make_footprints(LongOperator):
-    bl_idname, bl_label = "humans.make_footprints", "Edit Footprints"
+    bl_idname = "humans.make_footprints"
+    bl_label = "Edit Footprints"
     bl_description = "Make an object of each planned step, to move, turn, retime or pin"
 
     def steps(self, context: Any, armature: Any) -> Steps[None]:
         yield from watcher.planning(armature, job_of(armature.humans, context.scene))
-        if not watcher.route.prints:
+        if not (watcher.route and watcher.route.prints):
             raise HumansError("the character takes no steps; add a command that moves it")
-        footprints.show_footprints(armature, watcher.route)  # type: ignore[arg-type]
+        footprints.show_footprints(armature, watcher.route)
         edited(armature.humans, context)
 
 
 class HUMANS_OT_remove_footprints(CharacterOperator):
-    bl_idname, bl_label = "humans.remove_footprints", "Remove Footprints"
+    bl_idname = "humans.remove_footprints"
+    bl_label = "Remove Footprints"
     bl_description = "Remove the footprint objects, with all your changes to them"
 
     def run(self, context: bpy.types.Context, armature: Any) -> None:
@@ -38,7 +40,8 @@ class HUMANS_OT_remove_footprints(CharacterOperator):
 
 
 class HUMANS_OT_pin_footprints(CharacterOperator):
-    bl_idname, bl_label = "humans.pin_footprints", "Pin"
+    bl_idname = "humans.pin_footprints"
+    bl_label = "Pin"
     bl_description = "Keep the selected footprints where they are, whatever else changes"
 
     def run(self, context: bpy.types.Context, armature: Any) -> None:
@@ -48,7 +51,8 @@ class HUMANS_OT_pin_footprints(CharacterOperator):
 
 
 class HUMANS_OT_release_footprints(CharacterOperator):
-    bl_idname, bl_label = "humans.release_footprints", "Reset"
+    bl_idname = "humans.release_footprints"
+    bl_label = "Reset"
     bl_description = "Give the selected footprints back to the planner"
 
     def run(self, context: bpy.types.Context, armature: Any) -> None:
@@ -61,7 +65,8 @@ class HUMANS_PT_footprints(CharacterPanel):
     bl_label = "Footprints"
 
     def fill(self, context: bpy.types.Context, layout: Any, settings: Any) -> None:
-        armature, active = settings.id_data, context.view_layer.objects.active
+        armature = settings.id_data
+        active = context.view_layer.objects.active
         row = layout.row(align=True)
         row.operator("humans.make_footprints", icon="MOD_DYNAMICPAINT")
         if footprints.collection_of(armature) is None:
@@ -71,7 +76,8 @@ class HUMANS_PT_footprints(CharacterPanel):
             _draw_step(context, layout, active)
         else:
             paragraph(context, layout, "Select a footprint, then move it with G or turn it with R.", "INFO")
-        prints = watcher.route.prints if watcher.route and watcher.shows(armature) else ()
+        route = watcher.route_for(armature)
+        prints = route.prints if route else ()
         if missed := [str(each.step) for each in prints if each.missed is not None]:
             paragraph(context, layout, f"Out of reach: {', '.join(missed)}", "ERROR", alert=True)
 

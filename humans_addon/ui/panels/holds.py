@@ -11,6 +11,7 @@ from ...blender.scene import current_scene
 from ...blender.world import holds
 from ...blender.world.solids import grasp_of
 from ..binding import job_of
+from ..fields import title
 from ..live import watcher
 from ..operators import CharacterOperator
 from ..widgets import CharacterPanel, paragraph
@@ -33,7 +34,8 @@ def _selected_holds(context: Any) -> list[Any]:
 
 
 class HUMANS_OT_find_holds(CharacterOperator):
-    bl_idname, bl_label = "humans.find_holds", "Find Holds"
+    bl_idname = "humans.find_holds"
+    bl_label = "Find Holds"
     bl_description = "Put a hold on each rung, bar and ledge of the world. Those that you placed or changed stay"
 
     def run(self, context: bpy.types.Context, armature: Any) -> None:
@@ -42,7 +44,8 @@ class HUMANS_OT_find_holds(CharacterOperator):
 
 
 class HUMANS_OT_add_hold(CharacterOperator):
-    bl_idname, bl_label = "humans.add_hold", "Add at Cursor"
+    bl_idname = "humans.add_hold"
+    bl_label = "Add at Cursor"
     bl_description = "Put a hold at the 3D cursor"
 
     def run(self, context: Any, armature: Any) -> None:
@@ -51,7 +54,8 @@ class HUMANS_OT_add_hold(CharacterOperator):
 
 
 class HUMANS_OT_set_grasp(bpy.types.Operator):
-    bl_idname, bl_label = "humans.set_grasp", "Set Grasp"
+    bl_idname = "humans.set_grasp"
+    bl_label = "Set Grasp"
     bl_description = "Make the selected Empties holds of this kind"
     bl_options = {"UNDO"}
     kind: bpy.props.EnumProperty(items=_KINDS, name="Grasp")  # type: ignore[valid-type]
@@ -68,7 +72,8 @@ class HUMANS_OT_set_grasp(bpy.types.Operator):
 
 
 class HUMANS_PT_obstacles(CharacterPanel):
-    bl_label, bl_options = "Obstacles", {"DEFAULT_CLOSED"}
+    bl_label = "Obstacles"
+    bl_options = {"DEFAULT_CLOSED"}
 
     def fill(self, context: bpy.types.Context, layout: Any, settings: Any) -> None:
         layout.prop(settings, "world")
@@ -81,7 +86,8 @@ class HUMANS_PT_obstacles(CharacterPanel):
         row = layout.row(align=True)
         row.operator("humans.find_holds", icon="VIEWZOOM")
         row.operator("humans.add_hold", icon="ADD")
-        row, chosen = layout.row(align=True), {grasp_of(empty) for empty in _selected_holds(context)}
+        row = layout.row(align=True)
+        chosen = {grasp_of(empty) for empty in _selected_holds(context)}
         for kind, label, _ in _KINDS:
             row.operator("humans.set_grasp", text=label, depress=chosen == {kind}).kind = kind
         _draw_stretches(layout, settings.id_data)
@@ -93,7 +99,7 @@ def _draw_stretches(layout: Any, armature: Any) -> None:
         column = layout.box().column(align=True)
         for stretch in stretches[:_MOST_STRETCHES]:
             row = column.row()
-            row.label(text=stretch.gait.title())
+            row.label(text=title(stretch.gait))
             row.label(text=f"{stretch.start:.1f} to {stretch.end:.1f} s")
 
 

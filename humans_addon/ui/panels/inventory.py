@@ -4,6 +4,7 @@ from typing import Any
 
 import bpy
 
+from ...blender.state import assign
 from ...engine.analysis.balance import plots_of
 from ...engine.analysis.formats import wording
 from ...engine.analysis.formats.wording import Inventory, Row
@@ -12,23 +13,30 @@ from ...engine.analysis.people import accepted
 from ...engine.analysis.ranges import AXES
 from ...engine.analysis.unmapped import REASONS, SHOULD_MOVE
 from ..binding import active_armature
-from ..widgets import CharacterPanel, paragraph
+from ..widgets import UI_UNIT, CharacterPanel, paragraph, ui_scale
 from . import weight_plots
 from .inventory_buttons import result_of
 
-_PAGE = 15  # faults
-_SPLIT_GAP, _MARGINS = 8, 72  # pixels at a scale of 1
-_UNIT = 20  # pixels of one row at a scale of 1
 _ICONS = {LIKE_PEOPLE: "CHECKMARK", NOT_JUDGED: "BONE_DATA"}
+_PAGE = 15  # faults
+# Pixels at a scale of 1.
+_SPLIT_GAP = 8
+_MARGINS = 72
+# A full bar.
+_BEYOND_PEOPLE = 1.15  # times the most that is like people
+_BEYOND_OWN = 1.05  # times the bone's own range
+_LEAST_FULL = 30.0  # degrees, where people are not known
 
 
 class HUMANS_PT_inventory(CharacterPanel):
-    bl_label, bl_options = "Inventory", {"DEFAULT_CLOSED"}
+    bl_label = "Inventory"
+    bl_options = {"DEFAULT_CLOSED"}
 
     def fill(self, context: Any, layout: Any, settings: Any) -> None:
         layout.use_property_split = False
         layout.row().prop(context.window_manager, "humans_inventory_source", expand=True)
-        buttons, inventory = layout.row(align=True), result_of(context)
+        buttons = layout.row(align=True)
+        inventory = result_of(context)
         buttons.scale_y = 1.3
         buttons.operator("humans.analyse", icon="VIEWZOOM")
         if inventory is None:
@@ -49,6 +57,11 @@ class HUMANS_PT_inventory(CharacterPanel):
         _draw_faults(context, layout, inventory)
 
 
+def _width(context: Any) -> float:
+    """Inside a section, in pixels at a scale of 1."""
+    return context.region.width / ui_scale() - _MARGINS
+
+
 def _section(layout: Any, title: str, aside: str = "", opened: bool = False) -> Any:
     """The body of a part that folds away; None while it is folded."""
     header, body = layout.panel(f"humans_inventory_{title}", default_closed=not opened)
@@ -59,16 +72,15 @@ def _section(layout: Any, title: str, aside: str = "", opened: bool = False) -> 
 
 def _dim(layout: Any, alignment: str = "EXPAND") -> Any:
     row = layout.row(align=True)
-    row.active, row.alignment = False, alignment
+    row.active = False
+    row.alignment = alignment
     return row
 
 
 def _link(layout: Any, operator: str, text: str, icon: str = "NONE", **properties: Any) -> None:
     row = layout.row(align=True)
     row.alignment = "LEFT"
-    button = row.operator(operator, text=text, icon=icon, emboss=False, translate=False)
-    for name, value in properties.items():
-        setattr(button, name, value)
+    assign(row.operator(operator, text=text, icon=icon, emboss=False, translate=False), **properties)
 
 
 def _draw_rows(context: Any, layout: Any, rows: list[Row]) -> None:
@@ -80,7 +92,8 @@ def _draw_rows(context: Any, layout: Any, rows: list[Row]) -> None:
         _dim(heading, "CENTER").label(text=axis.capitalize())
     for row in rows:
         box = layout.box().column(align=True)
-        text, icon = f"{row['segment'].capitalize()}  ·  {_short(row['bone'])}", _ICONS.get(row["verdict"], "ERROR")
+        text = f"{row['segment'].capitalize()}  ·  {_short(row['bone'])}"
+        icon = _ICONS.get(row["verdict"], "ERROR")
         _link(box, "humans.select_bone", text, icon, bone=row.get("ends_at", row["bone"]), tip=_tip(row))
         bars = box.split()
         for axis in AXES:
@@ -101,7 +114,7 @@ def _short(bone: str) -> str:
 def _draw_bar(context: Any, column: Any, row: Row, axis: str) -> None:
     """The range as a bar. The mark under it spans what counts as like people, and the figures are theirs."""
     least, most = accepted(*row["people"][axis]) if row["people"] else (0.0, 0.0)
-    full = max(1.15 * most, 1.05 * row[axis]) if row["people"] else max(30.0, row[axis])
+    full = max(_BEYOND_PEOPLE * most, _BEYOND_OWN * row[axis]) if row["people"] else max(_LEAST_FULL, row[axis])
     arrow = {"low": " ▼", "high": " ▲"}.get((row["grades"] or {}).get(axis, ""), "")
     column.progress(factor=row[axis] / full, text=f"{row[axis]:.1f}°{arrow}", translate=False)
     if not row["people"]:
@@ -115,7 +128,7 @@ def _draw_bar(context: Any, column: Any, row: Row, axis: str) -> None:
 
 def _draw_mark(context: Any, track: Any, start: float, end: float) -> None:
     """A thin line between two shares of a bar's width. A split's own gap would push it off its place."""
-    gap = _SPLIT_GAP / max((context.region.width / (context.preferences.system.ui_scale or 1) - _MARGINS) / 3, 20)
+    gap = _SPLIT_GAP / max(_width(context) / len(AXES), UI_UNIT)
     track.scale_y = 0.25
     if start > gap:
         track = track.split(factor=(start - gap) / (1 - gap))
@@ -159,8 +172,7 @@ def _draw_figures(layout: Any, title: str, figures: list[wording.Entry]) -> None
 def _draw_weight(context: Any, layout: Any, inventory: Inventory) -> None:
     if not (body := _section(layout, "Weight")):
         return
-    width = context.region.width / (context.preferences.system.ui_scale or 1) - _MARGINS
-    body.template_icon(weight_plots.icon(active_armature(context).session_uid), scale=width / _UNIT)
+    body.template_icon(weight_plots.icon(active_armature(context).session_uid), scale=_width(context) / UI_UNIT)
     legend = body.column(align=True)
     for place, plot in zip(("Top", "Middle", "Bottom"), plots_of(inventory["weight"]), strict=True):
         paragraph(context, _dim(legend), f"{place}: {plot.title}, {plot.low:g} to {plot.high:g} {plot.unit}", "BLANK1")
@@ -179,10 +191,10 @@ def _draw_faults(context: Any, layout: Any, inventory: Inventory) -> None:
     if pages > 1:
         body.prop(context.window_manager, "humans_inventory_page", text=f"Page, of {pages}")
     if inventory["own_walk"]:
-        paragraph(
-            context, body, "This walk is not in the scene. Bake, then analyse Current, to visit its faults.", "INFO"
-        )
-    column, first = body.column(align=True), (min(context.window_manager.humans_inventory_page, pages) - 1) * _PAGE
+        advice = "This walk is not in the scene. Bake, then analyse Current, to visit its faults."
+        paragraph(context, body, advice, "INFO")
+    column = body.column(align=True)
+    first = (min(context.window_manager.humans_inventory_page, pages) - 1) * _PAGE
     column.enabled = not inventory["own_walk"]
     for fault in faults[first : first + _PAGE]:
         when, what, limb, size = wording.fault_cells(inventory, fault)

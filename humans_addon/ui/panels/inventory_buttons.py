@@ -1,24 +1,33 @@
 """The inventory's buttons. Results last for the session and are never written into the user's file."""
 
-from pathlib import Path
 from typing import Any
 
 import bpy
-from bpy_extras.io_utils import ExportHelper
 
 from ... import api
 from ...engine.analysis.balance import plots_of
 from ...engine.analysis.formats import WRITERS, wording
 from ...engine.errors import HumansError
+from ...inventory import WALK_SPEED
 from ..binding import active_armature, job_of
-from ..operators import CharacterOperator
+from ..fields import add_properties, remove_properties
+from ..operators import CharacterOperator, SaveOperator
 from . import weight_plots
 
-SOURCES = (
-    ("WALK", "Own Walk", "Measure a steady walk at 1.2 m/s with the gait settings above. The scene stays as it is"),
+_OWN_WALK = f"Measure a steady walk at {WALK_SPEED} m/s with the gait settings above. The scene stays as it is"
+_SOURCES = (
+    ("WALK", "Own Walk", _OWN_WALK),
     ("CURRENT", "Current", "Measure whatever the character plays now, or the part within the preview range"),
 )
-_SESSION: Any = bpy.types.WindowManager  # its properties are not saved with the file
+_SESSION = {
+    "humans_inventory_source": bpy.props.EnumProperty(name="Measure", items=_SOURCES),
+    "humans_show_weight": bpy.props.BoolProperty(
+        name="Centre of Mass", description="Draw the analysed centre of mass over its support, on the current frame"
+    ),
+    "humans_inventory_page": bpy.props.IntProperty(
+        name="Page", description="Which part of a long list of faults is shown", min=1, default=1
+    ),
+}
 _results: dict[int, dict[str, Any]] = {}  # by the armature's session id, which outlives renaming and undo
 
 
@@ -37,7 +46,8 @@ def analyse(context: Any, armature: Any, current: bool) -> dict[str, Any]:
 
 
 class HUMANS_OT_analyse(CharacterOperator):
-    bl_idname, bl_label = "humans.analyse", "Analyse"
+    bl_idname = "humans.analyse"
+    bl_label = "Analyse"
     bl_description = "Measure how far each bone swings, beside people, and scan the clip for faults"
     bl_options = set()
 
@@ -58,7 +68,9 @@ class _Item(CharacterOperator):
 
 
 class HUMANS_OT_select_bone(_Item):
-    bl_idname, bl_label, bl_description = "humans.select_bone", "Select Bone", "Click to select the bone"
+    bl_idname = "humans.select_bone"
+    bl_label = "Select Bone"
+    bl_description = "Click to select the bone"
     bl_options = {"INTERNAL", "UNDO"}
     bone: bpy.props.StringProperty()  # type: ignore[valid-type]
 
@@ -77,27 +89,29 @@ class HUMANS_OT_select_bone(_Item):
 
 
 class HUMANS_OT_go_to_fault(_Item):
-    bl_idname, bl_label, bl_description = "humans.go_to_fault", "Go to Fault", "Click to go to its frame"
+    bl_idname = "humans.go_to_fault"
+    bl_label = "Go to Fault"
+    bl_description = "Click to go to its frame"
     frame: bpy.props.IntProperty()  # type: ignore[valid-type]
 
     def run(self, context: Any, armature: Any) -> None:
         context.scene.frame_set(self.frame)
 
 
-class HUMANS_OT_save_inventory(CharacterOperator, ExportHelper):  # type: ignore[misc]
-    bl_idname, bl_label = "humans.save_inventory", "Save Inventory"
+class HUMANS_OT_save_inventory(SaveOperator):
+    bl_idname = "humans.save_inventory"
+    bl_label = "Save Inventory"
     bl_description = "Write the result as a web page with joint curves (.html), or as .json, .csv or .md"
     bl_options = set()
-    filename_ext, check_extension = ".html", None
-    filepath: bpy.props.StringProperty(subtype="FILE_PATH", options={"HIDDEN"})  # type: ignore[valid-type]
+    filename_ext = ".html"
+    check_extension = None
     filter_glob: bpy.props.StringProperty(default="*" + ";*".join(WRITERS), options={"HIDDEN"})  # type: ignore[valid-type]
 
     def run(self, context: Any, armature: Any) -> None:
         if (inventory := result_of(context)) is None:
             raise HumansError("there is nothing to save yet; press Analyse first")
-        path = Path(bpy.path.abspath(self.filepath))
-        api.write_inventory(inventory, path)
-        self.report({"INFO"}, f"Saved {path.name}")
+        api.write_inventory(inventory, self.chosen_path())
+        self.report_saved()
 
 
 def _enter_pose_mode(context: Any, armature: Any) -> None:
@@ -121,25 +135,18 @@ def _reveal(bone: Any) -> None:
         collection = collections[0]
         collection.is_solo = bone.id_data.data.collections.is_solo_active
         while collection:
-            collection.is_visible, collection = True, collection.parent
+            collection.is_visible = True
+            collection = collection.parent
 
 
 CLASSES = (HUMANS_OT_analyse, HUMANS_OT_select_bone, HUMANS_OT_go_to_fault, HUMANS_OT_save_inventory)
 
 
 def register() -> None:
-    _SESSION.humans_inventory_source = bpy.props.EnumProperty(name="Measure", items=SOURCES)
-    _SESSION.humans_show_weight = bpy.props.BoolProperty(
-        name="Centre of Mass", description="Draw the analysed centre of mass over its support, on the current frame"
-    )
-    _SESSION.humans_inventory_page = bpy.props.IntProperty(
-        name="Page", description="Which part of a long list of faults is shown", min=1, default=1
-    )
+    add_properties(bpy.types.WindowManager, _SESSION)
 
 
 def unregister() -> None:
-    del _SESSION.humans_inventory_source
-    del _SESSION.humans_inventory_page
-    del _SESSION.humans_show_weight
+    remove_properties(bpy.types.WindowManager, _SESSION)
     _results.clear()
     weight_plots.clear()

@@ -31,13 +31,15 @@ ICONS: dict[str, Any] = {
 }
 _PROPS = {"sit": "on_object", "pick_up": "object", "open": "door"}
 _LISTS = [("commands", "Commands", ""), ("targets", "Targets", "")]
+_TIMES = 0.36  # of a command's row
+_LABEL = 0.4  # of a row, as in Blender's own split
 
 
 class HUMANS_UL_commands(bpy.types.UIList):
     def draw_item(  # type: ignore[override]
         self, context: Any, layout: Any, data: Any, item: Any, icon: Any, active: Any, name: Any, index: int
     ) -> None:
-        row = layout.split(factor=0.36)
+        row = layout.split(factor=_TIMES)
         row.label(text=span_text(data, index), translate=False)
         row = row.row(align=True)
         row.label(text=caption(command_of(item)), icon=ICONS.get(item.do, "DOT"), translate=False)
@@ -56,24 +58,28 @@ class HUMANS_UL_targets(bpy.types.UIList):
 
 
 class HUMANS_OT_add_command(CharacterOperator):
-    bl_idname, bl_label = "humans.add_command", "Add Command"
+    bl_idname = "humans.add_command"
+    bl_label = "Add Command"
     bl_description = "Add a command after the selected one"
     do: bpy.props.EnumProperty(name="Do", items=enum_items(COMMAND_FIELDS), default="walk")  # type: ignore[valid-type]
 
     def run(self, context: bpy.types.Context, armature: Any) -> None:
         item = insert(armature.humans, "commands")
-        item.do, item.use_seconds = self.do, "seconds" in COMMAND_FIELDS[self.do] and self.do != "sit"
+        item.do = self.do
+        item.use_seconds = "seconds" in COMMAND_FIELDS[self.do] and self.do != "sit"
         if self.do == "follow":
             item.path = selected_object(context)
         elif self.do in _PROPS:
             setattr(item, _PROPS[self.do], selected_object(context))
         elif self.do in ("go", "jump", "put_down"):
-            item.to_object, item.to_point = selected_object(context), context.scene.cursor.location
+            item.to_object = selected_object(context)
+            item.to_point = context.scene.cursor.location
             item.use_to = item.to_object is not None
 
 
 class HUMANS_OT_add_target(CharacterOperator):
-    bl_idname, bl_label = "humans.add_target", "Add Target"
+    bl_idname = "humans.add_target"
+    bl_label = "Add Target"
     bl_description = "Make a hand or a foot reach for an object or a point, or the head look at it"
 
     def run(self, context: bpy.types.Context, armature: Any) -> None:
@@ -111,9 +117,8 @@ class HUMANS_MT_tie_target(bpy.types.Menu):
         self.layout.operator("humans.tie_target", text="The Clip").row = -1
         for row, item in enumerate(active_armature(context).humans.commands):
             words = f"{row + 1}. {caption(command_of(item))}"
-            self.layout.operator(
-                "humans.tie_target", text=words, icon=ICONS.get(item.do, "DOT"), translate=False
-            ).row = row
+            icon = ICONS.get(item.do, "DOT")
+            self.layout.operator("humans.tie_target", text=words, icon=icon, translate=False).row = row
 
 
 class HUMANS_OT_add_waypoint(CharacterOperator):
@@ -142,43 +147,48 @@ class HUMANS_OT_remove_waypoint(CharacterOperator):
             edited(command, context)
 
 
-class HUMANS_OT_remove_item(CharacterOperator):
-    bl_idname, bl_label = "humans.remove_item", "Remove"
-    bl_description = "Remove the selected entry"
+class _EntryOperator(CharacterOperator):
+    """Acts on the selected entry of a list."""
+
     list: bpy.props.EnumProperty(items=_LISTS, options={"HIDDEN"})  # type: ignore[valid-type]
 
     def run(self, context: bpy.types.Context, armature: Any) -> None:
         settings = armature.humans
         check_unlinked(settings, self.list)
         if selected(settings, self.list):
-            index = getattr(settings, _index(self.list))
-            if self.list == "commands":
-                _untie(settings, index)
-            getattr(settings, self.list).remove(index)
-            _select(settings, self.list, index)
+            self.change(settings, getattr(settings, _index(self.list)))
             edited(settings, context)
 
+    def change(self, settings: Any, index: int) -> None:
+        raise NotImplementedError
 
-class HUMANS_OT_move_item(CharacterOperator):
-    bl_idname, bl_label = "humans.move_item", "Move"
+
+class HUMANS_OT_remove_item(_EntryOperator):
+    bl_idname = "humans.remove_item"
+    bl_label = "Remove"
+    bl_description = "Remove the selected entry"
+
+    def change(self, settings: Any, index: int) -> None:
+        if self.list == "commands":
+            _untie(settings, index)
+        getattr(settings, self.list).remove(index)
+        _select(settings, self.list, index)
+
+
+class HUMANS_OT_move_item(_EntryOperator):
+    bl_idname = "humans.move_item"
+    bl_label = "Move"
     bl_description = "Move the selected entry up or down the list"
-    list: bpy.props.EnumProperty(items=_LISTS, options={"HIDDEN"})  # type: ignore[valid-type]
     by: bpy.props.IntProperty(options={"HIDDEN"})  # type: ignore[valid-type]
 
-    def run(self, context: bpy.types.Context, armature: Any) -> None:
-        settings = armature.humans
-        check_unlinked(settings, self.list)
-        if selected(settings, self.list):
-            index = getattr(settings, _index(self.list))
-            getattr(settings, self.list).move(index, _select(settings, self.list, index + self.by))
-            edited(settings, context)
+    def change(self, settings: Any, index: int) -> None:
+        getattr(settings, self.list).move(index, _select(settings, self.list, index + self.by))
 
 
 def draw_list(layout: Any, settings: Any, name: str) -> None:
     row = layout.row()
-    row.template_list(
-        f"HUMANS_UL_{name}", "", settings, name, settings, _index(name), rows=4 if name == "commands" else 2
-    )
+    rows = 4 if name == "commands" else 2
+    row.template_list(f"HUMANS_UL_{name}", "", settings, name, settings, _index(name), rows=rows)
     buttons = row.column(align=True)
     if name == "commands":
         buttons.operator_menu_enum("humans.add_command", "do", text="", icon="ADD")
@@ -191,7 +201,8 @@ def draw_list(layout: Any, settings: Any, name: str) -> None:
         buttons.separator()
         for by, icon in ((-1, "TRIA_UP"), (1, "TRIA_DOWN")):
             move = buttons.operator("humans.move_item", text="", icon=icon)
-            move.list, move.by = name, by
+            move.list = name
+            move.by = by
 
 
 def span_text(settings: Any, row: int) -> str:
@@ -206,7 +217,7 @@ def span_text(settings: Any, row: int) -> str:
 
 def draw_tie(layout: Any, target: Any) -> None:
     command = tied_to(target)
-    row = layout.split(factor=0.4)
+    row = layout.split(factor=_LABEL)
     label = row.row()
     label.alignment = "RIGHT"
     label.label(text="Timed From")
@@ -219,13 +230,14 @@ def draw_waypoints(layout: Any, command: Any) -> None:
         row.prop(waypoint, "via_kind")
         row.operator("humans.remove_waypoint", text="", icon="X").index = index
         layout.column().prop(waypoint, f"via_{waypoint.via_kind.lower()}")
-    row = layout.split(factor=0.4)
+    row = layout.split(factor=_LABEL)
     row.label(text="")
     row.operator("humans.add_waypoint", icon="ADD")
 
 
 def selected(settings: Any, name: str) -> Any:
-    items, index = getattr(settings, name), getattr(settings, _index(name))
+    items = getattr(settings, name)
+    index = getattr(settings, _index(name))
     return items[index] if 0 <= index < len(items) else None
 
 

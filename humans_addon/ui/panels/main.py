@@ -21,7 +21,8 @@ class HUMANS_PT_character(Tab):
     bl_label = "Character"
 
     def draw(self, context: bpy.types.Context) -> None:
-        layout, armature = self.layout, active_armature(context)
+        layout = self.layout
+        armature = active_armature(context)
         if armature is None:
             paragraph(context, layout, "Select a rigged character, or start with the mannequin.", "INFO")
             layout.operator("humans.add_mannequin", icon="OUTLINER_OB_ARMATURE")
@@ -59,7 +60,8 @@ class HUMANS_PT_commands(CharacterPanel):
 
 
 class HUMANS_PT_targets(CharacterPanel):
-    bl_label, bl_options = "Gaze, Hand and Foot Targets", {"DEFAULT_CLOSED"}
+    bl_label = "Gaze, Hand and Foot Targets"
+    bl_options = {"DEFAULT_CLOSED"}
 
     def fill(self, context: bpy.types.Context, layout: Any, settings: Any) -> None:
         draw_list(layout, settings, "targets")
@@ -71,7 +73,8 @@ class HUMANS_PT_targets(CharacterPanel):
 
 
 class HUMANS_PT_clip(CharacterPanel):
-    bl_label, bl_options = "Clip", {"DEFAULT_CLOSED"}
+    bl_label = "Clip"
+    bl_options = {"DEFAULT_CLOSED"}
 
     def fill(self, context: bpy.types.Context, layout: Any, settings: Any) -> None:
         rate = layout.column(align=True)
@@ -122,7 +125,8 @@ def _draw_rig(context: bpy.types.Context, layout: Any, armature: Any) -> bool:
         if found.missing:
             paragraph(context, layout, f"Works without: {', '.join(found.missing)}", "INFO")
     column = layout.column()
-    column.use_property_split, column.use_property_decorate = True, False
+    column.use_property_split = True
+    column.use_property_decorate = False
     column.prop(settings, "mapping")
     if settings.mapping == FILE:
         column.prop(settings, "mapping_file")

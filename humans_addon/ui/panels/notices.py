@@ -5,15 +5,14 @@ from typing import Any, NamedTuple
 
 import bpy
 
-from ...engine.notice import Notice
 from ..binding import active_armature
-from ..live import watcher
+from ..live import BAKING, watcher
 from ..operators import sentence
-from ..timeline import frame_at
-from ..widgets import wrapped
+from ..timeline import place_of
+from ..widgets import UI_UNIT, ui_scale, wrapped
 
 _LINES = 3
-_LIST_WIDTH = 16  # of the popover, in Blender's units of 20 pixels
+_LIST_WIDTH = 16  # of the popover, in Blender's units
 
 
 class Told(NamedTuple):
@@ -33,14 +32,10 @@ def outcome(armature: Any) -> tuple[str, list[Told]]:
     plan = watcher.plan if watched and not watcher.error and not settings.live else None
     if plan and plan.fingerprint != settings.baked:
         summary = f"Planned {len(plan.motion.times)} frames; not baked"
-        told = [_of(settings, notice) for notice in plan.motion.notices]
+        told = [Told(notice, *place_of(settings, notice)) for notice in plan.motion.notices]
     if watched and watcher.error:
         told = [Told(watcher.error, None, watcher.culprit, True)]
     return summary, told
-
-
-def _of(settings: Any, notice: Notice) -> Told:
-    return Told(notice, None if notice.time is None else frame_at(settings, notice.time), notice.object)
 
 
 def draw_outcome(context: bpy.types.Context, layout: Any, armature: Any) -> None:
@@ -49,7 +44,7 @@ def draw_outcome(context: bpy.types.Context, layout: Any, armature: Any) -> None
     box = layout.box().column(align=True)
     row = box.row()
     if watcher.shows(armature) and work and (watcher.is_baking or work.is_slow):
-        row.progress(factor=work.share, text="Baking. Esc cancels" if watcher.is_baking else "Planning")
+        row.progress(factor=work.share, text=BAKING if watcher.is_baking else "Planning")
     else:
         row.label(text=summary, icon="ERROR" if told else "TIME", translate=False)
     if told:
@@ -89,7 +84,7 @@ class HUMANS_PT_notices(bpy.types.Panel):
     def draw(self, context: bpy.types.Context) -> None:
         armature = active_armature(context)
         for told in outcome(armature)[1] if armature else ():
-            width = 20 * _LIST_WIDTH * context.preferences.system.ui_scale
+            width = _LIST_WIDTH * UI_UNIT * ui_scale()
             _draw_told(self.layout.box(), told, wrapped(sentence(told.text), width))
 
 

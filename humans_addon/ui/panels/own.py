@@ -9,25 +9,38 @@ from ...blender.contacts import clear_contacts, has_contacts
 from ...blender.steps import Steps
 from ...engine.errors import HumansError
 from ...engine.job.job import Job
+from ...engine.job.limits import MAX_SECONDS
 from ...engine.repair.wording import summary
 from ...own import learn
 from ...own.repairing import Repaired, repairing
 from ..baking import LongOperator
 from ..binding import edited, mapping_of, show_manner
+from ..fields import add_properties, remove_properties
 from ..operators import CharacterOperator, sentence
 from ..widgets import CharacterPanel, paragraph
 from .inventory_buttons import analyse, result_of
-from .styles import StyleFile
+from .styles import StyleWriter
 
-_SESSION: Any = bpy.types.WindowManager  # its properties are not saved with the file
 _SOURCES = (
     ("CURRENT", "Current", "What the character plays now. If that is a repair, the action that it was made from"),
     ("FILE", "File", "Another file's animation, on any skeleton"),
 )
+_SESSION = {
+    "humans_own_source": bpy.props.EnumProperty(name="Source", items=_SOURCES),
+    "humans_own_clip": bpy.props.StringProperty(
+        name="File", description="A .bvh, .fbx, .glb, .gltf or .blend", subtype="FILE_PATH"
+    ),
+    "humans_own_action": bpy.props.StringProperty(
+        name="Action", description="Which of the file's actions. If empty, the one that plays as it opens"
+    ),
+    "humans_own_seconds": bpy.props.FloatProperty(
+        name="Seconds", description="How long a loop goes on. At 0, the clip keeps its length", min=0, max=MAX_SECONDS
+    ),
+}
 _outcomes: dict[int, list[str]] = {}  # by the armature's session id
 
 
-def chosen_source(context: Any) -> dict[str, Any]:
+def _chosen_source(context: Any) -> dict[str, Any]:
     """The file and the action that the panel names, if it names any."""
     session = context.window_manager
     if session.humans_own_source == "CURRENT":
@@ -38,12 +51,14 @@ def chosen_source(context: Any) -> dict[str, Any]:
 
 
 class HUMANS_OT_repair(LongOperator):
-    bl_idname, bl_label = "humans.repair", "Repair"
+    bl_idname = "humans.repair"
+    bl_label = "Repair"
     bl_description = "Write a new action in which the feet neither slide, sink nor hover. The original stays"
     current: bpy.props.BoolProperty(options={"HIDDEN", "SKIP_SAVE"})  # type: ignore[valid-type]
 
     def steps(self, context: Any, armature: Any) -> Steps[Repaired]:
-        settings, session = armature.humans, context.window_manager
+        settings = armature.humans
+        session = context.window_manager
         job = Job(
             world=getattr(settings.world, "name", None),
             mapping=mapping_of(settings),
@@ -51,22 +66,24 @@ class HUMANS_OT_repair(LongOperator):
             seconds=session.humans_own_seconds or None,
             **{name: getattr(settings, name) for name in ("travel", "arms", "reduce_keys")},
         )
-        return repairing(armature, job, **({} if self.current else chosen_source(context)))
+        return repairing(armature, job, **({} if self.current else _chosen_source(context)))
 
     def announce(self, context: Any, result: Repaired) -> None:
         armature = result.character.armature
         lines = _outcomes[armature.session_uid] = [f"{result.action.name}: {summary(result.report)}", *result.notices]
         if (inventory := result_of(context)) and not inventory["own_walk"]:
             analyse(context, armature, current=True)
-        self.report({"WARNING" if result.notices else "INFO"}, ". ".join(map(sentence, lines[:2])))
+        self.report_outcome(lines)
 
 
-class HUMANS_OT_learn_style(CharacterOperator, StyleFile):  # type: ignore[misc]
-    bl_idname, bl_label = "humans.learn_style", "Learn Style"
+class HUMANS_OT_learn_style(StyleWriter):
+    bl_idname = "humans.learn_style"
+    bl_label = "Learn Style"
     bl_description = "Write the style of this walk or run to a file, and give the character that style"
 
     def run(self, context: Any, armature: Any) -> None:
-        path, source = bpy.path.ensure_ext(bpy.path.abspath(self.filepath), ".json"), chosen_source(context)
+        path = self.chosen_path()
+        source = _chosen_source(context)
         mapping = None if source["clip"] else mapping_of(armature.humans)
         learnt = learn(source["clip"] or armature, path, action=source["action"], mapping=mapping)
         show_manner(armature.humans, path, {})
@@ -76,7 +93,8 @@ class HUMANS_OT_learn_style(CharacterOperator, StyleFile):  # type: ignore[misc]
 
 
 class HUMANS_OT_clear_contacts(CharacterOperator):
-    bl_idname, bl_label = "humans.clear_contacts", "Clear Contacts"
+    bl_idname = "humans.clear_contacts"
+    bl_label = "Clear Contacts"
     bl_description = "Take the contacts' markers off the timeline. The next repair finds them anew"
 
     def run(self, context: Any, armature: Any) -> None:
@@ -84,7 +102,8 @@ class HUMANS_OT_clear_contacts(CharacterOperator):
 
 
 class HUMANS_PT_own(CharacterPanel):
-    bl_label, bl_options = "Your Animation", {"DEFAULT_CLOSED"}
+    bl_label = "Your Animation"
+    bl_options = {"DEFAULT_CLOSED"}
 
     def fill(self, context: Any, layout: Any, settings: Any) -> None:
         session = context.window_manager
@@ -110,19 +129,9 @@ CLASSES = (HUMANS_OT_repair, HUMANS_OT_learn_style, HUMANS_OT_clear_contacts, HU
 
 
 def register() -> None:
-    _SESSION.humans_own_source = bpy.props.EnumProperty(name="Source", items=_SOURCES)
-    _SESSION.humans_own_clip = bpy.props.StringProperty(
-        name="File", description="A .bvh, .fbx, .glb, .gltf or .blend", subtype="FILE_PATH"
-    )
-    _SESSION.humans_own_action = bpy.props.StringProperty(
-        name="Action", description="Which of the file's actions. If empty, the one that plays as it opens"
-    )
-    _SESSION.humans_own_seconds = bpy.props.FloatProperty(
-        name="Seconds", description="How long a loop goes on. At 0, the clip keeps its length", min=0, max=3600
-    )
+    add_properties(bpy.types.WindowManager, _SESSION)
 
 
 def unregister() -> None:
-    for name in ("source", "clip", "action", "seconds"):
-        delattr(_SESSION, f"humans_own_{name}")
+    remove_properties(bpy.types.WindowManager, _SESSION)
     _outcomes.clear()

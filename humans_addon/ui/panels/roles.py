@@ -19,15 +19,14 @@ _ROLES = (
 
 
 def _markable(context: Any) -> list[Any]:
-    return [
-        item
-        for item in context.selected_objects
-        if item.type != "ARMATURE" and not (item.library or item.find_armature())
-    ]
+    local = (item for item in context.selected_objects if not item.library)
+    return [item for item in local if item.type != "ARMATURE" and not item.find_armature()]
 
 
 class HUMANS_OT_set_role(bpy.types.Operator):
-    bl_idname, bl_label, bl_options = "humans.set_role", "Set Role", {"REGISTER", "UNDO"}
+    bl_idname = "humans.set_role"
+    bl_label = "Set Role"
+    bl_options = {"REGISTER", "UNDO"}
     role: props.EnumProperty(name="Role", items=_ROLES)  # type: ignore[valid-type]
 
     @classmethod

@@ -1,10 +1,8 @@
 """The Style panel, and the style and gait settings of a command."""
 
-from pathlib import Path
 from typing import Any
 
 import bpy
-from bpy_extras.io_utils import ExportHelper
 
 from ...engine.job.file import parse_job
 from ...engine.job.job import Job
@@ -12,11 +10,10 @@ from ...engine.style.settings import SETTINGS
 from ...engine.style.styles import preset_names, write_style
 from ..binding import FILE, edited, gait_of, show_manner, style_of
 from ..fields import enum_items
-from ..operators import CharacterOperator
+from ..operators import CharacterOperator, SaveOperator
 from ..widgets import CharacterPanel
 
 _MAIN_SETTINGS = ("pace", "stride", "bounce", "hip_sway", "lean", "arm_swing")
-_LABELS = {name: name.replace("_", " ").title() for name in SETTINGS}
 
 
 class MannerOperator(CharacterOperator):
@@ -34,7 +31,8 @@ class MannerOperator(CharacterOperator):
 
 
 class HUMANS_OT_add_blend(MannerOperator):
-    bl_idname, bl_label = "humans.add_blend", "Blend in a Style"
+    bl_idname = "humans.add_blend"
+    bl_label = "Blend in a Style"
     bl_description = "Mix another style with this one"
 
     def change(self, owner: Any) -> None:
@@ -43,7 +41,8 @@ class HUMANS_OT_add_blend(MannerOperator):
 
 
 class HUMANS_OT_remove_blend(MannerOperator):
-    bl_idname, bl_label = "humans.remove_blend", "Remove"
+    bl_idname = "humans.remove_blend"
+    bl_label = "Remove"
     bl_description = "Take this style out of the blend"
     index: bpy.props.IntProperty(options={"HIDDEN"})  # type: ignore[valid-type]
 
@@ -52,16 +51,18 @@ class HUMANS_OT_remove_blend(MannerOperator):
 
 
 class HUMANS_OT_add_setting(MannerOperator):
-    bl_idname, bl_label = "humans.add_setting", "Change a Setting Here"
+    bl_idname = "humans.add_setting"
+    bl_label = "Change a Setting Here"
     bl_description = "Change one gait setting from this command on"
-    setting: bpy.props.EnumProperty(name="Setting", items=enum_items(SETTINGS, _LABELS), default="pace")  # type: ignore[valid-type]
+    setting: bpy.props.EnumProperty(name="Setting", items=enum_items(SETTINGS), default="pace")  # type: ignore[valid-type]
 
     def change(self, owner: Any) -> None:
         setattr(owner.gait, self.setting, getattr(owner.id_data.humans.gait, self.setting))
 
 
 class HUMANS_OT_reset_gait(MannerOperator):
-    bl_idname, bl_label = "humans.reset_gait", "Reset"
+    bl_idname = "humans.reset_gait"
+    bl_label = "Reset"
     bl_description = "Go back to what the style says"
     setting: bpy.props.StringProperty(options={"HIDDEN", "SKIP_SAVE"})  # type: ignore[valid-type]
 
@@ -70,25 +71,26 @@ class HUMANS_OT_reset_gait(MannerOperator):
             owner.gait.property_unset(f"use_{name}")
 
 
-class StyleFile(ExportHelper):
-    """Asks where to write a style."""
-
-    filename_ext = ".json"
+class StyleWriter(SaveOperator):
     filepath: bpy.props.StringProperty(subtype="FILE_PATH", default="my_style.json", options={"HIDDEN"})  # type: ignore[valid-type]
-    filter_glob: bpy.props.StringProperty(default="*.json", options={"HIDDEN"})  # type: ignore[valid-type]
+
+    def chosen_path(self) -> str:
+        """Only by its suffix is a style's file told from a preset."""
+        return bpy.path.ensure_ext(super().chosen_path(), ".json")
 
 
-class HUMANS_OT_save_style(CharacterOperator, StyleFile):  # type: ignore[misc]
-    bl_idname, bl_label = "humans.save_style", "Save Style"
+class HUMANS_OT_save_style(StyleWriter):
+    bl_idname = "humans.save_style"
+    bl_label = "Save Style"
     bl_description = "Write these gait settings to a style file, for other characters, commands and jobs"
 
     def run(self, context: bpy.types.Context, armature: Any) -> None:
-        path = bpy.path.ensure_ext(bpy.path.abspath(self.filepath), ".json")
+        path = self.chosen_path()
         job = Job(style=style_of(armature.humans), gait=gait_of(armature.humans))
         write_style(path, parse_job(job).settings)
         show_manner(armature.humans, path, {})
         edited(armature.humans, context)
-        self.report({"INFO"}, f"Saved {Path(path).name}")
+        self.report_saved()
 
 
 class HUMANS_PT_style(CharacterPanel):
@@ -107,7 +109,8 @@ class HUMANS_PT_style(CharacterPanel):
 class GaitGroupPanel(CharacterPanel):
     """The rest of the settings of the group that the panel is named after."""
 
-    bl_parent_id, bl_options = "HUMANS_PT_style", {"DEFAULT_CLOSED"}
+    bl_parent_id = "HUMANS_PT_style"
+    bl_options = {"DEFAULT_CLOSED"}
 
     def fill(self, context: bpy.types.Context, layout: Any, settings: Any) -> None:
         names = [name for name, setting in SETTINGS.items() if setting.group == self.bl_label]

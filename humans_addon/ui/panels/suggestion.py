@@ -9,12 +9,12 @@ from ...blender.world.uses import natural_command, whole_of
 from ...engine.errors import HumansError
 from ...engine.job.captions import caption
 from ...engine.job.job import Command
-from ..binding import active_armature, edited, selected_object, show_command
+from ..binding import edited, selected_object, show_command
 from ..operators import CharacterOperator
 from .lists import ICONS, insert
 
 
-def suggested(context: bpy.types.Context, armature: Any) -> Command | None:
+def _suggested(context: bpy.types.Context, armature: Any) -> Command | None:
     if (item := selected_object(context)) is None:
         return None
     settings = armature.humans
@@ -24,7 +24,7 @@ def suggested(context: bpy.types.Context, armature: Any) -> Command | None:
 
 
 def draw_suggestion(context: bpy.types.Context, layout: Any, armature: Any) -> None:
-    command = suggested(context, armature)
+    command = _suggested(context, armature)
     row = layout.row()
     row.enabled = command is not None
     words = caption(replace(command, face=None, look=None, near=None)) if command else "Select an object to use it"
@@ -39,7 +39,7 @@ class HUMANS_OT_add_suggested(CharacterOperator):
     )
 
     def run(self, context: bpy.types.Context, armature: Any) -> None:
-        if (command := suggested(context, active_armature(context))) is None:
+        if (command := _suggested(context, armature)) is None:
             raise HumansError("select an object first")
         show_command(insert(armature.humans, "commands"), command)
         edited(armature.humans, context)

@@ -7,7 +7,7 @@ import numpy as np
 
 from ...blender.footprints import COLOURS
 from ...engine.analysis.balance import Plot, envelope
-from ...engine.maths.arrays import Array
+from ...engine.maths.arrays import Reals
 
 SIZE = 256  # pixels; Blender shows such a picture as a square
 _GAP = 8  # pixels between two plots
@@ -17,7 +17,7 @@ _INK = (0.9, 0.9, 0.85, 1.0)
 _collections: list[Any] = []
 
 
-def picture_of(plots: list[Plot]) -> Array:
+def picture_of(plots: list[Plot]) -> Reals:
     """`[rows, columns, 4]` from the bottom up, with the first plot at the top."""
     pixels = np.zeros((SIZE, SIZE, 4), np.float32)
     height = (SIZE + _GAP) // len(plots) - _GAP

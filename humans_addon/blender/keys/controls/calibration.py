@@ -9,7 +9,7 @@ from ....engine.body.body import BELOW, Body
 from ....engine.body.mapping import IK_ROLES
 from ....engine.maths import quaternion
 from ....engine.maths.arrays import unit
-from ..moves import RestPose
+from ..moves import ALONG_BONE, RestPose
 from .found import OBJECT, ROOT, TORSO, ControlLimb, Mover, Turner
 from .responses import FULL, SOME, Responses
 
@@ -34,10 +34,15 @@ class Calibration:
         observed: dict[int, str],
         root: str,
     ) -> None:
-        self._rest, self._body, self._responses, self._limbs = rest, rest.body, responses, limbs
-        self._turners, self._observed, self._root = turners, observed, root
-        self._bones = {joint: name for name, joint in rest.character.real_joints.items()}
-        self._base = min(self._bones)
+        self._rest = rest
+        self._body = rest.body
+        self._responses = responses
+        self._limbs = limbs
+        self._turners = turners
+        self._observed = observed
+        self._root = root
+        self._bones = rest.character.real_bones_by_joint
+        self._base = rest.character.base_joint
 
     def turners(self, movers: dict[str, Mover], roles: dict[str, tuple[str, ...]]) -> list[Turner]:
         main = [self._turner(joint, control) for joint, control in self._turners.items()]
@@ -64,27 +69,26 @@ class Calibration:
     def _remainders(self, turners: list[Turner]) -> Iterator[Turner]:
         """A deforming bone that only aims at the next has the twist of its parent. A planted foot needs its own."""
         for turner in turners:
-            if (
-                turner.swing is not None
-                and turner.joint > 0
-                and self._body.joints[turner.joint].segment in ("foot", "toe")
-            ):
-                bone = turner.observed
-                if bone != turner.control and self._responses.jacobian(bone, bone)[:, 1] @ turner.swing > FULL:
-                    axes = quaternion.to_matrix(self._rest.rest(bone)).T
-                    yield replace(turner, control=bone, axes=axes, is_remainder=True)
+            if turner.swing is None or turner.joint <= 0:
+                continue
+            bone = turner.observed
+            if self._body.joints[turner.joint].segment not in ("foot", "toe") or bone == turner.control:
+                continue
+            if self._responses.jacobian(bone, bone)[:, 1] @ turner.swing > FULL:
+                axes = quaternion.to_matrix(self._rest.rest(bone)).T
+                yield replace(turner, control=bone, axes=axes, is_remainder=True)
 
     def _measured(self, control: str, joint: int, bone: str, carriers: dict[int, str]) -> Turner:
-        carrier = next(
-            (each for each, name in carriers.items() if SOME < self._responses.turn(name, bone) < 2 - SOME), OBJECT
-        )
+        carrying = (each for each, name in carriers.items() if SOME < self._responses.turn(name, bone) < 2 - SOME)
+        carrier = next(carrying, OBJECT)
         left, strengths, right = np.linalg.svd(self._responses.jacobian(control, bone))
         swings = strengths[2] < SOME
         if swings and np.linalg.det(left @ right) < 0:
             left[:, 2] *= -1
-        axes, own = left @ right, quaternion.to_matrix(self._rest.rest(control))
+        axes = left @ right
+        own = quaternion.to_matrix(self._rest.rest(control))
         axes = own if np.linalg.norm(axes - own) < _SAME_AXES else axes
-        along = quaternion.rotate(self._rest.rest(bone), np.eye(3)[1])
+        along = quaternion.rotate(self._rest.rest(bone), ALONG_BONE)
         return Turner(control, joint, carrier, axes.T, "" if joint == TORSO else bone, along if swings else None)
 
     def _tip_turners(self, movers: dict[str, Mover], roles: dict[str, tuple[str, ...]]) -> Iterator[Turner]:
@@ -114,7 +118,7 @@ class Calibration:
             if name not in keyed
         }
         for limb in self._limbs:
-            ends = [name for solver in limb.solvers for name in (solver.target, solver.pole) if name]
+            ends = [name for solver in limb.solvers for name in solver.ends]
             for name in moved:
                 if moved[name] != self._base and any(self._responses.affects(name, end) for end in ends):
                     moved[name] = limb.joints[0]

@@ -3,8 +3,9 @@ one Jacobian throughout. That holds because each error and each step is taken in
 
 import numpy as np
 
+from ....engine.body.body import LEG, SIDES
 from ....engine.maths import quaternion
-from ....engine.maths.arrays import Array, Reals, length
+from ....engine.maths.arrays import Indices, Mask, Reals, length
 from ...steps import Steps
 from .found import Turner
 from .poses import ControlModel, Corrections
@@ -16,8 +17,11 @@ _CHUNK = 40  # frames between two pauses
 _NUDGE = 0.02  # radians, and leg lengths
 _WEAKEST = 0.1  # a gain below this cannot be steered
 # The errors that are let through: radians, and leg lengths.
-_LEG, _BODY, _DETAIL = 2e-5, 2e-3, 0.05
-_SINGLE_PRECISION = 3e-7  # of a distance from the origin
+_LEG = 2e-5
+_BODY = 2e-3
+_DETAIL = 0.05
+_NOISE = 3e-6  # of a distance from the origin: ten times that of single precision
+_TYPICAL = 1 / 8  # the quantile of the errors at which the Jacobian is taken
 _SETTLING = 1  # passes in which a large error may first spread
 _STALLED = 0.8  # of the last pass's error
 
@@ -35,7 +39,7 @@ def corrected(model: ControlModel, probe: Probe) -> Steps[Corrections | None]:
         return None
     yield None
     sizes = length(errors).max(1)
-    typical = frames[np.argsort(sizes)[len(sizes) // 8]]  # near the answer, though not the rest that a clip starts in
+    typical = frames[np.argsort(sizes)[int(_TYPICAL * len(sizes))]]  # near the answer, but not a clip's opening rest
     turners = _to_correct(model, system, wrong)
     system = _System(some, turners)
     probe.keep(system.bones)
@@ -45,7 +49,7 @@ def corrected(model: ControlModel, probe: Probe) -> Steps[Corrections | None]:
     return corrections
 
 
-def _to_correct(model: ControlModel, system: "_System", wrong: Array) -> list[Turner]:
+def _to_correct(model: ControlModel, system: "_System", wrong: Mask) -> list[Turner]:
     """Those that are `wrong` and all below them in the body. The trunk's controls may each move any of its joints."""
     joints = model.poser.body.joints
     needed = {joint for joint, off in zip(system.joints, wrong, strict=True) if off}
@@ -58,9 +62,11 @@ def _to_correct(model: ControlModel, system: "_System", wrong: Array) -> list[Tu
     return [turner for turner in system.turners if turner.joint in needed]
 
 
-def _iterate(system: "_System", steer: Array, probe: Probe, most: int) -> Steps[tuple[Corrections, int]]:
+def _iterate(system: "_System", steer: Reals, probe: Probe, most: int) -> Steps[tuple[Corrections, int]]:
     """The corrections, and the number of passes that improved them."""
-    corrections, unsettled, last = system.none(), np.arange(system.count), np.full(system.count, np.inf)
+    corrections = system.none()
+    unsettled = np.arange(system.count)
+    last = np.full(system.count, np.inf)
     for passes in range(most):
         probe.load(system.model.poses(corrections), system.count)
         errors = np.zeros((system.count, system.size, 3))
@@ -77,16 +83,15 @@ def _iterate(system: "_System", steer: Array, probe: Probe, most: int) -> Steps[
     return corrections, most
 
 
-def _inverse_jacobian(system: "_System", probe: Probe) -> Array:
+def _inverse_jacobian(system: "_System", probe: Probe) -> Reals:
     """By finite differences. The system's frames are all one pose, and one more than it has unknowns."""
     steps = _NUDGE * np.eye(1 + 3 * system.size, 3 * system.size, -1).reshape(-1, system.size, 3)
-    errors = system.errors(
-        probe.play(system.model.poses(system.stepped(system.none(), steps)), system.bones, system.count)
-    )
-    changes, turns = errors[0] - errors[1:], quaternion.from_vector(errors[:, : len(system.turners)])
-    changes[:, : len(system.turners)] = quaternion.to_vector(
-        quaternion.multiply(turns[0], quaternion.inverse(turns[1:]))
-    )
+    poses = system.model.poses(system.stepped(system.none(), steps))
+    errors = system.errors(probe.play(poses, system.bones, system.count))
+    changes = errors[0] - errors[1:]
+    turns = quaternion.from_vector(errors[:, : len(system.turners)])
+    turned = quaternion.multiply(turns[0], quaternion.inverse(turns[1:]))
+    changes[:, : len(system.turners)] = quaternion.to_vector(turned)
     left, gains, right = np.linalg.svd(changes.reshape(3 * system.size, -1).T / _NUDGE)
     return right.T @ (left.T * np.where(gains > _WEAKEST, 1 / np.maximum(gains, _WEAKEST), 0)[:, None])
 
@@ -95,41 +100,33 @@ class _System:
     """The unknowns and the errors: three of each for every turner, then for every mover."""
 
     def __init__(self, model: ControlModel, turners: list[Turner]) -> None:
-        self.model, self.turners, self.movers = model, turners, model.controls.movers
+        self.model = model
+        self.turners = turners
+        self.movers = model.controls.movers
         self.joints = [each.joint for each in turners] + [each.joint for each in self.movers]
         self.size = len(self.joints)
-        self.bones = [
-            *dict.fromkeys(
-                [
-                    *(name for each in turners for name in (each.observed, each.aim) if name),
-                    *(name for each in self.movers for name in each.observed),
-                ]
-            )
-        ]
-        body, motion = model.poser.body, model.poser.motion
-        self.count, self._leg = len(motion.times), body.leg
+        observed = [name for each in turners for name in (each.observed, each.aim) if name]
+        observed += [name for each in self.movers for name in each.observed]
+        self.bones = list(dict.fromkeys(observed))
+        body = model.poser.body
+        motion = model.poser.motion
+        self.count = len(motion.times)
+        self._leg = body.leg
         self._shown = {mover: model.shown(mover) for mover in self.movers}
-        legs = {
-            0,
-            *(
-                body.index(segment, side)
-                for segment in ("thigh", "shin", "foot", "toe")
-                for side in "LR"
-                if body.chain(segment, side)
-            ),
-        }
+        chains = (body.chain(segment, side) for segment in (*LEG, "toe") for side in SIDES)
+        legs = {0, *(chain[0] for chain in chains if chain)}
         own = [_LEG if joint in legs else _DETAIL if body.joints[joint].is_detail else _BODY for joint in self.joints]
-        noise = _SINGLE_PRECISION * (1 + length(motion.pelvis) / body.leg)
-        self.tolerances = np.array(own) + 10 * noise[:, None]
+        noise = _NOISE * (1 + length(motion.pelvis) / body.leg)
+        self.tolerances = np.array(own) + noise[:, None]
 
     def none(self) -> Corrections:
         turns = dict.fromkeys(self.turners, np.tile(quaternion.IDENTITY, (self.count, 1)))
         return Corrections(turns, dict.fromkeys(self.movers, np.zeros((self.count, 3))))
 
-    def errors(self, played: ProbedPose, frames: Array | slice = slice(None)) -> Reals:
+    def errors(self, played: ProbedPose, frames: Indices | slice = slice(None)) -> Reals:
         """[frames, unknowns, 3] what is still to go."""
 
-        def wanted(joint: int) -> Array:
+        def wanted(joint: int) -> Reals:
             return np.broadcast_to(self.model.move(joint).rotation, (self.count, 4))[frames]
 
         main = [turner for turner in self.turners if not turner.is_remainder]
@@ -152,16 +149,15 @@ class _System:
     def stepped(self, corrections: Corrections, steps: Reals) -> Corrections:
         turns, shifts = np.split(steps.swapaxes(0, 1), [len(self.turners)])
         pelvis = self.model.move(0).rotation
-        return Corrections(
-            {
-                each: quaternion.multiply(corrections.turns[each], quaternion.from_vector(_visible(each, step)))
-                for each, step in zip(self.turners, turns, strict=True)
-            },
-            {
-                each: corrections.shifts[each] + self._leg * quaternion.rotate(pelvis, step)
-                for each, step in zip(self.movers, shifts, strict=True)
-            },
-        )
+        turned = {
+            each: quaternion.multiply(corrections.turns[each], quaternion.from_vector(_visible(each, step)))
+            for each, step in zip(self.turners, turns, strict=True)
+        }
+        shifted = {
+            each: corrections.shifts[each] + self._leg * quaternion.rotate(pelvis, step)
+            for each, step in zip(self.movers, shifts, strict=True)
+        }
+        return Corrections(turned, shifted)
 
 
 def _turn(turner: Turner, played: ProbedPose, wanted: Reals) -> Reals:
@@ -169,13 +165,14 @@ def _turn(turner: Turner, played: ProbedPose, wanted: Reals) -> Reals:
     turn = played.turn(turner.observed)
     if turner.swing is None:
         return turn
-    aimed = (
-        played.head(turner.aim) - played.head(turner.observed) if turner.aim else quaternion.rotate(turn, turner.swing)
-    )
+    if turner.aim:
+        aimed = played.head(turner.aim) - played.head(turner.observed)
+    else:
+        aimed = quaternion.rotate(turn, turner.swing)
     return quaternion.multiply(quaternion.between(quaternion.rotate(wanted, turner.swing), aimed), wanted)
 
 
-def _visible(turner: Turner, step: Array) -> Array:
+def _visible(turner: Turner, step: Reals) -> Reals:
     """The part of a step whose result can be seen."""
     if turner.swing is None:
         return step

@@ -2,11 +2,13 @@
 
 from dataclasses import dataclass
 
-from ....engine.maths.arrays import Array, Reals
+from ....engine.maths.arrays import Reals
 from ..keys import HeldProperty
 
 # What may carry a control besides a joint, which is named by its index.
-TORSO, ROOT, OBJECT = -1, -2, -3
+TORSO = -1
+ROOT = -2
+OBJECT = -3
 
 
 @dataclass(frozen=True)
@@ -23,6 +25,11 @@ class Solver:
     pole: str
     pole_angle: float
     turns_tip: bool
+
+    @property
+    def ends(self) -> tuple[str, ...]:
+        """Its target, and its pole if it has one."""
+        return tuple(filter(None, (self.target, self.pole)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +49,7 @@ class Turner:
     carrier: int  # what the joint turns with while the control is left alone
     axes: Reals  # [3, 3] takes the joint's rotation on its carrier, as a vector, to the control's own
     observed: str = ""  # the bone that shows the result, if it matters
-    swing: Array | None = None  # that bone's direction, where the rig spreads its twist in a way of its own
+    swing: Reals | None = None  # that bone's direction, where the rig spreads its twist in a way of its own
     aim: str = ""  # then the bone that it points at, where that shows the direction: a limb may be curved
     is_remainder: bool = False  # it only adds the twist that the joint's main control cannot give
 
@@ -53,7 +60,7 @@ class Mover:
 
     control: str
     joint: int  # which carries that point
-    point: Array  # at rest, as it goes with the joint
+    point: Reals  # at rest, as it goes with the joint
     anchor: Reals  # at rest, as it goes with the control
     carrier: str  # the control that this one goes with; empty for the object
     observed: tuple[str, ...]  # the bones whose heads, on average, show the result

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from ...actions.curves import BONE_PATH, bone_in
-from ...constraints import chain_of, followed_by, is_solver
+from ...constraints import bones_followed, chain_of, is_solver
 
 _PROPERTY = re.compile(rf'(?:{BONE_PATH.pattern}\.?)?\["(?:[^"\\]|\\.)*"\]')
 _LOOKS = re.compile(r"\.(hide|custom_shape|color)")
@@ -15,6 +15,11 @@ def drivers_of(armature: Any) -> Iterator[tuple[Any, Any]]:
     """Each driver of the object and of its data, with the collection that holds it."""
     for animation in filter(None, (armature.animation_data, armature.data.animation_data)):
         yield from ((animation.drivers, curve) for curve in list(animation.drivers))
+
+
+def all_driven_paths(armature: Any) -> set[str]:
+    """Of the object and of its data."""
+    return {curve.data_path for _, curve in drivers_of(armature)}
 
 
 def inputs_of(curve: Any) -> Iterator[tuple[Any, Any]]:
@@ -55,9 +60,8 @@ def _closure(needs: dict[str, set[str]], bones: Iterable[str]) -> set[str]:
 
 def idle_drivers(armature: Any) -> set[str]:
     """The paths of those that move no bone: they are muted, or set looks, or curve a B-Bone that nothing follows."""
-    curved = {
-        name for bone in armature.pose.bones for each in bone.constraints for name in _along_curves(armature, each)
-    }
+    constraints = (each for bone in armature.pose.bones for each in bone.constraints)
+    curved = {name for each in constraints for name in _along_curves(armature, each)}
 
     def is_idle(curve: Any) -> bool:
         shapes = ".bbone_" in curve.data_path and bone_in(curve.data_path) not in curved
@@ -68,7 +72,8 @@ def idle_drivers(armature: Any) -> set[str]:
 
 def _needs(armature: Any) -> dict[str, set[str]]:
     needs = {bone.name: {bone.parent.name} if bone.parent else set() for bone in armature.pose.bones}
-    driven, idle = set(), idle_drivers(armature)
+    driven = set()
+    idle = idle_drivers(armature)
     for _, curve in drivers_of(armature):
         if curve.data_path not in idle and (bone := bone_in(curve.data_path)) in needs:
             driven.add(curve.data_path.rpartition(".")[0])
@@ -84,7 +89,7 @@ def _needs(armature: Any) -> dict[str, set[str]]:
 
 def _followed(armature: Any, constraint: Any) -> Iterator[str]:
     yield constraint.space_subtarget
-    yield from (name for item, name in followed_by(constraint) if item == armature)
+    yield from bones_followed(constraint, armature)
     for bone in map(armature.data.bones.get, _along_curves(armature, constraint)):
         handles = (bone.bbone_custom_handle_start, bone.bbone_custom_handle_end)
         yield from (handle.name for handle in handles if handle)
@@ -95,5 +100,5 @@ def _along_curves(armature: Any, constraint: Any) -> list[str]:
     """The B-Bones whose curved shapes a constraint follows."""
     if not getattr(constraint, "use_bbone_shape", constraint.type == "ARMATURE"):
         return []
-    bones = (armature.data.bones.get(name) for item, name in followed_by(constraint) if item == armature)
+    bones = map(armature.data.bones.get, bones_followed(constraint, armature))
     return [bone.name for bone in bones if bone and bone.bbone_segments > 1]

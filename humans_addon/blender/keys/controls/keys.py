@@ -1,6 +1,7 @@
 """The keys for a rig whose controls are found by experiment, and remembered while the rig stays the same."""
 
 from collections.abc import Hashable
+from typing import Any
 
 from ...actions.base import settings_before
 from ...constraints import followed_by
@@ -44,7 +45,7 @@ def control_keys(poser: Poser, arms: str, whole_trunk: bool) -> Steps[Keys]:
     poses = model.poses(corrections)
     keyed: list[Turner | Mover] = [*controls.turners, *controls.movers]
     joints = controls.resting | {each.control: max(each.joint, 0) for each in keyed}
-    base = min(character.real_joints.values())
+    base = character.base_joint
     joints = {name: 0 if joints.get(name, 0) == base else joints.get(name, 0) for name in poses}
     turned = {
         each.observed: each.joint
@@ -56,26 +57,17 @@ def control_keys(poser: Poser, arms: str, whole_trunk: bool) -> Steps[Keys]:
 
 def _fingerprint(character: Character) -> Hashable:
     """All that the experiments depend on and that the user is likely to change. Linked duplicates share one."""
-    armature, mapping = character.armature, character.mapping
-    constraints = tuple(
-        (
-            bone.name,
-            each.name,
-            each.type,
-            *(name for _, name in followed_by(each)),
-            getattr(each, "chain_count", 0),
-            getattr(each, "pole_angle", 0),
-        )
-        for bone in armature.pose.bones
-        for each in bone.constraints
-    )
-    shapes = tuple(bone.custom_shape is None for bone in armature.pose.bones)
+    armature = character.armature
+    mapping = character.mapping
+    bones = armature.pose.bones
+    constraints = tuple((bone.name, *_traits(each)) for bone in bones for each in bone.constraints)
+    shapes = tuple(bone.custom_shape is None for bone in bones)
     given = repr((mapping.controls, mapping.switches, character.stature))
-    return (
-        character.body.joints,
-        round(character.body.leg, 4),
-        character.rests.round(5).tobytes(),
-        constraints,
-        shapes,
-        given,
-    )
+    body = character.body.joints, round(character.body.leg, 4), character.rests.round(5).tobytes()
+    return body, constraints, shapes, given
+
+
+def _traits(constraint: Any) -> tuple[Hashable, ...]:
+    followed = (name for _, name in followed_by(constraint))
+    solving = (getattr(constraint, name, 0) for name in ("chain_count", "pole_angle"))
+    return constraint.name, constraint.type, *followed, *solving

@@ -9,18 +9,18 @@ import bpy
 import numpy as np
 
 from ....engine.maths import quaternion
-from ....engine.maths.arrays import Array, Reals, transformed
+from ....engine.maths.arrays import Reals, transformed
 from ...actions.curves import bone_in, get_value, only_slot, set_value
 from ...actions.layers import assign_action, clear_actions
 from ...actions.writing import fill
-from ...bulk import REST, matrices_of, rest_pose
-from ...constraints import followed_by, live_constraints
+from ...bulk import is_transform, matrices_of, rest_pose
+from ...constraints import bones_followed, live_constraints
 from ...rig.character import Character
-from ...scene import editing
+from ...scene import copy_aside, editing, evaluated_on
 from ...state import assign
 from ..channels import bone_channels
 from ..moves import AT_REST, Pose
-from .graph import custom_property, drivers_of, idle_drivers, inputs_of, needed_by
+from .graph import all_driven_paths, custom_property, drivers_of, idle_drivers, inputs_of, needed_by
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,10 +31,10 @@ class ProbedPose:
     turns: Reals  # [poses, bones, 4] from the rest pose
     heads: Reals  # [poses, bones, 3]
 
-    def turn(self, bone: str) -> Array:
+    def turn(self, bone: str) -> Reals:
         return self.turns[:, self.columns[bone]]
 
-    def head(self, bone: str) -> Array:
+    def head(self, bone: str) -> Reals:
         return self.heads[:, self.columns[bone]]
 
 
@@ -42,23 +42,21 @@ class ProbedPose:
 def probing(character: Character, settings: dict[str, float]) -> Iterator["Probe"]:
     """The copy is at rest and free of animation, with `settings` by path. It stands in a scene of its own."""
     with ExitStack() as undo:
-        scene = bpy.data.scenes.new("Humans probe")
-        undo.callback(bpy.data.scenes.remove, scene)
-        data = character.armature.data.copy()
-        undo.callback(bpy.data.armatures.remove, data)
-        copy = character.armature.copy()
-        undo.callback(bpy.data.objects.remove, copy)
-        assign(copy, data=data, hide_viewport=False, parent=None, matrix_world=character.world.T.tolist())
-        assign(data, pose_position="POSE", use_mirror_x=False)
-        copy.constraints.clear()
-        clear_actions(copy)
+        copy, scene = copy_aside(undo, character.armature)
+        set_free(copy, character.world)
         assign(copy.animation_data_create(), action_blend_type="REPLACE", action_influence=1)
         detach(copy, character.armature)
-        scene.collection.objects.link(copy)
         probe = Probe(character, copy, scene)
         undo.callback(probe.unload)
         probe.set(settings)
         yield probe
+
+
+def set_free(copy: Any, world: Reals) -> None:
+    """Of the user's animation, and of whatever else would carry it off."""
+    clear_actions(copy)
+    copy.constraints.clear()
+    assign(copy, parent=None, matrix_world=world.T.tolist())
 
 
 def detach(copy: Any, original: Any) -> None:
@@ -68,18 +66,20 @@ def detach(copy: Any, original: Any) -> None:
             target.id = {original: copy, original.data: copy.data}.get(target.id, target.id)
     for bone in copy.pose.bones:
         bone.custom_shape = None
+    copy.data.use_mirror_x = False  # or pruning a bone would take its twin too
 
 
 def prune(armature: Any, bones: Iterable[str]) -> None:
     """Leaves a copy only those bones, and what they need."""
-    kept, idle = needed_by(armature, bones), idle_drivers(armature)
+    kept = needed_by(armature, bones)
+    idle = idle_drivers(armature)
     gone = set(armature.pose.bones.keys()) - kept
     for drivers, curve in drivers_of(armature):
         if curve.data_path in idle or bone_in(curve.data_path) in gone:
             drivers.remove(curve)
     for bone in (bone for bone in armature.pose.bones if bone.name in kept):
         for constraint in list(bone.constraints):  # one that is switched off may follow a bone that goes
-            if any(item == armature and name in gone for item, name in followed_by(constraint)):
+            if not gone.isdisjoint(bones_followed(constraint, armature)):
                 bone.constraints.remove(constraint)
     with editing(armature) as edit_bones:
         for bone in [bone for bone in edit_bones if bone.name not in kept]:
@@ -90,7 +90,9 @@ class Probe:
     """Poses go in as the frames of an action: Blender plays those without copying the whole rig for each."""
 
     def __init__(self, character: Character, armature: Any, scene: Any) -> None:
-        self.character, self.armature, self._scene = character, armature, scene
+        self.character = character
+        self.armature = armature
+        self._scene = scene
         self._index = character.skeleton.hierarchy.index
         self._axes = quaternion.relative(character.body.placement.rotation, quaternion.of_transform(character.world))
         self._unrests = quaternion.inverse(quaternion.multiply(self._axes, quaternion.of_axes(character.rests)))
@@ -106,8 +108,7 @@ class Probe:
         self.armature.update_tag()
 
     def evaluated(self, frame: int = 0) -> Any:
-        self._scene.frame_set(frame)
-        return self.armature.evaluated_get(self._scene.view_layers[0].depsgraph)
+        return evaluated_on(self._scene, self.armature, frame)
 
     def keep(self, bones: Iterable[str]) -> None:
         """Only those bones, and what they need."""
@@ -117,10 +118,12 @@ class Probe:
     def freeze(self) -> None:
         """From now on the switches stay as they are, so the drivers that read nothing else are done with."""
         self.unload()
-        shown, driven, values = self.evaluated(), {curve.data_path for _, curve in drivers_of(self.armature)}, []
+        shown = self.evaluated()
+        driven = all_driven_paths(self.armature)
+        values = []
         for curve in self.armature.animation_data.drivers:
             read = [custom_property(*each) for each in inputs_of(curve)]
-            if all(read) and driven.isdisjoint(read) and curve.data_path.rpartition(".")[2] not in REST:
+            if all(read) and driven.isdisjoint(read) and not is_transform(curve.data_path):
                 with suppress(ValueError, KeyError, TypeError, AttributeError):  # it drives no number
                     values.append((curve, get_value(shown, curve.data_path, curve.array_index)))
         for curve, value in values:
@@ -142,7 +145,8 @@ class Probe:
 
     def load(self, poses: dict[str, Pose], count: int) -> None:
         self.unload()
-        own, sizes = self.armature.pose.bones, self.character.stature.even_sizes
+        own = self.armature.pose.bones
+        sizes = self.character.stature.even_sizes
         posed = {name: pose for name, pose in poses.items() if name in own and pose is not AT_REST}
         channels = [item for name, pose in posed.items() for item in bone_channels(own[name], pose, sizes.get(name))]
         action = bpy.data.actions.new("Humans probe")
@@ -159,9 +163,8 @@ class Probe:
         """Of the loaded poses, by index."""
         order = {name: column for column, name in enumerate(self.armature.pose.bones.keys())}
         columns = [order[name] for name in bones]
-        matrices = np.array(
-            [matrices_of(self.evaluated(frame).pose.bones, "matrix")[columns] for frame in frames], float
-        )
+        played = (self.evaluated(frame).pose.bones for frame in frames)
+        matrices = np.array([matrices_of(each, "matrix")[columns] for each in played], float)
         posed = quaternion.multiply(self._axes, quaternion.of_axes(matrices))
         turns = quaternion.multiply(posed, self._unrests[[self._index[name] for name in bones]])
         heads = self.character.body.placement.from_world(transformed(self.character.world, matrices[..., :3, 3]))

@@ -10,7 +10,11 @@ from ..moves import Pose, RestPose
 from .graph import reach_of
 from .probe import Probe, ProbedPose
 
-FULL, SOME, LITTLE = 0.9, 0.6, 0.3  # gains
+# Gains.
+FULL = 0.9
+SOME = 0.6
+LITTLE = 0.3
+
 _TURN = 0.1  # radians
 _SHIFT = 0.02 * unit(np.array([1.0, 1.0, 1.0]))  # leg lengths, along the bone's own axes
 _AT_ONCE = 16  # groups of controls in one action
@@ -45,17 +49,15 @@ def nudge(probe: Probe, rest: RestPose, controls: list[str], bones: list[str]) -
     """About each of its three axes, and then along all of them. Controls that reach different bones go together."""
     reach = reach_of(probe.armature, bones)
     groups = _independent(controls, reach)
-    neutral, played = probe.play({}, bones, 1), []
+    neutral = probe.play({}, bones, 1)
+    played = []
     for first in range(0, len(groups), _AT_ONCE):
         some = groups[first : first + _AT_ONCE]
         nudged = np.eye(4 * len(some)).reshape(-1, len(some), 4).swapaxes(0, 1)  # [groups, poses, kinds of nudge]
         shifts = nudged[..., 3:] * _SHIFT * rest.body.leg * rest.unit
         poses = map(Pose, quaternion.from_vector(_TURN * nudged[..., :3]), shifts)
-        played.append(
-            probe.play(
-                {name: pose for group, pose in zip(some, poses, strict=True) for name in group}, bones, 4 * len(some)
-            )
-        )
+        by_name = {name: pose for group, pose in zip(some, poses, strict=True) for name in group}
+        played.append(probe.play(by_name, bones, 4 * len(some)))
     turns = np.concatenate([each.turns for each in played]).reshape(len(groups), 4, -1, 4)[:, :3]
     axes = quaternion.to_vector(quaternion.relative(neutral.turns, turns)).transpose(0, 2, 3, 1) / _TURN
     shifts = length(np.concatenate([each.heads[3::4] for each in played]) - neutral.heads)

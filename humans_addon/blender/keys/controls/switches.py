@@ -13,7 +13,7 @@ from ...constraints import chain_of, is_solver
 from ..keys import HeldProperty
 from ..moves import RestPose
 from .found import ControlLimb
-from .graph import custom_property, drivers_of, inputs_of, needed_by
+from .graph import all_driven_paths, custom_property, drivers_of, inputs_of, needed_by
 from .limbs import BEND, bent
 from .probe import Probe
 
@@ -26,15 +26,16 @@ _STRETCHED = 100.0  # per leg length by which limbs grow as they bend
 _OVERRIDDEN = 0.05  # a control that copies another bone
 _HALF_FOLLOWING = 0.2  # a bone that half follows another flips once the body has turned round
 _CARRIED = 0.05  # per bone that moves a foot's control
-_WORTH_CHANGING = 0.01
+_WORTH_CHANGING = 0.01  # the least that a change must save
+_FREE_CARRIERS = 1.5  # bones: so the root alone is better than no parent, and anything more is worse
 
 Price = tuple[str, str, float]  # a constraint, its factor, and what that costs at 1
 
 
-def find_switches(armature: Any, rest: RestPose) -> dict[str, int]:
+def _find_switches(armature: Any, rest: RestPose) -> dict[str, int]:
     """The paths of the properties that drive its constraints, each with the joint nearest to where it acts."""
     heads = np.array([rest.head(joint.bone) for joint in rest.body.joints])
-    driven = {curve.data_path for _, curve in drivers_of(armature)}
+    driven = all_driven_paths(armature)
     switches: dict[str, int] = {}
     for _, curve in drivers_of(armature):
         if ".constraints[" in curve.data_path and (bone := bone_in(curve.data_path)) in rest.index:
@@ -49,18 +50,20 @@ def set_switches(
     probe: Probe, rest: RestPose, limbs: list[ControlLimb], in_ik: set[str], given: dict[str, float]
 ) -> list[HeldProperty]:
     """Coordinate descent from the user's own values. `in_ik` has the kinds of limb that should be; `given` stay."""
-    switches = find_switches(probe.armature, rest)
+    switches = _find_switches(probe.armature, rest)
     values = {path: get_value(probe.armature, path) for path in switches} | given
     probe.set(given)
     cost = _Cost(probe, rest, limbs, in_ik)
-    least, users = cost(), dict(values)
+    least = cost()
+    users = dict(values)
 
     def attempt(path: str, value: float, margin: float) -> None:
         nonlocal least
         if value != values[path]:
             probe.set({path: value})
             if (tried := cost()) < least - margin:
-                least, values[path] = tried, value
+                least = tried
+                values[path] = value
             probe.set({path: values[path]})
 
     for path in [path for path in switches if path not in given]:
@@ -84,18 +87,21 @@ def _choices(armature: Any, path: str) -> Iterator[float]:
 
 class _Cost:
     def __init__(self, probe: Probe, rest: RestPose, limbs: list[ControlLimb], in_ik: set[str]) -> None:
-        self._probe, self._rest, self._in_ik = probe, rest, in_ik
+        self._probe = probe
+        self._rest = rest
+        self._in_ik = in_ik
         self._limbs = [limb for limb in limbs if limb.solvers]
         self._names = [name for name in rest.character.real_joints if name in probe.armature.pose.bones]
         probe.load(bent(rest, self._limbs), 2)
         self._prices = [*_overrides(probe.armature, rest, limbs), *_foot_parents(probe.armature, limbs)]
-        driven = {curve.data_path for _, curve in drivers_of(probe.armature)}
+        driven = all_driven_paths(probe.armature)
         constraints = (each for bone in probe.armature.pose.bones for each in bone.constraints)
         follows = (each for each in constraints if each.type in _COPYING and each.owner_space != "LOCAL")
         self._follows = [each.path_from_id() for each in follows if each.path_from_id("influence") in driven]
 
     def __call__(self) -> float:
-        rest, played = self._rest, self._probe.read(self._names, (0, 1))
+        rest = self._rest
+        played = self._probe.read(self._names, (0, 1))
         displaced = length(played.heads[0] - [rest.head(name) for name in self._names]).max()
         cost = _DISPLACED * displaced / rest.body.leg
         for limb in self._limbs:
@@ -108,10 +114,8 @@ class _Cost:
         for path, factor, price in self._prices:
             constraint = shown.path_resolve(path)
             cost += price * constraint.enabled * constraint.path_resolve(factor)
-        blends = (
-            each.influence * (1 - each.influence) for each in map(shown.path_resolve, self._follows) if each.enabled
-        )
-        return float(cost + _HALF_FOLLOWING * sum(blends))
+        follows = (each for each in map(shown.path_resolve, self._follows) if each.enabled)
+        return float(cost + _HALF_FOLLOWING * sum(each.influence * (1 - each.influence) for each in follows))
 
 
 def _overrides(armature: Any, rest: RestPose, limbs: list[ControlLimb]) -> Iterator[Price]:
@@ -135,12 +139,11 @@ def _overrides(armature: Any, rest: RestPose, limbs: list[ControlLimb]) -> Itera
 def _foot_parents(armature: Any, limbs: list[ControlLimb]) -> Iterator[Price]:
     """A planted foot's control keeps still only under the root: of all its parents, the one that needs the fewest."""
     targets = {solver.target for limb in limbs if limb.kind == "leg" for solver in limb.solvers}
-    above = {
-        bone for name in targets for bone in (armature.pose.bones[name], *armature.pose.bones[name].parent_recursive)
-    }
+    bones = armature.pose.bones
+    above = {bone for name in targets for bone in (bones[name], *bones[name].parent_recursive)}
     for constraint in (each for bone in above for each in bone.constraints if each.type in ("ARMATURE", "CHILD_OF")):
-        factors = [f"targets[{count}].weight" for count in range(len(getattr(constraint, "targets", ())))] or [
-            "influence"
-        ]
-        for factor, parent in zip(factors, getattr(constraint, "targets", [constraint]), strict=False):
-            yield constraint.path_from_id(), factor, _CARRIED * (len(needed_by(armature, [parent.subtarget])) - 1.5)
+        weighted = enumerate(getattr(constraint, "targets", ()))
+        parents = {f"targets[{count}].weight": parent for count, parent in weighted}
+        for factor, parent in ({"influence": constraint} if constraint.type == "CHILD_OF" else parents).items():
+            carriers = len(needed_by(armature, [parent.subtarget]))
+            yield constraint.path_from_id(), factor, _CARRIED * (carriers - _FREE_CARRIERS)
