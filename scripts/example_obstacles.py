@@ -17,10 +17,10 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 from humans_addon.engine.body.body import Placement
 from humans_addon.engine.maths.arrays import Reals
+from humans_addon.engine.scene.shapes import Span, bar, box
 from humans_addon.engine.scene.world import Hold, SceneObject, World
-from scripts.examples import BOX, example_parser, save_example
+from scripts.examples import example_parser, save_example
 
-Span = tuple[float, float]
 AHEAD = Placement(np.zeros(3), -math.pi / 2, 1.0)
 
 
@@ -33,19 +33,14 @@ class Scene:
     holds: list[Hold] = field(default_factory=list)
 
     def box(self, name: str, x: Span, y: Span, z: Span) -> None:
-        corners = np.array([(a, b, c) for a in x for b in y for c in z], float)
-        self.parts.append((name, corners[[face for a, b, c, d in BOX for face in ((a, b, c), (a, c, d))]]))
+        self.parts.append((name, box(x, y, z)))
 
     def floor(self, x: Span, width: float, z: float = 0.0, depth: float = 0.2) -> None:
         self.box("Floor", x, (-width / 2, width / 2), (z - depth, z))
 
     def bar(self, name: str, x: float, z: float, width: float, kind: str, y: float = 0.0) -> None:
         """A round bar across the way, with a hold in its middle."""
-        angles = np.linspace(0, math.tau, 13)
-        ring = np.stack([x + 0.017 * np.sin(angles), np.full(13, y), z + 0.017 * np.cos(angles)], axis=1)
-        left, right = ring + np.array([0, width / 2, 0]), ring - np.array([0, width / 2, 0])
-        halves = (left[:-1], right[:-1], right[1:]), (left[:-1], right[1:], left[1:])
-        self.parts.append((name, np.concatenate([np.stack(half, axis=1) for half in halves])))
+        self.parts.append((name, bar((x, y, z), width, 0.017)))
         self.hold((x, y, z), kind)
 
     def hold(self, point: tuple[float, float, float], kind: str) -> None:

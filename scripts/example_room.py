@@ -17,8 +17,9 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 from humans_addon.engine.body.body import Placement
 from humans_addon.engine.maths import quaternion
 from humans_addon.engine.maths.arrays import UP, Point, Reals
+from humans_addon.engine.scene.shapes import Span, box
 from humans_addon.engine.scene.world import SceneObject, Track, World
-from scripts.examples import BOX, example_parser, save_example
+from scripts.examples import example_parser, save_example
 
 JOB = {
     "version": 1,
@@ -32,7 +33,6 @@ JOB = {
         {"do": "wait", "seconds": 1},
     ],
 }
-Span = tuple[float, float]
 _COLOURS = {"Floor": (0.55, 0.5, 0.45), "Wall": (0.8, 0.78, 0.72), "Door": (0.25, 0.4, 0.5), "Cup": (0.85, 0.15, 0.1)}
 _COLOURS |= {"Picture": (0.9, 0.65, 0.15)}
 _WOOD = 0.45, 0.27, 0.13
@@ -86,8 +86,7 @@ def _mesh(name: str, triangles: Reals) -> Any:
 
 
 def boxes(*spans: tuple[Span, Span, Span]) -> Reals:
-    faces = [face for a, b, c, d in BOX for face in ((a, b, c), (a, c, d))]
-    return np.concatenate([np.array([(a, b, c) for a in x for b in y for c in z], float)[faces] for x, y, z in spans])
+    return np.concatenate([box(*each) for each in spans])
 
 
 def block(depth: float, width: float, height: float, bottom: float = 0.0) -> Reals:

@@ -18,7 +18,8 @@ from humans_addon import api
 from humans_addon.engine.body.body import Placement
 from humans_addon.engine.job.file import parse_job
 from humans_addon.engine.maths.arrays import Reals
-from scripts.examples import BOX, example_parser, save_example
+from humans_addon.engine.scene.shapes import BOX
+from scripts.examples import example_parser, save_example
 
 JOB = {
     "version": 1,

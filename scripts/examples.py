@@ -8,8 +8,6 @@ from pathlib import Path
 
 from humans_addon.engine.body.body import Placement
 
-BOX = [(0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3)]  # a box's faces, by corner
-
 
 def example_parser(description: str | None) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=description, formatter_class=argparse.RawTextHelpFormatter)

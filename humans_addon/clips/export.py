@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,9 +12,11 @@ from ..blender.export.skeleton import game_skeleton
 from ..blender.rig.character import read_character
 from ..blender.world.objects import read_job_world
 from ..engine import values
-from ..engine.clips import godot
-from ..engine.clips.catalogue import CLIPS, GAITS, Maker, chosen
+from ..engine.clips import godot, machine
+from ..engine.clips.catalogue import CLIPS, GAITS, chosen, families, made
+from ..engine.clips.clip import GameClip
 from ..engine.clips.editing import in_place
+from ..engine.clips.maker import Maker
 from ..engine.clips.sheet import VERSION, blend_space, describe
 from ..engine.errors import HumansError
 from ..engine.export.gltf import animated_glb
@@ -21,10 +24,12 @@ from ..engine.files import check_output, check_writable, json_text, read_json, w
 from ..engine.job.file import AnyJob, parse_job
 from ..engine.job.job import Job
 from ..engine.job.limits import COMMAND_NUMBERS
+from ..worker import Progress, share_out
 
 SUFFIXES = (".glb", ".fbx")
 ENGINES = ("godot",)
 FPS_RANGE = (15, 240)
+_CLIPS_PER_CORE, _MOST_CORES = 16, 4
 _FIXED_TARGETS = "Of the job's targets, a clip set takes only hands that carry, since its clips play anywhere"
 _COARSE = "Below 30 fps a game interpolates far between keys, so planted feet may drift by more than 3 mm"
 
@@ -47,10 +52,12 @@ def write_clips(
     path: str | Path,
     job: AnyJob = None,
     options: ClipOptions | None = None,
+    progress: Progress | None = None,
 ) -> dict[str, Any]:
     """Write all of its files or none, and return the JSON's content. The scene is left as it was.
 
     The job gives the style, the gait settings, the idle, the seed, the hands that carry, the mapping and the height.
+    `progress` is called with the share that is done, and cancels the work by raising.
     """
     options, job = options or ClipOptions(), parse_job(job)
     wanted, fps, speeds = check_request(path, options)
@@ -58,12 +65,13 @@ def write_clips(
     character = read_character(armature_object, job.mapping, job.height)
     carrying = Job((), targets=tuple(each for each in job.targets if each.carry))
     maker = Maker(character.body, job, fps, speeds, read_job_world(carrying, character, 0.0))
-    clips = {name: maker.make(name) for name in wanted}
+    clips, lacking = _made(maker, wanted, progress)
     loops = {name for name, clip in clips.items() if clip.loop and (options.loop_suffix or options.engine)}
     names = {name: name + "-loop" * (name in loops) for name in CLIPS}
     motions = {names[name]: in_place(clip.motion) if options.in_place else clip.motion for name, clip in clips.items()}
     notices: list[str] = [
         *character.body.notices,
+        *lacking,
         *(notice for clip in clips.values() for notice in clip.motion.notices),
     ]
     notices += [_FIXED_TARGETS] * (carrying.targets != job.targets)
@@ -71,7 +79,7 @@ def write_clips(
     takes = {name: skeleton.rig.play(motion) for name, motion in motions.items()}
     beside: dict[Path, str] = {}
     if options.engine:
-        texts = godot.files(Path(path).name, sheet_path(path).name, skeleton.rig.names[0], character.body, fps)
+        texts = godot.files(Path(path).name, sheet_path(path).name, skeleton.rig.names[0], character.body, fps, clips)
         beside = {Path(path).with_name(name): text for name, text in texts.items()}
         notices += [f"{each.name} is kept as it is; delete it to have a new one" for each in beside if each.exists()]
     entries = describe(clips, names, with_roots=options.in_place)
@@ -95,6 +103,17 @@ def write_clips(
     return sheet
 
 
+def _made(maker: Maker, names: list[str], progress: Progress | None) -> tuple[dict[str, GameClip], list[str]]:
+    """On several cores, if there are enough clips to pay for starting them. Also the notices of those that fail."""
+    works = [partial(made, maker, family) for family in families(names)]
+    results = share_out(works, min(len(names) // _CLIPS_PER_CORE + 1, _MOST_CORES), progress or (lambda share: None))
+    clips = {name: clip for found, _ in results for name, clip in found.items()}
+    lacking = [notice for _, notices in results for notice in notices]
+    if not clips:
+        raise HumansError("; ".join(lacking))
+    return {name: clips[name] for name in names if name in clips}, lacking
+
+
 def check_request(path: str | Path, options: ClipOptions) -> tuple[list[str], int, dict[str, float]]:
     """The clips, the frame rate and the speeds by gait. It needs no character, so a mistake is told at once."""
     check_output(path, SUFFIXES)
@@ -112,7 +131,7 @@ def check_request(path: str | Path, options: ClipOptions) -> tuple[list[str], in
         values.choice(options.engine, ENGINES, "the engine")
         if Path(path).suffix.lower() != ".glb" or options.in_place:
             raise HumansError("a set for Godot is a .glb with root motion; name it so, and do not have it in place")
-        wanted = chosen([*wanted, *godot.NEEDED])
+        wanted = machine.completed(wanted)
     return wanted, values.integer(options.fps, *FPS_RANGE, "the frame rate"), speeds
 
 

@@ -126,7 +126,7 @@ def test_the_button_exports_the_chosen_groups(mannequin, tmp_path):
     ("arguments", "message"),
     [
         ("--out set.obj", "must end in .glb or .fbx"),
-        ("--out set.glb --clips jump", 'no clip "jump"'),
+        ("--out set.glb --clips swim", 'no clip "swim"'),
         ("--out set.glb --fps 29.97", "whole number"),
         ("--out set.glb --walk-speed -1", "walk speed is negative"),
         ("--out set.glb --style tierd", 'did you mean "tired"'),

@@ -1,11 +1,14 @@
 """The clips as the engine makes them."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 from humans_addon.engine.body.standard import standard_body
-from humans_addon.engine.clips.catalogue import CLIPS, DIRECTIONS, Maker, chosen
+from humans_addon.engine.clips.catalogue import ACTIONS, CLIPS, DIRECTIONS, chosen, made
 from humans_addon.engine.clips.editing import in_place
+from humans_addon.engine.clips.maker import Maker
 from humans_addon.engine.errors import HumansError
 from humans_addon.engine.job.job import Job
 from humans_addon.engine.maths import quaternion
@@ -18,7 +21,7 @@ FPS = 60
 @pytest.fixture(scope="module")
 def clips():
     maker = Maker(standard_body(), Job(), FPS)
-    return {name: maker.make(name) for name in CLIPS}
+    return {name: recipe(maker) for name, recipe in CLIPS.items() if name not in ACTIONS}
 
 
 def seen(motion, frame):
@@ -92,14 +95,27 @@ def test_a_flat_foot_stays_on_its_contact_in_every_clip(clips):
 
 def test_a_limp_on_short_legs_still_closes_at_the_speed_asked_for():
     maker = Maker(standard_body(0.45), Job(style="limp"), 24, {"walk": 0.6})
-    loop, stop = maker.make("walk_forward").motion, maker.make("walk_stop_right")
+    loop, stop = CLIPS["walk_forward"](maker).motion, CLIPS["walk_stop_right"](maker)
     assert loop.travel[-1, 0] / loop.times[-1] == pytest.approx(0.6, rel=0.01)
     assert np.abs(seen(loop, 0) - seen(loop, -1)).max() < 1e-7
     assert np.abs(seen(stop.motion, 0) - seen(loop, stop.leaves[1])).max() < 1e-7
 
 
+def test_with_full_effort_a_player_is_soon_under_way():
+    maker = Maker(standard_body(), Job(effort=1.0), FPS)
+    start, jump = (CLIPS[name](maker) for name in ("walk_start", "jump"))
+    assert start.motion.times[-1] < 1.8 and jump.take_off < 0.6
+    assert np.abs(np.diff(jump.motion.pelvis[:, 2], 2)).max() * FPS**2 < 45
+
+
+def test_what_a_body_cannot_do_is_left_out_with_a_notice():
+    body = standard_body()
+    clips, notices = made(Maker(replace(body, height=5.0), Job(), FPS), chosen("idle ladder"), lambda share: None)
+    assert list(clips) == ["idle"] and len(notices) == 1 and "lacks ladder_on, ladder_climb, ladder_off" in notices[0]
+
+
 def test_clips_are_chosen_by_name_group_or_pattern():
     assert chosen("Run-Start, IDLE turn_*_90") == ["idle", "run_start", "turn_left_90", "turn_right_90"]
-    assert len(chosen(["walk"])) == 8
+    assert len(chosen(["walk"])) == 8 and len(chosen("crouch")) == 5 and len(chosen("idles")) == 2
     with pytest.raises(HumansError, match='did you mean "walk_forward"'):
         chosen("walk_forwrd")

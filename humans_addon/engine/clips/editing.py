@@ -1,17 +1,31 @@
 """Cutting clips from takes, and making their ends meet."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
-from ..body.body import SIDES
-from ..maths import quaternion
-from ..maths.arrays import UP, Indices, Reals
+from ..body.body import FEET, HANDS, LIMBS
+from ..maths import limb, quaternion
+from ..maths.arrays import UP, Indices, Reals, length
 from ..maths.signals import ease
 from ..motion import Contact, Motion
-from ..motion.editing import Feet, mixed, moved, planted
+from ..motion.editing import Feet, mixed, moved, planted, sampled
 
+INSTANT = 0.02  # seconds from a clip's start or end, within which a limb counts as down from the first or to the last
 _TOUCH = 1e-3  # seconds; a landing this close to a cut belongs to both sides of it
+
+
+class Ends(NamedTuple):
+    """The wrists and the ankles."""
+
+    points: Reals  # [frames, limb, 3]
+    rotations: Reals  # [frames, limb, 4]
+
+    @classmethod
+    def of(cls, motion: Motion) -> "Ends":
+        joints = motion.body.limb_joints[:, -1]
+        return cls(motion.positions[:, joints], motion.rotations[:, joints])
 
 
 def cut(motion: Motion, frames: Indices, fps: float) -> Motion:
@@ -43,29 +57,69 @@ def in_place(motion: Motion) -> Motion:
     return replace(motion, pelvis=pelvis, local=local, travel=0 * motion.travel, heading=0 * motion.heading)
 
 
-def blend(own: Motion, other: Motion, share: Reals, feet: Feet | None = None) -> Motion:
-    """From `own`, whose feet are at `feet`, to `other` by each frame's share. A foot that both have planted stays."""
-    feet, theirs, column = feet or Feet.of(own), Feet.of(other), share[:, None]
-    ankles = feet.ankles + column[..., None] * (theirs.ankles - feet.ankles)
-    return planted(mixed(own, other, share), Feet(ankles, quaternion.slerp(feet.rotations, theirs.rotations, column)))
+def backward(motion: Motion) -> Motion:
+    """Played in reverse."""
+    last = float(motion.times[-1])
+    contacts = (replace(each, start=last - each.end, end=last - each.start) for each in motion.contacts)
+    turned = sampled(motion, np.arange(len(motion.times))[::-1])
+    return replace(turned, times=motion.times, contacts=tuple(sorted(contacts, key=lambda each: each.start)))
+
+
+def contacts_of(motion: Motion, name: str) -> list[Contact]:
+    return [each for each in motion.contacts if each.limb == name]
+
+
+def blend(own: Motion, other: Motion, share: Reals, ends: Ends | None = None) -> Motion:
+    """From `own`, whose limbs end at `ends`, to `other` by each frame's share. A limb that both have planted stays."""
+    ends = ends or Ends.of(own)
+    theirs = Ends.of(other)
+    column = share[:, None]
+    points = ends.points + column[..., None] * (theirs.points - ends.points)
+    rotations = quaternion.slerp(ends.rotations, theirs.rotations, column)
+    motion = planted(mixed(own, other, share), Feet(points[:, FEET], rotations[:, FEET]))
+    for hand in HANDS:
+        if contacts_of(own, LIMBS[hand]):
+            motion = _holding(motion, hand, points[:, hand], rotations[:, hand])
+    return motion
+
+
+def _holding(motion: Motion, hand: int, wrists: Reals, rotations: Reals) -> Motion:
+    """With an arm bent to put its hand there. The elbow keeps its direction."""
+    body = motion.body
+    joints = body.limb_joints[hand]
+    upper, lower = body.limb_bones[:, hand]
+    shoulders = motion.positions[:, joints[0]]
+    reach = length(motion.positions[:, joints[-1]] - shoulders)
+    frame = limb.frame_of(motion.rotations[:, joints[0]], reach, upper, lower, limb.ELBOW)
+    arm, elbow = limb.solve(quaternion.rotate(quaternion.inverse(frame), wrists - shoulders), upper, lower, limb.ELBOW)
+    arm = quaternion.multiply(frame, arm)
+    shoulder = quaternion.relative(motion.rotations[:, body.joints[joints[0]].parent], arm)
+    wrist = quaternion.relative(quaternion.multiply(arm, elbow), rotations)
+    local = motion.local.copy(order="K")
+    local[:, joints] = np.stack([shoulder, elbow, wrist], axis=1)
+    return replace(motion, local=local)
 
 
 def arrive(clip: Motion, goal: Motion, since: float) -> Motion:
     """`clip`, ending exactly as `goal` does, which has as many frames.
 
-    Each foot's last step is aimed at the goal's foothold, and from `since` on the whole pose fades into the goal's.
+    From `since` on the whole pose fades into the goal's. Each limb that is down by then has aimed at the goal's hold.
     """
-    feet, wanted, contacts = Feet.of(clip), Feet.of(goal), list(clip.contacts)
-    for side, name in enumerate(SIDES):
-        own, theirs = ([each for each in motion.contacts if each.limb == f"foot.{name}"] for motion in (clip, goal))
-        if len(own) < 2:
+    ends = Ends.of(clip)
+    wanted = Ends.of(goal)
+    contacts = list(clip.contacts)
+    for index, name in enumerate(LIMBS):
+        own, theirs = (contacts_of(motion, name) for motion in (clip, goal))
+        if not own or not theirs or own[-1].start < INSTANT or min(own[-1].end, theirs[-1].end) < since:
             continue
-        share = ease((clip.times - own[-2].end) / (own[-1].start - own[-2].end))
-        miss = quaternion.multiply(wanted.rotations[-1, side], quaternion.inverse(feet.rotations[-1, side]))
-        turn = quaternion.about(UP, share * quaternion.twist(miss, UP))
-        hold, shift = np.array(own[-1].position), np.subtract(theirs[-1].position, own[-1].position)
-        feet.ankles[:, side] = hold + share[:, None] * shift + quaternion.rotate(turn, feet.ankles[:, side] - hold)
-        feet.rotations[:, side] = quaternion.multiply(turn, feet.rotations[:, side])
+        lift = own[-2].end if len(own) > 1 else 0.0
+        share = ease((clip.times - lift) / (own[-1].start - lift))
+        miss = quaternion.multiply(wanted.rotations[-1, index], quaternion.inverse(ends.rotations[-1, index]))
+        turn = quaternion.about(UP, share * quaternion.twist(miss, UP) * (index in FEET))
+        hold = np.array(own[-1].position)
+        shift = np.subtract(theirs[-1].position, own[-1].position)
+        ends.points[:, index] = hold + share[:, None] * shift + quaternion.rotate(turn, ends.points[:, index] - hold)
+        ends.rotations[:, index] = quaternion.multiply(turn, ends.rotations[:, index])
         contacts[contacts.index(own[-1])] = replace(own[-1], position=theirs[-1].position)
     share = ease((clip.times - since) / (clip.times[-1] - since))
-    return replace(blend(clip, goal, share, feet), contacts=tuple(contacts))
+    return replace(blend(clip, goal, share, ends), contacts=tuple(contacts))

@@ -8,22 +8,17 @@ from pathlib import Path
 from ..body.body import Body
 from ..export.game_rig import ARMATURE
 from .catalogue import ARCS, RUNGS
+from .clip import GameClip
+from .machine import Link, links
 
-# The states that play one clip and then go on by themselves, each with those that it leaves and joins.
-_PASSING = {
-    "walk_start": ("idle", "move"),
-    **{f"walk_stop_{side}": ("move", "idle") for side in ("left", "right")},
-    **{f"turn_{side}_{angle}": ("idle", "idle") for side in ("left", "right") for angle in (90, 180)},
-}
-NEEDED = ("idle", *_PASSING, *(f"{rung}_{way}" for rung in RUNGS for way in ARCS))
-_FADES = {"idle": 0.1, "move": 0.04}  # seconds, out of a loop that may not be on the very frame
 _RADIUS = 0.16  # of the capsule, in heights of the body
+_COLUMN, _PAGE = 500, 1600  # pixels of the state machine's graph
 
 
-def files(name: str, sheet: str, root: str, body: Body, fps: int) -> dict[str, str]:
+def files(name: str, sheet: str, root: str, body: Body, fps: int, clips: Mapping[str, GameClip]) -> dict[str, str]:
     """By file name, for a set of that name, with its sheet and its root bone."""
     script = Path(name).with_suffix(".gd").name
-    scene = "\n\n".join(_scene(name, sheet, script, root, body))
+    scene = "\n\n".join(_scene(name, sheet, script, root, body, clips))
     return {
         f"{name}.import": _import_settings(fps),
         Path(name).with_suffix(".tscn").name: scene + "\n",
@@ -39,13 +34,14 @@ def _import_settings(fps: int) -> str:
     return f'[remap]\n\nimporter="scene"\nimporter_version=1\ntype="PackedScene"\n\n[params]\n\n{lines}\n'
 
 
-def _scene(model: str, sheet: str, script: str, root: str, body: Body) -> Iterator[str]:
+def _scene(model: str, sheet: str, script: str, root: str, body: Body, clips: Mapping[str, GameClip]) -> Iterator[str]:
     yield _section("gd_scene format=3")
     for key, kind, path in (("model", "PackedScene", model), ("clips", "JSON", sheet), ("script", "Script", script)):
         yield _section(f'ext_resource type="{kind}" path={_quoted(path)} id="{key}"')
-    yield _resource("CapsuleShape3D", "capsule", {"radius": _RADIUS * body.height, "height": body.height})
-    yield from _moving()
-    yield from _states()
+    capsule = {"resource_local_to_scene": "true", "radius": _RADIUS * body.height, "height": body.height}
+    yield _resource("CapsuleShape3D", "capsule", capsule)
+    yield from _moving(min(float(clips[f"{rung}_forward"].motion.times[-1]) for rung in RUNGS))
+    yield from _states(clips)
     yield _section(
         'node name="Character" type="CharacterBody3D"',
         {"script": 'ExtResource("script")', "clips": 'ExtResource("clips")'},
@@ -65,13 +61,16 @@ def _scene(model: str, sheet: str, script: str, root: str, body: Body) -> Iterat
     yield _section('node name="AnimationTree" type="AnimationTree" parent="."', tree)
 
 
-def _moving() -> Iterator[str]:
-    """Every loop is stretched to one second, so that the feet of all land together whatever is blended."""
+def _moving(seconds: float) -> Iterator[str]:
+    """Every loop gets the same length, so that the feet of all land together whatever is blended.
+
+    That is the shortest one's, since Godot loses root motion at the seam of a loop that it makes longer.
+    """
     space: dict[str, object] = {"min_space": "Vector2(-1, 0)", "max_space": f"Vector2(1, {len(RUNGS) - 1})"}
     space |= {"x_label": '"arc"', "y_label": '"rung"', "sync": "true"}
     points = [(f"{rung}_{way}", arc, number) for number, rung in enumerate(RUNGS) for way, arc in ARCS.items()]
     for count, (clip, x, y) in enumerate(points):
-        stretched = {"use_custom_timeline": "true", "timeline_length": 1.0, "stretch_time_scale": "true"}
+        stretched = {"use_custom_timeline": "true", "timeline_length": round(seconds, 6), "stretch_time_scale": "true"}
         yield _resource("AnimationNodeAnimation", clip, {"animation": f'&"{clip}"', **stretched, "loop_mode": 1})
         space |= {f"blend_point_{count}/node": _sub(clip), f"blend_point_{count}/pos": f"Vector2({x}, {y})"}
     yield _resource("AnimationNodeBlendSpace2D", "space", space)
@@ -82,21 +81,25 @@ def _moving() -> Iterator[str]:
     yield _resource("AnimationNodeBlendTree", "move", {**nodes, "node_connections": links})
 
 
-def _states() -> Iterator[str]:
-    for clip in ("idle", *_PASSING):
-        yield _resource("AnimationNodeAnimation", clip, {"animation": f'&"{clip}"'})
-    places = {"idle": (400, 300), "move": (1000, 300)} | {
-        clip: (700, 60 + 80 * row) for row, clip in enumerate(_PASSING)
-    }
+def _states(clips: Mapping[str, GameClip]) -> Iterator[str]:
+    """Loops are laid out in one column, with the clips that lead into them on the left and the others on the right."""
+    found = [Link("Start", "idle"), *links(clips)]
+    columns: list[list[str]] = [[], [], []]
+    for state in dict.fromkeys(link.after for link in found):
+        is_loop = state == "move" or clips[state].loop
+        columns[1 if is_loop else 2 * (clips[state].joins == "idle")].append(state)
+        if state != "move":
+            yield _resource("AnimationNodeAnimation", state, {"animation": f'&"{state}"'})
     machine: dict[str, object] = {}
-    for state, place in places.items():
-        machine |= {f"states/{state}/node": _sub(state), f"states/{state}/position": f"Vector2{place}"}
-    links: list[tuple[str, str, dict[str, object]]] = [("Start", "idle", {"advance_mode": 2})]
-    for clip, (before, after) in _PASSING.items():
-        links += [(before, clip, {"xfade_time": _FADES[before]}), (clip, after, {"switch_mode": 2, "advance_mode": 2})]
-    for before, after, settings in links:
+    for column, states in enumerate(columns):
+        for row, state in enumerate(states):
+            place = _COLUMN * (column + 1), _PAGE * (row + 1) // (len(states) + 1)
+            machine |= {f"states/{state}/node": _sub(state), f"states/{state}/position": f"Vector2{place}"}
+    for before, after, fade in found:
+        at_the_end = {"switch_mode": 2 * (before != "Start"), "advance_mode": 2}
+        settings = at_the_end if fade is None else {"xfade_time": fade}
         yield _resource("AnimationNodeStateMachineTransition", f"{before}_to_{after}", settings)
-    listed = ", ".join(f'"{before}", "{after}", {_sub(f"{before}_to_{after}")}' for before, after, _ in links)
+    listed = ", ".join(f'"{before}", "{after}", {_sub(f"{before}_to_{after}")}' for before, after, _ in found)
     yield _resource("AnimationNodeStateMachine", "states", {**machine, "transitions": f"[{listed}]"})
 
 

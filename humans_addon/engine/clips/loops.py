@@ -86,9 +86,11 @@ def between(slower: Motion, faster: Motion, share: float, fps: float) -> Motion:
     return replace(loop, contacts=contacts)
 
 
-def idle(take: Take, living: bool) -> Motion:
-    """It leaves the plain stand and comes back to it, so every clip that starts or ends standing meets it."""
+def idle(take: Take, living: bool, since: float = 0.0) -> Motion:
+    """It leaves the still pose and comes back to it, so every clip that starts or ends in that meets it."""
     seconds = _IDLE if living else 1.0
-    alive = replace(take, job=replace(take.job, idle="living" if living else "hold")).clip(0.0, seconds)
+    alive = replace(take, job=replace(take.job, idle="living" if living else "hold")).clip(since, since + seconds)
     times = alive.times
-    return blend(alive, take.clip(0.0, seconds), 1 - ease(times / 0.5) * ease((times[-1] - times) / _IDLE_FADE))
+    return blend(
+        alive, take.clip(since, since + seconds), 1 - ease(times / 0.5) * ease((times[-1] - times) / _IDLE_FADE)
+    )

@@ -8,7 +8,9 @@ import numpy as np
 
 from ..export.game_rig import to_game
 from ..maths.arrays import Reals, length
-from .catalogue import RUNGS, GameClip
+from ..motion import Contact
+from .catalogue import RUNGS
+from .clip import GameClip
 
 VERSION = 1
 _INSTANT = 2e-3  # seconds; a shorter contact is the next clip's
@@ -45,15 +47,31 @@ def _entry(name: str, clip: GameClip, names: Mapping[str, str], with_root: bool)
             if each.end - each.start > _INSTANT
         ],
     }
-    landings = [each for each in motion.contacts if _INSTANT < each.start <= seconds - _INSTANT * clip.loop]
-    entry["footsteps"] = [{"limb": each.limb, "time": round(each.start, 6)} for each in landings]
-    if clip.loop and landings:  # its left foot lands on the seam
-        entry["footsteps"] = [{"limb": "foot.L", "time": 0.0}, *entry["footsteps"]]
+    entry["footsteps"] = [{"limb": each.limb, "time": round(each.start, 6)} for each in _footsteps(clip)]
+    if clip.take_off is not None:
+        entry |= {"take_off": round(clip.take_off, 6), "rise": _rounded(travel[:, 1].max())}
+    if clip.obstacle:
+        entry["obstacle"] = {"kind": clip.obstacle.kind} | {
+            name: round(metres, 5) for name, metres in clip.obstacle.measures.items()
+        }
     if clip.leaves and clip.joins:
         entry |= {"from": {"clip": names[clip.leaves[0]], "frame": clip.leaves[1]}, "to": names[clip.joins]}
     if with_root and not clip.loop:
         entry["root"] = _rounded(np.column_stack([travel[:, 0], travel[:, 2], np.degrees(motion.heading)]))
+        if travel[:, 1].any():
+            entry["root_height"] = _rounded(travel[:, 1])
     return entry
+
+
+def _footsteps(clip: GameClip) -> list[Contact]:
+    """A landing on a loop's seam counts at its start, and one between two clips in the first."""
+    seconds = clip.motion.times[-1]
+    feet = [each for each in clip.motion.contacts if each.limb.startswith("foot")]
+    if not clip.loop:
+        return [each for each in feet if each.start > _INSTANT]
+    lasting = {each.limb for each in feet if each.start < seconds - _INSTANT < each.end}
+    steps = (each for each in feet if each.start <= seconds - _INSTANT and each.end > _INSTANT)
+    return [each for each in steps if each.start > _INSTANT or each.limb not in lasting]
 
 
 def _rounded(values: Reals) -> Any:

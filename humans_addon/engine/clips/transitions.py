@@ -8,16 +8,17 @@ import numpy as np
 from ..body.body import SIDES
 from ..job.job import Command
 from ..maths.arrays import length
-from ..maths.signals import ease
+from ..maths.signals import ease, mix
 from ..motion import Contact, Motion
-from ..motion.editing import delayed, moved, sampled
-from .editing import arrive, blend, cut, placed
+from ..motion.editing import moved
+from .editing import arrive, blend, contacts_of, cut
+from .joins import NEAR, ending_as
 from .loops import SteadyGait
-from .takes import Take
+from .takes import CUE, Take
 
-_CUE = 1.0  # seconds into a take at which a standing character gets its command
-_REST = 0.6  # seconds from the last landing to the plain stand
-_NEAR = 0.06  # in leg lengths: how far a joint may be from its place in a loop for a clip to fade into that
+REST = 0.6  # seconds from the last landing to the plain stand
+_CLOSE = 0.06  # in place of `NEAR`, for a character that is in no hurry
+_EARLY = 0.4, 1.0  # seconds before a command is done, from which a clip may end: with ordinary effort, and all-out
 _LEAD_IN = 0.1  # seconds
 _TURNING = 300.0  # degrees for each second by which an angled start turns before it walks
 _HASTES = (0.5, 0.3, 0.15)
@@ -25,18 +26,18 @@ _HARDEST = {"shin": 70.0, "foot": 100.0}  # metres a second squared: about those
 
 
 def start(standing: Take, cycle: SteadyGait) -> Motion:
-    commands = (replace(command, at=_CUE) for command in cycle.take.job.commands or ())
-    return _into_loop(replace(standing, beat=cycle.take.beat).then(*commands), _CUE, cycle, 0.0)
+    commands = (replace(command, at=CUE) for command in cycle.take.job.commands or ())
+    return _into_loop(replace(standing, beat=cycle.take.beat).then(*commands), CUE, cycle, 0.0)
 
 
 def angled_start(standing: Take, cycle: SteadyGait, degrees: float) -> Motion:
     """It turns as it sets off."""
     (onward,) = cycle.take.job.commands or ()
     turning = (
-        Command("turn", at=_CUE, by=degrees),
-        replace(onward, at=_CUE + abs(degrees) / _TURNING * standing.body.tempo),
+        Command("turn", at=CUE, by=degrees),
+        replace(onward, at=CUE + abs(degrees) / _TURNING * standing.body.tempo),
     )
-    return _into_loop(replace(standing, beat=cycle.take.beat).then(*turning), _CUE, cycle, degrees)
+    return _into_loop(replace(standing, beat=cycle.take.beat).then(*turning), CUE, cycle, degrees)
 
 
 def corner(cycle: SteadyGait, frame: int, degrees: float) -> Motion:
@@ -66,7 +67,7 @@ def stop(standing: Take, cycle: SteadyGait, frame: int) -> Motion:
 
 
 def turn(standing: Take, degrees: float) -> Motion:
-    return _into_stand(standing.then(Command("turn", at=_CUE, by=degrees)), _CUE, standing, degrees)
+    return _into_stand(standing.then(Command("turn", at=CUE, by=degrees)), CUE, standing, degrees)
 
 
 def pivot(cycle: SteadyGait, frame: int, degrees: float) -> Motion:
@@ -95,22 +96,25 @@ def _from_loop(clip: Motion, cycle: SteadyGait, frame: int, seconds: float = _LE
 def _into_loop(take: Take, cue: float, cycle: SteadyGait, degrees: float) -> Motion:
     """It ends on the first landing of the left foot by which the gait is all but the loop's."""
     loop = cycle.loop
-    for landing in (
-        time for time in take.landings(take.done + 6 * loop.times[-1]) if time > take.done - 0.4 * take.body.tempo
-    ):
+    earliest = take.done - float(mix(*_EARLY, take.urgency)) * take.body.tempo
+    landings = take.landings(take.done + 6 * loop.times[-1])
+    for landing in (time for time in landings if time > max(earliest, cue + _LEAD_IN)):
         clip = _hastened(take, cue, landing) if degrees else take.clip(cue, landing)
-        goal = _ending_as(clip, loop, len(loop.times) - 1, degrees)
+        goal = ending_as(clip, loop, len(loop.times) - 1, math.radians(degrees))
         since = max(_last_lift(motion, side) for motion in (clip, goal) for side in SIDES)
-        if length(clip.positions - goal.positions)[clip.times >= since].max() < _NEAR * take.body.leg:
+        if (
+            length(clip.positions - goal.positions)[clip.times >= since].max()
+            < mix(_CLOSE, NEAR, take.urgency) * take.body.leg
+        ):
             break
     return arrive(clip, goal, since)
 
 
 def _into_stand(take: Take, cue: float, standing: Take, degrees: float) -> Motion:
     stood = max(time for side in SIDES for time in take.landings(take.done + 1, f"foot.{side}"))
-    end = stood + _REST * take.body.tempo
+    end = stood + REST * take.body.tempo
     clip = _hastened(take, cue, end) if degrees else take.clip(cue, end)
-    goal = _ending_as(clip, standing.clip(0.0, _CUE), 0, degrees)
+    goal = ending_as(clip, standing.clip(0.0, CUE), 0, math.radians(degrees))
     return arrive(clip, goal, max(contact.start for contact in clip.contacts))
 
 
@@ -125,14 +129,7 @@ def _hastened(take: Take, start: float, end: float) -> Motion:
     return take.clip(start, end)
 
 
-def _ending_as(clip: Motion, loop: Motion, frame: int, degrees: float) -> Motion:
-    """The loop up to this frame, timed and placed to end where the clip does. Before its start it holds still."""
-    frames = np.maximum(frame + 1 + np.arange(-len(clip.times), 0), 0)
-    goal = replace(delayed(sampled(loop, frames), clip.times[-1] - loop.times[frame]), times=clip.times)
-    return placed(goal, -1, clip.travel[-1], math.radians(degrees))
-
-
 def _last_lift(motion: Motion, side: str) -> float:
     """When a foot left for its last foothold."""
-    contacts = [contact for contact in motion.contacts if contact.limb == f"foot.{side}"]
+    contacts = contacts_of(motion, f"foot.{side}")
     return contacts[-2].end if len(contacts) > 1 else 0.0

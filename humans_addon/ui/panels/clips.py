@@ -65,7 +65,12 @@ class HUMANS_OT_export_clips(CharacterOperator, ExportHelper):  # type: ignore[m
         speeds = {name: typed(getattr(settings, name)) for name in _SPEEDS if getattr(settings, f"use_{name}")}
         switches = {"in_place": settings.in_place, "loop_suffix": settings.loop_suffix}
         options = ClipOptions(groups, settings.fps, **speeds, **switches, engine="godot" if settings.godot else None)
-        sheet = write_clips(armature, path, job_of(armature.humans, context.scene), options)
+        job, windows = job_of(armature.humans, context.scene), context.window_manager
+        windows.progress_begin(0, 1)
+        try:
+            sheet = write_clips(armature, path, job, options, windows.progress_update)
+        finally:
+            windows.progress_end()
         lines = [f"Wrote {len(sheet['clips'])} clips to {path.name}", *map(sentence, sheet["notices"])]
         self.report({"WARNING" if sheet["notices"] else "INFO"}, ". ".join(lines[:2]))
 
