@@ -17,7 +17,7 @@ import traceback
 import weakref
 from collections import deque
 from collections.abc import Callable, Sequence
-from contextlib import ExitStack, suppress
+from contextlib import closing, suppress
 from itertools import count
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -134,32 +134,52 @@ class Worker:
         return number
 
 
-def share_out(works: Sequence[Work], most: int, progress: Progress) -> list[Any]:
-    """The results in order. This process does its part, beside a child for each further core, up to `most` in all."""
-    results: dict[int, Any] = {}
-    left = deque(range(len(works)))
-    helpers: dict[Worker, deque[int]] = {}
-    with ExitStack() as stack:
+class Team:
+    """Some works, shared between the caller and a child for each further core, up to `most` processes in all."""
+
+    def __init__(self, works: Sequence[Work], most: int) -> None:
+        self._left = deque(enumerate(works))
+        self._helpers: dict[Worker, deque[int]] = {}
         with suppress(OSError):  # this Blender may start no process
             for _ in range(min(cores(), most) - 1):
-                helpers[helper := Worker()] = deque()
-                stack.callback(helper.stop)
+                self._helpers[Worker()] = deque()
+
+    def close(self) -> None:
+        for helper in self._helpers:
+            helper.stop()
+
+    def collect(self) -> list[tuple[int, Any]]:
+        """What the children have finished, each result with its work's number. They get more to do."""
+        found = []
+        for helper, queue in self._helpers.items():
+            try:
+                while queue and helper.is_done():
+                    found.append((queue.popleft(), helper.take()))
+            except DiedError:
+                raise HumansError(DIED) from None
+            while len(queue) < min(_QUEUED, len(self._left)):
+                number, work = self._left.popleft()
+                queue.append(number)
+                helper.submit(work)
+        return found
+
+    def own_work(self) -> tuple[int, Work] | None:
+        """For the caller to do. If none is left, this waits a moment."""
+        if self._left:
+            return self._left.popleft()
+        time.sleep(_POLLING)
+        return None
+
+
+def share_out(works: Sequence[Work], most: int, progress: Progress) -> list[Any]:
+    """The results of a `Team`, in order."""
+    results: dict[int, Any] = {}
+    with closing(Team(works, most)) as team:
         while len(results) < len(works):
             progress(len(results) / len(works))
-            for helper, queue in helpers.items():
-                try:
-                    while queue and helper.is_done():
-                        results[queue.popleft()] = helper.take()
-                except DiedError:
-                    raise HumansError(DIED) from None
-                while len(queue) < min(_QUEUED, len(left)):
-                    queue.append(left.popleft())
-                    helper.submit(works[queue[-1]])
-            if left:
-                number = left.popleft()
-                results[number] = works[number](lambda share: None)
-            else:
-                time.sleep(_POLLING)
+            results.update(team.collect())
+            if own := team.own_work():
+                results[own[0]] = own[1](lambda share: None)
     return [results[number] for number in range(len(works))]
 
 

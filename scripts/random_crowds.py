@@ -20,7 +20,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 from humans_addon.engine import HumansError, Motion, World, standard_body
 from humans_addon.engine.body.skin import with_guessed_skin
 from humans_addon.engine.crowd.options import Crowd, cast, checked
-from humans_addon.engine.crowd.plan import Played, play_crowd
+from humans_addon.engine.crowd.plan import CrowdPlan, Played
 from humans_addon.engine.crowd.play import CrowdStage, Member
 from humans_addon.engine.crowd.site import CrowdSite
 from humans_addon.engine.job.file import parse_job
@@ -84,7 +84,10 @@ def scatter(world: World, site: CrowdSite, count: int, seconds: float, fps: floa
     jobs = cast([parse_job({"seconds": seconds, "fps": fps})] * count, crowd)
     members = [Member(str(number), BODY, job, world) for number, job in enumerate(jobs, 1)]
     stage = CrowdStage(BODY.placement, seconds, 0, share_out)
-    return play_crowd(members, crowd, site, stage, True, 1.0, lambda share: None)
+    plan = CrowdPlan(members, crowd, site, stage).laid_out(True, stage.progress)
+    performances = share_out(plan.works, stage.processes(count), stage.progress)
+    mended = plan.mended(performances, 1.0, stage.progress) if plan.has_meetings(performances) else {}
+    return plan.played([mended.get(number, each) for number, each in enumerate(performances)])
 
 
 @dataclass(frozen=True)

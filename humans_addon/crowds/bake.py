@@ -1,8 +1,9 @@
 """Scene -> the crowd's plan -> an ordinary action on each member."""
 
 import math
-from collections.abc import Iterable, Sequence
-from contextlib import ExitStack
+from collections import deque
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import ExitStack, closing
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -18,8 +19,8 @@ from ..blender.steps import Steps, finish
 from ..engine import values
 from ..engine.check import Finding, notices_of
 from ..engine.crowd.options import MAX_FRAMES, MAX_MEMBERS, Crowd, cast, checked
-from ..engine.crowd.plan import Played, play_crowd
-from ..engine.crowd.play import CrowdStage, Member
+from ..engine.crowd.plan import CrowdPlan, Played
+from ..engine.crowd.play import CrowdStage, Member, Performance
 from ..engine.crowd.site import CrowdSite
 from ..engine.errors import HumansError, JobError, RigError
 from ..engine.job.file import AnyJob, parse_job
@@ -27,11 +28,11 @@ from ..engine.job.job import Job
 from ..engine.maths.arrays import Reals
 from ..engine.motion import Motion
 from ..engine.scene.world import World
-from ..worker import Progress, share_out
+from ..worker import Progress, Team, share_out
 from . import copies
 from .reading import Reader, read_site
 
-_PLANNING = 0.45  # its share of the progress bar; keying has the rest
+_PLANNING = 0.6  # its share of the progress bar; keying has the rest
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,12 +71,17 @@ def baking(armatures: Iterable[Any], job: AnyJob | Sequence[AnyJob], crowd: Crow
     for armature, own in zip(armatures, jobs, strict=True):
         characters.append(reader.character(armature, own))
         yield None
-    played = yield from _play(characters, jobs, crowd, reader, scatter=False)
+    plan = yield from _plan(characters, jobs, crowd, reader, scatter=False)
+    # Nobody is keyed before all are planned, since a mistake must leave their old animation alone.
+    performances = yield from _performances(plan, _PLANNING)
+    mended = yield from _mended(plan, performances, _PLANNING)
+    played = plan.played([mended.get(number, each) for number, each in enumerate(performances)])
     failures: list[str] = []
     notices: list[str] = []
     for number, character in enumerate(characters):
+        yield _PLANNING + (1 - _PLANNING) * number / len(jobs)
         try:
-            notices += yield from _key(character, played.motions[number], jobs[number], number / len(jobs))
+            notices += yield from _key(character, played.motions[number], jobs[number])
         except RigError as problem:
             failures.append(f"'{character.armature.name}' keeps its old animation: {problem}")
     if len(failures) == len(armatures):
@@ -90,17 +96,24 @@ def scattering(armature: Any, count: int, crowd: Crowd, job: AnyJob) -> Steps[Ba
     jobs, reader = _jobs([job] * count, crowd), Reader()
     update()
     source = reader.character(armature, jobs[0])
-    played = yield from _play([source] * count, jobs, crowd, reader, scatter=True)
-    notices: list[str] = []
+    plan = yield from _plan([source] * count, jobs, crowd, reader, scatter=True)
+    notices: dict[int, tuple[str, ...]] = {}
     with ExitStack() as undo:
         collection = copies.new_collection(undo)
-        characters = [copies.duplicate(source, motion.body, collection) for motion in played.motions]
+        characters = [copies.duplicate(source, member.body, collection) for member in plan.members]
         update()
-        for number, character in enumerate(characters):
-            notices += yield from _key(character, played.motions[number], jobs[number], number / count)
+
+        def key(number: int, performance: Performance) -> Steps[None]:
+            notices[number] = yield from _key(characters[number], performance.motion, jobs[number], bool(notices))
+
+        performances = yield from _performances(plan, 1.0, key)
+        for number, performance in (yield from _mended(plan, performances, 1.0)).items():
+            performances[number] = performance
+            yield from key(number, performance)
         undo.pop_all()
     copies.adopt(collection, armature, [character.armature for character in characters])
-    return _finished(characters, played, jobs[0], notices)
+    of_keys = [notice for number in range(count) for notice in notices[number]]
+    return _finished(characters, plan.played(performances), jobs[0], of_keys)
 
 
 def _jobs(given: Sequence[AnyJob], crowd: Crowd) -> list[Job]:
@@ -121,7 +134,9 @@ def _jobs(given: Sequence[AnyJob], crowd: Crowd) -> list[Job]:
     return cast([parse_job(replace(job, **common)) for job in jobs], crowd)
 
 
-def _play(characters: list[Character], jobs: list[Job], crowd: Crowd, reader: Reader, scatter: bool) -> Steps[Played]:
+def _plan(
+    characters: list[Character], jobs: list[Job], crowd: Crowd, reader: Reader, scatter: bool
+) -> Steps[CrowdPlan]:
     first, site = characters[0], read_site(crowd, characters[0].armature)
     with changed(current_scene().render, **rate_settings(jobs[0].fps or 0.0)):
         worlds = [reader.world(character, job) for character, job in zip(characters, jobs, strict=True)]
@@ -132,7 +147,31 @@ def _play(characters: list[Character], jobs: list[Job], crowd: Crowd, reader: Re
     members = list(map(Member, names, (character.body for character in characters), jobs, worlds))
     seconds, first_frame = jobs[0].seconds or 0.0, current_scene().frame_start
     stage = CrowdStage(first.body.placement, seconds, first_frame, share_out, (0j,) * scatter)
-    return (yield partial(play_crowd, members, crowd, site, stage, scatter, _PLANNING))
+    plan = CrowdPlan(members, crowd, site, stage)
+    return (yield partial(plan.laid_out, scatter)) if site else plan
+
+
+def _performances(
+    plan: CrowdPlan, share: float, then: Callable[[int, Performance], Steps[None]] | None = None
+) -> Steps[list[Performance]]:
+    """Each goes to `then` as it comes, while other processes work on the rest. Progress runs up to `share`."""
+    count = len(plan.members)
+    done: dict[int, Performance] = {}
+    ready: deque[tuple[int, Performance]] = deque()
+    with closing(Team(plan.works, plan.stage.processes(count))) as team:
+        while len(done) < count:
+            ready += team.collect()
+            if ready:
+                number, done[number] = ready.popleft()
+                yield from then(number, done[number]) if then else ()
+            elif own := team.own_work():
+                ready.append((own[0], (yield own[1])))
+            yield share * len(done) / count
+    return [done[number] for number in range(count)]
+
+
+def _mended(plan: CrowdPlan, performances: list[Performance], share: float) -> Steps[dict[int, Performance]]:
+    return (yield partial(plan.mended, performances, share)) if plan.has_meetings(performances) else {}
 
 
 def _own_ground(site: CrowdSite | None, character: Character) -> Reals | None:
@@ -142,10 +181,9 @@ def _own_ground(site: CrowdSite | None, character: Character) -> Reals | None:
     return site.area if np.abs(character.body.placement.from_world(site.area)[..., 2]).max() > 0.02 else None
 
 
-def _key(character: Character, motion: Motion, job: Job, share: float) -> Steps[tuple[str, ...]]:
+def _key(character: Character, motion: Motion, job: Job, is_twin: bool = False) -> Steps[tuple[str, ...]]:
     """Returns the notices."""
-    yield _PLANNING + (1 - _PLANNING) * share
-    written = yield from key_motion(character, motion, current_scene().frame_start, job.fps or 0.0, job)
+    written = yield from key_motion(character, motion, current_scene().frame_start, job.fps or 0.0, job, (), is_twin)
     return written.notices
 
 

@@ -1,8 +1,9 @@
 """What every section shares: the character, the clock and the table's rows."""
 
 import gc
+import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count
 from pathlib import Path
 from statistics import median
@@ -32,6 +33,11 @@ class Bench:
     character: Path | None
     repeats: int
     clock: Callable[[], float]
+
+    @property
+    def elapsed(self) -> "Bench":
+        """For work of which other processes do a part."""
+        return replace(self, clock=time.perf_counter)
 
     def open(self) -> Any:
         """The character's armature, in a file of its own."""

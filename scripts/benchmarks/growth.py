@@ -16,6 +16,7 @@ import bpy
 
 from humans_addon import api
 from humans_addon.crowds import Crowd, scatter_crowd
+from humans_addon.worker import cores
 
 from .bench import Bench, Row, duration, walk
 
@@ -47,10 +48,9 @@ _WORK = {"seconds": (_seconds, 60), "commands": (_commands, 30), "characters": (
 
 def crowd(bench: Bench) -> Iterator[Row]:
     scatter, baked = _characters(bench, 100), []
-    seconds = bench.time(lambda: baked.append(scatter()))
-    yield Row(
-        "A crowd of 100 for 20 s at 30 fps", "copied, steered and keyed", duration(seconds), "30 s", seconds <= 30
-    )
+    seconds = bench.elapsed.time(lambda: baked.append(scatter()))
+    how = f"copied, steered and keyed, on {cores()} cores"
+    yield Row("A crowd of 100 for 20 s at 30 fps", how, duration(seconds), "15 s", seconds <= 15)
     closest = baked[0].closest
     yield Row("Its closest two pelvises", "on 600 m²", f"{closest:.2f} m", "0.4 m", closest >= 0.4)
 
@@ -58,7 +58,8 @@ def crowd(bench: Bench) -> Iterator[Row]:
 def tenfold(bench: Bench) -> Iterator[Row]:
     for name, (prepare, amount) in _WORK.items():
         amounts, measure = (amount, 10 * amount), f"{amount} and {10 * amount} {name}"
-        laps = [[bench.time(prepare(bench, each)) for each in amounts] for _ in range(min(bench.repeats, 3))]
+        timer = bench.elapsed if name == "characters" else bench
+        laps = [[timer.time(prepare(bench, each)) for each in amounts] for _ in range(min(bench.repeats, 3))]
         small, large = (sorted(times)[len(times) // 2] for times in zip(*laps, strict=True))
         yield _growth(f"Time for {measure}", f"{duration(small)} and {duration(large)}", large / small)
         if sys.platform == "linux":

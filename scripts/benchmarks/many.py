@@ -1,8 +1,6 @@
 """Many clips at once: a game's set, and a batch."""
 
-import time
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -23,7 +21,6 @@ def clips_and_batch(bench: Bench) -> Iterator[Row]:
             seconds = bench.time(lambda path=path: write_clips(armature, path))  # type: ignore[misc]
             yield Row(f"A clip set as {path.suffix}", f"{len(CLIPS)} clips at 60 fps", duration(seconds))
         batch = {"characters": str(bench.character or "mannequin"), "jobs": walk(10), "seeds": _ITEMS}
-        elapsed = replace(bench, clock=time.perf_counter)  # the work is done in other processes
-        seconds = elapsed.time(lambda: run_batch(batch, Path(folder, "batch")))
+        seconds = bench.elapsed.time(lambda: run_batch(batch, Path(folder, "batch")))
     figures = f"{_ITEMS} items of 10 s on {cores()} workers in {duration(seconds)}"
     yield Row("A batch as .npz", figures, f"{_ITEMS / seconds:.0f} items a second")

@@ -44,8 +44,13 @@ _STILL = 1e-5  # in a parent's matrix
 _FREE = (*TWISTS, "breast", "buttock")  # a rig may well drive these in its own way
 
 
-def frames_to_check(character: Character, keys: Keys, motion: Motion, job: Job) -> Indices:
-    """By index, of those in which nothing is blended in. A few will do, unless something may act only at times."""
+def frames_to_check(character: Character, keys: Keys, motion: Motion, job: Job, is_twin: bool) -> Indices:
+    """By index, of those in which nothing is blended in. A few will do, unless something may act only at times.
+
+    Bare bones take keys as their twin's did, so they need none.
+    """
+    if is_twin and not (character.skeleton.constrained or character.mapping.controls or _driven(character.armature)):
+        return np.empty(0, np.intp)
     rising, falling = clip_weights(motion.times, job)
     pure = np.flatnonzero(rising * falling == 1)
     shares = np.linspace(0, 1, _THOROUGH) if _may_interfere(character.armature, keys) else _SAMPLES

@@ -44,11 +44,18 @@ def write_motion(character: Character, motion: Motion, frame_start: int, fps: fl
 
 
 def key_motion(
-    character: Character, motion: Motion, frame_start: int, fps: float, job: Job, others: Sequence[Channels] = ()
+    character: Character,
+    motion: Motion,
+    frame_start: int,
+    fps: float,
+    job: Job,
+    others: Sequence[Channels] = (),
+    is_twin: bool = False,
 ) -> Steps[Written]:
     """Key `motion` from `frame_start` as the job asks, in a new action that replaces our last one. All or nothing.
 
-    The action gets the `others` too, wherever the motion leaves their bones alone.
+    The action gets the `others` too, wherever the motion leaves their bones alone. A twin is a linked duplicate of a
+    character that has just been keyed.
     """
     motion = rebased(motion, character.body.placement)
     motion, pelvis_keys = on_few_keys(motion) if job.reduce_keys else (motion, None)
@@ -61,7 +68,7 @@ def key_motion(
     for way in ways_to_key(character, job, failures):
         try:
             keys = yield from _each_step_evaluable(way(poser), character)
-            return (yield from _write(poser, keys, frames, fps, job, others, pelvis_keys))
+            return (yield from _write(poser, keys, frames, fps, job, others, pelvis_keys, is_twin))
         except UnfitError as failure:
             failures.append(str(failure))
     raise refusal(character, keys, failures[-1])
@@ -75,6 +82,7 @@ def _write(
     job: Job,
     others: Sequence[Channels],
     pelvis_keys: Indices | None,
+    is_twin: bool,
 ) -> Steps[Written]:
     character = poser.character
     motion = poser.motion
@@ -95,7 +103,7 @@ def _write(
     with ExitStack() as undo:
         # Blender copies an action to play it, so it is checked while it is still small.
         action = _new_action(undo)
-        picked = frames_to_check(character, keys, motion, job)
+        picked = frames_to_check(character, keys, motion, job, is_twin)
         draft = Draft(action, armature, channels, frames, np.union1d(picked, [0, len(frames) - 1]))
         yield None
         with _at_start(character, job, frame_start, fps):

@@ -1,4 +1,4 @@
-"""A crowd's plan from end to end, and that of characters who keep to jobs of their own."""
+"""A crowd in three stages: the plan for all, each member's own motion, and the mending of those that meet."""
 
 import math
 from collections.abc import Sequence
@@ -14,12 +14,11 @@ from .field import Field
 from .guides import STEP
 from .itinerary import Itinerary, Stay, facing
 from .options import Crowd
-from .play import CLEARANCE, CrowdStage, Member, Performance, Progress, close_pairs, keep_apart
-from .site import CrowdSite, on_site
+from .play import AIMED_FOR, CLEARANCE, CrowdStage, Member, Performance, Progress, Work, close_pairs, keep_apart
+from .site import CrowdSite, field_of, on_site
 
 _MEETING = 0.65  # metres between two pelvises, within which a character leaves its own job's line
 _MEASURED = 1.0  # and up to which the closest two are reported
-_UNTOLD = Kind.OUTPACED, Kind.POSTPONED  # they are about commands that the user never gave
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,37 +29,64 @@ class Played:
     findings: tuple[Finding, ...]
 
 
-def play_crowd(
-    members: Sequence[Member],
-    crowd: Crowd,
-    site: CrowdSite | None,
-    stage: CrowdStage,
-    scatter: bool,
-    share: float,
-    progress: Progress,
-) -> Played:
-    """Scattered members start anywhere on the site, and others where they stand. Without one, each does its job.
+@dataclass(frozen=True, eq=False)
+class CrowdPlan:
+    """Without a site, each member does its own job. The methods that take `progress` are long work."""
 
-    `progress` hears from 0 up to `share`.
-    """
-    stage = replace(stage, progress=lambda done: progress(share * done))
-    performances = _own_jobs(members, stage) if site is None else on_site(members, crowd, site, stage, scatter)
-    motions = [each.motion for each in performances]
-    pairs = close_pairs(stage.pelvises(performances), _MEASURED)
-    untold = _UNTOLD[: 1 if site is None else None]
-    notices: list[str] = [notice for motion in motions for notice in motion.notices if notice.kind not in untold]
-    if tight := sorted((gap, pair) for pair, gap in pairs.items() if gap < CLEARANCE):
-        gap, (first, second) = tight[0]
-        more = f", and {len(tight) - 1} more pairs within {CLEARANCE} m" * (len(tight) > 1)
-        who = f"'{members[first].name}' and '{members[second].name}'"
-        notices.insert(0, f"{who} come within {gap:.2f} m{more}; give the crowd more room, or another seed")
-    findings = tuple(finding for each in performances for finding in each.findings)
-    return Played(motions, min(pairs.values(), default=math.inf), tuple(dict.fromkeys(notices)), findings)
+    members: Sequence[Member]
+    crowd: Crowd
+    site: CrowdSite | None
+    stage: CrowdStage
+    itineraries: Sequence[Itinerary] = ()
+
+    def laid_out(self, scatter: bool, progress: Progress) -> "CrowdPlan":
+        """With everyone's way. Scattered members start anywhere on the site, and others where they stand."""
+        if self.site is None:
+            return self
+        stage = replace(self.stage, progress=progress)
+        members, itineraries = on_site(self.members, self.crowd, self.site, stage, scatter)
+        return replace(self, members=members, itineraries=itineraries)
+
+    @property
+    def works(self) -> list[Work]:
+        """For each member's `Performance`."""
+        return self.stage.works(self.members, dict(enumerate(self.itineraries or [None] * len(self.members))))
+
+    def has_meetings(self, performances: Sequence[Performance]) -> bool:
+        return bool(close_pairs(self.stage.pelvises(performances), AIMED_FOR if self.site else _MEETING))
+
+    def mended(self, performances: list[Performance], share: float, progress: Progress) -> dict[int, Performance]:
+        """New ones for those who give way, by their numbers. Progress stays at `share`."""
+        stage = replace(self.stage, progress=lambda _: progress(share))
+        if self.site is None:
+            mended = _own_jobs(self.members, performances, stage)
+        else:
+            mended = keep_apart(
+                self.members,
+                performances,
+                np.ones(len(performances), bool),
+                replace(stage, field=field_of(self.members, self.crowd, self.site, stage)),
+                lambda row, track: replace(track, stays=self.itineraries[row].stays),
+                lambda row, time: self.itineraries[row].is_walking(time),
+            )
+        return {row: each for row, each in enumerate(mended) if each is not performances[row]}
+
+    def played(self, performances: Sequence[Performance]) -> Played:
+        motions = [each.motion for each in performances]
+        pairs = close_pairs(self.stage.pelvises(performances), _MEASURED)
+        untold = {Kind.OUTPACED, *[Kind.POSTPONED] * bool(self.site)}  # they are of commands that the user never gave
+        notices: list[str] = [notice for motion in motions for notice in motion.notices if notice.kind not in untold]
+        if tight := sorted((gap, pair) for pair, gap in pairs.items() if gap < CLEARANCE):
+            gap, (first, second) = tight[0]
+            more = f", and {len(tight) - 1} more pairs within {CLEARANCE} m" * (len(tight) > 1)
+            who = f"'{self.members[first].name}' and '{self.members[second].name}'"
+            notices.insert(0, f"{who} come within {gap:.2f} m{more}; give the crowd more room, or another seed")
+        findings = tuple(finding for each in performances for finding in each.findings)
+        return Played(motions, min(pairs.values(), default=math.inf), tuple(dict.fromkeys(notices)), findings)
 
 
-def _own_jobs(members: Sequence[Member], stage: CrowdStage) -> list[Performance]:
+def _own_jobs(members: Sequence[Member], alone: list[Performance], stage: CrowdStage) -> list[Performance]:
     """Only those who would meet somebody leave their jobs' exact motion."""
-    alone = list(stage.performed(members, dict.fromkeys(range(len(members)))).values())
     able = np.array([_can_dodge(member.job, each.motion) for member, each in zip(members, alone, strict=True)])
     meeting = {index for pair in close_pairs(stage.pelvises(alone), _MEETING) for index in pair}
     if not (yielding := able & np.isin(np.arange(len(members)), list(meeting))).any():

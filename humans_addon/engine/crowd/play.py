@@ -25,12 +25,13 @@ from .itinerary import Itinerary, following
 from .steering import HEADROOM, Walkers, steer_on_storeys
 
 Progress: TypeAlias = Callable[[float], None]
+Work: TypeAlias = Callable[[Progress], Any]
 # Does some works, in so many processes at most, and returns their results in order.
-Sharing: TypeAlias = Callable[[Sequence[Callable[[Progress], Any]], int, Progress], list[Any]]
+Sharing: TypeAlias = Callable[[Sequence[Work], int, Progress], list[Any]]
 
 CLEARANCE = 0.4  # metres between two pelvises
 _AFTER = 2.0  # seconds that a track goes on past the clip, so that nobody brakes for its end
-_MARGIN = 0.04  # metres more that are aimed for
+AIMED_FOR = CLEARANCE + 0.04
 _ROUNDS = 4
 _WIDER = 0.06  # metres more room in each of those
 _RADIUS = 0.165, 0.28  # of a walker: a share of its height, and the least in metres
@@ -67,7 +68,7 @@ class CrowdStage:
     first_frame: int
     sharing: Sharing
     bystanders: tuple[complex, ...] = ()  # characters that only stand there
-    progress: Progress = _unheard
+    progress: Progress = _unheard  # it hears nothing new, but may cancel the work by raising
     field: Field | None = None
 
     @property
@@ -75,7 +76,6 @@ class CrowdStage:
         return math.ceil((self.seconds + _AFTER) / STEP) + 1
 
     def tick(self) -> None:
-        """The listener cancels the work by raising."""
         self.progress(0.0)
 
     def heading(self, body: Body) -> float:
@@ -117,16 +117,19 @@ class CrowdStage:
         tracks, heights = steer_on_storeys(walkers, steps, self.field, self.tick)
         return [replace(guide, track=tracks[row], heights=heights[row]) for row, guide in enumerate(guides)]
 
-    def performed(
-        self, members: Sequence[Member], itineraries: Mapping[int, Itinerary | None]
-    ) -> dict[int, Performance]:
-        """Of the members with these numbers. One without an itinerary does its own job."""
-        works = [
-            partial(_perform, members[index], itinerary, self.frame, self.first_frame)
-            for index, itinerary in itineraries.items()
-        ]
-        processes = 1 + int(len(works) * self.seconds / _WORTH_A_PROCESS)
-        return dict(zip(itineraries, self.sharing(works, processes, self.progress), strict=True))
+    def works(self, members: Sequence[Member], itineraries: Mapping[int, Itinerary | None]) -> list[Work]:
+        """Each gives the `Performance` of the member with that number. One without an itinerary does its own job."""
+        return [partial(_perform, members[row], own, self.frame, self.first_frame) for row, own in itineraries.items()]
+
+    def processes(self, count: int) -> int:
+        """How many are worth starting for so many members."""
+        return 1 + int(count * self.seconds / _WORTH_A_PROCESS)
+
+    def performed(self, members: Sequence[Member], itineraries: Mapping[int, Itinerary]) -> dict[int, Performance]:
+        done = self.sharing(
+            self.works(members, itineraries), self.processes(len(itineraries)), lambda share: self.tick()
+        )
+        return dict(zip(itineraries, done, strict=True))
 
     def trail(self, motion: Motion) -> Itinerary:
         """A motion's travel on the steering's steps. Past the clip it goes on as it ended."""
@@ -155,12 +158,10 @@ def keep_apart(
 
     `detour` gives a member's new track its stays.
     """
-    tick = stage.tick
-    stage = replace(stage, progress=lambda share: tick())
-    best, least = performances, 0.0
+    best, least = list(performances), 0.0
     for attempt in range(_ROUNDS + 1):
         pelvises = stage.pelvises(performances)
-        pairs = close_pairs(pelvises, CLEARANCE + _MARGIN)
+        pairs = close_pairs(pelvises, AIMED_FOR)
         if (nearest := min(pairs.values(), default=math.inf)) > least:
             best, least = performances, nearest
         again = np.zeros(len(members), bool)

@@ -22,7 +22,7 @@ from .guides import ABREAST, STEP, lasting, party_guides
 from .itinerary import Itinerary
 from .options import Crowd, neighbours, parties, statures
 from .paths import Paths
-from .play import CrowdStage, Member, Performance, keep_apart
+from .play import CrowdStage, Member
 from .scattering import CrowdedError, Spread
 from .seating import seats_beside
 from .stops import Stops
@@ -45,10 +45,10 @@ class CrowdSite:
 
 def on_site(
     members: Sequence[Member], crowd: Crowd, site: CrowdSite, stage: CrowdStage, scatter: bool
-) -> list[Performance]:
+) -> tuple[Sequence[Member], list[Itinerary]]:
+    """Each one's itinerary. Scattered members get their own sizes and places."""
     ground = Ground(members[0].world, members[0].body)
-    headroom = float(np.median([each.body.height * stage.metres(each.body) for each in members]))
-    stage = replace(stage, field=_field(site, crowd, ground, headroom, stage))
+    stage = replace(stage, field=field_of(members, crowd, site, stage))
     if scatter:
         sizes = statures(len(members), crowd)
         members = [replace(each, body=each.body.shrunk(1 / size)) for each, size in zip(members, sizes, strict=True)]
@@ -61,17 +61,14 @@ def on_site(
         itineraries = walk([[index] for index in range(len(members))])
     if scatter:
         members = [_placed(*each, stage, ground) for each in zip(members, itineraries, strict=True)]
-    return keep_apart(
-        members,
-        list(stage.performed(members, dict(enumerate(itineraries))).values()),
-        np.ones(len(members), bool),
-        stage,
-        lambda index, track: replace(track, stays=itineraries[index].stays),
-        lambda index, time: itineraries[index].is_walking(time),
-    )
+    return members, itineraries
 
 
-def _field(site: CrowdSite, crowd: Crowd, ground: Ground, headroom: float, stage: CrowdStage) -> Field | None:
+def field_of(members: Sequence[Member], crowd: Crowd, site: CrowdSite, stage: CrowdStage) -> Field | None:
+    """For the middle one of their heights. None on a path without a world."""
+    headroom = float(np.median([each.body.height * stage.metres(each.body) for each in members]))
+    body = members[0].body
+    ground = Ground(members[0].world, replace(body.shrunk(1 / stage.metres(body)), placement=stage.frame))
     if site.area is not None:
         floor = Field.over(Solids(stage.frame.from_world(site.area)), ground, headroom, crowd.one_storey)
         if not len(floor.roomy):
