@@ -49,7 +49,8 @@ def frames_to_check(character: Character, keys: Keys, motion: Motion, job: Job, 
 
     Bare bones take keys as their twin's did, so they need none.
     """
-    if is_twin and not (character.skeleton.constrained or character.mapping.controls or _driven(character.armature)):
+    is_bare = not (character.skeleton.constrained or character.mapping.controls or _driven_bones(character.armature))
+    if is_twin and is_bare:
         return np.empty(0, np.intp)
     rising, falling = clip_weights(motion.times, job)
     pure = np.flatnonzero(rising * falling == 1)
