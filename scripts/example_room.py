@@ -137,13 +137,17 @@ def bed(height: float = 0.5, width: float = 1.4) -> Reals:
     )
 
 
+def _between(one: float, other: float) -> Span:
+    return min(one, other), max(one, other)
+
+
 def door(width: float = 0.9, handle: float | None = 1.0, hand: float = 1.0) -> Reals:
     """Its origin is on its hinge, and its leaf runs to the left from there if `hand` is 1, and else to the right."""
-    parts = [((-0.02, 0.02), (0, width), (0.01, 2.1))]
+    parts: list[tuple[Span, Span, Span]] = [((-0.02, 0.02), (0, width), (0.01, 2.1))]
     for out in (1, -1) if handle else ():
         height = (handle or 0) - 0.01, (handle or 0) + 0.01
-        parts.append((tuple(sorted((out * 0.02, out * 0.07))), (width - 0.07, width - 0.05), height))  # type: ignore[arg-type]
-        parts.append((tuple(sorted((out * 0.06, out * 0.08))), (width - 0.17, width - 0.05), height))  # type: ignore[arg-type]
+        parts.append((_between(out * 0.02, out * 0.07), (width - 0.07, width - 0.05), height))
+        parts.append((_between(out * 0.06, out * 0.08), (width - 0.17, width - 0.05), height))
     return boxes(*parts) * [1, hand, 1]
 
 
@@ -155,8 +159,8 @@ def wall(opening: Span, across: Span = (-3, 3), stop: float = 0.0) -> Reals:
         ((-0.05, 0.05), (high, across[1]), (0, 2.5)),
     ]
     parts.append(((-0.05, 0.05), (low, high), (2.11, 2.5)))
-    strip = tuple(sorted((stop * 0.025, stop * 0.05)))
-    parts += [(strip, span, (0, 2.11)) for span in ((low, low + 0.02), (high - 0.02, high)) if stop]  # type: ignore[misc]
+    strip = _between(stop * 0.025, stop * 0.05)
+    parts += [(strip, span, (0, 2.11)) for span in ((low, low + 0.02), (high - 0.02, high)) if stop]
     return boxes(*parts)
 
 

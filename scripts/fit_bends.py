@@ -5,9 +5,6 @@
 Needs bpy and scipy. The takes are looked for anywhere under the folder, and a take's name starts with its subject.
 """
 
-import argparse
-import json
-import re
 import sys
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -18,11 +15,11 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
 from humans_addon.engine.analysis.clip import Clip
-from humans_addon.engine.maths.arrays import UP, Array, cross, dot, unit
+from humans_addon.engine.maths.arrays import UP, Reals, cross, dot, unit
 from humans_addon.engine.maths.signals import ease, mix
 from humans_addon.engine.style.bends import FILE
-from scripts.fit_gait import CREDIT
-from scripts.fitting.directions import read
+from scripts.fitting.files import ACCAD, CREDIT, folder_parser, write_tables
+from scripts.fitting.takes import mean_measures
 
 
 class Kind(NamedTuple):
@@ -40,14 +37,13 @@ KINDS = {
     "stoop": Kind(FLOORS, True, (-1.5, 1.0), 1.0),
     "lift": Kind(FLOORS, False, (-1.0, 1.5), 1.0),
 }
-ACCAD = "Stooping also uses the Open Motion Project by ACCAD/The Ohio State University, CC BY 3.0."
 QUICK = 0.15, 0.85  # shares of the drop, between which the quick part lies
 SAMPLES = 33
 TAPER = 0.25  # of the window at either end, in which a curve comes to rest
 SMOOTHING = 1.0  # samples
 
 
-def crossing(times: Array, sunk: Array, level: float, is_down: bool) -> float:
+def crossing(times: Reals, sunk: Reals, level: float, is_down: bool) -> float:
     """When the hips first sink past a share of their drop, or come up through it again."""
     down = int((sunk > 0.5).argmax())
     up = down + int((sunk[down:] < 0.5).argmax())
@@ -56,7 +52,7 @@ def crossing(times: Array, sunk: Array, level: float, is_down: bool) -> float:
 
 
 def measure(clip: Clip, kind: Kind) -> dict[str, Any]:
-    def middle(segment: str) -> Array:
+    def middle(segment: str) -> Reals:
         return (clip.at(segment, "L") + clip.at(segment, "R")) / 2 * clip.scale
 
     hips = middle("thigh")
@@ -81,7 +77,7 @@ def measure(clip: Clip, kind: Kind) -> dict[str, Any]:
     }
 
 
-def at_rest(curve: Array, end: float) -> Array:
+def at_rest(curve: Reals, end: float) -> Reals:
     """Smoothed, and brought to rest on 0 and on `end`."""
     phase = np.linspace(0, 1, SAMPLES)
     smooth = gaussian_filter1d(curve, SMOOTHING, mode="nearest") * ease(phase / TAPER)
@@ -89,24 +85,13 @@ def at_rest(curve: Array, end: float) -> Array:
 
 
 def fit(folder: Path, kind: Kind) -> dict[str, Any]:
-    """The mean over people, each weighing the same."""
-    people: dict[str, list[dict[str, Any]]] = {}
-    for take in kind.takes.split():
-        people.setdefault(take.partition("_")[0], []).append(measure(read(next(folder.rglob(f"{take}.bvh"))), kind))
-
-    def mean(name: str) -> Array:
-        return np.mean([np.mean([take[name] for take in takes], axis=0) for takes in people.values()], axis=0)
-
-    return {name: (mean(name).round(4) + 0.0).tolist() for name in next(iter(people.values()))[0]}
+    return mean_measures(folder, kind.takes, lambda clip: measure(clip, kind), digits=4)
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("folder", type=Path)
-    folder = parser.parse_args().folder
+    folder = folder_parser(__doc__).parse_args().folder
     shapes = {name: fit(folder, kind) for name, kind in KINDS.items()}
-    text = json.dumps({"version": 1, "source": f"{CREDIT} {ACCAD}"} | shapes, indent=1)
-    FILE.write_text(re.sub(r"\[[^][{]*\]", lambda row: re.sub(r"\s+", "", row[0]), text) + "\n", encoding="utf-8")
+    write_tables(FILE, shapes, f"{CREDIT} Stooping also uses {ACCAD}")
 
 
 if __name__ == "__main__":

@@ -6,9 +6,6 @@ Needs bpy and scipy. The takes are CMU's, converted to BVH in metres with CMU's 
 has a folder of takes for each kind in `scripts/fitting/directions.py`.
 """
 
-import argparse
-import json
-import re
 import sys
 from pathlib import Path
 from typing import Any
@@ -17,6 +14,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 from humans_addon.engine.style.blend_space import CURVES_FILE, GROUPS, peoples_blend_spaces
 from scripts.fitting.directions import knees
+from scripts.fitting.files import ACCAD, CREDIT, folder_parser, write_tables
 from scripts.fitting.gaits import harmonics, runs, walks
 from scripts.fitting.legs import corrections
 from scripts.fitting.people import FASTEST, SLOWEST, Curves, People
@@ -25,25 +23,17 @@ from scripts.fitting.tuning import FIRST_GUESS, STEP_BACKWARD, STEP_ON_THE_SPOT,
 WALKS = """35_01 35_02 35_05 35_07 35_08 35_10 35_14 35_15 16_15 16_16 16_47 16_58 16_21 16_22
     07_01 07_02 07_03 07_08 07_10 07_11 38_01 38_02 49_01"""
 RUNS = "35_18 35_19 35_20 35_21 35_23 35_24 35_25 35_26 16_35 16_36 16_45 16_46"  # subject 127 is still accelerating
-CREDIT = (
-    "The data used in this project was obtained from mocap.cs.cmu.edu. "
-    "The database was created with funding from NSF EIA-0196217."
-)
-ACCAD = "Backward gaits also use the Open Motion Project by ACCAD/The Ohio State University, CC BY 3.0."
+FADING = 4  # the power by which a correction fades with speed beyond the captures, where little is known
 
 
 def record(speed: float, curves: Curves, step: list[float]) -> dict[str, Any]:
     stored = {name: curve if name in GROUPS["leg"] else harmonics(curve) for name, curve in curves.items()}
-    return {"speed": speed} | {
-        name: [round(float(v), 4) + 0 for v in values] for name, values in (stored | {"step": step}).items()
-    }
+    stored["step"] = step
+    return {"speed": speed} | {name: [round(float(each), 4) + 0 for each in row] for name, row in stored.items()}
 
 
 def write(stored: dict[str, list[dict[str, Any]]]) -> None:
-    text = json.dumps({"version": 1, "source": f"{CREDIT} {ACCAD}"} | stored, indent=1)
-    CURVES_FILE.write_text(
-        re.sub(r"\[[^][{]*\]", lambda row: re.sub(r"\s+", "", row[0]), text) + "\n", encoding="utf-8"
-    )
+    write_tables(CURVES_FILE, stored, f"{CREDIT} Backward gaits also use {ACCAD}")
     peoples_blend_spaces.cache_clear()
 
 
@@ -61,14 +51,13 @@ def fit(walkers: People, runners: People, bends: Curves) -> None:
     for gait, people in (("walk", walkers), ("run", runners)):
         for name, added in corrections(gait, people).items():
             for entry in (entry for entry in stored[gait] if entry["speed"] >= SLOWEST[gait]):
-                share = min(FASTEST[gait] / entry["speed"], 1) ** 4  # little is known beyond the captures
+                share = min(FASTEST[gait] / entry["speed"], 1) ** FADING
                 entry[name] = (entry[name] + share * added).round(4).tolist()
     write(stored)
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("folder", type=Path)
+    parser = folder_parser(__doc__)
     parser.add_argument("actions", type=Path)
     args = parser.parse_args()
     fit(People.of(args.folder, WALKS), People.of(args.folder, RUNS), knees(args.actions))

@@ -6,7 +6,6 @@ Needs bpy and scipy. The takes are looked for anywhere under the folder. Each gi
 is set here, since actors underplay it and their markers bias it.
 """
 
-import argparse
 import sys
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -21,8 +20,8 @@ from humans_addon.engine.style.blend_space import GROUPS
 from humans_addon.engine.style.curves import Curves, is_angle
 from humans_addon.engine.style.settings import Gait
 from humans_addon.engine.style.styles import PRESETS, write_style
-from scripts.fit_gait import CREDIT
-from scripts.fitting.directions import read
+from scripts.fitting.files import CREDIT, folder_parser
+from scripts.fitting.takes import read_clip
 
 
 class Recipe(NamedTuple):
@@ -145,10 +144,8 @@ def preset(recipe: Recipe, learnt: Gait) -> Gait:
         stem, _, side = name.partition(".")
         if stem not in _LEFT_OUT and (recipe.is_lopsided or not side):
             curves[name] = _movement(stem, np.atleast_1d(samples), recipe)
-    parts = (
-        {name: curve.tolist() if len(curve) > 1 else curve.item() for name, curve in curves.items()},
-        recipe.curves,
-    )
+    movement = {name: curve.tolist() if len(curve) > 1 else curve.item() for name, curve in curves.items()}
+    parts = movement, recipe.curves
     total = Curves.blend((1.0, Curves.read({"walk": dict(part)}, recipe.take)) for part in parts).table()["walk"]
     shown = {
         name: (np.round(curve, 1 if is_angle(name) else 3) + 0.0).tolist()
@@ -177,11 +174,9 @@ def write(name: str, learnt: Gait) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=f"Learns the presets from CMU takes. {CREDIT}")
-    parser.add_argument("folder", type=Path)
-    folder = parser.parse_args().folder
+    folder = folder_parser(f"{__doc__}\n{CREDIT}").parse_args().folder
     for name, recipe in RECIPES.items():
-        learnt = learn(read(min(folder.rglob(f"{recipe.take}*.bvh"))))
+        learnt = learn(read_clip(min(folder.rglob(f"{recipe.take}*.bvh"))))
         print(f"{name}: {learnt.summary}")
         write(name, learnt.gait)
 

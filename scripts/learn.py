@@ -1,4 +1,4 @@
-"""`humans learn` inside Blender: blender -b --python scripts/bake.py -- walk.bvh --out style.json"""
+"""`humans learn` inside Blender: blender -b --python scripts/learn.py -- walk.bvh --out style.json"""
 
 import sys
 from pathlib import Path

@@ -3,7 +3,6 @@
 The folder holds the CMU takes as bvh/<take>.bvh, in metres and with CMU's bone names.
 """
 
-import argparse
 import json
 import re
 import sys
@@ -23,12 +22,9 @@ from humans_addon.engine.analysis.ranges import swing_ranges
 from humans_addon.engine.analysis.strides import find_strides, joint_curves
 from humans_addon.engine.errors import HumansError
 from humans_addon.engine.files import whole_file
-from humans_addon.engine.maths.arrays import Array
+from humans_addon.engine.maths.arrays import Reals
+from scripts.fitting.files import CREDIT, folder_parser
 
-ACKNOWLEDGEMENT = (
-    "The data used in this project was obtained from mocap.cs.cmu.edu. "
-    "The database was created with funding from NSF EIA-0196217."
-)
 REFERENCE = ("35_01", "35_02", "35_05", "16_15")
 WALKERS = {  # each subject's straight walks at their own pace
     "35": ("01", "02", "05", "07", "08", "10", "14", "15"),
@@ -58,7 +54,7 @@ SEGMENTS = {  # the bone, and the one that it is measured against
     "neck and head": ("head", "thorax"),
     "forearm twist and hand": ("lhand", "lradius"),
 }
-Measures = dict[str, Array]
+Measures = dict[str, Reals]
 
 
 def measure_take(path: Path) -> tuple[Measures, Measures]:
@@ -77,7 +73,7 @@ def mean(measures: list[Measures]) -> Measures:
     return {name: np.mean([each[name] for each in measures if each], axis=0) for name in max(measures, key=len)}
 
 
-def band(curves: Array) -> dict[str, Any]:
+def band(curves: Reals) -> dict[str, Any]:
     """Of one curve for each person. Each person's distance is from the mean of the others."""
     others = (curves.sum(0) - curves) / (len(curves) - 1)
     distances = np.sqrt(((curves - others) ** 2).mean(1))
@@ -99,7 +95,7 @@ def measure_people(folder: Path) -> dict[str, Any]:
     ranges = {name: {"reference": reference[name], "everyone": everyone[name]} for name in SEGMENTS}
     return {
         "version": people.VERSION,
-        "acknowledgement": ACKNOWLEDGEMENT,
+        "acknowledgement": CREDIT,
         "takes": {"reference": REFERENCE, "everyone": list(takes)},
         "ranges": rounded(ranges, 1),
         "curves": rounded({name: band(np.array([own[name] for own in curves])) for name in curves[0]}, 2),
@@ -107,8 +103,7 @@ def measure_people(folder: Path) -> dict[str, Any]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path)
+    parser = folder_parser(__doc__)
     parser.add_argument("--out", type=Path, default=people.FILE)
     options = parser.parse_args()
     try:

@@ -25,7 +25,8 @@ from humans_addon.engine.files import whole_file
 from humans_addon.engine.scene.world import World
 from scripts.example_obstacles import add_to_blender, alley
 
-SECONDS, FPS = 18, 20
+SECONDS = 18
+FPS = 20
 REEL: dict[str, dict[str, Any]] = {
     "stand": {"at": 0.0, "do": "stop"},
     "walk": {"at": 1.0, "do": "walk", "speed": 1.25},
@@ -38,7 +39,8 @@ REEL: dict[str, dict[str, Any]] = {
     "stop again": {"at": 16.0, "do": "stop"},
 }
 STRIDES = [{"at": 0.3, "do": "walk", "speed": 1.3}, {"at": 3.2, "do": "run", "speed": 3.6}]
-FIGURES, SPACING = 9, 1.0  # metres
+FIGURES = 9
+SPACING = 1.0  # metres
 
 
 def render_reel(folder: Path) -> None:
@@ -78,7 +80,8 @@ def _film(path: Path, baked: api.Baked, world: World, bearing: float, captions: 
 def render_strides(folder: Path) -> None:
     """One clip from standing to running, with a copy of the figure left at each metre."""
     baked = _bake({"seconds": 7, "fps": 60, "commands": STRIDES})
-    motion, (skin,) = baked.motion, baked.character.skins
+    motion = baked.motion
+    (skin,) = baked.character.skins
     samples = np.searchsorted(motion.travel[:, 0], SPACING * np.arange(FIGURES) - 1e-6)
     with studio(baked.character, motion, World()) as scene:
         for sample in samples[:-1]:

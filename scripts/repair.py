@@ -1,4 +1,4 @@
-"""`humans repair` inside Blender: blender -b [FILE.blend] --python scripts/bake.py -- --action Walk --out walk.glb"""
+"""`humans repair` inside Blender: blender -b [FILE.blend] --python scripts/repair.py -- --action Walk --out walk.glb"""
 
 import sys
 from pathlib import Path

@@ -11,10 +11,17 @@ from scipy.ndimage import gaussian_filter1d
 from scipy.spatial.transform import Rotation
 
 from humans_addon.engine.body.body import STANDARD_LEG
-from humans_addon.engine.maths.arrays import Array, Reals, unit
+from humans_addon.engine.maths.arrays import Reals, length, unit
 
 FPS = 120
 SAMPLES = 64  # over one stride
+# Frames.
+_POINT_SMOOTHING = 1.0
+_SPEED_SMOOTHING = 1.5
+_STANCE_SMOOTHING = 4
+_SETTLING = 5  # at a take's start, in which no landing counts
+
+_SLOW = 0.55  # of the body's speed: a foot that is down
 TRUNK = {
     "pelvis": "root",
     "waist": "lowerback",
@@ -30,8 +37,8 @@ TRUNK = {
 class Take:
     """Per bone, its head's position and its rotation from rest: X is ahead, Y left, and the leg is the standard one."""
 
-    at: dict[str, Array]
-    turned: dict[str, Array]  # matrices
+    at: dict[str, Reals]
+    turned: dict[str, Reals]  # matrices
     fps: float  # frames per second of the engine's time
 
     def mirrored(self) -> "Take":
@@ -51,18 +58,20 @@ class Stride:
     speed: float
     seconds: float
     stance: float  # the share of the stride that the foot is down
-    curves: dict[str, Array]
+    curves: dict[str, Reals]
 
 
 def read_take(path: Path) -> Take:
     bpy.ops.wm.read_factory_settings(use_empty=True)
     bpy.ops.import_anim.bvh(filepath=str(path), axis_forward="-Z", axis_up="Y")
     rig = bpy.data.objects[0]
-    bones, frames = rig.pose.bones, []
+    bones = rig.pose.bones
+    frames = []
     for frame in range(1, round(rig.animation_data.action.frame_range[1]) + 1):
         bpy.context.scene.frame_set(frame)
         frames.append([np.array(bone.matrix) for bone in bones])
-    poses, names = np.array(frames), [bone.name for bone in bones]
+    poses = np.array(frames)
+    names = [bone.name for bone in bones]
     rest = np.array([np.array(bone.bone.matrix_local) for bone in bones])
 
     hip, knee, ankle = (rest[names.index(name), :3, 3] for name in ("lfemur", "ltibia", "lfoot"))
@@ -70,25 +79,25 @@ def read_take(path: Path) -> Take:
     travel = poses[-1, 0, :3, 3] - poses[0, 0, :3, 3]
     to_travel = Rotation.from_euler("z", -np.arctan2(travel[1], travel[0])).as_matrix()
     from_rest = Rotation.from_euler("z", -np.pi / 2).as_matrix()  # the rest pose faces -Y
-    points = gaussian_filter1d(poses[..., :3, 3] @ to_travel.T * scale, 1.0, axis=0, mode="nearest")
+    points = gaussian_filter1d(poses[..., :3, 3] @ to_travel.T * scale, _POINT_SMOOTHING, axis=0, mode="nearest")
     turned = to_travel @ poses[..., :3, :3] @ rest[:, :3, :3].transpose(0, 2, 1) @ from_rest
     at = {name: points[:, index] for index, name in enumerate(names)}
     return Take(at, {name: turned[:, index] for index, name in enumerate(names)}, FPS / np.sqrt(scale))
 
 
-def _pitch(direction: Reals) -> Array:
+def swing_of(direction: Reals) -> Reals:
     """How far a direction has swung forward from straight down."""
     return np.unwrap(np.arctan2(direction[:, 0], -direction[:, 2]))
 
 
-def _bend(upper: Reals, lower: Reals) -> Array:
+def _bend(upper: Reals, lower: Reals) -> Reals:
     return np.arccos(np.clip((upper * lower).sum(1), -1, 1))
 
 
-def _curves(take: Take) -> dict[str, Array]:
+def _curves(take: Take) -> dict[str, Reals]:
     """Whole-take curves of the trunk and the left limbs, in radians and metres."""
     at = take.at
-    curves: dict[str, Array] = {}
+    curves: dict[str, Reals] = {}
     for part, bone in TRUNK.items():
         angles = Rotation.from_matrix(take.turned[bone]).as_euler("xyz")
         curves |= {f"{part}_{axis}": angles[:, i] for i, axis in enumerate(("roll", "pitch", "yaw"))}
@@ -97,7 +106,7 @@ def _curves(take: Take) -> dict[str, Array]:
 
     thigh, shin = unit(at["ltibia"] - at["lfemur"]), unit(at["lfoot"] - at["ltibia"])
     foot = at["ltoes"] - at["lfoot"]
-    curves |= {"thigh": _pitch(thigh), "knee": _bend(thigh, shin), "foot": _pitch(foot)}
+    curves |= {"thigh": swing_of(thigh), "knee": _bend(thigh, shin), "foot": swing_of(foot)}
     curves |= {f"ankle_{axis}": at["lfoot"][:, i] for i, axis in enumerate("xyz")}
 
     # The arm is measured in the chest's frame, with the chest's mean lean taken out.
@@ -111,22 +120,23 @@ def _curves(take: Take) -> dict[str, Array]:
     return curves
 
 
-def _stances(take: Take) -> tuple[Array, Array]:
+def _stances(take: Take) -> tuple[Reals, Reals]:
     """The frames at which the left foot lands and lifts: it is down while its ankle or ball is slow."""
 
-    def speed(bone: str) -> Array:
-        return np.linalg.norm(np.gradient(gaussian_filter1d(take.at[bone], 1.5, axis=0), axis=0), axis=1)
+    def speed(bone: str) -> Reals:
+        return length(np.gradient(gaussian_filter1d(take.at[bone], _SPEED_SMOOTHING, axis=0), axis=0))
 
-    down = np.minimum(speed("lfoot"), speed("ltoes")) < 0.55 * np.median(speed("root"))
-    change = np.diff((gaussian_filter1d(down.astype(float), 4) > 0.5).astype(int))
+    down = np.minimum(speed("lfoot"), speed("ltoes")) < _SLOW * np.median(speed("root"))
+    change = np.diff((gaussian_filter1d(down.astype(float), _STANCE_SMOOTHING) > 0.5).astype(int))
     landings = np.flatnonzero(change > 0) + 0.5
-    return landings[landings > 5], np.flatnonzero(change < 0) + 0.5
+    return landings[landings > _SETTLING], np.flatnonzero(change < 0) + 0.5
 
 
 def strides(take: Take) -> Iterator[Stride]:
     """Every whole stride of either foot, the right one's mirrored."""
     for side in (take, take.mirrored()):
-        curves, (landings, lifts) = _curves(side), _stances(side)
+        curves = _curves(side)
+        landings, lifts = _stances(side)
         frames = np.arange(len(curves["knee"]))
         for start, end in pairwise(landings):
             (lift,) = lifts[(lifts > start) & (lifts < end)]

@@ -1,11 +1,11 @@
 """The curves of each sample gait: people's where the captures show them, and by design where they do not."""
 
 import numpy as np
-from scipy.interpolate import PchipInterpolator
+from scipy.interpolate import CubicSpline, PchipInterpolator
 from scipy.ndimage import gaussian_filter1d
 
 from humans_addon.engine.body.mass import GRAVITY
-from humans_addon.engine.maths.arrays import Array, Reals
+from humans_addon.engine.maths.arrays import Reals
 from humans_addon.engine.maths.signals import mix, soft_positive
 from humans_addon.engine.style.blend_space import GROUPS, TRUNK_PARTS
 from humans_addon.engine.style.rhythm import peoples_rhythm
@@ -22,29 +22,43 @@ MOST_PITCH = np.radians(100)
 STRAIGHT_KNEE = np.radians(6)
 BACKWARD_KNEE = 0.68  # the share of a captured backward runner's bend that ours has
 LEAST_KNEE = np.radians(10)
+SURGE = 0.7  # of the captures'; the rest is the markers on the pelvis rocking
+ARM_SPREAD = 1.75  # times the captures': a rig's clavicle takes up part of it, where theirs is rigid
+SPRINT_KNEE = 0.13  # radians more in the swing, for each m/s beyond the captures
+SPRINT_ARMS = 0.4  # and the share by which the arms swing further
+FALL = 0.88  # of gravity: the most that a runner's pelvis accelerates downward
 
 
-def keys(*points: tuple[float, float]) -> Array:
+def keys(*points: tuple[float, float]) -> Reals:
     """A leg curve through (cycle, value) points, for what the captures cannot show."""
     cycle, values = np.transpose(points)
     return PchipInterpolator(np.concatenate([cycle - 1, cycle, cycle + 1]), np.tile(values, 3))(CYCLE)
 
 
+def cycle_splines(knots: int) -> Reals:
+    """`[samples, knots]` leg curves, each 1 at one of so many even knots and 0 at the others."""
+    values = np.vstack([np.eye(knots), np.eye(knots)[:1]])
+    return CubicSpline(np.linspace(0, 1, knots + 1), values, bc_type="periodic")(CYCLE)
+
+
 def upper_body(people: People, speed: float) -> Curves:
-    raw, found = people.at(speed), {}
+    raw = people.at(speed)
+    found = {}
     for axis in ("roll", "pitch", "yaw"):
-        total, parent = np.zeros(SAMPLES), None
+        total = np.zeros(SAMPLES)
+        parent = None
         for name in (f"{part}_{axis}" for part in TRUNK_PARTS):
             total = total + (raw[name] - (raw[parent] if parent else 0)) * people.vigour(name, parent)
-            found[name], parent = total, name
+            found[name] = total
+            parent = name
     found["rise"] = raw["rise"]
-    found["surge"] = 0.7 * raw["surge"]  # the rest is the markers on the pelvis rocking
+    found["surge"] = SURGE * raw["surge"]
     for name, curve in found.items():  # both sides of the body are alike
         mirror = 1 if name.endswith(("pitch", "surge", "rise")) else -1
         found[name] = (curve + mirror * np.roll(curve, SAMPLES // 2)) / 2
     found |= {name: raw[name] for name in GROUPS["arm"]}
     found = {name: curve - curve.mean() for name, curve in found.items()}
-    found["arm_spread"] *= 1.75  # a rig's clavicle takes up part of it, where the captures' is rigid
+    found["arm_spread"] *= ARM_SPREAD
     found["arm_spread"] -= found["arm_spread"].min()  # the body's own clearance is the least
     elbow = from_harmonics(harmonics(people.mean["elbow"]))
     found["elbow"] = (elbow - elbow.min()) / np.ptp(elbow)  # the settings give its size
@@ -57,7 +71,8 @@ def leg(people: People, speed: float, run: float, flat: float) -> Curves:
     A captured foot counts as down while it still moves at half the body's speed, and ours must be still. So ours lands
     a little later in the captured stride, and lifts when the engine's own timing says.
     """
-    raw, stance = people.at(speed), max(peoples_rhythm(speed, run)[1], RUN_PUSH)
+    raw = people.at(speed)
+    stance = max(peoples_rhythm(speed, run)[1], RUN_PUSH)
     phase = np.interp(CYCLE, (0, 0.5, 1), (0, stance, 1)) + LATE_LANDING * keys((0, 1), (0.4, 0), (0.52, 0), (0.7, run))
     knee, foot = (np.interp(phase, np.arange(SAMPLES) / SAMPLES, raw[name], period=1) for name in ("knee", "foot"))
     softly, more_softly = (gaussian_filter1d(knee, width, mode="wrap") for width in (0.8, 1.4))
@@ -81,7 +96,7 @@ def leg(people: People, speed: float, run: float, flat: float) -> Curves:
     }
 
 
-def struck(pitch: Reals, strike: float) -> Array:
+def struck(pitch: Reals, strike: float) -> Reals:
     """A runner's foot pitch, made to settle to `strike` as it lands: below zero on the heel, above on the ball."""
     kept = (CYCLE >= 0.22) & (CYCLE <= 0.84)
     # The toes are already coming down by then, or part of the sole would still be rising.
@@ -96,9 +111,8 @@ def on_the_spot(moving: Curves, size: float, knee: Reals, pitch: Reals) -> Curve
         for name, curve in moving.items()
     }
     legs = {"knee": np.radians(knee), "pitch": np.radians(pitch), "toe_limit": moving["toe_limit"]}
-    return (
-        still | legs | {"roll": 0 * CYCLE, "flare": 0 * CYCLE, "lift": 0.02 + 0 * CYCLE, "surge": 0 * moving["surge"]}
-    )
+    zero = np.zeros(len(CYCLE))
+    return still | legs | {"roll": zero, "flare": zero, "lift": zero + 0.02, "surge": 0 * moving["surge"]}
 
 
 def between(a: Curves, b: Curves, upper_share: float, leg_share: float) -> Curves:
@@ -108,7 +122,7 @@ def between(a: Curves, b: Curves, upper_share: float, leg_share: float) -> Curve
 def backward(forward: Curves, stance: float) -> Curves:
     """Going backward is going forward with time reversed, so a foot lands where it used to lift."""
 
-    def flipped(name: str, curve: Array) -> Array:
+    def flipped(name: str, curve: Reals) -> Reals:
         turning = 0.5 if name in GROUPS["leg"] else stance
         along = np.arange(len(curve)) / len(curve)
         return np.interp(turning - along, along, curve, period=1)
@@ -116,7 +130,7 @@ def backward(forward: Curves, stance: float) -> Curves:
     return {name: flipped(name, curve) for name, curve in forward.items()}
 
 
-def unbiased(knee: Reals) -> Array:
+def unbiased(knee: Reals) -> Reals:
     """A captured knee as an engine's, which never locks."""
     return STRAIGHT_KNEE + soft_positive(knee - max(knee.min() - STRAIGHT_KNEE, 0) - STRAIGHT_KNEE, 0.1)
 
@@ -152,12 +166,12 @@ def runs(people: People, knees: Curves) -> dict[float, Curves]:
         curves = upper_body(people, known) | leg(people, known, 1, flat)
         curves["pitch"] = struck(curves["pitch"], np.radians(strike))
         # Beyond the captures the heel comes up higher and the arms pump harder, as sprint studies report.
-        curves["knee"] += (speed - known) * 0.13 * keys((0.53, 0), (0.76, 1), (0.94, 0))
-        curves["arm_swing"] *= 1 + 0.4 * (speed - known)
+        curves["knee"] += (speed - known) * SPRINT_KNEE * keys((0.53, 0), (0.76, 1), (0.94, 0))
+        curves["arm_swing"] *= 1 + SPRINT_ARMS * (speed - known)
         # The pelvis is lowest in the middle of our shorter stance, and falls no faster than gravity lets it.
         interval, stance = peoples_rhythm(speed, 1)
         rise = np.roll(curves["rise"], -round((0.33 - stance) / 2 * SAMPLES))
-        return curves | {"rise": rise * 0.88 * GRAVITY * (interval / (2 * np.pi)) ** 2 / (np.ptp(rise) / 2)}
+        return curves | {"rise": rise * FALL * GRAVITY * (interval / (2 * np.pi)) ** 2 / (np.ptp(rise) / 2)}
 
     jog = run(2.8, -9)
     knee = keys((0, 22), (0.23, 38), (0.5, 22), (0.72, 62))
@@ -177,11 +191,11 @@ def runs(people: People, knees: Curves) -> dict[float, Curves]:
     }
 
 
-def harmonics(curve: Array) -> list[float]:
+def harmonics(curve: Reals) -> list[float]:
     terms = np.fft.rfft(curve)[: HARMONICS + 1] / len(curve)
     return [terms[0].real, *np.column_stack([2 * terms[1:].real, -2 * terms[1:].imag]).ravel()]
 
 
-def from_harmonics(terms: list[float]) -> Array:
+def from_harmonics(terms: list[float]) -> Reals:
     waves = 2 * np.pi * np.outer(np.arange(SAMPLES) / SAMPLES, np.arange(1, HARMONICS + 1))
     return terms[0] + np.cos(waves) @ terms[1::2] + np.sin(waves) @ terms[2::2]

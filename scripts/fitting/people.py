@@ -1,16 +1,22 @@
 """The average person's stride in the captures."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
-from humans_addon.engine.maths.arrays import Array
+from humans_addon.engine.maths.arrays import Reals
 from scripts.fitting.captures import Stride, read_take, strides
+from scripts.fitting.takes import by_person
 
-SLOWEST, FASTEST = {"walk": 0.8, "run": 2.5}, {"walk": 1.9, "run": 4.6}  # how far the captures are trusted, in m/s
+# How far the captures are trusted, in m/s.
+SLOWEST = {"walk": 0.8, "run": 2.5}
+FASTEST = {"walk": 1.9, "run": 4.6}
 
-Curves = dict[str, Array]
+_MOST_VIGOUR = 1.35
+
+Curves = dict[str, Reals]
 
 
 @dataclass(frozen=True)
@@ -24,16 +30,17 @@ class People:
 
     @classmethod
     def of(cls, folder: Path, takes: str) -> "People":
-        people: dict[str, list[Stride]] = {}
-        for name in takes.split():
-            people.setdefault(name.split("_")[0], []).extend(strides(read_take(folder / f"{name}.bvh")))
-        return cls.averaged(list(people.values()))
+        def strides_in(name: str) -> Iterator[Stride]:
+            return strides(read_take(folder / f"{name}.bvh"))
+
+        return cls.averaged([[stride for name in own for stride in strides_in(name)] for own in by_person(takes)])
 
     @classmethod
     def averaged(cls, people: list[list[Stride]]) -> "People":
         speeds = [np.array([stride.speed for stride in person]) for person in people]
         faster = np.concatenate([speed - speed.mean() for speed in speeds])
-        mean, slope = {}, {}
+        mean = {}
+        slope = {}
         for name in people[0][0].curves:
             values = [np.array([stride.curves[name] for stride in person]) for person in people]
             mean[name] = np.mean([value.mean(0) for value in values], axis=0)
@@ -50,4 +57,4 @@ class People:
             return float(np.std(curves[name] - (curves[parent] if parent else 0)))
 
         each = np.mean([np.mean([swing(stride.curves) for stride in person]) for person in self.strides])
-        return min(float(each) / swing(self.mean), 1.35)
+        return min(float(each) / swing(self.mean), _MOST_VIGOUR)

@@ -1,9 +1,9 @@
 """Gauss-Newton on the thigh, knee and ankle that many bodies play, for curves that are linear in their measures."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
-from scipy.interpolate import CubicSpline
 from scipy.stats.qmc import LatinHypercube
 
 from humans_addon.engine.actions.locomotion.build import Build
@@ -12,14 +12,15 @@ from humans_addon.engine.body.body import LEG, STANDARD_LEG, Body
 from humans_addon.engine.body.skin import simplified
 from humans_addon.engine.body.standard import standard_body
 from humans_addon.engine.job.job import Command, Job
-from humans_addon.engine.maths.arrays import Reals, length
+from humans_addon.engine.maths.arrays import Reals
 from humans_addon.engine.maths.signals import smoothstep
 from humans_addon.engine.style.proportions import CURVES, MEASURES, peoples_proportions
 from scripts.fitting.captures import SAMPLES
-from scripts.fitting.gaits import CYCLE
+from scripts.fitting.descent import line_search, linearised
+from scripts.fitting.gaits import CYCLE, cycle_splines
 from scripts.fitting.legs import ROLLING
 from scripts.fitting.people import People
-from scripts.fitting.tuning import FPS, SECONDS, peak
+from scripts.fitting.tuning import FPS, SECONDS, SteadyStride, leg_angles, peak
 
 BODIES = {"walk": 32, "run": 18}
 ROUNDS = 3
@@ -30,10 +31,8 @@ LEAST_TOES = 0.05  # metres
 KNOTS = {"knee": (16, range(16)), "pitch": (16, range(16)), "toe_limit": (6, range(2, 5)), "ahead": (16, range(9, 16))}
 # Of a usual correction: radians, and metres.
 SIZES = {"knee": 0.1, "pitch": 0.12, "toe_limit": 0.15, "ahead": 0.04, "foothold": 0.03}
-WEIGHTS = {
-    "walk": (0.9, 0.55, 0.9, 0.15),
-    "run": (0.3, 0.6, 0.1, 0.0),
-}  # of a degree of thigh, knee and ankle, and a millimetre of rise
+# Of a degree of thigh, knee and ankle, and a millimetre of rise.
+WEIGHTS = {"walk": (0.9, 0.55, 0.9, 0.15), "run": (0.3, 0.6, 0.1, 0.0)}
 CROUCH = 6.0  # and of a degree more of the knee's mean, which is otherwise left out
 MILLIMETRE = np.radians(1000)
 RUN_SHARE = 0.75  # of a run's correction is kept: with more, short legs come near the knee's limits
@@ -41,7 +40,6 @@ CAUTION = {"walk": (0.8, 1.1), "run": (2.0, 2.5)}  # the weight of a usual corre
 # The m/s² of pelvis, knee and ankle, the knee's degrees a second and a landing's m/s, with room for a brisker pace.
 SMOOTH = {"walk": (7.5, 25, 44, 420, 0.33), "run": (22, 56, 85, 720, 0.7)}
 ROUGHNESS = 35.0  # the weight of twice as much
-LANDING = 0.034  # seconds
 NUDGE = 0.1  # of a usual correction
 
 
@@ -74,13 +72,11 @@ def fitted(gait: str, people: People) -> Reals:
         normal = np.diag(caution)
         gradient = caution * unknowns.ravel()
         for body, share in zip(bodies, shares, strict=True):
-            own = share @ unknowns
-            now = errors(body, own)
-            slopes = np.array([(errors(body, own + NUDGE * way) - now) / NUDGE for way in np.eye(len(own))])
-            normal += np.kron(np.outer(share, share), slopes @ slopes.T)
-            gradient += np.kron(share, slopes @ now)
+            now, slopes = linearised(partial(errors, body), share @ unknowns, NUDGE)
+            normal += np.kron(np.outer(share, share), slopes.T @ slopes)
+            gradient += np.kron(share, slopes.T @ now)
         step = np.linalg.solve(normal, -gradient).reshape(unknowns.shape)
-        unknowns = min((unknowns + share * step for share in (1, 0.6, 0.3, 0.1)), key=cost)
+        unknowns = line_search(cost, unknowns, step)
     tables[gait] = np.tensordot(unknowns, basis, 1) * (RUN_SHARE if gait == "run" else 1)
     return tables[gait]
 
@@ -104,8 +100,7 @@ def _basis(gait: str) -> Reals:
     basis = []
     for row, name in enumerate(CURVES[:-1]):
         count, free = KNOTS[name]
-        knots = np.vstack([np.eye(count), np.eye(count)[:1]])
-        for spline in CubicSpline(np.linspace(0, 1, count + 1), knots, bc_type="periodic")(CYCLE).T[free]:
+        for spline in cycle_splines(count).T[free]:
             basis.append(np.zeros((len(CURVES), len(CYCLE))))
             basis[-1][row] = SIZES[name] * spline * (ROLLING if (gait, name) == ("walk", "pitch") else 1)
     if gait == "walk":  # a runner's balance depends on the foothold
@@ -122,15 +117,12 @@ def _from_the_peak(angles: Reals, ahead: Reals) -> Reals:
 
 
 def _peoples_angles(people: People) -> Reals:
-    return np.mean(
-        [np.mean([_from_the_peak(*_angles(stride.curves)) for stride in person], axis=0) for person in people.strides],
-        axis=0,
-    )
+    angles = ([_from_the_peak(*_angles(stride.curves)) for stride in person] for person in people.strides)
+    return np.mean([np.mean(own, axis=0) for own in angles], axis=0)
 
 
 def _angles(curves: dict[str, Reals]) -> tuple[Reals, Reals]:
-    ankle = curves["foot"] - curves["thigh"] + curves["knee"]
-    return np.array([curves["thigh"], curves["knee"], ankle, MILLIMETRE * curves["rise"]]), curves["ankle_x"]
+    return np.array([*leg_angles(curves), MILLIMETRE * curves["rise"]]), curves["ankle_x"]
 
 
 def _errors(body: Body, gait: str, speed: float, wanted: Reals) -> Reals:
@@ -138,25 +130,19 @@ def _errors(body: Body, gait: str, speed: float, wanted: Reals) -> Reals:
     seconds = SECONDS[gait] * body.tempo
     command = Command(gait, 2 * seconds, speed * body.tempo)  # it only says how the body is moving from the start
     motion = animate(body, Job((command,), seconds=seconds, fps=FPS, gait={"variation": 0}, moving=True))
-    start, end = [contact.start for contact in motion.landings if contact.limb == "foot.L"][:2]
+    stride = SteadyStride(motion)
     hip, knee, ankle = (motion.positions[:, body.index(segment, "L")] / body.size for segment in LEG)
 
-    def stride(values: Reals) -> Reals:
-        return np.interp(np.linspace(start, end, SAMPLES, endpoint=False), motion.times, values)
-
-    def swing(direction: Reals) -> Reals:
-        return stride(np.unwrap(np.arctan2(direction[:, 0], -direction[:, 2])))
-
     hips = (hip[:, 2] + motion.positions[:, body.index("thigh", "R"), 2] / body.size) / 2
-    thigh = swing(knee - hip)
-    shin = swing(ankle - knee)
-    foot = swing(motion.positions[:, body.index("toe", "L")] / body.size - ankle) if body.has_toes else shin
-    angles = np.array([thigh, thigh - shin, foot - shin, MILLIMETRE * stride(hips)])
-    apart = _from_the_peak(angles, stride(ankle[:, 0] - motion.pelvis[:, 0] / body.size)) - wanted
+    thigh = stride.swing(knee - hip)
+    shin = stride.swing(ankle - knee)
+    foot = stride.swing(motion.positions[:, body.index("toe", "L")] / body.size - ankle) if body.has_toes else shin
+    angles = np.array([thigh, thigh - shin, foot - shin, MILLIMETRE * stride.cut(hips)])
+    apart = _from_the_peak(angles, stride.cut(ankle[:, 0] - motion.pelvis[:, 0] / body.size)) - wanted
     apart *= np.multiply(WEIGHTS[gait], (1, 1, body.has_toes, 1))[:, None]
 
-    jolts = [stride(np.pad(length(np.diff(points, 2, axis=0)), 1)) * FPS**2 for points in (hip, knee, ankle)]
-    bending = np.abs(np.degrees(angles[1] - np.roll(angles[1], 1))) * SAMPLES / (end - start)
-    landing = np.full(SAMPLES, -np.diff(np.interp([end - LANDING, end], motion.times, ankle[:, 2]))[0] / LANDING)
+    jolts = [stride.jolt(points) for points in (hip, knee, ankle)]
+    bending = np.abs(np.degrees(angles[1] - np.roll(angles[1], 1))) * stride.rate
+    landing = np.full(SAMPLES, stride.landing(ankle))
     rough = np.maximum(np.array([*jolts, bending, landing]) / np.array(SMOOTH[gait])[:, None] - 1, 0)
     return np.concatenate([[np.degrees(angles[1].mean())], apart.ravel(), ROUGHNESS * rough.ravel()])

@@ -9,7 +9,6 @@ from ....body.body import STANDARD_LEG
 from ....body.mass import GRAVITY
 from ....scene.sides import side_room
 from ....style.proportions import SPEEDS
-from ....scene.sides import side_room
 from ....style.settings import Gait
 from ..build import USUAL_TIP
 from ..pace import BALANCED_RUN
