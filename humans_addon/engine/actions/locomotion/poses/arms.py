@@ -68,8 +68,9 @@ WALL_AIR, WIDEST = 0.14, 0.77  # that a hand wants beyond itself, and the most t
 SQUEEZE, SQUEEZE_EASING = 0.12, 18  # metres too little for which it is quite drawn in, and ticks
 DRAWN_SWING, DRAWN_CALM = 0.3, 0.85  # it is then this far forward, and loses this share of its own swing
 DRAWN_ELBOW, DRAWN_ROUNDING = 0.7, 0.2  # the least bend
-FLAT_SWING, FLAT_SPREAD, FLAT_ELBOW = -0.03, 0.58, 0.2  # sideways between two walls, the arms keep flat to the sides
+FLAT_SWING, FLAT_SPREAD, FLAT_ELBOW = -0.055, 0.58, 0.2  # sideways between two walls, the arms keep flat to the sides
 IN_LINE = 0.65  # of swing, that brings the leading hand to the middle of the way while the body is half turned
+MOST_TRAILING = 0.25  # of that for the other hand, which would meet the trailing leg
 DRAWN_SPREAD = 0.3  # of the body's own
 
 
@@ -123,7 +124,8 @@ def move_arms(plan: Plan, stride: StrideSignals, carriage: Carriage) -> tuple[Re
         _draw_in(plan, arms, carriage, clear + math.radians(gait.arm_spread))
     if carriage.sidling.any():
         leading = blur(ramp(2 * SIGN * np.sin(carriage.course)), SQUEEZE_EASING // 2)
-        in_line = IN_LINE * SIGN * leading * blur(np.sin(2 * carriage.course), SQUEEZE_EASING // 2)
+        in_line = SIGN * blur(np.sin(2 * carriage.course), SQUEEZE_EASING // 2)
+        in_line = mix(MOST_TRAILING * np.tanh(IN_LINE * in_line / MOST_TRAILING), IN_LINE * in_line, leading)
         abreast = mix(1.0, blur(np.sin(carriage.course) ** 6, SQUEEZE_EASING // 2), leading)
         swing += carriage.sidling * (PLUMB * carriage.lean + FLAT_SWING + in_line - swing)
         spread += carriage.sidling * (clear + np.maximum(FLAT_SPREAD - clear, 0) * abreast - spread)

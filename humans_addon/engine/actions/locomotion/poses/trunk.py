@@ -59,6 +59,7 @@ CRAMPED, ROOMY, CRAMPED_SHARE = 0.35, 0.55, 0.3  # metres to a wall: nobody roll
 FAR_WALL = 0.78  # metres from which one does not matter
 SIDEWAYS, PASSAGE = 0.4, 0.8  # m/s, and metres from wall to wall
 NARROWING, NARROWING_EASING = 26, 10  # ticks
+TRAILING_ARM = 36  # and those for which an arm is between the walls after the body has left them
 
 SHOULDER = 0.22  # metres from the spine
 LOOSE, RUNNER_TENSION = 0.8, 0.7  # the share of a free pendulum's swing that an arm has, and that a runner's loses
@@ -165,7 +166,7 @@ def _sidling(plan: Plan, travel: Travel) -> Reals:
         courses = turn(travel.hips[ticks] + np.angle(travel.velocity[ticks]))
         room = side_room(plan.walker.terrain.ground, travel.place[ticks] * size, courses, travel.floor[ticks] * size)
         between[ticks] = room.sum(0) < PASSAGE * size
-    return blur(dilate(between, NARROWING), 2 * NARROWING_EASING)
+    return blur(dilate(between, TRAILING_ARM), 2 * NARROWING_EASING)
 
 
 def _counter_turn(stride: StrideSignals) -> Reals:
