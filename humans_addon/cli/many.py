@@ -22,13 +22,13 @@ def add_clips(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--style", metavar="NAME|FILE", help="a preset or a style file (default: the job's)")
     parser.add_argument("--job", metavar="JOB.json", help="a job whose style, gait settings, idle and seed to use")
     for gait in ("walk", "run", "crouch"):
-        parser.add_argument(f"--{gait}-speed", metavar="M/S", help="straight ahead (default: what suits the legs)")
+        parser.add_argument(f"--{gait}-speed", metavar="M/S", help="in every direction (default: what suits the legs)")
     parser.add_argument("--fps", metavar="N", default=60, help="keys a second (default: 60)")
     parser.add_argument("--in-place", action="store_true", help="keep the root still (default: root motion)")
     parser.add_argument("--loop-suffix", action="store_true", help='end the names of loops in "-loop", for Godot')
     parser.add_argument("--engine", metavar="godot", help="also write its import settings, a scene and a controller")
     parser.add_argument(
-        "--effort", metavar="N", help="from 0 to 1: how quickly it starts, stops and turns (default: 0.5)"
+        "--effort", metavar="N", help="from 0 to 1: how quickly it starts, stops, turns and climbs (default: 0.5)"
     )
     parser.set_defaults(run=_clips)
 

@@ -1,5 +1,6 @@
 """Character + options -> a .glb or .fbx of clips, and the JSON that describes them."""
 
+import math
 from collections.abc import Iterable
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
@@ -13,7 +14,7 @@ from ..blender.rig.character import read_character
 from ..blender.world.objects import read_job_world
 from ..engine import values
 from ..engine.clips import godot, machine
-from ..engine.clips.catalogue import CLIPS, GAITS, chosen, families, made
+from ..engine.clips.catalogue import CLIPS, GAITS, chosen, families, made, notices_of
 from ..engine.clips.clip import GameClip
 from ..engine.clips.editing import in_place
 from ..engine.clips.maker import Maker
@@ -31,6 +32,7 @@ ENGINES = ("godot",)
 FPS_RANGE = (15, 240)
 _CLIPS_PER_CORE, _MOST_CORES = 16, 4
 _FIXED_TARGETS = "Of the job's targets, a clip set takes only hands that carry, since its clips play anywhere"
+_OUT_OF_ORDER = "The walk is as fast as the jog, so they cannot be blended by speed; give a higher run speed"
 _COARSE = "Below 30 fps a game interpolates far between keys, so planted feet may drift by more than 3 mm"
 
 
@@ -69,11 +71,7 @@ def write_clips(
     loops = {name for name, clip in clips.items() if clip.loop and (options.loop_suffix or options.engine)}
     names = {name: name + "-loop" * (name in loops) for name in CLIPS}
     motions = {names[name]: in_place(clip.motion) if options.in_place else clip.motion for name, clip in clips.items()}
-    notices: list[str] = [
-        *character.body.notices,
-        *lacking,
-        *(notice for clip in clips.values() for notice in clip.motion.notices),
-    ]
+    notices: list[str] = [*character.body.notices, *lacking, *notices_of(clips, speeds)]
     notices += [_FIXED_TARGETS] * (carrying.targets != job.targets)
     skeleton = game_skeleton(character)
     takes = {name: skeleton.rig.play(motion) for name, motion in motions.items()}
@@ -83,6 +81,8 @@ def write_clips(
         beside = {Path(path).with_name(name): text for name, text in texts.items()}
         notices += [f"{each.name} is kept as it is; delete it to have a new one" for each in beside if each.exists()]
     entries = describe(clips, names, with_roots=options.in_place)
+    paces = {rung["name"]: rung["speed"] for rung in blend_space(entries)}
+    notices += [_OUT_OF_ORDER] * (paces.get("walk", 0.0) >= paces.get("jog", math.inf))
     sheet = {
         "version": VERSION,
         "fps": fps,

@@ -146,6 +146,8 @@ def test_a_set_carries_and_runs_faster_in_every_direction(mannequin, tmp_path):
     usual = write_clips(mannequin, tmp_path / "usual.glb", None, ClipOptions(clips, 30))
     fast = write_clips(mannequin, tmp_path / "fast.glb", job, ClipOptions(clips, 30, run_speed=6))
     assert all(new["speed"] > 1.15 * old["speed"] for old, new in zip(usual["clips"], fast["clips"], strict=True))
+    (clamped,) = (notice for notice in fast["notices"] if "cannot run" in notice)
+    assert f"backward at {fast['clips'][2]['speed']:.2f}" in clamped
     assert any("only hands that carry" in notice for notice in fast["notices"])
     _, bones = play(tmp_path / "fast.glb", "run_backward")
     held, free = (

@@ -101,10 +101,16 @@ def test_a_limp_on_short_legs_still_closes_at_the_speed_asked_for():
     assert np.abs(seen(stop.motion, 0) - seen(loop, stop.leaves[1])).max() < 1e-7
 
 
+def test_a_speed_applies_in_every_direction():
+    maker = Maker(standard_body(), Job(effort=1.0), 30, {"run": 2.3})
+    speeds = [CLIPS[f"run_{way}"](maker).speed for way in ("forward", "left", "backward_right")]
+    assert speeds == pytest.approx([2.3] * 3, rel=0.01)
+
+
 def test_with_full_effort_a_player_is_soon_under_way():
     maker = Maker(standard_body(), Job(effort=1.0), FPS)
     start, jump = (CLIPS[name](maker) for name in ("walk_start", "jump"))
-    assert start.motion.times[-1] < 1.8 and jump.take_off < 0.6
+    assert start.motion.times[-1] < 1.6 and jump.take_off < 0.6
     assert np.abs(np.diff(jump.motion.pelvis[:, 2], 2)).max() * FPS**2 < 45
 
 

@@ -1,7 +1,7 @@
 """The locomotion set: which clips there are."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from fnmatch import fnmatchcase
 from functools import partial
 from itertools import product
@@ -9,6 +9,7 @@ from typing import TypeAlias
 
 from .. import values
 from ..errors import HumansError
+from ..notice import Kind
 from .clip import GameClip, Passage
 from .maker import BETWEEN, PACES, Maker
 
@@ -25,6 +26,7 @@ DIRECTIONS = {
     "forward_right": -45,
 }
 GAITS = ("walk", "run", "crouch_walk")
+_AS_ASKED = 0.97  # of a speed
 _SIDES = {"left": 1, "right": -1}
 ARCS = {"arc_right": -1, "forward": 0, "arc_left": 1}
 RUNGS = ("walk", *BETWEEN, "jog", "run", "dash", "sprint")
@@ -148,3 +150,18 @@ def made(maker: Maker, names: list[str], progress: Callable[[float], None]) -> t
         f"The set lacks {', '.join(lacking)}, which this body cannot do: {why}" for why, lacking in failed.items()
     ]
     return clips, notices
+
+
+def notices_of(clips: Mapping[str, GameClip], speeds: Mapping[str, float]) -> Iterator[str]:
+    """A speed is told of only where the user has asked for it, and once for all directions."""
+    asked = {f"{gait}_forward" for gait in GAITS}
+    for name, clip in clips.items():
+        yield from (
+            each for each in clip.motion.notices if each.kind is not Kind.CLAMPED or not clip.loop or name in asked
+        )
+    for gait, speed in speeds.items():
+        loops = ((way, clips.get(f"{gait}_{way}")) for way, degrees in DIRECTIONS.items() if degrees)
+        slower = [f"{way} at {clip.speed:.2f}" for way, clip in loops if clip and clip.speed < _AS_ASKED * speed]
+        if slower:
+            wish = f"{gait.replace('_', ' ')} at {speed:g} m/s in every direction"
+            yield f"This body cannot {wish}: it goes {', '.join(slower)}"

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..maths.arrays import length
 from ..motion import Motion
 
 
@@ -41,6 +42,11 @@ class GameClip:
     joins: str | None = None  # the loop whose first pose it ends with
     obstacle: Obstacle | None = None
     take_off: float | None = None  # seconds into a jump, from which its root is in free fall
+
+    @property
+    def speed(self) -> float:
+        """The root's mean, along its path."""
+        return float(length(np.diff(self.motion.travel, axis=0)).sum() / self.motion.times[-1])
 
 
 class Passage(NamedTuple):

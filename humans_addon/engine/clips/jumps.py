@@ -22,7 +22,7 @@ from .transitions import landing_frame
 
 # Metres and seconds, on the standard leg.
 _HEIGHTS = {"stand": 0.35, "walk": 0.2, "run": 0.28}  # that the pelvis rises in flight
-_SPREADS = {"stand": math.radians(48), "walk": math.radians(24), "run": math.radians(20)}  # of the arms, in a fall
+_SPREADS = {"stand": math.radians(34), "walk": math.radians(24), "run": math.radians(20)}  # of the arms, in a fall
 _ARMS_DOWN = 0.45  # after the touch-down
 _SHALLOWER = 0.42  # the share of its dip that a standing jump does without, at full effort
 _FALL = 1.4  # the loop's length

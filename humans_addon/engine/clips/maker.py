@@ -60,7 +60,7 @@ class Maker:
     body: Body
     job: Job  # only its style, gait settings, effort, idle, seed and carrying hands count
     fps: float
-    speeds: Mapping[str, float] = field(default_factory=dict)  # straight ahead, by gait; else what suits the body
+    speeds: Mapping[str, float] = field(default_factory=dict)  # by gait; else what suits the body
     world: World = field(default_factory=World)  # with what is carried
     made: dict[tuple[Any, ...], Any] = field(default_factory=dict, init=False)  # what clips share
 
@@ -71,12 +71,9 @@ class Maker:
         if not direction:
             return GameClip(self._ahead(gait).loop, loop=True)
         standing, command = self._on_beat(gait), Command(_command(gait), at=0.0, direction=direction)
-        usual = SteadyGait(standing.then(command)).speed  # the engine knows how fast each direction can go
         ahead = self._ahead(gait).speed
-        if ahead < usual:
-            command = replace(command, speed=ahead)
-        elif gait in self.speeds and (haste := ahead / self._usual_ahead(gait)) > 1:
-            command = replace(command, speed=haste * usual)
+        if gait in self.speeds or ahead < SteadyGait(standing.then(command)).speed:
+            command = replace(command, speed=ahead)  # the engine knows how fast each direction can go
         return GameClip(SteadyGait(standing.then(command)).loop, loop=True)
 
     @_shared
@@ -180,10 +177,6 @@ class Maker:
             effort=self.job.effort,
         )
         return Take(self.body, job, self.fps, world=self.world)
-
-    @_shared
-    def _usual_ahead(self, gait: str) -> float:
-        return SteadyGait(self._standing(gait).then(Command(_command(gait), at=0.0))).speed
 
     def _on_beat(self, gait: str) -> Take:
         return replace(self._standing(gait), beat=self._ahead(gait).take.beat)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..export.game_rig import to_game
-from ..maths.arrays import Reals, length
+from ..maths.arrays import Reals
 from ..motion import Contact
 from .catalogue import RUNGS
 from .clip import GameClip
@@ -37,7 +37,7 @@ def _entry(name: str, clip: GameClip, names: Mapping[str, str], with_root: bool)
         "loop": clip.loop,
         "seconds": round(seconds, 6),
         "frames": len(motion.times) - 1,
-        "speed": _rounded(length(np.diff(travel, axis=0)).sum() / seconds),
+        "speed": round(clip.speed, 5),
         "travel": _rounded(travel[-1]),
         "turn": round(math.degrees(motion.heading[-1]), 3) + 0.0,
         "contacts": [

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..body.body import SIDES
 from ..job.job import Command
-from ..maths.arrays import length
+from ..maths.arrays import Reals, length
 from ..maths.signals import ease, mix
 from ..motion import Contact, Motion
 from ..motion.editing import moved
@@ -21,6 +21,7 @@ _CLOSE = 0.06  # in place of `NEAR`, for a character that is in no hurry
 _EARLY = 0.4, 1.0  # seconds before a command is done, from which a clip may end: with ordinary effort, and all-out
 _LEAD_IN = 0.1  # seconds
 _TURNING = 300.0  # degrees for each second by which an angled start turns before it walks
+_EAGER, _SHIFTING = 1.6, 0.6  # the haste with which it sets out at full effort, and the seconds in which that is gone
 _HASTES = (0.5, 0.3, 0.15)
 _HARDEST = {"shin": 70.0, "foot": 100.0}  # metres a second squared: about those of people who run
 
@@ -99,7 +100,7 @@ def _into_loop(take: Take, cue: float, cycle: SteadyGait, degrees: float) -> Mot
     earliest = take.done - float(mix(*_EARLY, take.urgency)) * take.body.tempo
     landings = take.landings(take.done + 6 * loop.times[-1])
     for landing in (time for time in landings if time > max(earliest, cue + _LEAD_IN)):
-        clip = _hastened(take, cue, landing) if degrees else take.clip(cue, landing)
+        clip = _hastened(take, cue, landing) if degrees else take.frames(_eager(take, take.times(cue, landing)))
         goal = ending_as(clip, loop, len(loop.times) - 1, math.radians(degrees))
         since = max(_last_lift(motion, side) for motion in (clip, goal) for side in SIDES)
         if (
@@ -122,11 +123,20 @@ def _hastened(take: Take, start: float, end: float) -> Motion:
     """A player wants a turn done sooner than people take one, so it is as quick as knees and ankles allow."""
     joints = [take.body.index(segment, side) for segment in _HARDEST for side in SIDES]
     for haste in _HASTES:
-        clip = take.clip(start, end, haste)
+        clip = take.frames(_eager(take, take.times(start, end, haste)))
         peaks = length(np.diff(clip.positions[:, joints], 2, axis=0)).max(0) * take.fps**2
         if (peaks <= np.repeat(list(_HARDEST.values()), len(SIDES))).all():
             return clip
     return take.clip(start, end)
+
+
+def _eager(take: Take, times: Reals) -> Reals:
+    """With effort, a standing body is quicker to shift its weight before the first step, as a player expects."""
+    if times[0] != CUE or not take.urgency:
+        return times
+    rates = 1 + _EAGER * take.urgency * (1 - ease((times[1:] - CUE) / (_SHIFTING * take.body.tempo)))
+    frames = np.append(0.0, np.cumsum(1 / rates))
+    return np.interp(np.linspace(0, frames[-1], round(frames[-1]) + 1), frames, times)
 
 
 def _last_lift(motion: Motion, side: str) -> float:
