@@ -314,8 +314,9 @@ def _appeal(site: Site, stance: Stance, limb: int, grasp: Grasp, root: Reals, wa
     gain = min((values[old.node] - values[grasp.node]) / EFFORT[CLIMB], float(length(grasp.at - old.at)))
     if grasp.bank:  # the potential knows nothing of rails
         gain = grasp.point[2] - old.point[2] - _LEAST_SLIDE
-    if old.kind == GRIP and grasp.kind == PALM:  # nor of the rim of a floor
-        gain = max(gain, _LEAST_GAIN)
+    if grasp.kind == PALM:  # nor of the rim of a floor
+        onward = (flat(grasp.at - old.at) / ahead(stance.yaw)).real - _LEAST_SLIDE
+        gain = max(gain, _LEAST_GAIN) if old.kind == GRIP else min(gain, max(onward, grasp.point[2] - old.point[2]))
     if gain < _LEAST_GAIN:
         return None
     rested = stance.moved.index(limb) if limb in stance.moved else 3

@@ -26,7 +26,7 @@ _PENDULUM = 0.6  # its length, as a share of the reach
 # Seconds.
 _STRETCHING = 0.65  # up to a bar, with the feet down
 _LIFTING = 0.4  # the feet from there
-_DIPPING, _PUSH = 0.55, 0.26
+_DIPPING, _PUSH = 0.52, 0.3
 _BRIEFEST_FLIGHT = 0.14
 _TUCKING = 0.28  # that the legs go on for after a hop
 _GIVE, _STANDING_UP = 0.24, 0.66

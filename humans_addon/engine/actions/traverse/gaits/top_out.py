@@ -20,6 +20,7 @@ _LOWEST_STEP = 1.05  # below a hip
 _LOOKS = (FEET_APART, 0.0), (0.22, 0.0), (0.5, -0.45)  # for a floor: how far aside, and at most how high from the hip
 _ONTO = np.array([0.07, 0.2])  # past its edge, where the ball of a foot goes
 _LEANING, _UPRIGHT = {PITCH: 0.85}, {PITCH: 0.2}
+_STILL_LEANING = {PITCH: 0.4}  # more, halfway through a step that both hands are to leave
 _STRAIN = 22.0  # a top-out with more discomfort waits for better footholds
 _OFF_A_PALM, _OFF_A_GRIP = 0.5, 9.0  # the discomfort of a hand that lets go
 _NO_HANDS = 6.0  # more, where that leaves the body on one foothold alone
@@ -45,6 +46,7 @@ _PASSING_HEIGHT, _RISING_HEIGHT = 0.8, (0.94, 0.84)  # shares of the hips' own
 _PASSING_PITCH, _RISING_PITCH = 0.35, (0.12, 0.55)  # radians
 # From the first foot, where to stand up: straight ahead if it can.
 _STANDS = np.append([0.2, 0.3, 0.42], np.outer([0.3, 0.45], np.exp(1j * np.array([0.7, -0.7, 1.4, -1.4]))))
+_PAST_THE_RAILS, _LONGEST_STRIDE = 0.25, 0.45
 _RISING_BACK = 0.1
 _RISING_SECONDS = 0.68, 0.6  # and more for each metre
 _STANDING_UP = 0.6
@@ -83,6 +85,7 @@ def _first_steps(site: Site, stance: Stance, lead: int, hip: Reals) -> Iterator[
             timing = {hand: _PUSHING_UP if hand != lead - 2 else _MAKING_WAY for hand in freed}
             step = with_grasp(site, stance, lead, sole)
             step = step.after({lead: sole} | hands, passing=True, wish=wish, seconds=seconds, timing=timing)
+            step = replace(step, midway=_STILL_LEANING if freed == HANDS else {})
             costs = (_OFF_A_PALM if stance.grasps[hand].kind == PALM else _OFF_A_GRIP for hand in freed)
             alone = _NO_HANDS * (freed == HANDS and rear.wall is not None)
             yield sum(costs) + alone + _AVERSE[0] * site.aversion(lead, sole), step
@@ -157,7 +160,10 @@ def _stand_up(site: Site, stance: Stance) -> list[Stance]:
     yaw = stance.grasps[lead].yaw
     physique = site.physique
     middle = flat(ball) - 1j * ahead(yaw) * OUTWARD[lead] * FEET_APART
-    places = middle + ahead(yaw) * _STANDS
+    rails = [rail_above(site, stance, hand, site.roots(stance)[hand]) for hand in HANDS if stance.grasps[hand].bank]
+    tops = [rail[0].top for rail in rails if rail]
+    past = [(flat(top - ball) / ahead(yaw)).real + _PAST_THE_RAILS for top in tops[:1]]  # or a swinging arm hits one
+    places = middle + ahead(yaw) * np.append(np.clip(past, _STANDS[0].real, _LONGEST_STRIDE), _STANDS)
     stand = next(filter(None, (site.standing(place, ball[2], yaw) for place in places)), None)
     if stand is None or stand.potential == np.inf:
         return []
@@ -165,8 +171,7 @@ def _stand_up(site: Site, stance: Stance) -> list[Stance]:
     height = ball[2] + mix(*_RISING_HEIGHT, stoop) * physique.body.hips[2]
     low = raised((middle + flat(stand.place)) / 2 - _RISING_BACK * ahead(yaw), float(height))
     climb = low[2] - stance.pose[Z]
-    rails = [rail_above(site, stance, hand, site.roots(stance)[hand]) for hand in HANDS if stance.grasps[hand].bank]
-    is_tall = any(rail[0].top[2] > ball[2] + _UNDER_THE_ARM for rail in rails if rail)
+    is_tall = any(top[2] > ball[2] + _UNDER_THE_ARM for top in tops)
     changes = {lead ^ 1: stand.grasps[lead ^ 1]} | (site.arms(*_TUCKED) if is_tall else site.arms(*_RISING))
     wish = hips_at(low) | {YAW: yaw, PITCH: float(mix(*_RISING_PITCH, stoop))}
     seconds = _RISING_SECONDS[0] + _RISING_SECONDS[1] * max(climb, 0)
