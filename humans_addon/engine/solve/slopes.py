@@ -70,11 +70,16 @@ class Slopes:
         slopes *= _moves(limbs).T[self._parts]
         return slopes
 
-    def faults(self, field: DistanceField, margins: Reals, *others: Faults) -> tuple[Reals, Reals]:
-        """Each pose's faults and their slopes, as `by_pose` gives them."""
+    def faults(
+        self, field: DistanceField, margins: Reals, slack: Reals | float = 0.0, *others: Faults
+    ) -> tuple[Reals, Reals]:
+        """Each pose's faults and their slopes, as `by_pose` gives them.
+
+        `slack`, by pose and limb, is how much further than usual each keeps from being straight or folded flat.
+        """
         own = within_the_body(self.posed)
-        torn = self._torn()
-        folded = (self.posed.extension - _FOLDED) / _OVERFOLD
+        torn = self._torn() + slack / _TORN
+        folded = (self.posed.extension - _FOLDED - slack) / _OVERFOLD
         own[..., :4] = np.select([torn[0] > 0, folded[0] < 0], [torn, folded], own[..., :4])
         collisions = self.sinking(field, margins).times(_STRICTER), self.overlaps(_ARM_ROOM)
         return by_pose(own.shape[1], [self.found(own, OWNERS), *collisions, *others])

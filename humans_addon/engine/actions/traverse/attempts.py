@@ -16,7 +16,7 @@ from ..locomotion.action import Locomotion
 from .crossing import Crossing
 from .flow import Run, bridged
 from .planner import cross_again
-from .playing.check import SOUND, Flaw
+from .playing.check import SOUND, Flaw, Trouble
 from .playing.joins import entry, exit_from, leaving
 from .playing.refine import refine
 from .playing.schedule import Schedule
@@ -55,7 +55,7 @@ def cross(site: Site, walk: Locomotion, leg: Leg, goal: Reals) -> Crossing:
         tries.append((flaw, crossing))
         if min(tried.size for tried, _ in tries) <= SOUND + _TOLERANCE * (count - 1) or count == _TRIES:
             break
-        if flaw.is_haste and len(leg.hasty) < _MOST_SLOWINGS:
+        if _needs_time(flaw, crossing) and len(leg.hasty) < _MOST_SLOWINGS:
             leg = replace(leg, hasty=(*leg.hasty, flaw))
         elif run := _another_run(site, leg.run, flaw, crossing):
             leg = replace(leg, run=run, hasty=())
@@ -74,6 +74,11 @@ def cross(site: Site, walk: Locomotion, leg: Leg, goal: Reals) -> Crossing:
     text = f"It is tight near {site.ground.place(flaw.hips)}: the body may brush the meshes or move abruptly there"
     time = crossing.start + flaw.time * site.physique.original.tempo
     return replace(crossing, notices=(Notice(text, Kind.TIGHT, time),))
+
+
+def _needs_time(flaw: Flaw, crossing: Crossing) -> bool:
+    schedule = crossing.performance.schedule
+    return flaw.trouble is Trouble.HASTE and not schedule.stances[schedule.times.searchsorted(flaw.time)].flying
 
 
 def _another_run(site: Site, run: Run, flaw: Flaw, crossing: Crossing) -> Run:

@@ -40,7 +40,9 @@ _SWING = -1.58, 0.0  # beats from its stance: when a knee lifts, and lands
 _REACH = -1.0, 0.35  # and a hand
 
 # The headroom ahead.
-_LOW = 0.05, -0.05  # over the back, on hands and knees: where the body starts to sink, and where it lies flat
+# Over the back, on hands and knees: where the body lies flat; and where it starts to sink, by the length of its arm.
+_FLAT = -0.02
+_SINKING = (0.47, 0.54), (0.05, 0.1)
 _ALONG = np.arange(-0.9, 1.8, 0.08)  # from the hips
 _COUNTS = np.interp(_ALONG, (-0.75, -0.15, 0.85, 1.45), (0, 1, 1, 0))
 _ASIDE = 0.7  # how far walls are looked for
@@ -63,7 +65,8 @@ class AllFours:
         line = flat(place) + ahead(yaw) * _ALONG
         above = site.floors.ceilings(line, place[2] + physique.prone_height)
         room = np.where(above > 0, above, np.inf) + physique.prone_height - physique.crawling_height
-        low = float((ramp((_LOW[0] - room) / (_LOW[0] - _LOW[1])) * _COUNTS).max())
+        sinking = np.interp(physique.lengths[0], *_SINKING)
+        low = float((ramp((sinking - room) / (sinking - _FLAT)) * _COUNTS).max())
         if not low:
             return cls(site, place, yaw, 0.0, 0.0)
         middle = vectors(line.real, line.imag, place[2] + 2 * physique.kneecap)[_COUNTS == 1, None]

@@ -15,11 +15,9 @@ _PALM_FRICTION = 1.2
 _HALF_SOLE = 0.035
 _INSET = 0.02  # from either end of a sole
 _LEVEL = 0.03  # from the sole to what it stands on
-_LONG_FLIGHT = 0.24  # seconds
-_ONSET = (
-    (0.3, 1.0),
-    (0.1, 1.0),
-)  # poses from one, and the contacts' strength: the spline would spread their push into it
+_LONG_FLIGHT = 0.23  # seconds
+# Poses from one, and the contacts' strength there: the spline would spread their push into it.
+_ONSET = (0.55, 1.1), (0.04, 1.0)
 _TURNS = np.array([1, 1j, -1, -1j])
 _ANY_WAY = np.concatenate([np.eye(3), -np.eye(3)])
 

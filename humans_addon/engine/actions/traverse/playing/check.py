@@ -1,5 +1,7 @@
 """The last word on a performance: its bones and its skin against the exact meshes, its haste and its weight."""
 
+import math
+from enum import Enum, auto
 from typing import NamedTuple
 
 import numpy as np
@@ -8,11 +10,12 @@ from ....analysis.readings import LIMITS
 from ....analysis.weight import SHORTEST_FLIGHT
 from ....body.colliders import TRUNK
 from ....body.joint_limits import EXTENSION
+from ....body.mass import GRAVITY, centre_of_mass
 from ....maths import limb, quaternion
 from ....maths.arrays import Reals, length
 from ....maths.signals import dilate, mix
 from ....scene.solids import Solids
-from ....solve.posed import LEGS, LOOSE, Posed
+from ....solve.posed import ARMS, LEGS, LOOSE, Posed
 from ....solve.stance import HIPS
 from .hits import CHUNK, MESH, Hits
 from .performance import LOOK_RATE, Performance
@@ -21,7 +24,8 @@ SOUND = 1.0
 
 # What is just sound.
 _STRAIGHTEST, _OVERREACH = 0.9935, 0.006  # shares of a limb's length
-_OVERFOLD = 0.02  # beyond its range
+_LOCKING, _NEAR_ITS_HOLD = 0.012, 0.7  # beyond its range, of an arm that is less loose than that
+_OVERFOLD = 0.02  # and short of that range
 _DEEPEST = 0.022  # metres of skin past a surface
 _JERKIEST_ELBOW = 130.0  # m/s²
 _PACED = "accel.pelvis", "accel.knee", "accel.ankle", "knee_dps"  # the motion limits that depend on the effort
@@ -29,23 +33,31 @@ _A_JUMP = SHORTEST_FLIGHT + 0.02  # seconds: a flight that any frame rate shows 
 _TO_SPARE = 0.92  # the share of those, and of the depth to which flesh gives
 _LEGS_APART, _ALONG = 0.054, np.linspace(0, 1, 7)[:, None, None, None]  # metres between them, at these shares of a bone
 _QUICKEST_TURN = 30.0  # radians a second of a bone
+_FALLING = 0.048  # of gravity
 _UNSUPPORTED = 0.097, 0.116  # body weights: at ordinary effort, and with more or with a jump
 
 # The most that each kind of flaw counts.
 _WORST_JERK = 2.0
 _WORST_DEPTH = 3.5
-_WORST_BRUSH = 0.15  # over `SOUND`. A bulky body cannot always keep out of itself, and the clip's check tells of that
+_WORST_SLIGHT = 0.15  # over `SOUND`
 _BONE_THROUGH = 10.0
 
 _SUSPECT = 0.65  # haste at which a pose gets a closer look
 _CLOSE_RATE = 60  # poses a second of that look, as the motion limits are measured
 
 
+class Trouble(Enum):
+    HASTE = auto()
+    REACH = auto()  # a limb is too straight, or folded too flat
+    CONTACT = auto()  # with a mesh, or with the body
+    WEIGHT = auto()
+
+
 class Flaw(NamedTuple):
     size: float  # over `SOUND` it would show
     time: float
     hips: Reals
-    is_haste: bool  # more time would mend it
+    trouble: Trouble
 
 
 def worst_flaw(performance: Performance, hits: Hits, flesh: float, urgent: bool) -> Flaw:
@@ -60,19 +72,34 @@ def worst_flaw(performance: Performance, hits: Hits, flesh: float, urgent: bool)
     if not len(posed.physique.body.skin):
         depths[0] = _collider_depths(performance, posed).max(1)
     haste = np.minimum(_closely(performance, _haste(posed, LOOK_RATE, urgent), urgent), _WORST_JERK)
-    brush = depths[1] / (_TO_SPARE * flesh)
-    flaws = (
-        haste,
-        _strains(posed),
+    contacts = (
         np.minimum(_LEGS_APART / _between_the_legs(posed), _WORST_JERK),
-        np.minimum(depths[0] / _DEEPEST, _WORST_DEPTH),
-        np.minimum(brush, SOUND + _WORST_BRUSH * np.tanh(np.abs(brush - SOUND))),
-        np.minimum(np.interp(times, performance.times, performance.wire) / _UNSUPPORTED[urgent], _WORST_JERK),
+        np.minimum(depths[0] / _DEEPEST, _WORST_DEPTH) + _BONE_THROUGH * _pierced(performance.site.solids, posed),
+        _slight(depths[1] / (_TO_SPARE * flesh)),
     )
-    sizes = np.max(flaws, axis=0) + _BONE_THROUGH * _pierced(performance.site.solids, posed)
-    worst = sizes.argmax()
-    is_haste = sizes[worst] == haste[worst] and not schedule.stances[schedule.times.searchsorted(times[worst])].flying
-    return Flaw(float(sizes[worst]), float(times[worst]), posed.pose[worst, HIPS], bool(is_haste))
+    wire = np.interp(times, performance.times, performance.wire) / _UNSUPPORTED[urgent]
+    sizes = np.array(
+        [
+            haste,
+            np.maximum(_strains(posed), _slight(_snaps(posed))),
+            np.max(contacts, axis=0),
+            np.maximum(np.minimum(wire, _WORST_JERK), _slight(_floating(performance))),
+        ]
+    )
+    trouble, worst = np.unravel_index(sizes.argmax(), sizes.shape)
+    return Flaw(float(sizes.max()), float(times[worst]), posed.pose[worst, HIPS], list(Trouble)[trouble])
+
+
+def _slight(sizes: Reals) -> Reals:
+    """Of flaws that are worth another try or two, but no notice. A bulky body cannot always keep out of itself."""
+    return np.minimum(sizes, SOUND + _WORST_SLIGHT * np.tanh(np.abs(sizes - SOUND)))
+
+
+def _snaps(posed: Posed) -> Reals:
+    """An elbow locks where its hand, on its way to a hold or from one, is out of reach."""
+    aims = posed.aims[:, ARMS]
+    is_moving = (aims[..., LOOSE] > 0) & (aims[..., LOOSE] < _NEAR_ITS_HOLD)
+    return ((posed.extension[:, ARMS] - EXTENSION.high) * is_moving).max(1) / _LOCKING
 
 
 def _haste(posed: Posed, rate: float, urgent: bool) -> Reals:
@@ -116,6 +143,19 @@ def _between_the_legs(posed: Posed) -> Reals:
     lines = mix(posed.middles[:, LEGS], posed.ends[:, LEGS], _ALONG), mix(posed.ends[:, LEGS], balls, _ALONG[::2])
     left, right = np.moveaxis(np.concatenate(lines), 2, 0)
     return length(left[:, None] - right).min((0, 1))
+
+
+def _floating(performance: Performance) -> Reals:
+    """At its looks, how far each flight is from a free fall."""
+    physique = performance.site.physique
+    found = np.zeros(len(performance.looks))
+    for start, end in performance.schedule.flights():
+        if (end - start) * physique.original.tempo > SHORTEST_FLIGHT - 1 / _CLOSE_RATE:
+            times = np.linspace(start, end, math.ceil((end - start) * _CLOSE_RATE))
+            heights = centre_of_mass(physique.body, performance.at(times).joints[1])[:, 2]
+            falling = -2 * np.polyfit(times - start, heights, 2)[0] / GRAVITY
+            found[(performance.looks > start) & (performance.looks < end)] = abs(falling - 1) / _FALLING
+    return found
 
 
 def _collider_depths(performance: Performance, posed: Posed) -> Reals:

@@ -9,7 +9,7 @@ import numpy as np
 from ....body.body import FINGERS, HANDS, SIDES
 from ....body.kinematics import absolute_rotations, joint_positions
 from ....body.skin import FLESH_GIVES, KEPT_APART, Skin
-from ....maths.arrays import Indices, Mask, Reals, length
+from ....maths.arrays import Indices, Mask, Reals, length, unit
 from ....maths.signals import mix
 from ....solve.posed import GIVE, LOOSE, Posed
 from ..site import Site
@@ -19,11 +19,12 @@ MESH = -1  # in place of a joint
 CHUNK = 20  # poses that are cast against the same triangles
 
 _SPREAD = 500  # points all over the skin, beside its outline
-_FEW = 6  # of the fingers' outline, one point in so many is looked at
+_ON_THE_SHINS = 120  # more
+_FEW = 4  # of the fingers' outline, one point in so many is looked at
 # Metres.
 _PADDING = 0.004  # for the skin between those points
 _GRIPPING = 0.01  # that a hand may sink deeper
-_BRUSHING = 0.014  # and a finger
+_BRUSHING = 0.01  # and a finger
 _CURLING = 0.016  # that one may be nearer to the body than it is when straight
 _SLIGHT = 0.002
 _NEAR = 0.02  # from a collider to a surface, within which its bone's skin is looked at
@@ -73,10 +74,15 @@ class Probes:
         return np.array([joint.segment in FINGERS for joint in self._body.joints])[self._body.skin_joints]
 
     @cached_property
+    def _shins(self) -> Indices:
+        return self._skin.points(("shin.L", "shin.R"))
+
+    @cached_property
     def _points(self) -> Indices:
         count = len(self._body.skin)
         points = np.union1d(self._skin.outline, np.arange(0, count, 1 + count // _SPREAD))
-        return self._thinned(points)
+        shins = self._shins[:: 1 + len(self._shins) // _ON_THE_SHINS]
+        return np.union1d(self._thinned(points), shins)
 
     @cached_property
     def _outside(self) -> Reals:
@@ -86,7 +92,11 @@ class Probes:
 
     @cached_property
     def _padded(self) -> Skin:
-        return self._skin.padded(_PADDING)
+        """A rung that only grazes a shin parts its knee from its ankle, so a shin is thicker still."""
+        body = self._skin.padded(_PADDING).body
+        offsets = body.skin[self._shins] - body.neutral[body.skin_joints[self._shins]]
+        body.skin[self._shins] += _PADDING * unit(offsets * [1, 1, 0])
+        return Skin(body)
 
     def _thinned(self, points: Indices) -> Indices:
         return points[~self._is_finger[points] | (np.arange(len(points)) % _FEW == 0)]
@@ -106,6 +116,7 @@ class Probes:
         near &= ~fingers | ((posed.aims[:, hands, LOOSE] > 0) & (posed.aims[:, hands, GIVE] > 1 / 2))
         anchors = np.array([each.parent if each.segment == "toe" else index for index, each in enumerate(body.joints)])
         allowed = _PADDING + _GRIPPING * np.isin(joints, body.limb_joints[HANDS, 2]) + _BRUSHING * fingers
+        allowed += _PADDING * np.isin(self._points, self._shins)
         skin = self._padded.posed(rotations, positions, self._points)
         for first in range(0, len(times), CHUNK):
             site.tick()

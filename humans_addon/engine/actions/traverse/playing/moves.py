@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ....body.body import FEET, HANDS, OUTWARD, STANDARD_LEG
-from ....maths.arrays import UP, Reals, vectors
+from ....maths.arrays import UP, Complexes, Reals, vectors
 from ....maths.plane import ahead, flat
 from ....maths.signals import ease, ramp
 from ....solve.posed import (
@@ -26,14 +26,14 @@ from ....solve.posed import (
 )
 from ....solve.stance import FREE, GRIP, KNEE, PALM, SOLE, Grasp
 
-_TAKING_ALONG = 0.2  # seconds in which a jumping body does that with its feet
+_TAKING_ALONG = 0.25  # seconds in which a jumping body does that with its feet
 _SKIM = 0.012  # metres that a crawling knee rises
 # From under the ball to the ankle, as a jumping body carries it: down to the floor, and away from it.
 _ANKLES = np.array([(-0.08, 0, 0.21), (-0.08, 0, 0.13)])
 _PAST_A_RAIL = 0.35  # metres to the side
 _LEVEL, _LEVEL_GRIPS = 0.1, 0.2  # metres of rise, under which a move counts as level
 _OVER_AN_EDGE = 0.17  # metres forward
-_BEHIND_THE_BAR = 0.1  # metres that a hand keeps behind one as it comes or goes, so that its fingers pass it
+_BEHIND_THE_BAR = 0.1, 0.05  # metres that a hand keeps back: to or from no hold, and on its way to the next bar
 _OFF_A_RAIL = 0.05  # and back and out, as it leaves a rail
 _OVERHEAD = -1.4  # the pitch of a hand that hangs from a bar
 
@@ -52,6 +52,11 @@ def bump(share: Reals) -> Reals:
 def flat_ease(share: Reals) -> Reals:
     """With a lower top speed than `ease`."""
     return 0.5 - 0.5 * np.cos(np.pi * ramp(share))
+
+
+def _is_overhead(grasp: Grasp) -> bool:
+    """Whether it is of a bar that the body hangs from."""
+    return grasp.kind == GRIP and grasp.pitch < _OVERHEAD and bool(grasp.give)
 
 
 class Arc(NamedTuple):
@@ -83,12 +88,6 @@ class LimbMove:
         """It does not where only a knee goes down or comes up."""
         return self.old.kind == FREE or self.old.point != self.new.point
 
-    @property
-    def _is_overhead(self) -> bool:
-        """Whether a free hand goes to a bar that the body hangs from, or leaves one."""
-        free, held = (self.old, self.new) if self.old.kind == FREE else (self.new, self.old)
-        return free.kind == FREE and held.kind == GRIP and held.pitch < _OVERHEAD and bool(held.give)
-
     def arcs(self) -> list[Arc]:
         """Those worth trying, the most natural first. Each row lists values for the fields of `Arc`, in order."""
         kinds = {self.old.kind, self.new.kind}
@@ -96,12 +95,11 @@ class LimbMove:
         across = flat(self.new.at - self.old.at) / ahead(self.yaw)
         if kinds == {FREE} or not self.lets_go:
             return [Arc()]
-        free, held = (self.old, self.new) if self.old.kind == FREE else (self.new, self.old)
-        if self._is_overhead and self.new.kind == FREE:
+        if _is_overhead(self.old) and self.new.kind == FREE:
             return _arcs((-0.2, 0.0, 0.12), (-0.08,), (0,), (0.1, 0.25))  # down before the shoulder, or past it
-        if self._is_overhead and free.point[2] < 0:
+        if _is_overhead(self.new) and self.old.kind == FREE and self.old.point[2] < 0:
             return _arcs((-0.3, -0.2), (0,))  # to a bar overhead it goes round the shoulder
-        if kinds == {FREE, GRIP} and held.bank:
+        if kinds == {FREE, GRIP} and (self.old.bank or self.new.bank):
             return _arcs((0.05, 0.16, 0.26), (0.05, 0.2), (0,), (0.12, -0.03, -0.14))
         if kinds == {FREE, GRIP}:
             return _arcs((0.03, -0.12, 0.15), (0, -0.08, 0.08))
@@ -149,11 +147,7 @@ class LimbMove:
         out = flat_ease(share / _BACKING) * flat_ease((1 - share) / _BACKING)
         out = -back * out * ease(share / _BACKING_ONSET) * ease((1 - share) / _BACKING_ONSET) * ahead(self.yaw)
         out += bump(share) * 1j * outward * OUTWARD[self.limb] * ahead(self.yaw)
-        if self._is_overhead:
-            near_the_bar = share if self.old.kind == FREE else 1 - share
-            out -= _BEHIND_THE_BAR * bump(ramp(2 * near_the_bar - 1)) * ahead(self.yaw)
-        if self.old.bank and self.old.kind == GRIP and not self.new.bank:
-            out += bump(ramp(2 * share)) * complex(-_OFF_A_RAIL, _OFF_A_RAIL * OUTWARD[self.limb]) * ahead(self.yaw)
+        out += self._clearing(share) * ahead(self.yaw)
         way = new[POINT] - old[POINT]
         onward = share if way[2] >= 0 else 1 - share
         aims[..., LIFT] = vectors(out.real, out.imag, up * bump(onward**_LATE if abs(way[2]) > _LEVEL else share))
@@ -172,6 +166,18 @@ class LimbMove:
         level = np.where(sideways, round_a_rail, seen * late) * ahead(self.yaw)
         aims[..., POINT] = old[POINT] + vectors(level.real, level.imag, way[2] * early)
         return aims
+
+    def _clearing(self, share: Reals) -> Complexes:
+        """Ahead and to the left: how a hand takes its fingers past the bar or the rail that it leaves, or comes to."""
+        leaving = bump(ramp(2 * share))
+        found = np.zeros(share.shape, complex)
+        if _is_overhead(self.old):
+            found -= _BEHIND_THE_BAR[self.new.kind != FREE] * leaving
+        if _is_overhead(self.new) and self.old.kind == FREE:
+            found -= _BEHIND_THE_BAR[0] * bump(ramp(2 * share - 1))
+        if self.old.kind == GRIP and self.old.bank and not self.new.bank:
+            found += _OFF_A_RAIL * complex(-1, OUTWARD[self.limb]) * leaving
+        return found
 
     def _mixed(self, old: Reals, new: Reals, share: Reals) -> Reals:
         """The aims on the straight way. Where one end is free, each gets from the other what it lacks."""

@@ -16,7 +16,7 @@ from ....solve.slopes import swept
 from ....solve.stance import FREE, NUDGE, SIZE, Z, by_part
 from ..site import Site
 from .bearings import bearings
-from .check import Flaw, worst_flaw
+from .check import SOUND, Flaw, Trouble, worst_flaw
 from .hits import MESH, Hits, Probes
 from .joins import JOIN
 from .moves import Arc
@@ -36,7 +36,8 @@ _OUT_OF_REACH, _BRIEFEST_HOLD = 1.08, 0.15  # arms, and seconds
 _LOOKS = np.linspace(0.12, 0.88, 8)  # shares of a move, at which its arcs are compared
 _NEIGHBOURS = 6  # poses on either side of those that are mended, which may move too
 _LANDING = 2.2  # poses on either side of a landing, that shape it
-_MENDINGS = 3
+_MENDINGS, _SLACKENINGS = 3, 2
+_SLACK = 0.025  # more of each limb's length, each time
 _MENDED = 0.014, 0.017  # metres of skin in a mesh; a crawler's knees and wrists press on the floor
 _BRUSHING, _PRESSING = 0.85, 0.3  # shares of the depth to which flesh gives: that is mended, and that is then left
 _FLOATING, _THINNER = 0.085, 0.6  # body weights that nothing bears, and the factor on what is then put up with
@@ -66,7 +67,7 @@ def refine(site: Site, schedule: Schedule, velocities: Reals, urgent: bool) -> t
     poses = wanted.copy()
     poses[2:-2] = blur(wanted.T, 3).T[2:-2]
     poses = spacetime.descend(poses, np.ones(len(times), bool), _ROUNDS)
-    performance = Performance(site, schedule, poses, spacetime.unsupported)
+    performance = Performance(site, schedule, poses, spacetime.unsupported.copy())
     probes = Probes(site)
     hits = probes.hits(performance)
     for count in range(_MENDINGS):
@@ -83,9 +84,24 @@ def refine(site: Site, schedule: Schedule, velocities: Reals, urgent: bool) -> t
             break
         near = dilate(chosen, _NEIGHBOURS)
         poses = spacetime.descend(poses, near, _MENDING_ROUNDS)
-        performance = replace(performance, poses=poses)
+        performance = replace(performance, poses=poses, unsupported=spacetime.unsupported.copy())
         hits = probes.hits(performance, hits, dilate(near, 3))
-    return performance, worst_flaw(performance, hits, probes.flesh, urgent)
+    best = performance, worst_flaw(performance, hits, probes.flesh, urgent)
+    for _ in range(_SLACKENINGS):
+        performance, flaw = best
+        if flaw.size <= SOUND or flaw.trouble not in (Trouble.HASTE, Trouble.REACH):
+            break
+        # Between two poses a limb may be straighter than in either, and then it snaps.
+        chosen = np.abs(times - flaw.time) < _LANDING * times[1]
+        spacetime.slack[chosen] += _SLACK
+        near = dilate(chosen, _NEIGHBOURS)
+        poses = spacetime.descend(performance.poses, near, _MENDING_ROUNDS)
+        performance = replace(performance, poses=poses, unsupported=spacetime.unsupported.copy())
+        hits = probes.hits(performance, hits, dilate(near, 3))
+        if (found := worst_flaw(performance, hits, probes.flesh, urgent)).size >= flaw.size:
+            break
+        best = performance, found
+    return best
 
 
 def _let_go_in_time(site: Site, schedule: Schedule, times: Reals, poses: Reals) -> None:

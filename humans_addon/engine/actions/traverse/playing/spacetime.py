@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ....body.body import HANDS
+from ....body.body import HANDS, LIMBS
 from ....maths.arrays import Indices, Mask, Reals
 from ....maths.banded import solve_banded
 from ....maths.signals import blur, dilate
@@ -22,7 +22,7 @@ from .bearings import HAND_EDGES
 _FOLLOW = by_part(hips=11.0, angles=5, swivels=2, tilts=3, nudges=9)  # how closely it keeps to the keys
 _QUICKEST = by_part(9.0, 9.0, 9.0, 12.0, nudges=16.0)  # radians a second: any quicker change is smoothed away
 _ENDURANCE = Endurance((30, 35, 28, 60, 50), (23, 80, 48, 110, 75), 4.0, 10.5, 0.5)
-_WIRE, _FLYING_WIRE = 0.025, 0.015  # body weights that nothing bears
+_WIRE, _FLYING_WIRE = 0.025, 0.011  # body weights that nothing bears
 _TOO_LOW = 0.004  # metres
 
 _STEP = by_part(hips=0.05, angles=0.14, swivels=0.25, tilts=0.25, nudges=0.06)  # a bold one
@@ -53,6 +53,7 @@ class Spacetime:
         self.margins = np.zeros((count, len(self.site.physique.colliders.radii)))  # by which each collider is larger
         self._pairs = np.empty((2, 0), int)  # of colliders that keep further apart than usual
         self._spans = np.empty((count, 0))  # and how far
+        self.slack = np.zeros((count, len(LIMBS)))  # as `Slopes.faults` takes it
         self.wires = np.where(self.bearings[1].any((1, 2)), _WIRE, _FLYING_WIRE)
         self.strains = np.zeros(count)  # of the faults, as last seen
         self.unsupported = np.zeros(count)  # in body weights
@@ -102,7 +103,7 @@ class Spacetime:
         """
         varied = Slopes(self.site.physique, poses, self.aims[rows])
         brushing = varied.too_close(self._pairs, self._spans[rows])
-        faults, slopes = varied.faults(self.site.distances, self.margins[rows], brushing)
+        faults, slopes = varied.faults(self.site.distances, self.margins[rows], self.slack[rows], brushing)
         faults *= self.strictness[rows, None]
         slopes *= self.strictness[rows, None, None]
         stiffness[rows] = _MEMORY * stiffness[rows] + slopes.swapaxes(1, 2) @ slopes
