@@ -4,10 +4,12 @@ from scipy.spatial.transform import Rotation
 
 from humans_addon.batches import parse_batch, run_batch
 from humans_addon.batches.items import items_of
+from humans_addon.engine import animate, standard_body
 from humans_addon.engine.analysis.quality import quality_figures
 from humans_addon.engine.animate import animate
 from humans_addon.engine.body.standard import standard_body
 from humans_addon.engine.errors import HumansError
+from humans_addon.engine.export.labels import labels as labelled
 from humans_addon.engine.job.captions import sentence
 from humans_addon.engine.job.file import parse_job
 from humans_addon.engine.repair.transfer import transferred
@@ -50,6 +52,14 @@ def test_a_walkers_heel_lands_first_and_its_feet_bear_its_weight(written):
     assert (heel[landing], toe[landing], heel[leaving], toe[leaving]) == (True, False, False, True)
     assert labels["forces"][10:-10].sum(1).mean(0)[2] == pytest.approx(1, abs=0.03)
     assert labels["caption"] == written[0][0]["caption"] == "A person walks forward."
+
+
+def test_a_runners_forces_are_on_the_feet_that_are_down():
+    motion = animate(standard_body(), {"fps": 30, "moving": True, "seconds": 6, "commands": [{"do": "run"}]})
+    arrays = labelled(motion, 30, [joint.bone for joint in motion.body.joints])
+    upward = arrays["forces"][..., 2]
+    assert not upward[~arrays["contacts"]].any() and 1.7 < upward.max() < 3
+    assert upward.sum(1).mean() == pytest.approx(1, abs=0.03)
 
 
 def test_smpl_poses_turn_a_t_pose_with_y_up_into_the_joints(written):

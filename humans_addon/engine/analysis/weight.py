@@ -56,6 +56,7 @@ class Support(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class Weight:
     clip: Clip
+    smoothing: float = SMOOTHING  # of the forces; the figures are defined for the usual one
 
     @cached_property
     def centre(self) -> Reals:
@@ -146,7 +147,7 @@ class Weight:
 
     def _solve(self, frames: Indices) -> tuple[Reals, Reals]:
         """`[supports, frames, 3]` forces, and what they leave."""
-        sigma = SMOOTHING * self.clip.fps
+        sigma = self.smoothing * self.clip.fps
         centre, wrench = (part[frames] for part in self._wrench)
         forces = np.zeros((len(self.supports), len(frames), 3))
         left = length(wrench[:, :3]) ** 2 + length(wrench[:, 3:]) ** 2
@@ -168,7 +169,7 @@ class Weight:
     def _wrench(self) -> tuple[Reals, Reals]:
         """The smoothed centre of mass, and `[frames, 6]` the force and the moment that the motion asks for."""
         clip = self.clip
-        masses = gaussian(self._masses, SMOOTHING * self.clip.fps)
+        masses = gaussian(self._masses, self.smoothing * self.clip.fps)
         pull = np.broadcast_to(UP, masses.shape)
         if len(clip) > 1:
             pull = pull + np.gradient(np.gradient(masses, axis=0), axis=0) * clip.fps**2 / GRAVITY

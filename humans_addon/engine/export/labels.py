@@ -1,19 +1,23 @@
 """A motion as named arrays, in world space and scene units."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 
 from ..analysis.clip import Clip
+from ..analysis.signals import spans
 from ..analysis.sole import SoleTrack
 from ..analysis.weight import Weight
 from ..body.body import SIDES
+from ..body.mass import GRAVITY
 from ..maths import quaternion
-from ..maths.arrays import Array, length
+from ..maths.arrays import Array, Mask, Reals, length
 from ..motion import Motion
 
 VERSION = 1
 LIMBS = ("foot.L", "foot.R", "hand.L", "hand.R", "knee.L", "knee.R")
+_SHARP = 1e-4  # seconds of smoothing: none, which would spread a force into the flight
 _TOUCHING = 0.012  # metres, on the standard leg
 
 
@@ -49,14 +53,18 @@ def _poses(motion: Motion) -> dict[str, Array]:
     }
 
 
-def _footfall(motion: Motion) -> dict[str, Array]:
+def _contacts(motion: Motion) -> Mask:
     contacts = np.zeros((len(motion.times), len(LIMBS)), bool)
     for contact in (contact for contact in motion.contacts if contact.limb in LIMBS):
         first, end = np.searchsorted(motion.times, (contact.start - 1e-9, contact.end + 1e-9))
         contacts[first:end, LIMBS.index(contact.limb)] = True
+    return contacts
+
+
+def _footfall(motion: Motion) -> dict[str, Array]:
     return {
         "limbs": np.array(LIMBS),
-        "contacts": contacts,
+        "contacts": _contacts(motion),
         "event_kinds": np.array([event.kind for event in motion.events], str),
         "event_limbs": np.array([event.limb for event in motion.events], str),
     }
@@ -72,12 +80,27 @@ def _weight(motion: Motion) -> dict[str, Array]:
             frames = slice(*np.searchsorted(motion.times, (contact.start - 1e-9, contact.end + 1e-9)))
             gaps = (outline[frames] - contact.position) @ np.array(contact.normal) / motion.body.size
             down[frames, side] = np.column_stack([gaps[:, :2].min(1), gaps[:, 2:].min(1)]) < _TOUCHING
-    borne = Weight(clip).forces
+    weight = Weight(clip, _SHARP)
+    borne = weight.forces
     forces = np.stack([borne.get(limb, np.zeros((len(clip), 3))) for limb in LIMBS], axis=1)
+    forces *= (_contacts(motion) * _for_flights(weight)[:, None])[..., None]
     return {
         "heel_toe": down.reshape(len(clip), -1),
         "forces": quaternion.rotate(motion.body.placement.rotation, forces),
     }
+
+
+def _for_flights(weight: Weight) -> Reals:
+    """`[frames]` a factor on the forces. A runner falls more gently than gravity, and each stance makes up for that."""
+    clip = weight.clip
+    factors = np.ones(len(clip))
+    stances = spans(np.any([support.down for support in weight.supports], axis=0))
+    if len(stances) > 1:
+        needed = 1 + np.gradient(np.gradient(weight.centre[:, 2])) * clip.fps**2 / GRAVITY
+        middles = [0, *((end + start) // 2 for (_, end), (start, _) in pairwise(stances)), len(clip)]
+        for (start, end), (first, last) in zip(stances, pairwise(middles), strict=True):
+            factors[start:end] = max(needed[first:last].sum() / max(needed[start:end].sum(), 1.0), 1.0)
+    return factors
 
 
 def _gait(motion: Motion) -> dict[str, Array]:
