@@ -4,7 +4,6 @@ from scipy.spatial.transform import Rotation
 
 from humans_addon.batches import parse_batch, run_batch
 from humans_addon.batches.items import items_of
-from humans_addon.engine import animate, standard_body
 from humans_addon.engine.analysis.quality import quality_figures
 from humans_addon.engine.animate import animate
 from humans_addon.engine.body.standard import standard_body
