@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..engine.analysis.conversion import with_contacts
+from ..engine.analysis.conversion import as_motion
 from ..engine.job.job import Job
 from ..engine.maths import quaternion
 from ..engine.maths.arrays import UP, Indices, Reals, length
@@ -63,7 +63,7 @@ def _own(character: Character, motion: Motion, frames: Reals, span: Indices, fps
     """On those frames of the motion, with its contacts."""
     margin = round(_LOOK_AROUND * fps)
     clip = record_own(character, frames[span[0]] + np.arange(-margin, len(span) + margin), fps).clip
-    own = with_contacts(clip)
+    own = as_motion(clip)
     own = replace(own, contacts=contacts_of(own, find_stances(own)))
     own = delayed(sampled(own, margin + np.arange(len(span))), motion.times[span[0]] - margin / fps)
     return rebased(own, motion.body.placement)

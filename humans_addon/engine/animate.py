@@ -15,6 +15,11 @@ from .sequencer import Sequencer
 
 SETTLE = 0.8  # seconds that a clip goes on after the character stands
 OPEN_END = 4.0  # and after its last command, where that leaves it moving
+_STANDING = 0.5  # seconds before a job without commands sets out
+_MOST_STANDING = 0.1  # of its length
+_WALKING = 5.0  # seconds on the standard leg, where it has no length
+_STOPPING = 2.2  # seconds on the standard leg, that are left for its stop
+_LEAST_WALKING = 0.2  # seconds
 
 
 def animate(
@@ -36,12 +41,12 @@ def animate(
     return replace(motion, notices=(*motion.notices, *notices))
 
 
-def _default_commands(seconds: float | None, pace: float) -> tuple[Command, ...]:
+def _default_commands(seconds: float | None, tempo: float) -> tuple[Command, ...]:
     """A start, a walk and a stop, which fill the clip where its length is given."""
     if seconds is None:
-        return Command("walk", at=0.5), Command("stop", at=0.5 + 5 * pace)
-    start = min(0.5, seconds / 10)
-    return Command("walk", at=start), Command("stop", at=max(seconds - 2.2 * pace, start + 0.2))
+        return Command("walk", at=_STANDING), Command("stop", at=_STANDING + _WALKING * tempo)
+    start = min(_STANDING, _MOST_STANDING * seconds)
+    return Command("walk", at=start), Command("stop", at=max(seconds - _STOPPING * tempo, start + _LEAST_WALKING))
 
 
 def _duration(job: Job, end: float, moving: bool) -> float:

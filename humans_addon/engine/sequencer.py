@@ -192,8 +192,10 @@ class Sequencer:
 
     def _play(self, times: Reals) -> tuple[list[Motion], list[Stretch]]:
         """Each action's share of the times."""
-        parts, stretches = [], []
-        start, now = self._start, float(times[-1])
+        parts = []
+        stretches = []
+        start = self._start
+        now = float(times[-1])
         for action in (*self._actions, self._walk):
             since = max(self._reported, start) if start else self._reported
             own = times[(times >= start) & (times < action.end)]

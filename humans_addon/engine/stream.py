@@ -10,10 +10,13 @@ from .body.body import Body
 from .errors import JobError
 from .job.file import AnyJob, parse_command, parse_job
 from .job.job import Command
-from .maths.arrays import Array
+from .maths.arrays import Reals
 from .motion import Motion
 from .scene.world import World
 from .sequencer import Sequencer
+
+_LATEST = 1e9  # seconds
+_ROUNDING = 1e-9  # seconds by which a time may lie in the past
 
 
 class Stream:
@@ -33,8 +36,8 @@ class Stream:
             raise JobError(f'A stream takes a Command, such as Command("walk"), not {values.shown(command)}')
         # A stream may outlast any clip, so its times are not held to a job's limit.
         checked = parse_command(replace(command, at=None))
-        at = self.time if command.at is None else values.number(command.at, 0, 1e9, f'"at" of the {checked.do}')
-        if at < self.time - 1e-9:
+        at = self.time if command.at is None else values.number(command.at, 0, _LATEST, f'"at" of the {checked.do}')
+        if at < self.time - _ROUNDING:
             raise JobError(f"The {checked.do} at {at:g} s is in the past: the stream is at {self.time:g} s")
         self._sequencer.send(replace(checked, at=at))
 
@@ -44,9 +47,9 @@ class Stream:
             raise JobError(f"A stream only goes forward: it cannot advance by {seconds} s")
         return self._sequencer.sample(np.array([self.time + seconds]))
 
-    def sample(self, times: Array) -> Motion:
+    def sample(self, times: Reals) -> Motion:
         """Move on to the last of `times`, which rise from now, and return the poses at all of them."""
         times = np.asarray(times, float).ravel()
-        if not (len(times) and np.isfinite(times).all() and (np.diff(times, prepend=self.time - 1e-9) >= 0).all()):
+        if not (len(times) and np.isfinite(times).all() and (np.diff(times, prepend=self.time - _ROUNDING) >= 0).all()):
             raise JobError(f"A stream only goes forward: give times that rise from {self.time:g} s")
         return self._sequencer.sample(times)

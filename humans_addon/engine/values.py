@@ -18,6 +18,10 @@ from .errors import HumansError
 _SWITCHES = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
 _MOST_LISTED = 24
 _NTSC = 1.001
+_RATE_ROUNDING = 0.005  # frames a second
+_LEAST_LIKENESS = 0.65  # of a slip to the name that is suggested, as `difflib` measures it
+_MOST_COMPARED = 200  # letters
+_MOST_SHOWN = 40  # letters
 
 
 def table(value: Any, keys: Collection[str], what: str) -> dict[str, Any]:
@@ -77,7 +81,7 @@ def integer(value: Any, low: int, high: int, what: str) -> int:
 def exact_rate(fps: float) -> float:
     """23.976, 23.98, 29.97 and their kin stand for a whole rate over 1.001."""
     whole = round(fps * _NTSC)
-    return whole / _NTSC if whole % 6 == 0 and abs(fps - whole / _NTSC) < 0.005 else fps
+    return whole / _NTSC if whole % 6 == 0 and abs(fps - whole / _NTSC) < _RATE_ROUNDING else fps
 
 
 def switch(value: Any, what: str) -> bool:
@@ -114,7 +118,7 @@ def same_name(name: str, names: Collection[str]) -> str | None:
 def suggestion(word: str, names: Collection[str]) -> str:
     """The way out of a wrong name: the nearest right one, else all of them."""
     folded = {_folded(name): name for name in names}
-    if nearest := get_close_matches(_folded(word[:200]), folded, n=1, cutoff=0.65):
+    if nearest := get_close_matches(_folded(word[:_MOST_COMPARED]), folded, n=1, cutoff=_LEAST_LIKENESS):
         return f'did you mean "{folded[nearest[0]]}"?'
     if not names:
         return "there is none to choose from"
@@ -132,8 +136,8 @@ def shown(value: Any) -> str:
     if isinstance(value, Mapping | list | tuple):
         return "an object" if isinstance(value, Mapping) else "a list"
     if isinstance(value, str):
-        return f'"{repr(value[:40])[1:-1]}{"..." * (len(value) > 40)}"'
-    return "null" if value is None else str(value).lower()[:40]
+        return f'"{repr(value[:_MOST_SHOWN])[1:-1]}{"..." * (len(value) > _MOST_SHOWN)}"'
+    return "null" if value is None else str(value).lower()[:_MOST_SHOWN]
 
 
 def _folded(name: str) -> str:

@@ -9,6 +9,7 @@ import bpy
 from bpy import props
 
 from ..blender.state import assign
+from ..engine.body.body import SIDE_WORDS
 from ..engine.job import limits
 from ..engine.style.settings import Setting
 from .binding import CHOSEN, DETECT, FILE, VERSION, command_of, edited, is_quiet, quietly, selected_object
@@ -16,7 +17,7 @@ from .timeline import seconds_at, spans
 
 KEPT: dict[str, Any] = {"options": set(), "override": {"LIBRARY_OVERRIDABLE"}}
 EDITED: dict[str, Any] = KEPT | {"update": edited}
-SIDE_NAMES = {"L": "Left", "R": "Right"}
+SIDE_NAMES = {side: word.title() for side, word in SIDE_WORDS.items()}
 
 _LABELS = {"seconds": "Duration"}
 _SYMBOLS = {"degrees": "°", "metres": "m", "seconds": "s", "metres a second": "m/s"}

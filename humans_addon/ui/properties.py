@@ -11,7 +11,7 @@ from ..engine.job import limits
 from ..engine.job.job import (
     ARM_MODES,
     COMMAND_FIELDS,
-    HANDS,
+    HAND_CHOICES,
     IDLES,
     LEADS,
     OUTPUTS,
@@ -95,7 +95,7 @@ HumansCommand = group(
         "object": scene_object("Object", "What to pick up"),
         "door": scene_object("Door", "An object that turns about its origin's Z"),
         "action": props.PointerProperty(name="Action", description="What to play", type=bpy.types.Action, **EDITED),
-        "hand": choice("Hand", _HAND, HANDS, SIDE_NAMES),
+        "hand": choice("Hand", _HAND, HAND_CHOICES, SIDE_NAMES),
         "velocity": props.FloatVectorProperty(
             name="Velocity", description="Metres a second along the world's X and Y", size=2, subtype="XYZ", **EDITED
         ),

@@ -8,7 +8,7 @@ from humans_addon.blender.actions.curves import total_checksum
 from humans_addon.blender.rig.character import read_character
 from humans_addon.blender.sampling import record_animation
 from humans_addon.engine import HumansError
-from humans_addon.engine.analysis.conversion import with_contacts
+from humans_addon.engine.analysis.conversion import as_motion
 from humans_addon.engine.analysis.quality import quality_figures
 from humans_addon.engine.maths.arrays import length
 
@@ -25,7 +25,7 @@ def squat(mannequin):
 def assert_plays_planted(armature, baked, start):
     frames = (start, start + len(baked.motion.times) - 1)
     clip = record_animation(read_character(armature), frames=frames).clip
-    figures = quality_figures(with_contacts(clip, baked.motion.contacts))
+    figures = quality_figures(as_motion(clip, baked.motion.contacts))
     assert figures["slide_mm"] < 1
     assert figures["sink_mm"] < 10
     assert figures["hover_mm"] < 10

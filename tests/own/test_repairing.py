@@ -11,7 +11,7 @@ from humans_addon import api, cli, own
 from humans_addon.blender.actions.curves import curves, total_checksum
 from humans_addon.blender.rig.character import read_character
 from humans_addon.blender.sampling import record_animation
-from humans_addon.engine.analysis.conversion import with_contacts
+from humans_addon.engine.analysis.conversion import as_motion
 from humans_addon.engine.analysis.quality import quality_figures
 
 JOB = {"seconds": 2.5, "fps": 30, "moving": True, "commands": [{"do": "walk", "speed": 1.2}]}
@@ -31,7 +31,7 @@ def sliding_walk(armature, **job):
 def as_played(armature, repaired):
     """The scan of what Blender plays, over the reported contacts."""
     clip = record_animation(read_character(armature)).clip
-    return quality_figures(with_contacts(clip, repaired.motion.contacts))
+    return quality_figures(as_motion(clip, repaired.motion.contacts))
 
 
 def test_a_new_action_plays_planted_and_the_original_stays(mannequin):

@@ -12,7 +12,8 @@ import numpy as np
 from ...engine import values
 from ...engine.files import check_suffix
 from ...engine.job.job import Job
-from ...engine.maths.arrays import Indices, Reals, length
+from ...engine.maths.arrays import Indices, Reals
+from ...engine.maths.plane import flattened
 from ...engine.motion import Motion
 from ..actions.props import unmoved
 from ..files import writing
@@ -105,7 +106,7 @@ def _label(scene: bpy.types.Scene, *fields: str) -> None:
 
 
 def _render_sheet(path: Path, scene: bpy.types.Scene, camera: Follower, motion: Motion, samples: Indices) -> None:
-    reach = length((motion.positions[samples] - motion.travel[samples, None]) * (1, 1, 0)).max() / motion.body.height
+    reach = np.abs(flattened(motion.positions[samples] - motion.travel[samples, None])).max() / motion.body.height
     width = round(_TILE_HEIGHT * np.clip(2 * (reach + _TILE_MARGIN) / FRAME, *_TILE_WIDTHS))
     assign(scene.render, resolution_x=width, resolution_y=_TILE_HEIGHT)
     assign(scene.camera.data, type="ORTHO")

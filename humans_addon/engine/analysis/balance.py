@@ -4,12 +4,18 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..maths.arrays import Array, Reals, length
+from ..maths.arrays import Reals, length
 from ..maths.plane import convex_hull, flattened
 from .clip import Clip
 from .weight import Weight
 
 DIGITS = 3
+# The steps to which the plots' axes are rounded, and what each spans at least.
+_HEIGHT_STEP = 0.1  # metres
+_FORCE_STEP = 0.5  # body weights
+_FORCE_SPAN = np.array([0, 1])
+_UNSUPPORTED_STEP = 0.1
+_UNSUPPORTED_SPAN = np.array([0, 0.2])
 
 
 class Plot(NamedTuple):
@@ -47,10 +53,11 @@ def plots_of(balance: dict[str, Any]) -> list[Plot]:
     height = np.array(balance["height"])
     forces = {limb: np.array(force) for limb, force in balance["forces"].items()}
     unsupported = np.array(balance["unsupported"])
+    unsupported_axis = _axis([unsupported, _UNSUPPORTED_SPAN], _UNSUPPORTED_STEP)
     return [
-        Plot("Height of the centre of mass", "m", *_axis([height], 0.1), {"body": height}),
-        Plot("Force on each limb", "body weights", *_axis([*forces.values(), np.array([0, 1])], 0.5), forces),
-        Plot("Unsupported", "body weights", *_axis([unsupported, np.array([0, 0.2])], 0.1), {"body": unsupported}),
+        Plot("Height of the centre of mass", "m", *_axis([height], _HEIGHT_STEP), {"body": height}),
+        Plot("Force on each limb", "body weights", *_axis([*forces.values(), _FORCE_SPAN], _FORCE_STEP), forces),
+        Plot("Unsupported", "body weights", *unsupported_axis, {"body": unsupported}),
     ]
 
 
@@ -66,7 +73,7 @@ def envelope(values: Reals, columns: int) -> tuple[Reals, Reals]:
     return low, high
 
 
-def _axis(lines: list[Array], step: float) -> tuple[float, float]:
+def _axis(lines: list[Reals], step: float) -> tuple[float, float]:
     values = np.concatenate(lines)
     return float(np.floor(values.min() / step) * step), float((np.floor(values.max() / step) + 1) * step)
 

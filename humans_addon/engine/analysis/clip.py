@@ -4,7 +4,7 @@ A rig can stretch or shift its bones, which a `Motion`'s rotations would hide. `
 """
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -12,7 +12,17 @@ import numpy as np
 
 from ..body.body import STANDARD_LEG, Body
 from ..maths import quaternion
-from ..maths.arrays import LEFT, Array, Reals, length, point_of, transformed
+from ..maths.arrays import (
+    LEFT,
+    Array,
+    Mask,
+    Reals,
+    angle_between,
+    length,
+    point_of,
+    running_total,
+    transformed,
+)
 from ..motion import Contact, Motion
 from ..scene.ground import Ground
 from ..scene.world import World
@@ -22,6 +32,11 @@ LOOP_SEAM = (1.5, 10.0)  # degrees that a loop's end may be from its start: the 
 _LEAPING = {"jump", "step_over", "drop", "vault", "mantle", "play"}  # stretches in which the body may leave the ground
 _GAPE = 0.1  # metres on the standard leg: a loop that ends nearer to its start does not travel
 _INSTANT = 1e-6  # seconds
+_STEADYING = 0.5  # seconds on either side, over which the travel and the facing are taken
+_GOING = 0.1, 0.3  # m/s on the standard leg, between which the heading goes over to the travel
+_ASKEW = 25, 45  # degrees off the facing, between which it goes back
+_UNDER_WAY = 0.1  # of its mean step, that a gait's first one is at least
+_SHORTEST_LOOP = 5  # frames
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,8 +46,8 @@ class Clip:
     body: Body
     fps: float
     frames: Array  # [frames] the number that the user knows each frame by
-    positions: Array  # [frames, joints, 3]
-    rotations: Array  # [frames, joints, 4] absolute, from the neutral pose
+    positions: Reals  # [frames, joints, 3]
+    rotations: Reals  # [frames, joints, 4] absolute, from the neutral pose
     contacts: tuple[Contact, ...] = ()  # in seconds from the first frame; without any they are detected
     skinned: bool = True  # without a skin the soles, and so the floor, are a guess
     ground: Ground | None = None  # the world's surfaces, if they are known
@@ -75,9 +90,8 @@ class Clip:
             return (self,)
         views = [self._seen_from(ground, matrices) for ground, matrices in self.movers]
         names = {ground.solids.name_of(0) for ground, _ in self.movers}
-        return replace(
-            self, contacts=tuple(each for each in self.contacts if each.object not in names), movers=()
-        ), *views
+        on_still_ground = tuple(each for each in self.contacts if each.object not in names)
+        return replace(self, contacts=on_still_ground, movers=()), *views
 
     def _seen_from(self, ground: Ground, matrices: Reals) -> "Clip":
         def seen(contact: Contact) -> Contact:
@@ -97,7 +111,7 @@ class Clip:
         return len(self.frames)
 
     @cached_property
-    def times(self) -> Array:
+    def times(self) -> Reals:
         return np.arange(len(self)) / self.fps
 
     @property
@@ -110,17 +124,23 @@ class Clip:
         first = math.ceil((contact.start - _INSTANT) * self.fps)
         return max(first, 0), math.floor(min((contact.end + _INSTANT) * self.fps, len(self) - 1))
 
-    def at(self, segment: str, side: str = "") -> Array:
+    def during(self, contacts: Iterable[Contact]) -> Mask:
+        """[frames] within any of these contacts."""
+        during = np.zeros(len(self), bool)
+        for first, last in map(self.span, contacts):
+            during[first : last + 1] = True
+        return during
+
+    def at(self, segment: str, side: str = "") -> Reals:
         return self.positions[:, self.body.index(segment, side)]
 
     def bend(self, upper: str, middle: str, lower: str, side: str) -> Reals:
         """Degrees between a limb's two bones; 0 is straight."""
         first = self.at(middle, side) - self.at(upper, side)
         second = self.at(lower, side) - self.at(middle, side)
-        cosine = (first * second).sum(-1) / np.maximum(length(first) * length(second), 1e-12)
-        return np.degrees(np.arccos(np.clip(cosine, -1, 1)))
+        return np.degrees(angle_between(first, second))
 
-    def local(self, joint: int) -> Array:
+    def local(self, joint: int) -> Reals:
         """[frames, 4] a joint's rotation relative to its parent's; the pelvis's is absolute."""
         own = self.rotations[:, joint]
         return quaternion.relative(self.rotations[:, self.body.joints[joint].parent], own) if joint else own
@@ -128,15 +148,15 @@ class Clip:
     @cached_property
     def velocity(self) -> Reals:
         """[frames, 3] the pelvis's horizontal travel from half a second before to half a second after, per second."""
-        first, last = windows(len(self), max(1, round(self.fps / 2)))
+        first, last = windows(len(self), max(1, round(_STEADYING * self.fps)))
         travel = (self.positions[last, 0] - self.positions[first, 0]) * [1, 1, 0]
         return travel * (self.fps / np.maximum(last - first, 1))[:, None]
 
     @cached_property
-    def facing(self) -> Array:
+    def facing(self) -> Reals:
         """[frames] radians: where the pelvis faces, over the same second."""
-        first, last = windows(len(self), max(1, round(self.fps / 2)))
-        total = np.cumsum(np.concatenate([np.zeros((1, 3)), quaternion.rotate(self.rotations[:, 0], LEFT)]), axis=0)
+        first, last = windows(len(self), max(1, round(_STEADYING * self.fps)))
+        total = running_total(quaternion.rotate(self.rotations[:, 0], LEFT))
         left = total[last + 1] - total[first]  # unlike its forward axis, this stays level when the body bends over
         return np.unwrap(np.arctan2(-left[:, 0], left[:, 1]))
 
@@ -146,11 +166,11 @@ class Clip:
         return (np.arctan2(self.velocity[:, 1], self.velocity[:, 0]) - self.facing + np.pi) % (2 * np.pi) - np.pi
 
     @cached_property
-    def heading(self) -> Array:
+    def heading(self) -> Reals:
         """[frames] radians: the travel of a body that goes ahead, and the facing of any other."""
         speed = length(self.velocity) * self.scale
         askew = np.degrees(np.abs(self.course))
-        ahead = np.interp(speed, (0.1, 0.3), (0, 1)) * np.interp(askew, (25, 45), (1, 0))
+        ahead = np.interp(speed, _GOING, (0, 1)) * np.interp(askew, _ASKEW, (1, 0))
         return self.facing + ahead * self.course
 
     def carried(self, velocity: Reals) -> "Clip":
@@ -158,16 +178,17 @@ class Clip:
         return replace(self, positions=self.positions + self.times[:, None, None] * velocity)
 
     def repeated(self, count: int) -> "Clip":
-        """A loop played `count` times, each from where the last one ended; any other clip as it is."""
+        """A loop played `count` times, each from where the last one ended. One from stand to stand stays as it is."""
         if self.contacts or not self.period:
             return self
         steps = quaternion.apart(self.rotations[:-1], self.rotations[1:]).mean(1)
-        return self.cycled(count) if steps[0] > 0.1 * steps.mean() else self  # from standing to standing is no gait
+        return self.cycled(count) if steps[0] > _UNDER_WAY * steps.mean() else self
 
     def cycled(self, count: int) -> "Clip":
         """So many of its periods. A seam that gapes is closed over each."""
         turns, index = np.divmod(np.arange(count * self.period), self.period)
-        pelvis, phase = self.positions[:, 0], (index / self.period)[:, None, None]
+        pelvis = self.positions[:, 0]
+        phase = (index / self.period)[:, None, None]
         repeats = self.period < len(self)
         lap = pelvis[-1] - pelvis[0] + (0 if repeats else (pelvis[-1] - pelvis[-2] + pelvis[1] - pelvis[0]) / 2)
         gape = lap * (np.array([np.hypot(*lap[:2])] * 2 + [abs(lap[2])]) * self.scale < _GAPE)
@@ -179,7 +200,7 @@ class Clip:
     @cached_property
     def period(self) -> int:
         """Frames per loop, or 0. A loop ends on its first pose, or one frame short of it."""
-        if len(self) < 5:
+        if len(self) < _SHORTEST_LOOP:
             return 0
         poses = self.rotations
         ends = np.stack([poses[-1], quaternion.slerp(poses[-1], poses[1], 0.5)])

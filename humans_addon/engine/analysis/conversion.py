@@ -6,21 +6,12 @@ from ..maths.arrays import vectors
 from ..maths.signals import blur
 from ..motion import Contact, Motion
 from .clip import Clip
-from .footing import find_footing
 
 _SWAY = 0.5  # seconds on either side, over which the travel is averaged
 
 
-def as_motion(clip: Clip) -> Motion:
-    """With the body's own bone lengths. Missing contacts are detected, and a clip that plays in place travels."""
-    footing = find_footing(clip)
-    clip = footing.clip
-    detected = (contact for foot in footing.feet for contact in foot.contacts)
-    return with_contacts(clip, tuple(sorted(clip.contacts or detected, key=lambda contact: contact.start)))
-
-
-def with_contacts(clip: Clip, contacts: tuple[Contact, ...] = ()) -> Motion:
-    """The clip's poses as they are, with these contacts."""
+def as_motion(clip: Clip, contacts: tuple[Contact, ...] = ()) -> Motion:
+    """The clip's poses on the body's own bone lengths, with these contacts."""
     pelvis = clip.positions[:, 0]
     grounds = [(each.start, each.position[2]) for each in contacts if each.limb.startswith("foot")] or [(0.0, 0.0)]
 

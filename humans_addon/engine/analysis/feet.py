@@ -108,7 +108,8 @@ def _distance(a0: Reals, a1: Reals, b0: Reals, b1: Reals) -> Reals:
     aa = dot(a, a) + 1e-18
     bb = dot(b, b) + 1e-18
     ab = dot(a, b)
-    along_a, along_b = dot(a, apart), dot(b, apart)
+    along_a = dot(a, apart)
+    along_b = dot(b, apart)
     s = np.clip((ab * along_b - bb * along_a) / np.maximum(aa * bb - ab * ab, 1e-18), 0, 1)
     t = np.clip((ab * s + along_b) / bb, 0, 1)
     s = np.clip((ab * t - along_a) / aa, 0, 1)

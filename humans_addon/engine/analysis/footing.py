@@ -24,6 +24,17 @@ SKATING_HEIGHT = 0.005
 SHORTEST_SKATE = 0.15
 RAISED = 0.08  # a still foot this far above another is on a step, or held in the air
 OTHER_FLOOR = {True: 0.1, False: 0.005}  # feet that stand this far off the rest pose's floor have one of their own
+_LEVEL = 1e-3  # reported contacts that spread less are on one floor
+_FLOOR_PERCENTILE = 10  # of the soles' heights, where no foot is ever planted
+# The ground under a clip that plays in place.
+_FEWEST_STEPS = 4  # from frame to frame, that can show it
+_LOW_PERCENTILE = 20  # of the feet's heights, up to which they are on it
+_AS_LOW = 1e-4
+_SLOWEST_BELT = 0.15  # m/s
+_WITH_THE_BELT = 0.5  # of its speed, within which a foot drifts as it does
+_AGREEING = 0.5  # the least share of the low feet that do
+_MOST_TRAVEL = 0.2  # of its speed, for the body itself
+_FLAT_PERCENTILE = 25  # of how fast those feet roll, up to which they give its speed
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,10 +44,7 @@ class Foot:
 
     @property
     def down(self) -> Mask:
-        down = np.zeros(len(self.sole.clip), bool)
-        for first, last in map(self.sole.clip.span, self.contacts):
-            down[first : last + 1] = True
-        return down
+        return self.sole.clip.during(self.contacts)
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,7 +79,7 @@ def find_footing(clip: Clip) -> Footing:
     if clip.contacts:
         feet = tuple(_reported(sole) for sole in soles)
         heights = [contact.position[2] * clip.scale for foot in feet for contact in foot.contacts] or [0.0]
-        return Footing(clip, feet, False, min(heights) if np.ptp(heights) < 1e-3 else None)
+        return Footing(clip, feet, False, min(heights) if np.ptp(heights) < _LEVEL else None)
     if (belt := treadmill(soles)) is not None:
         clip = replace(clip.carried(-belt), ground=None)
         soles = [SoleTrack(clip, side) for side in SIDES]
@@ -86,7 +94,8 @@ def _reported(sole: SoleTrack) -> Foot:
 
 def _contact(sole: SoleTrack, span: tuple[int, int], ground: float) -> Contact:
     """Between two frames, on a ground whose height is for the standard leg."""
-    clip, middle = sole.clip, sum(span) // 2
+    clip = sole.clip
+    middle = sum(span) // 2
     foot = clip.body.index("foot", sole.side)
     rotation = clip.rotations[middle, foot]
     x, y, _ = clip.positions[middle, foot] + quaternion.rotate(rotation, clip.body.balls[SIDES.index(sole.side)])
@@ -99,19 +108,19 @@ def treadmill(soles: list[SoleTrack], steps: slice = slice(None)) -> Reals | Non
     """The ground's velocity under a clip that plays in place: the body stays, and its lowest feet all drift one way."""
     clip = soles[0].clip
     strides = np.diff(clip.positions[:, 0], axis=0)[steps]
-    if len(strides) < 4:
+    if len(strides) < _FEWEST_STEPS:
         return None
     travel = length(strides.mean(0)) * clip.scale * clip.fps
     # A cartoon's swinging toes may go deeper than its planted sole. Its ankles then tell which foot is down.
     for tracks in ([sole.height for sole in soles], [clip.at("foot", sole.side)[:, 2] for sole in soles]):
         heights = np.array([np.maximum(track[1:], track[:-1])[steps] for track in tracks])
-        low = heights <= np.percentile(heights, 20) + 1e-4
+        low = heights <= np.percentile(heights, _LOW_PERCENTILE) + _AS_LOW
         drifts = np.array([sole.moves[steps] for sole in soles])[low] * [1, 1, 0] * clip.fps
         belt = np.median(drifts, axis=0)
-        agree = length(drifts - belt) < 0.5 * length(belt)
-        if length(belt) >= 0.15 and agree.mean() >= 0.5 and travel <= 0.2 * length(belt):
+        agree = length(drifts - belt) < _WITH_THE_BELT * length(belt)
+        if length(belt) >= _SLOWEST_BELT and agree.mean() >= _AGREEING and travel <= _MOST_TRAVEL * length(belt):
             rolls = np.array([sole.roll[steps] for sole in soles])[low][agree]  # a rolling foot hides some of the drift
-            return np.median(drifts[agree][rolls <= np.percentile(rolls, 25)], axis=0) / clip.scale
+            return np.median(drifts[agree][rolls <= np.percentile(rolls, _FLAT_PERCENTILE)], axis=0) / clip.scale
     return None
 
 
@@ -120,7 +129,7 @@ def _detected(clip: Clip, soles: list[SoleTrack], in_place: bool) -> Footing:
     slow = [length(sole.moves) * clip.fps < limit for sole in soles]
     planted = [_planted(soles[own], slow[own], soles[1 - own], slow[1 - own]) for own in (0, 1)]
     levels = [_level(sole, span) for sole, own in zip(soles, planted, strict=True) for span in spans(own)]
-    level = float(np.median(levels) if levels else np.percentile([sole.height for sole in soles], 10))
+    level = float(np.median(levels) if levels else np.percentile([sole.height for sole in soles], _FLOOR_PERCENTILE))
     if levels and np.ptp(levels) > RAISED:
         uneven = [
             Foot(sole, tuple(_contact(sole, span, _level(sole, span)) for span in spans(own)))

@@ -15,6 +15,7 @@ from .quality import Scan, rounded
 from .ranges import AXES, swing_ranges
 from .recording import Recording
 from .segments import Segment, mapped_segments, whole_chains
+from .strides import STEPS_A_MINUTE
 from .unmapped import FOLLOWS, REASONS, SHOULD_MOVE, Unmapped
 
 VERSION = 1
@@ -49,7 +50,7 @@ def inventory_of(recording: Recording, own_gait: bool = False, world: World | No
         return [_row(recording, segment, scan.footing.clip.heading, own_gait, not unlike) for segment in ordered]
 
     if figures["cadence"]:  # the speed of the strides, without any standing around them
-        figures["speed"] = round(figures["stride_m"] * figures["cadence"] / 120, 3)
+        figures["speed"] = round(figures["stride_m"] * figures["cadence"] / STEPS_A_MINUTE, 3)
     mapped = list(mapped_segments(recording))
     return {
         "version": VERSION,
@@ -142,7 +143,8 @@ def _still(recording: Recording, mapped: list[Segment], unmapped: Unmapped) -> l
 
 
 def _notices(scan: Scan, unlike: str | None) -> list[str]:
-    footing, clip = scan.footing, scan.clip
+    footing = scan.footing
+    clip = scan.clip
     notices = [f"People's walk cannot judge this clip: {unlike}."] if unlike else walk_notices(scan)
     if footing.in_place:
         speed = np.hypot(*(footing.clip.positions[-1, 0] - clip.positions[-1, 0])[:2]) / clip.times[-1]

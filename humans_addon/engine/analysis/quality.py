@@ -21,6 +21,7 @@ from .weight import Weight
 
 FOOT_FIGURES = ("slide_mm", "drift_mm", "twist_deg", "sink_mm", "hover_mm", "arrive_mps", "land_mps")
 SHORT_LOOP = 4.0  # seconds; a loop up to this long is repeated, as it may hold no whole stride of either foot
+_LAPS = 4  # that it is played for
 
 
 def quality_figures(motion: Motion, first_frame: int = 0, world: World | None = None) -> dict[str, Any]:
@@ -40,7 +41,7 @@ class Scan:
     def cycling(self) -> Footing:
         """The footing in which to look for strides."""
         clip = self.footing.clip
-        if clip.times[-1] > SHORT_LOOP or (repeated := clip.repeated(4)) is clip:
+        if clip.times[-1] > SHORT_LOOP or (repeated := clip.repeated(_LAPS)) is clip:
             return self.footing
         return find_footing(repeated)
 
@@ -61,11 +62,11 @@ class Scan:
         still, *moving = self.clip.views
         if not moving:
             yield from foot_readings(self.footing)
-        for view in (view for view in self.clip.views if moving and view.contacts):
-            found = foot_readings(find_footing(view))
-            yield from (
-                each for each in found if view is still or (each.figure in FOOT_FIGURES and "foot" in each.limb)
-            )
+            return
+        for view in (view for view in self.clip.views if view.contacts):
+            for reading in foot_readings(find_footing(view)):
+                if view is still or (reading.figure in FOOT_FIGURES and "foot" in reading.limb):
+                    yield reading
 
     def figures(self) -> dict[str, Any]:
         """Each figure at its worst; None where the clip holds nothing to take it from."""

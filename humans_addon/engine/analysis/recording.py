@@ -39,13 +39,14 @@ class Recording:
 
     @cached_property
     def clip(self) -> Clip:
-        body, bones = self.body, self.joint_bones
+        body = self.body
+        bones = self.joint_bones
         rotations = quaternion.multiply(self.rotation(bones), quaternion.inverse(body.straighten))
         positions = body.placement.from_world(self.heads[:, bones])
         skinned = len(self.skeleton.skin) > 0
         return Clip(body, self.fps, self.frames, positions, rotations, self.contacts, skinned)
 
-    def rotation(self, bones: int | list[int]) -> Array:
+    def rotation(self, bones: int | list[int]) -> Reals:
         """From the rest pose, in the body's canonical axes."""
         placed = self.body.placement.rotation
         return quaternion.relative(placed, quaternion.multiply(self.turns[:, bones], placed))

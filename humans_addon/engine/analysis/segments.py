@@ -3,17 +3,16 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from ..body.body import FINGERS, Joint
+from ..body.body import FINGERS, SIDE_WORDS, Joint
 from .recording import Recording
 
-SIDE_WORDS = {"L": "Left", "R": "Right"}
-GROUPS = ("Trunk", *(f"{side} {limb}" for limb in ("leg", "arm", "fingers") for side in SIDE_WORDS.values()), "Other")
-LIMBS = {
+_LIMB_SEGMENTS = {
     "leg": ("thigh", "thigh_twist", "shin", "shin_twist", "foot", "toe"),
     "arm": ("clavicle", "upper_arm", "upper_arm_twist", "forearm", "forearm_twist", "hand"),
     "fingers": ("palm", *FINGERS),
 }
-ORDER = ("pelvis", "spine", "neck", "head", *(segment for limb in LIMBS.values() for segment in limb))
+GROUPS = ("Trunk", *(f"{side.title()} {limb}" for limb in _LIMB_SEGMENTS for side in SIDE_WORDS.values()), "Other")
+ORDER = ("pelvis", "spine", "neck", "head", *(segment for limb in _LIMB_SEGMENTS.values() for segment in limb))
 
 CAPTURED = {"spine": ("lower spine", "middle spine", "chest"), "neck": ("neck", "upper neck")}
 PLAIN = ("pelvis", "thigh", "shin", "foot", "upper_arm", "forearm")
@@ -39,8 +38,8 @@ class Segment:
 
     @property
     def group(self) -> str:
-        limb = next((limb for limb, kinds in LIMBS.items() if self.kind in kinds), None)
-        return f"{SIDE_WORDS[self.side]} {limb}" if limb else "Trunk" if self.kind in ORDER else "Other"
+        limb = next((limb for limb, kinds in _LIMB_SEGMENTS.items() if self.kind in kinds), None)
+        return f"{SIDE_WORDS[self.side].title()} {limb}" if limb else "Trunk" if self.kind in ORDER else "Other"
 
     @property
     def place(self) -> tuple[int, int]:

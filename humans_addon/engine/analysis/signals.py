@@ -28,3 +28,8 @@ def windows(count: int, reach: int) -> tuple[Indices, Indices]:
     """The first and last index within `reach` samples of each of `count`, cut short at the ends."""
     index = np.arange(count)
     return np.maximum(index - reach, 0), np.minimum(index + reach, count - 1)
+
+
+def acceleration_of(times: Reals, values: Reals) -> float:
+    """That of the parabola which fits best."""
+    return float(2 * np.polyfit(times - times[0], values, 2)[0])

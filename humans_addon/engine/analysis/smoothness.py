@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..body.body import SIDES
+from ..body.body import ARM, LEG, SIDES
 from ..maths import quaternion
 from ..maths.arrays import Reals, dot, length
 from ..maths.signals import dilate
@@ -16,18 +16,21 @@ RATE = 60  # Hz at which speeds and accelerations are taken
 KINK_STEPS = 4  # a kink shows only in a clip with this many frames to each of those samples
 WATCHED = {"pelvis": "pelvis", "head": "head", "hand": "hand", "shin": "knee", "foot": "ankle"}
 EXTREMITIES = ("head", "hand", "foot", "toe")
-LEG = ("thigh", "shin", "foot", "toe")
-ARM = ("clavicle", "upper_arm", "forearm", "hand")
-TRUNK = ("pelvis", "spine", "neck", "head")
+_WHOLE_LEG = (*LEG, "toe")
+_TRUNK = ("pelvis", "spine", "neck", "head")
 
 # A jump is a step that departs from the steps on both sides of it: by a least size, by more speed than people gain
 # and lose again within a frame, and by several times what is usual around it.
 JUMP_DEGREES = 4.0
 JUMP_METRES = 0.01
-JUMP_DPS = {**dict.fromkeys(TRUNK, 120.0), **dict.fromkeys(LEG, 400.0)}  # arms and the rest: `JUMP_OTHER_DPS`
+JUMP_DPS = {**dict.fromkeys(_TRUNK, 120.0), **dict.fromkeys(_WHOLE_LEG, 400.0)}  # arms and the rest: `JUMP_OTHER_DPS`
 JUMP_OTHER_DPS = 200.0
 JUMP_MPS = 0.6
 JUMP_RATIO = 4.0
+_JUMP_AROUND = 6  # steps on either side that show what is usual
+_KINK_LEVER = 0.1  # metres on the standard leg, from an extremity to the points that are followed
+_KINK_AROUND = 0.125  # seconds on either side that show the usual acceleration
+_KINK_FLOOR = 10  # m/s² that are added to it, so that a still joint has no kinks
 
 
 def smoothness_readings(clip: Clip) -> Iterator[Reading]:
@@ -63,13 +66,14 @@ def _acceleration(clip: Clip, track: Reals, every: int) -> Reals:
 def _kinks(clip: Clip, every: int) -> Iterator[Reading]:
     """Smooth motion accelerates alike at any rate; a corner in it accelerates the more, the closer one looks."""
     for index, joint in enumerate(clip.body.joints):
-        if joint.segment not in ("pelvis", "head", *LEG, *ARM[1:]):
+        if joint.segment not in ("pelvis", "head", *_WHOLE_LEG, *ARM):
             continue
         tracks = [clip.positions[:, index]]
         if joint.segment in EXTREMITIES:  # their turns move no further joint, so follow points around them
-            tracks += [tracks[0] + quaternion.rotate(clip.rotations[:, index], a) for a in np.eye(3) * 0.1 / clip.scale]
+            levers = np.eye(3) * _KINK_LEVER / clip.scale
+            tracks += [tracks[0] + quaternion.rotate(clip.rotations[:, index], lever) for lever in levers]
         for track in tracks:
-            usual = dilate(_acceleration(clip, track, every), round(clip.fps / 8) + 1) + 10
+            usual = dilate(_acceleration(clip, track, every), round(_KINK_AROUND * clip.fps) + 1) + _KINK_FLOOR
             yield peak("kink", joint.part, _acceleration(clip, track, 1) / usual)
 
 
@@ -85,7 +89,7 @@ def _jumps(clip: Clip) -> Iterator[Reading]:
             continue  # no step is even half as large
         turns = np.degrees(quaternion.to_vector(quaternion.relative(local[:-1], local[1:])))
         for index, size in _outliers(turns, least):
-            key = index, joint.side, joint.segment.removesuffix("_twist") in LEG
+            key = index, joint.side, joint.segment.removesuffix("_twist") in _WHOLE_LEG
             if key not in worst or size > worst[key].value:
                 worst[key] = Reading("jump_deg", joint.part, index, size)
     yield from worst.values()
@@ -102,5 +106,5 @@ def _outliers(steps: Reals, least: float) -> Iterator[tuple[int, float]]:
         sizes[end] *= length(steps[end]) > JUMP_RATIO * length(steps[inner])
     for first, stop in spans(sizes > least):
         size = float(sizes[first:stop].max())
-        if size > JUMP_RATIO * np.median(change[max(first - 6, 0) : stop + 7]):
+        if size > JUMP_RATIO * np.median(change[max(first - _JUMP_AROUND, 0) : stop + _JUMP_AROUND + 1]):
             yield first + 1, size

@@ -9,13 +9,16 @@ from functools import cached_property
 
 import numpy as np
 
-from ..body.body import Body
+from ..body.body import Body, outward_of
 from ..maths import quaternion
-from ..maths.arrays import Array, Reals, cross, dot, length, unit
+from ..maths.arrays import Reals, cross, dot, length, unit
 from .clip import Clip
 
 FLESH = 0.015  # metres about the outline within which a foot may pivot
-HEEL_WIDTH, TIP_WIDTH = 0.5, 0.4  # of the width at the ball
+HEEL_WIDTH = 0.5  # of the width at the ball
+TIP_WIDTH = 0.4
+_TOELESS_BALL = 0.7  # of the way to the tip
+_FLAT = np.radians(3)  # of tilt
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,7 +30,7 @@ class _Part:
     outline: Reals  # [points, 3]
     flesh: float
 
-    def path(self, point: Reals, frames: slice = slice(None)) -> Array:
+    def path(self, point: Reals, frames: slice = slice(None)) -> Reals:
         return self.position[frames] + quaternion.rotate(self.rotation[frames], point)
 
     def stillest(self) -> Reals:
@@ -44,7 +47,8 @@ class _Part:
 
 def _nearest_in_box(origin: Reals, direction: Reals, low: Reals, high: Reals) -> Reals:
     """The point of a box nearest to each line. The distance's slope along a line is linear between the box's faces."""
-    start, along = origin.T[:, None], direction.T[:, None]  # [3, 1, lines]
+    start = origin.T[:, None]  # [3, 1, lines]
+    along = direction.T[:, None]
     low = low[:, None, None]
     high = high[:, None, None]
     safe = np.where(np.abs(along) < 1e-9, 1e-9, along)
@@ -63,7 +67,7 @@ def _nearest_in_box(origin: Reals, direction: Reals, low: Reals, high: Reals) ->
 
 def outlines(body: Body, side: str) -> dict[int, Reals]:
     """The foot's part of a sole and any toes', by joint: `[points, 3]` from that joint, in pairs from heel to tip."""
-    inward = -1 if side == "L" else 1
+    inward = -outward_of(side)
     sole = body.soles[side == "R"]
     foot = body.index("foot", side)
     toes = body.chain("toe", side)
@@ -74,7 +78,7 @@ def outlines(body: Body, side: str) -> dict[int, Reals]:
 
     heel = edge(-sole.heel, HEEL_WIDTH)
     tip = edge(sole.tip, TIP_WIDTH)
-    ball = edge(body.neutral[toes[0], 0] - x if toes else 0.7 * sole.tip, 1.0)
+    ball = edge(body.neutral[toes[0], 0] - x if toes else _TOELESS_BALL * sole.tip, 1.0)
     parts = {foot: heel + ball, toes[0]: ball + tip} if toes else {foot: heel + ball + tip}
     return {joint: np.array(outline) - body.neutral[joint] for joint, outline in parts.items()}
 
@@ -90,12 +94,8 @@ class SoleTrack:
             for joint, outline in outlines(clip.body, side).items()
         ]
         self._points = [part.stillest() for part in self._parts]
-        moves = np.array(
-            [
-                part.path(points, slice(1, None)) - part.path(points, slice(-1))
-                for part, points in zip(self._parts, self._points, strict=True)
-            ]
-        )
+        by_part = zip(self._parts, self._points, strict=True)
+        moves = np.array([part.path(points, slice(1, None)) - part.path(points, slice(-1)) for part, points in by_part])
         self._carrier = np.round(length(moves), 9).argmin(0)
         self.moves: Reals = moves[self._carrier, np.arange(len(clip) - 1)] * clip.scale  # [steps, 3]
 
@@ -109,7 +109,7 @@ class SoleTrack:
         return np.stack([part.path(point) for part in self._parts for point in part.outline], axis=1)
 
     @cached_property
-    def height(self) -> Array:
+    def height(self) -> Reals:
         """[frames] of the outline's lowest point."""
         return self.outline[..., 2].min(1) * self.clip.scale
 
@@ -121,7 +121,7 @@ class SoleTrack:
             distances.append(length(seen - np.clip(seen, part.outline.min(0), part.outline.max(0))))
         return np.min(distances, axis=0) * self.clip.scale
 
-    def off_a_wall(self, point: Reals, normal: Array, frames: slice) -> Array:
+    def off_a_wall(self, point: Reals, normal: Reals, frames: slice) -> Reals:
         """[frames] from the sole to the plane through a point."""
         gaps = [(part.path(corner, frames) - point) @ normal for part in self._parts for corner in part.outline]
         return np.maximum(np.min(gaps, axis=0), 0) * self.clip.scale
@@ -136,7 +136,7 @@ class SoleTrack:
     def spin(self) -> Reals:
         """[steps] degrees that the foot turns about the vertical while it lies flat."""
         rotation = self._parts[0].rotation
-        flat = np.hypot(rotation[:, 1], rotation[:, 2]) < np.sin(np.radians(3) / 2)
+        flat = np.hypot(rotation[:, 1], rotation[:, 2]) < np.sin(_FLAT / 2)
         step = quaternion.multiply(rotation[1:], quaternion.inverse(rotation[:-1]))
         return np.degrees(quaternion.to_vector(step)[:, 2]) * (flat[1:] & flat[:-1])
 

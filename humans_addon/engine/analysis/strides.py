@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from ..body.body import SIDES
+from ..body.body import SIDES, outward_of
 from ..maths import quaternion
-from ..maths.arrays import FORWARD, Array, Reals, dot, length, unit, vectors
+from ..maths.arrays import FORWARD, Reals, dot, length, unit, vectors
 from ..maths.signals import dilate
 from .clip import Clip
 from .footing import Footing
@@ -17,6 +17,10 @@ from .footing import Footing
 SAMPLES = 50  # of a curve, over one stride
 SHORTEST_SWING = 0.08  # metres that an ankle must gain on the pelvis for a step
 LONGEST_STRIDE = 3.0  # seconds; more holds a pause
+_PEAK = 0.25  # seconds on either side, within which a foot's reach is its furthest
+_EDGE = 0.025  # seconds at either end of a clip, in which none counts
+_SLOWEST = 0.1  # m/s on the standard leg
+STEPS_A_MINUTE = 120  # at one stride a second
 
 
 @dataclass(frozen=True)
@@ -42,10 +46,11 @@ def find_strides(clip: Clip) -> list[Stride]:
 
 def _reaches(clip: Clip, side: str) -> list[float]:
     ahead = dot(clip.at("foot", side) - clip.at("pelvis"), unit(clip.velocity)) * clip.scale
-    reach = max(1, round(clip.fps / 4))
+    reach = max(1, round(_PEAK * clip.fps))
     peaks = (ahead == dilate(ahead, reach + 1)) & (ahead + dilate(-ahead, 2 * reach + 1) > SHORTEST_SWING)
-    peaks &= length(clip.velocity) * clip.scale > 0.1
-    margin, found = max(1, round(clip.fps / 40)), []
+    peaks &= length(clip.velocity) * clip.scale > _SLOWEST
+    margin = max(1, round(_EDGE * clip.fps))
+    found = []
     for index in np.flatnonzero(peaks[margin:-margin]) + margin:
         before, top, after = ahead[index - 1 : index + 2]
         if before < top:  # the top of the parabola through the three, so that a low frame rate costs no precision
@@ -53,7 +58,7 @@ def _reaches(clip: Clip, side: str) -> list[float]:
     return found
 
 
-def _sample(values: Array, frames: Reals | float) -> Reals:
+def _sample(values: Reals, frames: Reals | float) -> Reals:
     return np.interp(frames, np.arange(len(values)), values)
 
 
@@ -62,12 +67,11 @@ def gait_figures(footing: Footing, strides: list[Stride]) -> dict[str, Any]:
     clip = footing.clip
     if not strides:
         return dict.fromkeys(("cadence", "stride_m", "stride_legs", "stance_fraction", "symmetry"))
-    stride = float(
-        np.mean([length(_place(clip, "pelvis", "", s.end) - _place(clip, "pelvis", "", s.start)) for s in strides])
-    )
+    chords = [_place(clip, "pelvis", "", each.end) - _place(clip, "pelvis", "", each.start) for each in strides]
+    stride = float(length(np.array(chords)).mean())
     stance = _stance_shares(footing, strides)
     return {
-        "cadence": 120 * clip.fps / float(np.mean([s.end - s.start for s in strides])),
+        "cadence": STEPS_A_MINUTE * clip.fps / float(np.mean([each.end - each.start for each in strides])),
         "stride_m": stride,
         "stride_legs": stride / clip.body.leg,
         "stance_fraction": float(np.mean(stance)),
@@ -87,7 +91,7 @@ def _place(clip: Clip, segment: str, side: str, frame: float) -> Reals:
 
 def _step_length(clip: Clip, side: str, frame: float) -> float:
     apart = _place(clip, "foot", "L", frame) - _place(clip, "foot", "R", frame)
-    return float(dot(apart, unit(clip.velocity[int(frame)]))) * (1 if side == "L" else -1)
+    return float(dot(apart, unit(clip.velocity[int(frame)]))) * outward_of(side)
 
 
 def _steps(strides: list[Stride], measure: Callable[[str, float, float], float]) -> list[float]:
@@ -115,7 +119,7 @@ def _evenness(pair: list[float]) -> float:
 def joint_curves(clip: Clip, strides: list[Stride]) -> dict[str, Reals]:
     """Degrees seen from the side, over the mean stride of both sides, each about its own mean."""
     angles = {side: _angles(clip, side) for side in SIDES}
-    curves: dict[str, list[Array]] = {}
+    curves: dict[str, list[Reals]] = {}
     for stride in strides:
         frames = np.linspace(stride.start, stride.end, SAMPLES, endpoint=False)
         for name, angle in angles[stride.side].items():

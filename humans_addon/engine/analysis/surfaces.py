@@ -13,7 +13,8 @@ _ASIDE = 0.004 * np.outer([1, 2, 4, 8], np.exp(0.5j * np.pi * np.arange(4))).rav
 
 def sole_gaps(sole: SoleTrack, ground: Ground) -> Reals:
     """[frames] metres on the standard leg from the outline to the nearest surface; negative inside a solid."""
-    clip, corners = sole.clip, sole.outline
+    clip = sole.clip
+    corners = sole.outline
     edges = np.linspace(corners[:, :-2], corners[:, 2:], _ALONG, axis=1)  # a stair's nose or a rung may lie between
     outline = edges.reshape(len(clip), -1, 3)
     points = outline.reshape(-1, 3)

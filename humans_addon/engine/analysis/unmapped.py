@@ -8,8 +8,9 @@ from functools import cached_property
 import numpy as np
 
 from ..body.body import BELOW, FINGERS
-from ..body.rest import Rest
-from ..maths.arrays import Indices, Reals, dot, length
+from ..body.rest import ON_A_JOINT, Rest
+from ..maths.arrays import Indices, Reals, length
+from ..maths.lines import along_segment
 from .recording import Recording
 from .segments import NO_MARKERS, Segment, twist_segment
 
@@ -26,6 +27,7 @@ REASONS = {
 _TIP = re.compile(r"(?:[\W_](?:end|tip|leaf)|(?-i:End|Nub))(?:[\W_]|$)", re.IGNORECASE)
 _FINGER = re.compile(r"finger|thumb|index|middle|pinky|little|ring\W?_?\d", re.IGNORECASE)
 _WORN = re.compile(r"hair|pony|braid|helm|hood|(?<![a-z])(?:hat|cap)(?![a-z])", re.IGNORECASE)
+_ON_A_LIMB = 0.05  # of its length, beside it or beyond its ends
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,7 +71,7 @@ class Unmapped:
         """A control rig has several bones for one joint. The row of the mapped one speaks for those that match it."""
         recording = self.recording
         skeleton = self.recording.skeleton
-        for joint in np.flatnonzero(length(self._joints - skeleton.heads[bone]) < 1e-4 * self._leg):
+        for joint in np.flatnonzero(length(self._joints - skeleton.heads[bone]) < ON_A_JOINT * self._leg):
             mapped = recording.joint_bones[joint]
             linked = any(skeleton.names[either] in recording.targets for either in (bone, mapped))
             if linked and skeleton.deforms[bone] != skeleton.deforms[mapped] and not recording.moves(bone, mapped):
@@ -96,10 +98,9 @@ class Unmapped:
         owner = int(self._owners[bone])
         if owner < 0 or (joint := body.joints[owner]).segment not in BELOW:
             return None
-        span = self._joints[body.index(BELOW[joint.segment], joint.side)] - self._joints[owner]
-        offset = self.recording.skeleton.heads[bone] - self._joints[owner]
-        along = dot(offset, span) / dot(span, span)
-        return owner if -0.05 < along < 1.05 and length(offset - along * span) < 0.05 * length(span) else None
+        end = self._joints[body.index(BELOW[joint.segment], joint.side)]
+        along, beside = along_segment(self.recording.skeleton.heads[bone], self._joints[owner], end)
+        return owner if -_ON_A_LIMB < along < 1 + _ON_A_LIMB and beside < _ON_A_LIMB else None
 
     def _reason(self, bone: int) -> str:
         recording = self.recording

@@ -21,10 +21,11 @@ from ..maths.nnls import nnls
 from ..maths.signals import dilate, ramp
 from .clip import Clip
 from .readings import Reading, peak
-from .signals import gaussian, padded, spans
+from .signals import acceleration_of, gaussian, padded, spans
 
 SMOOTHING = 0.05  # seconds; a contact counts for twice this longer at either end, as its force is spread that far
 WINDOW = 0.3  # seconds over which what is unsupported is averaged
+_FOOT_SMOOTHING = 0.015  # seconds
 SHORTEST_FLIGHT = 0.25  # seconds
 FREE_FALL = 0.9  # of gravity
 FRICTION = 1.0
@@ -38,6 +39,7 @@ HALF_KNEE = 0.05
 HALF_SEAT = 0.15
 SLOW_FOOT = 0.4, 0.2  # a foot that nobody reports bears while slower than this m/s, plus this share of the pelvis's
 
+_TOELESS_WAY = unit(FORWARD - 0.5 * UP)  # from the ankle to the ball
 _CONE = np.array([(FRICTION * np.cos(angle), FRICTION * np.sin(angle), 1) for angle in np.arange(8) * np.pi / 4])
 _LEAST_FRICTION = FRICTION * np.cos(np.pi / 8)  # between two edges of that cone
 _ANY_WAY = np.concatenate([np.eye(3), -np.eye(3)])
@@ -84,7 +86,7 @@ class Weight:
         yield peak("unsupported", "body", _averaged(self.remainder, clip.fps))
         for first, stop in spans(~np.any([support.down for support in self.supports], axis=0)):
             if stop - first >= max(SHORTEST_FLIGHT * clip.fps, 3):
-                falling = -2 * np.polyfit(clip.times[: stop - first], self.centre[first:stop, 2], 2)[0]
+                falling = -acceleration_of(clip.times[first:stop], self.centre[first:stop, 2])
                 yield Reading("flight_g", "body", first, falling / GRAVITY)
 
     def excess(self, limit: float) -> Reading | None:
@@ -97,17 +99,17 @@ class Weight:
         if len(doubtful):
             frames = doubtful[:: self._step]
             remainder[doubtful] = np.interp(doubtful, frames, self._solve(frames)[1])
-        found = peak("unsupported", "body", _averaged(_without_ends(remainder, SMOOTHING * fps), fps))
+        found = peak("unsupported", "body", _averaged(_without_ends(remainder, self._sigma), fps))
         return found if found.value > limit else None
 
     def _upper_bound(self) -> Reals:
         """On `remainder`, and far quicker: all the force acts at one place, along the soles or between them."""
-        sigma = SMOOTHING * self.clip.fps
         leg = self.clip.body.leg
         centre, wrench = self._wrench
-        force, moment = wrench[:, :3], wrench[:, 3:] * leg
+        force = wrench[:, :3]
+        moment = wrench[:, 3:] * leg
         left, right = (_middle_line(support.corners) - centre for support in self.supports[:2])
-        on_left, on_right = (dilate(support.down, round(2 * sigma) + 1) for support in self.supports[:2])
+        on_left, on_right = self._bearing[:2]
         left, right = np.where(on_left[:, None], left, right), np.where(on_right[:, None], right, left)
         starts = np.stack([left[0], right[0], left[0], left[1]])
         ends = np.stack([left[1], right[1], *right[::-1]])
@@ -118,11 +120,21 @@ class Weight:
         turning = length(short - share[..., None] * along).min(0) - HALF_SOLE / self.clip.scale * force[:, 2]
         slipping = length(force * [1, 1, 0]) - _LEAST_FRICTION * force[:, 2]
         standing = np.hypot(np.maximum(turning, 0) / leg, np.maximum(slipping, 0))
-        return _without_ends(np.where(on_left | on_right, standing, np.sqrt((wrench**2).sum(1))), sigma)
+        return _without_ends(np.where(on_left | on_right, standing, np.sqrt((wrench**2).sum(1))), self._sigma)
 
     @property
     def _is_measurable(self) -> bool:
-        return self.clip.times[-1] > 8 * SMOOTHING and self.clip.fps * SMOOTHING >= 0.5
+        return self.clip.times[-1] > 8 * SMOOTHING and self._sigma >= 0.5
+
+    @property
+    def _sigma(self) -> float:
+        """`smoothing` in frames."""
+        return self.smoothing * self.clip.fps
+
+    @cached_property
+    def _bearing(self) -> Mask:
+        """`[supports, frames]` where each may take a force."""
+        return np.array([dilate(support.down, round(2 * self._sigma) + 1) for support in self.supports])
 
     @property
     def _step(self) -> int:
@@ -143,24 +155,22 @@ class Weight:
 
         by_limb = zip(self.supports, forces, strict=True)
         borne = {each.limb: np.stack([*map(every_frame, own.T)], axis=1) for each, own in by_limb}
-        return borne, _without_ends(every_frame(remainder), SMOOTHING * self.clip.fps)
+        return borne, _without_ends(every_frame(remainder), self._sigma)
 
     def _solve(self, frames: Indices) -> tuple[Reals, Reals]:
         """`[supports, frames, 3]` forces, and what they leave."""
-        sigma = self.smoothing * self.clip.fps
         centre, wrench = (part[frames] for part in self._wrench)
         forces = np.zeros((len(self.supports), len(frames), 3))
         left = length(wrench[:, :3]) ** 2 + length(wrench[:, 3:]) ** 2
-        bearing = np.array([dilate(support.down, round(2 * sigma) + 1)[frames] for support in self.supports])
+        bearing = self._bearing[:, frames]
         for limbs in np.unique(bearing[:, bearing.any(0)], axis=1).T:
             alike = np.flatnonzero((limbs == bearing.T).all(1))
             for rows in np.array_split(alike, len(alike) // CHUNK + 1):
                 columns = [self._columns(self.supports[i], frames[rows], centre[rows]) for i in np.flatnonzero(limbs)]
                 weights = nnls(np.concatenate(columns, axis=1), wrench[rows])
                 splits = np.cumsum([part.shape[1] for part in columns])[:-1]
-                borne = np.array(
-                    [np.einsum("fc,fcr->fr", *pair) for pair in zip(np.split(weights, splits, 1), columns, strict=True)]
-                )
+                by_limb = zip(np.split(weights, splits, 1), columns, strict=True)
+                borne = np.array([np.einsum("fc,fcr->fr", *pair) for pair in by_limb])
                 forces[np.ix_(limbs, rows)] = borne[..., :3]
                 left[rows] = np.square(wrench[rows] - borne.sum(0)).sum(1)
         return forces, np.sqrt(left)
@@ -169,7 +179,7 @@ class Weight:
     def _wrench(self) -> tuple[Reals, Reals]:
         """The smoothed centre of mass, and `[frames, 6]` the force and the moment that the motion asks for."""
         clip = self.clip
-        masses = gaussian(self._masses, self.smoothing * self.clip.fps)
+        masses = gaussian(self._masses, self._sigma)
         pull = np.broadcast_to(UP, masses.shape)
         if len(clip) > 1:
             pull = pull + np.gradient(np.gradient(masses, axis=0), axis=0) * clip.fps**2 / GRAVITY
@@ -227,7 +237,7 @@ def _slow(clip: Clip, side: str) -> Mask:
     if len(clip) < 2:
         return np.ones(len(clip), bool)
     joints = [0, *clip.body.chain("foot", side), *clip.body.chain("toe", side)[:1]]
-    speeds = length(np.gradient(gaussian(clip.positions[:, joints], 0.015 * clip.fps), axis=0)) * clip.fps
+    speeds = length(np.gradient(gaussian(clip.positions[:, joints], _FOOT_SMOOTHING * clip.fps), axis=0)) * clip.fps
     return speeds[:, 1:].min(1) < SLOW_FOOT[0] + SLOW_FOOT[1] * speeds[:, 0]
 
 
@@ -246,7 +256,7 @@ def _sole(clip: Clip, side: str) -> Reals:
         ahead = clip.at("toe", side) - ankle
     else:
         turned = clip.rotations[:, clip.body.index("foot", side)]
-        ahead = quaternion.rotate(turned, unit(FORWARD - 0.5 * UP)) * TOELESS_FOOT * size
+        ahead = quaternion.rotate(turned, _TOELESS_WAY) * TOELESS_FOOT * size
     along = unit(ahead * [1, 1, 0])
     across = cross(UP, along) * HALF_SOLE * size
     heel = ankle - (along + UP) * BEYOND_SOLE * size

@@ -5,11 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..maths.arrays import Mask, Reals, dot, length, unit
+from ..maths.arrays import Mask, Reals, box_middle, dot, length, unit
 from .skeleton import Skeleton
 
 _TOUCHING = 2e-3  # of the skeleton's size: a tail and a head this near are one joint
 _CORRECTIVE = 0.03  # likewise: the greatest length of a bone that only shapes a bulge
+_OFF_CENTRE = 10  # times by which a piece's distance from the middle line counts against its height
 
 
 def anatomical_parents(skeleton: Skeleton, members: Collection[str]) -> dict[int, int]:
@@ -106,7 +107,8 @@ def _linked(skeleton: Skeleton, bones: list[int]) -> Iterator[tuple[int, int]]:
     members = {skeleton.names[bone] for bone in bones}
     twins: dict[str, str | None] = {name: name for name in members}
     for bone in bones:
-        passed, name = set(), skeleton.names[bone]
+        passed = set()
+        name = skeleton.names[bone]
         while name and name not in passed:
             passed.add(name)
             parent = skeleton.parents[index[name]]
@@ -126,13 +128,12 @@ def _join_by_distance(skeleton: Skeleton, parents: dict[int, int]) -> None:
         return
     heads = skeleton.heads
     spans = _tails(skeleton) - skeleton.heads
-    middle = (heads[list(parents)].min(0) + heads[list(parents)].max(0)) / 2
+    middle = box_middle(heads[list(parents)])
 
     def centrality(top: int) -> float:
         beside = np.hypot(*(heads[top] - middle)[:2])
-        return float(
-            np.ptp((heads + spans)[pieces[top], 2]) + length(spans[top]) - 10 * beside - abs(heads[top, 2] - middle[2])
-        )
+        height = np.ptp((heads + spans)[pieces[top], 2]) + length(spans[top])
+        return float(height - _OFF_CENTRE * beside - abs(heads[top, 2] - middle[2]))
 
     joined = pieces.pop(max(pieces, key=centrality))
     while pieces:

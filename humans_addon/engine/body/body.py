@@ -18,12 +18,13 @@ from itertools import pairwise
 import numpy as np
 
 from ..maths import quaternion
-from ..maths.arrays import UP, Array, Indices, Reals, length
+from ..maths.arrays import UP, Indices, Reals, length
 from ..notice import Notice
 
 STANDARD_LEG = 0.87  # metres of thigh and shin: the adult for whom constants and limits are given
 
 SIDES = ("L", "R")
+SIDE_WORDS = {"L": "left", "R": "right"}
 LEG = ("thigh", "shin", "foot")
 ARM = ("upper_arm", "forearm", "hand")
 TWISTS = ("upper_arm_twist", "forearm_twist", "thigh_twist", "shin_twist")
@@ -35,6 +36,11 @@ LIMBS = ("hand.L", "hand.R", "foot.L", "foot.R")
 HANDS = (0, 1)
 FEET = (2, 3)
 OUTWARD = np.array([1.0, -1.0, 1.0, -1.0])  # the sign of Y on each limb's side
+
+
+def outward_of(side: str) -> float:
+    """`OUTWARD` by a side's letter."""
+    return 1.0 if side == "L" else -1.0
 
 
 @dataclass(frozen=True)
@@ -85,7 +91,7 @@ class Placement:
     metres_per_unit: float = 1.0  # as the scene declares
 
     @property
-    def rotation(self) -> Array:
+    def rotation(self) -> Reals:
         return quaternion.about(UP, self.heading)
 
     @property

@@ -5,8 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from ..maths.arrays import LEFT, Array, Mask, Reals, length
-from .body import ARM, FINGERS, SIDES
+from ..maths.arrays import LEFT, Indices, Mask, Reals, length
+from .body import ARM, FINGERS, SIDES, outward_of
 from .rest import Rest
 
 # In leg lengths: the air to leave, and an adult's radii for a rig without skin.
@@ -18,15 +18,13 @@ _SPREADS = np.radians(np.arange(0, 60, 0.25))
 MOST_SPREAD = _SPREADS[-1]
 _FLANK = ("pelvis", "spine", "thigh", "thigh_twist", "buttock", "breast")
 # Without the thumb, which the gait tucks in.
-_HANGING = (
-    "upper_arm",
-    "upper_arm_twist",
-    "forearm",
-    "forearm_twist",
-    "hand",
-    "palm",
-    *FINGERS[1:],
-)
+_HANGING = (*ARM, "upper_arm_twist", "forearm_twist", "palm", *FINGERS[1:])
+_LARGEST_HAND = 0.8  # arms from the wrist
+_CROWN = 1.12  # times the height of the head's joint, without a skin
+_OVER_THE_ELBOW = 0.1  # of the upper arm, that must be clear too
+_ARM_SLICES = 20  # from the shoulder to the fingertips
+_SLICES = 24  # and on down the flank
+_BONE_POINTS = 9  # that stand for a bone without skin
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,20 +32,19 @@ class NeutralPose:
     """A character in the neutral pose, with the soles on 0."""
 
     rest: Rest
-    points: Array  # [joints, 3]
+    points: Reals  # [joints, 3]
     vertices: Reals  # [points, 3] each carried rigidly by its joint
 
-    def at(self, segment: str, side: str = "") -> Array:
+    def at(self, segment: str, side: str = "") -> Reals:
         return self.points[self.rest.chain(segment, side)[0]]
 
     def skin(self, segments: tuple[str, ...], side: str = "") -> Reals:
-        joints = [
-            i for i, joint in enumerate(self.rest.joints) if joint.segment in segments and joint.side in (side, "")
-        ]
+        numbered = enumerate(self.rest.joints)
+        joints = [index for index, joint in numbered if joint.segment in segments and joint.side in (side, "")]
         return self.vertices[np.isin(self.rest.skin_owners, joints) & ~self._held]
 
     @cached_property
-    def own(self) -> Array:
+    def own(self) -> Indices:
         """The indices of the vertices that are the body's own."""
         return np.flatnonzero((self.rest.skin_owners >= 0) & ~self._held)
 
@@ -58,41 +55,42 @@ class NeutralPose:
         bones = self.rest.skeleton.skin_bones
         hands = [rest.chain("hand", side)[0] for side in SIDES]
         arm = length(np.diff([rest.at(segment, "L") for segment in ARM], axis=0)).sum()
-        far = length(self.vertices - self.points[rest.skin_owners]) > 0.8 * arm
+        far = length(self.vertices - self.points[rest.skin_owners]) > _LARGEST_HAND * arm
         return np.isin(bones, bones[far & np.isin(rest.skin_owners, hands)])
 
 
 def height(pose: NeutralPose) -> float:
     skin = pose.skin(("spine", "neck", "head"))
     head = pose.at("head")[2]
-    return float(skin[:, 2].max() if len(skin) and skin[:, 2].max() > head else 1.12 * head)
+    return float(skin[:, 2].max() if len(skin) and skin[:, 2].max() > head else _CROWN * head)
 
 
 def leg_gap(pose: NeutralPose) -> float:
     gap = _AIR * pose.rest.leg
-    for side, outward in zip(SIDES, (1, -1), strict=True):
-        inward = outward * (pose.at("foot", side)[1] - pose.skin(("shin", "shin_twist"), side)[:, 1])
+    for side in SIDES:
+        inward = outward_of(side) * (pose.at("foot", side)[1] - pose.skin(("shin", "shin_twist"), side)[:, 1])
         gap += max(inward.max(), 0) if len(inward) else _CALF * pose.rest.leg
     return float(gap)
 
 
 def arm_spread(pose: NeutralPose) -> float:
-    return max(_spread(pose, side, outward) for side, outward in zip(SIDES, (1, -1), strict=True))
+    return max(_spread(pose, side) for side in SIDES)
 
 
-def _spread(pose: NeutralPose, side: str, outward: int) -> float:
+def _spread(pose: NeutralPose, side: str) -> float:
     """Seen from the front, so that the arm is clear at any point of its swing. The armpit always touches."""
+    outward = outward_of(side)
     shoulder = pose.at("upper_arm", side)
     leg = pose.rest.leg
     arm = pose.skin(_HANGING, side)
     flank = pose.skin(_FLANK, side)
     elbow = pose.at("forearm", side)
-    arm = arm[arm[:, 2] <= elbow[2] + 0.1 * (shoulder[2] - elbow[2])]
+    arm = arm[arm[:, 2] <= elbow[2] + _OVER_THE_ELBOW * (shoulder[2] - elbow[2])]
     if not len(arm) or not len(flank):
-        arm = np.linspace(elbow, pose.at("hand", side), 9) - outward * _FOREARM * leg * LEFT
-        flank = np.linspace(pose.at("thigh", side), pose.at("shin", side), 9) + outward * _HIP * leg * LEFT
-    step = (shoulder[2] - arm[:, 2].min()) / 20
-    depths = (np.arange(24) + 0.5) * step
+        arm = np.linspace(elbow, pose.at("hand", side), _BONE_POINTS) - outward * _FOREARM * leg * LEFT
+        flank = np.linspace(pose.at("thigh", side), pose.at("shin", side), _BONE_POINTS) + outward * _HIP * leg * LEFT
+    step = (shoulder[2] - arm[:, 2].min()) / _ARM_SLICES
+    depths = (np.arange(_SLICES) + 0.5) * step
     inner = _outline((shoulder[2] - arm[:, 2]) / step, outward * (shoulder[1] - arm[:, 1]), len(depths))
     outer = _outline((shoulder[2] - flank[:, 2]) / step, outward * (flank[:, 1] - shoulder[1]), len(depths))
     sine = np.sin(_SPREADS)[:, None]

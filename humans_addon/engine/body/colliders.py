@@ -10,7 +10,7 @@ from itertools import combinations
 import numpy as np
 
 from ..maths import quaternion
-from ..maths.arrays import FORWARD, UP, Reals, length
+from ..maths.arrays import FORWARD, UP, Reals, box_middle, length
 from .body import ARM, FEET, HANDS, LEG, LIMBS, Body
 
 TRUNK = -1  # in place of a limb's number
@@ -28,14 +28,15 @@ _ALONG = {  # shares of each bone's length
     "thigh": (0.3, 0.5, 0.65, 0.8, 0.9, 1),
     "shin": (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.88, 0.98),
 }
-_PAIRED = {
+_PAIRED = {  # those that meet others
     "upper_arm": (1,),
     "forearm": (0.17, 0.5, 1),
     "thigh": (0.3, 0.5, 0.8, 1),
     "shin": (0.3, 0.6, 0.88),
-}  # those that meet others
+}
 _WRIST = 0.7  # of the forearm, from where it may press on a floor
 _WRIST_GIVE = 0.004
+_LEAST_GIVE = 0.001
 _KNEE = {"thigh": (0.85, 1.0), "shin": (0.0, 0.35)}  # and the parts of a leg that kneel
 _KNEE_GIVE = 0.006
 _KNEECAP_SPAN = 0.08
@@ -52,6 +53,9 @@ _RADII = {"upper_arm": (0.05, 0.04), "forearm": (0.042, 0.03), "thigh": (0.085, 
 # Hands and feet. Fingers and toes wrap round a hold, so they give way altogether.
 _WHOLLY = 1.0
 _HAND_RADII = 0.038, 0.033, 0.028  # the palm, the knuckles and the fingers
+_MID_PALM = 0.55  # of the way to the knuckles
+_PAST_KNUCKLES = 0.02
+_FINGERTIPS = 0.8  # of the fingers' length
 _HAND_GIVES = 0.026, _WHOLLY, _WHOLLY
 _FOOT_RADIUS = 0.038
 _FOOT_GIVES = 0.014, 0.014, 0.02, _WHOLLY, _WHOLLY  # from the heel to the toes
@@ -143,14 +147,14 @@ def _bones(body: Body, limb: int, cuff: float) -> Iterator[Sphere]:
             radius = float(half[:2].mean())
             give = 0.0
             if bone == "forearm" and share > _WRIST:
-                give = max(radius - cuff + _WRIST_GIVE, 1e-3) * share**2
+                give = max(radius - cuff + _WRIST_GIVE, _LEAST_GIVE) * share**2
             elif bone in _KNEE and _KNEE[bone][0] < share <= _KNEE[bone][1]:
                 give = _KNEE_GIVE
             yield Sphere(joint, np.array([*middle[:2], z]), radius, limb, give, share in _PAIRED[bone])
 
 
 def _hand(body: Body, limb: int, palm: float, fingers: float) -> Iterator[Sphere]:
-    depths = 0.55 * palm, palm + 0.02, palm + 0.8 * fingers
+    depths = _MID_PALM * palm, palm + _PAST_KNUCKLES, palm + _FINGERTIPS * fingers
     for depth, radius, give in zip(depths, _HAND_RADII, _HAND_GIVES, strict=True):
         yield Sphere(body.limb_joints[limb, 2], -depth * UP, radius, limb, give, depth > depths[0])
 
@@ -190,4 +194,4 @@ def _box(points: Reals, middle: Reals, half: tuple[float, ...]) -> tuple[Reals, 
     """The middle and the half sizes of the box round some skin; those given where there is too little of it."""
     if len(points) < _FEWEST:
         return middle, np.array(half)
-    return (points.max(0) + points.min(0)) / 2, np.ptp(points, axis=0) / 2
+    return box_middle(points), np.ptp(points, axis=0) / 2

@@ -5,6 +5,7 @@ from contextlib import suppress
 from ..errors import RigError
 from . import rigify
 from .anatomy import anatomy
+from .body import ARM, LEG
 from .mapping import mapping_data, parse_mapping
 from .matching import Match, UnknownRigError, match, nearest_parts
 from .skeleton import Skeleton
@@ -67,8 +68,6 @@ def _in_plain(skeleton: Skeleton) -> Match:
         ) from None
     # A limb that lacks its end looks whole from one bone higher up.
     named = nearest_parts(rig)
-    if any(
-        named.get(top) == by_shape.parts[next_] for top, next_ in (("thigh.L", "shin.L"), ("upper_arm.L", "forearm.L"))
-    ):
+    if any(named.get(f"{upper}.L") == by_shape.parts[f"{lower}.L"] for upper, lower, _ in (LEG, ARM)):
         raise by_names
     return by_shape

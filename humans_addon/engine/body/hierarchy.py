@@ -19,7 +19,8 @@ class Hierarchy:
 
     def ancestors(self, bone: str) -> list[str]:
         """From the bone's parent up to its root."""
-        found, index = [], self.parents[self.index[bone]]
+        found = []
+        index = self.parents[self.index[bone]]
         while index >= 0:
             found.append(self.names[index])
             index = self.parents[index]

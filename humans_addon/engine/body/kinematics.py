@@ -6,7 +6,7 @@ from functools import lru_cache
 import numpy as np
 
 from ..maths import limb, quaternion
-from ..maths.arrays import Array, Complexes, Indices, Reals, length
+from ..maths.arrays import Complexes, Indices, Reals, length
 from ..maths.plane import turn
 from .body import FEET, Body
 
@@ -79,7 +79,7 @@ def neutral_rotations(body: Body, poses: tuple[int, ...]) -> Reals:
     return local
 
 
-def rolled_ankle(ankle: Complexes, ball: Complexes, tip: Array, pitch: Reals, toe_bend: Reals) -> Array:
+def rolled_ankle(ankle: Complexes, ball: Complexes, tip: Complexes, pitch: Reals, toe_bend: Reals) -> Complexes:
     """Where a foot carries its ankle as the heel rises: about the ball while the toes bend, and then about their tip.
 
     Points are those of the flat foot seen from its side, as ahead + 1j * up. Angles are radians.

@@ -19,7 +19,7 @@ TRUNK = ("pelvis", "spine", "chest", "neck", "head")
 CHAINS = (*FINGERS, "palm", *TWISTS)
 SIDED = (*LEG, *ARM, "toe", "clavicle", "breast", "buttock", *CHAINS)
 PARTS = (*TRUNK, *(f"{segment}.{side}" for segment in SIDED for side in SIDES))
-HANDS = tuple(f"hand.{side}" for side in SIDES)  # a rig may do without, if its forearms end its arms
+HAND_PARTS = tuple(f"hand.{side}" for side in SIDES)  # a rig may do without, if its forearms end its arms
 REQUIRED = ("pelvis", "head", *(f"{segment}.{side}" for segment in (*LEG, *ARM[:2]) for side in SIDES))
 RIGIFY = "rigify"
 # What a control can be for: a part's rotation, the whole rig, the body's place, and a limb's IK target and pole.
@@ -121,8 +121,11 @@ def _family(name: str) -> Mapping:
 
 
 def _names(value: Any, key: str) -> tuple[str, ...]:
-    names = values.sequence(value, _MOST_NAMES, f'"{key}"') if isinstance(value, list | tuple) else [value]
-    return tuple(values.text(name, f'"{key}"') for name in names)
+    return tuple(values.text(name, f'"{key}"') for name in _one_or_many(value, key))
+
+
+def _one_or_many(value: Any, key: str) -> list[Any]:
+    return values.sequence(value, _MOST_NAMES, f'"{key}"') if isinstance(value, list | tuple) else [value]
 
 
 def _bones(data: Any, words: tuple[str, ...]) -> dict[str, tuple[str, ...]]:
@@ -139,7 +142,7 @@ def _controls(data: Any, words: tuple[str, ...]) -> str | dict[str, tuple[str, .
     roles = (*_CENTRAL_ROLES, *_SIDED_ROLES, *(f"{role}.{side}" for role in _SIDED_ROLES for side in SIDES))
     given = {}
     for role, value in values.table(data, roles, '"controls"').items():
-        names = values.sequence(value, _MOST_NAMES, f'"{role}"') if isinstance(value, list | tuple) else [value]
+        names = _one_or_many(value, role)
         given[role] = tuple(name if name == "" else values.text(name, f'"{role}"') for name in names)
     return _by_side(given, _SIDED_ROLES, words)
 

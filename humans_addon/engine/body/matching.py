@@ -20,6 +20,7 @@ _OPTIONAL = {
     "fingers": FINGERS,
 }
 _NEARLY = 4  # parts that a rig may lack and still be told what its family needs
+_MOST_NAMED = 4  # absent bones, in a message
 
 
 class UnknownRigError(RigError):
@@ -134,7 +135,8 @@ def _joints(lookup: Lookup) -> tuple[Joint, ...]:
 
 def _trunk(lookup: Lookup) -> tuple[list[str], list[str]]:
     """The spine's bones and the neck's, from below."""
-    (pelvis,), (head,) = lookup.chain("pelvis"), lookup.chain("head")
+    (pelvis,) = lookup.chain("pelvis")
+    (head,) = lookup.chain("head")
     above = lookup.rig.ancestors(head)[::-1]
     if pelvis not in above and lookup.mapping.spine_chain is None:
         raise RigError(
@@ -144,7 +146,8 @@ def _trunk(lookup: Lookup) -> tuple[list[str], list[str]]:
     path = above[above.index(pelvis) + 1 :] if pelvis in above else []
     path = [bone for bone in path if bone not in lookup.rig.mechanism]
     split = _neck_start(lookup, path)
-    spine, neck = path[:split], path[split:]
+    spine = path[:split]
+    neck = path[split:]
     if lookup.mapping.spine_chain is not None:
         spine = _by_hand(lookup, "spine", lookup.mapping.spine_chain, "chest")
         neck = [bone for bone in neck if bone not in spine] or lookup.chain("neck")
@@ -178,9 +181,10 @@ def _check_present(lookup: Lookup) -> None:
     if lookup.absent:
         named = (part for part in lookup.absent if lookup.mapping.bones.get(part))
         wanted = [f"'{lookup.prefix}{lookup.mapping.bones[part][0]}' ({part})" for part in named]
-        more = f" and {len(wanted) - 4} more" if len(wanted) > 4 else ""
+        more = f" and {len(wanted) - _MOST_NAMED} more" if len(wanted) > _MOST_NAMED else ""
+        listed = ", ".join(wanted[:_MOST_NAMED])
         raise RigError(
-            f"The rig has no bone {', '.join(wanted[:4])}{more}, which the {lookup.mapping.name} mapping needs. "
+            f"The rig has no bone {listed}{more}, which the {lookup.mapping.name} mapping needs. "
             "Add the bone, or name the right one in the Bones panel or in a mapping file."
         )
 

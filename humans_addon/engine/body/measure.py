@@ -6,7 +6,8 @@ import numpy as np
 
 from ..errors import RigError
 from ..maths import quaternion
-from ..maths.arrays import FORWARD, UP, Reals, cross, dot, length
+from ..maths.arrays import FORWARD, UP, Reals, length
+from ..maths.lines import along_segment
 from ..notice import Kind, Notice
 from . import clearance
 from .body import BELOW, LEG, SIDES, TWISTS, Body, Joint, Placement, Sole
@@ -23,8 +24,13 @@ from .trunk import straighten_trunk
 from .virtual import completed
 
 _PLAUSIBLE = (0.2, 10.0)  # metres; a character of any other height is a person in the wrong units
-_PERSON = 1.75
+_PERSON = 1.75  # metres
 _SKIN_POINTS = 6000
+_BACKWARD = -0.5  # the cosine of a foot's turn from ahead
+_MOST_HIP_SLOPE = 0.5  # its sine
+_MOST_LEAN = np.pi / 4  # beyond which a body lies rather than stands
+_ON_THE_LINE = 1e-4  # of a limb's segment, beside it
+_AT_THE_TOP = 0.05  # and along it
 
 
 def measure(
@@ -51,6 +57,7 @@ def measure(
     notices += (*pose_notices(figure, upright, feet), *skin_notices(rest, found.mapping), *heel_notices(heels), *strays)
     left, right = (Sole(*(size / scale for size in astuple(foot.sole))) for foot in feet)
     sample = figure.own[:: 1 + len(figure.own) // _SKIN_POINTS]
+    origin = _origin(world, upright) + _floor(rest, feet, upright) * UP
     body = Body(
         joints=tuple(_with_share(rest, index) for index in range(len(rest.joints))),
         neutral=figure.points / scale,
@@ -59,9 +66,7 @@ def measure(
         leg_gap=clearance.leg_gap(figure) / scale,
         arm_spread=clearance.arm_spread(figure),
         height=tall / scale,
-        placement=Placement(
-            _origin(world, upright) + _floor(rest, feet, upright) * UP, heading, scale, skeleton.metres_per_unit
-        ),
+        placement=Placement(origin, heading, scale, skeleton.metres_per_unit),
         notices=tuple(Notice(text, Kind.CHARACTER) for text in notices),
         skin=figure.vertices[sample] / scale,
         skin_joints=rest.skin_owners[sample],
@@ -80,7 +85,7 @@ def _straighten(rest: Rest, heels: tuple[float, ...]) -> tuple[Reals, list[Measu
         feet.append(measure_foot(rest, side, leg[rest.chain("shin", side)[0]], heels))
         own |= turned_in(rest, side, leg, feet[-1].turn) | straighten_arm(rest, side)
         own |= {rest.chain("foot", side)[0]: feet[-1].turn} | dict.fromkeys(rest.chain("toe", side), feet[-1].toes)
-    if all(quaternion.rotate(foot.turn, FORWARD)[0] < -0.5 for foot in feet):
+    if all(quaternion.rotate(foot.turn, FORWARD)[0] < _BACKWARD for foot in feet):
         raise RigError(
             "Both feet point backward, so left and right are swapped. Swap them in the names or the mapping."
         )
@@ -96,8 +101,8 @@ def _level_soles(rest: Rest, feet: list[MeasuredFoot]) -> Reals:
         foot.ankle + length(np.diff([rest.at(segment, side) for segment in LEG], axis=0)).sum()
         for side, foot in zip(SIDES, feet, strict=True)
     )
-    hips = rest.at("thigh", "L") - rest.at("thigh", "R")
-    rise = np.clip((left - right) / length(hips), -0.5, 0.5)
+    hips = rest.across("thigh")
+    rise = np.clip((left - right) / length(hips), -_MOST_HIP_SLOPE, _MOST_HIP_SLOPE)
     return quaternion.between(hips, np.array([0, np.sqrt(1 - rise**2), rise]))
 
 
@@ -116,7 +121,7 @@ def _stand(rest: Rest, turns: Reals, feet: list[MeasuredFoot]) -> clearance.Neut
 def _origin(world: Rest, upright: Reals) -> Reals:
     """Level with the hips. Someone who only leans is stood upright over their feet, and anyone else over their hips."""
     hips = world.middle("thigh")
-    leans = world.legs_stand and 0 < length(quaternion.to_vector(upright)) < np.pi / 4
+    leans = world.legs_stand and 0 < length(quaternion.to_vector(upright)) < _MOST_LEAN
     return hips + leans * (world.middle("foot") - hips) * (1 - UP)
 
 
@@ -151,11 +156,11 @@ def _with_share(rest: Rest, index: int) -> Joint:
         return joint
     top = rest.points[joint.parent]
     following = rest.chain(BELOW[rest.joints[joint.parent].segment], joint.side)[0]
-    span = rest.points[following] - top
+    along, beside = along_segment(rest.points[index], top, rest.points[following])
     lower = joint.segment in ("forearm_twist", "shin_twist")
     below = rest.joints[following].bone
     carries = below in rest.skeleton.connected and joint.bone in rest.skeleton.hierarchy.ancestors(below)
-    if carries and length(cross(rest.points[index] - top, span)) > 1e-4 * dot(span, span):
+    if carries and beside > _ON_THE_LINE:
         return replace(joint, share=float(not lower))  # twisting would swing the next joint off its place
-    share = float(np.clip(dot(rest.points[index] - top, span) / dot(span, span), 0, 1))
-    return replace(joint, share=0.5 if share < 0.05 and lower else share)
+    share = float(np.clip(along, 0, 1))
+    return replace(joint, share=0.5 if share < _AT_THE_TOP and lower else share)

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from .hierarchy import Hierarchy
-from .mapping import CHAINS, HANDS, REQUIRED, Mapping
+from .mapping import CHAINS, HAND_PARTS, REQUIRED, Mapping
 
 _SEPARATORS = re.compile(r"[\s_.:|-]")
 _SERIAL = re.compile(r"_\d+$")  # some converters number every bone
+_ALL_NUMBERED = 0.8  # the share of the bones that shows this
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,13 +32,13 @@ class Lookup:
 
     @property
     def absent(self) -> list[str]:
-        return [part for part in (*REQUIRED, *HANDS) if not self.chain(part) and not self._ends_at_forearm(part)]
+        return [part for part in (*REQUIRED, *HAND_PARTS) if not self.chain(part) and not self._ends_at_forearm(part)]
 
     def _ends_at_forearm(self, part: str) -> bool:
-        forearm = self.chain(part.replace("hand", "forearm")) if part in HANDS else []
-        return bool(forearm) and (
-            not self.mapping.bones.get(part) or set(self.rig.children(forearm[0])) <= self.rig.idle
-        )
+        forearm = self.chain(part.replace("hand", "forearm")) if part in HAND_PARTS else []
+        if not forearm:
+            return False
+        return not self.mapping.bones.get(part) or set(self.rig.children(forearm[0])) <= self.rig.idle
 
 
 def lookups(rig: Hierarchy, mapping: Mapping) -> list[Lookup]:
@@ -59,7 +60,7 @@ def _folded(name: str) -> str:
 @lru_cache(maxsize=4)
 def _spellings(rig: Hierarchy) -> dict[str, str]:
     """Bones by folded name. Of two that fold alike, the one nearer the root."""
-    numbered = sum(bool(_SERIAL.search(bone)) for bone in rig.names) > 0.8 * len(rig.names)
+    numbered = sum(bool(_SERIAL.search(bone)) for bone in rig.names) > _ALL_NUMBERED * len(rig.names)
     return {_folded(_SERIAL.sub("", bone) if numbered else bone): bone for bone in reversed(rig.names)}
 
 

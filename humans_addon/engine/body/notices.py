@@ -6,7 +6,7 @@ import numpy as np
 
 from ..errors import RigError
 from ..maths import quaternion
-from ..maths.arrays import FORWARD, Reals, length
+from ..maths.arrays import FORWARD, Reals, box_middle, length
 from .clearance import NeutralPose
 from .feet import MeasuredFoot
 from .mapping import Mapping
@@ -16,7 +16,10 @@ from .trunk import straighten_trunk
 
 _TIPTOE = np.radians(15)
 # No joint shows how a head is held, and hats and snouts mislead its skin, so these are only told.
-_USUAL_BOW, _BOW, _TILT = np.radians([8, 22, 15])
+_USUAL_BOW = np.radians(8)
+_BOW = np.radians(22)  # either way from that
+_TILT = np.radians(15)
+_CROWN_PERCENTILE = 90  # of its skin's distance from the joint
 
 
 def pose_notices(pose: NeutralPose, upright: Reals, feet: list[MeasuredFoot]) -> Iterator[str]:
@@ -46,8 +49,8 @@ def _head_is_askew(pose: NeutralPose) -> bool:
     skin = pose.skin(("head",)) - pose.at("head")
     if not len(skin := skin[skin[:, 2] > 0]):
         return False
-    far = skin[length(skin) >= np.percentile(length(skin), 90)]
-    x, y, z = np.transpose([(skin.min(0) + skin.max(0)) / 2, far.mean(0)])
+    far = skin[length(skin) >= np.percentile(length(skin), _CROWN_PERCENTILE)]
+    x, y, z = np.transpose([box_middle(skin), far.mean(0)])
     bow = np.arctan2(x, z) - _USUAL_BOW
     tilt = np.arctan2(y, z)
     return any(off.min() > most or off.max() < -most for off, most in ((bow, _BOW), (tilt, _TILT)))
@@ -69,11 +72,8 @@ def skin_notices(rest: Rest, mapping: Mapping) -> Iterator[str]:
     """Only of a rig in one piece: in any other, loose bones go with the nearest joint or their constraints."""
     rig = rest.skeleton.hierarchy
     bones = [joint.bone for joint in rest.joints]
-    if (
-        mapping.controls
-        or rest.skeleton.is_control_rig
-        or bones[0] not in rig.ancestors(bones[rest.chain("thigh", "L")[0]])
-    ):
+    thigh = bones[rest.chain("thigh", "L")[0]]
+    if mapping.controls or rest.skeleton.is_control_rig or bones[0] not in rig.ancestors(thigh):
         return
     moved = {*bones, *rig.constrained}
     if loose := [bone for bone in rig.names if bone in rest.skeleton.skinned - moved and not rig.nearest(bone, moved)]:

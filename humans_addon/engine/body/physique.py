@@ -23,7 +23,8 @@ _SOLE_THICKNESS = 0.015
 _TREAD = 0.012, 0.045  # ahead of the ball: a vertex any nearer is the ball, and one any further is no help
 _RIGID_TREAD = -0.06  # from the tip of a foot without toes
 _CRAWLING_AIR = 0.03  # over the back
-_PRONE, _PRONE_AIR = 0.51, 0.18  # the room that it takes to go on the belly, and the least beyond the hips' depth
+_PRONE = 0.51  # the room that it takes to go on the belly
+_PRONE_AIR = 0.18  # and the least beyond the hips' depth
 
 
 class Physique:

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..errors import RigError
 from ..maths import quaternion
-from ..maths.arrays import FORWARD, LEFT, UP, Array, Indices, Reals, cross, dot, length, unit
+from ..maths.arrays import FORWARD, LEFT, UP, Indices, Reals, angle_between, cross, dot, length, unit
 from .anatomy import anatomical_parents
 from .body import ARM, LEG, SIDES, Joint
 from .skeleton import Skeleton
@@ -15,11 +15,15 @@ from .skeleton import Skeleton
 # Within these a rest pose is the modeller's idea of standing, and is left alone.
 _SIDE_LEAN = np.radians(2)
 _FORWARD_LEAN = np.radians(12)
-_HIP_BEND, _SWAY_BACK = np.radians([20, 30])  # between the legs and the trunk: bent forward, and arched
+_HIP_BEND = np.radians(20)  # between the legs and the trunk, bent forward
+_SWAY_BACK = np.radians(30)  # and arched
 _KNEE_BEND = np.radians(40)
 _WRING = np.radians(6)  # between the lines of the hips and of the shoulders
 _CROSSED = np.radians(120)  # between those lines; nobody is wrung this far
 _STOOP = np.radians(55)  # between the legs and the trunk; beyond it the body is a quadruped's
+_ON_ITS_SIDE = 0.95  # the sine of the hips' slope
+SAME_POINT = 1e-3  # legs: two joints any nearer show no direction
+ON_A_JOINT = 1e-4  # legs: a bone that starts this near was put there
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,18 +34,22 @@ class Rest:
     joints: tuple[Joint, ...]
 
     @cached_property
-    def points(self) -> Array:
+    def points(self) -> Reals:
         """[joints, 3]"""
         return self.skeleton.heads[[self.skeleton.hierarchy.index[joint.bone] for joint in self.joints]]
 
     def chain(self, segment: str, side: str = "") -> list[int]:
         return [index for index, joint in enumerate(self.joints) if (joint.segment, joint.side) == (segment, side)]
 
-    def at(self, segment: str, side: str = "") -> Array:
+    def at(self, segment: str, side: str = "") -> Reals:
         return self.points[self.chain(segment, side)[0]]
 
     def middle(self, segment: str) -> Reals:
         return (self.at(segment, "L") + self.at(segment, "R")) / 2
+
+    def across(self, segment: str) -> Reals:
+        """From the right one to the left."""
+        return self.at(segment, "L") - self.at(segment, "R")
 
     @cached_property
     def leg(self) -> float:
@@ -50,20 +58,21 @@ class Rest:
     @cached_property
     def legs_stand(self) -> bool:
         """Whether both legs are fairly straight, and seen from the side in line with the trunk."""
-        left = unit(self.at("thigh", "L") - self.at("thigh", "R"))
+        left = unit(self.across("thigh"))
         trunk = cross(left, self.middle("upper_arm") - self.middle("thigh"))
         legs = [[self.at(segment, side) for segment in LEG] for side in SIDES]
         arched = dot(self.middle("thigh") - self.middle("foot"), trunk) > 0
         most = _SWAY_BACK if arched else _HIP_BEND
         return all(
-            angle(hip - knee, knee - ankle) < _KNEE_BEND and angle(cross(left, hip - ankle), trunk) < most
+            angle_between(hip - knee, knee - ankle) < _KNEE_BEND
+            and angle_between(cross(left, hip - ankle), trunk) < most
             for hip, knee, ankle in legs
         )
 
     @cached_property
     def is_wrung(self) -> bool:
         """Whether the trunk is twisted, or bent sideways."""
-        return angle(*(self.at(segment, "L") - self.at(segment, "R") for segment in ("thigh", "upper_arm"))) > _WRING
+        return bool(angle_between(self.across("thigh"), self.across("upper_arm")) > _WRING)
 
     @cached_property
     def owners(self) -> Indices:
@@ -81,7 +90,7 @@ class Rest:
         @cache
         def owner(bone: int) -> int:
             inherited = owner(parents[bone]) if parents[bone] >= 0 else -1
-            on = np.flatnonzero(distances[bone] < 1e-4 * self.leg).tolist()
+            on = np.flatnonzero(distances[bone] < ON_A_JOINT * self.leg).tolist()
             return mapped.get(skeleton.names[bone], on[0] if on and inherited not in on else inherited)
 
         return np.array([owner(bone) for bone in parents])
@@ -108,7 +117,7 @@ class Rest:
         if len(children) != 1:
             return None
         tip = self.skeleton.heads[self.skeleton.hierarchy.index[children[0]]]
-        return tip if length(tip - self.points[joint]) > 1e-3 * self.leg else None
+        return tip if length(tip - self.points[joint]) > SAME_POINT * self.leg else None
 
 
 def check_humanoid(rest: Rest) -> None:
@@ -116,10 +125,10 @@ def check_humanoid(rest: Rest) -> None:
         raise RigError("The character has bones or vertices whose position is not a number. Mend or delete them.")
     spans = [((limb[i], side), (limb[i + 1], side)) for limb in (LEG, ARM) for i in (0, 1) for side in SIDES]
     for a, b in [*spans, (("thigh", "L"), ("thigh", "R"))]:
-        if length(rest.at(*a) - rest.at(*b)) <= 1e-3 * rest.leg:
+        if length(rest.at(*a) - rest.at(*b)) <= SAME_POINT * rest.leg:
             first, second = (rest.joints[rest.chain(*part)[0]].bone for part in (a, b))
             raise RigError(f"'{first}' and '{second}' start at the same point. Move each to its joint in Edit Mode.")
-    if angle(*(rest.at(segment, "L") - rest.at(segment, "R") for segment in ("thigh", "upper_arm"))) > _CROSSED:
+    if angle_between(rest.across("thigh"), rest.across("upper_arm")) > _CROSSED:
         raise RigError(
             "The left arm is on the side of the right leg, so one pair has left and right swapped. "
             "Swap them in the names or the mapping."
@@ -132,11 +141,11 @@ def check_humanoid(rest: Rest) -> None:
         )
 
 
-def facing(rest: Rest) -> tuple[float, Array]:
+def facing(rest: Rest) -> tuple[float, Reals]:
     """The character's heading in the world, and the rotation, in its own axes, that stands it upright."""
     lines = ("thigh",) if rest.is_wrung else ("thigh", "upper_arm")
-    left = unit(np.sum([rest.at(segment, "L") - rest.at(segment, "R") for segment in lines], axis=0))
-    if abs(left[2]) > 0.95:
+    left = unit(np.sum([rest.across(segment) for segment in lines], axis=0))
+    if abs(left[2]) > _ON_ITS_SIDE:
         raise RigError("The character lies on its side in the rest pose. Rotate the armature so that it stands.")
     heading = float(np.arctan2(-left[0], left[1]))
     unturn = quaternion.about(UP, -heading)
@@ -147,10 +156,6 @@ def facing(rest: Rest) -> tuple[float, Array]:
     up = quaternion.rotate(quaternion.multiply(level, unturn), rest.middle("upper_arm") - base)
     pitch = np.arctan2(up[0], up[2])
     return heading, quaternion.multiply(quaternion.about(LEFT, -pitch if abs(pitch) > _FORWARD_LEAN else 0.0), level)
-
-
-def angle(a: Reals, b: Reals) -> float:
-    return float(np.arctan2(length(cross(a, b)), dot(a, b)))
 
 
 def aligning(down: Reals, forward: Reals) -> Reals:

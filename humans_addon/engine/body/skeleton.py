@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..maths.arrays import Array, Indices, Mask, Reals, dot, length, unit
+from ..maths.arrays import Indices, Mask, Reals, dot, length, unit
 from .hierarchy import Hierarchy
 
 _SAME_PLACE = 1e-3  # of a bone's own length
@@ -22,7 +22,7 @@ class Skeleton:
     heads: Reals  # [bones, 3]
     deforms: Mask  # [bones] bool: the bone moves skin (or is marked as deforming, where there is no mesh)
     skin: Reals  # [points, 3] vertices of the skinned meshes; may be empty
-    skin_bones: Array  # [points] the bone that weighs most on each vertex; -1 if none does
+    skin_bones: Indices  # [points] the bone that weighs most on each vertex; -1 if none does
     metres_per_unit: float = 1.0
     connected: frozenset[str] = frozenset()  # bones whose heads cannot leave their parents
     constrained: frozenset[str] = frozenset()  # bones that follow constraints
@@ -63,7 +63,7 @@ class Skeleton:
         """Whether constraints move any of its skin."""
         return bool(self.constrained - self.hierarchy.idle)
 
-    def moved(self, carry: Callable[[Array], Array]) -> "Skeleton":
+    def moved(self, carry: Callable[[Reals], Reals]) -> "Skeleton":
         """With `carry` applied to all of its points."""
         tails = None if self.tails is None else carry(self.tails)
         return replace(self, heads=carry(self.heads), tails=tails, skin=carry(self.skin))

@@ -8,8 +8,8 @@ from itertools import product
 import numpy as np
 
 from ..maths import quaternion
-from ..maths.arrays import FORWARD, UP, Array, Indices, Reals, dot, unit, vectors
-from .body import FINGERS, SIDES, TWISTS, Body, Joint
+from ..maths.arrays import FORWARD, UP, Indices, Reals, dot, unit, vectors
+from .body import FINGERS, SIDES, TWISTS, Body, Joint, outward_of
 from .clearance import MOST_SPREAD
 
 FLESH_GIVES = 0.017  # of the body's height: flesh and cloth give this much, and a hull is fuller than its skin
@@ -28,7 +28,7 @@ _LIMBS = {
     **{twist: twist.removesuffix("_twist") for twist in TWISTS},
     "toe": "foot",
 }
-_OUTWARD = unit(np.array([way for way in product((-1.0, 0.0, 1.0), repeat=3) if any(way)]))
+_DIRECTIONS = unit(np.array([way for way in product((-1.0, 0.0, 1.0), repeat=3) if any(way)]))
 _TURNS = np.arange(16) * np.pi / 8
 _RING = vectors(np.cos(_TURNS), np.sin(_TURNS), 0.0)
 _NORMALS = unit(np.vstack([_RING, _RING[::2] + UP, _RING[::2] - UP, UP, -UP])).astype(np.float32)  # of a hull's faces
@@ -48,7 +48,7 @@ _ADULT = {
     "hand": (0.03, 0.02),
 }
 _LAST_BONES = {"head": 0.19, "hand": -0.19}  # how far up they reach
-_SOLE = 0.03
+_SOLE = 0.03  # thick
 _ALL = slice(None)
 
 
@@ -108,7 +108,7 @@ class Skin:
         self.body = body
         self.limbs = np.array([limb_of(joint) for joint in body.joints])  # of each joint
 
-    def points(self, limbs: Collection[str], among: Indices | None = None) -> Array:
+    def points(self, limbs: Collection[str], among: Indices | None = None) -> Indices:
         among = np.arange(len(self.body.skin)) if among is None else among
         return among[np.array([limb in limbs for limb in self.limbs])[self.body.skin_joints[among]]]
 
@@ -121,10 +121,9 @@ class Skin:
     @cached_property
     def outline(self) -> Indices:
         """Each joint's outermost points, which would be the first to touch anything flat."""
-        reach = self.body.skin @ _OUTWARD.T
-        return np.unique(
-            np.concatenate([np.empty(0, int), *(own[reach[own].argmax(0)] for own in self.by_joint.values())])
-        )
+        reach = self.body.skin @ _DIRECTIONS.T
+        outermost = [own[reach[own].argmax(0)] for own in self.by_joint.values()]
+        return np.unique(np.concatenate([np.empty(0, int), *outermost]))
 
     def posed(self, rotations: Reals, positions: Reals, points: Indices, frames: Indices | slice = _ALL) -> Reals:
         """`[frames, points, 3]` by linear blend skinning, as one product of matrices."""
@@ -160,7 +159,8 @@ class Skin:
 
     def spread_for_fingers(self) -> float:
         """The spread at which a hanging hand is clear of the thigh, if that is more than the body's."""
-        body, more = self.body, 0.0
+        body = self.body
+        more = 0.0
         for side in SIDES:
             hand = self._hanging("hand", side)
             for thigh in self.solid_joints([f"thigh.{side}"]) if len(hand) else ():
@@ -182,8 +182,9 @@ class Skin:
         return hulls
 
     def _hanging(self, limb: str, side: str) -> Reals:
-        body, shoulder = self.body, self.body.neutral[self.body.index("upper_arm", side)]
-        spread = quaternion.about(FORWARD, body.arm_spread if side == "L" else -body.arm_spread)
+        body = self.body
+        shoulder = body.neutral[body.index("upper_arm", side)]
+        spread = quaternion.about(FORWARD, outward_of(side) * body.arm_spread)
         points = body.skin[self.points([f"{limb}.{side}"], self.outline)]
         return shoulder + quaternion.rotate(spread, points - shoulder)
 
@@ -219,12 +220,13 @@ def simplified(body: Body) -> Body:
         kept += [] if joint.is_detail else [index]
     joints = [body.joints[index] for index in kept]
     body = body if len(body.skin) else with_guessed_skin(body)
-    skin, owners = body.skin.copy(), body.skin_joints
+    skin = body.skin.copy()
+    owners = body.skin_joints
     segments = np.array([joint.part for joint in body.joints])[owners]
-    for side, outward in zip(SIDES, (1, -1), strict=True):
+    for side in SIDES:
         fingers = np.isin(segments, [f"{finger}.{side}" for finger in FINGERS[1:]])
         for knuckle in body.chain("middle", side)[:1]:
-            skin[fingers, 1] -= outward * _CURL * np.maximum(body.neutral[knuckle, 2] - skin[fingers, 2], 0)
+            skin[fingers, 1] -= outward_of(side) * _CURL * np.maximum(body.neutral[knuckle, 2] - skin[fingers, 2], 0)
     return replace(
         body,
         joints=tuple(replace(joint, parent=carriers[joint.parent]) if joint.parent > 0 else joint for joint in joints),
@@ -239,7 +241,7 @@ def simplified(body: Body) -> Body:
 
 def with_guessed_skin(body: Body) -> Body:
     """An adult's: a ring at either end of each main bone, and the corners of the soles."""
-    parts: dict[int, Array] = {}
+    parts: dict[int, Reals] = {}
     for index, joint in enumerate(body.joints):
         if joint.segment in _ADULT:
             start = body.neutral[index]
@@ -248,8 +250,10 @@ def with_guessed_skin(body: Body) -> Body:
             end = start + _LAST_BONES.get(joint.segment, 0) * body.leg * UP if below is None else body.neutral[below]
             rings = zip((start, end), _ADULT[joint.segment], strict=True)
             parts[index] = np.concatenate([at + radius * body.leg * _RING[::2] for at, radius in rings])
-    for side, sole, inward in zip(SIDES, body.soles, (-1, 1), strict=True):
-        foot, toes = body.index("foot", side), body.chain("toe", side)
+    for side, sole in zip(SIDES, body.soles, strict=True):
+        inward = -outward_of(side)
+        foot = body.index("foot", side)
+        toes = body.chain("toe", side)
         ball = body.neutral[toes[0], 0] - body.neutral[foot, 0] if toes else sole.tip
         for carrier, edges in {foot: (-sole.heel, ball), **dict.fromkeys(toes[:1], (ball, sole.tip))}.items():
             corners = product(edges, (inward * sole.inner / 2, -inward * sole.outer / 2), (0, _SOLE * body.leg))

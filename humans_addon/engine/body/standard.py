@@ -3,7 +3,32 @@
 import numpy as np
 
 from ..maths import quaternion
-from .body import FINGERS, SIDES, STANDARD_LEG, Body, Joint, Placement, Sole
+from .body import ARM, FINGERS, SIDES, STANDARD_LEG, Body, Joint, Placement, Sole
+
+# An average adult, in legs. Heights are over the hip joints.
+_PELVIS = 0.06
+_SPINE = 0.17, 0.38  # where it begins, and its length
+_NECK = 0.62, 0.11
+_HEAD = 0.73
+_HEAD_AHEAD = 0.01
+_CROWN = 0.93
+_CLAVICLE = 0.56
+_CLAVICLE_ASIDE = 0.04
+_SHOULDER = 0.55
+_SHOULDER_ASIDE = 0.2
+_ELBOW = 0.22
+_WRIST = -0.08
+_THUMB = -0.12
+_KNUCKLES = -0.19
+_THUMB_AHEAD = 0.055
+_FINGER_GAP = 0.023
+_PHALANX = 0.035
+_TOE = 0.015  # over the ground
+_SOLE_WIDTHS = 0.05, 0.06  # inner and outer
+_LEG_GAP = 0.14
+_BALL = 0.66  # of the foot, ahead of the ankle
+_HEEL = 0.22  # and behind it
+_ARM_SPREAD = 0.12  # radians
 
 
 def standard_body(
@@ -38,40 +63,40 @@ def standard_body(
         return parent
 
     hip = 1 + ankle
+    aside = _SHOULDER_ASIDE * shoulders
 
     def up(height: float) -> float:
         return hip + trunk * height
 
     def down_the_arm(height: float) -> float:
-        return hip + height + (trunk - 1) * 0.55 + (arms - 1) * (height - 0.55)
+        return hip + height + (trunk - 1) * _SHOULDER + (arms - 1) * (height - _SHOULDER)
 
-    pelvis = chain("pelvis", "", -1, (0, 0, up(0.06)))
-    chest = chain("spine", "", pelvis, *((0, 0, up(0.17) + trunk * 0.38 * i / spine) for i in range(spine)))
-    nape = chain("neck", "", chest, *((0, 0, up(0.62) + trunk * 0.11 * i / neck) for i in range(neck)))
-    chain("head", "", nape, (0.01, 0, up(0.73)))
+    pelvis = chain("pelvis", "", -1, (0, 0, up(_PELVIS)))
+    chest = chain("spine", "", pelvis, *((0, 0, up(_SPINE[0]) + trunk * _SPINE[1] * i / spine) for i in range(spine)))
+    nape = chain("neck", "", chest, *((0, 0, up(_NECK[0]) + trunk * _NECK[1] * i / neck) for i in range(neck)))
+    chain("head", "", nape, (_HEAD_AHEAD, 0, up(_HEAD)))
     for side in SIDES:
         parent = pelvis
         for segment, height in (("thigh", hip), ("shin", hip - thigh), ("foot", ankle)):
             parent = chain(segment, side, parent, (0, hips / 2, height))
         if toes:
-            chain("toe", side, parent, (0.66 * foot, hips / 2, 0.015))
-        parent = chain("clavicle", side, chest, (0, 0.04, up(0.56)))
-        for segment, height in (("upper_arm", 0.55), ("forearm", 0.22), ("hand", -0.08)):
-            parent = chain(segment, side, parent, (0, 0.2 * shoulders, down_the_arm(height)))
+            chain("toe", side, parent, (_BALL * foot, hips / 2, _TOE))
+        parent = chain("clavicle", side, chest, (0, _CLAVICLE_ASIDE, up(_CLAVICLE)))
+        for segment, height in zip(ARM, (_SHOULDER, _ELBOW, _WRIST), strict=True):
+            parent = chain(segment, side, parent, (0, aside, down_the_arm(height)))
         for count, finger in enumerate(FINGERS):
-            knuckle = down_the_arm(-0.19 if count else -0.12)
-            chain(
-                finger, side, parent, *((0.055 - 0.023 * count, 0.2 * shoulders, knuckle - 0.035 * i) for i in range(3))
-            )
+            knuckle = down_the_arm(_KNUCKLES if count else _THUMB)
+            phalanges = ((_THUMB_AHEAD - _FINGER_GAP * count, aside, knuckle - _PHALANX * i) for i in range(3))
+            chain(finger, side, parent, *phalanges)
 
-    sole = Sole(0.22 * foot * leg, foot * leg, 0.05 * leg, 0.06 * leg)
+    sole = Sole(_HEEL * foot * leg, foot * leg, _SOLE_WIDTHS[0] * leg, _SOLE_WIDTHS[1] * leg)
     return Body(
         joints=tuple(joints),
         neutral=np.array(points) * leg,
         straighten=np.tile(quaternion.IDENTITY, (len(joints), 1)),
         soles=(sole, sole),
-        leg_gap=0.14 * leg,
-        arm_spread=0.12,
-        height=up(0.93) * leg,
+        leg_gap=_LEG_GAP * leg,
+        arm_spread=_ARM_SPREAD,
+        height=up(_CROWN) * leg,
         placement=Placement(np.zeros(3), 0.0, 1.0),
     )

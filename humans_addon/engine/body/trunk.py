@@ -6,9 +6,13 @@ from ..maths import quaternion
 from ..maths.arrays import FORWARD, LEFT, Reals
 from .rest import Rest
 
-_USUAL_PITCH, _BOW = np.radians([-4, 17])  # of the line from the hips to the shoulders, and how far it may differ
+_USUAL_PITCH = np.radians(-4)  # of the line from the hips to the shoulders
+_BOW = np.radians(17)  # by which it may differ
 _NECK_LEAN = np.radians(12)
-_NECK_DROOP, _NECK_PITCH = np.radians([70, 25])  # forward: what no one is modelled with, and what it is brought to
+_NECK_DROOP = np.radians(70)  # forward: what no one is modelled with
+_NECK_PITCH = np.radians(25)  # and what it is brought to
+_SHORTEST_NECK = 0.03  # legs: a shorter one shows no direction
+_SHORTEST_VERTEBRA = 0.02  # likewise
 
 
 def straighten_trunk(rest: Rest) -> dict[int, Reals]:
@@ -22,14 +26,14 @@ def straighten_trunk(rest: Rest) -> dict[int, Reals]:
         droop = np.arctan2(x, z)
         roll = lean * (abs(lean) > _NECK_LEAN)
         pitch = (_NECK_PITCH - droop) * (droop > _NECK_DROOP)
-        if (roll or pitch) and np.sqrt(x**2 + y**2 + z**2) > 0.03 * rest.leg:
+        if (roll or pitch) and np.sqrt(x**2 + y**2 + z**2) > _SHORTEST_NECK * rest.leg:
             raised = quaternion.multiply(quaternion.about(FORWARD, roll), quaternion.about(LEFT, pitch))
             turns[neck[0]] = quaternion.multiply(raised, chest)
     return turns
 
 
 def _unwrung(rest: Rest, spine: list[int]) -> dict[int, Reals]:
-    chest = quaternion.to_vector(quaternion.between(rest.at("upper_arm", "L") - rest.at("upper_arm", "R"), LEFT))
+    chest = quaternion.to_vector(quaternion.between(rest.across("upper_arm"), LEFT))
     return {joint: quaternion.from_vector(chest * count / len(spine)) for count, joint in enumerate(spine, 1)}
 
 
@@ -41,5 +45,5 @@ def _unbowed(rest: Rest, spine: list[int]) -> dict[int, Reals]:
         return {}
     nape = (*rest.chain("neck"), *rest.chain("head"))[0]
     x, _, z = np.diff(rest.points[[*spine, nape]], axis=0).T
-    pitches = np.where(np.hypot(x, z) > 0.02 * rest.leg, np.arctan2(x, z), _USUAL_PITCH)
+    pitches = np.where(np.hypot(x, z) > _SHORTEST_VERTEBRA * rest.leg, np.arctan2(x, z), _USUAL_PITCH)
     return dict(zip(spine, quaternion.about(LEFT, _USUAL_PITCH - pitches), strict=True))

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..maths.arrays import Reals, dot, length, unit
+from ..maths.arrays import Reals, box_middle, dot, length, unit
 from .body import Joint
 from .skeleton import Skeleton
 
@@ -12,6 +12,8 @@ _MARK = " (virtual)"
 _FOREARM = 0.9  # of the upper arm's length
 _WRIST = 0.75  # of the way from the elbow to the end of its skin
 _IN_LINE = np.cos(np.radians(60))
+_FOREARMS = 0.6, 1.3  # the shortest and the longest, in upper arms
+_TAIL = 1 / 3  # of its host's length
 
 
 def virtual_name(part: str) -> str:
@@ -41,7 +43,7 @@ def with_bones(skeleton: Skeleton, added: dict[str, tuple[int, Reals]]) -> Skele
         return skeleton
     hosts = [host for host, _ in added.values()]
     heads = np.array([head for _, head in added.values()])
-    tails = None if skeleton.tails is None else heads + (skeleton.tails - skeleton.heads)[hosts] / 3
+    tails = None if skeleton.tails is None else heads + (skeleton.tails - skeleton.heads)[hosts] * _TAIL
     return replace(
         skeleton,
         names=(*skeleton.names, *added),
@@ -57,8 +59,8 @@ def wrist(skeleton: Skeleton, upper_arm: int, forearm: int) -> Reals:
     elbow = skeleton.heads[forearm]
     upper = elbow - skeleton.heads[upper_arm]
     skin = skeleton.skin[skeleton.skin_bones == forearm] - elbow
-    ways = [(skin.min(0) + skin.max(0)) / 2] if len(skin) else []
+    ways = [box_middle(skin)] if len(skin) else []
     ways += [] if skeleton.tails is None else [skeleton.tails[forearm] - elbow]
     way = unit(next((way for way in ways if dot(unit(way), unit(upper)) > _IN_LINE), upper))
     reach = _WRIST * dot(skin, way).max() if len(skin) else _FOREARM * length(upper)
-    return elbow + way * np.clip(reach, 0.6 * length(upper), 1.3 * length(upper))
+    return elbow + way * np.clip(reach, _FOREARMS[0] * length(upper), _FOREARMS[1] * length(upper))

@@ -56,7 +56,8 @@ def check_ground(
     """
     if world.triangles is None and any(abs(contact.position[2]) > 1e-6 for contact in motion.contacts):
         return ()
-    clip, skin = Clip.of(motion, first_frame, world), Skin(motion.body)
+    clip = Clip.of(motion, first_frame, world)
+    skin = Skin(motion.body)
     return tuple(sorted((*collisions(clip, skin), *foot_faults(clip, skin)), key=lambda finding: finding.frame))
 
 

@@ -1,7 +1,6 @@
 """Whether the body gets to where each command sends it."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
 
@@ -22,6 +21,7 @@ _WITHIN_REACH = 1.1  # and to one that is on, in or beside something
 _BELOW_THE_FEET = 0.5
 _ROOM = 0.5  # that a standing body wants round it
 _LEVEL = 0.1
+_COLUMN = 0.6, 1.1, 1.6  # heights at which that room is measured
 _ENCLOSURE = 1.4  # the most from a goal to the sides of a piece of furniture that holds it
 _ROUND = np.array([raised(way, 0.0) for way in np.exp(2j * np.pi * np.arange(8) / 8)])
 
@@ -40,7 +40,7 @@ def missed_goals(clip: Clip, job: Job, world: World, events: tuple[Event, ...]) 
         track = world.tracks.get(str(command.to))
         near = command.near or (clip.body.leg if track and track.is_character else 0.0)
         places = clip.body.placement.from_world(np.unique(np.array(goals), axis=0))
-        misses = [[*_miss(clip, replace(command, near=near), during, place)] for place in places]
+        misses = [[*_miss(clip, command, near, during, place)] for place in places]
         yield from misses[0] if all(misses) else ()
 
 
@@ -54,21 +54,22 @@ def _goal(command: Command, start: float, world: World) -> Reals | None:
     return None if curve is None or curve.closed else curve.points[-1]
 
 
-def _miss(clip: Clip, command: Command, during: Indices, goal: Reals) -> Iterator[Finding]:
-    body, name = clip.body, command.to if isinstance(command.to, str) else command.path
+def _miss(clip: Clip, command: Command, near: float, during: Indices, goal: Reals) -> Iterator[Finding]:
+    body = clip.body
+    name = command.to if isinstance(command.to, str) else command.path
     places = clip.positions[during, 0].copy()
     places[:, 2] = np.min([clip.at("foot", side)[during, 2] for side in SIDES], axis=0)
     if clip.ground is None or command.path:  # a goal's height then means nothing
-        arrived = length((goal - places) * [1, 1, 0]) < _ON_THE_SPOT * body.leg + (command.near or 0.0)
+        arrived = length((goal - places) * [1, 1, 0]) < _ON_THE_SPOT * body.leg + near
     else:
-        solids, heads = clip.ground.solids, clip.at("head")[during]
+        solids = clip.ground.solids
+        heads = clip.at("head")[during]
         surface = solids.nearest_on(name, heads[-1])
         goal = goal if surface is None else surface
         reach = _ON_THE_SPOT if surface is None and _has_room(solids, goal, body.leg) else _WITHIN_REACH
         rise = goal[2] - places[:, 2]
-        arrived = length((goal - np.stack([places, heads])) * [1, 1, 0]).min(0) < reach * body.leg + (
-            command.near or 0.0
-        )
+        away = length((goal - np.stack([places, heads])) * [1, 1, 0]).min(0)
+        arrived = away < reach * body.leg + near
         arrived &= (rise > -_BELOW_THE_FEET * body.leg) & (rise < body.height + body.leg)
         if arrived.any():
             arrived = _sees(solids, heads[arrived], goal, name, body.leg)
@@ -92,5 +93,5 @@ def _has_room(solids: Solids, goal: Reals, leg: float) -> bool:
     floors = solids.floor(flattened(np.vstack([goal, ring])), goal[2] + _BELOW_THE_FEET * leg)
     if not np.isfinite(floors).all() or np.ptp(floors) > _LEVEL * leg:
         return False
-    column = np.array([[*goal[:2], floors[0] + height * leg] for height in (0.6, 1.1, 1.6)])
+    column = np.array([[*goal[:2], floors[0] + height * leg] for height in _COLUMN])
     return bool(solids.gap(column, _ROOM * leg).min() >= _ROOM * leg)

@@ -38,6 +38,7 @@ def _deepest(clip: Clip, skin: Skin, points: Indices, solid: list[int], hulls: H
     depths = skin.hulls(clip.rotations[frames], clip.positions[frames], solid).depths(places, near=0)
     row, hull, point = np.unravel_index(depths.argmax(), depths.shape)
     if (depth := depths[row, hull, point]) > FLESH_GIVES * body.height:
-        limb, other = str(skin.limbs[body.skin_joints[points[point]]]), str(skin.limbs[solid[hull]])
+        limb = str(skin.limbs[body.skin_joints[points[point]]])
+        other = str(skin.limbs[solid[hull]])
         fault = f"is {millimetres(depth)} inside the {in_words(other)}"
         yield Finding.of(clip, frames[row], "self_collision", limb, other, depth, places[row, point], fault)

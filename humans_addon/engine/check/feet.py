@@ -8,7 +8,7 @@ from ..analysis.clip import Clip
 from ..analysis.readings import limit_of
 from ..body.body import SIDES
 from ..body.skin import Skin
-from ..maths.arrays import Indices, Reals
+from ..maths.arrays import Indices, Reals, running_total
 from .finding import Finding, millimetres
 from .looks import every, posed
 
@@ -16,11 +16,13 @@ MOST_SLIDE = 0.01  # metres a stance, on the standard leg
 _RATE = 30  # frames a second at which the skin is followed
 _SOLE = 0.05  # legs over the ankle, up to which skin counts as the foot's
 _MOST_POINTS = 300
+_FURTHEST = 0.25  # legs from the ground, beyond which no gap is measured
 
 
 def foot_faults(clip: Clip, skin: Skin) -> Iterator[Finding]:
     for side in SIDES:
-        limb, body = f"foot.{side}", clip.body
+        limb = f"foot.{side}"
+        body = clip.body
         points = skin.points([limb, f"shin.{side}"])
         points = points[body.skin[points, 2] < body.neutral[body.index("foot", side), 2] + _SOLE * body.leg]
         stances = _stances(clip, limb)
@@ -36,15 +38,14 @@ def foot_faults(clip: Clip, skin: Skin) -> Iterator[Finding]:
 def _stances(clip: Clip, limb: str) -> list[Indices]:
     """Each as its frames' indices."""
     step = every(clip, _RATE).step
-    ends = np.array([(contact.start - 1e-6, contact.end + 1e-6) for contact in clip.contacts if contact.limb == limb])
-    ends = ends.reshape(-1, 2)
-    return [np.arange(first, stop, step) for first, stop in np.searchsorted(clip.times, ends) if stop > first]
+    spans = (clip.span(contact) for contact in clip.contacts if contact.limb == limb)
+    return [np.arange(first, last + 1, step) for first, last in spans if last >= first]
 
 
 def _creep(places: Reals, ends: Indices) -> Reals:
     """For each of the stances that end before these rows: how far the stillest point moves, summed over its frames."""
     moves = np.diff(places[..., 0], axis=0) ** 2 + np.diff(places[..., 1], axis=0) ** 2
-    summed = np.append(0, np.cumsum(np.sqrt(moves.min(1))))
+    summed = running_total(np.sqrt(moves.min(1)))
     return summed[ends - 1] - summed[np.append(0, ends[:-1])]
 
 
@@ -52,21 +53,24 @@ def _slide(
     clip: Clip, skin: Skin, limb: str, points: Indices, stances: list[Indices], coarse: Reals
 ) -> Iterator[Finding]:
     """More points can only show a stiller one, so a stance that passes the coarse look needs no other."""
-    worst, found = MOST_SLIDE / clip.scale, None
+    worst = MOST_SLIDE / clip.scale
+    found = None
     for number in np.argsort(-coarse, kind="stable"):
         if coarse[number] <= worst:
             break
         places = posed(skin, clip, stances[number], points)
         if (slide := _creep(places, np.array([len(places)]))[0]) > worst:
             fault = f"begins a stance in which its skin slides {millimetres(slide)}"
-            worst, found = slide, Finding.of(clip, stances[number][0], "slide", limb, None, slide, places[0, 0], fault)
+            worst = slide
+            found = Finding.of(clip, stances[number][0], "slide", limb, None, slide, places[0, 0], fault)
     yield from filter(None, [found])
 
 
 def _hover(
     clip: Clip, skin: Skin, limb: str, points: Indices, stances: list[Indices], coarse: list[Reals]
 ) -> Iterator[Finding]:
-    worst, found = limit_of("hover_mm", clip) / 1000 / clip.scale, None
+    worst = limit_of("hover_mm", clip) / 1000 / clip.scale
+    found = None
     for frames, outline in zip(stances, coarse, strict=True):
         gaps = _gaps(clip, outline)
         if gaps.max() > worst:
@@ -75,7 +79,8 @@ def _hover(
             sole = np.concatenate([posed(skin, clip, frames[[row]], points)[0], between])
             if (gap := _gaps(clip, sole[None])[0]) > worst:
                 fault = f"should be down, but is at least {millimetres(gap)} in the air"
-                worst, found = gap, Finding.of(clip, frames[row], "hover", limb, None, gap, sole[0], fault)
+                worst = gap
+                found = Finding.of(clip, frames[row], "hover", limb, None, gap, sole[0], fault)
     yield from filter(None, [found])
 
 
@@ -83,4 +88,4 @@ def _gaps(clip: Clip, points: Reals) -> Reals:
     """`[frames]` from the nearest of the points to the ground."""
     if clip.ground is None:
         return points[..., 2].min(1)
-    return clip.ground.solids.gap(points, clip.body.leg / 4).min(1)
+    return clip.ground.solids.gap(points, _FURTHEST * clip.body.leg).min(1)

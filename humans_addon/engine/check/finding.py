@@ -4,9 +4,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..analysis.clip import Clip
+from ..body.body import SIDE_WORDS
 from ..maths.arrays import Point, Reals, point_of
-
-_SIDES = {"L": "left", "R": "right"}
 
 
 @dataclass(frozen=True)
@@ -34,7 +33,7 @@ class Finding:
 
 def in_words(limb: str) -> str:
     name, _, side = limb.replace("_", " ").partition(".")
-    return f"{_SIDES[side]} {name}" if side else name
+    return f"{SIDE_WORDS[side]} {name}" if side else name
 
 
 def millimetres(metres: float) -> str:

@@ -7,7 +7,7 @@ import numpy as np
 from ..analysis.clip import Clip
 from ..analysis.readings import limit_of
 from ..body.skin import Skin
-from ..maths.arrays import Array
+from ..maths.arrays import Reals
 from ..scene.ground import Ground
 from ..scene.intrusion import intrusion, probes_of
 from .finding import Finding, millimetres
@@ -24,7 +24,7 @@ def collisions(
     clip: Clip, skin: Skin, seats: Collection[str | None] = (), fingers: float = ROUND_A_BAR
 ) -> Iterator[Finding]:
     """The worst for each limb and object."""
-    worst: dict[tuple[str, str | None], tuple[float, int, Array]] = {}
+    worst: dict[tuple[str, str | None], tuple[float, int, Reals]] = {}
     limit = limit_of("sink_mm", clip) / 1000
     hits = _in_the_floor(clip, skin) if clip.ground is None else _in_solids(clip, skin, clip.ground)
     for joint, name, depth, index, place in hits:
@@ -38,12 +38,13 @@ def collisions(
         yield Finding.of(clip, index, "collision", limb, name, depth, place, fault)
 
 
-Hit = tuple[int, str | None, float, int, Array]  # the joint, the object, the depth, the frame's index and the place
+Hit = tuple[int, str | None, float, int, Reals]  # the joint, the object, the depth, the frame's index and the place
 
 
 def _in_the_floor(clip: Clip, skin: Skin) -> Iterator[Hit]:
     """The soles are followed on every frame. Any other limb is looked at where its joints are lowest."""
-    body, coarse = clip.body, np.arange(len(clip))[every(clip, _RATE)]
+    body = clip.body
+    coarse = np.arange(len(clip))[every(clip, _RATE)]
     feet = np.char.startswith(skin.limbs, "foot")
     lowest = clip.positions[:, ~feet, 2].min(1)
     on_feet = feet[body.skin_joints[skin.outline]]

@@ -13,7 +13,8 @@ LEAST_RATE = 15  # frames a second; any fewer miss a runner's stance
 
 
 def lack_of_support(clip: Clip) -> Iterator[Finding]:
-    weight, limit = Weight(clip), MOST_UNSUPPORTED if is_adult(clip) else MOST_ON_A_CARTOON
+    weight = Weight(clip)
+    limit = MOST_UNSUPPORTED if is_adult(clip) else MOST_ON_A_CARTOON
     if clip.fps >= LEAST_RATE and (reading := weight.excess(limit)):
         fault = f"moves as if a wire held it, with {reading.value:.0%} of its weight"
         place = weight.centre[reading.index]

@@ -9,7 +9,8 @@ from .job import Command, Place
 _AND = " and "
 _RUNNING = 2.1  # m/s
 _USUAL_SPEEDS = {"walk": (0.95, 1.6), "run": (2.5, 4.5)}
-_SLIGHT, _AROUND = 40, 135  # degrees
+_SLIGHT = 40  # degrees, of a turn
+_AROUND = 135
 _COURSES = (
     "forward",
     "forward and to the left",
@@ -36,11 +37,10 @@ _DEEDS = {
 
 def caption(command: Command) -> str:
     """A command in a few words, such as "Walk 1.2 m/s for 3 s"."""
+    has_prop = command.prop is not None and command.do != "put_down"
     words = [
         command.do.replace("_", " ").title(),
-        command.do != "put_down"
-        and command.prop is not None
-        and f"{'on ' * (command.do == 'sit')}{_named(command.prop)}",
+        has_prop and f"{'on ' * (command.do == 'sit')}{_named(command.prop or '')}",
         command.action is not None and _named(command.action),
         command.path is not None and _named(command.path),
         command.to is not None and f"{'on' if command.do == 'put_down' else 'to'} {_named(command.to)}",
@@ -79,18 +79,15 @@ def _phrase(command: Command) -> str:
     if command.do in ("walk", "run"):
         verb = f"{command.do}s"
         slow, quick = _USUAL_SPEEDS[command.do]
-        pace = (
-            "" if command.speed is None else " slowly" * (command.speed < slow) + " quickly" * (command.speed > quick)
-        )
+        speed = slow if command.speed is None else command.speed
+        pace = " slowly" * (speed < slow) + " quickly" * (speed > quick)
         return f"{verb} {_COURSES[round(command.direction / 45) % len(_COURSES)]}{pace}"
     if command.do == "turn" and command.face is None:
         angle = command.by or 0.0
         side = "left" if angle >= 0 else "right"
-        return (
-            f"turns around to the {side}"
-            if abs(angle) > _AROUND
-            else f"turns {'slightly ' * (abs(angle) < _SLIGHT)}{side}"
-        )
+        if abs(angle) > _AROUND:
+            return f"turns around to the {side}"
+        return f"turns {'slightly ' * (abs(angle) < _SLIGHT)}{side}"
     thing = _named(command.prop or command.to or command.face or "")
     return _DEEDS.get(command.do, command.do.replace("_", " ") + "s").format(gait=gait, thing=thing)
 

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Mapping
 from dataclasses import MISSING, fields, is_dataclass, replace
-from functools import cache
+from functools import cache, partial
 from itertools import pairwise
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -19,7 +19,7 @@ from .job import (
     ARM_MODES,
     COMMAND_FIELDS,
     COMMON_FIELDS,
-    HANDS,
+    HAND_CHOICES,
     IDLES,
     KEYED_PARTS,
     LEADS,
@@ -43,7 +43,7 @@ AnyJob: TypeAlias = Mapping[str, Any] | Job | None
 _CHOICES = {"idle": IDLES, "travel": TRAVELS, "output": OUTPUTS, "arms": ARM_MODES, "lead": LEADS}
 _WHOLE_NUMBERS = {"seed": limits.MAX_SEED, "take": limits.MAX_SEED, "start_frame": limits.MAX_START_FRAME}
 _SWITCHES = ("moving", "reduce_keys")
-_TOP_SPEED = 7.0  # only to tell the least time that a distance takes
+_TOP_SPEED = 7.0  # m/s; only to tell the least time that a distance takes
 
 
 def read_job(path: str | Path) -> Job:
@@ -96,7 +96,8 @@ def _plain(value: Any) -> Any:
         return [_plain(item) for item in value]
     if not is_dataclass(value):
         return list(map(_plain, value)) if isinstance(value, tuple) or hasattr(value, "to_tuple") else value
-    defaults = _defaults(type(value))  # type: ignore[arg-type]
+    kind: type = type(value)
+    defaults = _defaults(kind)
     entries = {name: _plain(entry) for name in defaults if (entry := getattr(value, name)) is not defaults[name]}
     return {name: entry for name, entry in entries.items() if not _is_default(entry, defaults[name])}
 
@@ -152,9 +153,8 @@ def _parts(value: Any, what: str) -> str | tuple[str, ...]:
     if not isinstance(value, list | tuple):
         return values.choice(value, PARTS, what)
     both = {"arms": ("arm.L", "arm.R"), "fingers": ("fingers.L", "fingers.R")}
-    names = [
-        values.choice(item, (*KEYED_PARTS, *both), what) for item in values.sequence(value, 2 * len(KEYED_PARTS), what)
-    ]
+    items = values.sequence(value, 2 * len(KEYED_PARTS), what)
+    names = [values.choice(item, (*KEYED_PARTS, *both), what) for item in items]
     named = {"legs", *(part for name in names for part in both.get(name, (name,)))}
     return "body" if named == set(KEYED_PARTS) else tuple(part for part in KEYED_PARTS if part in named)
 
@@ -165,7 +165,7 @@ def _style(value: Any, what: str) -> Style:
     if len(value) > limits.MAX_BLENDED_STYLES:
         raise JobError(f"{what} blends {len(value):,} styles; the limit is {limits.MAX_BLENDED_STYLES}")
     weights = {
-        _style_name(name, what): values.number(weight, 0.0, 1e6, f"the weight of {values.shown(name)} in {what}")
+        _style_name(name, what): _style_weight(weight, f"the weight of {values.shown(name)} in {what}")
         for name, weight in value.items()
     }
     if len(weights) < len(value):
@@ -173,6 +173,10 @@ def _style(value: Any, what: str) -> Style:
     if not any(weights.values()):
         raise JobError(f'{what} needs a weight above 0, as in {{"tired": 0.7, "limp": 0.3}}')
     return weights
+
+
+def _style_weight(value: Any, what: str) -> float:
+    return values.number(value, 0.0, limits.MAX_STYLE_WEIGHT, what)
 
 
 def _style_name(value: Any, what: str) -> str:
@@ -279,7 +283,7 @@ def _fields(entries: dict[str, Any], numbers: dict[str, Setting], what: str) -> 
 
 
 def _place(value: Any, what: str) -> Place:
-    return _object(value, what) if isinstance(value, str) else _point(value, what, "an object's name or a point")
+    return _name(value, what) if isinstance(value, str) else _point(value, what, "an object's name or a point")
 
 
 def _places(value: Any, what: str) -> tuple[Place, ...]:
@@ -292,27 +296,26 @@ def _ways(value: Any, what: str) -> tuple[str, ...]:
     return tuple(way for way in WAYS if way == "walk" or way in named)
 
 
-def _object(value: Any, what: str) -> str:
+def _name(value: Any, what: str, of: str = "object") -> str:
     if isinstance(value, str) and not value:
-        raise JobError(f"{what} names no object; choose one")
+        raise JobError(f"{what} names no {of}; choose one")
     return values.text(value, what)
 
 
-def _action(value: Any, what: str) -> str:
-    if isinstance(value, str) and not value:
-        raise JobError(f"{what} names no action; choose one")
-    return values.text(value, what)
+def _is_row(value: Any, count: int) -> bool:
+    """Blender's vectors and numpy's arrays will do as well as lists."""
+    return not isinstance(value, Mapping | str) and hasattr(value, "__len__") and len(value) == count
 
 
 def _point(value: Any, what: str, wanted: str = "a point") -> tuple[float, float, float]:
-    if isinstance(value, Mapping | str) or not hasattr(value, "__len__") or len(value) != 3:
+    if not _is_row(value, 3):
         raise JobError(f"{what} must be {wanted} [x, y, z]")
     x, y, z = (values.number(part, -limits.MAX_COORDINATE, limits.MAX_COORDINATE, what) for part in value)
     return x, y, z
 
 
 def _velocity(value: Any, what: str) -> tuple[float, float]:
-    if isinstance(value, Mapping | str) or not hasattr(value, "__len__") or len(value) != 2:
+    if not _is_row(value, 2):
         raise JobError(f"{what} must be [x, y], in metres a second")
     most = limits.COMMAND_NUMBERS["speed"].high
     x, y = (values.number(part, -most, most, what) for part in value)
@@ -328,12 +331,12 @@ _READERS: dict[str, Callable[[Any, str], Any]] = {
     "via": _places,
     "allow": _ways,
     "velocity": _velocity,
-    "path": _object,
+    "path": _name,
     "on": _place,
-    "object": _object,
-    "door": _object,
-    "action": _action,
-    "hand": lambda value, what: values.choice(value, HANDS, what),
+    "object": _name,
+    "door": _name,
+    "action": partial(_name, of="action"),
+    "hand": lambda value, what: values.choice(value, HAND_CHOICES, what),
     "targets": _targets,
     "position": _point,
     "carry": values.switch,

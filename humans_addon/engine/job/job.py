@@ -32,7 +32,7 @@ COMMON_FIELDS = ("at", "effort", "look", "targets", "style", "gait")
 DEFAULT_FPS = 30.0  # without a scene to give one
 TARGET_LIMBS = ("hand.L", "hand.R", "foot.L", "foot.R", "head")
 WAYS = ("walk", "step_over", "jump", "drop", "vault", "mantle", "sidle", "crawl", "climb", "swing")  # of a `go`
-HANDS = ("L", "R", "both")
+HAND_CHOICES = ("L", "R", "both")
 IDLES = ("living", "hold", "restless")
 LEADS = ("left", "right", "any")
 TRAVELS = ("hips", "root", "object")
@@ -67,17 +67,16 @@ class Command:
     allow: tuple[str, ...] | None = None  # the `WAYS` that it may use; None: all
     on: Place | None = None  # what to sit on
     object: str | None = None  # what to pick up
-    hand: str | None = None  # one of `HANDS`; None: by the object's size and place
+    hand: str | None = None  # one of `HAND_CHOICES`; None: by the object's size and place
     door: str | None = None  # it turns about its origin's Z
     targets: tuple["Target", ...] = ()  # their times count from its start, and without an end they last as it does
     action: str | None = None  # the user's own, to play
+    velocity: tuple[float, float] = (0.0, 0.0)  # of a `move`: metres a second along the world's X and Y
 
     @property
     def prop(self) -> Place | None:
         """What it sits on, takes, opens or puts something on."""
         return self.to if self.do == "put_down" else self.on or self.object or self.door
-
-    velocity: tuple[float, float] = (0.0, 0.0)  # of a `move`: metres a second along the world's X and Y
 
     def allows(self, way: str) -> bool:
         return self.allow is None or way in self.allow

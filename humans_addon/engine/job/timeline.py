@@ -7,6 +7,8 @@ from typing import Any
 
 from .job import Command
 
+_EARLY = 1e-3  # seconds by which a command's event may come before its time
+
 
 class CommandQueue:
     """The commands that are still to come, `in_order`."""
@@ -51,7 +53,8 @@ def in_order(commands: Sequence[Command]) -> tuple[Command, ...]:
 
 
 def _order(commands: Sequence[Command]) -> list[int]:
-    starts, start = [], -1.0
+    starts = []
+    start = -1.0
     for command in commands:
         start = start if command.at is None else command.at
         starts.append(start)
@@ -74,7 +77,7 @@ def spans_of(commands: Sequence[Command], events: Iterable[Sequence[Any]]) -> li
     for count, index in enumerate(_order(commands)):
         command = commands[index]
         clock = clock if command.at is None else command.at
-        found = next((i for i in unclaimed if events[i][1] == command.do and events[i][0] >= clock - 1e-3), None)
+        found = next((i for i in unclaimed if events[i][1] == command.do and events[i][0] >= clock - _EARLY), None)
         if found is not None:
             unclaimed.remove(found)
             start, _, *done = events[found]

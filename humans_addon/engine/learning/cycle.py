@@ -12,6 +12,7 @@ from ..maths import quaternion
 from ..maths.arrays import UP, Mask, Reals, length, vectors
 from ..maths.plane import flattened, turn
 from ..motion import Motion
+from ..motion.editing import sampled
 from .measures import measures
 
 SAMPLES = 64
@@ -24,7 +25,9 @@ _STEADY = 0.25  # the share by which a stride's speed and time may be off the me
 _ASKEW = np.radians(50)  # between the way and the hips, beyond which it is no gait ahead
 _SLOWEST = 0.12  # m/s
 _FLIGHT = 0.93  # a body whose two stances add up to less of the stride runs
-_FASTEST_WALK, _SLOWEST_RUN = 2.2, 1.6  # m/s
+_FASTEST_WALK = 2.2  # m/s
+_SLOWEST_RUN = 1.6
+_FINE = np.arange(512) / 512  # shares of the stride, at which its stances are read
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,11 +49,7 @@ class Cycle:
 
     def at_leg_phase(self, side: int, phases: Reals) -> Reals:
         """The same for a leg's own cycle, which is half stance and half swing."""
-        return self.landings[side] + np.interp(phases % 1, (0, 0.5, 1), (0, self.stances[side], 1))
-
-
-def read(curve: Reals, shares: Reals) -> Reals:
-    return np.interp(shares, ALONG, curve, period=1)
+        return (self.landings[side] + np.interp(phases % 1, (0, 0.5, 1), (0, self.stances[side], 1))) % 1
 
 
 def mean_cycle(motion: Motion, down: Mask, cut_by: Motion) -> Cycle:
@@ -61,7 +60,10 @@ def mean_cycle(motion: Motion, down: Mask, cut_by: Motion) -> Cycle:
     speed = np.mean([length(np.subtract(*_ends(clip, each)) * [1, 1, 0]) for each in strides]) * clip.scale / seconds
     frames = np.arange(len(clip))
     offset = np.mean([_share_of_left(each) for each in strides])
-    rows, phases, ways, headings = [], [], [], []
+    rows = []
+    phases = []
+    ways = []
+    headings = []
     for stride in strides:
         own = frames[(frames >= stride.start) & (frames < stride.end)]
         share = (own - stride.start) / (stride.end - stride.start)
@@ -74,13 +76,11 @@ def mean_cycle(motion: Motion, down: Mask, cut_by: Motion) -> Cycle:
         phases.append(share + offset * (stride.side == "R"))
         ways.append(vectors(arc.real, arc.imag, start[2] + share * (end[2] - start[2])))
         headings.append(np.angle(chord) + veer * (share - 0.5))
-    rows, phase = np.concatenate(rows), np.concatenate(phases)
-    some = Motion(
-        motion.body, *(getattr(motion, name)[rows] for name in ("times", "pelvis", "local", "travel", "heading"))
-    )
-    found = measures(some, np.concatenate(headings), np.concatenate(ways))
+    rows = np.concatenate(rows)
+    phase = np.concatenate(phases)
+    found = measures(sampled(motion, rows), np.concatenate(headings), np.concatenate(ways))
     fitted = np.linalg.lstsq(_waves(phase), np.column_stack([*found.values(), *down[:, rows]]), rcond=None)[0]
-    landings, stances = np.transpose([_stance(_waves(np.arange(512) / 512) @ column) for column in fitted.T[-2:]])
+    landings, stances = np.transpose([_stance(_waves(_FINE) @ column) for column in fitted.T[-2:]])
     if stances.sum() > _FLIGHT or speed < _SLOWEST_RUN:
         # A foot that seems to be down too briefly for a walk stays longer, or if its knee is up by then, lands sooner.
         short = np.maximum(LEAST_STANCE - stances, 0)
@@ -94,10 +94,10 @@ def mean_cycle(motion: Motion, down: Mask, cut_by: Motion) -> Cycle:
 
 def played_cycle(motion: Motion) -> Cycle:
     """The first whole stride of a steady gait of ours."""
-    left, right = (
-        [each for each in motion.contacts if each.limb == f"foot.{side}" and each.start >= 0] for side in SIDES
-    )
-    first, seconds = left[0].start, left[1].start - left[0].start
+    whole = [each for each in motion.contacts if each.start >= 0]
+    left, right = ([each for each in whole if each.limb == f"foot.{side}"] for side in SIDES)
+    first = left[0].start
+    seconds = left[1].start - left[0].start
     stances = left[0], next(each for each in right if each.start > first)
     found = measures(motion, motion.heading, motion.travel)
     curves = {name: np.interp(first + seconds * ALONG, motion.times, values) for name, values in found.items()}

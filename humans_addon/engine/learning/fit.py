@@ -15,6 +15,7 @@ from ..actions.locomotion.poses.leg_shape import ADULT_FOOT
 from ..actions.locomotion.poses.trunk import LEAN, NOD, SLOUCH
 from ..actions.locomotion.steps.planner import CROUCH_COST, RUN_STANCE, WALK_STANCE
 from ..analysis.clip import Clip
+from ..analysis.strides import STEPS_A_MINUTE
 from ..animate import animate
 from ..body.body import FEET, SIDES, STANDARD_LEG, Body
 from ..body.standard import standard_body
@@ -22,15 +23,15 @@ from ..errors import HumansError
 from ..job.job import Command, Job
 from ..maths import limb
 from ..maths.arrays import Reals, length
-from ..maths.signals import ramp, smoothstep, soft_positive
-from ..repair.mending import FEWEST_FRAMES, tracked
+from ..maths.signals import periodic, ramp, smoothstep, soft_positive
+from ..repair.mending import FEWEST_FRAMES, MOST_ON_ANOTHER, tracked
 from ..repair.planting import plant
 from ..repair.retarget import retargeted
 from ..repair.roll import RollingFoot
 from ..style.blend_space import GROUPS, TRUNK_PARTS
-from ..style.curves import Curves, is_angle, most_offset
+from ..style.curves import Curves, is_angle, most_offset, stem_of
 from ..style.settings import SETTINGS, Gait
-from .cycle import LEAST_STANCE, Cycle, mean_cycle, played_cycle, read
+from .cycle import LEAST_STANCE, Cycle, mean_cycle, played_cycle
 
 JUDGED = {"thigh": "thigh", "knee": "flexion", "upper_arm": "upper_arm", "elbow": "elbow"}  # and their measures
 
@@ -44,8 +45,13 @@ _HARMONICS = {"trunk": 3, "arm": 4, "leg": 6}
 _STANCES = {"walk": (LEAST_STANCE, 0.75), "run": (0.14, 0.46)}
 _SPARE = 0.985  # of the longest stance that the planner allows
 _UPRIGHT_KNEE = math.radians(22)  # whoever never straightens a knee this far crouches
-_MOST_SHIFT = 0.045  # metres by which the pelvis gives way as the feet are planted
-_ANKLE, _FOOT = 0.1, 0.245  # in legs, as most characters have them
+_ANKLE = 0.1  # legs, as most characters have it
+_FOOT = 0.245
+_STRIDES_PLAYED = 2.1  # so that a whole one is among them
+_LONGEST_STRIDE = {"walk": 1.9, "run": 0.8}  # seconds that the gait may take at first, whatever the clip does
+_ON_TIME = 1e-3  # the share by which a stride's time may be off
+_MID_STANCE = np.array([0.2])  # of a leg's cycle
+_THINNING = {"trunk": 4, "arm": 3}  # knots to one that is written
 _SNAP = {"walk": 1.5, "run": 1.0}
 _KNEE_IN_THIGH = 0.4  # the share of an error in the knee that the thigh shows
 _LEEWAY = math.radians(14)
@@ -55,14 +61,8 @@ _UNSEEN = {True: 0.3, False: 0.001}  # degrees, and metres or seconds
 _MOST_PASSING = 0.2
 _FLAT = math.radians(6)  # a captured foot that pitches by less lies flat
 _GAIN = {"knee": 0.8, "lead": 0.8, "aside": 0.5, "passing": 0.7, "rise": 0.5, "surge": 0.5, "sway": 0.5}
-_LAST_ROUND = {
-    "arm_spread": 3,
-    "arm_twist": 3,
-    "aside": 3,
-    "surge": 5,
-    "rise": 2,
-    "sway": 3,
-}  # the gait has a say in these
+# The gait has a say in these.
+_LAST_ROUND = {"arm_spread": 3, "arm_twist": 3, "aside": 3, "surge": 5, "rise": 2, "sway": 3}
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,13 +95,13 @@ def cycle_of(clip: Clip) -> tuple[Body, Cycle]:
     motion, down = tracked(clip, _FPS, _LONGEST)
     body = clip.body
     if not len(body.skin):
-        body = standard_body(
-            body.leg, ankle=_ANKLE, foot=_FOOT, thigh=float(body.limb_bones[0, 2:].mean() / body.leg), neck=2
-        )
+        thigh = float(body.limb_bones[0, FEET].mean() / body.leg)
+        body = standard_body(body.leg, ankle=_ANKLE, foot=_FOOT, thigh=thigh, neck=2)
         motion = retargeted(motion, down, replace(body, arm_spread=0.0))
-    planted = plant(motion, [RollingFoot(body, 0), RollingFoot(body, 1)], down, _FPS, _MOST_SHIFT)
+    planted = plant(motion, RollingFoot.both(body), down, _FPS, MOST_ON_ANOTHER)
     # The feet and the hips can only do what planted ones do, but the joints are to be the clip's own.
-    feasible, own = mean_cycle(planted, down, motion), mean_cycle(motion, down, motion)
+    feasible = mean_cycle(planted, down, motion)
+    own = mean_cycle(motion, down, motion)
     joints = {name: curve for name, curve in own.curves.items() if name.startswith(("thigh", "flexion"))}
     return body, replace(feasible, curves=feasible.curves | joints)
 
@@ -116,7 +116,7 @@ def fitted(body: Body, wanted: Cycle, settings: dict[str, float] | None = None) 
         tried.append((gait, played, _distances(wanted, played)))
         fit.improve(played, number)
     gait, played, degrees = min(tried[_POSING:], key=lambda each: sum(value**2 for value in each[2].values()))
-    cadence = 120 / (wanted.seconds * body.tempo)
+    cadence = STEPS_A_MINUTE / (wanted.seconds * body.tempo)
     error = wanted.seconds / played.seconds - 1
     return Learnt(gait, fit.movement, wanted.speed * body.tempo, cadence, wanted.strides, degrees, error)
 
@@ -131,7 +131,9 @@ def _distances(wanted: Cycle, played: Cycle) -> dict[str, float]:
 
 class _Fit:
     def __init__(self, body: Body, wanted: Cycle, given: dict[str, float]) -> None:
-        self.body, self.wanted, self.given = body, wanted, given
+        self.body = body
+        self.wanted = wanted
+        self.given = given
         self.movement = "run" if wanted.is_run else "walk"
         self.settings: dict[str, float] = {}
         self.offsets: dict[str, Any] = {"snap": _SNAP[self.movement]}  # radians, metres and seconds
@@ -153,16 +155,13 @@ class _Fit:
     def gait(self) -> Gait:
         curves = {name: _as_written(name, values) for name, values in _by_sides(self.offsets).items()}
         table = {name: round(value, 3) for name, value in self.settings.items()}
-        return Gait().changed(
-            table
-            | self.given
-            | {"curves": {self.movement: {name: each for name, each in curves.items() if np.any(each)}}}
-        )
+        showing = {name: each for name, each in curves.items() if np.any(each)}
+        return Gait().changed(table | self.given | {"curves": {self.movement: showing}})
 
     def play(self, gait: Gait) -> Cycle:
         tempo = self.body.tempo
         command = Command(self.movement, 0.0, self.wanted.speed * tempo)
-        seconds = 2.1 * max(self.wanted.seconds, 0.8 if self.wanted.is_run else 1.9) * tempo
+        seconds = _STRIDES_PLAYED * max(self.wanted.seconds, _LONGEST_STRIDE[self.movement]) * tempo
         job = Job((command,), seconds, _FPS, gait=gait.table() | {"variation": 0.0}, moving=True, idle="hold")
         return played_cycle(animate(self.body, job))
 
@@ -175,7 +174,7 @@ class _Fit:
         for name in (name for name in (*GROUPS["trunk"], "sway") if name != "rise" or self.wanted.is_run):
             is_length = not is_angle(name)
             error = errors[name] - errors[name].mean() * is_length
-            self._add(name, read(error, played.at_phase(_PHASES)), "arm" if is_length else "trunk", number)
+            self._add(name, periodic(error, played.at_phase(_PHASES)), "arm" if is_length else "trunk", number)
         for side, word in enumerate(SIDES):
             self._swing_arm(played, errors, side, word, number)
             self._move_leg(played, errors, side, word, number)
@@ -187,28 +186,23 @@ class _Fit:
         if not wanted.is_run and "interval" not in self.offsets:
             self._set("stride", stride * longer)
             longer *= stride / self.settings["stride"]
-        if abs(longer - 1) > 1e-3:
-            self.offsets["interval"] = self.offsets.get("interval", 0.0) + (
-                1 - 1 / longer
-            ) * wanted.seconds / 2 / self.settings.get("stride", 1.0)
+        if abs(longer - 1) > _ON_TIME:
+            self._shift("interval", (1 - 1 / longer) * wanted.seconds / 2 / self.settings.get("stride", 1.0))
         later = (wanted.landings[1] - played.landings[1]) * wanted.seconds
         _, peoples = Curves().rhythm(wanted.speed, 1.0 * wanted.is_run)
         self.offsets["stance"] = self.stances.mean() - peoples
         uneven = (np.diff(self.stances) - np.diff(played.stances)).item() / 2
         for side, word in enumerate(SIDES):
-            self.offsets[f"interval.{word}"] = self.offsets.get(f"interval.{word}", 0.0) + later * (2 * side - 1)
-            self.offsets[f"stance.{word}"] = self.offsets.get(f"stance.{word}", 0.0) + uneven * (2 * side - 1)
+            self._shift(f"interval.{word}", later * (2 * side - 1))
+            self._shift(f"stance.{word}", uneven * (2 * side - 1))
 
     def _pose(self, played: Cycle, errors: dict[str, Reals], number: int) -> None:
         def both(name: str) -> Reals:
             return np.array([errors[f"{name}.{side}"] for side in SIDES])
 
         def standing(name: str) -> float:
-            return float(
-                np.mean(
-                    [read(error, played.at_leg_phase(side, np.array([0.2]))) for side, error in enumerate(both(name))]
-                )
-            )
+            by_side = enumerate(both(name))
+            return float(np.mean([periodic(error, played.at_leg_phase(side, _MID_STANCE)) for side, error in by_side]))
 
         pitches = np.degrees([errors[f"{part}_pitch"].mean() for part in TRUNK_PARTS])
         shares = np.linalg.lstsq(np.hstack([LEAN, SLOUCH, NOD]), pitches, rcond=None)[0]
@@ -225,10 +219,7 @@ class _Fit:
         for name, change in changes.items():
             self._set(name, self.settings.get(name, getattr(Gait, name)) + change)
         if not number:
-            swings = [
-                np.mean([cycle.curves[f"arm_swing.{side}"].std() for side in SIDES]) for cycle in (self.wanted, played)
-            ]
-            self._set("arm_swing", float(np.clip(swings[0] / swings[1], _LEAST_SWING, 1)))
+            self._set("arm_swing", float(np.clip(_arm_swing(self.wanted) / _arm_swing(played), _LEAST_SWING, 1)))
 
     def _swing_arm(self, played: Cycle, errors: dict[str, Reals], side: int, word: str, number: int) -> None:
         times = played.at_phase(_PHASES + side / 2)
@@ -236,12 +227,8 @@ class _Fit:
         for name in GROUPS["arm"]:
             # Once the trunk is in place, it is the swing in the world that counts, however the arm is spread.
             error = errors[f"{'upper_arm' if name == 'arm_swing' and number > _POSING + 1 else name}.{word}"]
-            self._add(
-                f"{name}.{word}",
-                read(error, times) / (1 if name == "elbow" else max(size, _LEAST_SWING)),
-                "arm",
-                number,
-            )
+            scale = 1 if name == "elbow" else max(size, _LEAST_SWING)
+            self._add(f"{name}.{word}", periodic(error, times) / scale, "arm", number)
 
     def _move_leg(self, played: Cycle, errors: dict[str, Reals], side: int, word: str, number: int) -> None:
         times = played.at_leg_phase(side, _PHASES)
@@ -251,23 +238,22 @@ class _Fit:
         # Where the ground keeps it from that, asking for much more would only do harm.
         run = np.full(_KNOTS, 1.0 * self.wanted.is_run)
         peoples = Curves().stride("leg", np.full(_KNOTS, speed), run, _PHASES)
-        reach = read(self.wanted.curves[f"reach.{word}"], times) + self.settings.get("crouch", 0.0)
+        reach = periodic(self.wanted.curves[f"reach.{word}"], times) + self.settings.get("crouch", 0.0)
         thigh, shin = self.body.standardised.limb_bones[:, FEET[side]]
         knee = limb.bend(thigh, shin, reach)
-        knee += self._correction(f"knee.{word}", read(errors[f"flexion.{word}"], times))
-        pitch = read(self.wanted.curves[f"pitch.{word}"], times)
+        knee += self._correction(f"knee.{word}", periodic(errors[f"flexion.{word}"], times))
+        pitch = periodic(self.wanted.curves[f"pitch.{word}"], times)
         rolling = np.where(is_down, smoothstep(ramp(np.abs(pitch) / _FLAT)), 1)
         self.offsets[f"knee.{word}"] = _STRAIGHTEST + soft_positive(knee - _STRAIGHTEST, _STRAIGHTEST) - peoples[0]
         self.offsets[f"pitch.{word}"] = pitch * rolling / self._tipping - peoples[1]
-        ahead = read(errors[f"ahead.{word}"], times)
-        swing = read(errors[f"thigh.{word}"] - _KNEE_IN_THIGH * errors[f"flexion.{word}"], times) * reach
+        ahead = periodic(errors[f"ahead.{word}"], times)
+        swing = periodic(errors[f"thigh.{word}"] - _KNEE_IN_THIGH * errors[f"flexion.{word}"], times) * reach
         placing = swing[is_down].mean()
         passing = _GAIN["passing"] * placing / (speed * self.wanted.seconds * self.stances[side])
-        self.offsets[f"passing.{word}"] = np.clip(
-            self.offsets.get(f"passing.{word}", 0.0) + passing, -_MOST_PASSING, _MOST_PASSING
-        )
+        passing += self.offsets.get(f"passing.{word}", 0.0)
+        self.offsets[f"passing.{word}"] = np.clip(passing, -_MOST_PASSING, _MOST_PASSING)
         self._add(f"lead.{word}", (ahead - ahead[is_down].mean()) * ~is_down / speed, "leg", number)
-        aside = read(errors[f"aside.{word}"], times)
+        aside = periodic(errors[f"aside.{word}"], times)
         self._add(f"aside.{word}", (aside - aside[is_down].mean()) * ~is_down, "leg", number)
 
     def _correction(self, name: str, error: Reals) -> Reals:
@@ -278,12 +264,19 @@ class _Fit:
         return self.corrections[name]
 
     def _add(self, name: str, error: Reals, group: str, number: int) -> None:
-        stem = name.partition(".")[0]
+        stem = stem_of(name)
         if number <= _LAST_ROUND.get(stem, _ROUNDS):
-            self.offsets[name] = self.offsets.get(name, 0.0) + _GAIN.get(stem, 1.0) * _smoothed(error, group)
+            self._shift(name, _GAIN.get(stem, 1.0) * _smoothed(error, group))
+
+    def _shift(self, name: str, by: Reals | float) -> None:
+        self.offsets[name] = self.offsets.get(name, 0.0) + by
 
     def _set(self, name: str, value: float) -> None:
         self.settings[name] = SETTINGS[name].clamped(float(value))
+
+
+def _arm_swing(cycle: Cycle) -> float:
+    return float(np.mean([cycle.curves[f"arm_swing.{side}"].std() for side in SIDES]))
 
 
 def _smoothed(curve: Reals, group: str) -> Reals:
@@ -302,9 +295,10 @@ def _by_sides(offsets: dict[str, Any]) -> dict[str, Any]:
 
 def _as_written(name: str, values: Any) -> Any:
     """In a file's units, with no more samples than its harmonics need. One that would not show is 0."""
-    stem = name.partition(".")[0]
+    stem = stem_of(name)
     if np.ndim(values):
-        values = values[:: 4 if stem in (*GROUPS["trunk"][:-2], "sway") else 3 if stem in GROUPS["arm"] else 1]
+        group = "trunk" if stem in (*GROUPS["trunk"][:-2], "sway") else "arm" if stem in GROUPS["arm"] else ""
+        values = values[:: _THINNING.get(group, 1)]
     written = np.degrees(values).round(1) if is_angle(name) else np.round(values, 4)
     if np.ndim(values) and np.abs(written).max() < _UNSEEN[is_angle(name)]:
         return 0.0

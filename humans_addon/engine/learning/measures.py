@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from ..body.body import SIDES, Body
+from ..body.body import SIDES, Body, outward_of
 from ..maths import quaternion
-from ..maths.arrays import FORWARD, LEFT, UP, Reals, dot, length, unit
+from ..maths.arrays import FORWARD, LEFT, UP, Reals, angle_between, length, unit
 from ..maths.signals import ramp
 from ..motion import Motion
-from ..repair.retarget import along
+from ..repair.retarget import chain_rotation
 from ..repair.roll import angles_of
 from ..style.blend_space import TRUNK_PARTS
 
@@ -22,18 +22,19 @@ def measures(motion: Motion, heading: Reals, way: Reals) -> dict[str, Reals]:
     positions = quaternion.rotate(unturn[:, None], motion.positions - way[:, None]) / body.size
     hips = positions[:, [body.index("thigh", side) for side in SIDES]].mean(1)
     found = dict(zip(("surge", "sway", "rise"), hips.T, strict=True)) | _trunk(body, rotations)
-    for side, outward in zip(SIDES, (1, -1), strict=True):
-        own = _arm(body, rotations, positions, side, outward) | _leg(body, rotations, positions, side, outward)
+    for side in SIDES:
+        own = _arm(body, rotations, positions, side) | _leg(body, rotations, positions, side)
         found |= {f"{name}.{side}": values for name, values in own.items()}
     return found
 
 
 def _trunk(body: Body, rotations: Reals) -> dict[str, Reals]:
-    spine, neck, head = body.chain("spine"), body.chain("neck"), body.chain("head")
-    parts = [rotations[:, 0], *(along(body, rotations, spine, share / 3) for share in (1, 2, 3))]
-    parts += [
-        along(body, rotations, neck, share / 2) if neck else along(body, rotations, head, share / 3) for share in (1, 2)
-    ]
+    spine = body.chain("spine")
+    neck = body.chain("neck")
+    head = body.chain("head")
+    parts = [rotations[:, 0], *(chain_rotation(body, rotations, spine, share / 3) for share in (1, 2, 3))]
+    chain, count = (neck, 2) if neck else (head, 3)
+    parts += [chain_rotation(body, rotations, chain, share / count) for share in (1, 2)]
     matrix = quaternion.to_matrix(np.array([*parts, rotations[:, head[0]]]))
     angles = {
         "roll": np.arctan2(matrix[..., 2, 1], matrix[..., 2, 2]),
@@ -43,13 +44,15 @@ def _trunk(body: Body, rotations: Reals) -> dict[str, Reals]:
     return {f"{part}_{axis}": values[row] for axis, values in angles.items() for row, part in enumerate(TRUNK_PARTS)}
 
 
-def _arm(body: Body, rotations: Reals, positions: Reals, side: str, outward: int) -> dict[str, Reals]:
+def _arm(body: Body, rotations: Reals, positions: Reals, side: str) -> dict[str, Reals]:
+    outward = outward_of(side)
     shoulder, elbow, hand = (body.index(segment, side) for segment in ("upper_arm", "forearm", "hand"))
     upper, lower = unit(np.diff(positions[:, [shoulder, elbow, hand]], axis=1)).swapaxes(0, 1)
-    bend = np.arccos(np.clip(dot(upper, lower), -1, 1))
+    bend = angle_between(upper, lower)
     unturn = quaternion.inverse(rotations[:, body.chain("spine")[-1]])
     x, y, z = quaternion.rotate(unturn, upper).T
-    swing, spread = np.unwrap(np.arctan2(x, -z)), np.arcsin(np.clip(y, -1, 1))
+    swing = np.unwrap(np.arctan2(x, -z))
+    spread = np.arcsin(np.clip(y, -1, 1))
     untwisted = quaternion.multiply(quaternion.about(LEFT, -swing), quaternion.about(FORWARD, spread))
     into_arm = quaternion.multiply(quaternion.inverse(untwisted), unturn)
     own_twist = quaternion.twist(quaternion.multiply(into_arm, rotations[:, shoulder]), UP)
@@ -68,13 +71,14 @@ def _arm(body: Body, rotations: Reals, positions: Reals, side: str, outward: int
     }
 
 
-def _leg(body: Body, rotations: Reals, positions: Reals, side: str, outward: int) -> dict[str, Reals]:
+def _leg(body: Body, rotations: Reals, positions: Reals, side: str) -> dict[str, Reals]:
+    outward = outward_of(side)
     joints = [body.index(segment, side) for segment in ("thigh", "shin", "foot")]
     hip, knee, ankle = positions[:, joints].swapaxes(0, 1)
     yaw, _, pitch = angles_of(rotations[:, joints[2]])
     return {
         "thigh": _swing(knee - hip),
-        "knee": np.arccos(np.clip(dot(unit(knee - hip), unit(ankle - knee)), -1, 1)),
+        "knee": angle_between(knee - hip, ankle - knee),
         "flexion": _swing(knee - hip) - _swing(ankle - knee),
         "reach": length(ankle - hip),
         "pitch": pitch,

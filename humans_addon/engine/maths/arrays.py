@@ -14,9 +14,7 @@ Point: TypeAlias = tuple[float, float, float]
 
 # The canonical frame: the character stands at the origin, and a positive turn about UP is to its left.
 FORWARD, LEFT, UP = np.eye(3)
-FEW = (
-    800  # numbers: on fewer, a numpy call costs more than its arithmetic, so the way with the fewest calls is quickest
-)
+FEW = 800  # numbers: on fewer, a numpy call costs more than its arithmetic, so the fewest calls are quickest
 
 
 def vectors(*components: Array | float) -> Reals:
@@ -57,6 +55,21 @@ def length(v: Reals) -> Reals:
 def unit(v: Reals) -> Reals:
     """`v` at length 1; a zero vector stays zero."""
     return v / np.maximum(length(v), 1e-12)[..., None]
+
+
+def angle_between(a: Reals, b: Reals) -> Reals:
+    """Radians, from 0 to half a turn."""
+    return np.arctan2(length(cross(a, b)), dot(a, b))
+
+
+def box_middle(points: Reals) -> Reals:
+    """Of the box round `[points, 3]`."""
+    return (points.min(0) + points.max(0)) / 2
+
+
+def running_total(steps: Reals) -> Reals:
+    """From 0, along the first axis, and so one longer than the steps."""
+    return np.concatenate([np.zeros((1, *steps.shape[1:])), steps.cumsum(0)])
 
 
 def transformed(matrix: Reals, points: Reals) -> Reals:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .arrays import Array, Complexes, Reals, length
+from .arrays import Array, Complexes, Reals, dot, length
 from .signals import blur
 
 
@@ -27,3 +27,10 @@ def smoothed(line: Array, radius: int) -> Complexes:
     before = 2 * line[0] - line[count:0:-1]
     after = 2 * line[-1] - line[-2 : -count - 2 : -1]
     return blur(np.concatenate([before, line, after]).T, count + 1).T[count : count + len(line)]
+
+
+def along_segment(point: Reals, start: Reals, end: Reals) -> tuple[float, float]:
+    """How far a point lies along a segment, and how far beside it, in lengths of the segment."""
+    span = end - start
+    share = float(dot(point - start, span) / dot(span, span))
+    return share, float(length(point - start - share * span) / length(span))

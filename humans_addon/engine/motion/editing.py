@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..body.body import FEET, SIDES, Body
+from ..body.body import FEET, Body
 from ..body.kinematics import bent_legs, leg_joints
 from ..maths import limb, quaternion
-from ..maths.arrays import FORWARD, UP, Array, Mask, Reals, point_of, transformed
+from ..maths.arrays import FORWARD, UP, Indices, Mask, Reals, point_of, transformed
 from ..maths.signals import Resampler, mix, ramp, smoothstep, soft_positive
 from .motion import Contact, Motion
 
@@ -19,11 +19,11 @@ _STRAIGHTEST = np.radians(1)  # of a knee
 
 class Feet(NamedTuple):
     ankles: Reals  # [frames, side, 3]
-    rotations: Array  # [frames, side, 4]
+    rotations: Reals  # [frames, side, 4]
 
     @classmethod
     def of(cls, motion: Motion) -> "Feet":
-        joints = [motion.body.index("foot", side) for side in SIDES]
+        joints = leg_joints(motion.body)[2]
         return cls(motion.positions[:, joints], motion.rotations[:, joints])
 
     def on_their_balls(self, body: Body, axes: Reals, angles: Reals) -> "Feet":
@@ -33,7 +33,7 @@ class Feet(NamedTuple):
         return Feet(self.ankles + shift, rotations)
 
 
-def sampled(motion: Motion, frames: Array) -> Motion:
+def sampled(motion: Motion, frames: Indices | Mask) -> Motion:
     """These frames, by index or by mask. All its contacts and events stay."""
     signals = {name: getattr(motion, name) for name in _BY_FRAME}
     return replace(motion, **{name: signal[frames] for name, signal in signals.items() if signal is not None})

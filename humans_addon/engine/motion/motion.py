@@ -9,7 +9,7 @@ import numpy as np
 
 from ..body.body import Body
 from ..body.kinematics import absolute_rotations, joint_positions
-from ..maths.arrays import Array, Point, Reals
+from ..maths.arrays import Point, Reals
 from ..notice import Notice
 
 
@@ -46,7 +46,7 @@ class Event:
 class Stretch:
     """A span of time in one gait."""
 
-    gait: str  # "walk", "crawl", "climb", "swing" or "jump"
+    gait: str  # the action's name, such as "walk", "jump" or "climb"
     start: float
     end: float
 
@@ -56,34 +56,32 @@ class Motion:
     """Rotations are from the body's neutral pose, in canonical axes."""
 
     body: Body
-    times: Array  # [frames] seconds
-    pelvis: Array  # [frames, 3] the position of joint 0
-    local: Array  # [frames, joints, 4] each joint's rotation relative to its parent's; the pelvis's is absolute
-    travel: Array  # [frames, 3] the point on the ground that carries the body, free of sway: a root bone's place
-    heading: Array  # [frames] radians, continuous over any number of turns
+    times: Reals  # [frames] seconds
+    pelvis: Reals  # [frames, 3] the position of joint 0
+    local: Reals  # [frames, joints, 4] each joint's rotation relative to its parent's; the pelvis's is absolute
+    travel: Reals  # [frames, 3] the point on the ground that carries the body, free of sway: a root bone's place
+    heading: Reals  # [frames] radians, continuous over any number of turns
     bone_stretch: Reals | None = None  # [frames, joints] factor on each joint's offset; None unless a limb grows
-    phase: Array | None = None  # [frames] of the stride: 0 as the left foot lands, 0.5 as the right one does
-    running: Array | None = None  # [frames] from 0 in a walk to 1 in a run
+    phase: Reals | None = None  # [frames] of the stride: 0 as the left foot lands, 0.5 as the right one does
+    running: Reals | None = None  # [frames] from 0 in a walk to 1 in a run
     contacts: tuple[Contact, ...] = ()
     events: tuple[Event, ...] = ()
     landings: tuple[Contact, ...] = ()  # the steps among the contacts that begin within these times
     stretches: tuple[Stretch, ...] = ()
     notices: tuple[Notice, ...] = ()
-    gaze: Array | None = (
-        None  # [frames, 3] where the eyes point, as the head sees it; None unless it looks at something
-    )
+    gaze: Reals | None = None  # [frames, 3] where the eyes point, as the head sees it; None unless it looks
     urgent: bool = False  # it has had more than ordinary effort, and is held to a jump's limits
     # By name, `[frames, 4, 4]` in world space: from an object's place at time 0 to where the body has put it.
     moved: Mapping[str, Reals] = field(default_factory=dict)
     joined: tuple[bool, bool] = (False, False)  # whether it begins, and ends, in the user's own animation
 
     @cached_property
-    def rotations(self) -> Array:
+    def rotations(self) -> Reals:
         """[frames, joints, 4] each joint's absolute rotation."""
         return absolute_rotations(self.body, self.local)
 
     @cached_property
-    def positions(self) -> Array:
+    def positions(self) -> Reals:
         """[frames, joints, 3] each joint's position."""
         return joint_positions(self.body, self.pelvis, self.rotations, self.bone_stretch)
 

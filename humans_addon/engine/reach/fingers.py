@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..body.body import FINGERS, OUTWARD, SIDES, Body
+from ..body.body import FINGERS, Body, outward_of
 from ..maths import quaternion
 from ..maths.arrays import FORWARD, Reals, length, unit, vectors
 from ..maths.signals import mix
@@ -22,6 +22,10 @@ _THUMB_FLAT = np.array([0.6, -0.2, 0.8])
 _THUMB_RAISED = np.array([0.7, -0.55, 0.55])
 _THUMB_SHUT = np.array([0.3, 0.3, 0.9])
 _THUMB_LENGTH = 1.4  # against that from its first joint to its last
+_THUMB_CLOSING = np.linspace(0, 1, 10)[:, None]  # shares of the way, that are tried
+# The shares of their lengths at which a phalanx and the thumb feel for the mesh.
+_PHALANX_PROBES = np.array([0.6, 1.0])
+_THUMB_PROBES = np.array([0.7, 1.0])
 
 Gap = Callable[[Reals], Reals]  # from points, in the hand's own axes and from its wrist, to their distances
 Fingers = dict[int, Reals]  # local rotations, by joint
@@ -42,10 +46,9 @@ def fitted_curls(body: Body, side: str, finger: float, gap: Gap, options: Reals 
     fingers = np.arange(len(chains))
     for level, tried in enumerate(options):
         angles = curls.sum(1)[:, None] + tried
-        bones = spans[:, level, None, None] * vectors(
-            0.0, -OUTWARD[SIDES.index(side)] * np.sin(angles), -np.cos(angles)
-        )
-        points = joints[:, None] + np.array([0.6, 1])[:, None, None, None] * bones
+        ways = vectors(0.0, -outward_of(side) * np.sin(angles), -np.cos(angles))
+        bones = spans[:, level, None, None] * ways
+        points = joints[:, None] + _PHALANX_PROBES[:, None, None, None] * bones
         touching = gap(points).min(0) < _FLESH * body.size
         chosen = np.where(touching.any(1), np.maximum(touching.argmax(1) - 1, 0), len(tried) - 1)
         curls[:, level] = tried[chosen]
@@ -66,11 +69,11 @@ def closed_hand(body: Body, side: str, finger: float, gap: Gap, pressing: bool =
     options = _PRESSING_CURLS if pressing else CURLS
     curls = fitted_curls(body, side, finger, gap, options) if finger_chains(body, side) else np.empty((0, 3))
     first, last = (_THUMB_RAISED, _THUMB_FLAT) if pressing else (_THUMB_WIDE, _THUMB_SHUT)
-    ways = unit(mix(first, last, np.linspace(0, 1, 10)[:, None]))
+    ways = unit(mix(first, last, _THUMB_CLOSING))
     way = ways[-1]
     if len(thumb := body.chain("thumb", side)) > 1:
         root, last = body.neutral[[thumb[0], thumb[-1]]] - body.neutral[body.index("hand", side)]
-        bones = np.array([0.7, 1.0])[:, None, None] * _THUMB_LENGTH * length(last - root) * _on_side(ways, side)
+        bones = _THUMB_PROBES[:, None, None] * _THUMB_LENGTH * length(last - root) * _on_side(ways, side)
         is_free = gap(root + bones).min(0) > _FLESH * body.size
         way = ways[int(np.append(is_free, False).argmin()) - 1] if is_free[0] else _THUMB_FLAT
     return _fingers(body, side, curls, way)
@@ -85,7 +88,7 @@ def with_fingers(motion: Motion, fingers: Fingers, share: Reals) -> Motion:
 
 
 def _fingers(body: Body, side: str, curls: Reals, thumb_way: Reals) -> Fingers:
-    outward = OUTWARD[SIDES.index(side)]
+    outward = outward_of(side)
     fingers = {
         joint: quaternion.about(FORWARD, -outward * angle)
         for chain, angles in zip(finger_chains(body, side), curls, strict=False)
@@ -99,4 +102,4 @@ def _fingers(body: Body, side: str, curls: Reals, thumb_way: Reals) -> Fingers:
 
 
 def _on_side(ways: Reals, side: str) -> Reals:
-    return ways * [1, -OUTWARD[SIDES.index(side)], -1]
+    return ways * [1, -outward_of(side), -1]

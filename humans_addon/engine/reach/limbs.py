@@ -5,20 +5,28 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..body.body import ARM, LEG
+from ..body.body import ARM, LEG, outward_of
 from ..job.job import Target
 from ..maths import limb, quaternion
-from ..maths.arrays import LEFT, UP, Array, Reals, dot, length, unit
-from ..maths.signals import soft_positive
+from ..maths.arrays import LEFT, UP, Reals, dot, length, unit
+from ..maths.signals import mix, soft_positive
 from ..motion import Contact, Motion
 from ..style.settings import Gait
-from .aims import OUTWARD, Aim, span
+from .aims import Aim, span
 
 _BONES = {"hand": ARM, "foot": LEG}
 _RAISED = math.radians(50)  # the middle of an arm's range, from which it turns to any target
 _ELBOW_OUT = math.radians(20)
 _WRIST = math.radians(70)  # the most that it bends
 FIRM_REACH = 0.97  # of an arm's length, up to which a hand that holds something is exactly in its place
+_WRIST_EASING = 0.3  # radians
+_THUMB_ON_RAIL = -0.25, 0.45  # radians of pitch, and of yaw outward
+_SHRUG = 0.3  # radians that a clavicle rises for an arm that points straight up
+_PROTRACTION = 0.12  # and comes forward for one that points ahead
+_ELBOW_ACROSS = 0.8  # radians further out, for an arm that points straight across the chest
+# Components of the arm's direction, over which those set in.
+_SHRUG_EASING = 0.5
+_ACROSS_EASING = 0.2
 
 
 def reach(motion: Motion, target: Target, aim: Aim, gait: Gait) -> Motion:
@@ -38,11 +46,14 @@ def reach(motion: Motion, target: Target, aim: Aim, gait: Gait) -> Motion:
     else:
         posed = _pose_leg(motion, joints, goal, lengths[:, None] * faded, aim.weight)
 
-    local, acting, stretch = motion.local.copy(order="K"), aim.weight > 0, motion.bone_stretch
+    local = motion.local.copy(order="K")
+    acting = aim.weight > 0
+    stretch = motion.bone_stretch
     for joint, rotation in zip(joints, posed, strict=True):
         local[acting, joint] = rotation[acting]
     for thumb in motion.body.chain("thumb", side)[:1] if aim.hand is not None else ():  # it lies along the rail
-        opened = quaternion.from_angles(0.0, -0.25 * aim.weight, 0.45 * OUTWARD[side] * aim.weight)
+        pitch, yaw = _THUMB_ON_RAIL
+        opened = quaternion.from_angles(0.0, pitch * aim.weight, yaw * outward_of(side) * aim.weight)
         local[acting, thumb] = quaternion.multiply(opened, local[:, thumb])[acting]
     if (faded != before).any():
         stretch = np.ones(local.shape[:2]) if stretch is None else stretch.copy()
@@ -67,14 +78,19 @@ def place_hand(motion: Motion, side: str, aim: Aim, firm: float = FIRM_REACH) ->
 
 def _lend_shoulder(motion: Motion, side: str, aim: Aim) -> Motion:
     """The clavicle rises with an arm that reaches up, and comes forward with one that reaches out."""
-    body, local, acting = motion.body, motion.local.copy(order="K"), aim.weight > 0
+    body = motion.body
+    local = motion.local.copy(order="K")
+    acting = aim.weight > 0
     for clavicle in body.chain("clavicle", side)[:1]:
-        upper, chest = body.index("upper_arm", side), motion.rotations[:, body.joints[clavicle].parent]
+        upper = body.index("upper_arm", side)
+        chest = motion.rotations[:, body.joints[clavicle].parent]
         ahead, _, up = quaternion.rotate(quaternion.inverse(chest), unit(aim.points - motion.positions[:, upper])).T
-        lent = quaternion.from_angles(OUTWARD[side] * 0.3 * soft_positive(up, 0.5), 0.0, -OUTWARD[side] * 0.12 * ahead)
+        roll = outward_of(side) * _SHRUG * soft_positive(up, _SHRUG_EASING)
+        lent = quaternion.from_angles(roll, 0.0, -outward_of(side) * _PROTRACTION * ahead)
         lent = quaternion.slerp(local[:, clavicle], lent, aim.weight)
         arm = quaternion.relative(lent, quaternion.multiply(local[:, clavicle], local[:, upper]))
-        local[acting, clavicle], local[acting, upper] = lent[acting], arm[acting]
+        local[acting, clavicle] = lent[acting]
+        local[acting, upper] = arm[acting]
     return replace(motion, local=local)
 
 
@@ -82,11 +98,14 @@ def _pose_arm(
     motion: Motion, joints: list[int], goal: Reals, lengths: Reals, aim: Aim, gives: bool = True
 ) -> list[Reals]:
     """The joints' angles fade, so the hand travels on an arc and never through the shoulder."""
-    body, turned = motion.body, motion.rotations
-    side, parent = body.joints[joints[0]].side, turned[:, body.joints[joints[0]].parent]
+    body = motion.body
+    turned = motion.rotations
+    side = body.joints[joints[0]].side
+    parent = turned[:, body.joints[joints[0]].parent]
     chest = turned[:, body.chain("spine")[-1]]
-    across = soft_positive(-OUTWARD[side] * dot(unit(goal), quaternion.rotate(chest, LEFT)), 0.2)
-    elbow_out = quaternion.about(UP, -OUTWARD[side] * (_ELBOW_OUT + body.arm_spread + aim.elbow + 0.8 * across))
+    across = soft_positive(-outward_of(side) * dot(unit(goal), quaternion.rotate(chest, LEFT)), _ACROSS_EASING)
+    swivel = _ELBOW_OUT + body.arm_spread + aim.elbow + _ELBOW_ACROSS * across
+    elbow_out = quaternion.about(UP, -outward_of(side) * swivel)
     frame = quaternion.multiply(chest, quaternion.multiply(quaternion.about(LEFT, -_RAISED), elbow_out))
     aimed, bent = limb.solve(quaternion.rotate(quaternion.inverse(frame), goal), lengths[0], lengths[1], limb.ELBOW)
     upper, lower, wrist = (motion.local[:, joint] for joint in joints)
@@ -106,17 +125,18 @@ def _pose_arm(
 def _bearable(wrist: Reals) -> Reals:
     twist = quaternion.about(UP, quaternion.twist(wrist, UP))
     bend = quaternion.to_vector(quaternion.multiply(wrist, quaternion.inverse(twist)))
-    bend -= unit(bend) * soft_positive(length(bend) - _WRIST, 0.3)[:, None]
+    bend -= unit(bend) * soft_positive(length(bend) - _WRIST, _WRIST_EASING)[:, None]
     return quaternion.multiply(quaternion.from_vector(bend), twist)
 
 
-def _pose_leg(motion: Motion, joints: list[int], goal: Array, lengths: Array, weight: Array) -> list[Array]:
+def _pose_leg(motion: Motion, joints: list[int], goal: Reals, lengths: Reals, weight: Reals) -> list[Reals]:
     """The ankle fades along a straight line, which stays above the ground, and the sole keeps its angle."""
-    (thigh, _, foot), turned = joints, motion.rotations
-    own = motion.positions[:, foot] - motion.positions[:, thigh]
+    thigh, _, foot = joints
+    turned = motion.rotations
+    own: Reals = motion.positions[:, foot] - motion.positions[:, thigh]
     upper, lower = length(np.diff(motion.positions[:, joints], axis=1)).T
     frame = limb.frame_of(turned[:, thigh], length(own), upper, lower, limb.KNEE)
-    seen = quaternion.rotate(quaternion.inverse(frame), own + weight[:, None] * (goal - own))
+    seen = quaternion.rotate(quaternion.inverse(frame), mix(own, goal, weight[:, None]))
     aimed, bent = limb.solve(seen, lengths[0], lengths[1], limb.KNEE)
     aimed = quaternion.multiply(frame, aimed)
     ankle = quaternion.relative(quaternion.multiply(aimed, bent), turned[:, foot])

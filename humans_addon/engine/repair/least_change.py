@@ -33,6 +33,7 @@ _OVERREACH = 3.0  # times the weight, for a leg that cannot reach
 _FREE_PITCH = np.radians(8)  # a foot that is flatter is the less free to pitch
 _TOLERANCE = 1e-3
 _MOST_ITERATIONS = 150
+_NEAR_THE_MOST = 0.9  # the share of it from which a shift is held back
 
 
 class Give(NamedTuple):
@@ -55,23 +56,19 @@ def least_change(
 
     `stances`, `[side, frames]`, numbers the stance that each foot is in, or is -1. The pelvis shifts by about `most`.
     """
-    count, size = len(motion.times), motion.body.size
+    count = len(motion.times)
+    size = motion.body.size
     residuals, by_leg, by_pitch = _linearised(motion, feet, paths, give.pelvis)
     planted = stances >= 0
     residuals, by_leg, by_pitch = (
         each * planted.reshape(2, count, *[1] * (each.ndim - 2)) for each in (residuals, by_leg, by_pitch)
     )
-    freedom = np.array(
-        [
-            ramp(np.abs(angles_of(foot.levelled(path).rotation)[2]) / _FREE_PITCH)
-            for foot, path in zip(feet, paths, strict=True)
-        ]
-    )
-    freedom = np.maximum(freedom, ramp(np.abs(give.pitches) / _FREE_PITCH))
+    pitches = [angles_of(foot.levelled(path).rotation)[2] for foot, path in zip(feet, paths, strict=True)]
+    freedom = ramp(np.maximum(np.abs(pitches), np.abs(give.pitches)) / _FREE_PITCH)
     by_pitch *= with_pitch
-    outward = unit(give.pelvis) * (length(give.pelvis) > most * 0.9)[:, None] / (_BEYOND * size)
-    smooth = _smoother(count, fps, size)
-    padded = smooth(None).shape
+    outward = unit(give.pelvis) * (length(give.pelvis) > _NEAR_THE_MOST * most)[:, None] / (_BEYOND * size)
+    padded = len(_SHIFT) + len(feet), 1 << int(count + fps).bit_length()
+    smooth = _smoother(padded[1], fps, size)
 
     def unpacked(unknowns: Reals) -> Give:
         signals = smooth(unknowns[: np.prod(padded)].reshape(padded))[:, :count]
@@ -123,23 +120,21 @@ def _linearised(
 
     by_knee = slope[..., None] * along
     by_swing = ahead / distance[..., None]
-    by_leg = np.stack(
-        [by_swing + by_knee / 2, by_knee, by_swing - by_knee / 2, np.sqrt(2) * aside / distance[..., None]], axis=2
-    )
+    by_aside = np.sqrt(2) * aside / distance[..., None]
+    by_leg = np.stack([by_swing + by_knee / 2, by_knee, by_swing - by_knee / 2, by_aside], axis=2)
     levers = np.array([path.ankle - foot.pivot(path) for foot, path in zip(feet, paths, strict=True)])
     by_pitch = np.einsum("sfrc,sfc->sfr", by_leg, cross(quaternion.rotate(rotations, LEFT), levers))
     by_pitch[..., 2] += 1
     return residuals / _JOINT, by_leg / _JOINT, by_pitch / _JOINT
 
 
-def _smoother(count: int, fps: float, size: float) -> Callable[[Reals | None], Reals]:
+def _smoother(width: int, fps: float, size: float) -> Callable[[Reals], Reals]:
     """The filter that makes shifts and pitches of white noise: their cost is then its sum of squares."""
-    width = 1 << int(count + fps).bit_length()
     squares = (2 * np.pi * np.fft.rfftfreq(width, 1 / fps)) ** 2
     sizes = np.array([*_SHIFT * size, _PITCH, _PITCH])[:, None]
     jolts = np.array([*_JOLT * size, _PITCH_JOLT, _PITCH_JOLT])[:, None]
     gains = 1 / np.hypot(1 / sizes, squares / jolts)
-    return lambda signals: np.zeros((5, width)) if signals is None else np.fft.irfft(np.fft.rfft(signals) * gains)
+    return lambda signals: np.fft.irfft(np.fft.rfft(signals) * gains)
 
 
 def _conjugate_gradients(product: Callable[[Reals], Reals], wanted: Reals) -> Reals:
@@ -154,6 +149,7 @@ def _conjugate_gradients(product: Callable[[Reals], Reals], wanted: Reals) -> Re
         step = error / (way @ image)
         found += step * way
         residual -= step * image
-        error, before = residual @ residual, error
+        before = error
+        error = residual @ residual
         way = residual + error / before * way
     return found

@@ -125,7 +125,8 @@ def _toes_clear(foot: RollingFoot, path: FootPath, near: Reals, ground: GroundUn
     if not toes:
         return path
     gaps = toes[0][..., 2] - ground(foot.side, toes[0])
-    ball, tip = gaps[:, :2].min(1), gaps[:, 2:].min(1)
+    ball = gaps[:, :2].min(1)
+    tip = gaps[:, 2:].min(1)
     span = length(toes[0][0, 2] - toes[0][0, 0])
     pitch, most = (np.arcsin(np.clip(drop / span, -1, 1)) for drop in (ball - tip, np.maximum(ball, 0)))
     room = np.where(near < 1, np.maximum(most - pitch, -_MOST_TOE_BEND) * (tip < span), 0.0)
@@ -135,7 +136,8 @@ def _toes_clear(foot: RollingFoot, path: FootPath, near: Reals, ground: GroundUn
 
 def _lift(motion: Motion, foot: RollingFoot, near: Reals, ground: GroundUnder, fps: float, is_uneven: bool) -> Reals:
     """[frames] by which a swinging foot must rise, and a whole stance rise or fall to bed its skin in the ground."""
-    size, down = motion.body.size, near == 1
+    size = motion.body.size
+    down = near == 1
     outline = foot.points(FootPath.of(motion, foot.side))
     skin = _skin_points(motion, foot.side)
     if is_uneven:
@@ -172,7 +174,8 @@ def _reaching(motion: Motion, paths: Sequence[FootPath], reach: Reals) -> Motion
 
     Unlike `bent_legs`, this leaves a knee whatever twist the animation gave it.
     """
-    body, local = motion.body, motion.local.copy(order="K")
+    body = motion.body
+    local = motion.local.copy(order="K")
     shins = _shins(motion)
     for side, (path, (hip, knee, ankle)) in enumerate(zip(paths, leg_joints(body).T, strict=True)):
         upper, lower = body.limb_bones[:, FEET[side]]

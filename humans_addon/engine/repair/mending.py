@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..analysis.clip import Clip
-from ..analysis.conversion import with_contacts
+from ..analysis.conversion import as_motion
 from ..body.body import Body
 from ..errors import HumansError
 from ..maths import quaternion
@@ -30,7 +30,8 @@ FEWEST_FRAMES = 3
 _MOST_SHIFT = 0.024  # metres on the standard leg, by which the pelvis gives way
 MOST_ON_ANOTHER = 0.045  # body, where it has no place to keep
 _GOING = 0.3  # m/s
-_STRAIGHT, _SIDE_ON = math.radians(10), math.radians(60)
+_STRAIGHT = math.radians(10)  # between its travel and its heading
+_SIDE_ON = math.radians(60)  # from ahead
 _RUN_IN = 2.0  # seconds of a loop before and after the lap that is kept: further than any filter reaches
 
 
@@ -72,21 +73,22 @@ def repair(
         raise HumansError("the animation is only a pose; choose one of three frames or more")
     fps = fps or clip.fps
     layout = _laid_out(clip, fps, seconds)
-    period, first = layout.period, layout.kept[0]
+    period = layout.period
+    first = layout.kept[0]
     still = _steadied(layout, fps)
     given = None if touches is None else marked(touches, len(still.times), fps, period)
     motion = on_the_way(still, bool(period), given) or still
     down = find_stances(motion) if given is None else given
 
     added = motion.pelvis - still.pelvis
-    before = resampled(with_contacts(layout.source), layout.times)
+    before = resampled(as_motion(layout.source), layout.times)
     start = before.pelvis[first] + added[first]
     before = replace(before, pelvis=before.pelvis + added)
     if body is None:
         motion = plant(motion, feet_of(motion, down), down, fps, _MOST_SHIFT, period)
     else:
         before = retargeted(motion, down, body, resting)
-        motion = plant(before, [RollingFoot(body, 0), RollingFoot(body, 1)], down, fps, MOST_ON_ANOTHER, period)
+        motion = plant(before, RollingFoot.both(body), down, fps, MOST_ON_ANOTHER, period)
     motion = _closed(_cut(_with_travel(motion, period), layout.kept), period)
     degrees, hips = _change(sampled(before, layout.kept), motion)
     # The laps before the first that is kept have taken it elsewhere.
@@ -111,7 +113,7 @@ def tracked(clip: Clip, fps: float, seconds: float) -> tuple[Motion, Mask]:
 
 
 def _steadied(layout: _Layout, fps: float) -> Motion:
-    smooth = without_jitter(with_contacts(layout.source), layout.source.fps)
+    smooth = without_jitter(as_motion(layout.source), layout.source.fps)
     return replace(resampled(smooth, layout.times), times=np.arange(len(layout.times)) / fps)
 
 
@@ -146,8 +148,9 @@ def _laid_out(clip: Clip, fps: float, seconds: float | None) -> _Layout:
 
 def _with_travel(motion: Motion, period: int) -> Motion:
     """For a root bone. A loop's is steady, as a game wants it."""
-    found = with_contacts(Clip.of(motion), motion.contacts)
-    travel, heading = found.travel, found.heading
+    found = as_motion(Clip.of(motion), motion.contacts)
+    travel = found.travel
+    heading = found.heading
     if period:
         first = (len(travel) - period) // 2
         lap = slice(first, first + period)

@@ -39,9 +39,10 @@ def feet_of(motion: Motion, down: Mask) -> list[RollingFoot]:
 def stances_of(motion: Motion, feet: Sequence[RollingFoot], down: Mask) -> list[PlantedStance]:
     """In the order of time. Those at about one level share their ground."""
     found = sorted((first, stop, side) for side in (0, 1) for first, stop in spans(down[side]))
-    paths = [FootPath.of(motion, side) for side in (0, 1)]
+    paths = FootPath.both(motion)
     levels = np.array([feet[side].level(paths[side].at(slice(first, stop))) for first, stop, side in found])
-    grounds, size = levels.copy(), motion.body.size
+    grounds = levels.copy()
+    size = motion.body.size
     order = np.argsort(levels)
     for surface in np.split(order, np.flatnonzero(np.diff(levels[order]) > _STOREY * size) + 1) if found else ():
         if np.ptp(levels[surface]) < _SLOPE * size:
@@ -60,7 +61,8 @@ def plant(motion: Motion, feet: Sequence[RollingFoot], down: Mask, fps: float, m
     The laps of a loop with that `period` all come out as the middle one does.
     """
     stances = stances_of(motion, feet, down)
-    count, size = len(motion.times), motion.body.size
+    count = len(motion.times)
+    size = motion.body.size
     rise = float(np.median([stance.ground - stance.level for stance in stances] or [0.0]))
     rise -= np.clip(rise, -most * size / 2, most * size / 2)
     motion = replace(motion, pelvis=motion.pelvis + rise * UP)
@@ -69,7 +71,7 @@ def plant(motion: Motion, feet: Sequence[RollingFoot], down: Mask, fps: float, m
     for number, stance in enumerate(stances):
         numbers[stance.side, stance.frames] = number
 
-    own = [FootPath.of(motion, side) for side in (0, 1)]
+    own = FootPath.both(motion)
     give = Give(np.zeros((count, 3)), np.zeros((2, count)), np.zeros((len(stances), 2)))
     rolled = _rolled(feet, own, stances, give.pitches, fps)
     for with_pitch in _PASSES if stances else ():
@@ -89,7 +91,7 @@ def plant(motion: Motion, feet: Sequence[RollingFoot], down: Mask, fps: float, m
 def contacts_of(motion: Motion, down: Mask) -> tuple[Contact, ...]:
     """Of its stances as they are."""
     feet = feet_of(motion, down)
-    paths = [FootPath.of(motion, side) for side in (0, 1)]
+    paths = FootPath.both(motion)
     return _contacts(motion, feet, paths, stances_of(motion, feet, down))
 
 
@@ -105,9 +107,10 @@ def _contacts(
 def _rolled(
     feet: Sequence[RollingFoot], own: Sequence[FootPath], stances: Sequence[PlantedStance], pitches: Reals, fps: float
 ) -> list[FootPath]:
-    rolled = [FootPath(*(signal.copy() for signal in path)) for path in own]
+    rolled = [path.copy() for path in own]
     for stance in stances:
-        side, frames = stance.side, stance.frames
+        side = stance.side
+        frames = stance.frames
         level = min(stance.level, stance.ground) if len(feet[side].body.skin) else stance.level
         path = feet[side].planted(own[side].at(frames), pitches[side, frames], level, stance.ground, fps)
         for signal, values in zip(rolled[side], path, strict=True):
@@ -141,11 +144,11 @@ def between_stances(
     return FootPath(own.ankle + shift + move, rotation, quaternion.multiply(quaternion.from_vector(bend), own.toes))
 
 
-def carried(stances: Sequence[PlantedStance], rises: Sequence[float], count: int, fps: float) -> Reals:
-    """[frames] how the pelvis rises when each stance does by so much."""
+def pelvis_rise(stances: Sequence[PlantedStance], count: int, fps: float) -> Reals:
+    """[frames] as each stance goes from its level to its ground."""
     total, weight = np.zeros((2, count))
-    for stance, rise in zip(stances, rises, strict=True):
-        total[stance.frames] += rise
+    for stance in stances:
+        total[stance.frames] += stance.ground - stance.level
         weight[stance.frames] += 1
     mean = bridged((total / np.maximum(weight, 1))[:, None], weight > 0, 1.0)[:, 0]
     return blur(mean, round(_CARRYING * fps) + 1)
@@ -159,11 +162,8 @@ def _floor(stances: Sequence[PlantedStance], side: int, count: int) -> Reals:
     following = np.searchsorted([stance.frames.start for stance in own], np.arange(count), "right")
     grounds = np.array([stance.ground for stance in own])
     beyond = (following == 0) | (following == len(own))
-    return np.where(
-        beyond,
-        min(each.ground for each in stances),
-        np.minimum(grounds.take(following, mode="clip"), grounds[following - 1]),
-    )
+    between = np.minimum(grounds.take(following, mode="clip"), grounds[following - 1])
+    return np.where(beyond, min(each.ground for each in stances), between)
 
 
 def _contact(foot: RollingFoot, path: FootPath, times: Reals, ground: float) -> Contact:

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from ..body.body import FINGERS, SIDES, TWISTS, Body
+from ..body.body import FINGERS, SIDES, TWISTS, Body, outward_of
 from ..body.kinematics import neutral_rotations
 from ..maths import quaternion
 from ..maths.arrays import FORWARD, UP, Mask, Reals
@@ -53,7 +53,7 @@ def _local(source: Body, rotations: Reals, body: Body, resting: Reals | None) ->
         if joint.segment == "neck" and not theirs:
             theirs = (source.index("head"),)
         if theirs and joint.segment not in TWISTS and (has_fingers or not is_hand):
-            turn = along(source, rotations, theirs, (own.index(index) + 1) / len(own))
+            turn = chain_rotation(source, rotations, theirs, (own.index(index) + 1) / len(own))
             local[:, index] = quaternion.relative(parent, turn)
         elif is_hand and resting is not None:
             local[:, index] = resting[index]
@@ -61,7 +61,7 @@ def _local(source: Body, rotations: Reals, body: Body, resting: Reals | None) ->
     return local
 
 
-def along(source: Body, rotations: Reals, chain: tuple[int, ...], share: float) -> Reals:
+def chain_rotation(source: Body, rotations: Reals, chain: tuple[int, ...], share: float) -> Reals:
     """The rotation that a chain has reached at that share of its bones, from that of the joint that carries it."""
     joints = (max(source.joints[chain[0]].parent, 0), *chain)
     place = share * len(chain)
@@ -73,7 +73,8 @@ def along(source: Body, rotations: Reals, chain: tuple[int, ...], share: float) 
 
 def _clear_arms(body: Body, local: Reals, wider: float) -> None:
     """A broader body holds its hanging arms further out."""
-    for side, outward in zip(SIDES, (1, -1), strict=True) if wider > 0 else ():
+    for side in SIDES if wider > 0 else ():
         arm = body.index("upper_arm", side)
         hanging = ramp(quaternion.rotate(local[:, arm], UP)[:, 2])
-        local[:, arm] = quaternion.multiply(quaternion.about(FORWARD, outward * wider * hanging), local[:, arm])
+        spread = quaternion.about(FORWARD, outward_of(side) * wider * hanging)
+        local[:, arm] = quaternion.multiply(spread, local[:, arm])

@@ -10,7 +10,7 @@ from ..analysis.signals import spans
 from ..analysis.sole import outlines
 from ..body.body import SIDES, Body
 from ..maths import quaternion
-from ..maths.arrays import FORWARD, LEFT, UP, Indices, Mask, Reals
+from ..maths.arrays import FORWARD, LEFT, UP, Indices, Mask, Reals, box_middle, running_total
 from ..maths.signals import blur, dilate, low_pass, ramp, smoothstep
 from ..motion import Motion
 from ..motion.editing import bridged
@@ -30,6 +30,10 @@ _FLESH = 0.009  # metres on the standard leg, under the bones of a foot without 
 _LONGER = 0.012  # metres on the standard leg, that an upturned toe cap may add to it
 _STEEPEST_TOES = np.radians([75, 45]).tolist()  # without a skin, and with one whose toe cap would dig in
 _BEARING = 0.001  # metres on the standard leg: a point this much higher than the lowest bears a third as much
+_FEWEST_DOWN = 3  # frames that show how a foot stands
+_LEVEL_PERCENTILE = 35  # of its heights in a stance
+_LEAST_BORNE = 0.01  # the share of the weight from which a point can be pivoted on
+_HEIGHT_COST = 0.1  # against its rise or fall in a step, in the choice of the part that bears
 
 
 class FootPath(NamedTuple):
@@ -44,6 +48,13 @@ class FootPath(NamedTuple):
         toes = body.chain("toe", SIDES[side])
         bend = motion.local[:, toes[0]] if toes else np.tile(quaternion.IDENTITY, (len(motion.times), 1))
         return cls(motion.positions[:, foot], motion.rotations[:, foot], bend)
+
+    @classmethod
+    def both(cls, motion: Motion) -> list["FootPath"]:
+        return [cls.of(motion, side) for side in (0, 1)]
+
+    def copy(self) -> "FootPath":
+        return FootPath(*(signal.copy() for signal in self))
 
     def at(self, frames: slice | Indices) -> "FootPath":
         return FootPath(self.ankle[frames], self.rotation[frames], self.toes[frames])
@@ -71,7 +82,7 @@ class RollingFoot:
 
     @classmethod
     def of(cls, motion: Motion, side: int, down: Mask) -> "RollingFoot":
-        if len(motion.body.skin) or down.sum() < 3:
+        if len(motion.body.skin) or down.sum() < _FEWEST_DOWN:
             return cls(motion.body, side)
         path = FootPath.of(motion, side)
         _, roll, pitch = angles_of(path.rotation)
@@ -80,6 +91,11 @@ class RollingFoot:
         usual = np.median([roll[calm], pitch[calm], quaternion.twist(path.toes[calm], LEFT)], axis=1)
         usual_roll, usual_pitch, usual_bend = np.clip(usual, -_MOST_BIAS, _MOST_BIAS).tolist()
         return cls(motion.body, side, _rotation(0.0, usual_roll, usual_pitch), usual_bend)
+
+    @classmethod
+    def both(cls, body: Body) -> list["RollingFoot"]:
+        """Without any bias."""
+        return [cls(body, side) for side in (0, 1)]
 
     def levelled(self, path: FootPath) -> FootPath:
         """Without the bias."""
@@ -95,22 +111,23 @@ class RollingFoot:
 
     def pivot(self, path: FootPath) -> Reals:
         """[frames, 3] about which it would pitch further: the heel, or the ball."""
-        sole, ball = self.body.soles[self.side], self.body.balls[self.side]
+        sole = self.body.soles[self.side]
+        ball = self.body.balls[self.side]
         heel = np.array([-sole.heel, 0.0, -self.body.ankles[self.side, 2]])
         is_on_heel = angles_of(self.levelled(path).rotation)[2] < 0
         return path.ankle + quaternion.rotate(path.rotation, np.where(is_on_heel[:, None], heel, ball))
 
     def level(self, path: FootPath) -> float:
         """The height at which it stands in a stance. Stiff toes go through the floor, so they have no say."""
-        return float(np.percentile(self.points(path)[0][..., 2].min(1), 35))
+        return float(np.percentile(self.points(path)[0][..., 2].min(1), _LEVEL_PERCENTILE))
 
     def planted(self, path: FootPath, more: Reals, level: float, ground: float, fps: float) -> FootPath:
         """One stance at that `level`, with `more` pitch, on the `ground` and about where it was."""
         rolled = self._turns(path, more, level, fps)
         ankle = rolled.ankle * [1, 1, 0] + (rolled.ankle[:, 2] - self.height(rolled))[:, None] * UP
         slips = self._slips(rolled._replace(ankle=ankle))
-        shift = -np.concatenate([np.zeros((1, 3)), slips.cumsum(0)])
-        centring = (shift.max(0) + shift.min(0)) / 4 + shift.mean(0) / 2
+        shift = -running_total(slips)
+        centring = (box_middle(shift) + shift.mean(0)) / 2
         return rolled._replace(ankle=ankle + shift - centring + ground * UP)
 
     @cached_property
@@ -129,9 +146,8 @@ class RollingFoot:
         parts = [(path.ankle, path.rotation)]
         if len(self._outlines) > 1:
             toe = self.body.offsets[self.body.index("toe", SIDES[self.side])]
-            parts.append(
-                (path.ankle + quaternion.rotate(path.rotation, toe), quaternion.multiply(path.rotation, path.toes))
-            )
+            ball = path.ankle + quaternion.rotate(path.rotation, toe)
+            parts.append((ball, quaternion.multiply(path.rotation, path.toes)))
         return [
             joint[:, None] + quaternion.rotate(rotation[:, None], outline)
             for (joint, rotation), outline in zip(parts, self._outlines, strict=True)
@@ -143,12 +159,10 @@ class RollingFoot:
         yaw, roll, pitch = angles_of(levelled.rotation)
         toes = pitch + quaternion.twist(levelled.toes, LEFT)
         roll = _snapped(roll)
-        pitch = _on_a_pivot(
-            yaw, roll, _snapped(_eased(np.where(pitch * (pitch + more) > 0, pitch + more, 0.0), fps)), fps
-        )
-        rotation = quaternion.multiply(
-            _rotation(_gripped(yaw, np.hypot(roll, pitch) < _FLAT, fps), roll, pitch), self.bias
-        )
+        pitch = np.where(pitch * (pitch + more) > 0, pitch + more, 0.0)
+        pitch = _on_a_pivot(yaw, roll, _snapped(_eased(pitch, fps)), fps)
+        yaw = _gripped(yaw, np.hypot(roll, pitch) < _FLAT, fps)
+        rotation = quaternion.multiply(_rotation(yaw, roll, pitch), self.bias)
         if len(self._outlines) == 1:
             return path._replace(rotation=rotation)
         room = self.points(path)[1][:, :2, 2].min(1) - level
@@ -160,7 +174,8 @@ class RollingFoot:
 
     def _slips(self, path: FootPath) -> Reals:
         """[steps, 3] the move of the point that bears the foot: the one among the lowest that does not rise or fall."""
-        moves, costs = [], []
+        moves = []
+        costs = []
         for points in self.points(path):
             heights = points[..., 2] / self.body.size
             lowest = np.minimum(heights[1:], heights[:-1])
@@ -171,10 +186,10 @@ class RollingFoot:
             spread = steps - mean[:, None]
             covariance = np.einsum("sp,spc,sp->sc", weights, spread, spread[..., 2])
             # Beyond the lowest points there is no sole to pivot on.
-            most = 1 / np.maximum(np.abs(spread[..., 2] * (weights > 0.01)).max(1), 1e-12)
+            most = 1 / np.maximum(np.abs(spread[..., 2] * (weights > _LEAST_BORNE)).max(1), 1e-12)
             move = mean - covariance * np.clip(mean[:, 2] / (covariance[:, 2] + 1e-14), -most, most)[:, None]
             moves.append(move)
-            costs.append(np.abs(move[:, 2]) / self.body.size + lowest.min(1) / 10)
+            costs.append(np.abs(move[:, 2]) / self.body.size + _HEIGHT_COST * lowest.min(1))
         return np.array(moves)[np.argmin(costs, axis=0), np.arange(len(costs[0]))]
 
 

@@ -10,10 +10,11 @@ import numpy as np
 
 from ..analysis.clip import Clip
 from ..analysis.footing import RAISED, SHORTEST_STANCE, treadmill
-from ..analysis.signals import spans
+from ..analysis.signals import acceleration_of, spans
 from ..analysis.sole import SoleTrack
 from ..body.body import SIDES
-from ..maths.arrays import Mask, Reals, length
+from ..body.kinematics import leg_joints
+from ..maths.arrays import Mask, Reals, length, running_total
 from ..maths.signals import blur
 from ..motion import Motion
 from .roll import angles_of
@@ -39,17 +40,18 @@ _SPOT = 0.6  # metres within which the pelvis of a clip on the spot stays
 _BELT_WINDOW = 1.4  # seconds in which the ground's speed is taken to be steady
 _BELT_STEADYING = 0.7  # seconds of radius
 _LEAST_TRAVEL = 0.25  # metres, and more than twice the pelvis's own
+_BELT_OVERLAP = 4  # windows that begin within one
+_FLOOR_PERCENTILE = 20  # of the lower sole's heights
 
 
 def find_stances(motion: Motion) -> Mask:
     """[side, frames]"""
     soles = _soles(motion)
-    turns = motion.rotations[:, motion.body.limb_joints[2:, 2]].swapaxes(0, 1)
-    down = np.array(
-        [_less_turning_steps(_between_steps(sole), sole, own) for sole, own in zip(soles, turns, strict=True)]
-    )
+    turns = motion.rotations[:, leg_joints(motion.body)[2]].swapaxes(0, 1)
+    by_side = zip(soles, turns, strict=True)
+    down = np.array([_less_turning_steps(_between_steps(sole), sole, own) for sole, own in by_side])
     lowest = np.minimum(*(sole.height for sole in soles))
-    floor = np.percentile(lowest, 20)
+    floor = np.percentile(lowest, _FLOOR_PERCENTILE)
     is_running = length(soles[0].clip.velocity) / motion.body.tempo > _FASTEST_WALK
     for side, sole in enumerate(soles):
         for first, stop in spans(down[side]):
@@ -69,14 +71,11 @@ def _always_borne(down: Mask, clip: Clip) -> Mask:
     for first, stop in spans(~down.any(0)):
         if first == 0 or stop == len(clip) or stop - first > _LONGEST_LAPSE * clip.fps:
             continue
-        leaves, lands = down[:, first - 1], down[:, stop]
-        seconds = clip.times[first - 1 : stop + 1]
+        leaves = down[:, first - 1]
+        lands = down[:, stop]
+        lapse = slice(first - 1, stop + 1)
         is_slow = length(clip.velocity[first]) / clip.body.tempo < _FASTEST_WALK
-        if (
-            is_slow
-            and not (leaves & lands).any()
-            and 2 * np.polyfit(seconds - seconds[0], height[first - 1 : stop + 1], 2)[0] > _FALLING
-        ):
+        if is_slow and not (leaves & lands).any() and acceleration_of(clip.times[lapse], height[lapse]) > _FALLING:
             middle = (first + stop) // 2
             down[leaves, first : middle + 1] = True
             down[lands, middle:stop] = True
@@ -105,19 +104,19 @@ def _soles(motion: Motion) -> list[SoleTrack]:
 
 
 def _between_steps(sole: SoleTrack) -> Mask:
-    clip, height = sole.clip, sole.height
+    clip = sole.clip
+    height = sole.height
     velocity = blur(sole.moves.T, max(round(_STEADYING * clip.fps), 1)).T * clip.fps
     stirring = np.maximum(_STIRRING, _STIRRING_SHARE * length(clip.velocity[1:]) * clip.scale)
-    path = np.concatenate([np.zeros((1, 3)), sole.moves.cumsum(0)]) * [1, 1, 0]
+    path = running_total(sole.moves) * [1, 1, 0]
     still = np.ones(len(velocity), bool)
     for first, last in spans(length(velocity) > stirring):
         along = length(path[first : last + 1] - path[first]).max()
-        up = np.ptp(height[first : last + 1]) if first == 0 or last == len(still) else _rise(height[first : last + 1])
+        up = _rise(height[first : last + 1])
         is_cut = first == 0 or last == len(still)
         is_slip = last - first < SHORTEST_STANCE * clip.fps - 1e-6 and not is_cut and along < _STEP
-        still[first:last] = is_slip or not (
-            is_cut or along > _STEP or up > _TAP or (along > _SMALL_STEP[0] and up > _SMALL_STEP[1])
-        )
+        is_step = is_cut or along > _STEP or up > _TAP or (along > _SMALL_STEP[0] and up > _SMALL_STEP[1])
+        still[first:last] = is_slip or not is_step
     down = np.zeros(len(clip), bool)
     for first, last in spans(still):
         first, last = np.add(first, _at_rest(velocity[first:last], stirring[first:last], first > 0, last < len(still)))
@@ -142,9 +141,8 @@ def _less_turning_steps(down: Mask, sole: SoleTrack, rotations: Reals) -> Mask:
 
 def _at_rest(velocity: Reals, stirring: Reals, lands: bool, lifts: bool) -> tuple[int, int]:
     """A stance's first and last frame, without the steps in which the foot still slows down or already speeds up."""
-    resting = np.flatnonzero(
-        length(velocity - np.median(velocity, axis=0)) < np.maximum(_RESTING * stirring, _STIRRING)
-    )
+    speed = length(velocity - np.median(velocity, axis=0))
+    resting = np.flatnonzero(speed < np.maximum(_RESTING * stirring, _STIRRING))
     most = len(velocity) // 3
     first = min(resting.min(initial=most), most) * lands
     return int(first), int(max(resting.max(initial=0) + 1, len(velocity) - most * lifts))
@@ -168,7 +166,7 @@ def _belt(soles: list[SoleTrack], is_loop: bool) -> Reals:
     clip = soles[0].clip
     count = len(clip) - 1
     window = count if is_loop else min(round(_BELT_WINDOW * clip.fps), count)
-    starts = np.linspace(0, count - window, 4 * (count - window) // max(window, 1) + 1).astype(int)
+    starts = np.linspace(0, count - window, _BELT_OVERLAP * (count - window) // max(window, 1) + 1).astype(int)
     belts = (treadmill(soles, slice(first, first + window)) for first in starts)
     velocities = np.array([np.zeros(3) if belt is None else belt for belt in belts])
     return np.stack([np.interp(np.arange(count), starts + window / 2, axis) for axis in velocities.T], 1) / clip.fps
@@ -187,5 +185,5 @@ def _slip(motion: Motion, down: Mask, is_loop: bool) -> Reals:
 
 
 def _carried(motion: Motion, belt: Reals) -> Motion:
-    shift = -np.concatenate([np.zeros((1, 3)), belt.cumsum(0)])
+    shift = -running_total(belt)
     return replace(motion, pelvis=motion.pelvis + shift, travel=motion.travel + shift)

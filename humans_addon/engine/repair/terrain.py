@@ -12,7 +12,7 @@ from ..maths.plane import ahead, flat, flattened
 from ..motion import Contact, Motion
 from ..scene.ground import STEEPEST, Ground
 from .legs import settled
-from .planting import PlantedStance, between_stances, carried, feet_of
+from .planting import PlantedStance, between_stances, feet_of, pelvis_rise
 from .roll import FootPath
 
 # Metres on the standard leg.
@@ -27,24 +27,22 @@ _SAMPLES = 12  # along the sole
 def down_of(motion: Motion) -> Mask:
     """[side, frames] from its contacts."""
     clip = Clip.of(motion)
-    down = np.zeros((2, len(clip)), bool)
-    for contact in clip.contacts:
-        if contact.limb.startswith("foot"):
-            first, last = clip.span(contact)
-            down[SIDES.index(contact.limb[-1]), first : last + 1] = True
-    return down
+    return np.array([clip.during(each for each in clip.contacts if each.limb == f"foot.{side}") for side in SIDES])
 
 
 def set_down(motion: Motion, ground: Ground, fps: float) -> Motion:
-    down, clip = down_of(motion), Clip.of(motion)
+    down = down_of(motion)
+    clip = Clip.of(motion)
     feet = feet_of(motion, down)
     way = _way(motion, ground, motion.travel[0, 2])
-    own = [FootPath.of(motion, side) for side in (0, 1)]
-    locked = [FootPath(*(signal.copy() for signal in path)) for path in own]
-    stances, contacts = [], []
+    own = FootPath.both(motion)
+    locked = [path.copy() for path in own]
+    stances = []
+    contacts = []
     for contact, timed in zip(motion.contacts, clip.contacts, strict=True):
         first, last = clip.span(timed)
-        side, frames = SIDES.index(contact.limb[-1]), slice(first, last + 1)
+        side = SIDES.index(contact.limb[-1])
+        frames = slice(first, last + 1)
         ball, normal = _foothold(ground, contact, side, way[(first + last) // 2])
         tilt = quaternion.between(UP, normal)
         locked[side].ankle[frames] = ball + quaternion.rotate(tilt, own[side].ankle[frames] - contact.position)
@@ -52,11 +50,7 @@ def set_down(motion: Motion, ground: Ground, fps: float) -> Motion:
         rise = (locked[side].ankle[frames] - own[side].ankle[frames])[:, 2].mean()
         stances.append(PlantedStance(side, frames, 0.0, rise))
         contacts.append(replace(contact, position=point_of(ball), normal=point_of(normal), object=ground.name_at(ball)))
-    rise = (
-        carried(stances, [stance.ground for stance in stances], len(clip), fps)
-        if stances
-        else way - motion.travel[:, 2]
-    )
+    rise = pelvis_rise(stances, len(clip), fps) if stances else way - motion.travel[:, 2]
     shift = rise[:, None] * UP
     paths = [between_stances(*each, shift, fps) for each in zip(own, locked, down, strict=True)]
     moved = replace(motion, pelvis=motion.pelvis + shift, travel=motion.travel + shift, contacts=tuple(contacts))
@@ -84,7 +78,8 @@ def _way(motion: Motion, ground: Ground, start: float) -> Reals:
 def _foothold(ground: Ground, contact: Contact, side: int, near: float) -> tuple[Reals, Reals]:
     """The ball's place and the sole's normal: on the plane under the foot, or else level on the highest tread."""
     body = ground.body
-    sole, size = body.soles[side], body.size
+    sole = body.soles[side]
+    size = body.size
     along = np.linspace(-sole.heel, sole.tip + _MARGIN * size, _SAMPLES) - body.balls[side, 0]
     outline = (along[:, None] + 0.5j * np.array([-sole.inner, sole.outer])).ravel() * ahead(contact.yaw)
     balls = flat(np.array(contact.position)) + _SHIFTS * size * ahead(contact.yaw)
@@ -104,5 +99,6 @@ def _foothold(ground: Ground, contact: Contact, side: int, near: float) -> tuple
     options = np.concatenate([planes, vectors(0.0, 0.0, tops)])
     far_below = np.abs(options[:, 2] - near) > ground.step
     best = int((np.concatenate([rough, overhang]) + np.tile(np.abs(_SHIFTS), 2) + far_below).argmin())
-    ball, (slope_x, slope_y, height) = balls[best % len(balls)], options[best]
+    ball = balls[best % len(balls)]
+    slope_x, slope_y, height = options[best]
     return np.array([ball.real, ball.imag, height]), unit(np.array([-slope_x, -slope_y, 1.0]))

@@ -23,9 +23,7 @@ def transferred(motion: Motion, body: Body, fps: float) -> Motion:
         down[SIDES.index(contact.limb[-1])] |= (times >= contact.start) & (times <= contact.end)
     for stretch in (each for each in motion.stretches if each.gait not in _AFOOT):
         down &= (times < stretch.start) | (times > stretch.end)
-    moved = plant(
-        retargeted(motion, down, body), [RollingFoot(body, 0), RollingFoot(body, 1)], down, fps, MOST_ON_ANOTHER, 0
-    )
+    moved = plant(retargeted(motion, down, body), RollingFoot.both(body), down, fps, MOST_ON_ANOTHER)
 
     ratio = body.leg / motion.body.leg
     lowest = min((each.position[2] for each in motion.contacts), default=0.0) * ratio

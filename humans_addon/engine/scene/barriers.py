@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..errors import GroundError
-from ..maths.arrays import UP, Array, Complexes, Mask, Reals
+from ..maths.arrays import UP, Complexes, Mask, Reals
 from ..maths.lines import arc_lengths
 from ..maths.plane import raised
 from .ground import REACH, STEEPEST, STEEPEST_STAIRS, Ground
@@ -25,6 +25,9 @@ _LOWEST_WALL = 0.8  # anything that stands lower is a step
 _MOSTLY = 0.75  # the share of a span's faces that make it steep
 _SAME_HEIGHT = 1e-6  # metres
 _CHUNK = 48  # points that are held against the walls at once
+_FEWEST_FACETS = 4  # that a span counts as having
+_AROUND = 3  # times `_BRUSH`, within which posts belong to the one that is met
+_SLOPE_POINTS = 8  # to half a span, on the lines along which a slope is measured
 
 
 class Obstruction(Enum):
@@ -50,7 +53,7 @@ class _Fault(NamedTuple):
     kind: Obstruction = Obstruction.OTHER
 
 
-def find_barrier(ground: Ground, points: Complexes, heights: Array, headroom: Array | float) -> Barrier | None:
+def find_barrier(ground: Ground, points: Complexes, heights: Reals, headroom: Reals | float) -> Barrier | None:
     """The first on a line of close points, with the heights that `Ground.along` gave and the room needed over each."""
     if ground.level or not len(points):
         return None
@@ -58,9 +61,8 @@ def find_barrier(ground: Ground, points: Complexes, heights: Array, headroom: Ar
     known = int(np.append(np.isnan(heights), True).argmax())
     faults = []
     if known < len(points):
-        faults.append(
-            _Fault(known, None, "there is no ground", "add a floor to the world collection", kind=Obstruction.BRINK)
-        )
+        remedy = "add a floor to the world collection"
+        faults.append(_Fault(known, None, "there is no ground", remedy, kind=Obstruction.BRINK))
     if known:
         line = _Line(ground, points[:known], heights[:known], np.broadcast_to(headroom, points.shape)[:known])
         faults += [*line.walls(), *line.steps(), *line.surfaces()]
@@ -131,7 +133,8 @@ class _Line:
             barring = (gaps < brush) & (posts.top > floors[part, None] + REACH * leg)
             for row in np.flatnonzero(barring.any(axis=1))[:1]:
                 index = max(int(nearest[first + row]) - 1, 0)
-                yield self._wall(index, floors[first + row], posts, int(barring[row].argmax()), gaps[row] < 3 * brush)
+                around = gaps[row] < _AROUND * brush
+                yield self._wall(index, floors[first + row], posts, int(barring[row].argmax()), around)
                 return
 
     def _wall(self, index: int, floor: float, posts: Posts, met: int, around: Mask) -> _Fault:
@@ -152,7 +155,9 @@ class _Line:
         span = _GRADE_SPAN * self.ground.body.leg
         ahead = np.minimum(np.searchsorted(distances, distances + span), len(heights) - 1)
         counts = np.append(0, np.cumsum(steep))
-        mostly = counts[ahead + 1] - counts[:-1] > _MOSTLY * np.maximum(ahead + 1 - np.arange(len(heights)), 4)
+        mostly = counts[ahead + 1] - counts[:-1] > _MOSTLY * np.maximum(
+            ahead + 1 - np.arange(len(heights)), _FEWEST_FACETS
+        )
         for index in np.flatnonzero(mostly & steep).tolist():
             if (slope := self._slope_round(index, ahead[index])) > STEEPEST:
                 fault = f"is too steep ({math.degrees(math.atan(slope)):.0f} degrees)"
@@ -171,7 +176,9 @@ class _Line:
         start = self.points[first]
         height = self.heights[first]
         half = (self.points[last] - start) / 2
-        lines = (start + np.linspace(0, 2, 17) * half, *(start + np.linspace(0, way, 9) * half for way in (1j, -1j)))
+        shares = np.arange(2 * _SLOPE_POINTS + 1) / _SLOPE_POINTS
+        aside = 1j * shares[: _SLOPE_POINTS + 1]
+        lines = (start + line * half for line in (shares, aside, -aside))
         onward, left, right = (np.nan_to_num(self.ground.along(line, height)[-1] - height) for line in lines)
         return math.hypot(onward / 2, min(abs(left), abs(right))) / max(abs(half), 1e-9)
 
@@ -179,14 +186,8 @@ class _Line:
         step = f"a step of {self.ground.size(abs(rise))}"
         fault, way = ("is too high", "onto") if rise > 0 else ("is too deep", "off")
         remedy = f"keep steps under {self.ground.size(self.ground.step)}"
-        return _Fault(
-            index,
-            surface,
-            f"{step} {fault}",
-            remedy,
-            f"{step} {way} {{}} {fault}",
-            Obstruction.OTHER if rise > 0 else Obstruction.BRINK,
-        )
+        kind = Obstruction.OTHER if rise > 0 else Obstruction.BRINK
+        return _Fault(index, surface, f"{step} {fault}", remedy, f"{step} {way} {{}} {fault}", kind)
 
     def _ceiling(self, index: int, room: float, surface: Reals) -> _Fault:
         cause = f"there is no headroom ({self.ground.size(room)})"

@@ -7,7 +7,7 @@ from collections.abc import Collection
 
 import numpy as np
 
-from ..maths.arrays import Indices, Mask, Reals, cross, dot, length
+from ..maths.arrays import Indices, Mask, Reals, dot, length
 from ..maths.plane import flattened
 from .raster import face_normals
 from .solids import Solids
@@ -15,12 +15,14 @@ from .world import Role, World
 
 # Metres, for an adult.
 PLANT = 0.6  # the most that one is high or wide
-DEBRIS_WIDTH, DEBRIS_HEIGHT = 0.15, 0.08
+DEBRIS_WIDTH = 0.15
+DEBRIS_HEIGHT = 0.08
 LEAF = 0.003  # the most volume per area of surface: a leg of a stool has more
 RESTING = 0.05  # over the ground
-PATCH, PAVED = 0.5, 0.35  # stones that cover this share of a square this wide are its ground
+PATCH = 0.5  # the width of a square
+PAVED = 0.35  # stones that cover this share of one are its ground
 WELD = 1e-4
-_STEEP = 0.7  # the most that such a face's normal rises
+_STEEP = 0.7  # the most that the normal of a plant's face rises
 
 
 def without_clutter(world: World, size: float, wanted: Collection[str] = ()) -> World:
@@ -67,14 +69,16 @@ def _pieces(triangles: Reals, owners: Indices) -> Indices:
 def _slight(triangles: Reals, pieces: Indices) -> tuple[Mask, Reals]:
     """Which pieces are plants or loose debris, and the middle of each one's base."""
     order = np.argsort(pieces, kind="stable")
-    triangles, starts = triangles[order], np.searchsorted(pieces[order], np.arange(pieces.max() + 1))
+    triangles = triangles[order]
+    starts = np.searchsorted(pieces[order], np.arange(pieces.max() + 1))
     low, high = (pick.reduceat(triangles.reshape(-1, 3), 3 * starts) for pick in (np.minimum, np.maximum))
-    width, height = (high - low)[:, :2].max(1), (high - low)[:, 2]
+    width = (high - low)[:, :2].max(1)
+    height = (high - low)[:, 2]
     bases = np.column_stack([(low + high)[:, :2] / 2, low[:, 2]])
-    a, b, c = (triangles - ((low + high) / 2)[pieces[order], None]).swapaxes(0, 1)
-    normals = cross(b - a, c - a)
+    centred = triangles - ((low + high) / 2)[pieces[order], None]
+    normals = face_normals(centred)
     area, level = np.add.reduceat([length(normals), np.abs(normals[:, 2])], starts, axis=1) / 2
-    volume = np.abs(np.add.reduceat(dot(a, normals), starts)) / 6
+    volume = np.abs(np.add.reduceat(dot(centred[:, 0], normals), starts)) / 6
     # A closed piece's normals cancel. The volume of one that is open, such as a bent blade, means nothing.
     thin = (volume < LEAF * area) | ((length(np.add.reduceat(normals, starts)) > area) & (width < height))
     plants = thin & (np.maximum(width, height) < PLANT) & (level < _STEEP * area)

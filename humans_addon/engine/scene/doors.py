@@ -8,8 +8,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..maths.arrays import Complexes, Reals, vectors
+from ..maths.arrays import Complexes, Reals, box_middle, vectors
 from ..maths.plane import ahead, flat, flattened, narrowest, raised, turn
+from .raster import face_normals
 from .solids import Solids
 
 WIDEST = math.radians(95)
@@ -23,6 +24,11 @@ _JAMB = 0.15  # the most between a shut leaf's edge and its frame
 _TIPS = 0.995, 0.92  # shares of the width that must swing freely: with a stop in mind, and for a leaf that binds
 _HEEL = 0.2  # and from which
 _OFF_CENTRE = 0.3  # of the leaf's thickness: a hinge this far to one side makes it open that way
+_FACING = 0.3  # the tangent within which a face is one of the leaf's two
+_BARE = 0.4  # of its height from the middle, beyond which it has no handle
+_PAST_HINGE = 0.1, -0.5  # shares of the width, between which the frame lies behind a shut leaf
+_FRAME = 5 * _STEP  # either way from the nearest, within which the frame is met
+_RAY_HEIGHTS = np.array([0.11, 0.52, 0.33, 0.83])  # shares of its height
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,13 +50,12 @@ class Door:
         along = 1j * narrowest(places)
         along *= 1 if (places / along).real.max() > -(places / along).real.min() else -1
         # Handles tilt the smallest rectangle, and the leaf's own faces do not.
-        normals = np.cross(*(own.triangles[:, 1:] - own.triangles[:, :1]).swapaxes(0, 1))
-        facing = flattened(normals) / (1j * along)
-        facing = facing[np.abs(facing.imag) < 0.3 * np.abs(facing.real)]
+        facing = flattened(face_normals(own.triangles)) / (1j * along)
+        facing = facing[np.abs(facing.imag) < _FACING * np.abs(facing.real)]
         along *= ahead(float(np.angle((facing * np.sign(facing.real)).sum())))
         seen = places / along
         low, high = float(corners[:, 2].min()), float(corners[:, 2].max())
-        is_leaf = np.abs(corners[:, 2] - (low + high) / 2) > 0.4 * (high - low)
+        is_leaf = np.abs(corners[:, 2] - (low + high) / 2) > _BARE * (high - low)
         faces = float(seen.imag[is_leaf].min()), float(seen.imag[is_leaf].max())
         span = float(seen.real.min()), float(seen.real[is_leaf].max())
         return cls(flat(hinge), along, span, faces, (low, high), own, size)
@@ -84,8 +89,7 @@ class Door:
         out = np.where(seen.real > _HANDLE_ZONE * self.width, side * (seen.imag - face), 0.0)
         if out.max(initial=0.0) < _PROUD * self.size:
             return None
-        grip = points[out > out.max() - 2 * cell]
-        return np.asarray((grip.min(0) + grip.max(0)) / 2)
+        return box_middle(points[out > out.max() - 2 * cell])
 
     def shut(self, others: Solids) -> float:
         """The angle at which its edge meets a frame; 0 if it meets none."""
@@ -96,10 +100,10 @@ class Door:
         meets = np.isfinite(gaps) & (gaps > _TIPS[1] * self.width)
         if meets[0] or not meets.any():
             return 0.0
-        behind = others.cast(self._line(angles, 0.1 * self.width)[:, 1], self._line(angles, -0.5 * self.width)[:, 1])
+        behind = others.cast(*(self._line(angles, share * self.width)[:, 1] for share in _PAST_HINGE))
         meets &= np.isfinite(behind)
         best = angles[np.where(meets, gaps, np.inf).argmin()]
-        return float(angles[meets & (np.abs(angles - best) < 5 * _STEP)].mean()) if meets.any() else 0.0
+        return float(angles[meets & (np.abs(angles - best) < _FRAME)].mean()) if meets.any() else 0.0
 
     def swings(self, others: Solids) -> dict[float, tuple[float, int]]:
         """By way, 1 or -1: how far it can turn, and the face that stops it or -1."""
@@ -111,14 +115,14 @@ class Door:
 
     def _swing(self, others: Solids, way: float, tip: float) -> tuple[float, int]:
         heels, tips = (self._line(way * _TURNS, share * self.width) for share in (_HEEL, tip))
-        faces = np.maximum(others.penetration(heels[1:], tips[1:])[1], others.penetration(tips[:-1], tips[1:])[1]).max(
-            1
-        )
+        _, in_the_leaf = others.penetration(heels[1:], tips[1:])
+        _, swept = others.penetration(tips[:-1], tips[1:])
+        faces = np.maximum(in_the_leaf, swept).max(1)
         free = int(np.append(faces >= 0, True).argmax())
         return float(_TURNS[free]), int(np.append(faces, -1)[free])
 
     def _line(self, angles: Reals, along: float) -> Reals:
         """`[angles, heights, 3]` within the leaf."""
         places: Complexes = self.hinge + complex(along, sum(self.faces) / 2) * self.along * turn(angles)
-        heights = self.heights[0] + (self.heights[1] - self.heights[0]) * np.array([0.11, 0.52, 0.33, 0.83])
+        heights = self.heights[0] + (self.heights[1] - self.heights[0]) * _RAY_HEIGHTS
         return vectors(places.real[:, None], places.imag[:, None], heights)

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..body.body import Body
 from ..errors import GroundError
-from ..maths.arrays import Array, Complexes, Reals, point_of
+from ..maths.arrays import Complexes, Reals, point_of
 from ..maths.lines import arc_lengths
 from .solids import Solids
 from .world import World
@@ -35,7 +35,7 @@ class Ground:
         self.solids = Solids.of(world or World(), body.placement, body.size)
         self._answers: dict[Hashable, Any] = {}
 
-    def heights(self, points: Array, near: Reals | float, up: float | None = None) -> Reals:
+    def heights(self, points: Complexes, near: Reals | float, up: float | None = None) -> Reals:
         """The highest surface at each point that is no more than `up` above `near`; NaN where there is none."""
         if self.level:
             return np.zeros(np.shape(points))
@@ -73,7 +73,8 @@ class Ground:
                 continue
             found[index] = surface
             if not math.isnan(surface):
-                height, firm = surface, index
+                height = surface
+                firm = index
         return found
 
     def remembered(self, question: Hashable, answer: Callable[[], Answer]) -> Answer:

@@ -5,11 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..maths.arrays import Array, Complexes, Indices, Reals
+from ..maths.arrays import Complexes, Indices, Reals
 from ..maths.plane import flattened
 from .raster import cover, expand, extent, gradients
 
-_FAN, _LEVELS = 4, 3  # a tile is picked from a block of 4 by 4 tiles, that from a block of blocks, and so on
+_FAN = 4  # a tile is picked from a block of 4 by 4 tiles, that from a block of blocks, and so on
+_LEVELS = 3  # of such blocks
+_MOST_TILES = 9  # for more, it is quicker to try every triangle
 _FEWEST_CELLS, _MOST_CELLS = 40, 512  # along a tile's side
 _SEAM = 1e-6  # of a triangle's size
 
@@ -17,10 +19,10 @@ _SEAM = 1e-6  # of a triangle's size
 class Hits(NamedTuple):
     """One entry for each surface over or under each of some points."""
 
-    points: Array  # the index of the point
-    heights: Array
-    slopes: Array  # the face's rise per metre
-    faces: Array  # the index of the triangle
+    points: Indices  # the index of the point
+    heights: Reals
+    slopes: Reals  # the face's rise per metre
+    faces: Indices  # the index of the triangle
 
 
 _NO_HITS = Hits(np.empty(0, np.intp), np.empty(0), np.empty(0), np.empty(0, np.intp))
@@ -30,9 +32,10 @@ class Index:
     """A uniform grid, seen from above. Points are complex."""
 
     def __init__(self, triangles: Reals, tile: float) -> None:
-        self.triangles, self._tile = triangles, tile
+        self.triangles = triangles
+        self._tile = tile
         self._bounds = (*extent(triangles[..., 0]), *extent(triangles[..., 1]))
-        self._blocks: dict[tuple[int, int, int], Array] = {}
+        self._blocks: dict[tuple[int, int, int], Indices] = {}
         self._tiles: dict[tuple[int, int], _Tile] = {}
 
     @property
@@ -46,7 +49,7 @@ class Index:
         low = complex(points.real.min() - margin, points.imag.min() - margin)
         high = complex(points.real.max() + margin, points.imag.max() + margin)
         columns, rows = (range(int(first), int(last) + 1) for first, last in self._tile_of(np.array([low, high])))
-        if len(columns) * len(rows) > 9:
+        if len(columns) * len(rows) > _MOST_TILES:
             return self._touching(np.arange(len(self.triangles)), low, high)
         found = [self._touching(self._block(0, i, j), low, high) for i in columns for j in rows]
         return np.unique(np.concatenate(found))
@@ -57,8 +60,8 @@ class Index:
         found = [_NO_HITS]
         for key in np.unique(keys[np.isfinite(keys)]).tolist():
             asked = np.flatnonzero(keys == key)
-            own, *rest = self._sorted(int(key.real), int(key.imag)).hits(points[asked])
-            found.append(Hits(asked[own], *rest))
+            own = self._sorted(int(key.real), int(key.imag)).hits(points[asked])
+            found.append(Hits(asked[own.points], own.heights, own.slopes, own.faces))
         return Hits(*map(np.concatenate, zip(*found, strict=True)))
 
     def _tile_of(self, points: Complexes) -> tuple[Reals, Reals]:
@@ -94,7 +97,8 @@ class _Tile:
         triangles = triangles[self._numbers]
         slopes = slopes[lying]
         self._count = min(max(math.isqrt(2 * len(triangles)), _FEWEST_CELLS), _MOST_CELLS)
-        self._corner, self._cell = corner, size / self._count
+        self._corner = corner
+        self._cell = size / self._count
         flat = (flattened(triangles) - corner) / self._cell
         face, column, row = cover(flat.real - 0.5, flat.imag - 0.5, (self._count, self._count), 0.5)
         cells = column * self._count + row

@@ -4,11 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..maths.arrays import Array, Complexes, Indices, Reals, cross
+from ..maths.arrays import Complexes, Indices, Reals, cross
 from ..maths.plane import flattened
 
 _SEAM = 1e-7  # cells: a point on an edge belongs to both of its triangles
 _PIECES = 8  # a face that leans over more cells than this is seen from above well enough
+_UPRIGHT = 1e-4  # the tangent of a face's lean, within which it has no gradient
 
 
 def expand(counts: Indices) -> tuple[Indices, Indices]:
@@ -34,7 +35,7 @@ def gradients(triangles: Reals) -> Complexes:
     """Each face's rise per metre, as a complex number that points uphill. It is NaN on an upright face."""
     normal = face_normals(triangles)
     across = flattened(normal)
-    lying = np.abs(normal[:, 2]) > 1e-4 * np.abs(across)
+    lying = np.abs(normal[:, 2]) > _UPRIGHT * np.abs(across)
     return np.where(lying, across * (-1 / np.where(lying, normal[:, 2], 1.0)), np.nan)
 
 
@@ -80,7 +81,7 @@ def _whole_numbers(low: Reals, high: Reals, pad: float, count: int) -> tuple[Ind
 class Posts:
     """Steep faces as rows of upright lines, since from above a wall has no area to hit."""
 
-    points: Array  # complex
+    points: Complexes
     bottom: Reals
     top: Reals
 

@@ -32,6 +32,13 @@ _LONG = 0.9  # an edge this long has more than one place
 _ELBOW_ROOM = 0.3  # from its ends
 _BETWEEN = 0.5  # and between two of them
 _OFF_AXIS = 0.3  # metres of walking that a seat counts for, if its direction is none of the object's own
+_OFF_EDGE = 0.013  # cells by which the field is shifted, so that it lies on no edge
+_WAY_IN = np.array([-0.8, 0, 0.8])  # half hips aside, of the rays that try it
+_BEFORE = 0.05  # the edge, where those start
+_BACK_RAYS = np.array([-0.5, 0, 0.5])  # half hips aside, of the rays that look for a backrest
+_BACK_LEVELS = 5  # and at how many heights
+_NEIGHBOURS = np.array([0, -1, 1, -2, 2])  # places along a bench, from the nearest
+_ABYSS = 10 * HIGHEST  # under the highest top, where there is none
 
 
 @dataclass(frozen=True)
@@ -58,9 +65,8 @@ def find_seats(ground: Ground, own: Solids, near: Reals) -> list[Seat]:
     for eighth in range(8):
         way = axis * ahead(eighth * math.pi / 4)
         for seat in _Field(ground, own, way, near).seats():
-            found.append(
-                (abs(seat.edge - flat(near)) + abs(seat.floor - near[2]) + eighth % 2 * _OFF_AXIS * size, seat)
-            )
+            distance = abs(seat.edge - flat(near)) + abs(seat.floor - near[2])
+            found.append((distance + eighth % 2 * _OFF_AXIS * size, seat))
     seats = [seat for _, seat in sorted(found, key=lambda entry: entry[0])]
     backed = [seat for seat in seats if seat.has_back and _is_square(seat, axis)]
     return backed or seats
@@ -87,7 +93,7 @@ class _Field:
             low = max(values.min(), middle - _AROUND * size)
             high = min(values.max(), middle + _AROUND * size)
             count = math.ceil((high - low) / cell / 2) + 2
-            axes.append((low + high) / 2 + cell * (np.arange(-count, count + 1) + 0.013))  # off any edge
+            axes.append((low + high) / 2 + cell * (np.arange(-count, count + 1) + _OFF_EDGE))
         self._places = (axes[0][:, None] + 1j * axes[1]) * way
         self._ceiling = float(own.triangles[..., 2].min()) + HIGHEST * size
         self._tops = self._bridged(own.floor(self._places, self._ceiling))
@@ -111,15 +117,14 @@ class _Field:
         for run in _runs(rows[is_free], columns[is_free]):
             chosen = np.flatnonzero(is_free)[run]
             for index in chosen[self._places_along(edges[chosen])]:
-                yield self._seat(
-                    complex(edges[index]), float(heights[index]), float(floors[index]), rows[index], columns[index]
-                )
+                cell = rows[index], columns[index]
+                yield self._seat(complex(edges[index]), float(heights[index]), float(floors[index]), *cell)
 
     def _edges(self) -> tuple[Indices, Indices, Reals]:
         """The last cells of level patches before a drop, with each patch's height."""
         size = self._size
         tops = np.pad(self._tops, _DEPTH[1], constant_values=-np.inf)
-        tops = np.maximum(tops, self._ceiling - 10 * HIGHEST * size)
+        tops = np.maximum(tops, self._ceiling - _ABYSS * size)
         rows, columns = np.nonzero(tops[:-2] - tops[2:] > LOWEST * size)
         behind = np.arange(_DEPTH[0], _DEPTH[1] + 1)[:, None, None]
         aside = np.arange(-_WIDTH, _WIDTH + 1)[:, None]
@@ -137,10 +142,10 @@ class _Field:
     def _is_open(self, edges: Complexes, heights: Reals) -> Mask:
         """Whether no armrest or backrest of its own crosses the way in, or stands where the hips would be."""
         size = self._size
-        aside = 1j * self._way * _HALF_HIPS * size * np.array([-0.8, 0, 0.8])
+        aside = 1j * self._way * _HALF_HIPS * size * _WAY_IN
         places = edges[:, None, None] + aside[:, None]
         levels = heights[:, None, None] + size * np.array(_LAP)
-        outside, inside = (places + self._way * size * forward for forward in (0.05, -_DEPTH[1] * _CELL))
+        outside, inside = (places + self._way * size * forward for forward in (_BEFORE, -_DEPTH[1] * _CELL))
         hits = self._own.cast(vectors(outside.real, outside.imag, levels), vectors(inside.real, inside.imag, levels))
         return np.isinf(hits).all((1, 2))
 
@@ -150,14 +155,15 @@ class _Field:
         across = (edges / self._way).imag
         if np.ptp(across) < _LONG * size:
             return np.abs(across - (across[0] + across[-1]) / 2).argmin(keepdims=True)
-        wanted = self._near.imag + _BETWEEN * size * np.array([0, -1, 1, -2, 2])
+        wanted = self._near.imag + _BETWEEN * size * _NEIGHBOURS
         wanted = wanted.clip(across[0] + _ELBOW_ROOM * size, across[-1] - _ELBOW_ROOM * size)
         return np.unique(np.abs(across - wanted[:, None]).argmin(1))
 
     def _seat(self, edge: complex, height: float, floor: float, row: int, column: int) -> Seat:
         size = self._size
-        aside = 1j * self._way * _HALF_HIPS * size * np.array([[-0.5], [0], [0.5]])
-        starts = vectors((edge + aside).real, (edge + aside).imag, height + size * np.linspace(*_BACKREST, 5))
+        aside = 1j * self._way * _HALF_HIPS * size * _BACK_RAYS[:, None]
+        levels = height + size * np.linspace(*_BACKREST, _BACK_LEVELS)
+        starts = vectors((edge + aside).real, (edge + aside).imag, levels)
         ends = starts - raised(self._way, 0.0) * _FURTHEST_BACKREST * size
         backrest = float(self._own.cast(starts, ends).min()) * _FURTHEST_BACKREST * size
         wall = float(self._ground.solids.cast(starts + _CELL * size * UP, ends).min()) * _FURTHEST_BACKREST * size

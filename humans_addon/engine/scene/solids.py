@@ -9,17 +9,19 @@ from functools import cached_property
 import numpy as np
 
 from ..body.body import Placement
-from ..maths.arrays import Array, Complexes, Indices, Mask, Reals, cross, dot, length, unit, vectors
+from ..maths.arrays import Complexes, Indices, Mask, Reals, cross, dot, length, unit, vectors
 from ..maths.plane import flattened
 from .index import Index
-from .raster import cover, face_normals
-from .world import Role, SceneObject, World
+from .raster import cover, extent, face_normals
+from .world import SQUARE, Role, SceneObject, World
 
 _PAIRS = 200_000  # of a ray or a point and a triangle, at a time
 _TILE = 3.5  # metres, for an adult
 _ROUNDING = 1e-5  # metres
 _LAST = np.array([[1, 2, 0], [0, 2, 1], [0, 1, 2]])  # orders of the axes, with each in turn last
 _SLIVER = 1e-12  # square metres: a smaller face has no normal
+_PLANE = 1e5 * SQUARE  # metres
+_IN_A_CELL = 0.499  # cells from its centre
 
 
 class Solids:
@@ -36,7 +38,7 @@ class Solids:
     def of(cls, world: World, placement: Placement, size: float = 1.0) -> "Solids":
         """In a body's frame. A world without triangles is a plane under its soles."""
         if world.triangles is None:
-            return cls(_plane(), size=size)
+            return cls(_PLANE, size=size)
         if not np.isfinite(world.triangles.sum()):
             return cls.of(world.keeping(np.isfinite(world.triangles).all(axis=(1, 2))), placement, size)
         axes = placement.from_world(placement.origin + np.eye(3))
@@ -47,7 +49,7 @@ class Solids:
         """For each of these triangles, whether its object has that role."""
         return self._roles[role][self._owners[faces]]
 
-    def name_of(self, face: int) -> str | None:
+    def name_of(self, face: int | np.integer) -> str | None:
         """Of a triangle's object."""
         return self.objects[self._owners[face]].name if self.objects and face >= 0 else None
 
@@ -72,7 +74,7 @@ class Solids:
         return points[length(points - point).argmin()] if len(points) else None
 
     def objects_at(self, points: Reals, within: float) -> list[SceneObject | None]:
-        """The same for `[points, 3]`. It is quick for those that lie on top of something."""
+        """`object_at` for `[points, 3]`. It is quick for those that lie on top of something."""
         if not self.objects:
             return [None] * len(points)
         hits = self.index.hits(flattened(points))
@@ -90,7 +92,7 @@ class Solids:
         hits = self.index.hits(places)
         return hits.points, hits.heights
 
-    def floor(self, places: Array | complex, below: Reals | float) -> Array:
+    def floor(self, places: Complexes | complex, below: Reals | float) -> Reals:
         """The highest surface under `below` at each place (complex); minus infinity where there is none."""
         places = np.asarray(places, complex)
         hits = self.index.hits(places.ravel())
@@ -111,10 +113,9 @@ class Solids:
     @cached_property
     def _boxes(self) -> tuple[Reals, Reals]:
         """The lowest and the highest corner round each triangle. A sliver's box is empty."""
-        a, b, c = self.triangles.swapaxes(0, 1)
-        low = np.minimum(np.minimum(a, b), c)
+        low, high = extent(self.triangles)
         low[length(face_normals(self.triangles)) <= _SLIVER] = np.inf
-        return low, np.maximum(np.maximum(a, b), c)
+        return low, high
 
     def _touching(self, low: Reals, high: Reals) -> Indices:
         lows, highs = self._boxes
@@ -129,7 +130,7 @@ class Solids:
         return found.reshape(radii.shape)
 
     def _pairs(self, points: Reals, radii: Reals | float) -> Iterator[tuple[Indices, Indices]]:
-        """In batches: the points and the triangles for which that is so."""
+        """In batches: the points, and the triangles whose boxes their cubes meet."""
         low = points - radii
         high = points + radii
         lows, highs = self._boxes
@@ -144,7 +145,7 @@ class Solids:
         """How far along each segment its first hit lies, from 0 to 1; infinity where it is clear."""
         return self._first_hits(starts, ends)[0]
 
-    def penetration(self, starts: Reals, ends: Reals) -> tuple[Array, Array]:
+    def penetration(self, starts: Reals, ends: Reals) -> tuple[Reals, Indices]:
         """How far each segment ends behind the first face that it passes through, and that face; else 0 and -1."""
         shares, faces = self._first_hits(starts, ends)
         if not len(self.triangles):
@@ -218,7 +219,7 @@ class Solids:
         size = max(_PAIRS // len(points), 1)
         return [near[first : first + size] for first in range(0, len(near), size)]
 
-    def samples(self, low: Reals, shape: tuple[int, ...], cell: float) -> tuple[Array, Array]:
+    def samples(self, low: Reals, shape: tuple[int, ...], cell: float) -> tuple[Reals, Reals]:
         """Points on the surfaces, at least one to each cell that they cross, and the normals there.
 
         The grid has that shape, and its first cell's centre is `low`.
@@ -241,7 +242,7 @@ class Solids:
         rim = np.flatnonzero((np.minimum(u, v) < 0) | (u + v > 1))
         points[rim] = closest(points[rim], faces[face[rim]])
         turned = points.T[axes.argsort(1).T[:, face], np.arange(len(face))]
-        inside = ((turned > -0.499) & (turned < last[:, None] + 0.499)).all(0)
+        inside = ((turned > -_IN_A_CELL) & (turned < last[:, None] + _IN_A_CELL)).all(0)
         return low + turned[:, inside].T * cell, normals[face[inside]]
 
 
@@ -264,13 +265,10 @@ def closest(points: Reals, faces: Reals) -> Reals:
     best = points - dot(points - corners[0], normal)[..., None] * normal
     least = np.full(best.shape[:-1], np.inf)
     for start, end in zip(corners, (*corners[1:], corners[0]), strict=True):
-        edge, offset = end - start, points - start
+        edge = end - start
+        offset = points - start
         on_edge = start + np.clip(dot(offset, edge) / dot(edge, edge), 0, 1)[..., None] * edge
         distance = np.where(dot(offset, cross(normal, edge)) < 0, length(on_edge - points), np.inf)
         best = np.where((distance < least)[..., None], on_edge, best)
         least = np.minimum(least, distance)
     return best
-
-
-def _plane() -> Reals:
-    return 1e5 * np.array([[[-1, -1, 0], [1, -1, 0], [1, 1, 0]], [[-1, -1, 0], [1, 1, 0], [-1, 1, 0]]])

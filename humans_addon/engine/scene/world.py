@@ -10,19 +10,20 @@ import numpy as np
 from ..body.body import Placement
 from ..errors import JobError
 from ..job.job import Place
-from ..maths.arrays import Array, Indices, Mask, Reals, transformed
+from ..maths.arrays import Indices, Mask, Reals, transformed
 from ..maths.signals import Resampler
 
 _STILL = 1e-6  # scene units, or radians, a frame
-_PLANE = 1e4 * np.array([[[-1, -1, 0], [1, -1, 0], [1, 1, 0]], [[-1, -1, 0], [1, 1, 0], [-1, 1, 0]]])
+SQUARE = np.array([[[-1, -1, 0], [1, -1, 0], [1, 1, 0]], [[-1, -1, 0], [1, 1, 0], [-1, 1, 0]]])  # level
+_FLOOR = 1e4  # metres each way, of the floor that is laid under added objects
 
 
 @dataclass(frozen=True, eq=False)
 class Track:
     """Where a named object is over time. A still object has one sample; outside its times a track holds its ends."""
 
-    times: Array  # [samples] seconds from the clip's start, evenly spaced
-    points: Array  # [samples, 3]
+    times: Reals  # [samples] seconds from the clip's start, evenly spaced
+    points: Reals  # [samples, 3]
     face: float = 0.0  # how far above those a character's face is
     front: float | None = None  # radians from the world's X: where an Empty faces at time 0
     swing: tuple[float, float] | None = None  # radians about its Z that a constraint lets it turn from where it is
@@ -31,7 +32,7 @@ class Track:
     def is_character(self) -> bool:
         return self.face > 0
 
-    def at(self, times: Reals) -> Array:
+    def at(self, times: Reals) -> Reals:
         """[times, 3]"""
         ticks = np.interp(times, self.times, np.arange(len(self.times)))
         return Resampler(ticks, len(self.times))(self.points.T).T
@@ -39,7 +40,7 @@ class Track:
 
 @dataclass(frozen=True, eq=False)
 class Curve:
-    points: Array  # [samples, 3], close enough together to be joined by straight lines
+    points: Reals  # [samples, 3], close enough together to be joined by straight lines
     closed: bool = False  # the last point leads back to the first
 
     @property
@@ -67,7 +68,7 @@ class Role(Enum):
 class Movement:
     """How an object has moved since time 0. Outside its times it holds its ends."""
 
-    times: Array  # [samples] seconds from the clip's start, a frame apart
+    times: Reals  # [samples] seconds from the clip's start, a frame apart
     matrices: Reals  # [samples, 4, 4] from where a point of it is at time 0 to where it is then
 
     def at(self, times: Reals | float) -> Reals:
@@ -104,8 +105,8 @@ class Poses:
     """One of the user's actions on the character, in its body's frame, as a `Motion` has them."""
 
     fps: float
-    positions: Array  # [frames, joints, 3]
-    rotations: Array  # [frames, joints, 4]
+    positions: Reals  # [frames, joints, 3]
+    rotations: Reals  # [frames, joints, 4]
 
 
 @dataclass(frozen=True, eq=False)
@@ -133,9 +134,9 @@ class World:
 
     def with_set_of(self, other: "World") -> "World":
         """With the other's meshes and holds."""
-        return replace(other, tracks=self.tracks, curves=self.curves)
+        return replace(other, tracks=self.tracks, curves=self.curves, actions=self.actions)
 
-    def keeping(self, faces: Mask) -> "World":
+    def keeping(self, faces: Indices | Mask) -> "World":
         """With only these triangles, by index or by mask."""
         if self.triangles is None:
             return self
@@ -144,7 +145,7 @@ class World:
 
     def adding(self, meshes: Sequence[tuple[SceneObject, Reals]], placement: Placement) -> "World":
         """With these objects too. A world without triangles first gets the plane under that body's soles."""
-        triangles = placement.to_world(_PLANE) if self.triangles is None else self.triangles
+        triangles = placement.to_world(_FLOOR * SQUARE) if self.triangles is None else self.triangles
         objects = self.objects or (SceneObject(""),)
         owners = self.owners if self.objects else np.zeros(len(triangles), np.int32)
         added = [np.full(len(part), len(objects) + index, np.int32) for index, (_, part) in enumerate(meshes)]

@@ -7,6 +7,7 @@ import json
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -38,4 +39,5 @@ class BendShape:
 def peoples_bend(kind: str) -> BendShape:
     """The shape of a "sit" or a "rise", or of a "stoop" to the floor or the "lift" after it."""
     stored = json.loads(FILE.read_text(encoding="utf-8"))[kind]
-    return BendShape(**{name: np.array(value) if isinstance(value, list) else value for name, value in stored.items()})  # type: ignore[arg-type]
+    curves: dict[str, Any] = {name: np.array(value) for name, value in stored.items() if isinstance(value, list)}
+    return BendShape(**(stored | curves))

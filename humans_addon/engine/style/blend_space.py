@@ -66,13 +66,13 @@ class BlendSpace:
         def change(table: Reals, rows: int) -> Reals:
             return np.roll(table, -rows, axis=0) - table
 
-        by_speed = {group: change(table, _PHASES + 1) for group, table in self.tables.items()}
-        return {
-            group: tuple(
-                each.T.copy() for each in (table, change(table, 1), by_speed[group], change(by_speed[group], 1))
+        differences = {}
+        for group, table in self.tables.items():
+            by_speed = change(table, _PHASES + 1)
+            differences[group] = tuple(
+                each.T.copy() for each in (table, change(table, 1), by_speed, change(by_speed, 1))
             )
-            for group, table in self.tables.items()
-        }
+        return differences
 
     def step(self, speed: float) -> list[float]:
         above = min(max(bisect(self.speeds, speed), 1), len(self.speeds) - 1)
@@ -96,12 +96,10 @@ def _periodic_table(samples: Sequence[Sequence[float]]) -> Reals:
 
 
 def _blend_space(gaits: list[dict[str, Any]]) -> BlendSpace:
-    tables = {
-        group: np.concatenate(
-            [(_periodic_table if group == "leg" else _harmonic_table)([g[n] for n in names]) for g in gaits]
-        )
-        for group, names in GROUPS.items()
-    }
+    tables = {}
+    for group, names in GROUPS.items():
+        table_of = _periodic_table if group == "leg" else _harmonic_table
+        tables[group] = np.concatenate([table_of([gait[name] for name in names]) for gait in gaits])
     return BlendSpace([gait["speed"] for gait in gaits], tables, [gait["step"] for gait in gaits])
 
 

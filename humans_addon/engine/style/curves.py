@@ -9,8 +9,8 @@ import numpy as np
 
 from .. import values
 from ..errors import HumansError
-from ..maths.arrays import Array, Reals
-from ..maths.signals import Resampler, ramp
+from ..maths.arrays import Reals
+from ..maths.signals import Resampler, periodic, ramp
 from .blend_space import GROUPS, BlendSpace, peoples_blend_spaces
 from .jumps import CURVES as JUMP_CURVES
 from .jumps import JumpShape, peoples_jump
@@ -24,16 +24,12 @@ _MOST_SAMPLES = 192
 # Single numbers: seconds from landing to landing, a stance's share of the stride, and the share of a stance after
 # which the hips pass over the foot.
 _TIMING = "interval", "stance", "passing"
-_APART = (
-    "sway",
-    "snap",
-    "elbow",
-    "lead",
-    "aside",
-)  # curves that are not added to the blend space, as it has none in their units
+# Curves that are not added to the blend space, as it has none in their units.
+_APART = "sway", "snap", "elbow", "lead", "aside"
 _SIDED = (*GROUPS["arm"], *GROUPS["leg"], "lead", "aside", *_TIMING)  # each may also be given for one side
 _STRIDE = (*GROUPS["trunk"], "sway", "snap", *_SIDED, *(f"{name}.{side}" for name in _SIDED for side in "LR"))
-_QUICKEST, _STANCES = 0.2, (0.12, 0.8)  # seconds from landing to landing, and shares: no offset goes beyond these
+_QUICKEST = 0.2  # seconds from landing to landing, whatever the offset
+_STANCES = 0.12, 0.8  # the least and the most share of a stride, likewise
 _NAMES = {"walk": _STRIDE, "run": _STRIDE, "standing": JUMP_CURVES, "leap": JUMP_CURVES}
 _STRAIGHTEST = 0.05  # radians
 _LEAVING = 0.45, 0.25, 0.05  # of a leg's cycle: the middle, half the length, and either edge
@@ -57,7 +53,7 @@ class Curves:
     @classmethod
     def blend(cls, parts: Iterable[tuple[float, "Curves"]]) -> "Curves":
         """Of shares that sum to 1."""
-        terms: dict[tuple[str, str], list[Array]] = {}
+        terms: dict[tuple[str, str], list[Reals]] = {}
         for share, curves in parts:
             for movement, name, samples in curves.offsets:
                 terms.setdefault((movement, name), []).append(share * np.array(samples))
@@ -103,7 +99,7 @@ class Curves:
         )
 
     def _read(self, run: Reals, phase: Reals, shared: tuple[str, ...], sided: str) -> Reals | float:
-        total: Array | float = 0.0
+        total: Reals | float = 0.0
         for gait, own in self._strides.items():
             sides = [own.get(f"{sided}.{side}") for side in "LR"]
             if not any(name in own for name in shared) and all(each is None for each in sides):
@@ -147,7 +143,7 @@ class Curves:
     def _of(self, movement: str) -> Mapping[str, Any]:
         """In radians and metres."""
         own = ((name, samples) for each, name, samples in self.offsets if each == movement)
-        return {name: np.radians(samples) if is_angle(name) else samples for name, samples in own}
+        return {name: np.radians(samples) if is_angle(name) else np.array(samples) for name, samples in own}
 
     @cached_property
     def _strides(self) -> dict[str, Mapping[str, Any]]:
@@ -164,14 +160,15 @@ class Curves:
 
 def most_offset(name: str) -> float:
     """Either way, in a file's units."""
-    return _LIMITS.get(_stem(name), _MOST_DEGREES)
+    return _LIMITS.get(stem_of(name), _MOST_DEGREES)
 
 
 def is_angle(name: str) -> bool:
-    return _stem(name) not in _LIMITS
+    return stem_of(name) not in _LIMITS
 
 
-def _stem(name: str) -> str:
+def stem_of(name: str) -> str:
+    """Without its side."""
     return name.partition(".")[0]
 
 
@@ -184,13 +181,11 @@ def _rounded(samples: Reals) -> Reals:
 
 
 def _cyclic(samples: Reals | None, phase: Reals) -> Reals:
-    if samples is None:
-        return np.zeros(phase.shape)
-    return np.interp(phase % 1 * len(samples), np.arange(len(samples) + 1), np.append(samples, samples[0]))
+    return np.zeros(phase.shape) if samples is None else periodic(samples, phase % 1)
 
 
 def _samples(name: str, given: Any, what: str) -> tuple[float, ...]:
-    is_curve = isinstance(given, list | tuple) and _stem(name) not in _TIMING
+    is_curve = isinstance(given, list | tuple) and stem_of(name) not in _TIMING
     samples = values.sequence(given, _MOST_SAMPLES, what) if is_curve else [given]
     if not samples:
         raise HumansError(f"{what} is empty; give it a number, or a list of numbers")
@@ -198,9 +193,9 @@ def _samples(name: str, given: Any, what: str) -> tuple[float, ...]:
     return tuple(values.number(sample, -most, most, what) for sample in samples)
 
 
-def _resampled(samples: Reals, count: int, periodic: bool) -> Reals:
+def _resampled(samples: Reals, count: int, goes_round: bool) -> Reals:
     """A stride's samples go round, and a jump's go from its start to its end."""
     if len(samples) == count:
         return samples
-    old, new = (np.linspace(0, 1, each, endpoint=not periodic) for each in (len(samples), count))
-    return np.interp(new, old, samples, period=1 if periodic else None)
+    old, new = (np.linspace(0, 1, each, endpoint=not goes_round) for each in (len(samples), count))
+    return np.interp(new, old, samples, period=1 if goes_round else None)

@@ -69,9 +69,9 @@ def _with_root(motion: Motion, yaws: Reals, touches: list[Touch], first: Motion,
 
     assert first.phase is not None and last.phase is not None and first.running is not None and last.running is not None
     strides = round((len(steps) - 1) / 2 - last.phase[-1] + first.phase[0]) + last.phase[-1 - MARGIN]
-    phase = mix(first.phase[MARGIN], strides, own / own[-1 - MARGIN]) % 1
+    phase: Reals = mix(first.phase[MARGIN], strides, own / own[-1 - MARGIN])
     running = mix(first.running[0], last.running[-1], share)
-    return replace(motion, travel=signals[:3].T, heading=signals[3], phase=phase, running=running)
+    return replace(motion, travel=signals[:3].T, heading=signals[3], phase=phase % 1, running=running)
 
 
 def _contact(touch: Touch, start: float, motion: Motion) -> Contact:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from html import escape
 from pathlib import Path
 
+from ...body.body import STANDARD_LEG
 from ..balance import plots_of
 from ..inventory import LIKE_PEOPLE, NOT_JUDGED
 from ..ranges import AXES
@@ -48,9 +49,8 @@ def _cards(inventory: Inventory) -> str:
         ("Faults", str(len(inventory["faults"]) or "None")),
         *(figure[:2] for figure in wording.gait_figures(inventory)),
     ]
-    return (
-        f'<dl class="cards">{"".join(f"<div><dt>{label}</dt><dd>{value}</dd></div>" for label, value in figures)}</dl>'
-    )
+    cards = "".join(f"<div><dt>{label}</dt><dd>{value}</dd></div>" for label, value in figures)
+    return f'<dl class="cards">{cards}</dl>'
 
 
 def _curves(inventory: Inventory) -> str:
@@ -87,7 +87,7 @@ def _ranges(inventory: Inventory) -> str:
     return (
         '<h2>Bone ranges</h2><p class="dim">Degrees, from the 5th to the 95th percentile.'
         '<i class="key value"></i>This clip<i class="key band"></i>People'
-        f'<i class="key margin"></i>Within 2° or 20 % of them</p>{groups}'
+        f'<i class="key margin"></i>Within {wording.TOLERANCE} of them</p>{groups}'
     )
 
 
@@ -132,11 +132,11 @@ def _weight(inventory: Inventory) -> str:
 
 
 def _quality(inventory: Inventory) -> str:
-    figures = [(*figure[:3], str(figure.faults or "")) for figure in wording.quality_figures(inventory)]
+    figures = wording.quality_cells(inventory)
     faults = [wording.fault_cells(inventory, fault) for fault in inventory["faults"]]
     table = f'<div class="long">{_table(("When", "Fault", "Limb", "Size"), faults)}</div>'
     return (
-        '<h2>Quality</h2><p class="dim">Lengths are scaled to a leg of 0.87 m.</p><div class="quality">'
+        f'<h2>Quality</h2><p class="dim">Lengths are scaled to a leg of {STANDARD_LEG} m.</p><div class="quality">'
         f"{_table(('Figure', 'Worst', 'Limit', 'Faults'), figures)}{table if faults else '<p>No faults.</p>'}</div>"
     )
 

@@ -55,15 +55,11 @@ def curve_plot(name: str, curve: dict[str, Any]) -> str:
         return [f"{x:.1f},{at:.1f}" for x, at in zip(np.linspace(_LEFT, _RIGHT, len(closed)), y(closed), strict=True)]
 
     parts = [f'<polygon class="margin" points="{" ".join(points(theirs["low"]) + points(theirs["high"])[::-1])}"/>']
-    for tick in ticks:
-        parts.append(f'<path class="grid" d="M{_LEFT} {y(tick):.1f}H{_RIGHT}"/>')
-        parts.append(f'<text x="{_LEFT - 5}" y="{y(tick) + 4:.1f}" text-anchor="end">{tick + 0:.0f}°</text>')
-    for share, x in zip(range(0, 101, 25), np.linspace(_LEFT, _RIGHT, 5), strict=True):
-        parts.append(f'<text x="{x:.0f}" y="{_BOTTOM + 16}" text-anchor="middle">{share}%</text>')
+    parts += [_grid_line(y(tick), f"{tick + 0:.0f}°") for tick in ticks]
+    parts += _labels_below([f"{share}%" for share in range(0, 101, 25)])
     parts.append(f'<polyline class="mean" points="{" ".join(points(theirs["mean"]))}"/>')
     parts.append(f'<polyline class="clip" points="{" ".join(points(curve["degrees"]))}"/>')
-    label = f"{CURVE_TITLES[name]}, over one stride"
-    return f'<svg class="plot" viewBox="0 0 {_WIDTH} {_HEIGHT}" role="img" aria-label="{label}">{"".join(parts)}</svg>'
+    return _svg(f"{CURVE_TITLES[name]}, over one stride", parts)
 
 
 def weight_plot(plot: Plot, seconds: float) -> str:
@@ -73,18 +69,27 @@ def weight_plot(plot: Plot, seconds: float) -> str:
     def y(values: Any) -> Any:
         return np.interp(values, (plot.low, plot.high), (_BOTTOM, _TOP))
 
-    parts = []
-    for tick in np.linspace(plot.low, plot.high, 3):
-        parts.append(f'<path class="grid" d="M{_LEFT} {y(tick):.1f}H{_RIGHT}"/>')
-        parts.append(f'<text x="{_LEFT - 5}" y="{y(tick) + 4:.1f}" text-anchor="end">{tick:.2f}</text>')
-    for time, x in zip(np.linspace(0, seconds, 5), np.linspace(_LEFT, _RIGHT, 5), strict=True):
-        parts.append(f'<text x="{x:.0f}" y="{_BOTTOM + 16}" text-anchor="middle">{time:.1f} s</text>')
+    parts = [_grid_line(y(tick), f"{tick:.2f}") for tick in np.linspace(plot.low, plot.high, 3)]
+    parts += _labels_below([f"{time:.1f} s" for time in np.linspace(0, seconds, 5)])
     for name, values in plot.lines.items():
         low, high = envelope(values, len(columns))
         outline = zip(np.append(columns, columns[::-1]), y(np.append(low, high[::-1])), strict=True)
         points = " ".join(f"{x:.0f},{at:.1f}" for x, at in outline)
         parts.append(f'<polygon class="line {line_class(name)}" points="{points}"/>')
-    label = f"{plot.title}, over the clip"
+    return _svg(f"{plot.title}, over the clip", parts)
+
+
+def _grid_line(y: float, label: str) -> str:
+    line = f'<path class="grid" d="M{_LEFT} {y:.1f}H{_RIGHT}"/>'
+    return f'{line}<text x="{_LEFT - 5}" y="{y + 4:.1f}" text-anchor="end">{label}</text>'
+
+
+def _labels_below(labels: Sequence[str]) -> list[str]:
+    placed = zip(np.linspace(_LEFT, _RIGHT, len(labels)), labels, strict=True)
+    return [f'<text x="{x:.0f}" y="{_BOTTOM + 16}" text-anchor="middle">{label}</text>' for x, label in placed]
+
+
+def _svg(label: str, parts: Sequence[str]) -> str:
     return f'<svg class="plot" viewBox="0 0 {_WIDTH} {_HEIGHT}" role="img" aria-label="{label}">{"".join(parts)}</svg>'
 
 

@@ -12,7 +12,9 @@ from ..unmapped import REASONS, SHOULD_MOVE
 from . import wording
 from .wording import Inventory, Row
 
-TERMINAL_FAULTS, TERMINAL_NAMES = 20, 24  # a file lists all
+TERMINAL_FAULTS = 20  # a file lists all
+TERMINAL_NAMES = 24
+_TERMINAL_WIDTH = 120
 _MARKS = {"low": "<", "high": ">"}
 
 
@@ -32,9 +34,8 @@ def _bones(inventory: Inventory) -> _Table:
 
     rows = [row for group in wording.groups(inventory).values() for row in group]
     notes = list(dict.fromkeys(row["note"] for row in rows if row["note"]))
-    legend = ["< and > mark a range below or above people's by more than 2° or 20 %, whichever is wider."] * inventory[
-        "is_walk"
-    ]
+    marks = f"< and > mark a range below or above people's by more than {wording.TOLERANCE}, whichever is wider."
+    legend = [marks] if inventory["is_walk"] else []
     legend += [f"({number}) {note}." for number, note in enumerate(notes, 1)]
     header = ("segment", "bone", "moved by", *AXES, "people", "verdict")
     return _Table(f"Ranges in degrees: {wording.summary(inventory)}", header, list(map(cells, rows)), legend)
@@ -42,8 +43,7 @@ def _bones(inventory: Inventory) -> _Table:
 
 def _figures(inventory: Inventory, most_faults: int | None = None) -> Iterator[_Table]:
     yield _Table("Gait", ("figure", "value"), [figure[:2] for figure in wording.gait_figures(inventory)])
-    quality = [(*figure[:3], str(figure.faults or "")) for figure in wording.quality_figures(inventory)]
-    yield _Table("Quality", ("figure", "worst", "limit", "faults"), quality)
+    yield _Table("Quality", ("figure", "worst", "limit", "faults"), wording.quality_cells(inventory))
     if faults := [wording.fault_cells(inventory, fault) for fault in inventory["faults"]]:
         shown = faults[:most_faults]
         title = "Faults" if shown == faults else f"The first {len(shown)} of {len(faults)} faults; a file lists all"
@@ -56,7 +56,7 @@ def terminal_text(inventory: Inventory) -> str:
     for reason, bones in wording.still_bones(inventory).items():
         shown = bones if reason == SHOULD_MOVE else bones[:TERMINAL_NAMES]
         text = f"{reason} ({len(bones)}): {', '.join(shown)}" + ", ..." * (shown != bones)
-        lines += textwrap.wrap(_printable(text), 120, subsequent_indent="    ", break_on_hyphens=False)
+        lines += textwrap.wrap(_printable(text), _TERMINAL_WIDTH, subsequent_indent="    ", break_on_hyphens=False)
     lines += [line for table in _figures(inventory, TERMINAL_FAULTS) for line in _aligned(table)]
     return "\n".join(map(_printable, lines))
 

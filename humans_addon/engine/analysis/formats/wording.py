@@ -5,12 +5,14 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple, TypeAlias
 
 from ..inventory import LIKE_PEOPLE, NOT_JUDGED
+from ..people import TOLERANCE_DEGREES, TOLERANCE_SHARE
 from ..readings import LIMITS
 from ..segments import GROUPS
 from ..unmapped import REASONS
 
 Inventory: TypeAlias = dict[str, Any]
 Row: TypeAlias = dict[str, Any]
+TOLERANCE = f"{TOLERANCE_DEGREES:g}° or {100 * TOLERANCE_SHARE:g} %"
 
 
 class Entry(NamedTuple):
@@ -27,9 +29,8 @@ def title(inventory: Inventory) -> str:
 def subtitle(inventory: Inventory) -> str:
     first, last = inventory["frames"]
     span = "" if inventory["own_walk"] else f"frames {first} to {last}, "
-    return (
-        f"{inventory['source']}: {span}{inventory['seconds']:g} s at {inventory['fps']:g} fps ({inventory['family']})"
-    )
+    timing = f"{inventory['seconds']:g} s at {inventory['fps']:g} fps"
+    return f"{inventory['source']}: {span}{timing} ({inventory['family']})"
 
 
 def summary(inventory: Inventory) -> str:
@@ -88,6 +89,10 @@ def quality_figures(inventory: Inventory) -> list[Entry]:
         Entry("Jumps between frames", str(quality["jumps"]), "none", quality["jumps"]),
         *_weight(quality),
     ]
+
+
+def quality_cells(inventory: Inventory) -> list[tuple[str, str, str, str]]:
+    return [(each.label, each.value, each.limit, str(each.faults or "")) for each in quality_figures(inventory)]
 
 
 def _weight(quality: Row) -> Iterator[Entry]:

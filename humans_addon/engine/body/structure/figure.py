@@ -11,7 +11,7 @@ import numpy as np
 from ...errors import RigError
 from ...maths.arrays import UP, Reals, cross, dot, length
 from ..body import ARM, LEG, SIDES
-from ..mapping import HANDS, REQUIRED, Mapping
+from ..mapping import HAND_PARTS, REQUIRED, Mapping
 from ..skeleton import Skeleton
 from ..virtual import virtual_name, with_bones, wrist
 from .ends import find_fingers, find_toe, find_twists
@@ -22,6 +22,17 @@ NAME = "Found by its shape"
 _NARROWEST_SHOULDERS = 0.3  # arm lengths
 _HEAD = re.compile(r"head(?!.*(end|top|tip|nub|leaf))", re.I)
 _LEFT, _RIGHT = (re.compile(rf"{word}|(?<![a-z]){word[0]}(?![a-z])", re.I) for word in ("left", "right"))
+_HIGHEST_HEAD = 0.6  # of the room over the shoulders, where its joint lies
+_HEADROOM = 0.9  # of the trunk's length: that room, without a skin
+# In legs.
+_FORELEG_APART = 0.6  # ahead or behind
+_SHORTEST_FORELEG = 0.5
+_TELLING_FOOT = 0.04  # by which it reaches further one way than the other
+_TELLING_BEND = 0.02  # of the knees against the elbows
+_LOWEST_HEAD = 0.05  # under the shoulders
+_LOWEST_NECK = 0.01  # likewise
+_LOWEST_SPINE = 0.3  # under the hips
+_NEAR_HIPS = 0.6
 
 
 def find_mapping(skeleton: Skeleton) -> Mapping:
@@ -55,7 +66,7 @@ def _without_hands(skeleton: Skeleton) -> Mapping | None:
     with suppress(RigError):
         _, mapping = _search(with_bones(skeleton, hands))
         real = {part: tuple(bone for bone in bones if bone not in hands) for part, bones in mapping.bones.items()}
-        if all(real[part] for part in REQUIRED) and not any(real[part] for part in HANDS):
+        if all(real[part] for part in REQUIRED) and not any(real[part] for part in HAND_PARTS):
             return replace(mapping, bones={part: bones for part, bones in real.items() if bones})
     return None
 
@@ -68,7 +79,7 @@ def _figure(tree: Tree, axis: Reals, twins: dict[int, int]) -> "_Candidate":
     leg = standing[0]
     for other in standing:
         apart = cross(tree.heads[other.upper] - tree.heads[leg.upper], axis)[2]
-        if abs(apart) > 0.6 * leg.span and other.span > 0.5 * leg.span:
+        if abs(apart) > _FORELEG_APART * leg.span and other.span > _SHORTEST_FORELEG * leg.span:
             raise RigError("it stands on four legs")
     reaching = max(arms(tree, twins, limbs, leg), key=lambda found: found[0], default=None)
     if reaching is None:
@@ -85,7 +96,8 @@ class _Candidate:
     arm: Limb
 
     def mapping(self) -> Mapping:
-        tree, head = self.tree, self._head()
+        tree = self.tree
+        head = self._head()
         trunk = [*tree.above[head][::-1], head]
         pelvis = self._pelvis(trunk)
         trunk = trunk[trunk.index(pelvis) + 1 : -1] if pelvis in trunk else self._above_hips(trunk[:-1])
@@ -143,9 +155,9 @@ class _Candidate:
         names = " ".join(self._names([leg.upper, leg.end, arm.upper, arm.end]))
         knee, elbow = (2 * self._middle(it.lower) - self._middle(it.upper) - self._middle(it.end) for it in (leg, arm))
         cues = (
-            (extent.max() + extent.min()) / (0.04 * leg.span),
+            (extent.max() + extent.min()) / (_TELLING_FOOT * leg.span),
             len(_LEFT.findall(names)) - len(_RIGHT.findall(names)),
-            dot(knee - elbow, ahead) / (0.02 * leg.span),
+            dot(knee - elbow, ahead) / (_TELLING_BEND * leg.span),
         )
         cue = next((cue for cue in cues if abs(cue) >= 1), None)
         if cue is None:
@@ -162,18 +174,20 @@ class _Candidate:
             bone = min(self._central(range(len(tree.names))), key=lambda it: length(tree.heads[it] - shoulders))
         while children := self._central(tree.children[bone]):
             line.append(bone := max(children, key=self._top))
-        line = [bone for bone in line if tree.heads[bone, 2] > shoulders[2] - 0.05 * self.leg.span]
+        line = [bone for bone in line if tree.heads[bone, 2] > shoulders[2] - _LOWEST_HEAD * self.leg.span]
         if not line:
             raise RigError("it has no head bone above its shoulders")
         if named := [bone for bone in line if _HEAD.search(tree.names[bone])]:
             return named[0]
         line = line[: next((count for count, bone in enumerate(line, 1) if len(tree.children[bone]) > 2), None)]
         trunk = shoulders[2] - self._middle(self.leg.upper)[2]
-        room = self._top(line[0]) - shoulders[2] if tree.skinned else 0.9 * trunk
-        line = [bone for bone in line if tree.heads[bone, 2] - shoulders[2] < 0.6 * room] or line[:1]
-        return max(
-            reversed(line), key=lambda bone: np.ptp(skin, axis=0).prod() if len(skin := tree.skin([bone])) else 0
-        )
+        room = self._top(line[0]) - shoulders[2] if tree.skinned else _HEADROOM * trunk
+        line = [bone for bone in line if tree.heads[bone, 2] - shoulders[2] < _HIGHEST_HEAD * room] or line[:1]
+        return max(reversed(line), key=self._bulk)
+
+    def _bulk(self, bone: int) -> float:
+        skin = self.tree.skin([bone])
+        return float(np.ptp(skin, axis=0).prod()) if len(skin) else 0.0
 
     def _central(self, bones: range | list[int]) -> list[int]:
         sided = {*self.twins, *self.twins.values()}
@@ -191,18 +205,16 @@ class _Candidate:
         def away(bone: int) -> float:
             return float(length(tree.heads[bone] - hips))
 
-        near = [
-            bone for bone in tree.above[self.leg.upper] if bone not in self.twins and away(bone) < 0.6 * self.leg.span
-        ]
+        central = [bone for bone in tree.above[self.leg.upper] if bone not in self.twins]
+        near = [bone for bone in central if away(bone) < _NEAR_HIPS * self.leg.span]
         shared = [bone for bone in near if bone in trunk] or near
         skinned = [bone for bone in shared if tree.skinned and tree.skeleton.deforms[bone]]
         return skinned[-1] if skinned else min(shared or trunk, key=away)
 
     def _above_hips(self, bones: list[int]) -> list[int]:
-        lowest = self._middle(self.leg.upper)[2] - 0.3 * self.leg.span
-        return [
-            bone for bone in bones if self.tree.heads[bone, 2] > lowest and bone not in self.tree.above[self.leg.upper]
-        ]
+        lowest = self._middle(self.leg.upper)[2] - _LOWEST_SPINE * self.leg.span
+        carrying_legs = self.tree.above[self.leg.upper]
+        return [bone for bone in bones if self.tree.heads[bone, 2] > lowest and bone not in carrying_legs]
 
     def _neck_start(self, trunk: list[int]) -> int:
         """Above the bone that the arms hang from, unless that is itself the neck."""
@@ -210,5 +222,6 @@ class _Candidate:
         fork = self._fork(self.arm)
         if fork not in trunk:
             return sum(self.tree.heads[bone, 2] < shoulders for bone in trunk)
-        is_neck = fork == trunk[-1] != trunk[0] and self.tree.heads[fork, 2] >= shoulders - 0.01 * self.leg.span
+        lowest = shoulders - _LOWEST_NECK * self.leg.span
+        is_neck = fork == trunk[-1] != trunk[0] and self.tree.heads[fork, 2] >= lowest
         return trunk.index(fork) + (not is_neck)

@@ -6,12 +6,20 @@ from itertools import combinations
 
 import numpy as np
 
-from ...maths.arrays import UP, Array, Reals, cross, dot, length, unit
+from ...maths.arrays import UP, Reals, cross, dot, length, unit
 from ..skeleton import Skeleton
 
 _UNLIKE = 0.3  # the share of their length by which two branches that mirror each other may differ
 _SAME_AXIS = np.cos(np.radians(35))
 _MOST_BRANCHES = 24  # of one fork, longest first: any more are hair or cloth
+_MOST_AXES = 3  # that are tried
+_LEVEL = 1.5  # twins are this many times further apart sideways than in height
+_FIRST_BONES = 4  # times by which a difference in those counts against one in the whole branch
+_DIRECTION = 0.3  # times by which a difference in direction counts against one in length
+# Shares of the skeleton's size.
+_SLACK = 0.01  # by which even the shortest twins may differ
+_LEAST_REACH = 0.1  # that a branch counts for
+_TOGETHER = 0.02  # twins that start nearer tell no way
 
 
 class Tree:
@@ -53,9 +61,9 @@ class Tree:
     def symmetries(self) -> Iterator[tuple[Reals, dict[int, int]]]:
         """Likeliest first: a level axis, and for each bone on its positive side the twin on the other."""
         branches = sorted(self._branches(), key=lambda found: -found[0])
-        tried: list[Array] = []
+        tried: list[Reals] = []
         for _, _, _, axis in branches:
-            if len(tried) < 3 and all(abs(dot(axis, other)) < _SAME_AXIS for other in tried):
+            if len(tried) < _MOST_AXES and all(abs(dot(axis, other)) < _SAME_AXIS for other in tried):
                 tried.append(axis)
                 yield axis, self._twins([(a, b, own) for _, a, b, own in branches], axis)
 
@@ -66,9 +74,10 @@ class Tree:
                 apart = self._apart(a, b)
                 level = apart - apart[2] * UP
                 unlike = self._difference(a, b)
-                if unlike <= _UNLIKE * self.reach[b] + 0.01 * self.size and length(level) > 1.5 * abs(apart[2]):
+                if unlike <= _UNLIKE * self.reach[b] + _SLACK * self.size and length(level) > _LEVEL * abs(apart[2]):
                     few, many = sorted((len(self.below[a]), len(self.below[b])))
-                    weight = (self.reach[b] / self.size + 0.1) * few / many - (unlike + abs(apart[2])) / self.size
+                    reach = self.reach[b] / self.size + _LEAST_REACH
+                    weight = reach * few / many - (unlike + abs(apart[2])) / self.size
                     yield weight, a, b, unit(level)
 
     def _difference(self, a: int, b: int) -> float:
@@ -76,7 +85,9 @@ class Tree:
         whole = abs(self.reach[a] - self.reach[b])
         first = self._first_lengths(a)
         second = self._first_lengths(b)
-        return min(whole, 4 * float(np.abs(first - second).sum())) if first.all() and second.all() else whole
+        if not (first.all() and second.all()):
+            return whole
+        return min(whole, _FIRST_BONES * float(np.abs(first - second).sum()))
 
     def _first_lengths(self, bone: int) -> Reals:
         chain = [bone]
@@ -86,7 +97,7 @@ class Tree:
 
     def _apart(self, a: int, b: int) -> Reals:
         """Twins may start at one point, as hip bones do: then their first children to part tell the way."""
-        while self.distance(a, b) < 0.02 * self.size and self.children[a] and self.children[b]:
+        while self.distance(a, b) < _TOGETHER * self.size and self.children[a] and self.children[b]:
             a, b = (max(self.children[bone], key=self.reach.__getitem__) for bone in (a, b))
         return self.heads[a] - self.heads[b]
 
@@ -113,4 +124,4 @@ class Tree:
         a, b = both
         first, second = (self.heads[bone] - self.heads[(self.above[bone] or [a])[0]] for bone in both)
         lengths = abs(length(first) - length(second)) if self.above[a] else 0.0
-        return float(lengths + self._difference(a, b) + 0.3 * length(cross(first - second, axis)))
+        return float(lengths + self._difference(a, b) + _DIRECTION * length(cross(first - second, axis)))
