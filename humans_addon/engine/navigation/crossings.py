@@ -13,7 +13,7 @@ from ..maths.lines import arc_lengths
 from ..maths.plane import flattened
 from ..maths.signals import dilate, erode
 from ..scene.ground import Ground
-from .feats import FEATS, NO_FEAT, Ability, Shape, Size
+from .feats import FEATS, NO_FEAT, Ability, Move, Shape, Size
 from .floors import WAYS, Floors
 from .search import Links
 
@@ -22,7 +22,7 @@ PROUD = 0.12  # a top that is this far above both floors is a wall, and one that
 
 _MARGINS = 0.9  # the way from the last spot to an obstacle, and on to the first beyond it
 _FURTHEST = max(feat.width for feat in FEATS) + _MARGINS
-_HIGHEST = max(feat.height[1] for feat in FEATS)
+_HIGHEST = max(feat.height[1] for feat in FEATS if feat.move == Move.VAULT)  # a kerb is found from above
 _WIDEST_WALL = max(feat.width for feat in FEATS if feat.shape == Shape.WALL)
 _BOARD = 0.18, 0.26  # the lowest that the gait would stumble on, and the widest
 _FINE = 0.01
@@ -48,10 +48,11 @@ def crossings(floors: Floors, standing: Mask, ability: Ability) -> tuple[Links, 
     """
     sources, targets, shapes, heights, widths = _marched(floors, standing)
     rises = floors.heights[targets] - floors.heights[sources]
-    down = np.flatnonzero((shapes == Shape.LEDGE) & (rises < 0))
+    down = np.flatnonzero(np.where(shapes == Shape.WALL, rises < -floors.step, (shapes == Shape.LEDGE) & (rises < 0)))
     both = np.concatenate([np.arange(len(sources)), down])
     sources, targets = np.append(sources, targets[down]), np.append(targets, sources[down])
-    size = Size(shapes[both], heights[both], np.append(rises, -rises[down]), widths[both])
+    heights = np.append(heights, (heights - rises * (shapes == Shape.WALL))[down])
+    size = Size(shapes[both], heights, np.append(rises, -rises[down]), widths[both])
     feats = ability.feats(size, 2 * _COARSENESS * floors.grid.cell)
     able = feats != NO_FEAT
     spans = length(floors.positions[targets] - floors.positions[sources])

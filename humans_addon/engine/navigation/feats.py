@@ -47,14 +47,21 @@ class Feat(NamedTuple):
     running: bool | None = None  # only a runner does it, or only a walker
     seconds: float = 0.0  # that it adds to a way
     toll: float = 3.0  # metres that someone at ordinary effort would rather walk, or climb a ladder for
+    kerb: float = np.inf  # the most that a wall stands above the floor beyond it
 
     def fits(self, size: Size, slack: float) -> Mask:
         """`slack` is by how much a width may have been measured too large."""
-        ranges = (size.after, self.after), (size.height, self.height), (size.width, (0.0, self.width + slack))
+        ranges = (
+            (size.after, self.after),
+            (size.height, self.height),
+            (size.width, (0.0, self.width + slack)),
+            (size.height - size.after, (-np.inf, self.kerb)),
+        )
         within = [(value >= low) & (value <= high) for value, (low, high) in ranges]
         return np.all(np.array([size.shape == self.shape, *within]), axis=0)
 
 
+_KERB = 0.35
 _LEVEL = -0.31, 0.31  # near enough
 # The first that fits is the one.
 FEATS = (
@@ -67,6 +74,7 @@ FEATS = (
     Feat(JUMP, Move.LEAP, Shape.WALL, (-0.6, 0.31), (0.0, 0.6), 0.6, seconds=0.4),
     Feat(VAULT, Move.VAULT, Shape.WALL, (-0.7, 0.7), (0.5, 1.5), 0.6, seconds=1.2, toll=6.0),
     Feat(VAULT, Move.VAULT, Shape.WALL, (-1.0, 0.0), (0.5, 1.1), 0.6, seconds=1.6, toll=9.0),
+    Feat(VAULT, Move.VAULT, Shape.WALL, (-1.5, 0.0), (0.5, 1.1), 0.6, seconds=2.0, toll=30.0),
     Feat(STEP_OVER, Move.STEP, Shape.LEDGE, (0.0, 0.8), running=False, seconds=0.9),
     Feat(JUMP, Move.LEAP, Shape.LEDGE, (0.0, 0.8), running=True, seconds=0.4),
     Feat(JUMP, Move.LEAP, Shape.LEDGE, (0.0, 0.55), seconds=0.4),
@@ -79,6 +87,10 @@ FEATS = (
     Feat(DROP, Move.DROP, Shape.LEDGE, (-1.0, 0.0), seconds=0.7),
     Feat(DROP, Move.DROP, Shape.LEDGE, (-1.72, 0.0), seconds=1.2, toll=26.0),
     Feat(DROP, Move.HANG, Shape.LEDGE, (-3.0, 0.0), seconds=4.0, toll=48.0),
+    # A ledge with a kerb along its edge.
+    Feat(MANTLE, Move.MANTLE, Shape.WALL, (0.5, 2.4), (0.8, 2.4), 0.5, seconds=3.0, toll=40.0, kerb=_KERB),
+    Feat(DROP, Move.DROP, Shape.WALL, (-1.5, 0.0), (0.0, _KERB), 0.5, seconds=1.5, toll=26.0),
+    Feat(DROP, Move.HANG, Shape.WALL, (-2.8, 0.0), (0.0, _KERB), 0.5, seconds=4.0, toll=48.0),
 )
 NO_FEAT = -1
 

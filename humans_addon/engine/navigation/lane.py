@@ -28,6 +28,10 @@ _ROUND = 0.9  # before and after an obstacle, where walls at its sides count
 _HEAD = 1.7  # above the floor: what begins higher is no wall
 _PROUD = 0.06  # of the boxes: what keeps closer to them is the obstacle itself
 _SOLE = np.array([0.03, -0.17])  # from the ball of a foot to where it rests on the ground
+_PATCH = (
+    np.linspace(-0.04, 0.04, 9) + 1j * np.linspace(-0.04, 0.04, 5)[:, None]
+).ravel()  # that a ball or a palm spans
+_BETWEEN = 0.03  # below the highest of that: the point lies between pickets or planks
 _STEEPEST_SOLE = 0.5  # radians
 _FOOTING = 0.1  # the most that the meshes may differ from the boxes, under a foot
 
@@ -39,6 +43,11 @@ class Section(NamedTuple):
     near: float
     far: float
     skew: float  # how much further ahead its near edge is, for each metre to the left
+
+    @property
+    def toe(self) -> float:
+        """Where the near floor ends, which is before the edge if the face leans back."""
+        return self.near - self.obstacle.near.foot * (self.obstacle.top > self.obstacle.before)
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,6 +93,10 @@ class Lane:
         beside = (seen.real > first) & (seen.real < last) & (np.abs(seen.imag) < WIDEST)
         beside &= posts.bottom < self.highest(seen.real - _ROUND / 2, seen.real + _ROUND / 2) + _HEAD
         beside &= self._off_the_boxes(vectors(seen.real, seen.imag, posts.top))[0] > _PROUD
+        for each, near, far, _ in self.sections:  # the sides of a ditch
+            if each.shape == Shape.GAP:
+                is_in_it = np.abs(seen.real - (near + far) / 2) < far - near
+                beside &= ~is_in_it | (posts.top > max(each.before, each.after) + _PROUD)
         left, right = (float(side[beside & (side >= 0)].min(initial=WIDEST)) for side in (seen.imag, -seen.imag))
         return left, right
 
@@ -109,6 +122,9 @@ class Lane:
         x, y, z = point
         places = self.place(x, y) + self.way * ahead(yaw) * np.append(0.0, _SOLE)
         ball, toe, heel = self.ground.heights(places, z, _FOOTING)
+        highest = np.nan_to_num(self.ground.heights(places[0] + self.way * _PATCH, z, _FOOTING), nan=-np.inf).max()
+        if abs(highest - z) < _FOOTING and not highest < ball + _BETWEEN:
+            return (x, y, float(highest)), 0.0
         if not abs(ball - z) < 3 * _FOOTING:
             return point, 0.0
         slope = np.arctan2(heel - toe, _SOLE[0] - _SOLE[1])
@@ -139,8 +155,11 @@ class Lane:
             ]
             outside, outward = np.full(heights.shape, -np.inf), np.zeros(heights.shape, complex)
             for edge, sign in sides:
-                outward[sign * past[..., edge] > outside] = sign * normals[edge]
-                outside = np.maximum(outside, sign * past[..., edge])
+                beyond = sign * past[..., edge]
+                if any(self._edges[edge].face):
+                    beyond = beyond - self._edges[edge].standing_out(level - heights)
+                outward[beyond > outside] = sign * normals[edge]
+                outside = np.maximum(outside, beyond)
             nearer = np.maximum(outside, heights - level) < gaps
             gap, way = _off_a_box(outside[nearer], heights[nearer] - level)
             is_less = gap < gaps[nearer]
@@ -152,26 +171,30 @@ class Lane:
     @cached_property
     def _boxes(self) -> tuple[Complexes, Complexes, Reals]:
         """The place and the normal of each edge, in the lane's frame, and the levels on either side of them."""
-        edges, levels = [], [self.obstacles[0].before]
+        levels = [self.obstacles[0].before]
         for each in self.obstacles:
             if each.shape != Shape.LEDGE:
-                edges.append(each.near)
                 levels.append(each.top - _BOTTOMLESS * (each.shape == Shape.GAP))
-            edges.append(each.far)
             levels.append(each.after)
-        places = np.array([self._met(edge) for edge in edges], complex)
-        return places, np.array([edge.normal / self.way for edge in edges]), np.array(levels)
+        places = np.array([self._met(edge) for edge in self._edges], complex)
+        return places, np.array([edge.normal / self.way for edge in self._edges]), np.array(levels)
+
+    @cached_property
+    def _edges(self) -> list[Edge]:
+        return [edge for each in self.obstacles for edge in (each.near, each.far)[each.shape == Shape.LEDGE :]]
 
     def _met(self, edge: Edge) -> float:
         return ((edge.place - self.origin) / edge.normal).real / (self.way / edge.normal).real
 
     @cached_property
     def _before(self) -> tuple[Reals, Reals]:
-        return self._floor(self.sections[0].near, -1, self.obstacles[0].before)
+        first = self.obstacles[0]
+        return self._floor(self.sections[0].near, -1, first.before, first.near.foot * (first.top > first.before))
 
     @cached_property
     def _after(self) -> tuple[Reals, Reals]:
-        return self._floor(self.sections[-1].far, 1, self.obstacles[-1].after)
+        last = self.obstacles[-1]
+        return self._floor(self.sections[-1].far, 1, last.after, last.far.foot * (last.top > last.after))
 
     @cached_property
     def _relief(self) -> tuple[Reals, Reals]:
@@ -180,9 +203,9 @@ class Lane:
             behind[::-1], beyond
         )
 
-    def _floor(self, edge: float, outward: int, floor: float) -> tuple[Reals, Reals]:
-        """The distances from an edge for which one can walk straight on, and the ground's rise at each."""
-        distances = np.arange(3 * _SPACING, LOOKED_AT, _SPACING)
+    def _floor(self, edge: float, outward: int, floor: float, foot: float) -> tuple[Reals, Reals]:
+        """How far one can walk straight on from an edge and past its `foot`, and the ground's rise at each distance."""
+        distances = np.arange(foot + 3 * _SPACING, LOOKED_AT, _SPACING)
         places = self.origin + self.way * (edge + outward * distances)
         heights = self.ground.along(places, floor)
         barrier = find_barrier(self.ground, places, heights, self.ground.body.height)

@@ -6,24 +6,38 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..maths.arrays import Reals
+from ..maths.arrays import Reals, vectors
 from ..maths.plane import flat, raised
+from ..maths.signals import mix
 from ..scene.ground import Ground
 from ..scene.raster import expand
 from ..scene.world import Role
 from .crossings import OVERHEAD, PROUD
-from .feats import Shape, Size
+from .feats import Shape, Size, Span
 
 SPACING = 0.01  # along a section
 _ABREAST = np.linspace(-0.21, 0.21, 7) + 0.0013  # to the left; odd, so that no section lies in a face
 _BEYOND = 0.4  # past either end, so that an oblique edge is met by all of them
 _FLUSH = 0.04  # a surface this near a ledge's height belongs to it
+_BREAK = 0.025  # from one sample to the next: what is steeper is no floor
+_VAULTED, _CREST = 0.55, 0.12  # a higher wall has its edges at its crest, which reaches this share of it down
+_COURSE = 0.15  # between the heights at which a face is looked at
+_DEEPEST_RECESS, _PLUMB = 0.5, 0.012  # and what is nearer to the edge is right under it
 _CROOKED = 0.12  # the most that an edge may stray from a straight line
 
 
 class Edge(NamedTuple):
     place: complex
     normal: complex  # onward, of length 1
+    face: tuple[float, ...] = (0.0,)  # how far the face below stands out from it, every `_COURSE` down
+
+    def standing_out(self, depths: Reals | float) -> Reals:
+        """Negative under an overhang."""
+        return np.interp(depths, _COURSE * np.arange(len(self.face)), self.face)
+
+    @property
+    def foot(self) -> float:
+        return max(self.face)
 
 
 @dataclass(frozen=True)
@@ -63,8 +77,12 @@ def measured(ground: Ground, start: Reals, end: Reals) -> Obstacle | None:
     between = [profiles[index, near : far + 1] for index, near, far in zip(met, nears, fars, strict=True)]
     top = max(part.max() for part in between)
     shape = Shape.LEDGE
+    feet = nears, fars
     if top > max(before, after) + PROUD:
         shape = Shape.WALL
+        if (height := top - min(before, after)) > _VAULTED:
+            crests = [np.flatnonzero(part >= part.max() - min(_CREST * height, PROUD)) for part in between]
+            nears, fars = nears + np.transpose([own[[0, -1]] for own in crests])
     elif np.median([part.min() for part in between]) < min(before, after) - PROUD and np.median(fars - nears) > 2:
         shape, top = Shape.GAP, min(before, after)
     else:  # its lip, whatever the face below that does
@@ -78,7 +96,27 @@ def measured(ground: Ground, start: Reals, end: Reals) -> Obstacle | None:
     touched = ground.solids.object_at(raised(near.place, top if shape != Shape.GAP else before), 2 * _CROOKED)
     if touched and touched.role is Role.OBSTACLE:
         return None
+    spreads = SPACING * np.max([nears - feet[0], feet[1] - fars], axis=1)
+    if shape == Shape.WALL:  # nothing passes under a rail
+        near = _faced(ground, near, -1, (before, top), (0.0, spreads[0]))
+        far = _faced(ground, far, 1, (after, top), (0.0, spreads[1]))
+    elif shape == Shape.LEDGE:
+        outward = 1 if after < before else -1
+        near = far = _faced(ground, near, outward, (min(before, after), top), (-_DEEPEST_RECESS, spreads.max()))
     return Obstacle(shape, near, far, before, float(top), after, touched.name if touched else None)
+
+
+def _faced(ground: Ground, edge: Edge, outward: int, heights: Span, within: Span) -> Edge:
+    """With its face between two heights, as level rays find it `within` these distances from the edge."""
+    least, most = within
+    levels = np.arange(heights[1] - _COURSE, heights[0] + _FLUSH, -_COURSE)[:, None]
+    if most - least < _FLUSH or not len(levels):
+        return edge
+    places = edge.place + edge.normal * (1j * _ABREAST + outward * np.array([[most + _FLUSH], [least]]))
+    starts, ends = (vectors(each.real, each.imag, levels) for each in places)
+    found = mix(most + _FLUSH, least, np.minimum(ground.solids.cast(starts, ends), 1)).max(1)
+    found = np.maximum(found, np.append(0.0, found[:-1]))  # a lip may reach down almost to the next
+    return edge._replace(face=(0.0, *np.where(np.abs(found) < _PLUMB, 0.0, found).tolist()))
 
 
 def _profile(ground: Ground, start: complex, end: complex, ceiling: float) -> Reals:
@@ -103,7 +141,7 @@ def _edges(profile: Reals, first: int, last: int, before: float, after: float) -
     if not len(on_near) or not len(on_far):
         return None
     with np.errstate(invalid="ignore"):
-        breaks = on_near[-1] + np.flatnonzero(np.abs(np.diff(profile[on_near[-1] : on_far[0] + 1])) > _FLUSH)
+        breaks = on_near[-1] + np.flatnonzero(np.abs(np.diff(profile[on_near[-1] : on_far[0] + 1])) > _BREAK)
     if not len(breaks) or breaks[0] < 3 or breaks[-1] > len(profile) - 5:
         return None
     return int(breaks[0] + 1), int(max(breaks[-1], breaks[0] + 1))

@@ -6,6 +6,7 @@ import pytest
 from humans_addon.engine.analysis.quality import quality_figures
 from humans_addon.engine.animate import animate
 from humans_addon.engine.body.standard import standard_body
+from humans_addon.engine.check import check_motion
 from humans_addon.engine.errors import GroundError
 from humans_addon.engine.job.job import Command, Job
 from humans_addon.engine.maths.arrays import length
@@ -70,6 +71,46 @@ def test_a_board_too_thin_to_step_on_is_stepped_over():
     scene = examples.fence(0.25, 0.03, ahead=3)
     motion = go(scene)
     assert ways(motion) == ["step_over"] and not faults(motion, scene)
+
+
+def moulded(outline, goal):
+    """Ground with this section all across the way."""
+    points = np.array([[(x, y, z) for x, z in outline] for y in (-2, 2)], float)
+    a, b, c, d = points[0, :-1], points[0, 1:], points[1, 1:], points[1, :-1]
+    return examples.Scene(goal, [("Ground", np.concatenate([np.stack([a, b, c], 1), np.stack([a, c, d], 1)]))])
+
+
+def pickets():
+    scene = moulded([(-1, 0), (6, 0)], (5, 0, 0))
+    scene.box("Rail", (3.02, 3.06), (-2, 2), (0.7, 0.78))
+    for y in np.arange(-2, 2, 0.14):
+        scene.box("Picket", (3, 3.02), (y, y + 0.08), (0, 0.95))
+    return scene
+
+
+@pytest.mark.once
+@pytest.mark.parametrize(
+    ("scene", "way"),
+    [
+        (pickets(), "vault"),
+        (
+            moulded([(-1, 0), (3, 0), (3, 0.1), (3.23, 0.8), (3.4, 0.8), (3.63, 0.1), (3.63, 0), (7, 0)], (6, 0, 0)),
+            "vault",
+        ),
+        (moulded([(-1, 0), (3, 0), (3.3, -1.5), (3.8, -1.5), (4.1, 0), (7, 0)], (6, 0, 0)), "jump"),
+        (moulded([(-1, 0), (3, 0), (3, 1.6), (2.85, 1.6), (2.85, 1.75), (7, 1.75)], (6, 0, 1.75)), "mantle"),
+        (moulded([(-1, 0), (3, 0), (3, 0.2), (3.2, 0.2), (3.2, -1), (7, -1)], (6, 0, -1)), "drop"),
+    ],
+    ids=["pickets", "a barrier with sloping sides", "a ditch", "an overhang", "a kerb before a drop"],
+)
+def test_it_crosses_what_is_no_plain_box(scene, way):
+    motion = go(scene)
+    assert ways(motion) == [way] and not motion.notices
+    assert not check_motion(motion, Job(()), scene.world(BODY.placement)[0])
+
+
+def test_a_vault_needs_no_other_way_to_be_allowed():
+    assert ways(go(examples.fence(ahead=1.0), allow=("vault",))) == ["vault"]
 
 
 def test_it_walks_round_at_ordinary_effort_and_goes_over_above_that():

@@ -5,7 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from ...maths.arrays import Reals
 from ...maths.plane import flat, raised
+from ...navigation.crossings import PROUD
 from ...navigation.feats import FEATS, NO_FEAT, Ability, Feat, Move, Shape
 from ...navigation.lane import Lane
 from ...navigation.obstacle import Obstacle, measured
@@ -20,6 +22,7 @@ ELBOW_ROOM = 0.62  # to either side
 LEAST_ROOM = 0.27
 RUN_IN = 1.6  # before and after, beyond which more room makes no lane better
 FOOTING = 0.3  # on either side of an obstacle, from where it is measured
+BESIDE_A_KERB = np.array([0.42, 0.8])
 LEVEL = 0.04  # the most that the floor rises between two obstacles of one lane
 SAME_HEIGHT = 0.15
 ONE_FLOW = 1.9, 0.75  # between obstacles that share a lane; and more for each m/s
@@ -35,7 +38,9 @@ def lane_across(ground: Ground, trail: Trail, first: int, ability: Ability) -> t
     """
     node = trail.hops[first]
     start, end = trail.hop(node)
-    aside = raised(1j * flat(end - start) / abs(flat(end - start)), 0.0)
+    way = flat(end - start) / abs(flat(end - start))
+    start, end = _off_a_kerb(ground, start, -way), _off_a_kerb(ground, end, way)
+    aside = raised(1j * way, 0.0)
     found = (measured(ground, start + shift * aside, end + shift * aside) for shift in SHIFTS[:5])
     if not (obstacle := next(filter(None, found), None)) or not (feat := feat_for(obstacle, ability)):
         return None
@@ -53,6 +58,14 @@ def lane_across(ground: Ground, trail: Trail, first: int, ability: Ability) -> t
             lane = longer
         count += 1
     return lane, count
+
+
+def _off_a_kerb(ground: Ground, point: Reals, way: complex) -> Reals:
+    """The grid takes a kerb for floor, so a hop may end on one. Then this is the floor beside it."""
+    places = flat(point) + way * BESIDE_A_KERB
+    heights = ground.heights(places, point[2], LEVEL)
+    is_lower = PROUD < point[2] - heights[0] < ground.step + LEVEL and abs(heights[1] - heights[0]) < LEVEL
+    return raised(places[0], heights[0]) if is_lower else point
 
 
 def feat_for(obstacle: Obstacle, ability: Ability) -> Feat | None:
@@ -82,7 +95,8 @@ def _roomiest(ground: Ground, obstacle: Obstacle, skew: float, ability: Ability)
 def _met(lane: Lane, obstacle: Obstacle, before: float, ability: Ability) -> Obstacle | None:
     """The same obstacle, measured again where the lane meets it, if it can be crossed there."""
     _, near, far, _ = replace(lane, obstacles=(obstacle,)).sections[0]
-    start, end = raised(lane.place(near - before), obstacle.before), raised(lane.place(far + FOOTING), obstacle.after)
+    start = raised(lane.place(near - obstacle.near.foot - before), obstacle.before)
+    end = raised(lane.place(far + obstacle.far.foot + FOOTING), obstacle.after)
     own = measured(lane.ground, start, end)
     is_same = own and own.shape == obstacle.shape and abs(own.after - obstacle.after) < SAME_HEIGHT
     return own if own and is_same and feat_for(own, ability) else None

@@ -23,6 +23,7 @@ from ..traverse.planner import way_by_holds
 HARD = 15.0  # metres of walking: where a hop has a higher toll, a ladder or bars may be the better way
 GETTING_DOWN = 12.0  # likewise: nobody crawls under a rail that can be vaulted
 SAME_PLACE = 0.5  # metres between the ends of two links that a failure rules out together
+OVERHUNG = 0.55  # metres
 NEIGHBOURS = 2.0  # cells: two spots that are further apart are joined by a link
 
 
@@ -74,12 +75,13 @@ class Scout:
         """Where there is none, the error says why."""
         self._crossings.clear()
         plain = None if self._world.holds else self.on_the_floor(start, goal)
-        if plain and plain.toll < HARD:
+        if plain and (plain.toll < HARD or self.ability.urgent):
             return plain
         ends, ways = np.array([start, goal]), self.ability.ways
         if plain and not {CRAWL, CLIMB, SWING} & set(ways):
             return plain
-        way, _ = way_by_holds(self.physique, self.ground, self._world, ends, self._tick, self._linked, ways)
+        eager = not (plain and self.ability.running)  # a runner does not look for a ladder
+        way, _ = way_by_holds(self.physique, self.ground, self._world, ends, self._tick, self._linked, ways, eager)
         return plain if plain and not way.arrives else self._read(way)
 
     def on_the_floor(self, start: Reals, goal: Reals) -> Trail | None:
@@ -119,6 +121,9 @@ class Scout:
         is_step = np.abs(np.diff(points[:, :2], axis=0)).max(1) < NEIGHBOURS * graph.floors.grid.cell
         upright = graph.is_upright(nodes) & np.append(True, is_hop | is_step)
         upright[0] = True
+        gone = arc_lengths(points)
+        for start in np.flatnonzero(is_hop):  # the spots at the foot of an overhang are never walked to
+            upright[np.abs(gone - gone[start + int(points[start + 1, 2] < points[start, 2])]) < OVERHUNG] = True
         seconds = np.zeros(len(nodes))
         seconds[:-1][is_hop] = [feat.seconds for feat in feats]
         is_hop, kept = np.append(is_hop, False), np.ones(len(nodes), bool)

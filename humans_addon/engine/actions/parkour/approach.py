@@ -77,10 +77,10 @@ def _approaches(walk: Locomotion, lane: Lane, take_off: LastStep, cruise: float)
     is_upon_it = speed and abs(here.imag) < ON_THE_LANE and abs(place[2] / size - floor) < SAME_FLOOR
     if is_upon_it and spot - STRAIGHT[0] < here.real < first.near and speed > take_off.least_speed * size**0.5:
         best = best._replace(entry=raised(lane.place(here.real), floor))
-        yield best
-        yield best._replace(spot=lane.place(take_off.place), limit=lane.place(take_off.latest))
-    elif entry < spot - STRAIGHT[0]:
-        yield best
+    elif entry >= spot - STRAIGHT[0]:
+        return
+    yield best
+    yield best._replace(spot=lane.place(take_off.place), limit=lane.place(take_off.latest))
 
 
 def _stand(walk: Locomotion, go: Command, lane: Lane, take_off: LastStep) -> None:

@@ -25,6 +25,7 @@ TRACK = 0.08  # metres from the middle to a foot
 WIDEST, WALL_ROOM = 0.5, 0.14  # metres that a limb goes to its side, and keeps from a wall there
 SLIM_SPREAD = 0.06  # in lengths of the arm: the room that the keys leave between a hanging hand and its thigh
 TOE_OUT = 0.08  # radians
+OUT_OF_REACH = 0.3  # metres under an overhang
 ON_THE_WALL = 0.7, 1.0  # radians that the heel is off a wall, as the foot meets it and as it leaves
 
 
@@ -114,10 +115,15 @@ class Sketch:
         point, slope = self.lane.footing(self._point(x, self._track(foot, y), z), turned)
         self.touches.append(Touch(self._own(foot), time, math.inf, point, turned, slope, (heel, Touch.heel[1])))
 
-    def kick(self, start: float, end: float, foot: int, x: float, z: float, y: float, yaw: float = 0.0) -> None:
-        """The ball of a foot against a wall that faces it."""
-        point = self._point(x, y, z)
-        self.touches.append(Touch(self._own(foot), start, end, point, self._facing(yaw), -math.pi / 2, ON_THE_WALL))
+    def kick(
+        self, start: float, end: float, foot: int, x: float, z: float, y: float, face: float, yaw: float = 0.0
+    ) -> None:
+        """The ball of a foot against a wall that is `face` further along than `x`. Where there is none, it dangles."""
+        if face * math.cos(yaw) > OUT_OF_REACH:
+            self.leg((start + end) / 2, foot, x + face / 3, z - 0.3, y)
+        else:
+            point = self._point(x + face, y, z)
+            self.touches.append(Touch(self._own(foot), start, end, point, self._facing(yaw), -math.pi / 2, ON_THE_WALL))
 
     def press(self, start: float, end: float, hand: int, x: float, z: float, y: float, yaw: float = 0.0) -> None:
         """A palm flat on top of something."""

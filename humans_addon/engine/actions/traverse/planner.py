@@ -75,10 +75,11 @@ def way_by_holds(
     tick: Callable[[], None],
     linked: Callable[[Graph], Graph] | None = None,
     allow: Collection[str] = GAITS,
+    eager: bool = False,
 ) -> tuple[Way, Holds]:
     """The holds that the user has placed are tried alone, and then with those that the meshes offer.
 
-    A graph that is `linked` in other ways too has all of them, as those ways may be harder than a ladder. Where the
+    An `eager` search has all of them, as a graph may be `linked` in ways that are harder than a ladder. Where the
     only way has a gait that it does not `allow`, the error names that.
     """
     start, goal = ends
@@ -99,12 +100,12 @@ def way_by_holds(
 
     # Other obstacles than the nearest are in it from the first, for the search to fall back on.
     way = best_way(map(graph_on, grids(ground, start, goal, WIDENING * MARGIN)), start, goal)
-    if (linked or not way.arrives or way.goal.is_open != way.is_exact) and (found := _found_holds(way, placed)):
+    if (eager or not way.arrives or way.goal.is_open != way.is_exact) and (found := _found_holds(way, placed)):
         tick()
         holds = ground.remembered(("holds", *placed, *found), lambda: Holds(ground.solids, [*placed, *found]))
         way = Way(relinked(way.graph), start, goal)
     if not way.arrives and not set(GAITS) <= set(allow):
-        _refuse_by_name(way_by_holds(physique, ground, world, ends, tick, linked)[0], allow)
+        _refuse_by_name(way_by_holds(physique, ground, world, ends, tick, linked, eager=eager)[0], allow)
     return way, holds
 
 

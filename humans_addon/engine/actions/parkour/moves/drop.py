@@ -5,30 +5,35 @@ import numpy as np
 from ....navigation.lane import Section
 from ..sketch import LEFT_FOOT, RIGHT_FOOT, Sketch
 from .flight import Launch, land
-from .step import AT_THE_BRINK
+from .step import AT_THE_BRINK, TOP_SPEED, onto
 from .take_off import LastStep
 
 SPEEDS = 1.05, 3.0  # m/s with which the body leaves: the least and the most
 SLOWER = 0.5  # for each metre of the drop
+KERB_ROOM = 0.35
 CROUCH = 0.05, 0.36  # metres, likewise
 
 
 def take_off(section: Section, speed: float) -> LastStep:
     speed = min(speed, SPEEDS[1] + SLOWER * float(section.obstacle.size.after))
+    if section.obstacle.top > section.obstacle.before:  # a step onto the kerb comes first
+        return LastStep(section.near - KERB_ROOM, min(speed, TOP_SPEED), section.near - KERB_ROOM / 2)
     return LastStep(section.near - AT_THE_BRINK, speed, section.near - AT_THE_BRINK / 2)
 
 
 def down(sketch: Sketch, section: Section, furthest: float) -> None:
     obstacle = section.obstacle
+    if obstacle.top > obstacle.before:
+        onto(sketch, section, max(section.far - AT_THE_BRINK, (section.near + section.far) / 2))
     x, z = sketch.stance
-    crouch = float(np.clip(0.3 * (obstacle.before - obstacle.after - 0.3), *CROUCH))
+    crouch = float(np.clip(0.3 * (obstacle.top - obstacle.after - 0.3), *CROUCH))
     speed = float(np.clip(sketch.speed, *SPEEDS))
     start = sketch.time + sketch.owed
     leaving = start + max((0.4 + 0.3 * crouch) / speed, 0.2)
     hips = z + sketch.height - 0.04 - crouch
     sketch.pose((start + leaving) / 2, x + 0.05, hips + 0.25 * crouch, pitch=0.1 + crouch, bend=0.15 + 0.5 * crouch)
     sketch.arms((start + leaving) / 2, 0.05, 0.35, -0.82)
-    launch = Launch(leaving, x + 0.24 + 0.04 * speed, hips, 0.3 + 0.7 * speed, -0.3)
+    launch = Launch(leaving, x + 0.24 + 0.04 * speed, hips, 0.3 + 0.7 * speed + obstacle.far.foot, -0.3)
     sketch.pose(leaving, launch.x, hips, pitch=0.1 + 0.8 * crouch, bend=0.15 + 0.5 * crouch)
     sketch.lift(leaving, LEFT_FOOT, 0.9)
     sketch.leg((start + leaving) / 2, RIGHT_FOOT, x + 0.2, z + 0.06)

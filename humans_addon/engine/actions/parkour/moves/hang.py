@@ -16,14 +16,20 @@ GRIP = 0.035  # from the edge to the middle of a palm
 
 
 def take_off(section: Section, speed: float) -> LastStep:
-    return LastStep(section.near - 0.72, min(speed, TOP_SPEED), section.near - 0.55)
+    room = _turning_room(section)
+    return LastStep(section.far - room - 0.42, min(speed, TOP_SPEED), section.far - room - 0.25)
+
+
+def _turning_room(section: Section) -> float:
+    """From the edge to the foot that the body turns on, which keeps off a kerb."""
+    return max(0.3, (section.far - section.near + 0.13) * (section.far > section.near))
 
 
 def down(sketch: Sketch, section: Section, furthest: float) -> None:
-    obstacle, edge, _, _ = section
-    top, floor = obstacle.before, obstacle.after
+    obstacle, _, edge, _ = section
+    top, floor = obstacle.top, obstacle.after
     pace = sketch.haste**-0.5
-    crouching = _turn_round(sketch, edge, top) + 0.45 * pace
+    crouching = _turn_round(sketch, section) + 0.45 * pace
     pressing = crouching + 0.32 * pace
     bracing = pressing + 0.45 * pace
     hanging = bracing + 0.52 * pace
@@ -45,33 +51,38 @@ def down(sketch: Sketch, section: Section, furthest: float) -> None:
     sketch.leg(pressing + 0.28, LEFT_FOOT, edge + 0.3, top - 0.55, MIDDLE - 0.3)
 
     hips = max(top - HANGING_HIPS, floor + sketch.height + LEAST_FALL)
-    sketch.kick(bracing - 0.04, hanging - 0.22, RIGHT_FOOT, edge, top - 1.08, MIDDLE + 0.12, math.pi)
+    face = float(obstacle.far.standing_out(1.08))
+    out = edge + 0.38 + 0.45 * face
+    sketch.kick(bracing - 0.04, hanging - 0.22, RIGHT_FOOT, edge, top - 1.08, MIDDLE + 0.12, face, math.pi)
     sketch.pose(bracing, edge + 0.3, top - 0.2, MIDDLE, yaw=math.pi, pitch=0.55, bend=0.25)
-    sketch.pose(hanging - 0.22, edge + 0.36, (top - 0.2 + hips) / 2, MIDDLE, yaw=math.pi, pitch=0.3, bend=0.1)
+    sketch.pose(hanging - 0.22, out - 0.02, (top - 0.2 + hips) / 2, MIDDLE, yaw=math.pi, pitch=0.3, bend=0.1)
     sketch.leg(bracing + 0.1, LEFT_FOOT, edge + 0.22, top - 1.05, MIDDLE - 0.15)
     sketch.swivel(bracing, LEFT_FOOT, 0.1)
-    sketch.pose(hanging, edge + 0.38, hips, MIDDLE, yaw=math.pi, pitch=0.15, nod=0.2)
+    sketch.pose(hanging, out, hips, MIDDLE, yaw=math.pi, pitch=0.15, nod=0.2)
     sketch.leg(hanging, LEFT_FOOT, edge + 0.25, hips - 0.8, MIDDLE - 0.12)
     sketch.leg(hanging, RIGHT_FOOT, edge + 0.22, hips - 0.72, MIDDLE + 0.12)
     for hand in (LEFT_HAND, RIGHT_HAND):
         sketch.swivel(bracing + 0.1, hand, 0.6)
     sketch.arms(hanging + 0.1, 0.5, 0.2, 0.45)
-    _land_and_turn(sketch, Launch(hanging, edge + 0.38, hips, 0.55, -0.9), floor, furthest)
+    _land_and_turn(sketch, Launch(hanging, out, hips, 0.55 + 2 * obstacle.far.foot, -0.9), floor, furthest)
 
 
-def _turn_round(sketch: Sketch, edge: float, top: float) -> float:
+def _turn_round(sketch: Sketch, section: Section) -> float:
     """To the left in two steps. Returns when the second lands, with its heel over the edge."""
-    hips = top + sketch.height
+    edge, floor, top = section.far, section.obstacle.before, section.obstacle.top
+    pivot = edge - _turning_room(section)
+    hips = floor + sketch.height
     turning = sketch.time + sketch.owed + 0.32 / sketch.haste
     backing = turning + 0.5 / sketch.haste
-    sketch.leg(sketch.time + 0.1, RIGHT_FOOT, edge - 0.6, top + 0.08, -0.1)
-    sketch.plant(turning, RIGHT_FOOT, edge - 0.3, top, 0.12, 1.65)
-    sketch.pose(turning, edge - 0.52, hips - 0.08, 0.0, yaw=0.9, pitch=0.15, twist=0.2)
+    sketch.leg(sketch.time + 0.1, RIGHT_FOOT, pivot - 0.3, floor + 0.08, -0.1)
+    sketch.plant(turning, RIGHT_FOOT, pivot, floor, 0.12, 1.65)
+    sketch.pose(turning, pivot - 0.22, hips - 0.08, 0.0, yaw=0.9, pitch=0.15, twist=0.2)
     sketch.arms(turning, 0.15, 0.2, -0.85)
     sketch.lift(turning + 0.1, LEFT_FOOT, 0.5)
-    sketch.leg((turning + backing) / 2 + 0.05, LEFT_FOOT, edge - 0.58, top + 0.08, -0.25)
-    sketch.plant(backing, LEFT_FOOT, edge - 0.14, top, MIDDLE - 0.46, 2.95, heel=0.25)
-    sketch.pose(backing, edge - 0.16, hips - 0.17, -0.14, yaw=2.25, pitch=0.5, bend=0.3)
+    sketch.leg((turning + backing) / 2 + 0.05, LEFT_FOOT, pivot - 0.28, top + 0.08, -0.25)
+    ball = max(edge - 0.14, (section.near + edge) / 2) if top > floor else edge - 0.14
+    sketch.plant(backing, LEFT_FOOT, ball, top, MIDDLE - 0.46, 2.95, heel=0.25)
+    sketch.pose(backing, pivot + 0.14, (floor + top) / 2 + sketch.height - 0.17, -0.14, yaw=2.25, pitch=0.5, bend=0.3)
     sketch.arms(backing, 0.45, 0.05, -0.7)
     return backing
 

@@ -17,7 +17,7 @@ SLOWEST = 0.75
 SWINGING, BEARING = 0.53, 0.47  # the shares of a step before the foot lands, and after
 BOTH_DOWN = 0.1  # seconds
 HEEL_ROOM = 0.24  # metres from an edge to the ball of a foot that has passed it
-AT_THE_BRINK = 0.04
+AT_THE_BRINK, TOE_ROOM = 0.04, 0.14  # and from the ball to an edge ahead, and to a face
 WEIGHT_SHIFT = 0.27  # seconds
 HANGING = 0.08, 0.12, -0.92  # an arm
 
@@ -28,7 +28,9 @@ def take_off(section: Section, speed: float) -> LastStep:
     if size.shape == Shape.GAP or rise <= 0:
         return LastStep(section.near - AT_THE_BRINK, min(speed, TOP_SPEED), section.near - AT_THE_BRINK / 2)
     room = 0.2 if size.shape == Shape.WALL else 0.2 + 0.25 * rise
-    return LastStep(section.near - room, min(speed, TOP_SPEED - 0.7 * rise), section.near - 0.7 * room)
+    return LastStep(
+        min(section.near - room, section.toe - TOE_ROOM), min(speed, TOP_SPEED - 0.7 * rise), section.toe - TOE_ROOM
+    )
 
 
 def across(sketch: Sketch, section: Section, furthest: float) -> None:
@@ -36,7 +38,7 @@ def across(sketch: Sketch, section: Section, furthest: float) -> None:
     if obstacle.shape == Shape.WALL:
         _over(sketch, section, min(section.far + HEEL_ROOM + 0.12, furthest))
     elif obstacle.shape == Shape.LEDGE and obstacle.after > obstacle.before:
-        _up(sketch, section, min(section.far + HEEL_ROOM - 0.03, furthest))
+        onto(sketch, section, min(section.far + HEEL_ROOM - 0.03, furthest))
     else:
         beyond = HEEL_ROOM + 0.2 * (obstacle.shape == Shape.LEDGE)
         step(sketch, min(max(section.far + beyond, sketch.stance[0] + 0.55), furthest), obstacle.after, sketch.speed)
@@ -114,15 +116,15 @@ def _over(sketch: Sketch, section: Section, x: float) -> None:
     sketch.owed = 0.35 * height
 
 
-def _up(sketch: Sketch, section: Section, x: float) -> None:
+def onto(sketch: Sketch, section: Section, x: float) -> None:
     """The trunk goes over the high foot, and the low one pushes off to get the body moving."""
     obstacle = section.obstacle
     start, hips = sketch.time, obstacle.before + sketch.height
     x0, _ = sketch.stance
-    rise = obstacle.after - obstacle.before
+    rise = obstacle.top - obstacle.before
     landing = start + sketch.owed + (0.2 + 0.4 * rise) / sketch.haste
-    sketch.leg(start + 0.55 * (landing - start), RIGHT_FOOT, section.near - 0.1, obstacle.after + 0.06)
-    sketch.plant(landing, RIGHT_FOOT, x, obstacle.after)
+    sketch.leg(start + 0.55 * (landing - start), RIGHT_FOOT, section.near - 0.1, obstacle.top + 0.06)
+    sketch.plant(landing, RIGHT_FOOT, x, obstacle.top)
     sketch.pose(landing, x0 + 0.03, hips - 0.03, pitch=0.25 * rise, bend=0.5 * rise)
     sketch.arm(landing, LEFT_HAND, 0.3, 0.15, -0.8)
     sketch.arm(landing, RIGHT_HAND, -0.2, 0.25, -0.85)
@@ -131,9 +133,9 @@ def _up(sketch: Sketch, section: Section, x: float) -> None:
     sketch.pose(leaving, x0 + 0.2, hips + 0.11, pitch=0.7 * rise, bend=0.5 * rise)
     end = leaving + (0.15 + 0.5 * rise) / sketch.haste
     sketch.arms((leaving + end) / 2, 0.4, 0.2, -0.7)
-    sketch.leg(end - 0.1, LEFT_FOOT, section.near - 0.2, obstacle.after - 0.03)
+    sketch.leg(end - 0.1, LEFT_FOOT, section.near - 0.2, obstacle.top - 0.03)
     sketch.low = 0.1 * rise
-    _mid_stance(sketch, end, x, obstacle.after, 0.8 * sketch.speed, pitch=0.4 * rise, bend=0.15 * rise)
+    _mid_stance(sketch, end, x, obstacle.top, 0.8 * sketch.speed, pitch=0.4 * rise, bend=0.15 * rise)
     sketch.owed = 0.15 * rise
 
 

@@ -9,14 +9,15 @@ from .take_off import LastStep
 
 TOP_SPEED = 3.2  # m/s
 TWO_HANDED = 1.02  # metres: the other hand helps on a higher wall
+NARROW = 0.36  # the hand goes in the middle of such a top, which may be round
 OVER_THE_TOP = 0.4  # of the hips
 
 
 def take_off(section: Section, speed: float) -> LastStep:
     high = max(float(section.obstacle.size.height) - TWO_HANDED, 0.0)
     speed = min(speed, TOP_SPEED - 1.2 * high)
-    place = section.near - 0.3 - (0.13 - 0.12 * high) * speed
-    return LastStep(place, speed, section.near - 0.3)
+    place = min(section.near - 0.3 - (0.13 - 0.12 * high) * speed, section.toe - 0.18)
+    return LastStep(place, speed, min(section.near - 0.3, section.toe - 0.12))
 
 
 def across(sketch: Sketch, section: Section, furthest: float) -> None:
@@ -27,7 +28,7 @@ def across(sketch: Sketch, section: Section, furthest: float) -> None:
     speed = max(sketch.speed, 1.0)
     pace = float(np.interp(speed, (1.0, TOP_SPEED), (1.0, 0.6))) / sketch.haste**0.5
     width = far - near
-    hand = near + min(width / 2, 0.1)
+    hand = near + (width / 2 if width < NARROW else 0.1)
     foot = near + min(max(width / 2 + 0.01, width - 0.1), 0.36)
     high = max(top + OVER_THE_TOP, floor + sketch.height + 0.08)
 
