@@ -119,7 +119,8 @@ def _trunk(body: Body) -> Iterator[Sphere]:
     joints = [0, *body.chain("spine")]
     shoulder = body.neutral[body.index("upper_arm", "L"), 2]
     for height in np.interp(_TRUNK_LEVELS, (0, 1), (body.hips[2], shoulder)):
-        joint = joints[np.searchsorted(body.neutral[joints[1:], 2], height)]
+        # The hips are the pelvis's, even where the spine starts below them.
+        joint = joints[np.searchsorted(body.neutral[joints[1:], 2], height) if height > body.hips[2] else 0]
         middle, half = _box(skin[np.abs(skin[:, 2] - height) < _TRUNK_SLICE], height * UP, _TRUNK_HALF)
         aside = max(min(half[1], _WIDEST_TRUNK) - half[0], _LEAST_APART[0])
         for y in (aside, -aside):

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from humans_addon.engine.body.measure import measure
+from humans_addon.engine.body.physique import Physique
 from humans_addon.engine.errors import RigError
 from humans_addon.engine.maths import quaternion
 from humans_addon.engine.maths.arrays import UP, length
@@ -218,3 +219,11 @@ def test_a_limb_of_no_length_is_refused(person):
     skeleton.heads[skeleton.names.index("LeftLeg")] = skeleton.heads[skeleton.names.index("LeftFoot")]
     with pytest.raises(RigError, match="'LeftLeg' and 'LeftFoot' start at the same point"):
         measure(skeleton)
+
+
+def test_a_spine_that_starts_below_the_hips_leaves_the_pelvis_its_colliders(person):
+    skeleton = person()
+    heads = skeleton.heads.copy()
+    heads[skeleton.names.index("Spine"), 2] = 0.93
+    low = Physique(measure(replace(skeleton, heads=heads)))
+    assert low.colliders.seat == pytest.approx(Physique(measure(skeleton)).colliders.seat)
