@@ -120,9 +120,10 @@ class Clip:
         return STANDARD_LEG / self.body.leg
 
     def span(self, contact: Contact) -> tuple[int, int]:
-        """The indices of its first and last frames."""
+        """The indices of its first and last frames. Where it has none, the last comes before the first."""
         first = math.ceil((contact.start - _INSTANT) * self.fps)
-        return max(first, 0), math.floor(min((contact.end + _INSTANT) * self.fps, len(self) - 1))
+        last = math.floor(min((contact.end + _INSTANT) * self.fps, len(self) - 1))
+        return max(first, 0), max(last, -1)
 
     def during(self, contacts: Iterable[Contact]) -> Mask:
         """[frames] within any of these contacts."""

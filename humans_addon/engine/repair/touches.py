@@ -36,11 +36,15 @@ def read_touches(contacts: Iterable[Mapping[str, Any]]) -> list[Footfall]:
 
 
 def marked(touches: Sequence[Footfall], count: int, fps: float, period: int) -> Mask:
-    """[side, frames] of a clip, or of laps with that `period`. A stance takes two frames or more."""
+    """[side, frames] of a clip, or of laps with that `period`."""
     down = np.zeros((2, count), bool)
     for limb, start, end in touches:
         frames = np.arange(round(start * fps), min(round(end * fps) + 1, count))
         down[_FEET.index(limb), frames % (period or count)] = True
-    down = down[:, np.arange(count) % (period or count)]
+    return without_instants(down[:, np.arange(count) % (period or count)])
+
+
+def without_instants(down: Mask) -> Mask:
+    """Of `[side, frames]`: a stance takes two frames or more."""
     beside = np.pad(down, ((0, 0), (1, 1)))
     return down & (beside[:, 2:] | beside[:, :-2])

@@ -11,6 +11,7 @@ from .mending import MOST_ON_ANOTHER
 from .planting import plant
 from .retarget import retargeted
 from .roll import RollingFoot
+from .touches import without_instants
 
 _AFOOT = "walk", "sidle", "jump", "step_over"  # in other stretches a foot may be on a rung, a wall or its toes
 
@@ -23,6 +24,7 @@ def transferred(motion: Motion, body: Body, fps: float) -> Motion:
         down[SIDES.index(contact.limb[-1])] |= (times >= contact.start) & (times <= contact.end)
     for stretch in (each for each in motion.stretches if each.gait not in _AFOOT):
         down &= (times < stretch.start) | (times > stretch.end)
+    down = without_instants(down)
     moved = plant(retargeted(motion, down, body), RollingFoot.both(body), down, fps, MOST_ON_ANOTHER)
 
     ratio = body.leg / motion.body.leg

@@ -14,6 +14,8 @@ from humans_addon.engine.maths import quaternion
 from humans_addon.engine.maths.arrays import UP, length
 from humans_addon.engine.motion.editing import sampled
 from humans_addon.engine.repair import Footfall, read_touches, repair
+from humans_addon.engine.repair.terrain import down_of
+from humans_addon.engine.repair.transfer import transferred
 
 BODY = standard_body()
 FPS = 30
@@ -197,3 +199,15 @@ def test_a_clip_that_walks_off_its_world_and_a_pose_are_refused():
         repair(clip_of(gait()), world=ground((-2, 0), (2, 0)))
     with pytest.raises(HumansError, match="only a pose"):
         repair(clip_of(sampled(gait(), np.arange(2))))
+
+
+def test_a_foot_that_lands_on_the_last_frame_can_be_transferred():
+    landing = next(each for each in gait().contacts if each.start > 2)
+    motion = sampled(gait(), np.arange(np.searchsorted(gait().times, landing.start) + 1))
+    moved = transferred(motion, standard_body(0.7), FPS)
+    assert moved.pelvis[:, 0] == pytest.approx(motion.pelvis[:, 0] * 0.7 / BODY.leg, abs=0.05)
+
+
+def test_contacts_that_ended_before_a_cut_leave_its_feet_free_to_swing():
+    frames = np.arange(45, 120)
+    assert (down_of(sampled(gait(), frames)) == down_of(gait())[:, frames]).all()
