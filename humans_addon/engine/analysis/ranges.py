@@ -6,6 +6,7 @@ from ..maths import quaternion
 from ..maths.arrays import UP, Reals
 
 AXES = ("flexion", "turn", "tilt")  # about the lateral, the vertical and the forward axis
+_PERCENTILES = 5, 95
 
 
 def swing_ranges(rotation: Reals, parent: Reals | None, heading: Reals) -> Reals:
@@ -19,5 +20,5 @@ def swing_ranges(rotation: Reals, parent: Reals | None, heading: Reals) -> Reals
     mean = quaternion.normalised(quaternion.continuous(local).sum(0))
     departure = quaternion.to_vector(quaternion.relative(mean, local))
     seen = quaternion.rotate(quaternion.relative(facing, quaternion.multiply(parent, mean)), departure)
-    low, high = np.percentile(np.degrees(seen[:, [1, 2, 0]]), [5, 95], axis=0)
+    low, high = np.percentile(np.degrees(seen[:, [1, 2, 0]]), _PERCENTILES, axis=0)
     return high - low

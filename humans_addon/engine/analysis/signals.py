@@ -4,6 +4,8 @@ import numpy as np
 
 from ..maths.arrays import Indices, Mask, Reals
 
+GAUSSIAN_REACH = 4  # sigmas to either side
+
 
 def spans(mask: Mask) -> list[tuple[int, int]]:
     """Each run of true values, as its first index and the index after its last."""
@@ -18,7 +20,7 @@ def padded(values: Reals, count: int) -> Reals:
 
 def gaussian(values: Reals, sigma: float) -> Reals:
     """A Gaussian low-pass, whose width is in samples. The ends are held."""
-    reach = round(4 * sigma)
+    reach = round(GAUSSIAN_REACH * sigma)
     weights = np.exp(-0.5 * (np.arange(-reach, reach + 1) / sigma) ** 2)
     wide = padded(values, reach)
     return sum(weight * wide[shift : shift + len(values)] for shift, weight in enumerate(weights)) / weights.sum()

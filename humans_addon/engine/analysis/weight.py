@@ -21,9 +21,10 @@ from ..maths.nnls import nnls
 from ..maths.signals import dilate, ramp
 from .clip import Clip
 from .readings import Reading, peak
-from .signals import acceleration_of, gaussian, padded, spans
+from .signals import GAUSSIAN_REACH, acceleration_of, gaussian, padded, spans
 
 SMOOTHING = 0.05  # seconds; a contact counts for twice this longer at either end, as its force is spread that far
+_LEAST_SIGMA = 0.5  # frames that this must span
 WINDOW = 0.3  # seconds over which what is unsupported is averaged
 _FOOT_SMOOTHING = 0.015  # seconds
 SHORTEST_FLIGHT = 0.25  # seconds
@@ -124,7 +125,7 @@ class Weight:
 
     @property
     def _is_measurable(self) -> bool:
-        return self.clip.times[-1] > 8 * SMOOTHING and self._sigma >= 0.5
+        return self.clip.times[-1] > 2 * GAUSSIAN_REACH * SMOOTHING and self._sigma >= _LEAST_SIGMA
 
     @property
     def _sigma(self) -> float:
@@ -203,7 +204,7 @@ def _middle_line(sole: Reals) -> Reals:
 
 
 def _without_ends(remainder: Reals, sigma: float) -> Reals:
-    edge = max(round(4 * sigma), 1)
+    edge = max(round(GAUSSIAN_REACH * sigma), 1)
     remainder[:edge] = remainder[-edge:] = 0
     return remainder
 

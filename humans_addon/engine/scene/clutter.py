@@ -23,6 +23,8 @@ PATCH = 0.5  # the width of a square
 PAVED = 0.35  # stones that cover this share of one are its ground
 WELD = 1e-4
 _STEEP = 0.7  # the most that the normal of a plant's face rises
+_CORNER_HASH = np.array([0x1E3779B97F4A7C15, 0x42B2AE3D27D4EB4F, 0x165667B19E3779F9])
+_PATCH_HASH = np.array([1, 1e6, 1e12])
 
 
 def without_clutter(world: World, size: float, wanted: Collection[str] = ()) -> World:
@@ -53,7 +55,7 @@ def without_clutter(world: World, size: float, wanted: Collection[str] = ()) -> 
 def _pieces(triangles: Reals, owners: Indices) -> Indices:
     """Each triangle's connected component within its object, numbered from 0. Corners in one place are joined."""
     cells = np.rint(triangles / WELD).astype(np.int64)
-    hashes = cells @ np.array([0x1E3779B97F4A7C15, 0x42B2AE3D27D4EB4F, 0x165667B19E3779F9]) + owners[:, None]
+    hashes = cells @ _CORNER_HASH + owners[:, None]
     corners = np.unique(hashes, return_inverse=True)[1].reshape(-1, 3)
     roots = np.arange(corners.max() + 1)
     edges = np.concatenate([corners[:, :2], corners[:, 1:]])
@@ -83,6 +85,6 @@ def _slight(triangles: Reals, pieces: Indices) -> tuple[Mask, Reals]:
     thin = (volume < LEAF * area) | ((length(np.add.reduceat(normals, starts)) > area) & (width < height))
     plants = thin & (np.maximum(width, height) < PLANT) & (level < _STEEP * area)
     debris = (width < DEBRIS_WIDTH) & (height < DEBRIS_HEIGHT) & ~plants
-    patches = np.unique(np.floor(bases / PATCH) @ [1, 1e6, 1e12], return_inverse=True)[1]
+    patches = np.unique(np.floor(bases / PATCH) @ _PATCH_HASH, return_inverse=True)[1]
     covered = np.bincount(patches, debris * (high - low)[:, :2].prod(1))[patches] / PATCH**2
     return plants | (debris & (covered < PAVED)), bases
