@@ -116,7 +116,7 @@ class Probes:
         near &= ~fingers | ((posed.aims[:, hands, LOOSE] > 0) & (posed.aims[:, hands, GIVE] > 1 / 2))
         anchors = np.array([each.parent if each.segment == "toe" else index for index, each in enumerate(body.joints)])
         allowed = _PADDING + _GRIPPING * np.isin(joints, body.limb_joints[HANDS, 2]) + _BRUSHING * fingers
-        allowed += _PADDING * np.isin(self._points, self._shins)
+        allowed = allowed + _PADDING * np.isin(self._points, self._shins)
         skin = self._padded.posed(rotations, positions, self._points)
         for first in range(0, len(times), CHUNK):
             site.tick()
