@@ -44,7 +44,9 @@ def _clips(options: argparse.Namespace) -> list[str]:
     beside = sheet_path(options.out)
     sheet = write_clips(open_armature(options), options.out, job, request)
     notices = [f"notice: {notice}" for notice in sheet["notices"]]
-    return [*notices, f"wrote {options.out}: {len(sheet['clips'])} clips at {sheet['fps']} fps", f"wrote {beside}"]
+    scene = [f"put {beside.with_suffix('.tscn')} in a level, and play"] * bool(options.engine)
+    summary = f"wrote {options.out}: {len(sheet['clips'])} clips at {sheet['fps']} fps"
+    return [*notices, summary, f"wrote {beside}", *scene]
 
 
 def add_crowd(parser: argparse.ArgumentParser) -> None:
