@@ -15,7 +15,7 @@ def godot_set(tmp_path_factory):
     project = tmp_path_factory.mktemp("godot")
     (project / "set").mkdir()
     open_empty()
-    options = ClipOptions("jumps crouching parkour ladder crawl sit", engine="godot", effort=0.5)
+    options = ClipOptions("jumps crouch_down parkour ladder crawl sit", engine="godot", effort=0.5)
     with patch.object(godot, "files", wraps=godot.files) as files:
         sheet = write_clips(api.add_mannequin(), project / "set/hero.glb", options=options)
     return SimpleNamespace(project=project, sheet=sheet, clips=files.call_args.args[-1])

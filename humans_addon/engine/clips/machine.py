@@ -41,7 +41,7 @@ class Link(NamedTuple):
 def completed(names: Iterable[str]) -> list[str]:
     """With all that any character needs, and the rest of each action of which a part is there."""
     begun = [group for group in GROUPS if set(chosen(group)) & set(names) & ACTIONS.keys()]
-    return chosen([*names, "idle", *_STARTS, *_STOPS, *_BLENDED, *begun, *_CROUCHED * ("crouching" in begun)])
+    return chosen([*names, "idle", *_STARTS, *_STOPS, *_BLENDED, *begun, *_CROUCHED * ("changes" in begun)])
 
 
 def links(clips: Mapping[str, GameClip]) -> list[Link]:

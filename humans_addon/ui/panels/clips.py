@@ -56,14 +56,15 @@ class HUMANS_OT_export_clips(CharacterOperator, ExportHelper):  # type: ignore[m
 
     @property
     def filename_ext(self) -> str:
-        return f".{current_scene().humans_clips.format}"  # type: ignore[attr-defined]
+        settings = current_scene().humans_clips  # type: ignore[attr-defined]
+        return ".glb" if settings.godot else f".{settings.format}"
 
     def run(self, context: Any, armature: Any) -> None:
         settings, path = context.scene.humans_clips, Path(bpy.path.abspath(self.filepath))
         check_stored(settings, "the saved clip set")
         groups = [name for name in GROUPS if getattr(settings, f"with_{name}")]
         speeds = {name: typed(getattr(settings, name)) for name in _SPEEDS if getattr(settings, f"use_{name}")}
-        switches = {"in_place": settings.in_place, "loop_suffix": settings.loop_suffix}
+        switches = {"in_place": settings.in_place and not settings.godot, "loop_suffix": settings.loop_suffix}
         options = ClipOptions(groups, settings.fps, **speeds, **switches, engine="godot" if settings.godot else None)
         job, windows = job_of(armature.humans, context.scene), context.window_manager
         windows.progress_begin(0, 1)
@@ -85,7 +86,11 @@ class HUMANS_PT_clips(CharacterPanel):
         for name in GROUPS:
             grid.prop(own, f"with_{name}", toggle=True)
         column = layout.column()
-        for name in (*_SPEEDS, "fps", "format", "in_place", "loop_suffix", "godot"):
+        for name in (*_SPEEDS, "fps", "godot"):
+            draw_field(column, own, name)
+        column = layout.column()
+        column.active = not own.godot  # which decides these
+        for name in ("format", "in_place", "loop_suffix"):
             draw_field(column, own, name)
         layout.operator("humans.export_clips", icon="EXPORT")
 

@@ -29,6 +29,7 @@ ICONS: dict[str, Any] = {
     "play": "ACTION",
     "move": "ORIENTATION_GLOBAL",
 }
+_AHEAD = 0.0, -1.25  # a walk along -Y, which most characters face
 _PROPS = {"sit": "on_object", "pick_up": "object", "open": "door"}
 _LISTS = [("commands", "Commands", ""), ("targets", "Targets", "")]
 _TIMES = 0.36  # of a command's row
@@ -69,6 +70,8 @@ class HUMANS_OT_add_command(CharacterOperator):
         item.use_seconds = "seconds" in COMMAND_FIELDS[self.do] and self.do != "sit"
         if self.do == "follow":
             item.path = selected_object(context)
+        elif self.do == "move":
+            item.velocity = _AHEAD
         elif self.do in _PROPS:
             setattr(item, _PROPS[self.do], selected_object(context))
         elif self.do in ("go", "jump", "put_down"):
