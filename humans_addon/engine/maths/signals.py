@@ -31,6 +31,11 @@ def mix(a: Array | float, b: Array | float, share: Array | float) -> Array:
     return np.add(a, share * (b - a))
 
 
+def spline_weights(u: Reals) -> Reals:
+    """`[4, ...]` of a uniform cubic B-spline's control points, that share of the way from the second to the third."""
+    return np.array([(1 - u) ** 3, 3 * u**3 - 6 * u**2 + 4, 1 + 3 * u * (1 + u - u**2), u**3]) / 6
+
+
 def soft_positive(x: Reals, width: Reals | float) -> Reals:
     """`max(x, 0)` with its corner rounded within `width` of zero, and exact beyond."""
     near = np.maximum(width - np.abs(x), 0.0)

@@ -10,7 +10,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..maths.arrays import UP, Array, Mask, Reals, length, vectors
+from ..maths.arrays import UP, Indices, Mask, Reals, length, vectors
 from ..maths.plane import flat, flattened, raised
 from ..scene.holds import Holds
 from .effort import Effort
@@ -127,7 +127,7 @@ class Linker:
                 if np.isinf(solids.cast(outside, ends)).all():
                     yield spot
 
-    def _beside_the_rungs(self, hold: int, way: complex) -> Array | None:
+    def _beside_the_rungs(self, hold: int, way: complex) -> Indices | None:
         """Where a ladder goes on above the floor that lies this way, only its last rung leads there: past a rail."""
         floors, holds = self.floors, self.holds
         point = holds.points[hold]

@@ -5,7 +5,7 @@ from typing import Protocol
 
 import numpy as np
 
-from ..maths.arrays import Array, Indices, Reals, vectors
+from ..maths.arrays import Indices, Reals, vectors
 from .solids import Solids
 
 CELL = 0.035
@@ -19,7 +19,7 @@ _KEY = np.array([1 << 40, 1 << 20, 1])
 
 
 class DistanceField(Protocol):
-    def at(self, points: Array) -> tuple[Array, Array]:
+    def at(self, points: Reals) -> tuple[Reals, Reals]:
         """The distance from each point to the nearest surface, and its gradient."""
 
 
@@ -31,7 +31,7 @@ class Distances:
         self._slots: dict[int, int] = {}
         self._values = np.empty((16, _SIDE**3), np.float32)
 
-    def at(self, points: Reals) -> tuple[Array, Array]:
+    def at(self, points: Reals) -> tuple[Reals, Reals]:
         scaled = points.reshape(-1, 3) / CELL + _ORIGIN
         cells = np.floor(scaled).astype(np.int64)
         tiles, inner = np.divmod(cells, _TILE)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..maths.arrays import UP, Array, Mask, Reals
+from ..maths.arrays import UP, Indices, Mask, Reals
 from ..maths.plane import ahead, flat, flattened, raised
 from .rails import Rail, rail_beside
 from .solids import Solids
@@ -27,7 +27,7 @@ _IN_HAND = 1.3  # and the highest that someone on it holds
 class Lip:
     """A hold's upper front edge, as seen from one side."""
 
-    point: Array
+    point: Reals
     yaw: float  # of someone who faces it
     left: float = 0.0  # how far a hand can move along it, each way
     right: float = 0.0
@@ -73,7 +73,7 @@ class Holds:
             self._rails[lip, side] = rail_beside(self.solids, lip.point, lip.yaw, side)
         return self._rails[lip, side]
 
-    def over(self, edge: Reals) -> Array:
+    def over(self, edge: Reals) -> Indices:
         """The holds that go on above a floor's edge, from the lowest up, if they are too high to step over."""
         offsets = self.points - edge
         found = np.flatnonzero(

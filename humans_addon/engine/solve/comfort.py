@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ..maths.arrays import Array, Reals, vectors
+from ..maths.arrays import Reals, vectors
 from ..maths.plane import flattened
 from ..navigation.ways import CLIMB, CRAWL, SWING, WALK
 from .posed import ARMS, FREEDOM, GIVE, HEADING, KNEELING, LEGS, POINT, SLOPE, WALLED, Posed
@@ -82,7 +82,7 @@ def limbs_mid_range(posed: Posed) -> Reals:
     return np.concatenate([away, _STRAIGHTNESS_WEIGHT * (longer - _BEARING_LEG)], axis=-1)
 
 
-def knees_apart(posed: Posed) -> Array:
+def knees_apart(posed: Posed) -> Reals:
     """A knee that is drawn up before rungs turns out, which lets the hips in."""
     drawn_up = np.maximum(_BEARING_LEG - posed.extension[..., LEGS], 0) * posed.aims[..., LEGS, WALLED]
     return posed.pose[..., SWIVEL][..., LEGS] - _EASY_SWIVEL[LEGS] - _TURNING_OUT * drawn_up
@@ -132,7 +132,7 @@ def easy_joints(posed: Posed) -> Reals:
 
 
 _ALWAYS = {easy_spine: 3.0, head_up: 2.0, easy_joints: 1.2}
-WEIGHTS: dict[str, dict[Callable[[Posed], Array], float]] = {
+WEIGHTS: dict[str, dict[Callable[[Posed], Reals], float]] = {
     WALK: _ALWAYS | {balance: 10.0, upright_spine: 1.0, facing_the_holds: 3.0},
     CRAWL: _ALWAYS | {facing_the_holds: 2.0, elbows_up: 100.0},
     CLIMB: _ALWAYS

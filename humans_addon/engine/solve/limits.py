@@ -5,7 +5,7 @@ import numpy as np
 from ..body import joint_limits as ranges
 from ..body.body import FEET, HANDS, OUTWARD
 from ..body.colliders import TRUNK
-from ..maths.arrays import Array, Indices, Reals, dot, length
+from ..maths.arrays import Indices, Reals, dot, length
 from ..maths.plane import flattened, turn
 from ..maths.signals import ramp, smoothstep
 from ..scene.distance import DistanceField
@@ -48,7 +48,7 @@ _PAIRS = HANDS, FEET, FEET, FEET, HANDS, HANDS, HANDS, HANDS, HANDS, FEET, FEET,
 OWNERS = np.concatenate([HANDS, FEET, np.repeat(FEET, 3), FEET, [TRUNK] * 4, *_PAIRS])
 
 
-def reach(posed: Posed) -> Array:
+def reach(posed: Posed) -> Reals:
     """A limb neither straightens fully nor folds flat."""
     excess = ranges.EXTENSION.excess(posed.extension)
     return excess / np.where(excess > 0, _OVERREACH + _LOOSE_OVERREACH * posed.aims[..., LOOSE], _OVERFOLD)

@@ -13,7 +13,7 @@ from ..body.joint_limits import TOE_BEND
 from ..body.kinematics import absolute_rotations, joint_positions, neutral_rotations, rolled_ankle
 from ..body.physique import Physique
 from ..maths import limb, quaternion
-from ..maths.arrays import LEFT, UP, Array, Reals, dot, length, vectors
+from ..maths.arrays import LEFT, UP, Reals, dot, length, vectors
 from ..maths.signals import soft_positive
 from .stance import BEND, FREE, HIPS, KNEE, NOD, NUDGE, PITCH, ROLL, SWIVEL, TILT, TWIST, YAW, Grasp
 
@@ -55,7 +55,7 @@ _SLACK_ARM = 0.3  # keeps a hand that is near its shoulder from pulling on it
 _KNEECAP = np.array([0.97, 0, 0.24])  # the direction from the knee to what a shin kneels on
 
 
-def aim(grasp: Grasp) -> Array:
+def aim(grasp: Grasp) -> Reals:
     free = grasp.kind == FREE
     held = (*grasp.point, grasp.yaw, grasp.pitch, *grasp.pivot, grasp.give)
     knee = *grasp.knee, grasp.kind == KNEE
@@ -140,7 +140,7 @@ class Posed:
             self._positions[..., own, :] = positions
         return self._rotations, self._positions
 
-    def local(self) -> Array:
+    def local(self) -> Reals:
         """`[..., joints, 4]` relative to the parents, as a `Motion` has them. The fingers are straight."""
         body = self.physique.body
         local = self._local.copy()

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..body.body import OUTWARD
 from ..body.physique import Physique
-from ..maths.arrays import Array, Point, Reals
+from ..maths.arrays import Point, Reals
 
 # A pose is one vector. With the grasps it decides every joint.
 HIPS = slice(0, 3)  # the point between the hip joints
@@ -50,7 +50,7 @@ class Grasp:
     overhangs: bool = False  # a kneeling leg whose toes have nothing under them
 
     @property
-    def at(self) -> Array:
+    def at(self) -> Reals:
         return np.array(self.point)
 
 

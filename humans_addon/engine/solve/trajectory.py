@@ -17,7 +17,7 @@ from ..body.body import FEET, HANDS
 from ..body.physique import Physique
 from ..maths.arrays import Reals
 from ..maths.banded import solve_banded
-from ..maths.signals import blur, dilate, soft_positive
+from ..maths.signals import blur, dilate, soft_positive, spline_weights
 from ..scene.distance import DistanceField
 from .dynamics import Dynamics, Endurance
 from .limits import OWNERS, within_the_body
@@ -98,10 +98,9 @@ class Trajectory:
         """`[times, controls]`. Beyond either end, the last cubic goes on."""
         knots = np.clip(np.floor(times / self.spacing + 1e-9).astype(int), 0, len(self.states) - 4)
         u = times / self.spacing - knots
-        weights = (1 - u) ** 3, 3 * u**3 - 6 * u**2 + 4, 1 + 3 * u * (1 + u - u**2), u**3
         basis = np.zeros((len(times), len(self.states)))
-        for shift, weight in enumerate(weights):
-            basis[np.arange(len(times)), knots + shift] = weight / 6
+        for shift, weight in enumerate(spline_weights(u)):
+            basis[np.arange(len(times)), knots + shift] = weight
         return basis
 
     def at(self, times: Reals) -> Posed:

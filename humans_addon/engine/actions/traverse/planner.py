@@ -8,7 +8,7 @@ import numpy as np
 
 from ...body.body import Body
 from ...body.physique import Physique
-from ...maths.arrays import Array, Reals, length, point_of
+from ...maths.arrays import Reals, length, point_of
 from ...navigation.floors import Grid
 from ...navigation.graph import MARGIN, WIDENING, Graph, grids
 from ...navigation.refusal import Cause, refusal
@@ -154,7 +154,7 @@ def _first_spot(site: Site, start: Reals) -> int:
 
 def stages(path: list[Stance]) -> tuple[list[Reals], list[list[Stance]]]:
     """The places along each walk, and between each two walks a crossing: stances from standing to standing."""
-    walks: list[list[Array]] = [[]]
+    walks: list[list[Reals]] = [[]]
     crossings: list[list[Stance]] = []
     for before, stance in zip([path[0], *path], path, strict=False):
         if before.gait != WALK:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ...maths.arrays import Array
+from ...maths.arrays import Reals
 from ...navigation.ways import CLIMB, CRAWL, SWING, WALK
 from ...solve.stance import FREE, Stance
 from .gaits import climb, walk
@@ -154,7 +154,7 @@ def _holds_below(site: Site, stance: Stance) -> bool:
     return is_a_climb and site.field.points[way[0], 2] - site.field.points[way[-1], 2] >= climb.DESCENT
 
 
-def _ahead_of(site: Site, stance: Stance) -> Array:
+def _ahead_of(site: Site, stance: Stance) -> Reals:
     return site.field.points[site.field.obstacle(stance.node, _STUCK_AHEAD)[1][:2][-1]]
 
 

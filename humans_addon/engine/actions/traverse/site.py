@@ -10,7 +10,7 @@ from ...body.body import FEET, HANDS, OUTWARD
 from ...body.colliders import TRUNK
 from ...body.physique import Physique
 from ...maths import quaternion
-from ...maths.arrays import UP, Array, Reals, point_of
+from ...maths.arrays import UP, Reals, point_of
 from ...maths.plane import ahead, bearing, flat, raised
 from ...navigation.floors import Floors
 from ...navigation.ways import CLIMB, WALK
@@ -124,7 +124,7 @@ class Site:
         feet = {2: replace(left, node=spot), 3: replace(right, node=spot)}
         return stance.after(feet, node=spot, potential=float(self.field.values[spot]))
 
-    def at_ease(self, point: Array, yaw: float) -> Stance:
+    def at_ease(self, point: Reals, yaw: float) -> Stance:
         """Upright over a point, with no grasps yet."""
         pose = np.zeros(STANCE_SIZE)
         leg = Grasp(FREE, _HANGING_LEG)

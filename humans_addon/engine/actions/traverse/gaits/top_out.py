@@ -7,7 +7,7 @@ from itertools import product
 import numpy as np
 
 from ....body.body import FEET, HANDS, OUTWARD
-from ....maths.arrays import Array, Reals, length
+from ....maths.arrays import Reals, length
 from ....maths.plane import ahead, flat, raised
 from ....maths.signals import mix, ramp
 from ....navigation.ways import CLIMB, WALK
@@ -107,7 +107,7 @@ def _soles(site: Site, stance: Stance, limb: int, hip: Reals) -> Iterator[Grasp]
             yield from filter(None, (site.sole(place, edge[2], stance.yaw) for place in places))
 
 
-def _step_round(site: Site, stance: Stance, edge: Array) -> list[Stance]:
+def _step_round(site: Site, stance: Stance, edge: Reals) -> list[Stance]:
     """The most comfortable way past either rail, once the feet are near the floor's height."""
     if min(stance.grasps[foot].point[2] for foot in FEET) < edge[2] - STAIR:
         return []
@@ -125,7 +125,7 @@ def _awkwardness(site: Site, stance: Stance) -> float:
     return _AVERSE[1] * sum(site.aversion(*pair) for pair in enumerate(stance.grasps)) + site.random.uniform(0, _JITTER)
 
 
-def _ways_round(site: Site, stance: Stance, edge: Array, lead: int) -> Iterator[list[Stance]]:
+def _ways_round(site: Site, stance: Stance, edge: Reals, lead: int) -> Iterator[list[Stance]]:
     """One hand takes the far end of a rung. A foot steps past that rail, and the body follows behind the ladder."""
     outer = lead - 2
     inner = outer ^ 1

@@ -8,7 +8,7 @@ import numpy as np
 from ....body.body import SIDES
 from ....body.kinematics import leg_joints
 from ....maths import quaternion
-from ....maths.arrays import LEFT, UP, Array, Reals, length, vectors
+from ....maths.arrays import LEFT, UP, Reals, length, vectors
 from ....maths.plane import flattened
 from ....maths.signals import blur, erode
 from ....motion import Motion
@@ -80,6 +80,6 @@ class Ducking:
         return planted(replace(stooped, pelvis=motion.pelvis - tipped + shift * depth[:, None]), Feet.of(motion))
 
 
-def _depth(passage: Passage, motion: Motion) -> Array:
+def _depth(passage: Passage, motion: Motion) -> Reals:
     weights = np.exp(-((length(motion.travel[:, None] - passage.route) / (_BLUR * motion.body.size)) ** 2))
     return weights @ passage.depths / (weights.sum(1) + 0.02)

@@ -31,7 +31,8 @@ def pose_fingers(performance: Performance, posed: Posed, times: Reals, local: Re
             performance.at(np.array([(start + end) / 2 for start, end, _ in spans]), exact=False) if spans else posed
         )
         for index, (start, end, grasp) in enumerate(spans):
-            closed = (ease((times - start) / _CLOSING + _EARLY) * ease((end - times) / _CLOSING + _EARLY))[:, None]
+            early = 1.0 if grasp.kind == PALM else _EARLY  # straight fingers would dip into the floor
+            closed = (ease((times - start) / _CLOSING + early) * ease((end - times) / _CLOSING + early))[:, None]
             if chains:
                 hand = middles.ends[index, limb], middles.end_turns[index, limb]
                 curls += closed[..., None] * (_fitted(performance, side, grasp, *hand) - curls)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ....maths.arrays import Reals
-from ....maths.signals import blur
+from ....maths.signals import blur, spline_weights
 from ....solve.posed import KNEE_POINT, KNEELING, LEGS, Posed
 from ....solve.settle import TINY, jacobian
 from ....solve.stance import ROLL, SIZE, SWIVEL, TILT, X, Y, Z
@@ -18,6 +18,7 @@ _KNEE_PARTS = [X, Y, Z, ROLL, SWIVEL.start + 2, SWIVEL.start + 3, TILT.start + 2
 _GIVING = np.eye(SIZE)[_KNEE_PARTS] * np.array([0.04, 0.04, 0.04, 0.12, 0.25, 0.25, 0.25, 0.25])[:, None]
 _PINNING_ROUNDS = 3
 _WEIGHED = 0.25  # seconds on either side
+SHAPING = 2.2  # poses on either side of a moment, that shape it
 LOOK_RATE = 40  # poses a second that are checked
 
 
@@ -69,6 +70,5 @@ def _spline(points: Reals, ticks: Reals) -> Reals:
     """A cubic B-spline, which never accelerates harder than its control points do. It goes through the outer two."""
     points = np.concatenate([[2 * points[0] - points[1]], points, [2 * points[-1] - points[-2]]])
     first = np.minimum(ticks.astype(int), len(points) - 4)
-    u = (ticks - first)[:, None]
-    weights = (1 - u) ** 3, 3 * u**3 - 6 * u**2 + 4, 1 + 3 * u * (1 + u - u**2), u**3
-    return np.sum([weight * points[first + shift] for shift, weight in enumerate(weights)], axis=0) / 6
+    weights = spline_weights((ticks - first)[:, None])
+    return np.sum([weight * points[first + shift] for shift, weight in enumerate(weights)], axis=0)
