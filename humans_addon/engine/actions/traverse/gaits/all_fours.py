@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ....body.body import FEET, OUTWARD
+from ....body.physique import Physique
 from ....maths.arrays import Reals, vectors
 from ....maths.plane import ahead, flat, raised
 from ....maths.signals import mix, ramp
@@ -40,9 +41,8 @@ _SWING = -1.58, 0.0  # beats from its stance: when a knee lifts, and lands
 _REACH = -1.0, 0.35  # and a hand
 
 # The headroom ahead.
-# Over the back, on hands and knees: where the body lies flat; and where it starts to sink, by the length of its arm.
-_FLAT = -0.02
-_SINKING = (0.47, 0.54), (0.05, 0.1)
+_LOW = 0.05, -0.02  # over the back, on hands and knees: where the body starts to sink, and where it lies flat
+_HEAD_ROOM = 0.28  # over the shoulders
 _ALONG = np.arange(-0.9, 1.8, 0.08)  # from the hips
 _COUNTS = np.interp(_ALONG, (-0.75, -0.15, 0.85, 1.45), (0, 1, 1, 0))
 _ASIDE = 0.7  # how far walls are looked for
@@ -57,6 +57,7 @@ class AllFours:
     yaw: float
     low: float  # from 0 on hands and knees to 1 on the belly
     spread: float  # of each knee outside its hip, in thighs
+    stoop: float = 0.0  # by which the elbows must give, for the head to pass
 
     @classmethod
     def at(cls, site: Site, place: Reals, yaw: float) -> "AllFours":
@@ -65,14 +66,16 @@ class AllFours:
         line = flat(place) + ahead(yaw) * _ALONG
         above = site.floors.ceilings(line, place[2] + physique.prone_height)
         room = np.where(above > 0, above, np.inf) + physique.prone_height - physique.crawling_height
-        sinking = np.interp(physique.lengths[0], *_SINKING)
-        low = float((ramp((sinking - room) / (sinking - _FLAT)) * _COUNTS).max())
+        low = float((ramp((_LOW[0] - room) / (_LOW[0] - _LOW[1])) * _COUNTS).max())
+        lacking = _on_straight_arms(physique) + _HEAD_ROOM - physique.crawling_height - room
+        stoop = float((np.maximum(lacking, 0) * _COUNTS).max())
         if not low:
-            return cls(site, place, yaw, 0.0, 0.0)
+            return cls(site, place, yaw, 0.0, 0.0, stoop)
         middle = vectors(line.real, line.imag, place[2] + 2 * physique.kneecap)[_COUNTS == 1, None]
         shares = site.solids.cast(middle, middle + np.outer((1, -1), raised(1j * _ASIDE * ahead(yaw), 0)))
         room = _ASIDE * min(shares.min(), 1) - track(site) - physique.kneecap - _KNEE_ROOM
-        return cls(site, place, yaw, low, math.sqrt(low) * float(np.clip(room / physique.upper[FEET[0]], *_KNEES_OUT)))
+        spread = math.sqrt(low) * float(np.clip(room / physique.upper[FEET[0]], *_KNEES_OUT))
+        return cls(site, place, yaw, low, spread, stoop)
 
     @property
     def stride(self) -> float:
@@ -156,8 +159,14 @@ class AllFours:
         """Of the line from the hips to the shoulders."""
         physique = self.site.physique
         prone = min(physique.upper[0] + _ON_THE_ELBOW, _PRONE_SHOULDERS)
-        shoulders = self._between((physique.cuff + _ARM_STRAIGHT * physique.lengths[0], prone))
+        high = _on_straight_arms(physique)
+        shoulders = min(self._between((high, prone)), max(high - self.stoop, prone))
         return math.acos(np.clip((shoulders - self._hips) / physique.trunk, -_STEEPEST_BACK, _STEEPEST_BACK))
+
+
+def _on_straight_arms(physique: Physique) -> float:
+    """The shoulders' height."""
+    return float(physique.cuff + _ARM_STRAIGHT * physique.lengths[0])
 
 
 def track(site: Site) -> float:

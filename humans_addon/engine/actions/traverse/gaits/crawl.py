@@ -29,6 +29,7 @@ _SIGHTING = 0.4, 1.0  # into the opening: the two points that give its direction
 _AIM_SPREAD = 0.02
 _STAND_OFF = 1.02, 1.12  # from the first of those points, of a body that gets down where it stands
 _SINKING_ROOM = 0.85  # more, to get down on the belly
+_STOOPING_ROOM = (0.0, 0.1), (0.0, 0.4)  # or by how far the head must go down
 _LEAST_STEP = 0.12
 _STEERING = 0.45  # the share of the turn to the way ahead that each beat takes
 _DISCOMFORT = 0.1  # metres of potential that a unit of it is worth
@@ -89,13 +90,15 @@ def kneel(site: Site, stance: Stance, wander: bool) -> list[Stance]:
     first, second = (field.points[field.downhill(way[0], distance)[-1]] for distance in _SIGHTING)
     yaw = bearing(flat(second - first) or flat(first - stance.place), stance.yaw) + random.normal(0, _AIM_SPREAD)
     inside = AllFours.at(site, first, yaw)
-    away = random.uniform(*_STAND_OFF) + _SINKING_ROOM * inside.low
+    away = random.uniform(*_STAND_OFF) + max(
+        _SINKING_ROOM * inside.low, float(np.interp(inside.stoop, *_STOOPING_ROOM))
+    )
     coming = flat(first - stance.place) / ahead(yaw)
     room = coming.real + abs(coming.imag) - away  # one who comes from the side can swing out
     half = replace(inside, low=0.0).stride / 2
     for step in (min(room, half), 0.0) if room > _LEAST_STEP else (0.0,):
         stand = site.standing(flat(first) - ahead(yaw) * (away + step), field.points[way[0], 2], yaw)
-        if stand is not None and walkable(site, stance, stand) and (found := _get_down(site, stand, step)):
+        if stand is not None and walkable(site, stance, stand) and (found := _get_down(site, stand, step, inside)):
             return [stand, *found]
     return []
 
@@ -146,11 +149,11 @@ def rise(site: Site, stance: Stance, wander: bool) -> list[Stance]:
     return [*found, replace(stand, gait=WALK, seconds=_STAND)] if found else []
 
 
-def _get_down(site: Site, stand: Stance, step: float) -> list[Stance]:
+def _get_down(site: Site, stand: Stance, step: float, inside: AllFours) -> list[Stance]:
     """The front knee comes down last, over its own foot, and so takes its turn in the crawl's rhythm."""
     front = int(site.random.choice(FEET))
     rear = front ^ 1
-    last = AllFours(site, stand.place, stand.yaw, 0.0, 0.0)
+    last = AllFours(site, stand.place, stand.yaw, 0.0, 0.0, min(inside.stoop, _STOOPING_ROOM[0][1]))
     last = last.moved(site.physique.body.balls[0, 0] + step + site.shank - last.knee_lead)
     beats = [last.moved(-last.stride * quarters / 4) for quarters in (3, 2, 1, 0)]
     limbs = front - 2, rear, rear - 2, front
