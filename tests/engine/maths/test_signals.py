@@ -52,3 +52,9 @@ def test_resampling_passes_through_samples_and_follows_parabolas():
     between = np.linspace(1, 8, 50)
     assert signals.Resampler(between, 10)(np.arange(10.0) ** 2) == pytest.approx(between**2)
     assert (signals.Resampler(between, 10)(np.full(10, 0.1)) == 0.1).all()
+
+
+def test_a_splines_weights_carry_a_straight_line():
+    shares = np.linspace(0, 1, 5)
+    weights = signals.spline_weights(shares)
+    assert weights.sum(0) == pytest.approx(1) and np.arange(-1, 3) @ weights == pytest.approx(shares)

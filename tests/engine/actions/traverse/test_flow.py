@@ -26,7 +26,7 @@ def go(body):
         job = parse_job({"fps": 30, "commands": [command | {"to": list(each)} for each in goals]})
         motion = animate(skinned, job, world)
         assert not motion.notices and motion.travel[-1] == pytest.approx(goals[-1], abs=0.03)
-        assert not [each.text for each in check_motion(motion, job, world) if each.kind != "self_collision"]
+        assert not [each.text for each in check_motion(motion, job, world)]
         assert quality_figures(motion, 0, world)["unsupported"] < 0.12
         return motion
 
@@ -57,6 +57,14 @@ def test_a_low_tunnel_is_crawled_on_the_belly(go, body):
     motion = go(examples.tunnel(0.55, 0.6))
     inside = np.abs(motion.pelvis[:, 0] - 2.8) < 0.3
     assert gaits(motion) == "walk crawl walk" and motion.positions[inside, :, 2].max() < 0.48
+
+
+def test_a_crawler_gets_up_over_a_knee_that_stays_down_until_the_other_foot_has_landed(go):
+    motion = go(examples.tunnel(length=0.6))
+    knee = max((each for each in motion.contacts if each.limb.startswith("knee")), key=lambda each: each.end)
+    other = "foot.L" if knee.limb == "knee.R" else "foot.R"
+    planted = [each for each in motion.contacts if each.limb == other and each.start <= knee.end < each.end]
+    assert len(planted) == 1 and planted[0].start > knee.start + 0.4
 
 
 def test_effort_and_arrive_set_the_pace_of_a_climb(go):
