@@ -114,6 +114,14 @@ def test_with_full_effort_a_player_is_soon_under_way():
     assert np.abs(np.diff(jump.motion.pelvis[:, 2], 2)).max() * FPS**2 < 45
 
 
+def test_feet_without_toes_stay_put_as_a_mantle_comes_to_a_stand():
+    motion = CLIPS["mantle"](Maker(standard_body(toes=False), Job(), 30)).motion
+    ankles = motion.positions[-6:, [motion.body.index("foot", side) for side in "LR"]]
+    late = motion.times > max(each.start for each in motion.contacts) + 0.15
+    assert np.ptp(motion.positions[late][:, motion.body.limb_joints[2:, 2], :2], axis=0).max() < 0.005
+    assert ankles[-1, 0, 0] == pytest.approx(ankles[-1, 1, 0], abs=1e-3)
+
+
 def test_what_a_body_cannot_do_is_left_out_with_a_notice():
     body = standard_body()
     clips, notices = made(Maker(replace(body, height=5.0), Job(), FPS), chosen("idle ladder"), lambda share: None)

@@ -8,10 +8,11 @@ import numpy as np
 
 from ..body.body import LIMBS, SIDES
 from ..errors import HumansError
+from ..maths import quaternion
 from ..maths.arrays import FORWARD, UP, Reals, length
 from ..maths.signals import blur, ease
 from ..motion import Contact, Motion
-from ..motion.editing import sampled
+from ..motion.editing import Feet, sampled
 from .clip import GameClip, Obstacle, Passage
 from .editing import INSTANT, contacts_of
 from .joins import FADE, NEAR, apart, closed, into, likest, out_of, rejoining
@@ -204,4 +205,19 @@ def _to_a_stand(take: Recording, start: float, since: float, stand: Motion) -> M
             break
     lifts = (each.end for each in take.whole.contacts if each.limb.startswith("foot") and each.end > last.start)
     end = min(last.start + REST * take.body.tempo, *lifts)
-    return into(take.clip(start, end), stand, end - last.start)
+    return into(_as_in_a_stand(take.clip(start, end), stand), stand, end - last.start)
+
+
+def _as_in_a_stand(clip: Motion, stand: Motion) -> Motion:
+    """With its last footholds at the same point of the sole. Without toes, the gait and the planners name another."""
+    contacts = list(clip.contacts)
+    own, theirs = Feet.of(clip), Feet.of(stand)
+    for side, name in enumerate(SIDES if not clip.body.has_toes else ()):
+        last = contacts_of(clip, f"foot.{name}")[-1]
+        ahead = contacts_of(stand, last.limb)[0].position - theirs.ankles[0, side]
+        ahead = quaternion.rotate(
+            quaternion.multiply(own.rotations[-1, side], quaternion.inverse(theirs.rotations[0, side])), ahead
+        )
+        x, y, _ = (own.ankles[-1, side] + ahead).tolist()
+        contacts[contacts.index(last)] = replace(last, position=(x, y, last.position[2]))
+    return replace(clip, contacts=tuple(contacts))
