@@ -96,7 +96,7 @@ class Field:
         return np.where(spots < 0, heights, self.floors.heights[spots])
 
     def patch(self, point: Reals) -> int:
-        return int(self.patches[self._spot_beside(point)])
+        return int(self.patches[self.spot_beside(point)])
 
     def straight(self, start: Reals, goal: Reals) -> Reals | None:
         """`[points, 3]` between two positions; None if that line passes near a wall or over a step."""
@@ -112,7 +112,7 @@ class Field:
         """The same, round whatever lies between; None if there is no way."""
         if (line := self.straight(start, goal)) is not None:
             return line
-        first, last = (self._spot_beside(point) for point in (start, goal))
+        first, last = (self.spot_beside(point) for point in (start, goal))
         if min(first, last) < 0 or self.patches[first] != self.patches[last]:
             return None
         trail = self.graph.flood(first, np.array([last])).trail(last)
@@ -169,7 +169,7 @@ class Field:
         layers[ranks, cells] = spots
         return layers
 
-    def _spot_beside(self, point: Reals) -> int:
+    def spot_beside(self, point: Reals) -> int:
         """Its own, or else the nearest free one: someone may have stepped a little off the free floor."""
         spots = self.floors.near(point, ROOM)
         spots = spots[self.free[spots]]

@@ -101,7 +101,7 @@ def _over_the_area(
         return stroll.walked(stage.tick)
     origins = np.array([stage.field.grounded(origin) for origin in _origins(members, stage)])
     for member, origin in zip(members, origins, strict=True):
-        if not stage.field.room(flat(origin), origin[2]):
+        if stage.field.spot_beside(origin) < 0:
             raise JobError(f"'{member.name}' does not stand on the free floor of '{crowd.area}'; move it there")
     stroll.place(origins, np.array([stage.heading(member.body) for member in members]), list(map(_wait, members)))
     return stroll.walked(stage.tick)
@@ -166,7 +166,7 @@ def _is_running(member: Member, crowd: Crowd) -> bool:
 
 
 def _speed(member: Member, crowd: Crowd, stage: CrowdStage) -> float:
-    pace = member.job.settings.pace
+    pace = member.job.gait["pace"]  # as `cast` has dealt it
     tempo = member.body.tempo
     if crowd.speed and _is_running(member, crowd):
         return crowd.speed * math.sqrt(pace)  # runners differ less

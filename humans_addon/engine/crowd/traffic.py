@@ -51,12 +51,15 @@ class Traffic:
 
     def book(self, party: int, count: int, line: Reals, time: float, speed: float) -> None:
         """In place of that party's last way."""
-        self._passages[party] = self._passage(count, line, time, speed)
+        self._passages.pop(party, None)
+        if passage := self._passage(count, line, time, speed):
+            self._passages[party] = passage
 
     def is_blocked(self, party: int, count: int, line: Reals, time: float, speed: float) -> bool:
         """Whether it would meet another party in a door, or on narrow stairs."""
-        own = self._passage(count, line, time, speed)
-        for other in (each for number, each in self._passages.items() if number != party and len(own.times)):
+        if not (own := self._passage(count, line, time, speed)):
+            return False
+        for other in (each for number, each in self._passages.items() if number != party):
             offsets = own.points[:, None] - other.points
             is_there = (np.abs(flattened(offsets)) < _SAME_PLACE) & (np.abs(offsets[..., 2]) < STOREY)
             margins = np.where((own.ways[:, None] * other.ways.conj()).real < 0, _ONCOMING, _FOLLOWING)
@@ -66,11 +69,13 @@ class Traffic:
                 return True
         return False
 
-    def _passage(self, count: int, line: Reals, time: float, speed: float) -> _Passage:
+    def _passage(self, count: int, line: Reals, time: float, speed: float) -> _Passage | None:
+        if self._field.room(flattened(line), line[:, 2]).min() >= _SINGLE_FILE:
+            return None
         rises = np.abs(blur(np.gradient(line[:, 2]), _EVERY))
         times = time + np.cumsum(GRAIN + _CLIMBING * rises) / speed
         narrow = np.flatnonzero(self._field.widths(line)[1].sum(0) < _SINGLE_FILE)[::_EVERY]
-        return _Passage(line[narrow], np.gradient(flattened(line))[narrow], times[narrow], count)
+        return _Passage(line[narrow], np.gradient(flattened(line))[narrow], times[narrow], count) if len(narrow) else None
 
 
 class _Usage:
