@@ -79,13 +79,17 @@ def outline(world: World) -> Reals:
     return np.array([(west, south, 0), (east, south, 0), (east, north, 0), (west, north, 0)])[[[0, 1, 2], [0, 2, 3]]]
 
 
-def scatter(world: World, site: CrowdSite, count: int, seconds: float, fps: float = 30, **options: Any) -> Played:
+def scatter(world: World, site: CrowdSite, count: int, seconds: float, fps: float = 30, **options: Any) -> CrowdPlan:
     crowd = checked(Crowd(area=None if site.area is None else "Area", **options))
     jobs = cast([parse_job({"seconds": seconds, "fps": fps})] * count, crowd)
     members = [Member(str(number), BODY, job, world) for number, job in enumerate(jobs, 1)]
     stage = CrowdStage(BODY.placement, seconds, 0, share_out)
-    plan = CrowdPlan(members, crowd, site, stage).laid_out(True, stage.progress)
-    performances = share_out(plan.works, stage.processes(count), stage.progress)
+    return CrowdPlan(members, crowd, site, stage).laid_out(True, stage.progress)
+
+
+def play(plan: CrowdPlan) -> Played:
+    stage = plan.stage
+    performances = share_out(plan.works, stage.processes(len(plan.members)), stage.progress)
     mended = plan.mended(performances, 1.0, stage.progress) if plan.has_meetings(performances) else {}
     return plan.played([mended.get(number, each) for number, each in enumerate(performances)])
 
@@ -131,7 +135,7 @@ def trial(seed: int, people: int, seconds: float) -> str:
         world = plaza(die, width, max(10 * people / width, 15 * bool(stairs)), people // 7, stairs)
     area = outline(world)
     try:
-        played = scatter(world, CrowdSite(area), people, seconds, seed=seed)
+        played = play(scatter(world, CrowdSite(area), people, seconds, seed=seed))
     except HumansError as problem:
         return f"refused: {problem}"
     figures = ", ".join(f"{name} {value:.2g}" for name, value in vars(Figures.of(played.motions, area)).items())

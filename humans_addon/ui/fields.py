@@ -79,7 +79,7 @@ _HINTS = {
     DETECT: "Find the body from the bones' names, or else from the skeleton's shape",
     FILE: "Use a file of your own",
     "JOBS": "Each character does its own commands, and steers round the others",
-    "AREA": "Wander over a mesh, or inside a closed curve",
+    "AREA": "Walk, stand and sit on a mesh, or inside a closed curve",
     "PATHS": "Walk along curves",
     "glb": "A .glb, for Godot and the web",
     "fbx": "An .fbx, for Unity and Unreal",

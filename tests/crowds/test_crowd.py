@@ -1,4 +1,5 @@
 from itertools import combinations
+from unittest.mock import ANY
 
 import bpy
 import numpy as np
@@ -10,6 +11,7 @@ from humans_addon.cli import main
 from humans_addon.crowds import Crowd, bake_crowd, scatter_crowd
 from humans_addon.engine.crowd.play import close_pairs
 from humans_addon.engine.crowd.steering import STEP, Walkers, steer
+from humans_addon.ui.panels.crowd import crowd_of
 
 JOB = {"fps": 12}
 
@@ -84,6 +86,37 @@ def test_scattered_copies_wander_over_the_area_apart_and_out_of_step(mannequin):
     for contact in whole:
         spot = motion.body.placement.to_world(np.array(contact.position))
         assert np.linalg.norm(toes[round(6 * (contact.start + contact.end)), :2] - spot[:2]) < 0.001
+
+
+def test_copies_of_many_heights_keep_their_feet_planted(mannequin):
+    plane(9)
+    baked = scatter_crowd(mannequin, 3, Crowd(area="Area", seconds=3, pauses=0, heights=0.3), JOB)
+    sizes = sorted(armature.scale.z for armature in baked.armatures)
+    assert sizes == pytest.approx([0.86, 1, 1.14], abs=0.01)
+    for toes, motion in zip(played(baked.armatures, "mixamorig:LeftToeBase"), baked.motions, strict=True):
+        contact = next(each for each in motion.contacts if each.limb == "foot.L" and 0 < each.start < each.end < 3)
+        spot = motion.body.placement.to_world(np.array(contact.position))
+        assert np.linalg.norm(toes[round(6 * (contact.start + contact.end)), :2] - spot[:2]) < 0.001
+
+
+@pytest.mark.once
+def test_the_command_seats_copies_who_can_then_be_baked_from_there(scene, tmp_path):
+    api.add_mannequin()
+    world = bpy.data.collections.new("Set")
+    scene.collection.children.link(world)
+    world.objects.link(plane(10))
+    bpy.ops.mesh.primitive_cube_add(location=(3, 0, 0.22), scale=(0.25, 1, 0.22))
+    world.objects.link(bpy.context.object)
+    (job := tmp_path / "job.json").write_text('{"world": "Set", "fps": 12}')
+    out = str(tmp_path / "crowd.blend")
+    options = ["--count", "1", "--area", "Area", "--sitting", "1", "--destination", "Cube", "--seconds", "1"]
+    assert main(["crowd", "--out", out, "--job", str(job), "--one-storey", *options]) == 0
+    api.open_character(out)
+    copy = bpy.data.objects["Mannequin 001"]
+    (hips,) = played([copy])
+    assert hips[:, 2].max() < 0.7 and np.abs(hips[:, :2] - (3, 0)).max() < 1
+    bake_crowd([copy], JOB | {"world": "Set"}, Crowd(area="Area", seconds=5, pauses=0, sitting=0))
+    assert np.linalg.norm(np.ptp(played([copy])[0], axis=0)) > 1.5
 
 
 def test_a_new_scatter_replaces_the_last_and_the_seed_decides(mannequin):
@@ -162,6 +195,9 @@ def test_the_buttons_bake_the_selection_and_scatter(mannequin):
     try:
         settings = bpy.context.scene.humans_crowd
         settings.area, settings.seconds, settings.count = area, 2, 2
+        settings.destinations = bpy.data.collections.new("Sights")
+        settings.destinations.objects.link(area)
+        assert crowd_of(settings) == Crowd(area="Area", seconds=2, styles=ANY, destinations=("Area",))
         for armature in pair:
             armature.children[0].select_set(True)
         assert bpy.ops.humans.bake_crowd() == bpy.ops.humans.scatter_crowd() == {"FINISHED"}
@@ -180,6 +216,9 @@ def test_the_buttons_bake_the_selection_and_scatter(mannequin):
         (0, Crowd(area="Area"), "number of copies"),
         (2000, Crowd(area="Area", seconds=600), "the limit is"),
         (2, Crowd(area="Area", styles=["jolly"]), "jolly"),
+        (2, Crowd(area="Area", pauses=1), "the crowd's pauses"),
+        (2, Crowd(area="Area", destinations=["Shop"]), '"Shop", which is not in the scene'),
+        (2, Crowd(paths=["Area"], destinations=["Area"]), "destinations lie on an area"),
     ],
 )
 def test_a_mistake_is_named_and_changes_nothing(mannequin, snapshot, count, crowd, message):

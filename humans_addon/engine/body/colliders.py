@@ -94,7 +94,7 @@ class Colliders:
         pairs = combinations(enumerate(spheres), 2)
         self.pairs = np.array([(i, j) for (i, a), (j, b) in pairs if _can_meet(body, a, b)]).T  # [2, pairs]
 
-        self.seat = float(self.radii[self.joints == 0].max())  # the pelvis's radius
+        self.seat = float(self.radii[self.joints == self.joints[0]].max())  # of the trunk's lowest part
         from_knee = length(body.neutral[self.joints] + self.centres - body.neutral[body.index("shin", "L")])
         knee = (self.limbs == FEET[0]) & (from_knee < _KNEECAP_SPAN)
         self.kneecap = float((self.radii + self.centres[:, 0])[knee].max())  # ahead of the knee's joint

@@ -12,11 +12,12 @@ import numpy as np
 from ..maths.arrays import Reals, length
 from ..maths.plane import ahead, flat, flattened
 from .field import GRAIN, ROOM, STOREY, Field
-from .stops import CIRCLES, GATHERING, Stop, Stops
+from .formation import Formation
+from .stops import GATHERING, Stop, Stops
 from .traffic import Traffic
 
 _LEG = 3.0, 26.0  # metres from one goal to the next: the least and the most
-_CREDIT = 4.0  # seconds of everyone's walking, whose pauses may be taken in advance
+_CREDIT = 4.0  # seconds of everyone's walking, whose pauses may be taken in advance; more by a group, which turns badly
 _TURNING_BACK = np.radians([45, 120])  # between which a pause is ever more welcome
 _CLIMBS = 0.45  # the share of errands that may lead to another storey; more would jam the stairs
 _SLOPE = 0.1  # rise per metre, up to which a goal is on the same storey
@@ -40,12 +41,16 @@ class Departure:
     """A party that is ready for an errand."""
 
     party: int
-    count: int
+    formation: Formation
     speed: float
     time: float
     position: Reals
     heading: float
     is_walking: bool
+
+    @property
+    def count(self) -> int:
+        return self.formation.count
 
 
 class _Goal(NamedTuple):
@@ -104,11 +109,13 @@ class Errands:
             if here.time > self._end:
                 return Errand(np.concatenate(legs), None)
             self._owed += count * ratio * seconds
-            stop = self.stops.standing(goal.position, count, heading, goal.sight)
+            stop = self.stops.standing(goal.position, start.formation, heading, goal.sight)
             goals = self._goals(here)
             turn = abs(cmath.phase(flat(goals[0].position - goal.position) / ahead(heading))) if goals else math.pi
-            least = np.interp(turn, _TURNING_BACK, (count * stop.seconds, -_CREDIT * ratio * self._people))
-            if ratio and (goal.sight is not None or (self._owed > least and self.stops.has_room(goal.position, count))):
+            least = np.interp(turn, _TURNING_BACK, (count * stop.seconds, -_CREDIT * count**2 * ratio * self._people))
+            if ratio and (
+                goal.sight is not None or (self._owed > least and self.stops.has_room(goal.position, start.formation))
+            ):
                 break
         if stop is None:
             return None
@@ -142,7 +149,7 @@ class Errands:
         for better in (
             field.rooms[spots] >= ROOM,
             field.level_rooms[spots] >= ROOM,
-            self.stops.may_stand(spots, CIRCLES[start.count - 1]),
+            self.stops.may_stand(spots, start.formation.reach(start.formation.in_a_circle)),
             (np.abs(field.positions[spots, 2] - here[2]) < STOREY + _SLOPE * distances) | (dice.random() < _CLIMBS),
         ):
             is_good &= better if (is_good & better).any() else True
@@ -153,7 +160,7 @@ class Errands:
         costs = use.mean(0) + _AT_THE_GOAL * use[-1] + _TURNING[start.is_walking] * turns**2 + _WHIM * draws[3, chosen]
         costs -= _FURTHER * np.minimum(distances[chosen], _LEG[1] / 2)
         goals = [_Goal(position) for position in positions[np.argsort(costs, kind="stable")]]
-        visit = self.stops.visit(start.count)
+        visit = self.stops.visit(start.formation)
         if visit and length(visit[0] - here) > GATHERING and field.patch(visit[0]) == patch:
             return [_Goal(*visit), *goals]
         return goals

@@ -29,6 +29,7 @@ _CORRIDOR = 3.0  # to either side of a way, within which its walker may dodge
 _SWERVE = 14  # points of a line, over which it moves aside
 _STEADY = 30  # and for which it stays there, so that it does not weave along a row of things
 _MOST_CELLS = 500_000
+_TILES = 4.0  # times the usual size, for the index of an area, which is asked about every cell
 _ISLAND = 0.25  # a patch of floor that is smaller than this share of the largest is a table top or the like
 _OPENING = 0.3  # metres of room that a straight way gains in each metre from its ends
 
@@ -45,11 +46,11 @@ class Field:
         graph.walking.open &= free
 
     @classmethod
-    def over(cls, area: Solids, ground: Ground, headroom: float, one_storey: bool = False) -> "Field":
-        """The floor nearest to an area, and whatever can be walked to from there without leaving its outline."""
-        graph = _graph(ground, _grid(flattened(area.triangles).ravel(), _RIM), headroom)
+    def over(cls, area: Reals, ground: Ground, headroom: float, one_storey: bool = False) -> "Field":
+        """The floor nearest to an area's triangles, and all that can be walked to from there within its outline."""
+        graph = _graph(ground, _grid(flattened(area).ravel(), _RIM), headroom)
         floors = graph.floors
-        tops = area.floor(flattened(floors.positions), math.inf)
+        tops = Solids(area, size=floors.grid.cell / _CELL * _TILES).floor(flattened(floors.positions), math.inf)
         covered = np.isfinite(tops)
         nearest = covered & _nearest_in_cell(floors.grid.number(floors.points), np.abs(floors.heights - tops))
         free = _walkable(graph) & (nearest if one_storey else covered)

@@ -14,19 +14,13 @@ from ..maths.signals import between, blur, ease, erode, mix
 from ..navigation.floors import WAYS
 from ..style.settings import Gait
 from .field import GRAIN, Field
+from .formation import Formation
 
 STEP = 0.1  # seconds
 SLOWING = 1.2  # metres a second squared
 STILL = 0.02  # metres a second
 
 # Metres.
-SIDE_BY_SIDE = 0.74
-# Each member's place in a party of one to four, as ahead + 1j * left.
-ABREAST = tuple(
-    SIDE_BY_SIDE * np.array(places)
-    for places in ((0j,), (0.5j, -0.5j), (1j, -0.25, -1j), (0.7 + 0.5j, 0.7 - 0.5j, -0.7 + 0.5j, -0.7 - 0.5j))
-)
-_IN_FILE = 0.85  # between two who follow each other
 _ELBOW_ROOM = 0.15  # beside a party, without which it walks in a file
 _FORMING = 2.5  # in which a party takes up its formation, or leaves it
 _ROOM_TO_ROUND = 0.3, 0.8  # between which a corner may be cut
@@ -44,7 +38,7 @@ _LAGGING, _LEAD = (
     25,
     5,
 )  # steps of its guide: behind its clock, among which a walker finds itself; and that it looks ahead
-_HASTE = 1.08, 1.18  # times the guide's speed: the most for someone alone, and to keep up with a party
+_HASTE = 1.08  # times the guide's speed, at most
 _SHUFFLE = 0.3, 0.7  # metres a second: behind a guide that is slower than the one, a walker may go at the other
 _NEAR_ENOUGH = 0.06, 0.15  # to its goal: metres, and more for each second overdue, as someone may be standing there
 _ON_COURSE = 0.14  # metres beside its guide
@@ -52,7 +46,12 @@ _LOST = 0.4  # metres from its guide, beyond which a wall may lie between
 
 
 def party_guides(
-    line: Reals, speed: float, count: int, field: Field | None, starts: Complexes | None, ends: Complexes | None
+    line: Reals,
+    speed: float,
+    formation: Formation,
+    field: Field | None,
+    starts: Complexes | None,
+    ends: Complexes | None,
 ) -> tuple[Complexes, Reals]:
     """`[members, steps]` places and heights along `[points, 3]`: abreast, or in a file where it is narrow.
 
@@ -61,7 +60,7 @@ def party_guides(
     line = _rounded(divided(line, GRAIN), field)
     centre, heights = flattened(line), line[:, 2]
     gone = arc_lengths(centre)
-    slots = _formation(centre, heights, count, field)
+    slots = _slots(centre, heights, formation, field)
     tangents = blur(np.gradient(centre), _ROUNDING)
     tangents /= np.maximum(np.abs(tangents), 1e-9)
     along = gone + slots.real
@@ -109,15 +108,14 @@ def _rounded(line: Reals, field: Field | None) -> Reals:
     return divided(mix(line, smoothed(line, 2 * _ROUNDING).real, share[:, None]), GRAIN)
 
 
-def _formation(centre: Complexes, heights: Reals, count: int, field: Field | None) -> Complexes:
+def _slots(centre: Complexes, heights: Reals, formation: Formation, field: Field | None) -> Complexes:
     """`[members, points]`"""
-    abreast = ABREAST[count - 1][:, None]
-    if count == 1 or not field:
+    abreast = formation.abreast[:, None]
+    if formation.count == 1 or not field:
         return abreast.repeat(len(centre), 1)
     spare = erode(field.room(centre, heights), 2 * _ROUNDING) - abreast.imag.max()
     wide = blur(1.0 * (spare > _ELBOW_ROOM), _ROUNDING)
-    in_file = _IN_FILE * ((count - 1) / 2 - np.arange(count)[:, None])
-    return mix(in_file, abreast.real, wide**2) + 1j * abreast.imag * (1 - (1 - wide) ** 2)
+    return mix(formation.in_file[:, None], abreast.real, wide**2) + 1j * abreast.imag * (1 - (1 - wide) ** 2)
 
 
 def _speeds(line: Reals, speed: float, field: Field | None) -> Reals:
@@ -145,7 +143,6 @@ class Guides:
 
     def __init__(self, parties: Indices, steps: int) -> None:
         self._parties = parties
-        self._haste = np.where(np.bincount(parties)[parties] > 1, *_HASTE[::-1])
         self._places = np.zeros((len(parties), steps), complex)
         self._braked = np.zeros((len(parties), steps - 1))
         self.clocks = np.zeros(len(parties))  # in steps
@@ -192,7 +189,7 @@ class Guides:
         is_near_enough = np.abs(due - places) < _NEAR_ENOUGH[0] + _NEAR_ENOUGH[1] * overdue
         wish = np.where(is_moving, course * (forward + 1j * pull * seen.imag), _PULL[0] * (due - places))
         wish = np.where(lost, _PULL[0] * (here - places), wish) * (is_due_on | ~is_near_enough)
-        most = np.maximum(self._haste[who] * speed, _SHUFFLE[1] * (speed < _SHUFFLE[0]))
+        most = np.maximum(_HASTE * speed, _SHUFFLE[1] * (speed < _SHUFFLE[0]))
         return Wishes(wish * np.minimum(most / np.maximum(np.abs(wish), 1e-9), 1.0), is_on_course)
 
     def _waiting(self, who: Indices) -> Reals:

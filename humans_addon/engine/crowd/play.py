@@ -34,7 +34,8 @@ _AFTER = 2.0  # seconds that a track goes on past the clip, so that nobody brake
 AIMED_FOR = CLEARANCE + 0.04
 _ROUNDS = 4
 _WIDER = 0.06  # metres more room in each of those
-_RADIUS = 0.165, 0.28  # of a walker: a share of its height, and the least in metres
+_RADIUS = 0.165  # of a walker, against its height
+_LEAST_RADIUS = 0.28  # metres
 _BYSTANDER = 0.3  # metres
 _STRAYING = 1.7, 0.13  # metres a second from which a runner strays further from its track, and metres for each more
 _WORTH_A_PROCESS = 100.0  # seconds of all members' motion
@@ -87,7 +88,7 @@ class CrowdStage:
 
     def radii(self, members: Sequence[Member], speeds: Reals) -> Reals:
         """Of the members at these speeds, and then of the bystanders."""
-        own = np.maximum([_RADIUS[0] * each.body.height * self.metres(each.body) for each in members], _RADIUS[1])
+        own = np.maximum([_radius(each.body) * self.metres(each.body) for each in members], _LEAST_RADIUS)
         return np.append(
             own + _STRAYING[1] * np.maximum(speeds - _STRAYING[0], 0.0), [_BYSTANDER] * len(self.bystanders)
         )
@@ -196,6 +197,11 @@ def close_pairs(points: Reals, within: float) -> dict[tuple[int, int], float]:
             pair = min(first, second), max(first, second)
             found[pair] = min(found.get(pair, within), distance)
     return found
+
+
+def _radius(body: Body) -> float:
+    """A cartoon is broader than its height tells."""
+    return max(_RADIUS * body.height, float(np.abs(body.skin[:, 1]).max(initial=0.0)))
 
 
 def _perform(

@@ -37,12 +37,12 @@ def seats_beside(field: Field, world: World, wanted: int, dice: random.Random) -
             break
         top = tops[0]
         tops = tops[length(tops - top) > _SEARCHED * size]
-        found = find_seats(ground, _own(field, world, top), top)
+        own = _own(field, world, top)
+        middle = flat(own.triangles.mean((0, 1)))
+        found = find_seats(ground, own, top)
         fronts = [seat.heading for seat in found]
-        # A bench is filled from one end, so that more fit on it.
-        for seat in sorted(
-            found, key=lambda seat: (fronts.index(seat.heading), (seat.edge / ahead(seat.heading)).imag)
-        ):
+        # A bench is filled from its ends, so that more fit on it.
+        for seat in sorted(found, key=lambda seat: (fronts.index(seat.heading), -abs(seat.edge - middle))):
             is_apart = all(length(_hips(seat, size) - _hips(other, size)) > _APART * size for other in seats)
             if is_apart and _is_usable(seat, field):
                 seats.append(seat)

@@ -14,11 +14,11 @@ from ..maths.arrays import Reals
 from ..maths.lines import divided
 from ..maths.plane import flat, flattened
 from ..scene.ground import Ground
-from ..scene.solids import Solids
 from ..scene.world import Curve
 from .errands import Errands
 from .field import GRAIN, Field
-from .guides import ABREAST, STEP, lasting, party_guides
+from .formation import LARGEST, Formation
+from .guides import STEP, lasting, party_guides
 from .itinerary import Itinerary
 from .options import Crowd, neighbours, parties, statures
 from .paths import Paths
@@ -53,7 +53,7 @@ def on_site(
         sizes = statures(len(members), crowd)
         members = [replace(each, body=each.body.shrunk(1 / size)) for each, size in zip(members, sizes, strict=True)]
     walk = partial(_along_paths if site.paths else _over_the_area, members, crowd, site, stage, scatter)
-    largest = sum(2 * _half_width(count) <= crowd.width for count in (1, 2, 3)) if site.paths else len(ABREAST)
+    largest = _most_abreast(crowd.width) if site.paths else LARGEST
     groups = parties(len(members), crowd, largest)
     try:
         itineraries = walk(groups if scatter else neighbours(groups, _origins(members, stage)))
@@ -70,7 +70,7 @@ def field_of(members: Sequence[Member], crowd: Crowd, site: CrowdSite, stage: Cr
     body = members[0].body
     ground = Ground(members[0].world, replace(body.shrunk(1 / stage.metres(body)), placement=stage.frame))
     if site.area is not None:
-        floor = Field.over(Solids(stage.frame.from_world(site.area)), ground, headroom, crowd.one_storey)
+        floor = Field.over(stage.frame.from_world(site.area), ground, headroom, crowd.one_storey)
         if not len(floor.roomy):
             raise JobError("the area has no floor with room to walk; make it larger, or lay it over the world's ground")
         return floor
@@ -117,17 +117,19 @@ def _along_paths(
     warm_up = _WARM_UP * scatter
     steps = stage.steps + warm_up
     origins = _origins(members, stage)
+    speeds = np.array([_speed(member, crowd, stage) for member in members])
+    radii = stage.radii(members, speeds)
     guides: dict[int, Itinerary] = {}
     for rows in sorted(groups, key=len, reverse=True):
-        speed = party_speed(np.array([_speed(members[row], crowd, stage) for row in rows]))
-        metres, radius = speed * steps * STEP + 1, _half_width(len(rows))
+        speed, formation = party_speed(speeds[rows]), Formation.of(radii[rows])
+        metres, radius = speed * steps * STEP + 1, formation.reach(formation.abreast)
         if scatter:
             line = spread.take(partial(paths.anywhere, metres, radius, dice), len(rows), radius)
         else:
             line = paths.join(origins[rows].mean(0), stage.heading(members[rows[0]].body), metres, radius, dice)
         starts = None if scatter else flattened(origins[rows])
         waiting = 0 if scatter else 2 + round(_wait(members[rows[0]]) / STEP)
-        own = party_guides(line, speed, len(rows), stage.field, starts, None)
+        own = party_guides(line, speed, formation, stage.field, starts, None)
         places, heights = (lasting(np.pad(part, ((0, 0), (waiting, 0)), "edge"), steps) for part in own)
         guides |= {row: Itinerary(places[slot], heights[slot]) for slot, row in enumerate(rows)}
     alone = [guides[row] for row in range(len(members))]
@@ -137,8 +139,9 @@ def _along_paths(
     return [Itinerary(each.track[warm_up:], each.heights[warm_up:]) for each in steered]
 
 
-def _half_width(count: int) -> float:
-    return max(place.imag for place in ABREAST[count - 1])
+def _most_abreast(width: float) -> int:
+    """Four would take two rows, and hold up those behind."""
+    return sum(float(np.ptp(Formation(count).abreast.imag)) <= width for count in range(1, LARGEST))
 
 
 def _on_the_floor(points: Reals, floor: Field | None) -> Reals:

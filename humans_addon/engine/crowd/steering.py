@@ -11,6 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..maths.arrays import Complexes, Indices, Mask, Reals
+from ..maths.signals import mix
 from .field import FAR, Field
 from .guides import SLOWING, STEP, Guides, Wishes
 
@@ -22,6 +23,7 @@ _NEIGHBOURS = 10
 _LOOKING_ROUND = 3  # steps from one search for them to the next
 _HORIZON = 3.5  # seconds
 _COMFORT = 0.3, 0.04  # metres that strangers like between them, beyond what they need; and those of one party
+_SOLIDARITY = 0.9  # from 0, where each looks only to itself, to 1
 _TURN_RATE = np.radians(60)
 _SPEEDING, _BRAKING = 0.9, 1.6  # metres a second squared
 _CREEP = 0.25  # metres a second; the gait turns with a track only while that moves
@@ -130,7 +132,13 @@ class Throng:
         fan = _fan(self.headings[who], wishes.velocities)
         before = self._chosen[who] if self._steps else self.velocities[who]
         costs = _straying(fan, wishes.velocities, before, impatience)
-        costs += self._caution[who, None] * _crowding(fan, self._others(who), impatience)
+        crowding = self._caution[who, None] * _crowding(fan, self._others(who), impatience)
+        # Each feels what is in the way of its party too, so that they pass it on one side.
+        _, parties, counts = np.unique(self._parties[who], return_inverse=True, return_counts=True)
+        sums = np.zeros((len(counts), fan.shape[1]))
+        np.add.at(sums, parties, crowding)
+        shared = (sums / counts[:, None])[parties]
+        costs += mix(crowding, shared, _SOLIDARITY * (1 - impatience[:, None]))
         if self._field:
             rooms = self._field.room(self.places[who], self.heights[who])
             walled = np.flatnonzero((rooms > 0) & (rooms < FAR))

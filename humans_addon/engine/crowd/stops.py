@@ -1,6 +1,5 @@
 """Where parties stand and sit, and which of those places are taken."""
 
-import cmath
 import math
 import random
 from collections.abc import Mapping, Sequence
@@ -10,14 +9,13 @@ import numpy as np
 
 from ..errors import JobError
 from ..maths.arrays import Complexes, Indices, Mask, Reals, length
-from ..maths.plane import ahead, flat, flattened
+from ..maths.plane import ahead, bearing, flat, flattened
 from ..scene.seats import Seat
 from .field import STOREY, Field
-from .guides import SIDE_BY_SIDE
+from .formation import Formation
 from .seating import APPROACH
 
 # Metres.
-CIRCLES = 0.0, 0.48, 0.6, 0.7  # the radius on which so many stand together
 GATHERING = 7.0  # from a destination, beyond which nobody is at it
 _STANDING_ROOM = 0.7  # from anyone who stands to a wall or a step, so that no door or stair is blocked
 _PASSAGE = 1.45  # and to someone of another party, so that a third can pass between them
@@ -55,16 +53,15 @@ class Stops:
     def seated(self) -> list[Seat]:
         return [seat for stop in self.taken.values() for seat in stop.seats]
 
-    def standing(self, centre: Reals, count: int, heading: float, sight: complex | None = None) -> Stop:
-        """Those who walk on the outside go on a little, and turn to the others. At a sight, all stay side by side."""
-        seconds = self._dice.uniform(*_STANDING[count > 1])
-        ranks = np.arange(count) - (count - 1) / 2
+    def standing(self, centre: Reals, formation: Formation, heading: float, sight: complex | None = None) -> Stop:
+        """In a circle, or side by side before a sight."""
+        has_company = formation.count > 1
+        seconds = self._dice.uniform(*_STANDING[has_company])
+        middle = flat(centre)
         if sight is not None:
-            side = 1j * cmath.rect(SIDE_BY_SIDE, cmath.phase(sight - flat(centre)))
-            return Stop(centre, flat(centre) + side * ranks, seconds, sight)
-        places = flat(centre) - CIRCLES[count - 1] * np.exp(1j * (heading + math.tau / count * ranks))
-        face = flat(centre) + CIRCLES[1] * ahead(heading) * (count == 2)  # two stand at an angle, not face to face
-        return Stop(centre, places, seconds, face if count > 1 else None)
+            return Stop(centre, middle + formation.in_a_row * ahead(bearing(sight - middle, 0.0)), seconds, sight)
+        face = middle + formation.focus * ahead(heading) if has_company else None
+        return Stop(centre, middle + formation.in_a_circle * ahead(heading), seconds, face)
 
     def sitting(self, count: int, near: Reals | None = None) -> Stop | None:
         """On free seats side by side, if the party may sit."""
@@ -86,16 +83,17 @@ class Stops:
         points = np.array([self._approach(seat) for seat in seats])
         return Stop(points.mean(0), flattened(points), self._dice.uniform(*_SITTING), None, tuple(seats))
 
-    def visit(self, count: int) -> tuple[Reals, complex] | None:
+    def visit(self, formation: Formation) -> tuple[Reals, complex] | None:
         """Now and then, a free position at one of the user's destinations, and that destination's own place."""
         if not self._sights or self._dice.random() > _VISITS:
             return None
         sight, spots = self._dice.choice(self._sights)
-        spots = spots[self.may_stand(spots, SIDE_BY_SIDE * (count - 1) / 2)][:_NEAREST_SPOTS]
+        spots = spots[self.may_stand(spots, formation.reach(formation.in_a_row))][:_NEAREST_SPOTS]
         return (self._field.positions[self._dice.choice(spots.tolist())], sight) if len(spots) else None
 
-    def has_room(self, point: Reals, count: int) -> bool:
-        return bool(self.may_stand(self._field.spots(flattened(point[None]), point[2]), CIRCLES[count - 1])[0])
+    def has_room(self, point: Reals, formation: Formation) -> bool:
+        spots = self._field.spots(flattened(point[None]), point[2])
+        return bool(self.may_stand(spots, formation.reach(formation.in_a_circle))[0])
 
     def may_stand(self, spots: Indices, radius: float) -> Mask:
         points = self._field.positions[spots]

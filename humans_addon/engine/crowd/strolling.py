@@ -12,12 +12,13 @@ from ..maths.arrays import Complexes, Indices, Reals
 from ..maths.plane import flat, flattened, raised
 from ..scene.seats import Seat
 from .errands import Departure, Errand, Errands
-from .guides import ABREAST, SIDE_BY_SIDE, STEP, Guides, matched, party_guides
+from .formation import Formation
+from .guides import STEP, Guides, matched, party_guides
 from .itinerary import Itinerary, Stay, facing
 from .scattering import Spread, somewhere
 from .seating import APPROACH
 from .steering import Throng
-from .stops import CIRCLES, Stop
+from .stops import Stop
 
 # Metres, on the standard leg.
 _FEET = 0.25  # before a seat's edge: the middle of the room that a sitter takes
@@ -45,7 +46,7 @@ class People:
     speeds: Reals
     radii: Reals
     statures: Reals
-    parties: Sequence[Sequence[int]]
+    parties: Sequence[list[int]]
 
 
 @dataclass(eq=False)
@@ -53,6 +54,7 @@ class _Party:
     number: int
     rows: list[int]
     speed: float
+    formation: Formation
     stop: Stop | None = None
     ends: Complexes | None = None  # each member's own place there
     until: float | None = None  # the end of its stay, once all have arrived
@@ -82,7 +84,7 @@ class Stroll:
         self._size = errands.field.size
         count = len(people.speeds)
         self._parties = [
-            _Party(number, list(rows), party_speed(people.speeds[list(rows)]))
+            _Party(number, rows, party_speed(people.speeds[rows]), Formation.of(people.radii[rows]))
             for number, rows in enumerate(people.parties)
         ]
         numbers = party_numbers(people.parties, len(bystanders))
@@ -111,22 +113,7 @@ class Stroll:
         for party in sorted(on_foot, key=lambda party: -len(party.rows)):
             count = len(party.rows)
             standing += self._errands.pauses * count
-            stands = standing > count * dice.random()
-            visit = stops.visit(count) if stands else None
-            if not visit or not spread.admit(visit[0][None], count, SIDE_BY_SIDE * (count - 1) / 2):
-                radius = max(CIRCLES[count - 1], *np.abs(ABREAST[count - 1]))
-                visit = None
-                centre = spread.take(lambda: somewhere(self._field, dice), count, radius)[0]
-            heading = dice.uniform(0, math.tau)
-            stop = (
-                stops.standing(visit[0], count, heading, visit[1]) if visit else stops.standing(centre, count, heading)
-            )
-            stands &= bool(visit) or stops.has_room(stop.centre, count)
-            if not stands and (errand := self._errand(party, stop.centre, heading, True)):
-                self._begin_on(party, errand)
-            else:
-                standing -= count
-                self._begin_at(party, replace(stop, face=stop.face or facing(flat(stop.centre), heading)))
+            standing -= count * self._begin_on_foot(party, spread, standing > count * dice.random())
 
     def place(self, positions: Reals, headings: Reals, waits: Sequence[float]) -> None:
         """Members begin standing where they are, each for at least so many seconds."""
@@ -135,7 +122,7 @@ class Stroll:
         throng.places[:count] = self._rests[:count] = flattened(positions)
         throng.heights[:count], throng.headings[:count] = positions[:, 2], headings
         for party in self._parties:
-            stop = self._errands.stops.standing(positions[party.rows].mean(0), len(party.rows), 0.0)
+            stop = self._errands.stops.standing(positions[party.rows].mean(0), party.formation, 0.0)
             lingers = dice.random() < self._errands.pauses
             party.until = waits[party.rows[0]] + lingers * dice.random() * stop.seconds
             party.stop = Stop(stop.centre, throng.places[party.rows], party.until)
@@ -243,13 +230,13 @@ class Stroll:
             self._stays[row][-1] = replace(self._stays[row][-1], end=party.leaves - own, leaves=party.leaves)
 
     def _errand(self, party: _Party, start: Reals, heading: float, is_walking: bool) -> Errand | None:
-        count = len(party.rows)
-        return self._errands.next(Departure(party.number, count, party.speed, self._time, start, heading, is_walking))
+        departure = Departure(party.number, party.formation, party.speed, self._time, start, heading, is_walking)
+        return self._errands.next(departure)
 
     def _guide(self, party: _Party, errand: Errand, starts: Complexes | None) -> Complexes:
         party.stop = stop = errand.stop
         ends = stop.places if stop else None
-        guides, heights = party_guides(errand.line, party.speed, len(party.rows), self._field, starts, ends)
+        guides, heights = party_guides(errand.line, party.speed, party.formation, self._field, starts, ends)
         party.ends = None if ends is None else ends[matched(guides[:, -1], ends)]
         self._guides.give(party.rows, guides)
         for slot, row in enumerate(party.rows if starts is not None and len(party.rows) > 1 else ()):
@@ -257,7 +244,7 @@ class Stroll:
             if not self._field.room(guides[slot, _AHEAD:], heights[slot, _AHEAD:]).all():
                 start = raised(guides[slot, 0], self._throng.heights[row])
                 if (line := self._field.way(start, raised(guides[slot, -1], heights[slot, -1]))) is not None:
-                    self._guides.give([row], party_guides(line, party.speed, 1, self._field, None, None)[0])
+                    self._guides.give([row], party_guides(line, party.speed, Formation(1), self._field, None, None)[0])
         self._is_braking[party.rows] = False
         if starts is None:
             self._throng.heights[party.rows] = heights[:, 0]
@@ -268,6 +255,24 @@ class Stroll:
         places, heights = self._throng.places[party.rows], self._throng.heights[party.rows]
         is_free = self._field.room(places.mean(), heights.mean()) > 0
         return raised(places.mean(), heights.mean()) if is_free else raised(places[0], heights[0])
+
+    def _begin_on_foot(self, party: _Party, spread: Spread, would_stand: bool) -> bool:
+        """Returns whether it stands."""
+        stops, dice, formation = self._errands.stops, self._dice, party.formation
+        heading = dice.uniform(0, math.tau)
+        visit = stops.visit(formation) if would_stand else None
+        if visit and spread.admit(visit[0][None], formation.count, formation.reach(formation.in_a_row)):
+            self._begin_at(party, stops.standing(visit[0], formation, heading, visit[1]))
+            return True
+        radius = formation.reach(np.append(formation.abreast, formation.in_a_circle))
+        (centre,) = spread.take(lambda: somewhere(self._field, dice), formation.count, radius)
+        walks = not would_stand or not stops.has_room(centre, formation)
+        if walks and (errand := self._errand(party, centre, heading, True)):
+            self._begin_on(party, errand)
+            return False
+        stop = stops.standing(centre, formation, heading)
+        self._begin_at(party, replace(stop, face=facing(flat(centre), heading)) if stop.face is None else stop)
+        return True
 
     def _begin_at(self, party: _Party, stop: Stop) -> None:
         """Part of the stay is over."""

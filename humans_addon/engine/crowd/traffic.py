@@ -75,7 +75,9 @@ class Traffic:
         rises = np.abs(blur(np.gradient(line[:, 2]), _EVERY))
         times = time + np.cumsum(GRAIN + _CLIMBING * rises) / speed
         narrow = np.flatnonzero(self._field.widths(line)[1].sum(0) < _SINGLE_FILE)[::_EVERY]
-        return _Passage(line[narrow], np.gradient(flattened(line))[narrow], times[narrow], count) if len(narrow) else None
+        return (
+            _Passage(line[narrow], np.gradient(flattened(line))[narrow], times[narrow], count) if len(narrow) else None
+        )
 
 
 class _Usage:

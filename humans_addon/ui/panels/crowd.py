@@ -82,7 +82,7 @@ def crowd_of(settings: Any) -> Crowd:
         styles=[name for name in _STYLES if getattr(settings, f"with_{name}")],
         seed=settings.seed,
         one_way=settings.one_way,
-        destinations=[item.name for item in sights if item.parent not in sights],
+        destinations=tuple(item.name for item in sights if item.parent not in sights),
         one_storey=settings.one_storey,
         **numbers,
     )
