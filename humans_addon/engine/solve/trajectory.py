@@ -49,7 +49,8 @@ LEAPING = Endurance(
     over_knee_speed=0.4,
 )
 STEPPING = LEAPING._replace(top_accelerations=(22, 80, 58, 70, 88), top_knee_speed=12.0)  # with a foot always down
-_CLOTHES, _FINGERS = 0.015, 0.03  # metres round the colliders that never bear on anything, and round a free hand
+_CLOTHES = 0.015  # metres round the colliders that never bear on anything
+_FINGERS, _SHOE = 0.03, 0.01  # and round a free hand and foot
 _ANGULAR_ACCELERATION = by_part(np.inf, angles=22.0, swivels=45.0, tilts=160.0, nudges=np.inf)  # radians a second²
 _ONSET = (-1, 0, 1), (0.0, 0.15, 1.0)  # knots into a contact, and its strength: a spline cannot turn a sharp corner
 _LONGEST_LEG, _TOO_LONG = 0.982, 0.003  # shares of its length: a knee that is any straighter snaps
@@ -196,8 +197,9 @@ class _Problem:
         self._basis = sketch.basis(times)
         self._aims = np.tensordot(self._basis, sketch.aims, 1)
         colliders = sketch.physique.colliders
-        free_hands = np.isin(colliders.limbs, HANDS) * np.sqrt(self._aims[:, colliders.limbs, LOOSE].clip(0))
-        self._margins = np.where(colliders.gives == 0, _CLOTHES, _FINGERS * free_hands)
+        loose = self._aims[:, colliders.limbs, LOOSE].clip(0)
+        ends = np.where(np.isin(colliders.limbs, HANDS), _FINGERS * np.sqrt(loose), _SHOE * loose**4)
+        self._margins = np.where(colliders.gives == 0, _CLOTHES, ends)
         stepping = blur(dilate(1.0 * (self._aims[:, LEGS, LOOSE].T > 0), density), density + 1).T
         self._longest = _LONGEST_LEG - (_STEPPING_LEG + _UNSEEN * (density == 1)) * stepping
         self._cones = _cones(task.bearings, times[1:-1], sketch.spacing)

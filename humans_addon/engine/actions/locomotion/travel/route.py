@@ -22,7 +22,7 @@ EARLY = 0.77  # the share of its slowing with which a body meets what it sees co
 HARDEST_SLOWING = 4.0  # m/s² for what it does not
 ACROSS = 0.35  # m/s to the side, of a body that does not yet face its way
 SIDLING = (1.3, 1.7, 2.8, 4.3), (0.76, 0.92, 1.2, 1.4)  # and of one that sidles, by the m/s that it would go at
-SIDLING_TURN = 220.0  # degrees for each metre to the side
+SIDLING_TURN, QUICKEST_TURN = 220.0, 230.0  # degrees for each metre to the side, and degrees a second
 PIVOTING = 1.35  # times the rate of a turn on the spot, at which a body turns in its last steps to a chair
 SIDESTEP = 0.55  # nobody turns round for a way this short
 NO_WAY, ON_THE_SPOT = 0.01, 0.05  # metres: too short to go, and too near to turn to
@@ -76,7 +76,7 @@ def travel_along(past: Travel, route: Route, speed: float, running: bool, brakin
         across = float(np.interp(speed, *SIDLING))
         speeds = np.minimum(across / np.maximum(route.sidelong, 1e-3), speed if route.speeds is None else route.speeds)
         route = replace(route, speeds=speeds)
-        rate = max(agility.running_turn, SIDLING_TURN * across)
+        rate = max(agility.running_turn, min(SIDLING_TURN * across, QUICKEST_TURN))
         agility = replace(agility, walking_turn=rate, running_turn=rate)
     elif route.turned is not None:
         rate = PIVOTING * agility.spot_turn

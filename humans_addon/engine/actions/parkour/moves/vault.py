@@ -15,7 +15,7 @@ OVER_THE_TOP = 0.4  # of the hips
 
 def take_off(section: Section, speed: float) -> LastStep:
     high = max(float(section.obstacle.size.height) - TWO_HANDED, 0.0)
-    speed = min(speed, TOP_SPEED - 1.2 * high)
+    speed = min(speed, TOP_SPEED - 0.6 * high)
     place = min(section.near - 0.3 - (0.13 - 0.12 * high) * speed, section.toe - 0.18)
     return LastStep(place, speed, min(section.near - 0.3, section.toe - 0.12))
 
@@ -26,7 +26,7 @@ def across(sketch: Sketch, section: Section, furthest: float) -> None:
     top = obstacle.top
     climb = max(top + OVER_THE_TOP - floor - sketch.height, 0.0)
     speed = max(sketch.speed, 1.0)
-    pace = float(np.interp(speed, (1.0, TOP_SPEED), (1.0, 0.6))) / sketch.haste**0.5
+    pace = float(np.interp(speed, (1.0, TOP_SPEED), (1.0, 0.68))) / sketch.haste**0.5
     width = far - near
     hand = near + (width / 2 if width < NARROW else 0.1)
     foot = near + min(max(width / 2 + 0.01, width - 0.1), 0.36)
@@ -46,22 +46,24 @@ def across(sketch: Sketch, section: Section, furthest: float) -> None:
     sketch.lift(leaving, LEFT_FOOT, 1.0)
     sketch.press(pressing, passing + 0.07 * pace, LEFT_HAND, hand, top, 0.2, 0.35)
     if top - floor > TWO_HANDED:
-        sketch.press(pressing, stepping - 0.08, RIGHT_HAND, hand, top, -0.17)
+        sketch.press(pressing, stepping - 0.13, RIGHT_HAND, hand, top, -0.12)
+        sketch.swivel(leaving + 0.1, RIGHT_HAND, 0.1)
     sketch.arm(passing + 0.05, RIGHT_HAND, 0.5, 0.6, -0.3)
 
-    sketch.leg(leaving, RIGHT_FOOT, near - 0.3, floor + 0.5, -0.28)
+    sketch.leg(leaving, RIGHT_FOOT, near - 0.3, floor + 0.5, -0.32)
     sketch.leg(stepping - 0.1, RIGHT_FOOT, near - 0.12, top + 0.08, -0.48)
     sketch.plant(stepping, RIGHT_FOOT, foot, top, -0.5, -0.4, heel=0.2)
     sketch.swivel(stepping, RIGHT_FOOT, 0.25)
     sketch.pose(stepping, near - 0.25, high - 0.06, -0.08, pitch=0.55, bend=0.6, yaw=0.25, roll=-0.25)
-    sketch.pose(passing, foot - 0.14, high + 0.11, -0.17, pitch=0.5, bend=0.6, yaw=0.35, roll=-0.25)
+    sketch.pose(passing, foot - 0.14, high + 0.13, -0.17, pitch=0.5, bend=0.6, yaw=0.35, roll=-0.25)
     sketch.leg(stepping, LEFT_FOOT, near - 0.48, high - 0.72, 0.03)
-    sketch.leg(passing, LEFT_FOOT, near - 0.1, top + 0.1, -0.02)
+    sketch.leg(passing, LEFT_FOOT, near - 0.14, top + 0.1, -0.02)
+    sketch.leg((passing + through) / 2, LEFT_FOOT, far + 0.2, top + 0.1, -0.01)
     sketch.leg(through, LEFT_FOOT, far + 0.42, top - 0.05, 0.0)
     sketch.pose(through, far + 0.13, high + 0.06, -0.2, pitch=0.25, bend=0.4, yaw=0.15, roll=-0.15)
     sketch.arm(through, LEFT_HAND, -0.15, 0.5, -0.72)
 
-    forward = 0.9 + 0.36 * speed
+    forward = 0.86 + 0.4 * speed
     launch = Launch(off, far + 0.13 + forward * (off - through), high + 0.01, forward, -0.6)
     sketch.lift(off, RIGHT_FOOT, 0.8)
     sketch.pose(off, launch.x, launch.z, -0.15, pitch=0.2, bend=0.3, yaw=0.1, roll=-0.1)
