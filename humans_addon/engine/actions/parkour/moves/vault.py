@@ -9,6 +9,7 @@ from .take_off import LastStep
 
 TOP_SPEED = 3.2  # m/s
 TWO_HANDED = 1.02  # metres: the other hand helps on a higher wall
+CARRIED = 2.2  # m/s from which the run-up does that instead
 NARROW = 0.36  # the hand goes in the middle of such a top, which may be round
 OVER_THE_TOP = 0.4  # of the hips
 
@@ -26,7 +27,7 @@ def across(sketch: Sketch, section: Section, furthest: float) -> None:
     top = obstacle.top
     climb = max(top + OVER_THE_TOP - floor - sketch.height, 0.0)
     speed = max(sketch.speed, 1.0)
-    pace = float(np.interp(speed, (1.0, TOP_SPEED), (1.0, 0.68))) / sketch.haste**0.5
+    pace = float(np.interp(speed, (1.0, TOP_SPEED), (1.0, 0.66))) / sketch.haste**0.5
     width = far - near
     hand = near + (width / 2 if width < NARROW else 0.1)
     foot = near + min(max(width / 2 + 0.01, width - 0.1), 0.36)
@@ -45,9 +46,11 @@ def across(sketch: Sketch, section: Section, furthest: float) -> None:
     sketch.pose(leaving, min(x + 0.2, near - 0.32), floor + sketch.height + 0.04, pitch=lean, bend=lean, yaw=0.15)
     sketch.lift(leaving, LEFT_FOOT, 1.0)
     sketch.press(pressing, passing + 0.07 * pace, LEFT_HAND, hand, top, 0.2, 0.35)
-    if top - floor > TWO_HANDED:
+    if top - floor > TWO_HANDED and speed < CARRIED:
         sketch.press(pressing, stepping - 0.13, RIGHT_HAND, hand, top, -0.12)
         sketch.swivel(leaving + 0.1, RIGHT_HAND, 0.1)
+    else:
+        sketch.arm(leaving + 0.05, RIGHT_HAND, 0.7, 0.3, -0.1)
     sketch.arm(passing + 0.05, RIGHT_HAND, 0.5, 0.6, -0.3)
 
     sketch.leg(leaving, RIGHT_FOOT, near - 0.3, floor + 0.5, -0.32)
@@ -60,12 +63,12 @@ def across(sketch: Sketch, section: Section, furthest: float) -> None:
     sketch.leg(passing, LEFT_FOOT, near - 0.14, top + 0.1, -0.02)
     sketch.leg((passing + through) / 2, LEFT_FOOT, far + 0.2, top + 0.1, -0.01)
     sketch.leg(through, LEFT_FOOT, far + 0.42, top - 0.05, 0.0)
-    sketch.pose(through, far + 0.13, high + 0.06, -0.2, pitch=0.25, bend=0.4, yaw=0.15, roll=-0.15)
+    sketch.pose(through, far + 0.13, high + 0.09, -0.2, pitch=0.25, bend=0.4, yaw=0.15, roll=-0.15)
     sketch.arm(through, LEFT_HAND, -0.15, 0.5, -0.72)
 
     forward = 0.86 + 0.4 * speed
-    launch = Launch(off, far + 0.13 + forward * (off - through), high + 0.01, forward, -0.6)
+    launch = Launch(off, far + 0.13 + forward * (off - through), high + 0.05, forward, -0.45)
     sketch.lift(off, RIGHT_FOOT, 0.8)
     sketch.pose(off, launch.x, launch.z, -0.15, pitch=0.2, bend=0.3, yaw=0.1, roll=-0.1)
-    sketch.leg(off + 0.14, RIGHT_FOOT, far + 0.1 + 0.1 * forward, top + 0.02, -0.35)
+    sketch.leg(off + 0.14, RIGHT_FOOT, far + 0.08 + 0.07 * forward, top - 0.02, -0.48)
     land(sketch, launch, obstacle.after, furthest)
