@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..body.body import Body
-from ..maths.arrays import Array, Complexes, Indices, Mask, Reals, vectors
+from ..maths.arrays import Complexes, Indices, Mask, Reals, vectors
 from ..maths.signals import ramp
 from ..scene.ground import STEEPEST, STEEPEST_STAIRS, Ground
 from .floors import WAYS, Floors
@@ -106,7 +106,7 @@ class Effort:
         sidling = _SIDLING * (moves * self._uphill[spots].conj()).imag
         return np.where(self.open[spots], np.abs(moves) * (toll - 1) + np.hypot(np.abs(moves), sidling), np.inf)
 
-    def _blur(self, values: Array, legs: float) -> Array:
+    def _blur(self, values: Reals, legs: float) -> Reals:
         """Over the floor, and so never from one storey to another."""
         if values.any():
             for _ in range(max(round(0.5 * (legs * self.leg) ** 2), 1)):

@@ -44,7 +44,7 @@ class Grid:
         columns, rows = ((count - 1) / 2 for count in self.shape)
         return (np.abs(points.real - columns) < columns + 0.5 - rim) & (np.abs(points.imag - rows) < rows + 0.5 - rim)
 
-    def number(self, points: Array) -> Reals:
+    def number(self, points: Complexes) -> Reals:
         """Of each point's cell; -1 outside the grid."""
         return np.where(self.inside(points), np.rint(points.real) * self.shape[1] + np.rint(points.imag), -1.0)
 
@@ -96,7 +96,7 @@ class Floors:
         return self.at((np.asarray(places) - self.grid.origin) / self.grid.axis, np.asarray(heights), within)
 
     @cached_property
-    def positions(self) -> Array:
+    def positions(self) -> Reals:
         """`[spots, 3]` in the body's frame."""
         places = self.grid.flat(self.points)
         return vectors(places.real, places.imag, self.heights)

@@ -68,7 +68,7 @@ class Graph:
         links = links._replace(costs=links.costs / self.floors.grid.cell)
         parts = [np.concatenate(pair) for pair in zip(self._links, links, strict=True)] if self._links else links
         order = np.argsort(parts[0], kind="stable")
-        graph._links = Links(*(part[order] for part in parts))
+        graph._links = Links(parts[0][order], parts[1][order], parts[2][order])
         return graph
 
     def is_upright(self, nodes: Indices) -> Mask:
@@ -76,7 +76,7 @@ class Graph:
         spots = np.minimum(nodes, self.spots - 1)
         return (nodes < self.spots) & (self.standing[spots] | (self.heights is None)) & (self._ducking[spots] == 1)
 
-    def positions(self) -> Array:
+    def positions(self) -> Reals:
         """`[nodes, 3]` in the body's frame."""
         return np.concatenate([self.floors.positions, self._holds, self._holds, np.zeros((1, 3))])[: self.count]
 
@@ -85,7 +85,7 @@ class Graph:
         holds = np.repeat([CLIMB, SWING, CRAWL], [len(self._holds), len(self._holds), 1])
         return np.concatenate([np.where(self.standing, WALK, CRAWL), holds])[: self.count]
 
-    def flood(self, starts: Array | int, goals: Indices | None = None) -> Flood:
+    def flood(self, starts: Indices | int, goals: Indices | None = None) -> Flood:
         return Flood.of(self.onward, self.count, starts, np.empty(0, np.intp) if goals is None else goals)
 
     def onward(self, nodes: Indices) -> Links:

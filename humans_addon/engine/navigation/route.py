@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..maths.arrays import Array, Indices, Reals
+from ..maths.arrays import Indices, Reals
 from ..maths.plane import flattened
 from ..scene.ground import REACH, Ground
 from .goal import IN, Goal
@@ -108,7 +108,7 @@ class Way:
         line[:, 2] = np.where(np.abs(true - line[:, 2]) < ground.step, true, line[:, 2])
         return line
 
-    def _short_of_the_goal(self) -> Array:
+    def _short_of_the_goal(self) -> Indices:
         """A goal in a fence or a ditch can be stood at from this side too, if no more walls are between."""
         goal, floors = self.goal, self.graph.floors
         reached = np.isfinite(self._flood.costs[: self.graph.spots])

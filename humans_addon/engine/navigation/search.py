@@ -6,19 +6,19 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from ..maths.arrays import Array, Indices, Reals
+from ..maths.arrays import Indices, Reals
 
 _BATCH = 3.0  # cells of cost that are settled together
 _NOWHERE = np.empty(0, np.intp)
 
 
 class Links(NamedTuple):
-    sources: Array
-    targets: Array
-    costs: Array  # in cells of level walking
+    sources: Indices
+    targets: Indices
+    costs: Reals  # in cells of level walking
 
 
-Onward: TypeAlias = Callable[[Array], Links]  # the links that leave some nodes
+Onward: TypeAlias = Callable[[Indices], Links]  # the links that leave some nodes
 
 
 @dataclass(frozen=True, eq=False)

@@ -14,7 +14,7 @@ from ...body.body import FEET, SIDES
 from ...body.kinematics import bent_legs, leg_joints, leg_offsets
 from ...body.mass import centre_of_mass
 from ...maths import limb, quaternion
-from ...maths.arrays import UP, Array, Reals, length
+from ...maths.arrays import UP, Reals, length
 from ...maths.plane import flattened
 from ...maths.signals import duck, ease, mix, soft_positive
 from ...motion import Contact, Event, Motion
@@ -172,7 +172,7 @@ def _in_the_air(schedule: JumpSchedule, free: Reals, planted: Reals) -> Reals:
     return np.where(schedule.down[:, None, :, None], planted, quaternion.from_vector(own))
 
 
-def _over_the_ground(design: Design, pelvis: Array, legs: Array, hips: Array) -> Array:
+def _over_the_ground(design: Design, pelvis: Reals, legs: Reals, hips: Reals) -> Reals:
     """The legs, with the free one drawn up wherever it would scuff the ground as the other bends."""
     schedule = design.schedule
     body = design.before.context.body

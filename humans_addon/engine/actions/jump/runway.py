@@ -9,7 +9,7 @@ import numpy as np
 from ...body.body import SIDES, Body
 from ...errors import GroundError
 from ...maths import quaternion
-from ...maths.arrays import FORWARD, UP, Array, Complexes, Reals
+from ...maths.arrays import FORWARD, UP, Complexes, Reals
 from ...maths.plane import flat, flattened, raised
 from ...maths.signals import ease, mix
 from ...motion import Motion
@@ -73,7 +73,7 @@ class Runway:
         name = self.ground.name_at(point)
         return self.ground.error(f"{before} {self.ground.place(point, name)}{after}", point, name)
 
-    def brink(self, start: Array, end: Reals) -> Brink | None:
+    def brink(self, start: Reals, end: Reals) -> Brink | None:
         """The first thing on the straight line that cannot be walked, or a step up or down that is near its end."""
         points = self._line(start, end)
         size = self.body.size
@@ -90,7 +90,7 @@ class Runway:
         rise = self.top(foot, beyond) - foot[2]
         return Brink(abs(points[index] - points[0]), rise if rise > KERB * size else 0.0, float(foot[2]))
 
-    def floor_along(self, start: Array, end: Reals) -> float:
+    def floor_along(self, start: Reals, end: Reals) -> float:
         """The ground's height at `end`, for someone who walks there."""
         return float(np.nan_to_num(self.ground.along(self._line(start, end), start[2])[-1], nan=start[2]))
 
@@ -114,7 +114,7 @@ class Runway:
         worst = np.unravel_index(short.argmax(), short.shape)
         return float(short[worst]), np.append(points[worst][:2], ground[worst])
 
-    def collision(self, motion: Motion) -> Array | None:
+    def collision(self, motion: Motion) -> Reals | None:
         """Where the head, the shoulders or the hips first run into something."""
         if self.ground.level:
             return None
@@ -133,7 +133,7 @@ class Runway:
         count = math.ceil(abs(flat(end - start)) / (SPACING * self.body.size)) + 2
         return np.linspace(flat(start), flat(end), count)
 
-    def _underside(self, motion: Motion) -> Array:
+    def _underside(self, motion: Motion) -> Reals:
         """`[ticks, side, points, 3]` along each sole, and under each knee."""
         body, points = self.body, []
         for side, sole in zip(SIDES, body.soles, strict=True):

@@ -4,11 +4,11 @@ from typing import TypeAlias
 
 import numpy as np
 
-from ...maths.arrays import Array, Indices, Reals
+from ...maths.arrays import Indices, Reals
 
 EXACT = 1e4  # the weight of what must hold
 
-Equations: TypeAlias = tuple[float, Array, Array | float]  # a weight, `[rows, knots]`, and what each row should give
+Equations: TypeAlias = tuple[float, Reals, Reals | float]  # a weight, `[rows, knots]`, and what each row should give
 
 
 class AccelerationSpline:
