@@ -9,7 +9,16 @@ from ..engine.errors import HumansError
 from ..engine.files import check_output, whole_file
 from ..engine.job.file import parse_job, read_job
 from ..engine.job.job import Job
-from .common import add_character, add_strict, open_armature, open_scene, refuse_findings, require_blender
+from .common import (
+    add_character,
+    add_strict,
+    job_of,
+    open_armature,
+    open_scene,
+    outcome_lines,
+    refuse_findings,
+    require_blender,
+)
 from .terminal import say
 
 _FAILURES_SHOWN = 20
@@ -55,7 +64,7 @@ def add_crowd(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--count", metavar="N", help="scatter this many copies (default: bake every character there is)"
     )
-    parser.add_argument("--area", metavar="NAME", help="a mesh or a closed curve to wander over")
+    parser.add_argument("--area", metavar="NAME", help="a mesh or a closed curve to fill")
     parser.add_argument("--path", metavar="NAME", dest="paths", action="append", help="a curve to walk; repeatable")
     parser.add_argument(
         "--destination", metavar="NAME", dest="destinations", action="append", help="an object to visit; repeatable"
@@ -74,8 +83,7 @@ def add_crowd(parser: argparse.ArgumentParser) -> None:
 
 
 def _crowd(options: argparse.Namespace) -> list[str]:
-    job = Job() if options.job is None else read_job(options.job)
-    job = replace(job, mapping=options.mapping or job.mapping)
+    job = job_of(options)
     given = {item.name: getattr(options, item.name) for item in fields(Crowd)}
     check_output(options.out, [".blend"])
     crowd = checked(Crowd(**{name: value for name, value in given.items() if value is not None}))
@@ -98,7 +106,7 @@ def _crowd(options: argparse.Namespace) -> list[str]:
     with whole_file(options.out) as part:
         save_copy(part)
     summary = f"baked {len(baked.armatures)} characters for {baked.motions[0].times[-1]:.2f} s"
-    return [*(f"notice: {notice}" for notice in baked.notices), summary, f"wrote {options.out}"]
+    return outcome_lines(summary, [options.out], baked.notices)
 
 
 def add_batch(parser: argparse.ArgumentParser) -> None:

@@ -13,8 +13,8 @@ import numpy as np
 from ..blender.bake import baked_characters
 from ..blender.keys import key_motion
 from ..blender.rig.character import Character
-from ..blender.scene import LAST_FRAME, current_scene, frame_rate, rate_settings
-from ..blender.state import assign, changed, update
+from ..blender.scene import check_last_frame, current_scene, frame_rate, rate_settings, set_frame_rate
+from ..blender.state import changed, update
 from ..blender.steps import Steps, finish
 from ..engine import values
 from ..engine.check import Finding, notices_of
@@ -125,8 +125,7 @@ def _jobs(given: Sequence[AnyJob], crowd: Crowd) -> list[Job]:
     if len(jobs) > MAX_MEMBERS or len(jobs) * seconds * fps > MAX_FRAMES:
         limit = f"{MAX_MEMBERS:,} members, and {MAX_FRAMES:,} frames of all together"
         raise JobError(f"the crowd has {len(jobs):,} members of {seconds * fps:,.0f} frames; the limit is {limit}")
-    if scene.frame_start + seconds * fps > LAST_FRAME:
-        raise JobError("the clip would end past Blender's last frame; start the scene earlier")
+    check_last_frame(math.ceil(scene.frame_start + seconds * fps))
     common: dict[str, Any] = {"seconds": seconds, "fps": fps, "start_frame": None, "parts": "body"}
     common |= {"blend_in": 0.0, "blend_out": 0.0}
     if crowd.area is not None or crowd.paths:
@@ -189,7 +188,7 @@ def _key(character: Character, motion: Motion, job: Job, is_twin: bool = False) 
 
 def _finished(characters: list[Character], played: Played, job: Job, of_keys: list[str]) -> BakedCrowd:
     scene = current_scene()
-    assign(scene.render, **rate_settings(job.fps or 0.0))
+    set_frame_rate(scene, job.fps or 0.0)
     scene.frame_end = math.ceil(max(last for _, last in baked_characters().values()))
     scene.frame_set(min(max(scene.frame_current, scene.frame_start), scene.frame_end))
     notices = (

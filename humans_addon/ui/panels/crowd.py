@@ -14,7 +14,7 @@ from ...engine.errors import HumansError
 from ...engine.style.styles import NEUTRAL, preset_names
 from ..baking import LongOperator
 from ..binding import check_stored, job_of
-from ..fields import enum_items, scene_settings, setting
+from ..fields import add_properties, enum_items, remove_properties, scene_settings, setting
 from ..live import watcher
 from ..operators import sentence
 from ..widgets import CharacterPanel, draw_field, paragraph
@@ -156,8 +156,8 @@ CLASSES = (HumansCrowdSettings, HUMANS_OT_scatter_crowd, HUMANS_OT_bake_crowd, H
 
 
 def register() -> None:
-    bpy.types.Scene.humans_crowd = PointerProperty(type=HumansCrowdSettings)  # type: ignore[attr-defined]
+    add_properties(bpy.types.Scene, {"humans_crowd": PointerProperty(type=HumansCrowdSettings)})
 
 
 def unregister() -> None:
-    del bpy.types.Scene.humans_crowd  # type: ignore[attr-defined]
+    remove_properties(bpy.types.Scene, ["humans_crowd"])
