@@ -18,8 +18,10 @@ def clips_and_batch(bench: Bench) -> Iterator[Row]:
     armature = bench.open()
     with TemporaryDirectory() as folder:
         for path in (Path(folder, "set.glb"), Path(folder, "set.fbx")):
-            seconds = bench.time(lambda path=path: write_clips(armature, path))  # type: ignore[misc]
-            yield Row(f"A clip set as {path.suffix}", f"{len(CLIPS)} clips at 60 fps", duration(seconds))
+            seconds = bench.elapsed.time(lambda path=path: write_clips(armature, path))  # type: ignore[misc]
+            yield Row(
+                f"A clip set as {path.suffix}", f"{len(CLIPS)} clips at 60 fps on {cores()} cores", duration(seconds)
+            )
         batch = {"characters": str(bench.character or "mannequin"), "jobs": walk(10), "seeds": _ITEMS}
         seconds = bench.elapsed.time(lambda: run_batch(batch, Path(folder, "batch")))
     figures = f"{_ITEMS} items of 10 s on {cores()} workers in {duration(seconds)}"

@@ -3,7 +3,8 @@ extends CharacterBody3D
 ##
 ## Set `wanted`, `crouching` and `crawling`, and call `jump()`; or leave `keyboard` on, and use the arrow keys, Shift,
 ## C and Space. `vault()`, `mantle()`, `climb()` and `sit()` take the obstacle's `face`: a transform on the floor at the
-## foot of its near side, whose +Z is the way that the character is to face. They return false if the set lacks the clip.
+## foot of its near side, whose +Z is the way that the character is to face. Each returns false if the character
+## is busy, or the set lacks the clip.
 
 signal footstep(foot: String)
 ## An obstacle is crossed, or the character has stood up from a seat.
@@ -39,6 +40,7 @@ var _time := 0.0  # in a clip: its seconds, or strides while the character moves
 var _turned := 0.0  # by the clip's root so far
 var _floorless := 0.0  # seconds
 var _flying := false
+var _rises := false  # from its seat
 var _asked := ""  # the jump or the obstacle's clip that waits for its moment
 var _face: Transform3D
 var _height := 0.0  # of the ladder
@@ -66,7 +68,7 @@ func _physics_process(delta: float) -> void:
 
 ## From a stand at once, and on the move off the next foot that lands.
 func jump() -> bool:
-	return not _flying and _ask("jump", global_transform)
+	return _ask("jump", global_transform)
 
 
 ## A runner takes it in stride: call this a few steps ahead, and keep `wanted` on the wall.
@@ -80,18 +82,19 @@ func mantle(face: Transform3D) -> bool:
 
 ## Up a ladder, to a floor that is so many metres above.
 func climb(face: Transform3D, height: float) -> bool:
-	_height = height
-	return _ask("ladder_on", face)
+	var is_taken := _ask("ladder_on", face)
+	_height = height if is_taken else _height
+	return is_taken
 
 
 ## It gets up again when a velocity is `wanted`, or on `stand()`.
 func sit(face: Transform3D) -> bool:
+	_rises = false
 	return _ask("sit_down", face)
 
 
 func stand() -> void:
-	if _state.begins_with("sit"):
-		_asked = "sit_up"
+	_rises = true
 
 
 ## Sets the blend space: `rung` counts from the walk, and `arc` is 1 to the left. Returns the strides a second.
@@ -260,8 +263,7 @@ func _choose() -> void:
 			if _height < _clips.ladder_off.obstacle.height + _clips.ladder_climb.travel[1] / 2.0:
 				_go("ladder_off")
 		"sit_idle":
-			if _asked or _is_wanted():
-				_asked = "" if _asked == "sit_up" else _asked
+			if _rises or _is_wanted():
 				_go("sit_up")
 
 
@@ -278,7 +280,7 @@ func _fit() -> void:
 
 
 func _ask(state: String, face: Transform3D) -> bool:
-	if not _tree.tree_root.has_node(state) or _kind() in OBSTACLES:
+	if not _tree.tree_root.has_node(state) or _flying or _kind() in OBSTACLES + ["jump", "crawl"]:
 		return false
 	_asked = state
 	_face = face.orthonormalized()

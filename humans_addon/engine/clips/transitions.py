@@ -5,6 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..analysis.clip import Clip
+from ..analysis.weight import Weight
 from ..body.body import SIDES
 from ..job.job import Command
 from ..maths.arrays import Reals, length
@@ -23,6 +25,7 @@ _LEAD_IN = 0.1  # seconds
 _TURNING = 300.0  # degrees for each second by which an angled start turns before it walks
 _EAGER, _SHIFTING = 1.6, 0.6  # the haste with which it sets out at full effort, and the seconds in which that is gone
 _HASTES = (0.5, 0.3, 0.15)
+_UNSUPPORTED = 0.1, 0.12  # body weights: with ordinary effort, and all-out
 _HARDEST = {"shin": 70.0, "foot": 100.0}  # metres a second squared: about those of people who run
 
 
@@ -120,14 +123,15 @@ def _into_stand(take: Take, cue: float, standing: Take, degrees: float) -> Motio
 
 
 def _hastened(take: Take, start: float, end: float) -> Motion:
-    """A player wants a turn done sooner than people take one, so it is as quick as knees and ankles allow."""
+    """A player wants a turn done sooner than people take one, so it is as quick as knees, ankles and weight allow."""
     joints = [take.body.index(segment, side) for segment in _HARDEST for side in SIDES]
     for haste in _HASTES:
         clip = take.frames(_eager(take, take.times(start, end, haste)))
         peaks = length(np.diff(clip.positions[:, joints], 2, axis=0)).max(0) * take.fps**2
-        if (peaks <= np.repeat(list(_HARDEST.values()), len(SIDES))).all():
+        is_bearable = (peaks <= np.repeat(list(_HARDEST.values()), len(SIDES))).all()
+        if is_bearable and not Weight(Clip.of(clip)).excess(float(mix(*_UNSUPPORTED, take.urgency))):
             return clip
-    return take.clip(start, end)
+    return take.frames(_eager(take, take.times(start, end)))
 
 
 def _eager(take: Take, times: Reals) -> Reals:
