@@ -36,6 +36,7 @@ MOST_OBLIQUE = 30.0  # degrees
 AHEAD = 4.5, 8.0  # metres to the obstacle
 FPS = 60
 FLAT_FINGERS = 0.025  # metres that they may sink: no hand goes round a bar here
+UNSUPPORTED = 0.12  # body weights
 WIDER = 3.0  # than the examples, so that an oblique way stays on the floor
 
 
@@ -97,7 +98,10 @@ class Case:
             *self_collisions(clip, skin),
         )
         yield from (finding.text for finding in findings)
-        for fault in Scan(clip).figures()["faults"]:
+        figures = Scan(clip).figures()
+        if figures["unsupported"] > UNSUPPORTED:
+            yield f"unsupported {figures['unsupported']:.2f}"
+        for fault in figures["faults"]:
             yield f"{fault['figure']} {fault['limb']} {fault['value']:.3g} at {fault['time']:.2f} s"
 
 

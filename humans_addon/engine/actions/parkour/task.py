@@ -29,6 +29,7 @@ OVER_A_HOLD = -0.1, 0.19  # metres ahead of it and above
 EASY_REACH = 0.95  # of a limb
 HEEL_FALL, HEEL_RISE = 0.12, 0.2  # seconds
 COMING_DOWN, GOING_UP = 0.06, 0.045  # metres above its place, of the control points next to a foot that is down
+STEPPING_DOWN = 0.035  # for a foot that comes down in a walk
 SWING_LIFT = 0.07  # metres
 CLEARANCE = 0.09  # of a swinging foot over the obstacle
 SWUNG = -0.24, 0.14  # from its ball: how far back and ahead it must be clear
@@ -76,6 +77,7 @@ def task_of(physique: Physique, sketch: Sketch, spacing: float, first: End, last
     aims = np.zeros((len(times), 4, LOOSE + 1))
     for hand in HANDS:
         aims[:, hand] = _hand(physique, hand, [touch for touch in sketch.touches if touch.limb == hand], times)
+    endurance, coming_down = (LEAPING, COMING_DOWN) if _leaves_the_ground(sketch) else (STEPPING, STEPPING_DOWN)
     least = np.full(states.shape, -np.inf)
     for side, foot in enumerate(FEET):
         at = slice(FEET_AT.start + 3 * side, FEET_AT.start + 3 * side + 3)
@@ -90,7 +92,7 @@ def task_of(physique: Physique, sketch: Sketch, spacing: float, first: End, last
         hanging *= np.minimum(EASY_REACH * sketch.height / length(hanging), 1)[:, None]
         states[~down, at] = (states[:, HIPS] + hanging)[~down]
         landing = np.flatnonzero(~down[:-1] & down[1:])
-        least[landing, at.stop - 1] = states[landing + 1, at.stop - 1] + COMING_DOWN
+        least[landing, at.stop - 1] = states[landing + 1, at.stop - 1] + coming_down
         lifted = np.flatnonzero(down[:-1] & ~down[1:] & (aims[:-1, foot, SLOPE] > -1)) + 1
         least[lifted, at.stop - 1] = states[lifted - 1, at.stop - 1] + GOING_UP
         least[down, heel] = 0
@@ -103,7 +105,6 @@ def task_of(physique: Physique, sketch: Sketch, spacing: float, first: End, last
             slack[rows] = 0
     _lead_to_holds(physique, sketch.touches, times, states, aims, slack)
     bearings = tuple(map(_bearing, sketch.touches))
-    endurance = LEAPING if _leaves_the_ground(sketch) else STEPPING
     return Task(Trajectory(physique, spacing, states, aims), slack, bearings, sketch.lane, endurance, least)
 
 
