@@ -154,10 +154,14 @@ def made(maker: Maker, names: list[str], progress: Callable[[float], None]) -> t
 def notices_of(clips: Mapping[str, GameClip], speeds: Mapping[str, float]) -> Iterator[str]:
     """A speed is told of only where the user has asked for it, and once for all directions."""
     asked = {f"{gait}_forward" for gait in GAITS}
+    told: dict[str, str] = {}
     for name, clip in clips.items():
-        yield from (
-            each for each in clip.motion.notices if each.kind is not Kind.CLAMPED or not clip.loop or name in asked
-        )
+        for notice in clip.motion.notices:
+            if notice.kind is not Kind.CLAMPED:
+                told.setdefault(notice, f"{name}: {notice}" if name in ACTIONS else notice)
+            elif name in asked or not clip.loop:
+                told.setdefault(notice, notice)
+    yield from told.values()
     for gait, speed in speeds.items():
         loops = ((way, clips.get(f"{gait}_{way}")) for way, degrees in DIRECTIONS.items() if degrees)
         slower = [f"{way} at {clip.speed:.2f}" for way, clip in loops if clip and clip.speed < _AS_ASKED * speed]
