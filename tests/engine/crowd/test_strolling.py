@@ -8,7 +8,7 @@ import pytest
 
 from humans_addon.engine import HumansError, World
 from humans_addon.engine.crowd.guides import STEP
-from humans_addon.engine.crowd.itinerary import Itinerary
+from humans_addon.engine.crowd.itinerary import Itinerary, Stay
 from humans_addon.engine.crowd.site import CrowdSite
 from humans_addon.engine.maths.plane import flattened
 from scripts import example_room as shapes
@@ -120,3 +120,16 @@ def test_someone_whose_way_is_barred_stops_before_it_and_says_so():
     through = Itinerary(1.2 * STEP * np.arange(plan.stage.steps) + 0j, np.zeros(plan.stage.steps))
     motion, _ = replace(plan, members=[member], itineraries=[through]).works[0](None)
     assert 2.5 < motion.travel[-1, 0] < 3.6 and any('"Wall"' in notice for notice in motion.notices)
+
+
+def test_whoever_comes_too_near_is_steered_again_and_keeps_its_stay():
+    plan = scatter(World(), AREA, 2, 8, fps=15, heights=0)
+    times = np.arange(plan.stage.steps) * STEP
+    level = np.zeros(len(times))
+    walker = Itinerary(np.minimum(times, 6) + 0j, level, (Stay(6.0, face=6 + 9j),))
+    bystander = Itinerary(level + 3.5 + 0.1j, level, (Stay(-1.0),))
+    aside = replace(BODY, placement=replace(BODY.placement, origin=np.array([3.5, 0.1, 0])))
+    members = [replace(member, body=body) for member, body in zip(plan.members, (BODY, aside), strict=True)]
+    played = play(replace(plan, members=members, itineraries=[walker, bystander]))
+    assert played.closest > 0.5 and np.ptp(played.motions[1].travel, axis=0).max() == 0
+    assert played.motions[0].travel[-1, 0] > 5 and played.motions[0].heading[-1] == pytest.approx(np.pi / 2, abs=0.2)
