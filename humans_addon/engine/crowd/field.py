@@ -23,6 +23,7 @@ GRAIN = 0.1  # between a line's points
 ROOM = 0.55  # from a way to any wall or edge, where there is a choice
 _CELL = 0.15
 _SIDES = 0.5, 1.4  # that a way keeps from things to its right and its left, or in that proportion
+_SHOULDERS = 0.32  # from a walker's middle to a wall, on the standard leg
 _RIM = 0.5  # of the grid, round an area
 _CORRIDOR = 3.0  # to either side of a way, within which its walker may dodge
 
@@ -127,6 +128,18 @@ class Field:
         aside = right * np.arange(1, round(sum(_SIDES) / GRAIN))[:, None] * GRAIN
         is_free = self.spots(places + np.array([aside, -aside]), line[:, 2], 2 * self.floors.step) >= 0
         return right, GRAIN * np.logical_and.accumulate(is_free, axis=1).sum(1)
+
+    def clearing(self, places: Complexes, heights: Reals) -> Complexes:
+        """The moves that would take shoulders clear of the walls, which are known more finely than by the cell."""
+        if self.graph.ground.level:
+            return np.zeros_like(places)
+        grid = self.floors.grid
+        points = (places - grid.origin) / grid.axis
+        near = points[..., None] + WAYS[4:] / 2
+        walls = self.graph.walking.nearest_walls(self.floors.at(near, heights[..., None]))
+        aways = np.where(np.isfinite(walls), points[..., None] - walls, FAR / grid.cell) * grid.axis
+        away = np.take_along_axis(aways, np.abs(aways).argmin(-1)[..., None], -1)[..., 0]
+        return away * np.maximum(_SHOULDERS * self.size / np.maximum(np.abs(away), 1e-6) - 1, 0.0)
 
     def grounded(self, point: Reals) -> Reals:
         """On the free floor that is nearest above or below it, if there is any."""

@@ -24,9 +24,12 @@ STILL = 0.02  # metres a second
 _ELBOW_ROOM = 0.15  # beside a party, without which it walks in a file
 _FORMING = 2.5  # in which a party takes up its formation, or leaves it
 _ROOM_TO_ROUND = 0.3, 0.8  # between which a corner may be cut
+_TIGHT = 0.2, 0.4  # and between which a walker slows
 _LEVEL = 0.02  # of rise and fall, below which a way takes no extra time
 
 _ROUNDING = 10  # points over which a formation turns or changes; a corner is rounded over twice as many
+_CLEARINGS = 4  # rounds in which a guide moves off the door frames that it brushes
+_IN_A_DOOR = 0.7  # metres a second
 _EASING = 5  # steps over which the speed changes
 _CORNERING, _SLOWEST = 1.0, 0.4  # radians a second, for which a walker slows; but not below so many metres a second
 _ON_STAIRS = 0.82  # of the gait's own speed there, which leaves it time to catch up
@@ -79,6 +82,13 @@ def party_guides(
         _speeds(line, speed, field), np.append(speed, np.maximum(_CORNERING / (bends + 1e-9), _SLOWEST))
     )
     speeds = np.interp(along, gone, speeds).min(0)
+    if field:
+        speeds = np.minimum(
+            speeds, np.interp(erode(field.room(centre, line[:, 2]), _EASING), _TIGHT, (_IN_A_DOOR, speed))
+        )
+        between_ends = ease(np.minimum(gone, gone[-1] - gone) / (_EASING * GRAIN))
+        for _ in range(_CLEARINGS):
+            places += between_ends * blur(field.clearing(places, heights), _EASING)
     times = np.append(0.0, np.cumsum(np.abs(np.diff(places)).mean(0) / speeds[1:]))
     points = np.interp(np.arange(round(times[-1] / STEP) + _EASING) * STEP, times, np.arange(len(times)))
     places, heights = (

@@ -32,6 +32,8 @@ _WALL = 0.2  # metres to the edge of the free floor, which itself keeps clear of
 _WALL_LOOKS = (0.4, 8.0), (0.9, 4.0), (1.5, 1.0)  # seconds ahead, and their weights
 _FEELERS = np.array([[0.2], [0.4], [0.7]])  # metres ahead, at which a walker brakes for a wall
 _ALONG = np.radians(35)  # to its guide, within which a walker on that need not brake for them
+_EDGING = 0.6  # of each step's length, by which it may also edge away from one
+_FOOT = np.array([[0.0], [0.35]])  # metres ahead: the body, and the foot that would hit a door frame first
 _OUT_OF_SIGHT = 1e3  # metres
 
 
@@ -105,8 +107,10 @@ class Throng:
             self._near = _nearest(self.places, self.heights)
         places, heights = places.copy(), heights.copy()
         if len(who):
-            places[who] = self.places[who] + STEP * self._steered(who, wishes)
+            moves = STEP * self._steered(who, wishes)
+            places[who] = self.places[who] + moves
             if self._field:
+                places[who] += _edging(places[who], self.heights[who], moves, self._field)
                 heights[who] = self._field.height(places[who], self.heights[who])
         self.velocities = (places - self.places) / STEP
         self.places, self.heights = places, heights
@@ -114,7 +118,7 @@ class Throng:
 
     def _steered(self, who: Indices, wishes: Wishes) -> Complexes:
         """Half of the walkers choose anew at each step, and all mind their brakes."""
-        speeds = np.abs(self.velocities[who])
+        speeds = np.maximum((self.velocities[who] * np.exp(-1j * self.headings[who])).real, 0.0)
         is_held_up = speeds < 0.3 * np.abs(wishes.velocities)
         self._stuck[who] = np.clip(self._stuck[who] + STEP * np.where(is_held_up, 1.0, -0.7), 0.0, _PATIENCE)
         due = ((self._parties[who] + self._steps) % 2 == 0) | (self._chosen[who] == 0) | (wishes.velocities == 0)
@@ -233,3 +237,11 @@ def _short_of_walls(
     braked = np.minimum(speed, np.where(is_walled, np.sqrt(2 * _BRAKING * (_FEELERS - _FEELERS[0])), np.inf).min(0))
     braked *= (field.room(places + braked * STEP * ahead, heights) > 0) | (least == 0)
     return np.where(wishes.is_on_course & (np.abs(np.angle(wishes.velocities / ahead)) < _ALONG), speed, braked)
+
+
+def _edging(places: Complexes, heights: Reals, moves: Complexes, field: Field) -> Complexes:
+    """A small move off any wall that the shoulders or the leading foot would brush."""
+    ahead = np.exp(1j * np.angle(moves))
+    own, afoot = field.clearing(places + _FOOT * ahead, heights)
+    away = own + 1j * ahead * (afoot / ahead).imag
+    return away * np.minimum(_EDGING * np.abs(moves) / np.maximum(np.abs(away), 1e-9), 1.0)

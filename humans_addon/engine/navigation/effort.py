@@ -73,6 +73,10 @@ class Effort:
             self._toll += _SQUEEZING * squeezed
         self.open[-1] = False
 
+    def nearest_walls(self, spots: Indices) -> Complexes:
+        """For each, the nearest point of one; infinite if none is within an arm's reach."""
+        return self._walls[spots]
+
     def squeezed(self) -> Mask:
         """The spots that have a neighbour nearer to the opposite wall, where that is far enough from their own."""
         found = np.zeros(len(self._walls), bool)
