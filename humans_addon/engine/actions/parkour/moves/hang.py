@@ -12,6 +12,7 @@ TOP_SPEED = 1.55  # m/s
 HANGING_HIPS = 0.92  # metres below the edge
 LEAST_FALL = 0.25
 MIDDLE = 0.04  # to the left of the lane, where the body hangs
+HURRIED = 1.8  # a power of the haste: steps can be hurried more than hanging can
 GRIP = 0.035  # from the edge to the middle of a palm
 
 
@@ -28,7 +29,7 @@ def _turning_room(section: Section) -> float:
 def down(sketch: Sketch, section: Section, furthest: float) -> None:
     obstacle, _, edge, _ = section
     top, floor = obstacle.top, obstacle.after
-    pace = sketch.haste**-0.5
+    pace = 1 / sketch.haste
     crouching = _turn_round(sketch, section) + 0.45 * pace
     pressing = crouching + 0.32 * pace
     bracing = pressing + 0.45 * pace
@@ -72,8 +73,8 @@ def _turn_round(sketch: Sketch, section: Section) -> float:
     edge, floor, top = section.far, section.obstacle.before, section.obstacle.top
     pivot = edge - _turning_room(section)
     hips = floor + sketch.height
-    turning = sketch.time + sketch.owed + 0.32 / sketch.haste
-    backing = turning + 0.5 / sketch.haste
+    turning = sketch.time + sketch.owed + 0.32 / sketch.haste**HURRIED
+    backing = turning + 0.5 / sketch.haste**HURRIED
     sketch.leg(sketch.time + 0.1, RIGHT_FOOT, pivot - 0.3, floor + 0.08, -0.1)
     sketch.plant(turning, RIGHT_FOOT, pivot, floor, 0.12, 1.65)
     sketch.pose(turning, pivot - 0.22, hips - 0.08, 0.0, yaw=0.9, pitch=0.15, twist=0.2)
@@ -96,20 +97,21 @@ def _land_and_turn(sketch: Sketch, launch: Launch, floor: float, furthest: float
     sketch.pose(lowest, x + 0.14, hips - 0.08 - give, MIDDLE, yaw=2.45, pitch=0.2 + give, bend=0.2)
     sketch.arms(lowest, 0.4, 0.3, -0.6)
 
-    opening = lowest + 0.55 / sketch.haste
-    sketch.lift(opening - 0.33, RIGHT_FOOT, 0.4)
+    hurry = sketch.haste**HURRIED
+    opening = lowest + 0.55 / hurry
+    sketch.lift(opening - 0.33 / sketch.haste, RIGHT_FOOT, 0.4)
     sketch.leg(opening - 0.16, RIGHT_FOOT, x + 0.36, floor + 0.07, MIDDLE + 0.16)
     sketch.plant(opening, RIGHT_FOOT, min(x + 0.48, furthest - 0.2), floor, MIDDLE - 0.04, 0.85)
     sketch.pose(opening, x + 0.2, hips - 0.08, MIDDLE, yaw=1.5, pitch=0.15, twist=-0.3)
     sketch.arms(opening, *HANGING)
-    sketch.lift(opening + 0.12, LEFT_FOOT, 0.5)
-    stepping = opening + 0.52 / sketch.haste
+    sketch.lift(opening + 0.12 / hurry, LEFT_FOOT, 0.5)
+    stepping = opening + 0.52 / hurry
     ball = min(x + 0.98, furthest)
     sketch.leg((opening + stepping) / 2 + 0.06, LEFT_FOOT, x + 0.38, floor + 0.08, MIDDLE + 0.27)
     sketch.plant(stepping, LEFT_FOOT, ball, floor, 0.1, 0.1)
     sketch.pose(stepping, ball - 0.38, hips - 0.05, MIDDLE / 2, yaw=0.4, pitch=0.06, twist=-0.2)
-    sketch.lift(stepping + 0.12, RIGHT_FOOT)
-    sketch.pose(stepping + 0.32, ball - BEHIND_THE_BALL, hips - 0.02, yaw=0.1, pitch=0.05)
-    sketch.speed = SLOWEST + 0.25
+    sketch.lift(stepping + 0.12 / hurry, RIGHT_FOOT)
+    sketch.pose(stepping + 0.32 / hurry, ball - BEHIND_THE_BALL, hips - 0.02, yaw=0.1, pitch=0.05)
+    sketch.speed = (SLOWEST + 0.25) * hurry
     sketch.running = False
     sketch.owed = sketch.low = 0.0

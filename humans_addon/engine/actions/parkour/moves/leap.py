@@ -14,6 +14,7 @@ from .take_off import LastStep
 
 # Metres and seconds.
 LEAVING, ARRIVING = 0.28, 0.34  # the hips ahead of the ball that pushes, and behind the one that lands
+BRAKING_LIFT = 0.033  # by which the first foot lifts early if the body is slowing, since it could only push
 SAG = 0.08  # of the hips in mid-stance
 DRAWN_UP = 0.36  # the share of a climb that the bent leg makes up for
 HURDLED = 0.42  # and of a wall's height, that the hips rise by
@@ -62,6 +63,7 @@ def leap(
     mean = max((sketch.speed + speed) / 2, SLOWEST)
     reach = min((x - x0) / (LEAVING + ARRIVING + mean * SHORTEST_FLIGHT), 1)  # a short stride is short in all parts
     leaving = sketch.time + float(np.clip((LEAVING * reach + BEHIND_THE_BALL) / mean, 0.09, 0.24)) + sketch.owed / 2
+    leaving -= BRAKING_LIFT * (not sketch.time and speed < sketch.speed)
     flown = x - x0 - (LEAVING + ARRIVING) * reach
     flight = min(max(flown / mean, least), LONGEST_FLIGHT)
     vigour = min(flight / 0.45, 1.0)
