@@ -45,7 +45,7 @@ _ROLLED_TOES, _ROLLED_KNEE = 0.035, 0.03  # that their points lie above the floo
 _TOE_GIVE = 0.003
 _ONTO_AN_EDGE = 0.015
 _HOOKED, _HOOK_GIVE, _HOOK_DEPTH = 1.2, 0.004, 0.008  # a hand on an edge: its rise, and how it lies there
-_RAIL_CORNER = 0.006  # that a square rail has more than a round one
+_RAIL_CORNER = 0.011  # that a square rail has more than a round one
 _OPENING_ROOM, _OPENING_SLACK = 0.03, 0.1  # beyond the fingers; and radians
 
 
