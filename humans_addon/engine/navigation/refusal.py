@@ -55,7 +55,8 @@ def refusal(ground: Ground, goal: Reals, route: Reals, gaits: Sequence[str], cau
     """For a body that gets as far as the end of `route`. Without a cause, it is stuck in its last gait."""
     text, name, place = cause or stuck(ground, route[-1], gaits[-1])
     placement = ground.body.placement
-    message = f"There is no way to {ground.place(goal)}: the character gets to {ground.place(route[-1])}, where {text}"
+    reached = ground.place_text(route[-1])
+    message = f"There is no way to {ground.place_text(goal)}: the character gets to {reached}, where {text}"
     error = NoWayError(message, place or point_of(placement.to_world(route[-1])), name)
     error.route = placement.to_world(route)
     error.gaits = tuple(gaits)
@@ -66,7 +67,9 @@ def stuck(ground: Ground, position: Reals, gait: str) -> Cause:
     leg = ground.body.leg
     near = ground.solids.object_at(position + leg * UP, 0.9 * leg) if gait == WALK else None
     name = near.name if near else ground.name_at(position)
-    return Cause(_STUCK[gait].format(thing=_quoted(name, "what lies ahead"), step=ground.size(ground.step)), name)
+    return Cause(
+        _STUCK[gait].format(thing=_quoted(name, "what lies ahead"), step=ground.length_text(ground.step)), name
+    )
 
 
 def cut_off(graph: Graph, flood: Flood, goal: Goal, ends: Indices) -> NoWayError:
@@ -119,12 +122,12 @@ def _toward(graph: Graph, position: Reals, goal: Goal) -> Cause:
 
     rise = (graph.floors.heights[goal.under] if goal.under >= 0 else position[2]) - position[2]
     if abs(rise) > abs(flat(goal.point - position)) / 2 + ground.step and meets(rise - ground.step) is None:
-        level = f"{ground.size(abs(rise))} {'above' if rise > 0 else 'below'}"
+        level = f"{ground.length_text(abs(rise))} {'above' if rise > 0 else 'below'}"
         return Cause(f"the goal is on another level, {level}; join them with stairs, a ramp of 30 degrees or a ladder")
     if graph.heights and meets(_SHINS * leg) is None and (lintel := meets(graph.heights.crawling)) is not None:
         name = ground.name_at(lintel)
         opening = f'the opening under "{name}"' if name else "the opening"
-        needed = ground.size(graph.heights.crawling + 0.005)
+        needed = ground.length_text(graph.heights.crawling + 0.005)
         return Cause(f"{opening} is too small to crawl through; make it {needed} high and about as wide", name)
     count = min(math.ceil(math.dist(position, goal.point) / (_SPACING * leg)), _MOST_POINTS) + 2
     line = np.linspace(position, goal.point, count)
@@ -144,7 +147,7 @@ def _worded(graph: Graph, barrier: Barrier) -> Cause:
     """A body that can climb has more ways out."""
     text = f"{barrier.cause}; {barrier.remedy}"
     if graph.heights and barrier.kind is Obstruction.WALL:
-        text += f", give it holds, or add steps under {graph.ground.size(graph.ground.step)}"
+        text += f", give it holds, or add steps under {graph.ground.length_text(graph.ground.step)}"
     if graph.heights and barrier.kind is Obstruction.BRINK:
         text = _FLOOR_ENDS
     return Cause(text, barrier.error.object, barrier.error.place)
@@ -154,7 +157,7 @@ def _narrow(ground: Ground, position: Reals) -> Cause:
     leg = ground.body.leg
     near = ground.solids.object_at(position + leg / 2 * UP, 0.45 * leg)
     way = f'the way past "{near.name}"' if near else "the way"
-    width = ground.size(_WIDE_ENOUGH * girth(ground.body))
+    width = ground.length_text(_WIDE_ENOUGH * girth(ground.body))
     return Cause(f"{way} is too narrow; widen it to {width}", near.name if near else None)
 
 

@@ -126,7 +126,7 @@ class Way:
         if spot < 0:
             cause = "the character has no ground with headroom to start from"
             remedy = "stand it on a floor of the world collection"
-            raise ground.error(f"At {ground.place(self.start)} {cause}; {remedy}", self.start)
+            raise ground.error(f"At {ground.place_text(self.start)} {cause}; {remedy}", self.start)
         return spot
 
     def _spots(self, flood: Flood) -> Indices:

@@ -68,8 +68,8 @@ def _way(motion: Motion, ground: Ground, start: float) -> Reals:
         frame = int(np.isnan(heights).argmax())
         point = motion.pelvis[frame] * [1, 1, 0] + (heights[frame - 1] if frame else start) * UP
         raise ground.error(
-            f"the clip leaves the ground of its world at {ground.place(point)}, after {motion.times[frame]:.1f} s; "
-            "extend the ground, or move or turn the character",
+            f"the clip leaves the ground of its world at {ground.place_text(point)}, "
+            f"after {motion.times[frame]:.1f} s; extend the ground, or move or turn the character",
             point,
         )
     return heights

@@ -72,7 +72,7 @@ def find_barrier(ground: Ground, points: Complexes, heights: Reals, headroom: Re
     place = raised(points[fault.point], heights[min(fault.point, known - 1)] if known else 0.0)
     name = None if fault.surface is None else ground.name_at(fault.surface)
     cause = fault.named.replace("{}", f'"{name}"') if name else fault.cause
-    message = f"At {ground.place(place)} {cause}; {fault.remedy}, or lead the character another way"
+    message = f"At {ground.place_text(place)} {cause}; {fault.remedy}, or lead the character another way"
     return Barrier(fault.point, fault.kind, cause, fault.remedy, ground.error(message, place, name))
 
 
@@ -183,15 +183,15 @@ class _Line:
         return math.hypot(onward / 2, min(abs(left), abs(right))) / max(abs(half), 1e-9)
 
     def _step(self, index: int, rise: float, surface: Reals) -> _Fault:
-        step = f"a step of {self.ground.size(abs(rise))}"
+        step = f"a step of {self.ground.length_text(abs(rise))}"
         fault, way = ("is too high", "onto") if rise > 0 else ("is too deep", "off")
-        remedy = f"keep steps under {self.ground.size(self.ground.step)}"
+        remedy = f"keep steps under {self.ground.length_text(self.ground.step)}"
         kind = Obstruction.OTHER if rise > 0 else Obstruction.BRINK
         return _Fault(index, surface, f"{step} {fault}", remedy, f"{step} {way} {{}} {fault}", kind)
 
     def _ceiling(self, index: int, room: float, surface: Reals) -> _Fault:
-        cause = f"there is no headroom ({self.ground.size(room)})"
-        remedy = f"leave {self.ground.size(self.headroom[index])} above the ground"
+        cause = f"there is no headroom ({self.ground.length_text(room)})"
+        remedy = f"leave {self.ground.length_text(self.headroom[index])} above the ground"
         return _Fault(index, surface, cause, remedy, f"{cause} under {{}}")
 
     def _at(self, index: int) -> Reals:

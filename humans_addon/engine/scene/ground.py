@@ -100,11 +100,11 @@ class Ground:
         """One that carries its place, and the name of the object in the way."""
         return GroundError(message, point_of(self.body.placement.to_world(point)), name)
 
-    def place(self, point: Reals, name: str | None = None) -> str:
+    def place_text(self, point: Reals, name: str | None = None) -> str:
         """For a message."""
         text = self.body.placement.point_text(point)
         return f'{text} on "{name}"' if name else text
 
-    def size(self, metres: float) -> str:
+    def length_text(self, metres: float) -> str:
         """For a message."""
         return self.body.placement.length_text(metres)

@@ -80,7 +80,9 @@ def plan_open(walk: Locomotion, command: Command) -> tuple[list[Action], Locomot
     if -door.span[0] > _HINGED * door.width:
         raise prop.error(f"{prop.words} turns about its origin, which is not at its edge; set the origin on the hinge")
     if door.width < _NARROWEST * context.body.size:
-        raise prop.error(f"{prop.words} is {context.ground.size(door.width)} wide, which is too narrow for this body")
+        raise prop.error(
+            f"{prop.words} is {context.ground.length_text(door.width)} wide, which is too narrow for this body"
+        )
     walk.restyle(command)
     shut = door.shut(prop.others)
     here = walk.halt()[0]

@@ -47,7 +47,7 @@ class Prop:
         ground = context.ground
         height = ground.heights(flattened(point[None]), point[2], _OVER_A_MARK * context.body.leg)[0]
         if np.isnan(height):
-            where = f'"{place}"' if isinstance(place, str) else ground.place(point)
+            where = f'"{place}"' if isinstance(place, str) else ground.place_text(point)
             raise ground.error(f"There is nothing to {verb} under {where}; move it over a mesh of the world", point)
         point = np.array([*point[:2], height])
         under = ground.solids.objects_at(point[None], _OVER_A_MARK * context.body.leg)[0]
@@ -74,7 +74,7 @@ class Prop:
 
     @property
     def words(self) -> str:
-        return f'"{self.name}"' if self.name else f"the ground at {self.context.ground.place(self.point)}"
+        return f'"{self.name}"' if self.name else f"the ground at {self.context.ground.place_text(self.point)}"
 
     def error(self, message: str) -> GroundError:
         return self.context.ground.error(message[0].upper() + message[1:], self.point, self.name or None)

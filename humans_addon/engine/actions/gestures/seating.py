@@ -69,7 +69,7 @@ def plan_sit(walk: Locomotion, command: Command) -> tuple[list[Action], Locomoti
     near = prop.point if prop.is_marked else walk.halt()[0]
     seats = find_seats(context.ground, prop.solids, near)
     if not seats:
-        low, high = (context.ground.size(each * context.body.size) for each in (LOWEST, HIGHEST))
+        low, high = (context.ground.length_text(each * context.body.size) for each in (LOWEST, HIGHEST))
         cause = f"no level top whose edge is {low} to {high} over a floor"
         raise prop.error(f"{prop.words} has nothing to sit on: {cause}; choose another object")
     walk.restyle(command)
@@ -154,8 +154,8 @@ def _fitted(walk: Locomotion, prop: Prop, seat: Seat, stand: Stand, start: float
     """With the lean that touches least."""
     context = walk.context
     if (fit := _Fitter(context, seat, stand).fit()) is None:
-        height = context.ground.size(seat.height - seat.floor)
-        most = context.ground.size(float(stand.hips[2] - stand.place[2]) - _FLESH[0] * context.body.size)
+        height = context.ground.length_text(seat.height - seat.floor)
+        most = context.ground.length_text(float(stand.hips[2] - stand.place[2]) - _FLESH[0] * context.body.size)
         raise prop.error(f"The seat of {prop.words} is {height} high, and this body gets onto about {most}; lower it")
     tempo = _SLOWER * context.body.tempo / haste(walk)
     tries = []

@@ -143,12 +143,14 @@ def _hands(context: Context, prop: Prop, shape: ObjectShape, asked: str | None) 
     across, _, tall = shape.extent
     if across > WIDEST * size or tall > _TALLEST * size:
         measure = (
-            f"{context.ground.size(across)} across" if across > WIDEST * size else f"{context.ground.size(tall)} tall"
+            f"{context.ground.length_text(across)} across"
+            if across > WIDEST * size
+            else f"{context.ground.length_text(tall)} tall"
         )
         raise prop.error(f"{prop.words} is {measure}, which is too big for this body to pick up")
     if asked in SIDES and _top_width(shape) > SPANNED * size:
         raise prop.error(
-            f'{prop.words} is {context.ground.size(across)} across, which is too wide for one hand; use "both"'
+            f'{prop.words} is {context.ground.length_text(across)} across, which is too wide for one hand; use "both"'
         )
     choices: list[tuple[str, ...]] = [("R",), ("L",)] if shape.is_handy else [SIDES]
     choices = choices if asked is None else [SIDES if asked == "both" else (asked,)]
@@ -237,7 +239,7 @@ def _refusal(prop: Prop, start: str, point: Reals, failure: OutOfReachError) -> 
     )
     height = float(point[2] - floors[np.isfinite(floors)].min(initial=point[2]))
     if height > prop.context.body.height:
-        return ground.error(f"{start}: it is {ground.size(height)} above the floor; lower it", point, prop.name)
+        return ground.error(f"{start}: it is {ground.length_text(height)} above the floor; lower it", point, prop.name)
     if failure.refusal and (failure.touch is None or failure.refusal.object):
         return GroundError(f"{start}. {failure.refusal}", failure.refusal.place, failure.refusal.object)
     if failure.touch and failure.touch.name:

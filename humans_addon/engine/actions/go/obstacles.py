@@ -121,7 +121,7 @@ class Course:
         feats = [_first_feat(obstacle, abilities) for obstacle in lane.obstacles]
         walk = self.walk
         walk.context.meter.goal = (hop + count) / len(trail.hops)
-        command = replace(self.rest, speed=ability.speed * walk.build.pace if self._go.arrive else self._go.speed)
+        command = replace(self.rest, speed=ability.speed * walk.build.tempo if self._go.arrive else self._go.speed)
         try:
             actions, after = cross(
                 walk, replace(command, arrive=None), scout.physique, lane, feats, Onward(speed, room)
@@ -161,8 +161,8 @@ class Course:
             if obstacle and (feat := feat_for(obstacle, able)) and not feat_for(obstacle, scout.ability):
                 point = raised(obstacle.near.place, obstacle.before)
                 remedy = f'add "{feat.way}" to "allow"' if feat.way not in scout.ability.ways else RUN_FOR_IT
-                needs = f"needs a {feat.way.replace('_', ' ')} at {ground.place(point, obstacle.name)}"
-                return ground.error(f"The way to {ground.place(goal)} {needs}; {remedy}", point, obstacle.name)
+                needs = f"needs a {feat.way.replace('_', ' ')} at {ground.place_text(point, obstacle.name)}"
+                return ground.error(f"The way to {ground.place_text(goal)} {needs}; {remedy}", point, obstacle.name)
         return None
 
     def _over_holds(self, goal: Reals) -> None:
@@ -217,7 +217,9 @@ class Course:
         ground = self._scout.ground
         near = ground.solids.object_at(point + ground.body.leg / 2 * UP, ground.body.leg / 2.1)
         name, thing = (near.name, f'"{near.name}"') if near else (None, "the obstacle")
-        message = f"At {ground.place(point)} there is no way across {thing}; give it a straight edge and a clear lane"
+        message = (
+            f"At {ground.place_text(point)} there is no way across {thing}; give it a straight edge and a clear lane"
+        )
         return ground.error(message, point, name)
 
 

@@ -41,7 +41,7 @@ def plan_go(walk: Locomotion, go: Command) -> tuple[list[Action], Locomotion]:
             if actions:
                 return actions, after
     if top is not None and (under := marked_as_ground(ground, top)):
-        where = ground.place(top, under.name)
+        where = ground.place_text(top, under.name)
         message = f"There is no way up to {where}, which is marked as ground; give it steps or holds"
         raise ground.error(message, top, under.name)
     return [], on_foot

@@ -191,11 +191,13 @@ def _aimed(runway: Runway, walk: Locomotion, goal: Reals) -> Designer:
         climb = _climb(runway, ball, goal)
         if pace.running and -climb > (deepest := leap.DEEPEST_DROP[1] * body.size):
             limit = f"in a run this body jumps down at most {_understated(runway, deepest)}"
-            raise runway.error("The jump to", goal, f" is {runway.ground.size(-climb)} down; {limit}: walk up to it")
+            raise runway.error(
+                "The jump to", goal, f" is {runway.ground.length_text(-climb)} down; {limit}: walk up to it"
+            )
         if (
             flat(ball - start) / way
         ).real > latest + TOE_ROOM * body.size or flown < LEAST_CARRY * pace.speed * usual.seconds:
-            room = runway.ground.size(span + RUN_UP * body.tempo * pace.speed)
+            room = runway.ground.length_text(span + RUN_UP * body.tempo * pace.speed)
             raise runway.error("There is no room to run up to the jump to", goal, f"; start it {room} from there")
         top_speed = take_off.pace.top_speed
         if (excess := flown - pace.flown(Flight.highest(body, climb), top_speed)) > 0:
@@ -218,7 +220,7 @@ def _climb(runway: Runway, start: Reals, landing: Reals) -> float:
     way, most = ("up", HIGHEST_LANDING * size) if climb > 0 else ("down", DEEPEST_LANDING * size)
     if abs(climb) > most:
         limit = f"this body jumps {way} at most {_understated(runway, most)}"
-        raise runway.error("The jump to", landing, f" is {runway.ground.size(abs(climb))} {way}; {limit}")
+        raise runway.error("The jump to", landing, f" is {runway.ground.length_text(abs(climb))} {way}; {limit}")
     return climb
 
 
@@ -230,8 +232,8 @@ def _tuck(runway: Runway, start: Reals, landing: Reals, more: float, bent: float
 
 def _too_far(runway: Runway, goal: Reals, distance: float, most: float, how: str, remedy: str) -> GroundError:
     limit = f"{how} this body jumps at most {_understated(runway, most - SAFETY * runway.body.size)}"
-    return runway.error("The jump to", goal, f" is {runway.ground.size(distance)} long; {limit}: {remedy}")
+    return runway.error("The jump to", goal, f" is {runway.ground.length_text(distance)} long; {limit}: {remedy}")
 
 
 def _understated(runway: Runway, metres: float) -> str:
-    return runway.ground.size(math.floor(100 * metres) / 100)
+    return runway.ground.length_text(math.floor(100 * metres) / 100)

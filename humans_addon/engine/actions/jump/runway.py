@@ -64,14 +64,14 @@ class Runway:
         if under and under.role is Role.OBSTACLE:
             raise self.error("The jump would land at", landing, ", which is marked as an obstacle; aim it elsewhere")
         if not np.abs(heights - heights[0]).max() <= STEEPEST * FOOTING * self.body.size:
-            room = self.ground.size(FOOTING * self.body.size)
+            room = self.ground.length_text(FOOTING * self.body.size)
             raise self.error("The jump would land on an edge at", landing, f"; aim it at least {room} from there")
         return landing
 
     def error(self, before: str, point: Reals, after: str) -> GroundError:
         """Its message has a place and the object there between two parts."""
         name = self.ground.name_at(point)
-        return self.ground.error(f"{before} {self.ground.place(point, name)}{after}", point, name)
+        return self.ground.error(f"{before} {self.ground.place_text(point, name)}{after}", point, name)
 
     def brink(self, start: Reals, end: Reals) -> Brink | None:
         """The first thing on the straight line that cannot be walked, or a step up or down that is near its end."""

@@ -303,7 +303,7 @@ class Locomotion:
         """Its place now, and its speed."""
         past = self.plan.past(self.now)
         place, velocity, _ = past.controller(self.now)
-        return raised(place, past.steered[FLOOR, -1]) * self.build.size, abs(velocity) * self.build.pace
+        return raised(place, past.steered[FLOOR, -1]) * self.build.size, abs(velocity) * self.build.tempo
 
     def contact(self, number: int) -> Contact:
         """Of the step with this number, which the latest plan has, with the next one of that foot."""

@@ -30,7 +30,7 @@ class Build:
     """Arrays are `[side, 1]` or `[side, 1, 3]`, so that they broadcast over time."""
 
     size: float  # metres of the body per metre of the gait
-    pace: float  # seconds of the body per second of the gait; also its metres a second per one of the gait's
+    tempo: float  # seconds of the body per second of the gait; also its metres a second per one of the gait's
     hips: Reals  # each hip joint, from the point between them
     thigh: Reals
     shin: Reals
@@ -51,7 +51,7 @@ class Build:
         ankle = own.ankles[:, None] * UP
         return cls(
             size=body.size,
-            pace=body.tempo,
+            tempo=body.tempo,
             hips=own.neutral[own.limb_joints[FEET, :1]] - own.hips,
             thigh=thigh,
             shin=shin,

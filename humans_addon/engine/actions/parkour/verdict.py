@@ -29,13 +29,15 @@ def verdict(physique: Physique, lane: Lane, moves: list[Recorded], fault: float)
         raise failure(lane, "cannot get across", "leave more room before and after it")
     if depth < BRUSHING and fault < STRAINED:
         return ()
-    text = f"It is tight near {lane.ground.place(_place(lane))}: the body may brush the meshes or move abruptly there"
+    text = (
+        f"It is tight near {lane.ground.place_text(_place(lane))}: the body may brush the meshes or move abruptly there"
+    )
     return (Notice(text, Kind.TIGHT, float(moves[0].motion.times[0]), lane.obstacles[0].name),)
 
 
 def failure(lane: Lane, cause: str, remedy: str) -> GroundError:
     name = lane.obstacles[0].name
-    where = lane.ground.place(_place(lane), name)
+    where = lane.ground.place_text(_place(lane), name)
     return lane.ground.error(f"At {where} the character {cause}; {remedy}", _place(lane), name)
 
 

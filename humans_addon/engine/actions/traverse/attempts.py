@@ -71,7 +71,7 @@ def cross(site: Site, walk: Locomotion, leg: Leg, goal: Reals) -> Crossing:
         raise refusal(site.ground, goal, np.vstack([leg.places, flaw.hips]), gaits, cause)
     if flaw.size <= _TIGHT:
         return crossing
-    text = f"It is tight near {site.ground.place(flaw.hips)}: the body may brush the meshes or move abruptly there"
+    text = f"It is tight near {site.ground.place_text(flaw.hips)}: the body may brush the meshes or move abruptly there"
     time = crossing.start + flaw.time * site.physique.original.tempo
     return replace(crossing, notices=(Notice(text, Kind.TIGHT, time),))
 

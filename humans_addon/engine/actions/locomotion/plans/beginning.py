@@ -27,25 +27,25 @@ def at_the_start(context: Context, beat: tuple[float, float] | None) -> Director
     terrain = Terrain(context.ground, build.size)
     take = job.seed if job.take is None else job.take
     lead = {"left": 0, "right": 1, "any": random.Random(f"{job.seed} lead").randrange(2)}.get(job.lead or "")
-    walker = Walker(build, terrain, job.seed, beat and (beat[0] / build.pace, beat[1]), take, lead)
-    orders = Orders(build, context.world, body.placement, Clock(0.0, build.pace))
+    walker = Walker(build, terrain, job.seed, beat and (beat[0] / build.tempo, beat[1]), take, lead)
+    orders = Orders(build, context.world, body.placement, Clock(0.0, build.tempo))
     command = (job.commands or (Command("stop"),))[0]
     gait = job.settings if command.at and not job.moving else job.settings_after(command, job.settings)
     intent = orders.under_way(command, gait) if job.moving else Intent()
     floor = terrain.start()
     if abs(drop := floor * build.size) > OFF_THE_GROUND * body.leg:
-        where = f"{terrain.ground.size(abs(drop))} {'above' if drop < 0 else 'below'} the world's ground"
+        where = f"{terrain.ground.length_text(abs(drop))} {'above' if drop < 0 else 'below'} the world's ground"
         orders.notice(f"The character stands {where}, so it was put on that", Kind.GENERAL, 0)
     return Director(Plan.first(walker, gait, intent, Travel.steadily(intent, floor)), job, orders)
 
 
 def after_an_action(context: Context, walker: Walker, state: State) -> Director:
     build = walker.build
-    intent = Intent(state.speed / build.pace, state.heading, state.running)
+    intent = Intent(state.speed / build.tempo, state.heading, state.running)
     place = flat(state.place) / build.size
     floor = float(state.place[2]) / build.size
     travel = Travel.steadily(intent, floor, place, calm=False)
-    clock = Clock(state.time, build.pace)
+    clock = Clock(state.time, build.tempo)
     orders = Orders(build, context.world, context.body.placement, clock)
     behind = Shelf(place, -ahead(state.heading), floor)  # it has come through the air
     past = replace(walker, terrain=walker.terrain.shelved(behind)) if state.speed else walker

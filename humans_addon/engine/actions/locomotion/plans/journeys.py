@@ -132,7 +132,7 @@ class Journey:
             self.route = sidling(self.route, terrain, spare)
         elif widths[tightest := int(widths.argmin())] < SHOULDER_WIDTH:
             point = raised(self.route.points[tightest], self.route.survey.floor[tightest]) * terrain.size
-            message = f'At {terrain.ground.place(point)} the way is too narrow; widen it, or allow "sidle"'
+            message = f'At {terrain.ground.place_text(point)} the way is too narrow; widen it, or allow "sidle"'
             raise terrain.ground.error(message, point)
 
     def sidles(self, travel: Travel) -> tuple[tuple[float, float], ...]:

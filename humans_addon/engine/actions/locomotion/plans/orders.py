@@ -67,10 +67,10 @@ class Orders:
         self.notices: dict[Notice, None] = {}
 
     def ticks(self, seconds: float) -> int:
-        return round(seconds / self._build.pace * RATE)
+        return round(seconds / self._build.tempo * RATE)
 
     def seconds(self, ticks: float) -> float:
-        return ticks / RATE * self._build.pace
+        return ticks / RATE * self._build.tempo
 
     def under_way(self, command: Command, gait: Gait) -> Intent:
         """The intent of a body that is already at the command's speed."""
@@ -79,7 +79,7 @@ class Orders:
         if command.do not in ("follow", "go"):
             return Intent()
         if self._is_track(command):
-            times = np.array([SETTING_OUT, SETTING_OUT + SAMPLED]) * self._build.pace
+            times = np.array([SETTING_OUT, SETTING_OUT + SAMPLED]) * self._build.tempo
             start, soon = self._points(command.path or "", times)[0]
             velocity = (soon - start) / SAMPLED
             running = abs(velocity) > pace.RUN_FROM
@@ -126,7 +126,7 @@ class Orders:
 
     def _steered(self, plan: Plan, command: Command, tick: int, before: Intent) -> Intent:
         """It faces its course, unless it has something else to face."""
-        velocity = complex(*command.velocity) / cmath.rect(self._build.pace, self._placement.heading)
+        velocity = complex(*command.velocity) / cmath.rect(self._build.tempo, self._placement.heading)
         velocity *= abs(velocity) >= pace.LEAST_SPEED["walk"]
         way = velocity
         if command.face is not None:
@@ -226,7 +226,7 @@ class Orders:
         name = command.path or ""
         last = max(self.ticks(self._world.tracks[name].times[-1] - self.clock.start), tick + 1)
         ticks = np.arange(tick + 1 - EASING, last + 2 * EASING)
-        times = self.clock.start + (ticks / RATE + LAG) * self._build.pace
+        times = self.clock.start + (ticks / RATE + LAG) * self._build.tempo
         places = self._points(name, times)[0]
         if command.near:
             places = trailing(places, plan.past(tick).controller(tick)[0], command.near / self._build.size)
@@ -271,7 +271,7 @@ class Orders:
         return _moving(command.do, self._speed(command, command.do, direction, gait, tick), direction, heading, gait)
 
     def cruise(self, command: Command, gait: Gait, tick: int) -> float:
-        fast = (command.speed or 0) / self._build.pace > pace.RUN_FROM
+        fast = (command.speed or 0) / self._build.tempo > pace.RUN_FROM
         return self._speed(command, "run" if fast else "walk", 0.0, gait, tick)
 
     def _speed(self, command: Command, kind: str, direction: float, gait: Gait, tick: int) -> float:
@@ -281,11 +281,11 @@ class Orders:
         if command.speed is None:
             usual = min(pace.USUAL_SPEED[kind], pace.COMFORTABLE[kind] * top)
             return min(usual * agility.hurry * (gait.pace if kind == "walk" else math.sqrt(gait.pace)), top)
-        wanted = command.speed / self._build.pace
+        wanted = command.speed / self._build.tempo
         speed = min(max(wanted, least), top)
         if speed != wanted:
             course = f" in direction {command.direction:g}°" if command.direction else ""
-            given = speed * self._build.pace
+            given = speed * self._build.tempo
             text = f"This body cannot {kind} at {command.speed:g} m/s{course}: it goes at {given:.2f} m/s"
             if wanted > top and pace.top_speed(kind, direction, 1.0) > WORTH_TELLING * top:
                 text += ". More effort makes it quicker"

@@ -99,7 +99,7 @@ class Editor:
             point, level = hold.point(ball)
             hold = self._rested(hold._replace(place=hold.place + place - point, height=hold.height + height - level))
         hold = hold._replace(place=hold.place + place - hold.point(ball)[0])
-        return hold.plus(step.hold, -1), 0.0 if footprint.time is None else footprint.time / build.pace - step.land
+        return hold.plus(step.hold, -1), 0.0 if footprint.time is None else footprint.time / build.tempo - step.land
 
     def _rested(self, hold: Foothold) -> Foothold:
         """With no world, a footprint's height is the user's to choose."""
