@@ -27,6 +27,7 @@ PIVOTING = 1.35  # times the rate of a turn on the spot, at which a body turns i
 SIDESTEP = 0.55  # nobody turns round for a way this short
 NO_WAY, ON_THE_SPOT = 0.01, 0.05  # metres: too short to go, and too near to turn to
 TIGHTEST_BEND, CREEP, BACKING = 0.25, 0.02, 0.6  # m/s: the least in a bend and before the end, and the most backward
+BACKWARD = 0.5  # the share of a course from which it is that, and no side-step
 GEAR_PLAY = 0.4  # m/s under the speed of a corner, from which a bend is walked
 ASKEW = 1.5, 2.2  # the share of its speed that a body keeps while it has to turn: the first, less the second a radian
 LOOK_AHEAD = 0.15, 0.5  # metres, and seconds at the speed
@@ -122,7 +123,8 @@ def _cover(
         stopping = max(math.sqrt(2 * braking * (length - gone)) - 0.5 * braking / RATE, CREEP)
         # Someone who does not yet face the way turns first, and nobody hurries sideways or backward.
         askew = min(max(ASKEW[0] - ASKEW[1] * abs(turn), 0.0), 1.0) * limits[index]
-        wanted = min(askew, stopping, across / max(abs(course.imag), 1e-6), cruise if course.real > 0 else BACKING)
+        is_backing = course.real < -BACKWARD
+        wanted = min(askew, stopping, across / max(abs(course.imag), 1e-6), BACKING if is_backing else cruise)
         speed = toward(speed, wanted, (agility.speeding_up(speed, running) if wanted > speed else hardest) / RATE)
         body.turn(headings[min(index + round(speed / RATE / SPACING), last)], speed)
         body.velocity = course * speed
