@@ -14,6 +14,7 @@ from ..motion import Motion
 CURLS = np.radians([np.linspace(-15, 85, 14), np.linspace(0, 100, 14), np.linspace(0, 65, 14)])  # by phalanx
 _PRESSING_CURLS = np.radians([np.linspace(-40, 60, 18), np.linspace(0, 70, 18), np.linspace(0, 40, 18)])
 OPEN = np.radians([2, 10, 6])
+_RAISED = np.radians([-22, 4, 2])
 _FLESH = 0.008  # metres, on the standard leg
 _PHALANGES = 3.3  # in a finger's length, for one whose end is not known
 # Where the thumb points: ahead, toward the palm's side, and along the hand.
@@ -62,6 +63,11 @@ def open_hand(body: Body, side: str) -> Fingers:
 
 def resting_hand(body: Body, side: str) -> Fingers:
     return _fingers(body, side, np.tile(OPEN, (len(FINGERS), 1)), _THUMB_FLAT)
+
+
+def raised_hand(body: Body, side: str) -> Fingers:
+    """About to press on something."""
+    return _fingers(body, side, np.tile(_RAISED, (len(FINGERS), 1)), _THUMB_RAISED)
 
 
 def closed_hand(body: Body, side: str, finger: float, gap: Gap, pressing: bool = False) -> Fingers:

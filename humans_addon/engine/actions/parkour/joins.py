@@ -14,7 +14,7 @@ from ...maths.arrays import LEFT, Reals
 from ...maths.signals import blur, dilate, ease
 from ...motion import Motion
 from ...motion.editing import Feet, inertialized, planted
-from ...reach.fingers import closed_hand
+from ...reach.fingers import closed_hand, raised_hand
 from ...scene.distance import DistanceField
 from ...solve.posed import ARMS, FREEDOM, LEGS, LOOSE, Posed, toe_bend
 
@@ -23,6 +23,7 @@ _FADING, _SLOWING = 0.3, 0.12  # seconds in which a neighbour's own pose, and it
 _STOPPING = 0.03  # and the speed of the ball of a foot that is down
 _UNBENDING = 0.13  # half of the seconds in which toes straighten
 _OPENING = 0.24  # seconds before a hand is on its hold, and after, at which its fingers are half way
+_SETTLING = 0.1  # and in which they come down on it
 _FINGER, _BARE_PAD = 0.006, 0.02  # metres more that a finger keeps from what it bears on; a thicker palm is gloved
 
 
@@ -86,7 +87,7 @@ def _toe_bends(posed: Posed, rate: float) -> Reals:
 
 
 def _pose_fingers(posed: Posed, field: DistanceField, before: Motion, after: Motion, local: Reals, rate: float) -> None:
-    """They hang as the gait has them, and lie on whatever the hand presses."""
+    """They hang as the gait has them, are raised as the hand comes and goes, and lie on whatever it presses."""
     body = posed.physique.body
     details = [index for index, joint in enumerate(body.joints) if joint.is_detail]
     share = ease(np.linspace(0, 1, len(local)))[:, None]
@@ -95,11 +96,14 @@ def _pose_fingers(posed: Posed, field: DistanceField, before: Motion, after: Mot
     for hand, side in zip(HANDS, SIDES, strict=True):
         held = 1 - posed.aims[:, hand, FREEDOM]
         opened = blur(dilate(1.0 * (held > 1 - 1e-9), radius := round(_OPENING * rate)), radius // 2)
+        settled = blur(1.0 * (held > 1 - 1e-9), round(_SETTLING * rate))
+        raised = raised_hand(body, side)
         for first, last in np.flatnonzero(np.diff(opened > 1e-9, prepend=False, append=False)).reshape(-1, 2):
             firmest = first + held[first:last].argmax()
             gap = partial(_gap, field, flesh, posed.ends[firmest, hand], posed.end_turns[firmest, hand])
             for joint, turn in closed_hand(body, side, posed.physique.fingers, gap, pressing=True).items():
-                local[first:last, joint] = quaternion.slerp(local[first:last, joint], turn, opened[first:last])
+                turns = quaternion.slerp(raised[joint], turn, settled[first:last])
+                local[first:last, joint] = quaternion.slerp(local[first:last, joint], turns, opened[first:last])
 
 
 def _gap(field: DistanceField, flesh: float, wrist: Reals, turn: Reals, points: Reals) -> Reals:
