@@ -109,15 +109,10 @@ def generated() -> Any:
 def _against_keys(bench: Bench, armature: Any, measure: str, goal: float) -> Row:
     action = api.bake(armature, walk()).action
     shapes = [(curve.data_path, curve.array_index, len(curve.keyframe_points)) for curve in curves(action)]
-    ours, floor, _ = bench.race(lambda: api.bake(armature, walk()), _key_writer(shapes), _remove_keys)
+    ours, floor = bench.race(lambda: api.bake(armature, walk()), _key_writer(shapes))
     figures = f"{duration(ours)} against {duration(floor)}, for {sum(count for *_, count in shapes):,} keys"
     ratio = ours / floor
     return Row(f"{measure}, against only writing its keys", figures, f"{ratio:.1f} times", f"{goal}", ratio <= goal)
-
-
-def _remove_keys() -> None:
-    """As a bake does with its last action. Else only the bake would pay for fresh memory, and the keys reuse it."""
-    bpy.data.actions.remove(bpy.data.actions["Keys"])
 
 
 def _key_writer(shapes: list[tuple[str, int, int]]) -> Callable[[], None]:
