@@ -236,7 +236,7 @@ class Solids:
         offsets = column + 1j * row - first[face]
         # Multiplied by these, an offset has the weights of the other two corners as imaginary parts.
         sides = np.array([first - third, second - first]).conj()
-        u, v = (offsets * (sides / (sides[0].conj() * sides[1]).imag)[:, face]).imag
+        u, v = (offsets * (sides / (sides[0] * sides[1].conj()).imag)[:, face]).imag
         heights = faces[face, 0, 2] - (offsets * (flattened(facings).conj() / facings[:, 2])[face]).real
         points = vectors(column, row, heights)
         rim = np.flatnonzero((np.minimum(u, v) < 0) | (u + v > 1))
