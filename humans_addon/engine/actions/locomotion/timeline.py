@@ -91,7 +91,7 @@ class Timeline:
             self._last = min(self._last, first - TAPS - 1)
             while self._is_cut and self._cues and self._cues[0][0] < TAPS:
                 self.plan = self._cues.pop(0)[1]
-        while self._cues and self._cues[0][0] <= last + TAPS:
+        while self._cues and self._cues[0][0] < last + TAPS:  # its first tick is still the old plan's
             self._take_over(last + AHEAD)
         self.plan.check_way(last - SMOOTHING)
         if self._last < last + TAPS:

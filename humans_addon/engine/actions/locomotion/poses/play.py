@@ -48,6 +48,7 @@ def _play(plan: Plan, first: int, last: int, living: bool) -> Stages[Posture]:
     travel = plan.travel.window(first - MARGIN - 2 * SMOOTHING, last + MARGIN)
     times = np.arange(travel.first, travel.last + 1) / RATE
     footwork = Footwork.of(plan.steps, times, plan.walker.terrain.level)
+    yield
     stride = StrideSignals.of(plan.steps, footwork, travel, plan.gait.curves, plan.agility.urgency)
     yield
     offset, trunk, carriage = move_trunk(plan, travel, footwork, stride)
@@ -91,7 +92,7 @@ def _play(plan: Plan, first: int, last: int, living: bool) -> Stages[Posture]:
     care = _care(plan, travel)
     if care.any():
         yield
-        rehearsal = Rehearsal.of(plan, posture, footwork, travel.first, dilate(care, 4 * NEAR) > 0)
+        rehearsal = yield from Rehearsal.of(plan, posture, footwork, travel.first, dilate(care, 4 * NEAR) > 0)
         yield
         if (shift := balance.shift(plan, rehearsal, footwork, stride, care)).any():
             yield

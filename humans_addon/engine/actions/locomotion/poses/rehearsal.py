@@ -11,6 +11,7 @@ from ..plans.plan import Plan
 from .feet import Footwork
 from .pose import pose
 from .posture import Posture
+from .stages import Stages
 
 EVERY = 2  # ticks from one pose to the next
 
@@ -28,12 +29,13 @@ class Rehearsal:
     positions: Reals
 
     @classmethod
-    def of(cls, plan: Plan, posture: Posture, footwork: Footwork, first: int, wanted: Mask) -> "Rehearsal":
+    def of(cls, plan: Plan, posture: Posture, footwork: Footwork, first: int, wanted: Mask) -> Stages["Rehearsal"]:
         """The same ticks are taken whichever is the `first`, so that a stream and a bake agree."""
         skin = simplified_skin(plan.walker.terrain.ground.body)
         rows = np.flatnonzero(wanted & ((first + np.arange(len(wanted))) % EVERY == 0))
         posture = Posture.map(lambda signal: signal[..., rows], posture)
         footwork = footwork.on(rows)
         pelvis, local = pose(skin.body, plan.build, posture, footwork)
+        yield
         rotations = absolute_rotations(skin.body, local)
         return cls(skin, rows, posture, footwork, local, rotations, joint_positions(skin.body, pelvis, rotations))
