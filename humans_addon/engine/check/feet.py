@@ -70,22 +70,22 @@ def _hover(
     clip: Clip, skin: Skin, limb: str, points: Indices, stances: list[Indices], coarse: list[Reals]
 ) -> Iterator[Finding]:
     worst = limit_of("hover_mm", clip) / 1000 / clip.scale
+    furthest = _FURTHEST * clip.body.leg
     found = None
     for frames, outline in zip(stances, coarse, strict=True):
-        gaps = _gaps(clip, outline)
-        if gaps.max() > worst:
-            row = gaps.argmax()
+        if _gaps(clip, outline, 2 * worst).max() > worst:  # a fine mesh has far fewer faces within that
+            row = _gaps(clip, outline, furthest).argmax()
             between = (outline[row, :, None] + outline[row]).reshape(-1, 3) / 2  # a rung may lie between two corners
             sole = np.concatenate([posed(skin, clip, frames[[row]], points)[0], between])
-            if (gap := _gaps(clip, sole[None])[0]) > worst:
+            if (gap := _gaps(clip, sole[None], furthest)[0]) > worst:
                 fault = f"should be down, but is at least {millimetres(gap)} in the air"
                 worst = gap
                 found = Finding.of(clip, frames[row], "hover", limb, None, gap, sole[0], fault)
     yield from filter(None, [found])
 
 
-def _gaps(clip: Clip, points: Reals) -> Reals:
-    """`[frames]` from the nearest of the points to the ground."""
+def _gaps(clip: Clip, points: Reals, most: float) -> Reals:
+    """`[frames]` from the nearest of the points to the ground, or `most` from a mesh that is further."""
     if clip.ground is None:
         return points[..., 2].min(1)
-    return clip.ground.solids.gap(points, _FURTHEST * clip.body.leg).min(1)
+    return clip.ground.solids.gap(points, most).min(1)

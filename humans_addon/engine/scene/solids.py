@@ -115,12 +115,14 @@ class Solids:
         """The lowest and the highest corner round each triangle. A sliver's box is empty."""
         low, high = extent(self.triangles)
         low[length(face_normals(self.triangles)) <= _SLIVER] = np.inf
-        return low, high
+        return np.asfortranarray(low), np.asfortranarray(high)  # they are searched axis by axis
 
     def _touching(self, low: Reals, high: Reals) -> Indices:
         lows, highs = self._boxes
         near = np.flatnonzero((lows[:, 0] <= high[0]) & (highs[:, 0] >= low[0]))
-        return near[((lows[near] <= high) & (highs[near] >= low)).all(1)]
+        for axis in (1, 2):
+            near = near[(lows[:, axis].take(near) <= high[axis]) & (highs[:, axis].take(near) >= low[axis])]
+        return near
 
     def may_touch(self, points: Reals, radii: Reals) -> Mask:
         """Whether the cube round each of some neighbouring points meets the box round a triangle."""
