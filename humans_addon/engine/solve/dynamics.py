@@ -1,7 +1,6 @@
 """The residuals that tie evenly spaced poses to their neighbours: what the contacts cannot pay for, and haste.
 
-They are of each pose but the first and the last. Their slopes are `[3, poses, SIZE, terms]`: by the pose before, by the
-pose itself, and by the one after.
+They are of each pose but the first and the last, and depend on three poses: the one before, its own, and the one after.
 """
 
 from functools import cached_property
@@ -13,7 +12,7 @@ from ..body.body import FEET
 from ..body.colliders import TRUNK
 from ..body.mass import GRAVITY, SHARES, point_masses
 from ..maths import limb
-from ..maths.arrays import UP, Reals, dot, length, unit
+from ..maths.arrays import UP, Reals, length, unit
 from .posed import LEGS
 from .slopes import Slopes
 from .support import WIRE, whitening, wrenches
@@ -34,6 +33,12 @@ class Endurance(NamedTuple):
     over_acceleration: float  # beyond those
     top_knee_speed: float  # radians a second
     over_knee_speed: float
+
+
+class Linearised(NamedTuple):
+    gradient: Reals  # [3, poses, SIZE] of half the cost
+    slopes: Reals  # [3, poses, terms, SIZE] of the support and the haste
+    bending: Reals  # [poses, SIZE, SIZE] against the second difference: near enough for the easy accelerations
 
 
 class Dynamics:
@@ -88,28 +93,37 @@ class Dynamics:
         easy = self._accelerations[:, _OUTER] / self._easy
         return np.concatenate([self.support, easy.reshape(len(easy), -1), self.haste], axis=-1)
 
-    @property
-    def slopes(self) -> Reals:
+    def linearised(self) -> Linearised:
         own = self._endurance
         count = len(self._speeds)
-        moves = self._varied.of(self._points.reshape(*self._points.shape[:2], -1), _LIMBS.repeat(3))
-        outer = moves.reshape(*moves.shape[:2], -1, 3)[:, :, _OUTER]
-        easy = (outer / self._easy).reshape(*moves.shape[:2], -1)
-        bending = self._varied.of(self._knees, np.array(FEET))
+        moves = self._varied.of(self._points.reshape(*self._points.shape[:2], -1), _LIMBS.repeat(3)).swapaxes(1, 2)
+        outer = moves.reshape(len(moves), -1, 3, moves.shape[-1])[:, _OUTER]
+        knees = self._varied.of(self._knees, np.array(FEET)).swapaxes(1, 2)
         pulling, turning = self._support_slopes()
-        is_over = self.haste > 0
-        poses, points = np.nonzero(is_over[:, :-2])
-        ways = unit(self._accelerations[:, _OUTER][poses, points])[:, None] / own.over_acceleration
-        quick = (np.sign(self._speeds) * is_over[:, -2:])[:, None] / (own.over_knee_speed * self._step)
-        hasty = _WRENCH + easy.shape[-1]  # the first such term
-        slopes = np.zeros((3, count, moves.shape[1], hasty + is_over.shape[1]))
+
+        # Few terms of haste count in any one pose, so those move up to the first places.
+        poses, terms = np.nonzero(self.haste)
+        places = _WRENCH + np.arange(len(poses)) - np.searchsorted(poses, poses)
+        values = np.zeros((count, places.max(initial=_WRENCH - 1) + 1))
+        values[:, :_WRENCH] = self.support
+        values[poses, places] = self.haste[poses, terms]
+        is_hard = terms < outer.shape[1]
+        hard, points = poses[is_hard], terms[is_hard]
+        quick, sides = poses[~is_hard], terms[~is_hard] - outer.shape[1]
+        ways = unit(self._accelerations[:, _OUTER][hard, points])[:, None] / own.over_acceleration
+        signs = np.sign(self._speeds[quick, sides, None]) / (own.over_knee_speed * self._step)
+
+        easy = (outer / self._easy[..., None]).reshape(len(moves), -1, moves.shape[-1]) / self._step**2
+        uneasy = (self._accelerations[:, _OUTER] / self._easy).reshape(count, 1, -1)
+        slopes = np.zeros((3, *values.shape, moves.shape[-1]))
+        gradient = np.zeros((3, count, moves.shape[-1]))
         for shift, (found, factor) in enumerate(zip(slopes, SECOND / self._step**2, strict=True)):
             rows = slice(shift, shift + count)
-            found[..., :_WRENCH] = moves[rows] @ (factor * pulling + turning * (shift == 1))
-            np.multiply(easy[rows], factor, out=found[..., _WRENCH:hasty])
-            found[poses, :, hasty + points] = factor * dot(outer[poses + shift, :, points], ways)
-            found[..., -2:] = _FIRST[shift] * bending[rows] * quick
-        return slopes
+            found[:, :_WRENCH] = (factor * pulling + turning * (shift == 1)) @ moves[rows]
+            found[hard, places[is_hard]] = factor * (ways @ outer[hard + shift, points])[:, 0]
+            found[quick, places[~is_hard]] = _FIRST[shift] * signs * knees[quick + shift, sides]
+            gradient[shift] = (values[:, None] @ found + SECOND[shift] * uneasy @ easy[rows])[:, 0]
+        return Linearised(gradient, slopes, easy[1:-1].swapaxes(1, 2) @ easy[1:-1])
 
     @property
     def _easy(self) -> Reals:
@@ -121,4 +135,4 @@ class Dynamics:
         shares = weights.sum(1)[:, None, None]
         pulling = shares / GRAVITY * wrenches((weights @ self._arms)[:, :, None] / shares, np.eye(3))
         turning = wrenches(np.eye(3), (weights @ self._pulls)[:, :, None]) * [0, 0, 0, 1, 1, 1]
-        return [part.reshape(len(part), -1, _WRENCH) @ self._whitening.swapaxes(1, 2) for part in (pulling, turning)]
+        return [self._whitening @ part.reshape(len(part), -1, _WRENCH).swapaxes(1, 2) for part in (pulling, turning)]

@@ -17,12 +17,13 @@ from ..body.body import FEET, HANDS
 from ..body.physique import Physique
 from ..maths.arrays import Reals
 from ..maths.banded import solve_banded
-from ..maths.signals import blur, dilate, soft_positive, spline_weights
+from ..maths.signals import blur, dilate, soft_positive
 from ..scene.distance import DistanceField
 from .dynamics import Dynamics, Endurance
 from .limits import OWNERS, within_the_body
 from .posed import ARMS, CARRIED, LEGS, LOOSE, POINT, SLOPE, Posed
 from .slopes import Faults, Slopes, by_pose
+from .spline import WINDOW, Samples, basis
 from .stance import NUDGE, SIZE, STANCE_SIZE, TILT, by_part
 from .tangles import arms_in_thighs, legs_tangled
 
@@ -78,13 +79,12 @@ _PASSES = (  # soft limits first, since a sketch is far outside some of them
 )
 _SOLVES = 2  # for one step, at most
 _THROUGH = 0.02  # metres or radians past a bound, up to which a step is only cut short
-_WINDOW = 5  # control points that three neighbouring samples depend on
 _FIXED = 1e14  # the weight of a part that must stay
 
 
 @dataclass(frozen=True, eq=False)
 class Trajectory:
-    """Control points lie one knot apart, from one before time 0 to one after the end."""
+    """The control points of a spline."""
 
     physique: Physique
     spacing: float  # seconds
@@ -95,18 +95,9 @@ class Trajectory:
     def seconds(self) -> float:
         return (len(self.states) - 3) * self.spacing
 
-    def basis(self, times: Reals) -> Reals:
-        """`[times, controls]`. Beyond either end, the last cubic goes on."""
-        knots = np.clip(np.floor(times / self.spacing + 1e-9).astype(int), 0, len(self.states) - 4)
-        u = times / self.spacing - knots
-        basis = np.zeros((len(times), len(self.states)))
-        for shift, weight in enumerate(spline_weights(u)):
-            basis[np.arange(len(times)), knots + shift] = weight
-        return basis
-
     def at(self, times: Reals) -> Posed:
-        basis = self.basis(times)
-        return posed_at(self.physique, basis @ self.states, np.tensordot(basis, self.aims, 1))
+        weights = basis(times / self.spacing, len(self.states))
+        return posed_at(self.physique, weights @ self.states, np.tensordot(weights, self.aims, 1))
 
 
 class Bearing(NamedTuple):
@@ -193,8 +184,9 @@ class _Problem:
             over_acceleration=task.endurance.over_acceleration / strictness,
             over_knee_speed=task.endurance.over_knee_speed / strictness,
         )
-        times = self._step * np.arange((len(sketch.states) - 3) * density + 1)
-        self._basis = sketch.basis(times)
+        self._samples = Samples(len(sketch.states), density)
+        self._basis = self._samples.basis
+        times = self._step * np.arange(len(self._basis))
         self._aims = np.tensordot(self._basis, sketch.aims, 1)
         colliders = sketch.physique.colliders
         loose = self._aims[:, colliders.limbs, LOOSE].clip(0)
@@ -203,10 +195,6 @@ class _Problem:
         stepping = blur(dilate(1.0 * (self._aims[:, LEGS, LOOSE].T > 0), density), density + 1).T
         self._longest = _LONGEST_LEG - (_STEPPING_LEG + _UNSEEN * (density == 1)) * stepping
         self._cones = _cones(task.bearings, times[1:-1], sketch.spacing)
-        self._firsts = np.minimum(np.arange(len(times)) // density, len(sketch.states) - _WINDOW)
-        rows = np.minimum(np.arange(len(times))[:, None] + np.arange(3), len(times) - 1)
-        self._windows = self._basis[rows[..., None], self._firsts[:, None, None] + np.arange(_WINDOW)]
-        self._pairs = np.stack([self._basis.T * np.roll(self._basis.T, -shift, axis=0) for shift in range(_WINDOW)], 1)
         self._follow = np.where(task.slack > 0, task.slack, np.inf) ** -2.0
         bends = np.diff(np.eye(len(sketch.states)), 2, axis=0) / sketch.spacing**2
         self._bending = bends.T @ bends
@@ -227,7 +215,7 @@ class _Problem:
         band, slope = self._linearised(*(now.terms or self._terms(states, varied=True)[:3]))
         slope += self._follow * (states - self._task.sketch.states)
         slope += self._bending @ states / _ANGULAR_ACCELERATION**2
-        bending = [np.pad(np.diagonal(self._bending, shift), (0, shift)) for shift in range(_WINDOW)]
+        bending = [np.pad(np.diagonal(self._bending, shift), (0, shift)) for shift in range(WINDOW)]
         diagonal = np.einsum("cdpp->cdp", band)
         diagonal += np.transpose(bending)[..., None] / _ANGULAR_ACCELERATION**2
         diagonal[:, 0] += self._follow + np.where(self._task.slack > 0, _BOLD**-2, _FIXED)
@@ -250,23 +238,13 @@ class _Problem:
         faults, slopes = by_pose(len(self._basis), [limits, others])
         # A limit that a pose has just left is remembered, or the next step would run into it again.
         self._stiffness = _MEMORY * self._stiffness + slopes.swapaxes(1, 2) @ slopes
-        band = np.tensordot(self._pairs, self._stiffness, 1)
-        slope = self._basis.T @ (faults[:, None] @ slopes)[:, 0]
-
-        residuals = dynamics.residuals
-        count, terms = residuals.shape
-        slopes = self._windows[:count].swapaxes(1, 2) @ dynamics.slopes.swapaxes(0, 1).reshape(count, 3, -1)
-        # The samples of one knot have the same control points.
-        spare = -count % self._density
-        slopes = np.pad(slopes, [(0, spare), (0, 0), (0, 0)]).reshape(-1, self._density, _WINDOW * SIZE, terms)
-        slopes = slopes.transpose(0, 2, 1, 3).reshape(len(slopes), _WINDOW * SIZE, -1)
-        residuals = np.pad(residuals, [(0, spare), (0, 0)]).reshape(len(slopes), -1)
-        for first, own, values in zip(self._firsts[:: self._density], slopes, residuals, strict=False):
-            blocks = (own @ own.T).reshape(_WINDOW, SIZE, _WINDOW, SIZE).swapaxes(1, 2)
-            for control in range(_WINDOW):
-                band[first + control, : _WINDOW - control] += blocks[control, control:]
-            slope[first : first + _WINDOW] += (own @ values).reshape(_WINDOW, SIZE)
-        return band / self._density, slope / self._density
+        gradient = (faults[:, None] @ slopes)[:, 0]
+        in_time = dynamics.linearised()
+        for shift, part in enumerate(in_time.gradient):
+            gradient[shift : shift + len(part)] += part
+        band = self._samples.band(self._stiffness, in_time.bending, in_time.slopes)
+        band /= self._density
+        return band, self._basis.T @ gradient / self._density
 
     def _terms(self, states: Reals, varied: bool) -> tuple[Faults, Faults, Dynamics, float]:
         """The faults that the limits measure, those that only look awkward, the terms in time, and the worst fault."""

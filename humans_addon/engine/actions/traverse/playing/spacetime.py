@@ -116,17 +116,18 @@ class Spacetime:
 
         whole = rows[2:] - rows[:-2] == 2  # three poses in a row
         dynamics = self._dynamics(varied, rows[1:-1])
-        residuals, slopes = dynamics.residuals, dynamics.slopes
-        slopes[:, ~whole] = 0
+        residuals = dynamics.residuals
+        gradient, slopes, bending = dynamics.linearised()
+        gradient[:, ~whole] = slopes[:, ~whole] = bending[~whole] = 0
         smooth = _FOLLOW / (_QUICKEST * self.step) ** 2 * whole[:, None]
         bends = np.diff(poses, 2, axis=0) * smooth
-        parts = np.arange(SIZE)
+        np.einsum("npp->np", bending)[:] += smooth**2
         for first, factor in enumerate(SECOND):
             own = slice(first, first + len(whole))
-            slope[own] += (slopes[first] @ residuals[..., None])[..., 0] + factor * smooth * bends
+            slope[own] += gradient[first] + factor * smooth * bends
             for other in range(first, 3):
-                band[own, other - first] += slopes[first] @ slopes[other].swapaxes(1, 2)
-                band[own, other - first, parts, parts] += factor * SECOND[other] * smooth**2
+                band[own, other - first] += slopes[first].swapaxes(1, 2) @ slopes[other]
+                band[own, other - first] += factor * SECOND[other] * bending
 
         seen = rows[1:-1][whole]
         self.strains[seen] = np.linalg.norm(faults[1:-1][whole], axis=1)
