@@ -126,6 +126,58 @@ def monkey_bars(length: float = 3.0, height: float = 2.25, spacing: float = 0.35
     return scene
 
 
+def frame(
+    step: float = 0.9, width: float = 0.6, height: float = 1.95, first: float = 0.35, spacing: float = 0.35
+) -> Scene:
+    """Rungs between two posts, up to `step`. Bars lead on over a pit, `height` above the last and `first` beyond it."""
+    top, landing = step + height, step + height - 2.25
+    scene = Scene((6.5, 0.0, landing))
+    scene.floor((-1, 2.1), 3, depth=3)
+    scene.floor((4.5, 8), 3, landing, landing + 3)
+    for z in np.linspace(0, step, round(step / 0.3) + 1)[1:].tolist():
+        scene.bar("Rung", 2.0, z, width, "both")
+    for x in np.arange(2.0 + first, 4.6 + spacing, spacing).tolist():
+        scene.bar("Bar", x, top, width, "hand")
+    for y in ((-width / 2 - 0.05, -width / 2), (width / 2, width / 2 + 0.05)):
+        scene.box("Post", (1.975, 2.025), y, (0, top + 0.03))
+        scene.box("Beam", (2.025, 4.7 + spacing), y, (top - 0.03, top + 0.03))
+    return scene
+
+
+def deck(height: float = 1.8, depth: float = 1.0, bars: float = 2.25, rails: float = 0.0) -> Scene:
+    """A ladder to a narrow deck, from which bars lead over a pit."""
+    scene = Scene((6.5 + depth, 0.0, height))
+    scene.floor((-1, 2.2), 3)
+    scene.floor((2.2, 2.2 + depth), 3, height, height + 3)
+    scene.floor((4.2 + depth, 8 + depth), 3, height, height + 3)
+    _ladder(scene, 2.2, height, 0.3, 0.55, above=(rails, 0.0))
+    _bars(scene, 2.2 + depth, height, 2.0, bars, 0.35)
+    return scene
+
+
+def shaft(height: float = 2.4, gap: float = 0.75, bars: float = 2.25, spacing: float = 0.3) -> Scene:
+    """Bars over a pit, which end `gap` before a ladder that rises out of it to `height`."""
+    scene = Scene((6.0 + gap, 0.0, height))
+    scene.floor((-1, 2), 3, depth=3)
+    scene.floor((3.96 + gap, 8), 3, height, height + 3)
+    for x in np.linspace(1.8, 3.8, 7).tolist():
+        scene.bar("Bar", x, bars, 1.0, "hand")
+    for y in (-0.56, 0.5):
+        scene.box("Beam", (1.7, 3.96 + gap), (y, y + 0.06), (bars - 0.03, bars + 0.03))
+    _ladder(scene, 3.96 + gap, height, spacing, 0.55, foot=-1.0)
+    return scene
+
+
+def loft(height: float = 2.4, ceiling: float = 0.9, porch: float = 0.0, width: float = 1.0) -> Scene:
+    """A ladder to a tunnel, which begins `porch` from its top."""
+    scene = Scene((6.0 + porch, 0.0, height))
+    scene.floor((-1, 2.2), 3)
+    scene.floor((2.2, 8 + porch), 3, height, height)
+    _ladder(scene, 2.2, height, 0.3, 0.5)
+    _tunnel(scene, 2.2 + porch, ceiling, 1.5, width, height)
+    return scene
+
+
 def course(ceiling: float = 0.9, height: float = 2.4, pit: float = 2.5, bars: float = 2.25) -> Scene:
     """Round a crate, through a tunnel, up a ladder and over a pit."""
     scene = Scene((13.5 + pit, 0.0, height))
@@ -179,22 +231,29 @@ def alley(hurdle: float = 0.4, trench: float = 1.8, rail: float = 1.0, ledge: fl
     return scene
 
 
-def _tunnel(scene: Scene, x: float, height: float, length: float, width: float) -> None:
-    scene.box("Tunnel roof", (x, x + length), (-width / 2, width / 2), (height, 2.6))
+def _tunnel(scene: Scene, x: float, height: float, length: float, width: float, floor: float = 0.0) -> None:
+    scene.box("Tunnel roof", (x, x + length), (-width / 2, width / 2), (floor + height, floor + 2.6))
     for y in ((-1.5, -width / 2), (width / 2, 1.5)):
-        scene.box("Tunnel side", (x, x + length), y, (0, 2.6))
+        scene.box("Tunnel side", (x, x + length), y, (floor, floor + 2.6))
 
 
 def _ladder(
-    scene: Scene, x: float, height: float, spacing: float, width: float, slope: float = 0.0, above: Span = (0.0, 0.0)
+    scene: Scene,
+    x: float,
+    height: float,
+    spacing: float,
+    width: float,
+    slope: float = 0.0,
+    above: Span = (0.0, 0.0),
+    foot: float = 0.0,
 ) -> None:
     """One that leans rests on the edge, and an upright one stands off the wall."""
     top = x - (0.03 if slope else 0.16)
     for y in (-width / 2 - 0.04, width / 2):
-        scene.box("Rail", (top - 0.03, top + 0.03), (y, y + 0.04), (0, height + above[0]))
+        scene.box("Rail", (top - 0.03, top + 0.03), (y, y + 0.04), (foot, height + above[0]))
         rail = scene.parts[-1][1]
         rail[..., 0] += slope * (rail[..., 2] - height)
-    for z in np.arange(spacing, height + above[1] - 0.05, spacing).tolist():
+    for z in np.arange(foot + spacing, height + above[1] - 0.05, spacing).tolist():
         scene.bar("Rung", top + slope * (z - height), z, width, "both")
 
 
@@ -210,7 +269,11 @@ def _bars(scene: Scene, x: float, floor: float, length: float, height: float, sp
 
 SCENES: dict[str, Callable[..., Scene]] = {
     build.__name__: build
-    for build in (room, dead_end, tunnel, ladder, wall, monkey_bars, course, fence, gap, passage, alley)
+    for group in (
+        (room, dead_end, tunnel, ladder, wall, monkey_bars, frame, deck, shaft, loft, course),
+        (fence, gap, passage, alley),
+    )
+    for build in group
 }
 
 

@@ -28,6 +28,7 @@ from humans_addon.engine.check import check_motion
 from humans_addon.engine.job.file import parse_job
 from humans_addon.engine.maths.arrays import point_of
 from humans_addon.engine.motion import Motion
+from humans_addon.engine.scene.shapes import bar, box
 from scripts import example_obstacles as examples
 from scripts.example_obstacles import Scene
 
@@ -69,12 +70,60 @@ def _bars(die: random.Random) -> Drawn:
     return Drawn(scene, 1.8, _scaled(6, 6, length / 2.5))
 
 
+def _any_ladder(die: random.Random) -> Drawn:
+    """One mesh, with round, square or flat rungs, and round or square rails that end anywhere."""
+    height, spacing, half = die.uniform(1.8, 3.0), die.uniform(0.24, 0.34), die.uniform(0.25, 0.32)
+    slope = die.choice((0, math.tan(math.radians(die.uniform(5, 22)))))
+    end = height + die.choice((0, die.uniform(0.05, 0.6), die.uniform(0.6, 1.1)))
+    tread = die.choice((0, 0, 0.015, die.uniform(0.03, 0.05)))  # half of a rung's depth; 0 if it is round
+    thickness = die.uniform(0.012, 0.022)
+    top = 2.2 - (max(tread, 0.03) if slope else die.uniform(0.15, 0.24))
+    levels = np.arange(height - die.choice((0, die.uniform(0.05, spacing))), 0.15, -spacing)
+    rung = (
+        box((-tread, tread), (-half, half), (-0.03, 0))
+        if tread
+        else bar((0, 0, -thickness), 2 * half + 0.04, thickness)
+    )
+    rail = box((-max(tread, 0.03), max(tread, 0.03)), (-0.015, 0.015), (0, end))
+    if not tread and die.random() < 0.5:
+        rail = bar((0, end / 2, 0), end, 0.022)[..., [0, 2, 1]]
+    rails = np.concatenate([rail + np.array([top, side * (half + 0.015), 0]) for side in (-1, 1)])
+    rails[..., 0] += slope * (rails[..., 2] - height)
+    rungs = [rung + np.array([top + slope * (z - height), 0, z]) for z in levels]
+    scene = examples.ladder(height)
+    floors = [part for part in scene.parts if part[0] == "Floor"]
+    scene = Scene(scene.goal, [*floors, ("Ladder", np.concatenate([rails, *rungs]))])
+    return Drawn(scene, 2.0 - height * slope, _scaled(8, 5, height / 2.4))
+
+
+def _frame(die: random.Random) -> Drawn:
+    sizes = (0.55, 1.25), (0.6, 0.9), (1.75, 2.05), (0.2, 0.55), (0.28, 0.45)
+    return Drawn(examples.frame(*(die.uniform(*each) for each in sizes)), 1.8, (14, 11))
+
+
+def _deck(die: random.Random) -> Drawn:
+    sizes = die.uniform(1.5, 2.4), die.uniform(0.6, 1.5), die.uniform(2.1, 2.4), die.choice((0, 1.0))
+    return Drawn(examples.deck(*sizes), 2.0, (14, 11))
+
+
+def _shaft(die: random.Random) -> Drawn:
+    sizes = (1.5, 3.0), (0.7, 1.0), (2.1, 2.4), (0.26, 0.33)
+    return Drawn(examples.shaft(*(die.uniform(*each) for each in sizes)), 1.8, (14, 11))
+
+
+def _loft(die: random.Random) -> Drawn:
+    sizes = die.uniform(1.5, 2.4), die.uniform(0.75, 1.2), die.choice((0, die.uniform(0, 1.5))), die.uniform(0.8, 1.4)
+    return Drawn(examples.loft(*sizes), 2.0, (15, 12))
+
+
 def _scaled(ordinary: float, all_out: float, size: float) -> tuple[float, float]:
     """A larger obstacle than the usual one may take longer in proportion."""
     return ordinary * max(size, 1), all_out * max(size, 1)
 
 
-ROWS: dict[str, Callable[[random.Random], Drawn]] = {"crawl": _crawl, "belly": _belly, "ladder": _ladder, "bars": _bars}
+ROWS: dict[str, Callable[[random.Random], Drawn]] = {
+    draw.__name__[1:]: draw for draw in (_crawl, _belly, _ladder, _bars, _any_ladder, _frame, _deck, _shaft, _loft)
+}
 
 
 class Case(NamedTuple):

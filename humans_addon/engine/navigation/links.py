@@ -36,7 +36,8 @@ _SWING_SPAN = 0.9  # between two bars
 _SWING_SLOPE = 0.5  # their greatest rise per metre
 _JUMP = 0.55  # up to a bar, beyond the standing reach
 _UNDER_THE_BAR = 0.7  # how far to any side the body may stand
-_OFF_THE_RUNG = 0.15, 0.75  # level, to a bar that is taken from there
+_OFF_THE_RUNG = 0.15, 1.1  # level, between a foothold and a bar that one body spans
+_IN_THE_WAY = 0.2  # beyond a circle through a bar and the place from which it is taken, are rungs that the legs would hit
 _HANGING = np.linspace(0.4, 1.3, 7)  # below a bar, where a body needs `_HANGING_ROOM`
 _HANGING_ROOM = 0.14
 # Metres of walking that it costs to leave the floor, and a factor on the effort of the way to the hold.
@@ -44,6 +45,7 @@ _LEDGE_COST = 4.0
 _MOUNTING = 1.0, 1.3
 _TAKING_HOLD = 2.0, 2.5
 _CHANGING_OVER = 4.0
+_PAST_A_RUNG = 25.0  # more
 _NO_LINKS = Links(np.empty(0, np.intp), np.empty(0, np.intp), np.empty(0))
 
 
@@ -153,7 +155,15 @@ class Linker:
             away = np.abs(flattened(offset))
             fits = self.walking.open[spots] & (away < _UNDER_THE_BAR + 0.1) & (-offset[:, 2] > 0.75 * self.reach)
             costs = _TAKING_HOLD[0] + _TAKING_HOLD[1] * EFFORT[SWING] * away[fits]
+            costs += _PAST_A_RUNG * self._rungs_between(floors.positions[spots[fits]], holds.points[hold])
             yield Links(spots[fits], np.full(fits.sum(), first + hold), costs)
+
+    def _rungs_between(self, stands: Reals, bar: Reals) -> Mask:
+        """For each of these places, whether a body that went from it to the bar would swing into a foothold."""
+        rungs = self.holds.points[self.holds.for_feet & (self.holds.points[:, 2] < bar[2] - _HANGING[-1])]
+        stand, rung = flattened(stands[:, None] - bar), flattened(rungs - bar)
+        near = np.abs(rung - stand / 2) < np.abs(stand) / 2 + _IN_THE_WAY
+        return (near & (rungs[:, 2] > stands[:, 2:] + LEDGE[0] / 2)).any(1)
 
     def _between_rungs_and_bars(self) -> Links:
         """A body that stands on a foothold may have a bar within its reach."""

@@ -1,11 +1,15 @@
 """From one gait into another with no floor to stand on between: a ladder into a tunnel, onto bars, and off them."""
 
+import math
+from collections.abc import Iterator
 from dataclasses import replace
 
+import numpy as np
+
 from ....body.body import FEET, OUTWARD
-from ....maths.plane import ahead, bearing, flat, raised
+from ....maths.plane import ahead, bearing, flat, flattened, raised
 from ....navigation.ways import CLIMB, CRAWL, SWING
-from ....solve.stance import BEND, PITCH, TILT, Stance
+from ....solve.stance import BEND, HIPS, PITCH, TILT, Stance
 from ..site import Site
 from . import climb, swing
 from .all_fours import AllFours
@@ -24,6 +28,11 @@ _LAST_RUNG = 0.4  # below the one that leads to the bars, the lower foot at most
 _STEPPING_OFF, _LEGS_FOLLOW = 0.6, (-0.35, 0.1)
 _BEHIND_THE_BAR = -0.08
 _FEET_ON = -0.55, 0.0  # as a swing ends on a ladder
+_UNDER_THE_BAR = 0.68, 1.0  # is the rung that they land on, in shares of the body's reach
+_SAME_LADDER = 0.4
+_RUNGS_TRIED, _GRIPS_TRIED = 3, 2
+_ON_THE_RUNG = 0.4, 0.82  # a first guess at the hips: behind it and above
+_BOTH_ON_THE_BAR = 12.0  # the discomfort that a landing costs if no hand gets to the ladder
 
 
 def low_top(site: Site, stance: Stance) -> bool:
@@ -89,15 +98,41 @@ def rungs_ahead(site: Site, stance: Stance) -> bool:
 
 
 def swing_on(site: Site, stance: Stance, wander: bool) -> list[Stance]:
-    """The last swing brings both hands to the last bar, and both feet onto a rung."""
-    field = site.field
+    """The last swing brings both feet onto a rung, and the rear hand to the ladder, or else to the last bar."""
     hand = swing.rear_hand(site, stance)
-    rung = field.following(stance.node)
+    options = [option for rung in _rungs_below(site, stance) for option in _landings(site, stance, hand, rung)]
+    settled = site.settled([landing for _, landing in options])
+    costs = [landing.discomfort + cost for landing, (cost, _) in zip(settled, options, strict=True)]
+    if min(costs, default=np.inf) == np.inf:
+        return []
+    return swing.swung(site, stance, settled[int(np.argmin(costs))], hand)
+
+
+def _rungs_below(site: Site, stance: Stance) -> list[int]:
+    """Those on which a body stands with its hands at the last bar's height, from the nearest to the graph's own."""
+    field, holds = site.field, site.holds
+    rung = field.points[field.following(stance.node)]
+    below = (field.points[stance.node, 2] - holds.points[:, 2]) / site.physique.reach
+    fits = holds.for_feet & (below > _UNDER_THE_BAR[0]) & (below < _UNDER_THE_BAR[1])
+    nodes = field.first[CLIMB] + np.flatnonzero(fits & (np.abs(flattened(holds.points - rung)) < _SAME_LADDER))
+    return sorted(nodes.tolist(), key=lambda node: math.dist(field.points[node], rung))[:_RUNGS_TRIED]
+
+
+def _landings(site: Site, stance: Stance, hand: int, rung: int) -> Iterator[tuple[float, Stance]]:
+    """Each with what it costs beyond its discomfort."""
+    field = site.field
     lip = site.holds.lip(rung - field.first[CLIMB], bearing(flat(field.points[rung] - stance.place), stance.yaw))
     yaw = bearing(ahead(lip.yaw), stance.yaw)
     hang = swing.hanging(site, stance, {hand: swing.grip_on(site, stance, hand, stance.node)}, 0.0, swing.LEGS_AHEAD)
     sides = {foot: raised(1j * ahead(yaw) * OUTWARD[foot] * climb.FEET_APART, 0) for foot in FEET}
     feet = {foot: site.toehold(lip, hang.place + side, yaw, rung) for foot, side in sides.items()}
     on = hang.after(feet, gait=CLIMB, yaw=yaw, place=lip.point, potential=float(field.values[rung]))
-    found = site.all_settled([replace(on, timing=dict.fromkeys(FEET, _FEET_ON))])
-    return swing.swung(site, stance, found[0], hand) if found else []
+    timing = dict.fromkeys(FEET, _FEET_ON)
+    averse = sum(site.aversion(*pair) for pair in feet.items())
+    yield averse + _BOTH_ON_THE_BAR, replace(on, timing=timing)
+    pose = on.pose.copy()
+    pose[HIPS] = lip.point + raised(-_ON_THE_RUNG[0] * ahead(yaw), _ON_THE_RUNG[1])
+    pose[[PITCH, BEND]] = 0
+    on = replace(on, pose=pose)
+    for grip in climb.first_grips(site, on, hand)[:_GRIPS_TRIED]:
+        yield averse + site.aversion(hand, grip), on.after({hand: grip}, timing=timing)

@@ -35,6 +35,7 @@ _FIRST_REACH = 0.68  # seconds
 _MOUNT_BACK = 0.15  # at most, from the spot that the graph gives
 _BEYOND_REACH = 0.45  # of a limb, where a hold is still tried: the body moves too
 _LOWEST_HANDHOLD, _HIGHEST_FOOTHOLD = -0.55, -0.1  # from the limb's root
+_BEHIND_THE_BODY = 0.1  # from there, are holds that it does not reach back for
 _CROSSING = 0.03  # the most that a limb passes its twin, sideways
 _OUTSIDE_THE_ROOT = 0.05  # where a limb likes its hold
 _LEAST_GAIN = 0.02
@@ -165,7 +166,7 @@ def top_of(site: Site, stance: Stance) -> int:
 
 def is_at_the_top(site: Site, stance: Stance) -> bool:
     """Whether the floor at which the climb ends is a step away, or as near as the footholds get to it."""
-    if any(grasp.kind == FREE or site.field.gaits[grasp.node] == SWING for grasp in stance.grasps):
+    if any(_is_off(site, grasp) for grasp in stance.grasps):
         return False
     holds = site.holds
     foot = max((stance.grasps[foot] for foot in FEET), key=lambda grasp: grasp.point[2])
@@ -185,10 +186,24 @@ def _may_end(site: Site, stance: Stance) -> bool:
 
 def _options(site: Site, stance: Stance, wander: bool, every: bool) -> list[tuple[float, int, Grasp]]:
     """The possible moves, each with its appeal, from the likeliest; of `every` limb, or all but the last."""
-    roots = site.roots(stance)
-    limbs = [limb for limb in HANDS if stance.grasps[limb].kind == FREE] or list(range(4))
+    limbs = [limb for limb in HANDS if _is_off(site, stance.grasps[limb])] or list(range(4))
     if not every and len(limbs) > len(HANDS):
         limbs.remove(stance.moved[0])
+    return _moves(site, stance, limbs, wander)
+
+
+def first_grips(site: Site, stance: Stance, hand: int) -> list[Grasp]:
+    """Where a hand that is not on the ladder yet may go, from the likeliest."""
+    return [grasp for _, _, grasp in _moves(site, stance, [hand], False)]
+
+
+def _is_off(site: Site, grasp: Grasp) -> bool:
+    """Whether a hand is free, or still on a bar."""
+    return grasp.kind == FREE or bool(site.field.gaits[grasp.node] == SWING)
+
+
+def _moves(site: Site, stance: Stance, limbs: list[int], wander: bool) -> list[tuple[float, int, Grasp]]:
+    roots = site.roots(stance)
     options = []
     for limb in limbs:
         for grasp in (each for find in (_holds, _rails, _ledge) for each in find(site, stance, limb, roots[limb])):
@@ -216,6 +231,7 @@ def _holds(site: Site, stance: Stance, limb: int, root: Reals) -> Iterator[Grasp
         length(offsets) < site.physique.lengths[limb] + _BEYOND_REACH
     )
     fits &= offsets[:, 2] > _LOWEST_HANDHOLD if hand else offsets[:, 2] < _HIGHEST_FOOTHOLD
+    fits &= (flattened(offsets) / ahead(stance.yaw)).real > -_BEHIND_THE_BODY
     near = site.beside(stance, limb, HANDS_APART if hand else FEET_APART)
     for hold in np.flatnonzero(fits).tolist():
         lip = holds.lip(hold, stance.yaw)
@@ -245,7 +261,7 @@ def _rails(site: Site, stance: Stance, limb: int, root: Reals) -> Iterator[Grasp
     if limb in FEET or not (found := rail_above(site, stance, limb, root)):
         return
     rail, node = found
-    if stance.grasps[limb].kind == FREE and site.field.points[node, 2] > root[2] - _RUNG_WILL_DO:
+    if _is_off(site, stance.grasps[limb]) and site.field.points[node, 2] > root[2] - _RUNG_WILL_DO:
         return
     for height in {min(root[2] + above, rail.top[2] - _BELOW_ITS_END) for above in _RAIL_HEIGHTS}:
         if height > max(rail.foot[2], root[2] + _LOWEST_HANDHOLD):
@@ -305,8 +321,8 @@ def _appeal(site: Site, stance: Stance, limb: int, grasp: Grasp, root: Reals, wa
     if values[grasp.node] == np.inf:
         return None
     aside = abs((flat(grasp.at - root) / ahead(stance.yaw)).imag - _OUTSIDE_THE_ROOT * OUTWARD[limb])
-    if old.kind == FREE:
-        miss = abs(grasp.point[2] - root[2] - _FIRST_GRIP - _LEAD * len(stance.moved))
+    if _is_off(site, old):
+        miss = abs(grasp.point[2] - root[2] - _FIRST_GRIP - _LEAD * (not _is_off(site, stance.grasps[limb ^ 1])))
         is_on_the_way = values[grasp.node] < stance.potential + _FIRST_DETOUR
         return _FIRST_APPEAL - _FIRST_HEIGHT * miss - _FIRST_ASIDE * aside if is_on_the_way else None
     if wander:

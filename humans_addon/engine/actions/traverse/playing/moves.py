@@ -88,6 +88,11 @@ class LimbMove:
         """It does not where only a knee goes down or comes up."""
         return self.old.kind == FREE or self.old.point != self.new.point
 
+    @property
+    def skims(self) -> bool:
+        """Whether it is a crawler's leg, which stays close over its floor."""
+        return KNEE in (self.old.kind, self.new.kind) and abs(self.new.point[2] - self.old.point[2]) < _LEVEL
+
     def arcs(self) -> list[Arc]:
         """Those worth trying, the most natural first. Each row lists values for the fields of `Arc`, in order."""
         kinds = {self.old.kind, self.new.kind}
@@ -107,6 +112,8 @@ class LimbMove:
             return _arcs((0, 0.08), (0.04, 0.1), (0,), (0.16,))
         if FREE in kinds:
             return _arcs((0, 0.08), (0.04, 0.1) if self.limb in HANDS else (0.015 if self.new.kind == FREE else 0.04,))
+        if kinds == {GRIP} and _is_overhead(self.old) and not _is_overhead(self.new):  # from a bar to a ladder
+            return _arcs((0.02,), (-0.18, -0.3), (0.08,), (0.14, 0.05))
         if kinds == {GRIP} and self.old.bank and self.new.bank:
             return _arcs((0.06, 0.12), (0,))
         if self.limb in HANDS and (self.old.bank or self.new.bank):  # over a rail's end, or round it

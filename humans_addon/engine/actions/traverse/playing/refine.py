@@ -70,10 +70,14 @@ def _let_go_in_time(site: Site, schedule: Schedule, times: Reals, poses: Reals) 
 
 
 def _least(schedule: Schedule, times: Reals) -> Reals:
-    """No foot is nudged below its arc as it lands, or it would come up onto its hold."""
+    """No foot is nudged below its arc as it lands, or it would come up onto its hold; nor at all as it skims a floor.
+
+    Distances have no sign, so they would not bring back toes that have been pushed under.
+    """
     least = np.full((len(times), SIZE), -np.inf)
     for move in (move for move in schedule.moves if move.limb in FEET and FREE not in (move.old.kind, move.new.kind)):
-        least[np.abs(times - move.end) < SHAPING * times[1], NUDGE.start + 3 * move.limb + Z] = 0
+        since = (move.start if move.skims else move.end) - SHAPING * times[1]
+        least[(times > since) & (times < move.end + SHAPING * times[1]), NUDGE.start + 3 * move.limb + Z] = 0
     return least
 
 
