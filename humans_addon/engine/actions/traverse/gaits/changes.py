@@ -9,7 +9,7 @@ import numpy as np
 from ....body.body import FEET, OUTWARD
 from ....maths.plane import ahead, bearing, flat, flattened, raised
 from ....navigation.ways import CLIMB, CRAWL, SWING
-from ....solve.stance import BEND, HIPS, PITCH, TILT, Stance
+from ....solve.stance import BEND, GRIP, PITCH, TILT, Stance, hips_at
 from ..site import Site
 from . import climb, swing
 from .all_fours import AllFours
@@ -28,10 +28,10 @@ _LAST_RUNG = 0.4  # below the one that leads to the bars, the lower foot at most
 _STEPPING_OFF, _LEGS_FOLLOW = 0.6, (-0.35, 0.1)
 _BEHIND_THE_BAR = -0.08
 _FEET_ON = -0.55, 0.0  # as a swing ends on a ladder
-_UNDER_THE_BAR = 0.68, 1.0  # is the rung that they land on, in shares of the body's reach
+_UNDER_THE_BAR = 0.75, 1.05  # is the rung that they land on, in shares of the body's reach
 _SAME_LADDER = 0.4
 _RUNGS_TRIED, _GRIPS_TRIED = 3, 2
-_ON_THE_RUNG = 0.4, 0.82  # a first guess at the hips: behind it and above
+_OFF_THE_RUNG = 0.48  # are the hips then
 _BOTH_ON_THE_BAR = 12.0  # the discomfort that a landing costs if no hand gets to the ladder
 
 
@@ -130,9 +130,10 @@ def _landings(site: Site, stance: Stance, hand: int, rung: int) -> Iterator[tupl
     timing = dict.fromkeys(FEET, _FEET_ON)
     averse = sum(site.aversion(*pair) for pair in feet.items())
     yield averse + _BOTH_ON_THE_BAR, replace(on, timing=timing)
-    pose = on.pose.copy()
-    pose[HIPS] = lip.point + raised(-_ON_THE_RUNG[0] * ahead(yaw), _ON_THE_RUNG[1])
-    pose[[PITCH, BEND]] = 0
-    on = replace(on, pose=pose)
-    for grip in climb.first_grips(site, on, hand)[:_GRIPS_TRIED]:
-        yield averse + site.aversion(hand, grip), on.after({hand: grip}, timing=timing)
+    # It still hangs on a long arm, or it would have to pull itself up by that one.
+    onward = max((flat(lip.point - stance.grasps[hand ^ 1].at) / ahead(yaw)).real - _OFF_THE_RUNG, 0)
+    swung = swing.hanging(site, stance, {hand: site.arms(1, 0)[hand]}, onward, swing.LEGS_AHEAD)
+    on = replace(on, pose=swung.pose)
+    for grip in [grip for grip in climb.first_grips(site, on, hand) if grip.kind == GRIP][:_GRIPS_TRIED]:
+        landing = on.after({hand: grip}, timing=timing, wish=hips_at(swung.place))
+        yield averse + site.aversion(hand, grip), landing

@@ -322,7 +322,7 @@ def _appeal(site: Site, stance: Stance, limb: int, grasp: Grasp, root: Reals, wa
         return None
     aside = abs((flat(grasp.at - root) / ahead(stance.yaw)).imag - _OUTSIDE_THE_ROOT * OUTWARD[limb])
     if _is_off(site, old):
-        miss = abs(grasp.point[2] - root[2] - _FIRST_GRIP - _LEAD * (not _is_off(site, stance.grasps[limb ^ 1])))
+        miss = abs(grasp.point[2] - root[2] - _FIRST_GRIP - _LEAD * (stance.grasps[limb ^ 1].kind != FREE))
         is_on_the_way = values[grasp.node] < stance.potential + _FIRST_DETOUR
         return _FIRST_APPEAL - _FIRST_HEIGHT * miss - _FIRST_ASIDE * aside if is_on_the_way else None
     if wander:

@@ -112,7 +112,7 @@ class LimbMove:
             return _arcs((0, 0.08), (0.04, 0.1), (0,), (0.16,))
         if FREE in kinds:
             return _arcs((0, 0.08), (0.04, 0.1) if self.limb in HANDS else (0.015 if self.new.kind == FREE else 0.04,))
-        if kinds == {GRIP} and _is_overhead(self.old) and not _is_overhead(self.new):  # from a bar to a ladder
+        if _is_overhead(self.old) and not _is_overhead(self.new):  # from a bar to a ladder
             return _arcs((0.02,), (-0.18, -0.3), (0.08,), (0.14, 0.05))
         if kinds == {GRIP} and self.old.bank and self.new.bank:
             return _arcs((0.06, 0.12), (0,))
