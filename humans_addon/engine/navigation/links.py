@@ -37,7 +37,9 @@ _SWING_SLOPE = 0.5  # their greatest rise per metre
 _JUMP = 0.55  # up to a bar, beyond the standing reach
 _UNDER_THE_BAR = 0.7  # how far to any side the body may stand
 _OFF_THE_RUNG = 0.15, 1.1  # level, between a foothold and a bar that one body spans
-_IN_THE_WAY = 0.2  # beyond a circle through a bar and the place from which it is taken, are rungs that the legs would hit
+_IN_THE_WAY = (
+    0.2  # beyond a circle through a bar and the place from which it is taken, are rungs that the legs would hit
+)
 _HANGING = np.linspace(0.4, 1.3, 7)  # below a bar, where a body needs `_HANGING_ROOM`
 _HANGING_ROOM = 0.14
 # Metres of walking that it costs to leave the floor, and a factor on the effort of the way to the hold.
