@@ -9,9 +9,9 @@ from scipy.ndimage import gaussian_filter1d
 
 from humans_addon.engine.analysis.clip import Clip
 from humans_addon.engine.analysis.footing import find_footing
-from humans_addon.engine.analysis.signals import spans
 from humans_addon.engine.body.body import SIDES
 from humans_addon.engine.maths.arrays import Reals
+from humans_addon.engine.maths.signals import spans
 from scripts.fitting.gaits import CYCLE
 from scripts.fitting.takes import by_person, read_clip
 

@@ -8,11 +8,11 @@ import numpy as np
 from ..body.body import STANDARD_LEG
 from ..maths import quaternion
 from ..maths.arrays import Reals, dot, length
+from ..maths.signals import spans
 from ..motion import Contact
 from .clip import Clip
 from .footing import Foot, Footing
 from .readings import LIMITS, Reading, peak
-from .signals import spans
 
 WALL = 0.1  # the upward part of its normal
 LANDING = 0.034  # seconds before a contact in which a foot's arrival is judged

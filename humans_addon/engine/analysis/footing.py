@@ -9,9 +9,9 @@ import numpy as np
 from ..body.body import SIDES
 from ..maths import quaternion
 from ..maths.arrays import UP, Mask, Reals, length
+from ..maths.signals import spans
 from ..motion import Contact
 from .clip import Clip
-from .signals import spans
 from .sole import SoleTrack
 from .surfaces import sole_gaps
 

@@ -2,15 +2,9 @@
 
 import numpy as np
 
-from ..maths.arrays import Indices, Mask, Reals
+from ..maths.arrays import Indices, Reals
 
 GAUSSIAN_REACH = 4  # sigmas to either side
-
-
-def spans(mask: Mask) -> list[tuple[int, int]]:
-    """Each run of true values, as its first index and the index after its last."""
-    edges = np.flatnonzero(np.diff(np.concatenate([[False], mask, [False]])))
-    return [(int(start), int(stop)) for start, stop in edges.reshape(-1, 2)]
 
 
 def padded(values: Reals, count: int) -> Reals:

@@ -7,10 +7,10 @@ import numpy as np
 from ..body.body import ARM, LEG, SIDES
 from ..maths import quaternion
 from ..maths.arrays import Reals, dot, length
-from ..maths.signals import dilate
+from ..maths.signals import dilate, spans
 from .clip import Clip
 from .readings import Reading, peak
-from .signals import padded, spans
+from .signals import padded
 
 RATE = 60  # Hz at which speeds and accelerations are taken
 KINK_STEPS = 4  # a kink shows only in a clip with this many frames to each of those samples

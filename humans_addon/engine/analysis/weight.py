@@ -18,10 +18,10 @@ from ..body.mass import GRAVITY, SHARES, centre_of_mass, point_masses
 from ..maths import quaternion
 from ..maths.arrays import FORWARD, UP, Indices, Mask, Reals, cross, dot, length, unit
 from ..maths.nnls import nnls
-from ..maths.signals import dilate, ramp
+from ..maths.signals import dilate, ramp, spans
 from .clip import Clip
 from .readings import Reading, peak
-from .signals import GAUSSIAN_REACH, acceleration_of, gaussian, padded, spans
+from .signals import GAUSSIAN_REACH, acceleration_of, gaussian, padded
 
 SMOOTHING = 0.05  # seconds; a contact counts for twice this longer at either end, as its force is spread that far
 _LEAST_SIGMA = 0.5  # frames that this must span

@@ -6,13 +6,13 @@ from itertools import pairwise
 import numpy as np
 
 from ..analysis.clip import Clip
-from ..analysis.signals import spans
 from ..analysis.sole import SoleTrack
 from ..analysis.weight import Weight
 from ..body.body import SIDES
 from ..body.mass import GRAVITY
 from ..maths import quaternion
 from ..maths.arrays import Array, Mask, Reals, length
+from ..maths.signals import spans
 from ..motion import Motion
 
 VERSION = 1

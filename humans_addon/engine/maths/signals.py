@@ -4,7 +4,7 @@ from functools import cache
 
 import numpy as np
 
-from .arrays import Array, Reals
+from .arrays import Array, Mask, Reals
 
 
 def ramp(x: Reals | float) -> Reals:
@@ -96,6 +96,12 @@ def dilate(x: Array, radius: int) -> Array:
         peak = np.maximum(peak[..., :-shift], peak[..., shift:])
         covered += shift
     return peak
+
+
+def spans(mask: Mask) -> list[tuple[int, int]]:
+    """Each run of true values, as its first index and the index after its last."""
+    edges = np.flatnonzero(np.diff(np.concatenate([[False], mask, [False]])))
+    return [(int(start), int(stop)) for start, stop in edges.reshape(-1, 2)]
 
 
 def erode(x: Reals, radius: int) -> Reals:

@@ -6,13 +6,12 @@ from typing import TypeAlias
 
 import numpy as np
 
-from ..analysis.signals import spans
 from ..body.body import FEET, SIDES
 from ..body.kinematics import leg_joints
 from ..body.skin import Skin
 from ..maths import limb, quaternion
 from ..maths.arrays import LEFT, UP, Mask, Reals, length, unit
-from ..maths.signals import blur, dilate, duck, low_pass, smoothstep
+from ..maths.signals import blur, dilate, duck, low_pass, smoothstep, spans
 from ..motion import Motion
 from ..motion.editing import bridged
 from .roll import FootPath, RollingFoot

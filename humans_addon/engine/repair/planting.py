@@ -6,11 +6,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..analysis.footing import OTHER_FLOOR
-from ..analysis.signals import spans
 from ..body.body import SIDES
 from ..maths import quaternion
 from ..maths.arrays import UP, Indices, Mask, Reals, point_of
-from ..maths.signals import blur
+from ..maths.signals import blur, spans
 from ..motion import Contact, Motion
 from ..motion.editing import bridged
 from .least_change import Give, least_change

@@ -6,12 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..analysis.signals import spans
 from ..analysis.sole import outlines
 from ..body.body import SIDES, Body
 from ..maths import quaternion
 from ..maths.arrays import FORWARD, LEFT, UP, Indices, Mask, Reals, box_middle, running_total
-from ..maths.signals import blur, dilate, low_pass, ramp, smoothstep
+from ..maths.signals import blur, dilate, low_pass, ramp, smoothstep, spans
 from ..motion import Motion
 from ..motion.editing import bridged
 

@@ -10,12 +10,12 @@ import numpy as np
 
 from ..analysis.clip import Clip
 from ..analysis.footing import RAISED, SHORTEST_STANCE, treadmill
-from ..analysis.signals import acceleration_of, spans
+from ..analysis.signals import acceleration_of
 from ..analysis.sole import SoleTrack
 from ..body.body import SIDES
 from ..body.kinematics import leg_joints
 from ..maths.arrays import Mask, Reals, length, running_total
-from ..maths.signals import blur
+from ..maths.signals import blur, spans
 from ..motion import Motion
 from .roll import angles_of
 

@@ -14,10 +14,11 @@ from typing import NamedTuple
 import numpy as np
 
 from ..body.body import FEET, HANDS
+from ..body.kinematics import by_joint
 from ..body.physique import Physique
 from ..maths.arrays import Reals
 from ..maths.banded import solve_banded
-from ..maths.signals import blur, dilate, soft_positive
+from ..maths.signals import blur, dilate, soft_positive, spans
 from ..scene.distance import DistanceField
 from .dynamics import Dynamics, Endurance
 from .limits import OWNERS, within_the_body
@@ -25,12 +26,14 @@ from .posed import ARMS, CARRIED, LEGS, LOOSE, POINT, SLOPE, Posed
 from .slopes import Faults, Slopes, by_pose
 from .spline import WINDOW, Samples, basis
 from .stance import NUDGE, SIZE, STANCE_SIZE, TILT, by_part
+from .support import WIRE
 from .tangles import arms_in_thighs, legs_tangled
 
 HANDS_AT = slice(NUDGE.start, NUDGE.start + 6)
 FEET_AT = slice(NUDGE.start + 6, SIZE)
 HEELS = slice(TILT.start + 2, TILT.stop)
 
+ENDS = 3  # control points that a neighbour decides, at either end
 SOUND = 2.8  # the worst fault that nobody would see
 
 
@@ -39,6 +42,7 @@ class _Pass(NamedTuple):
     strictness: float  # a factor on the limits
     rounds: int  # at most
     stuck: float  # a round that saves a smaller share of the cost is the last
+    wire: float = 1.0  # a factor on what can be put up with of a force that nothing gives
 
 
 # What can just be put up with.
@@ -63,6 +67,7 @@ _HASTE_SEEN = np.repeat(
     [1.0, 0.3, 0.55, 0.3, 0.45, 0.8], 2
 )  # likewise, by the points of `Endurance` and the knees' speed
 _SMALLEST_ADULT = 0.86  # a size: down to it the limits hold in real seconds, of which a small body takes fewer
+_UNSUPPORTED, _WEIGHED = 0.05, 0.25  # body weights, as a mean within that many seconds
 _TOO_LOW = 0.004  # metres
 _FREE_ANKLE, _ANKLE_SLACK = -0.08, 0.3  # the shin as a foot in the air sees it: forward
 
@@ -74,9 +79,14 @@ _SHARES = 1.0, 0.45, 0.15, 0.04  # of a step, that the line search tries
 _PASSES = (  # soft limits first, since a sketch is far outside some of them
     _Pass(1, 0.35, 2, 0.5),
     _Pass(1, 1.0, 3, 0.4),
-    _Pass(2, 1.5, 6, 0.05),
-    _Pass(2, 4.0, 5, 0.02),
+    _Pass(2, 1.5, 1, 0.05),
 )
+_REPAIRS = (  # each works only round the faults that are left
+    _Pass(2, 1.5, 2, 0.05),
+    _Pass(2, 1.5, 3, 0.05),
+    _Pass(2, 4.0, 5, 0.02, wire=0.5),
+)
+_AROUND_A_FAULT = 10  # knots
 _SOLVES = 2  # for one step, at most
 _THROUGH = 0.02  # metres or radians past a bound, up to which a step is only cut short
 _FIXED = 1e14  # the weight of a part that must stay
@@ -116,13 +126,23 @@ class Task:
     bearings: tuple[Bearing, ...]
     field: DistanceField
     endurance: Endurance
-    least: Reals | float = -np.inf  # [controls, SIZE] that each should stay above
+    least: Reals  # [controls, SIZE] that each should stay above
+
+    def part(self, controls: slice) -> "Task":
+        """What lies outside of these stays as it is."""
+        sketch = replace(self.sketch, states=self.sketch.states[controls], aims=self.sketch.aims[controls])
+        slack = self.slack[controls].copy()
+        slack[:ENDS] = slack[-ENDS:] = 0
+        start = controls.start * sketch.spacing
+        bearings = tuple(each._replace(start=each.start - start, end=each.end - start) for each in self.bearings)
+        return replace(self, sketch=sketch, slack=slack, bearings=bearings, least=self.least[controls])
 
 
 def posed_at(physique: Physique, states: Reals, aims: Reals) -> Posed:
     """A heel rises over its toes. Only in the air can it go below them, and then the sole turns."""
     lead = states.shape[:-1]
-    aims = np.broadcast_to(aims, (*lead, *aims.shape[-2:])).copy()
+    given, aims = aims, by_joint(lead, *aims.shape[-2:])
+    aims[:] = given
     aims[..., ARMS, CARRIED] = states[..., HANDS_AT].reshape(*lead, 2, 3)
     aims[..., LEGS, POINT] = states[..., FEET_AT].reshape(*lead, 2, 3)
     in_the_air = aims[..., LEGS, LOOSE] * -soft_positive(-states[..., HEELS], _LEVEL_FOOT)
@@ -136,28 +156,37 @@ def optimised(task: Task, tick: Callable[[], None]) -> tuple[Trajectory, float]:
     """With its worst fault. `tick` is called often; it may raise, to cancel."""
     states = task.sketch.states
     for stage in _PASSES:
-        problem = _Problem(task, stage.density, stage.strictness)
-        now = problem.at(states, varied=True)
-        for left in reversed(range(stage.rounds)):
-            tick()
-            step, promise = problem.step(now)
-            before = now.cost
-            is_fine = stage.density > 1
-            # Where another round is likely, the slopes for it come with the cost.
-            now = _searched(problem, now, step, varied=not is_fine and left > 0 and promise > stage.stuck * before)
-            if is_fine and now.worst < SOUND:
-                return replace(task.sketch, states=now.states), now.worst
-            if before - now.cost <= stage.stuck * now.cost:
-                break
-        states = now.states
-    return replace(task.sketch, states=states), now.worst
+        states, _, faults, _ = _descended(task, states, stage, tick)
+    states = states.copy()
+    for stage in _REPAIRS:
+        for first, stop in spans(dilate(faults > SOUND, _AROUND_A_FAULT)):
+            own = slice(first, stop)
+            found = _descended(task.part(own), states[own], stage, tick)
+            states[own] = found.states
+            faults[first + ENDS : stop - ENDS] = found.faults[ENDS:-ENDS]
+    return replace(task.sketch, states=states), float(faults.max())
 
 
 class _Iterate(NamedTuple):
     states: Reals
     cost: float
-    worst: float  # fault
+    faults: Reals  # the worst near each control point
     terms: tuple[Faults, Faults, Dynamics] | None  # with their slopes, if those are known
+
+
+def _descended(task: Task, states: Reals, stage: _Pass, tick: Callable[[], None]) -> _Iterate:
+    problem = _Problem(task, stage)
+    now = problem.at(states, varied=True)
+    is_fine = stage.density > 1
+    for left in reversed(range(stage.rounds)):
+        tick()
+        step, promise = problem.step(now)
+        before = now.cost
+        # Where another round is likely, the slopes for it come with the cost.
+        now = _searched(problem, now, step, varied=not is_fine and left > 0 and promise > stage.stuck * before)
+        if (is_fine and now.faults.max() < SOUND) or before - now.cost <= stage.stuck * now.cost:
+            break
+    return now
 
 
 def _searched(problem: "_Problem", now: _Iterate, step: Reals, varied: bool) -> _Iterate:
@@ -171,12 +200,14 @@ def _searched(problem: "_Problem", now: _Iterate, step: Reals, varied: bool) -> 
 class _Problem:
     """The cost at evenly spaced samples. It is a sum over knots, however many samples each has."""
 
-    def __init__(self, task: Task, density: int, strictness: float) -> None:
+    def __init__(self, task: Task, stage: _Pass) -> None:
+        density, strictness = stage.density, stage.strictness
         sketch = task.sketch
         self._task = task
         self._density = density
         self._strictness = strictness
         self._step = sketch.spacing / density
+        self._wire = WIRE * stage.wire
         size = float(np.clip(sketch.physique.original.size, _SMALLEST_ADULT, 1))
         self._endurance = task.endurance._replace(
             top_accelerations=tuple(size * top for top in task.endurance.top_accelerations),
@@ -246,7 +277,7 @@ class _Problem:
         band /= self._density
         return band, self._basis.T @ gradient / self._density
 
-    def _terms(self, states: Reals, varied: bool) -> tuple[Faults, Faults, Dynamics, float]:
+    def _terms(self, states: Reals, varied: bool) -> tuple[Faults, Faults, Dynamics, Reals]:
         """The faults that the limits measure, those that only look awkward, the terms in time, and the worst fault."""
         physique = self._task.sketch.physique
         slopes = Slopes(physique, self._basis @ states, self._aims, posed_at, varied)
@@ -259,15 +290,15 @@ class _Problem:
             (slopes.sinking(self._task.field, self._margins), legs_tangled(slopes), arms_in_thighs(slopes))
         )
         others = slopes.found(own[..., 4:], OWNERS[4:]), slopes.found(ankles, np.array(FEET)), slopes.overlaps()
-        dynamics = Dynamics(slopes, self._step, self._endurance, *self._cones)
-        haste = (dynamics.haste * _HASTE_SEEN).max() / self._strictness
-        worst = max(self._worst(tearing), _TOUCH_SEEN * self._worst(touching), float(haste))
-        return _together((tearing, touching)).times(self._strictness), _together(others), dynamics, worst
-
-    def _worst(self, faults: Faults) -> float:
-        """Leaving out the ends, which the neighbours decide."""
-        free = (faults.poses >= self._density + 2) & (faults.poses < len(self._basis) - self._density - 2)
-        return float(np.abs(faults.values[free]).max(initial=0))
+        dynamics = Dynamics(slopes, self._step, self._endurance, *self._cones, self._wire)
+        worst = np.zeros(len(self._basis))
+        worst[1:-1] = (dynamics.haste * _HASTE_SEEN).max(1) / self._strictness
+        worst[1:-1] = np.maximum(worst[1:-1], blur(dynamics.unsupported, round(_WEIGHED / self._step)) / _UNSUPPORTED)
+        for faults in (tearing, touching.times(_TOUCH_SEEN)):
+            is_free = (faults.poses >= self._density + 2) & (faults.poses < len(worst) - self._density - 2)
+            np.maximum.at(worst, faults.poses[is_free], np.abs(faults.values[is_free]))
+        by_knot = np.pad(np.maximum.reduceat(worst, np.arange(0, len(worst), self._density)), 1)
+        return _together((tearing, touching)).times(self._strictness), _together(others), dynamics, by_knot
 
 
 def _together(faults: tuple[Faults, ...]) -> Faults:

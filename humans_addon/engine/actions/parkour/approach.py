@@ -3,6 +3,7 @@
 import cmath
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,6 +19,7 @@ from .moves.take_off import LastStep
 from .verdict import failure
 
 MID_STANCE = 0.45  # the share of a foot's time on the ground
+EARLY = 0.25  # and a runner is taken over that much sooner, while the foot can still brake
 
 # Metres and seconds.
 STRAIGHT = 0.3, 0.55  # of the lane, that the gait takes before the last steps; and more for each m/s
@@ -33,21 +35,28 @@ SETTLING = 0.1
 FAR = 50.0  # to a point that stands for a direction
 
 
-def come_up(
-    walk: Locomotion, go: Command, lane: Lane, take_off: LastStep, cruise: float
-) -> tuple[float, bool, tuple[int, ...]]:
-    """Gives the walk its end. Returns its speed then, whether it runs, and its feet that are down."""
+class Arrival(NamedTuple):
+    speed: float
+    running: bool
+    feet: tuple[int, ...]  # that are down
+    early: float  # seconds before mid-stance
+
+
+def come_up(walk: Locomotion, go: Command, lane: Lane, take_off: LastStep, cruise: float) -> Arrival:
+    """Gives the walk its end."""
     body = walk.context.body
     steps = (walk.approach(go, approach) for approach in _approaches(walk, lane, take_off, cruise))
     if (step := next((each for each in steps if each is not None), None)) is not None:
         contact = walk.contact(step)
-        walk.end = contact.start + MID_STANCE * (contact.end - contact.start)
+        middle = contact.start + MID_STANCE * (contact.end - contact.start)
         travel = walk.plan.travel
-        speed, run = (abs(travel.at(signal, walk.clock.own(walk.end))) for signal in (travel.velocity, travel.run))
-        return speed, run > 0.5, (FEET[SIDES.index(contact.limb[-1])],)
+        speed, run = (abs(travel.at(signal, walk.clock.own(middle))) for signal in (travel.velocity, travel.run))
+        early = (run > 0.5) * EARLY * (contact.end - contact.start)
+        walk.end = middle - early
+        return Arrival(speed, run > 0.5, (FEET[SIDES.index(contact.limb[-1])],), early / body.tempo)
     _stand(walk, go, lane, take_off)
     walk.end = max(walk.done, walk.clock.time(walk.now)) + SETTLING * body.tempo
-    return 0.0, False, FEET
+    return Arrival(0.0, False, FEET, 0.0)
 
 
 def _approaches(walk: Locomotion, lane: Lane, take_off: LastStep, cruise: float) -> Iterator[Approach]:

@@ -21,6 +21,7 @@ JOGGING = 1.75  # and from which it is for a runner
 WALKING_STEP = 0.38, 0.24  # its length, and more for each m/s
 RUNNING_STEP = 0.12, 0.33
 SHORTEST_STEP = 0.28
+CHOPPED = 0.9  # the least share of a running step that leaves the free leg time to swing
 QUICKENING, SLOWING = 0.9, 1.0  # m/s that one step gains or loses
 BRAKING = 1.5  # m/s² that are left to the gait
 REACTING = 0.55  # seconds before the gait has begun to brake
@@ -78,7 +79,10 @@ def _step_up(sketch: Sketch, take_off: LastStep) -> None:
     while (left := take_off.place - sketch.stance[0]) > SHORTEST_STEP:
         speed = float(np.clip(take_off.speed, sketch.speed - SLOWING, max(sketch.speed + QUICKENING, SLOWEST)))
         count = max(round(left / step_length((sketch.speed + speed) / 2) + 0.1), 1)
-        _stride(sketch, sketch.stance[0] + left / count, speed, take_off.speed)
+        x = sketch.stance[0] + left / count
+        if count == 1 and sketch.running:
+            x = max(x, min(sketch.stance[0] + CHOPPED * step_length(sketch.speed), take_off.latest))
+        _stride(sketch, x, speed, take_off.speed, take_off.block * (count == 1))
 
 
 def _step_away(sketch: Sketch, wanted: float, furthest: float, end: float) -> None:
@@ -96,9 +100,9 @@ def _step_away(sketch: Sketch, wanted: float, furthest: float, end: float) -> No
     close(sketch)
 
 
-def _stride(sketch: Sketch, x: float, speed: float, wanted: float) -> None:
+def _stride(sketch: Sketch, x: float, speed: float, wanted: float, block: float = 0.0) -> None:
     _, z = sketch.stance
     if speed > JOGGING and (sketch.running or wanted > RUNNING):
-        leap(sketch, x, z, speed)
+        leap(sketch, x, z, speed, block=block)
     else:
         step(sketch, x, z, min(speed, JOGGING))

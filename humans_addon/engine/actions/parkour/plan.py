@@ -78,13 +78,14 @@ def _try(
 ) -> _Try:
     walk = walk.fork()
     wanted = take_offs(lane.sections, feats, onward.speed, slower)
-    speed, running, stance = come_up(walk, go, lane, wanted[0], onward.speed)
+    speed, running, stance, early = come_up(walk, go, lane, wanted[0], onward.speed)
     frame = Frame.of(physique, lane, walk)
     first, feet = frame.end(walk, walk.end, KNOT)
     touches = [replace(feet[foot], start=0.0, heel=(feet[foot].heel[0], Touch.heel[1])) for foot in stance]
     haste *= float(np.interp(walk.plan.gait.effort, *HASTE) * np.interp(onward.speed, *HURRY))
     sketch = Sketch(lane, physique, touches, speed, haste)
     sketch.running = running
+    sketch.time = early
     if not speed:
         set_off(sketch)
     parts = compose(sketch, feats, wanted, *onward)

@@ -15,11 +15,11 @@ from ...maths.plane import ahead, raised, turn
 from ...maths.signals import blur, dilate, ease, ramp, smoothstep
 from ...solve.posed import FREEDOM, HEADING, LOOSE, SLOPE, aim
 from ...solve.stance import HIPS, SIZE, SOLE, SWIVEL, TILT, YAW, Grasp, by_part, palm_on
-from ...solve.trajectory import FEET_AT, HANDS_AT, HEELS, LEAPING, STEPPING, Bearing, Task, Trajectory, posed_at
+from ...solve.trajectory import ENDS, FEET_AT, HANDS_AT, HEELS, LEAPING, STEPPING, Bearing, Task, Trajectory, posed_at
 from .sketch import Sketch, Touch
 
-ENDS = 3  # control points that a neighbour decides, at either end
 SLACK = by_part(hips=0.11, angles=0.16, swivels=0.3, tilts=0.25, nudges=0.13)  # see `Task`
+SLACK_IN_HEIGHT = 0.03  # metres, of hips that only the legs bear: the optimiser has no knees to spare, and would squat
 SLACK_IN_THE_AIR = 1.5  # radians, of a foot's pitch
 EASY_SWIVEL = 0.4, 0.4, 0.08, 0.08  # radians
 SMOOTHING = 0.1  # seconds: the radius of the low-pass on the keys
@@ -77,6 +77,7 @@ def task_of(physique: Physique, sketch: Sketch, spacing: float, first: End, last
     aims = np.zeros((len(times), 4, LOOSE + 1))
     for hand in HANDS:
         aims[:, hand] = _hand(physique, hand, [touch for touch in sketch.touches if touch.limb == hand], times)
+    slack[aims[:, HANDS, FREEDOM].min(1) == 1, HIPS.stop - 1] = SLACK_IN_HEIGHT
     endurance, coming_down = (LEAPING, COMING_DOWN) if _leaves_the_ground(sketch) else (STEPPING, STEPPING_DOWN)
     least = np.full(states.shape, -np.inf)
     for side, foot in enumerate(FEET):

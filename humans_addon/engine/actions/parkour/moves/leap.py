@@ -14,7 +14,6 @@ from .take_off import LastStep
 
 # Metres and seconds.
 LEAVING, ARRIVING = 0.28, 0.34  # the hips ahead of the ball that pushes, and behind the one that lands
-BRAKING_LIFT = 0.033  # by which the first foot lifts early if the body is slowing, since it could only push
 SAG = 0.08  # of the hips in mid-stance
 DRAWN_UP = 0.36  # the share of a climb that the bent leg makes up for
 HURDLED = 0.42  # and of a wall's height, that the hips rise by
@@ -56,20 +55,26 @@ def across(sketch: Sketch, section: Section, furthest: float) -> None:
 
 
 def leap(
-    sketch: Sketch, x: float, z: float, speed: float, least: float = SHORTEST_FLIGHT, over: float | None = None
+    sketch: Sketch,
+    x: float,
+    z: float,
+    speed: float,
+    least: float = SHORTEST_FLIGHT,
+    over: float | None = None,
+    block: float = 0.0,
 ) -> None:
     """Onto the right foot. The flight lasts at `least` so long, and the feet pass `over` that height."""
     x0, z0 = sketch.stance
     mean = max((sketch.speed + speed) / 2, SLOWEST)
-    reach = min((x - x0) / (LEAVING + ARRIVING + mean * SHORTEST_FLIGHT), 1)  # a short stride is short in all parts
+    arriving = ARRIVING + block
+    reach = min((x - x0) / (LEAVING + arriving + mean * SHORTEST_FLIGHT), 1)  # a short stride is short in all parts
     leaving = sketch.time + float(np.clip((LEAVING * reach + BEHIND_THE_BALL) / mean, 0.09, 0.24)) + sketch.owed / 2
-    leaving -= BRAKING_LIFT * (not sketch.time and speed < sketch.speed)
-    flown = x - x0 - (LEAVING + ARRIVING) * reach
+    flown = x - x0 - (LEAVING + arriving) * reach
     flight = min(max(flown / mean, least), LONGEST_FLIGHT)
     vigour = min(flight / 0.45, 1.0)
     drawn_up = DRAWN_UP * max(z - z0, 0.0)
     high = z0 + sketch.height - 0.05 + 0.04 * vigour - 0.2 * max(z0 - z, 0.0) - sketch.low / 2
-    low = z + sketch.height - 0.05 - max(drawn_up, 0.06 * vigour**2 + 0.12 * max(z0 - z, 0.0))
+    low = z + sketch.height - 0.05 - 0.5 * block - max(drawn_up, 0.06 * vigour**2 + 0.12 * max(z0 - z, 0.0))
     launch = Launch(leaving, x0 + LEAVING * reach, high, flown / flight, (low - high) / flight + GRAVITY * flight / 2)
     landing = leaving + flight
     sketch.lift(leaving, LEFT_FOOT, 0.95)
@@ -82,7 +87,7 @@ def leap(
 
     hardness = max(GRAVITY * flight - launch.up - 1.2, 0.0)  # m/s beyond a runner's own landing
     speed = min(speed, launch.forward + 0.3) * (1 - 0.06 * hardness - 0.4 * drawn_up)
-    end = landing + float(np.clip((ARRIVING * reach - BEHIND_THE_BALL) / speed, 0.08, 0.2)) + 0.02 * hardness
+    end = landing + float(np.clip((arriving * reach - BEHIND_THE_BALL) / speed, 0.08, 0.2)) + 0.02 * hardness
     sketch.low = 0.035 * hardness + 0.65 * drawn_up
     sketch.leg(end, LEFT_FOOT, x - 0.45, max(z + 0.25, (over or -math.inf) + 0.05 if x - x0 < 1.6 else z))
     sketch.arms(end, 0.15, 0.18 + 0.15 * vigour, -0.58)

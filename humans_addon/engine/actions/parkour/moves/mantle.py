@@ -5,7 +5,7 @@ import numpy as np
 from ....navigation.lane import Section
 from ..sketch import LEFT_FOOT, LEFT_HAND, RIGHT_FOOT, RIGHT_HAND, Sketch
 from .step import BEHIND_THE_BALL, TOE_ROOM
-from .take_off import LastStep
+from .take_off import BLOCK, LastStep
 
 TOP_SPEED = 2.5  # m/s
 PRESSED = 1.42  # metres: up to this height the jump alone gets the body onto its arms
@@ -19,7 +19,9 @@ def take_off(section: Section, speed: float) -> LastStep:
     speed = min(speed, TOP_SPEED if rise > PRESSED else TOP_SPEED - 0.3)
     room = 0.2 + 0.08 * speed + 0.32 * (rise > PRESSED)
     wall = section.near - float(section.obstacle.near.standing_out(rise / 2)) / 2
-    return LastStep(min(wall - room, section.toe - TOE_ROOM), speed, min(wall - 0.7 * room, section.toe - TOE_ROOM))
+    return LastStep(
+        min(wall - room, section.toe - TOE_ROOM), speed, min(wall - 0.7 * room, section.toe - TOE_ROOM), block=BLOCK
+    )
 
 
 def up(sketch: Sketch, section: Section, furthest: float) -> None:

@@ -5,20 +5,27 @@ import numpy as np
 from ....navigation.lane import Section
 from ..sketch import LEFT_FOOT, LEFT_HAND, RIGHT_FOOT, RIGHT_HAND, Sketch
 from .flight import Launch, land
-from .take_off import LastStep
+from .take_off import BLOCK, LastStep
 
 TOP_SPEED = 3.2  # m/s
 TWO_HANDED = 1.02  # metres: the other hand helps on a higher wall
 CARRIED = 2.2  # m/s from which the run-up does that instead
 NARROW = 0.36  # the hand goes in the middle of such a top, which may be round
+DIVE = 0.42  # metres
 OVER_THE_TOP = 0.4  # of the hips
 
 
 def take_off(section: Section, speed: float) -> LastStep:
     high = max(float(section.obstacle.size.height) - TWO_HANDED, 0.0)
     speed = min(speed, TOP_SPEED - 0.6 * high)
-    place = min(section.near - 0.3 - (0.13 - 0.12 * high) * speed, section.toe - 0.18)
-    return LastStep(place, speed, min(section.near - 0.3, section.toe - 0.12))
+    place = min(section.near - 0.3 - (0.13 - 0.12 * high) * speed - _dive(section, speed), section.toe - 0.18)
+    return LastStep(place, speed, min(section.near - 0.3, section.toe - 0.12), block=BLOCK)
+
+
+def _dive(section: Section, speed: float) -> float:
+    """Metres that a runner flies before the hand is down. A higher wall needs the hand sooner."""
+    height = float(section.obstacle.size.height)
+    return float(np.interp(speed, (CARRIED, TOP_SPEED), (0.0, 1.0)) * np.interp(height, (0.9, 1.4), (DIVE, 0.4 * DIVE)))
 
 
 def across(sketch: Sketch, section: Section, furthest: float) -> None:
@@ -33,9 +40,10 @@ def across(sketch: Sketch, section: Section, furthest: float) -> None:
     foot = near + min(max(width / 2 + 0.01, width - 0.1), 0.36)
     high = max(top + OVER_THE_TOP, floor + sketch.height + 0.08)
 
-    leaving = sketch.time + sketch.owed + 0.42 * pace
-    pressing = leaving + 0.18 - 0.25 * pace
-    stepping = leaving + (0.2 + 0.36 * climb) * pace**0.5
+    dive = float(np.clip(near - x - 0.3 - 0.13 * speed, 0.0, _dive(section, speed)))
+    leaving = sketch.time + sketch.owed + 0.42 * pace - 0.25 * dive
+    pressing = leaving + 0.18 - 0.25 * pace + 0.3 * dive
+    stepping = leaving + (0.2 + 0.36 * climb) * pace**0.5 + 0.1 * dive
     passing = stepping + 0.22 * pace
     through = passing + (0.2 + 0.3 * width) * pace
     off = through + 0.09 * pace
@@ -53,7 +61,7 @@ def across(sketch: Sketch, section: Section, furthest: float) -> None:
         sketch.arm(leaving + 0.05, RIGHT_HAND, 0.7, 0.3, -0.1)
     sketch.arm(passing + 0.05, RIGHT_HAND, 0.5, 0.6, -0.3)
 
-    sketch.leg(leaving, RIGHT_FOOT, near - 0.3, floor + 0.5, -0.32)
+    sketch.leg(leaving, RIGHT_FOOT, near - 0.3 - dive, floor + 0.5 - 0.3 * dive, -0.32 + 0.3 * dive)
     sketch.leg(stepping - 0.1, RIGHT_FOOT, near - 0.12, top + 0.08, -0.48)
     sketch.plant(stepping, RIGHT_FOOT, foot, top, -0.5, -0.4, heel=0.2)
     sketch.swivel(stepping, RIGHT_FOOT, 0.25)
