@@ -18,6 +18,7 @@ _SHORTEST_FINGERS = 0.04
 _PADS = 0.015, 0.05  # the thinnest and the thickest
 _PAD_PERCENTILE = 92  # of the palm's skin, so that a ring or a knuckle does not count
 _CUFF_LENGTH = 0.03
+_HEEL_LENGTH = 0.04  # of a hand, with the ball of its thumb
 _CUFF_GIVE = 0.008
 _SOLE_THICKNESS = 0.015
 _TREAD = 0.012, 0.045  # ahead of the ball: a vertex any nearer is the ball, and one any further is no help
@@ -64,6 +65,9 @@ class Physique:
         forearm = wrist - body.skin_of(("forearm", "forearm_twist"), "L")
         widest = float(np.abs(forearm[forearm[:, 2] > -_CUFF_LENGTH, 1]).max(initial=0))
         self.cuff = max(self.pad, widest - _CUFF_GIVE)
+
+        heel = wrist - body.skin_of(("hand", "palm", "thumb"), "L")
+        self.wrist_height = float(heel[heel[:, 2] < _HEEL_LENGTH, 1].max(initial=self.cuff))  # of a flat hand
 
     def _measure_feet(self) -> None:
         """From the ball: `toes` to each sole's tip, `toe_cap` to the shoe's front, `tread` to where it meets a rung."""

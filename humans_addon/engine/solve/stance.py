@@ -84,7 +84,7 @@ class Stance:
 
 def palm_on(physique: Physique, hand: int, sole: Grasp) -> Grasp:
     """A flat hand where that sole would be. A thick wrist lifts its heel."""
-    lift = min((physique.cuff - physique.pad) / physique.palm, _MOST_WRIST_LIFT)
+    lift = min((physique.wrist_height - physique.pad) / physique.palm, _MOST_WRIST_LIFT)
     pivot = 0.0, -OUTWARD[hand] * physique.pad, -_PALM_CENTRE * physique.palm
     return replace(sole, kind=PALM, pitch=sole.pitch + lift, pivot=pivot, give=0.0)
 

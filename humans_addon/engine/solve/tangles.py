@@ -11,7 +11,7 @@ from .posed import ARMS, FREEDOM, LEGS, Posed
 from .slopes import Faults, Slopes
 
 _LEGS_APART = 0.12  # the least between the lines of the shins and feet
-_TOO_CLOSE = 0.012
+_TOO_CLOSE = 0.009
 _ALONG_THE_SHIN = np.linspace(0, 1, 5)
 _ALONG_THE_FOREARM = np.linspace(0, 1, 5)
 _HAND, _FOOT = 0.045, 0.06  # their radii; half that at their tips

@@ -13,8 +13,9 @@ from ...maths.arrays import point_of
 from ...maths.plane import ahead, flat, raised
 from ...navigation.lane import Lane
 from ..locomotion.action import Locomotion
+from ..locomotion.pace import RUN_FROM
 from ..locomotion.plans.approach import Approach
-from .compose import RUNNING, step_length
+from .compose import JOGGING, step_length
 from .moves.take_off import LastStep
 from .verdict import failure
 
@@ -23,7 +24,7 @@ EARLY = 0.25  # and a runner is taken over that much sooner, while the foot can 
 
 # Metres and seconds.
 STRAIGHT = 0.3, 0.55  # of the lane, that the gait takes before the last steps; and more for each m/s
-LAST_BRAKING = 0.6  # m/s that a runner loses in the step onto the take-off
+LAST_BRAKING = 0.6  # m/s that are lost in the step onto the take-off
 WALL_ROOM = 0.35
 RUN_UP = 0.45  # for each square of the m/s that a jump needs
 ON_THE_LANE = 0.3  # to its side
@@ -64,7 +65,9 @@ def _approaches(walk: Locomotion, lane: Lane, take_off: LastStep, cruise: float)
     size = walk.context.body.size
     first = lane.sections[0]
     floor = first.obstacle.before
-    coming = take_off.speed + min(max(cruise - take_off.speed, 0), LAST_BRAKING) * (take_off.speed > RUNNING)
+    coming = min(max(cruise, take_off.speed), take_off.speed + LAST_BRAKING)
+    if coming < RUN_FROM:
+        coming = max(min(coming, JOGGING), take_off.speed)
     spot = take_off.place - step_length((coming + take_off.speed) / 2)
     furthest_back = first.near - lane.room_before + WALL_ROOM
     entry = spot - STRAIGHT[0] - STRAIGHT[1] * take_off.speed

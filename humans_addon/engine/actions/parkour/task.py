@@ -13,6 +13,7 @@ from ...maths import quaternion
 from ...maths.arrays import UP, Reals, length, point_of, vectors
 from ...maths.plane import ahead, raised, turn
 from ...maths.signals import blur, dilate, ease, ramp, smoothstep
+from ...navigation.feats import Shape
 from ...solve.posed import FREEDOM, HEADING, LOOSE, SLOPE, aim
 from ...solve.stance import HIPS, SIZE, SOLE, SWIVEL, TILT, YAW, Grasp, by_part, palm_on
 from ...solve.trajectory import ENDS, FEET_AT, HANDS_AT, HEELS, LEAPING, STEPPING, Bearing, Task, Trajectory, posed_at
@@ -32,6 +33,7 @@ COMING_DOWN, GOING_UP = 0.06, 0.045  # metres above its place, of the control po
 STEPPING_DOWN = 0.035  # for a foot that comes down in a walk
 SWING_LIFT = 0.07  # metres
 CLEARANCE = 0.09  # of a swinging foot over the obstacle
+OVER_A_WALL = -0.1, 0.1  # metres from its edges
 SWUNG = -0.24, 0.14  # from its ball: how far back and ahead it must be clear
 
 # Forces in body weights, at the ends of the edges of each cone. Four corners share a sole's.
@@ -96,6 +98,7 @@ def task_of(physique: Physique, sketch: Sketch, spacing: float, first: End, last
         least[landing, at.stop - 1] = states[landing + 1, at.stop - 1] + coming_down
         lifted = np.flatnonzero(down[:-1] & ~down[1:] & (aims[:-1, foot, SLOPE] > -1)) + 1
         least[lifted, at.stop - 1] = states[lifted - 1, at.stop - 1] + GOING_UP
+        least[~down, at.stop - 1] = np.maximum(least[:, at.stop - 1], _walls_under(sketch, states[:, at]))[~down]
         least[down, heel] = 0
         slack[down, at] = 0
         slack[~down, heel] = SLACK_IN_THE_AIR
@@ -107,6 +110,16 @@ def task_of(physique: Physique, sketch: Sketch, spacing: float, first: End, last
     _lead_to_holds(physique, sketch.touches, times, states, aims, slack)
     bearings = tuple(map(_bearing, sketch.touches))
     return Task(Trajectory(physique, spacing, states, aims), slack, bearings, sketch.lane, endurance, least)
+
+
+def _walls_under(sketch: Sketch, balls: Reals) -> Reals:
+    """The top of any that a foot is sketched over. Unbounded, the foot could end up passing through a thin one."""
+    tops = np.full(len(balls), -np.inf)
+    for obstacle, near, far, skew in sketch.lane.sections:
+        x = balls[:, 0] - skew * balls[:, 1]
+        if obstacle.shape == Shape.WALL:
+            tops[(x > near + OVER_A_WALL[0]) & (x < far + OVER_A_WALL[1])] = obstacle.top
+    return tops
 
 
 def _leaves_the_ground(sketch: Sketch) -> bool:

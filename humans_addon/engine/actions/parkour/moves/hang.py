@@ -12,7 +12,8 @@ TOP_SPEED = 1.55  # m/s
 HANGING_HIPS = 0.92  # metres below the edge
 LEAST_FALL = 0.25
 MIDDLE = 0.04  # to the left of the lane, where the body hangs
-HURRIED = 1.8  # a power of the haste: steps can be hurried more than hanging can
+HURRIED = 2.1  # a power of the haste, for steps
+HUNG = 1.3  # and that power for hanging
 GRIP = 0.035  # from the edge to the middle of a palm
 
 
@@ -29,7 +30,7 @@ def _turning_room(section: Section) -> float:
 def down(sketch: Sketch, section: Section, furthest: float) -> None:
     obstacle, _, edge, _ = section
     top, floor = obstacle.top, obstacle.after
-    pace = 1 / sketch.haste
+    pace = sketch.haste**-HUNG
     crouching = _turn_round(sketch, section) + 0.45 * pace
     pressing = crouching + 0.32 * pace
     bracing = pressing + 0.45 * pace

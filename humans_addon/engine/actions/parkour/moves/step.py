@@ -104,15 +104,17 @@ def _over(sketch: Sketch, section: Section, x: float) -> None:
     sketch.pose((start + landing) / 2, x0 + 0.06, hips - SAG, SWAY, pitch=0.0, bend=0.25)
     sketch.pose(landing, (x0 + x) / 2 - 0.1, min(hips, obstacle.after + sketch.height) - 0.08, pitch=0.12, bend=0.1)
     sketch.arm(landing - 0.1, LEFT_HAND, 0.45, 0.25, -0.68)
-    sketch.arm(landing - 0.1, RIGHT_HAND, -0.1, 0.35, -0.85)
+    for time in (start + 0.3 * (landing - start), landing - 0.1):
+        sketch.arm(time, RIGHT_HAND, -0.1, 0.35, -0.85)
     sketch.plant(landing, RIGHT_FOOT, x, obstacle.after, heel=0.15)
     sketch.lift(landing + BOTH_DOWN, LEFT_FOOT)
-    end = landing + (0.3 + 0.4 * height) / sketch.haste
+    end = landing + (0.26 + 0.36 * height) / sketch.haste
     sketch.leg((landing + BOTH_DOWN + end) / 2, LEFT_FOOT, section.near - 0.17, obstacle.top - 0.05, 2 * TRACK)
     sketch.leg(end, LEFT_FOOT, (section.near + section.far) / 2, obstacle.top + 0.1, 2 * TRACK)
     sketch.swivel(end, LEFT_FOOT, 0.45)
-    sketch.arms(end, 0.15, 0.3, -0.85)
-    _mid_stance(sketch, end, x, obstacle.after, 0.8 * sketch.speed, pitch=0.3)
+    sketch.arm(end, LEFT_HAND, 0.35, 0.42, -0.66)
+    sketch.arm(end, RIGHT_HAND, 0.15, 0.3, -0.85)
+    _mid_stance(sketch, end, x, obstacle.after, 0.9 * sketch.speed, pitch=0.3)
     sketch.owed = 0.35 * height
 
 

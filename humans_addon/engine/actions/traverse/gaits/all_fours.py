@@ -166,7 +166,7 @@ class AllFours:
 
 def _on_straight_arms(physique: Physique) -> float:
     """The shoulders' height."""
-    return float(physique.cuff + _ARM_STRAIGHT * physique.lengths[0])
+    return float(physique.wrist_height + _ARM_STRAIGHT * physique.lengths[0])
 
 
 def track(site: Site) -> float:
