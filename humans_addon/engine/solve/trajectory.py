@@ -59,6 +59,7 @@ _FINGERS, _SHOE = 0.03, 0.01  # and round a free hand and foot
 _ANGULAR_ACCELERATION = by_part(np.inf, angles=22.0, swivels=45.0, tilts=160.0, nudges=np.inf)  # radians a second²
 _ONSET = (-1, 0, 1), (0.0, 0.15, 1.0)  # knots into a contact, and its strength: a spline cannot turn a sharp corner
 _LONGEST_LEG, _TOO_LONG = 0.982, 0.003  # shares of its length: a knee that is any straighter snaps
+_FOLDED_ARM, _TOO_FOLDED = 0.48, 0.02  # a free one that is any flatter spins
 _LEVEL_FOOT = 0.1  # radians
 _STEPPING_LEG = 0.014  # less, off the ground and as it lands or leaves
 _UNSEEN = 0.04  # and less still at one sample a knot: between those it could lock, and then never bends again
@@ -284,8 +285,10 @@ class _Problem:
         posed = slopes.posed
         own = within_the_body(posed)
         locked = np.maximum(posed.extension[..., LEGS] - self._longest, 0) / _TOO_LONG
+        folded = np.maximum(_FOLDED_ARM - posed.extension[..., ARMS], 0) * posed.aims[..., ARMS, LOOSE] / _TOO_FOLDED
         ankles = (posed.lower_seen[..., LEGS, 0] - _FREE_ANKLE) * posed.aims[..., LEGS, LOOSE] / _ANKLE_SLACK
-        tearing = _together((slopes.found(own[..., :4], OWNERS[:4]), slopes.found(locked, np.array(FEET))))
+        reaches = np.concatenate([folded, locked], axis=-1)
+        tearing = _together((slopes.found(own[..., :4], OWNERS[:4]), slopes.found(reaches, OWNERS[:4])))
         touching = _together(
             (slopes.sinking(self._task.field, self._margins), legs_tangled(slopes), arms_in_thighs(slopes))
         )

@@ -9,6 +9,7 @@ from .take_off import BLOCK, LastStep
 
 TOP_SPEED = 3.2  # m/s
 TWO_HANDED = 1.02  # metres: the other hand helps on a higher wall
+CHEST_HIGH = 1.1  # and the jump must raise the elbows over a higher one first
 CARRIED = 2.2  # m/s from which the run-up does that instead
 NARROW = 0.36  # the hand goes in the middle of such a top, which may be round
 DIVE = 0.42  # metres
@@ -42,7 +43,7 @@ def across(sketch: Sketch, section: Section, furthest: float) -> None:
 
     dive = float(np.clip(near - x - 0.3 - 0.13 * speed, 0.0, _dive(section, speed)))
     leaving = sketch.time + sketch.owed + 0.42 * pace - 0.25 * dive
-    pressing = leaving + 0.18 - 0.25 * pace + 0.3 * dive
+    pressing = leaving + 0.18 - 0.25 * pace + 0.3 * dive + 0.3 * max(top - floor - CHEST_HIGH, 0.0)
     stepping = leaving + (0.2 + 0.36 * climb) * pace**0.5 + 0.1 * dive
     passing = stepping + 0.22 * pace
     through = passing + (0.2 + 0.3 * width) * pace
@@ -55,7 +56,8 @@ def across(sketch: Sketch, section: Section, furthest: float) -> None:
     sketch.lift(leaving, LEFT_FOOT, 1.0)
     sketch.press(pressing, passing + 0.07 * pace, LEFT_HAND, hand, top, 0.2, 0.35)
     if top - floor > TWO_HANDED and speed < CARRIED:
-        sketch.press(pressing, stepping - 0.13, RIGHT_HAND, hand, top, -0.12)
+        sketch.press(pressing, stepping - 0.19, RIGHT_HAND, hand, top, -0.12)
+        sketch.arm(stepping + 0.05, RIGHT_HAND, 0.7, 0.1, -0.2)
         sketch.swivel(leaving + 0.1, RIGHT_HAND, 0.1)
     else:
         sketch.arm(leaving + 0.05, RIGHT_HAND, 0.7, 0.3, -0.1)
@@ -66,16 +68,16 @@ def across(sketch: Sketch, section: Section, furthest: float) -> None:
     sketch.plant(stepping, RIGHT_FOOT, foot, top, -0.5, -0.4, heel=0.2)
     sketch.swivel(stepping, RIGHT_FOOT, 0.25)
     sketch.pose(stepping, near - 0.25, high - 0.06, -0.08, pitch=0.55, bend=0.6, yaw=0.25, roll=-0.25)
-    sketch.pose(passing, foot - 0.14, high + 0.13, -0.17, pitch=0.5, bend=0.6, yaw=0.35, roll=-0.25)
+    sketch.pose(passing, foot - 0.22, high + 0.01, -0.17, pitch=0.5, bend=0.6, yaw=0.35, roll=-0.25)
     sketch.leg(stepping, LEFT_FOOT, near - 0.48, high - 0.72, 0.03)
     sketch.leg(passing, LEFT_FOOT, near - 0.14, top + 0.1, -0.02)
     sketch.leg((passing + through) / 2, LEFT_FOOT, far + 0.2, top + 0.1, -0.01)
     sketch.leg(through, LEFT_FOOT, far + 0.42, top - 0.05, 0.0)
-    sketch.pose(through, far + 0.13, high + 0.09, -0.2, pitch=0.25, bend=0.4, yaw=0.15, roll=-0.15)
+    sketch.pose(through, far + 0.05, high - 0.02, -0.2, pitch=0.25, bend=0.4, yaw=0.15, roll=-0.15)
     sketch.arm(through, LEFT_HAND, -0.15, 0.5, -0.72)
 
     forward = 0.86 + 0.4 * speed
-    launch = Launch(off, far + 0.13 + forward * (off - through), high + 0.05, forward, -0.45)
+    launch = Launch(off, far + 0.05 + forward * (off - through), high - 0.05, forward, -0.2)
     sketch.lift(off, RIGHT_FOOT, 0.8)
     sketch.pose(off, launch.x, launch.z, -0.15, pitch=0.2, bend=0.3, yaw=0.1, roll=-0.1)
     sketch.leg(off + 0.14, RIGHT_FOOT, far + 0.08 + 0.07 * forward, top - 0.02, -0.48)
