@@ -72,7 +72,7 @@ FEATS = (
     Feat(STEP_OVER, Move.STEP, Shape.WALL, _LEVEL, (0.0, 0.52), 0.45, running=False, seconds=0.7, toll=2.0),
     Feat(STEP_OVER, Move.LEAP, Shape.WALL, _LEVEL, (0.0, 0.55), 0.9, running=True, seconds=0.1, toll=2.0),
     Feat(JUMP, Move.LEAP, Shape.WALL, (-0.6, 0.31), (0.0, 0.6), 0.6, seconds=0.4),
-    Feat(VAULT, Move.VAULT, Shape.WALL, (-0.7, 0.7), (0.5, 1.5), 0.6, seconds=1.2, toll=6.0),
+    Feat(VAULT, Move.VAULT, Shape.WALL, (-0.7, 0.7), (0.5, 1.5), 0.6, seconds=1.2, toll=5.0),
     Feat(VAULT, Move.VAULT, Shape.WALL, (-1.0, 0.0), (0.5, 1.1), 0.6, seconds=1.6, toll=9.0),
     Feat(VAULT, Move.VAULT, Shape.WALL, (-1.5, 0.0), (0.5, 1.1), 0.6, seconds=2.0, toll=30.0),
     Feat(STEP_OVER, Move.STEP, Shape.LEDGE, (0.0, 0.8), running=False, seconds=0.9),
