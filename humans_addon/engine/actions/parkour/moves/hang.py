@@ -38,14 +38,14 @@ def down(sketch: Sketch, section: Section, furthest: float) -> None:
 
     # On the left foot and the right hand, as a mantle ends; the left hand comes down inside its knee.
     sketch.lift(crouching - 0.2 * pace, RIGHT_FOOT, 0.4)
-    sketch.pose(crouching, edge + 0.06, top + 0.52, MIDDLE - 0.2, yaw=2.9, pitch=0.7, bend=0.8, roll=0.1)
+    sketch.pose(crouching, edge + 0.14, top + 0.46, MIDDLE - 0.22, yaw=2.9, pitch=0.85, bend=0.9, roll=0.22)
     sketch.press(crouching, hanging, RIGHT_HAND, edge - GRIP, top, MIDDLE + 0.24, math.pi)
     sketch.leg(crouching, RIGHT_FOOT, edge + 0.1, top + 0.08, MIDDLE)
     sketch.arm(crouching - 0.1, LEFT_HAND, 0.45, -0.1, -0.6)
     sketch.press(pressing - 0.1, hanging, LEFT_HAND, edge - GRIP, top, MIDDLE - 0.19, math.pi)
     sketch.swivel(pressing - 0.1, LEFT_FOOT, 0.55)
     sketch.swivel(pressing, LEFT_HAND, 0.1)
-    sketch.pose(pressing, edge + 0.23, top + 0.3, MIDDLE - 0.03, yaw=math.pi, pitch=0.65, bend=0.6, roll=0.25)
+    sketch.pose(pressing, edge + 0.26, top + 0.33, MIDDLE - 0.03, yaw=math.pi, pitch=0.8, bend=0.78, roll=0.35)
     sketch.leg(pressing, RIGHT_FOOT, edge + 0.3, top - 0.5, MIDDLE + 0.08)
     sketch.lift(pressing, LEFT_FOOT, 0.4)
     sketch.leg(pressing + 0.12, LEFT_FOOT, edge + 0.16, top, MIDDLE - 0.48)

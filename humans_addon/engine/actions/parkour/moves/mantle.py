@@ -54,9 +54,9 @@ def up(sketch: Sketch, section: Section, furthest: float) -> None:
     sketch.leg(stepping - 0.13, RIGHT_FOOT, near - 0.14, top + 0.02, FOOT_AT - 0.02)
     sketch.plant(stepping, RIGHT_FOOT, near + 0.1, top, FOOT_AT, -0.3, heel=0.1)
     sketch.swivel(stepping, RIGHT_FOOT, 0.55)
-    sketch.pose(stepping, near - 0.22, top + 0.3, -0.03, pitch=0.65, bend=0.65, roll=-0.25)
+    sketch.pose(stepping, near - 0.22, top + 0.31, -0.03, pitch=0.75, bend=0.8, roll=-0.35)
     sketch.leg(stepping, LEFT_FOOT, near - 0.3, top - 0.52)
-    sketch.pose(rising, near - 0.12, top + 0.5, -0.16, pitch=0.75, bend=0.8, roll=-0.1)
+    sketch.pose(rising, near - 0.16, top + 0.44, -0.2, pitch=0.85, bend=0.85, roll=-0.25)
     sketch.leg(rising, LEFT_FOOT, near - 0.24, top - 0.1, 0.0)
 
     landing = rising + (0.3 + 0.6 * (top - beyond)) * pace
@@ -83,7 +83,7 @@ def _up_the_wall(sketch: Sketch, section: Section, leaving: float, pace: float) 
     first = min(floor + 0.75, top - 0.85)
     lower, upper = section.obstacle.near.standing_out(np.array([top - first, 0.86])).tolist()  # where the feet go
     hips = floor + sketch.height
-    grabbing = leaving + float(np.interp(rise, (1.7, 2.4), (-0.04, 0.26)))
+    grabbing = leaving + float(np.interp(rise, (1.65, 2.4), (-0.02, 0.33)))
     kicking = leaving + 0.08
     sketch.arms(leaving - 0.25, 0.3, 0.1, -0.5)
     sketch.arms(grabbing - 0.1, 0.6, 0.05, float(np.interp(rise, (PRESSED, 2.1), (0.1, 0.68))))
