@@ -6,13 +6,16 @@ import numpy as np
 
 from ..maths.arrays import Reals, vectors
 from ..maths.plane import flattened
+from ..maths.signals import ramp
 from ..navigation.ways import CLIMB, CRAWL, SWING, WALK
-from .posed import ARMS, FREEDOM, GIVE, HEADING, KNEELING, LEGS, POINT, SLOPE, WALLED, Posed
+from .posed import ARMS, FREEDOM, GIVE, HEADING, KNEELING, LEAN, LEGS, POINT, SLOPE, WALLED, Posed
 from .stance import BEND, HIPS, NOD, PITCH, ROLL, SWIVEL, TILT, TWIST, YAW
 
 # The ideals. Lengths are metres on the standard leg, angles radians, and arrays by limb.
 _BEHIND_THE_BALLS = np.array([0.07, 0])  # the weight of a body that stands
 _BEHIND_THE_FOOTHOLDS = np.array([0.3, 0])  # and the hips of one that climbs
+_ABOVE_THE_FOOTHOLDS = np.array([0.8, 0])  # by which those go in with a ladder that leans
+_LOOKING_UP, _OVERHEAD = 0.36, 0.2  # with a hand that far above its shoulder
 _SPINE_FOLLOWS = 0.25  # its bend at a pelvis that is tipped level
 _HEAD_RIGHTS = 0.5  # the share of the trunk's pitch that the neck takes back
 _EASY_EXTENSION = np.array([0.75, 0.75, 0.8, 0.8])  # shares of a limb's length
@@ -57,7 +60,18 @@ def balance(posed: Posed) -> Reals:
 
 def hips_in(posed: Posed) -> Reals:
     """A climber's hips stay close to the wall, and between the feet."""
-    return _from_grasps(posed, posed.pose[..., HIPS], LEGS) + _BEHIND_THE_FOOTHOLDS
+    tipped = _lean(posed)[..., None] * _ABOVE_THE_FOOTHOLDS
+    return _from_grasps(posed, posed.pose[..., HIPS], LEGS) + _BEHIND_THE_FOOTHOLDS - tipped
+
+
+def _lean(posed: Posed) -> Reals:
+    """The tangent by which a climber's holds tip away."""
+    return (posed.aims[..., LEGS, LEAN] * posed.aims[..., LEGS, WALLED]).mean(-1)
+
+
+def _gripping(posed: Posed) -> Reals:
+    """For each hand."""
+    return (posed.aims[..., ARMS, SLOPE] < _GRIPPING) * _held(posed)[..., ARMS]
 
 
 def upright_spine(posed: Posed) -> Reals:
@@ -75,6 +89,12 @@ def head_up(posed: Posed) -> Reals:
     return vectors(pose[..., NOD] + _HEAD_RIGHTS * (pose[..., PITCH] + pose[..., BEND]))
 
 
+def eyes_on_the_holds(posed: Posed) -> Reals:
+    """A climber looks up to where the hands go next, for as long as one of them is above its shoulder."""
+    above = ramp((posed.aims[..., ARMS, 2] - posed.roots[..., ARMS, 2]) / _OVERHEAD)
+    return head_up(posed) + _LOOKING_UP * (above * _gripping(posed)).max(-1, keepdims=True)
+
+
 def limbs_mid_range(posed: Posed) -> Reals:
     """Arms are half bent. Legs bear the weight, so they would be straighter, the longer one most of all."""
     longer = posed.extension[..., LEGS].max(-1, keepdims=True)
@@ -90,9 +110,8 @@ def knees_apart(posed: Posed) -> Reals:
 
 def hands_high(posed: Posed) -> Reals:
     """A hand that grips is no lower than the chest."""
-    hands = posed.aims[..., ARMS, :]
-    below = posed.roots[..., ARMS, 2] - hands[..., 2] - _LOWEST_GRIP
-    return np.maximum(below, 0) * (hands[..., SLOPE] < _GRIPPING) * _held(posed)[..., ARMS]
+    below = posed.roots[..., ARMS, 2] - posed.aims[..., ARMS, 2] - _LOWEST_GRIP
+    return np.maximum(below, 0) * _gripping(posed)
 
 
 def over_the_palms(posed: Posed) -> Reals:
@@ -131,14 +150,14 @@ def easy_joints(posed: Posed) -> Reals:
     return np.concatenate(parts, axis=-1)
 
 
-_ALWAYS = {easy_spine: 3.0, head_up: 2.0, easy_joints: 1.2}
+_ALWAYS = {easy_spine: 3.0, easy_joints: 1.2}
 WEIGHTS: dict[str, dict[Callable[[Posed], Reals], float]] = {
-    WALK: _ALWAYS | {balance: 10.0, upright_spine: 1.0, facing_the_holds: 3.0},
-    CRAWL: _ALWAYS | {facing_the_holds: 2.0, elbows_up: 100.0},
+    WALK: _ALWAYS | {head_up: 2.0, balance: 10.0, upright_spine: 1.0, facing_the_holds: 3.0},
+    CRAWL: _ALWAYS | {head_up: 2.0, facing_the_holds: 2.0, elbows_up: 100.0},
     CLIMB: _ALWAYS
     | {hips_in: 6.0, knees_apart: 2.5, hands_high: 4.0, over_the_palms: 7.0}
-    | {upright_spine: 1.3, limbs_mid_range: 3.0, facing_the_holds: 4.0},
-    SWING: _ALWAYS | {hanging_below_grip: 5.0, upright_spine: 1.0},
+    | {eyes_on_the_holds: 2.0, upright_spine: 1.3, limbs_mid_range: 3.0, facing_the_holds: 4.0},
+    SWING: _ALWAYS | {head_up: 2.0, hanging_below_grip: 5.0, upright_spine: 1.0},
 }
 
 

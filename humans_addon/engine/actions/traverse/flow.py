@@ -7,7 +7,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from ...body.body import FEET, HANDS
+from ...body.body import FEET
 from ...maths.arrays import Reals, length
 from ...maths.plane import ahead, bearing, flat
 from ...maths.signals import mix
@@ -84,8 +84,7 @@ def _step(site: Site, before: Stance, stand: Stance, foot: int) -> Stance:
     pose[HIPS] += behind / 2
     pose[Z] -= _SINKING * step**2
     pose[PITCH] = _LEANING
-    swings = {hand: _ARM_SWING * step * (-1 if hand == foot - 2 else 1) for hand in HANDS}
-    arms = {hand: site.arms(_ARM_HANGING[0] + swing, _ARM_HANGING[1])[hand] for hand, swing in swings.items()}
+    arms = site.striding_arms(foot, _ARM_SWING * step, *_ARM_HANGING)
     moved = replace(stand, grasps=before.grasps).after({foot: stand.grasps[foot]} | arms)
     return replace(moved, pose=pose, seconds=_STEP, timing={foot: (-_SWING, 0.0)})
 

@@ -138,6 +138,10 @@ class Site:
         shrink = min(_STRAIGHTEST_ARM / math.hypot(forward, out, up), 1)
         return {limb: Grasp(FREE, point_of(shrink * np.array([forward, OUTWARD[limb] * out, up]))) for limb in HANDS}
 
+    def striding_arms(self, foot: int, swing: float, forward: float, up: float, out: float | None = None) -> dict[int, Grasp]:
+        """As `arms`, while that foot is ahead: the hand on its side is back by the `swing`, and the other forward."""
+        return {hand: self.arms(forward + swing * (-1 if hand == foot - 2 else 1), up, out)[hand] for hand in HANDS}
+
     def _ground(self, place: complex, height: float, yaw: float) -> tuple[Reals, float] | None:
         """The floor's point near that height, and its pitch."""
         behind, under, front = self.solids.floor(place + ahead(yaw) * np.array([-_PATCH, 0, _PATCH]), height + _ABOVE)

@@ -77,6 +77,7 @@ _JITTER = 0.4
 _CROWDING = 1.2  # lost for each better move of the same limb
 _FIRST_APPEAL = 5.0  # of a free hand's best hold
 _FIRST_HEIGHT, _FIRST_ASIDE = 4.0, 6.0  # lost for each metre from that
+_FIRST_REACHING = 8.0  # and for each that the body would have to lean in
 _WANDERING = 1.0, 6.0
 _RESTED = 1.2  # for each move that the limb has waited
 _DIAGONAL = 0.8  # for the one opposite the last
@@ -321,10 +322,11 @@ def _appeal(site: Site, stance: Stance, limb: int, grasp: Grasp, root: Reals, wa
     if values[grasp.node] == np.inf:
         return None
     aside = abs((flat(grasp.at - root) / ahead(stance.yaw)).imag - _OUTSIDE_THE_ROOT * OUTWARD[limb])
+    beyond = max(length(grasp.at - root) - site.physique.lengths[limb] - site.physique.palm, 0)
     if _is_off(site, old):
         miss = abs(grasp.point[2] - root[2] - _FIRST_GRIP - _LEAD * (stance.grasps[limb ^ 1].kind != FREE))
         is_on_the_way = values[grasp.node] < stance.potential + _FIRST_DETOUR
-        return _FIRST_APPEAL - _FIRST_HEIGHT * miss - _FIRST_ASIDE * aside if is_on_the_way else None
+        return _FIRST_APPEAL - _FIRST_HEIGHT * miss - _FIRST_ASIDE * aside - _FIRST_REACHING * beyond if is_on_the_way else None
     if wander:
         return site.random.uniform(*_WANDERING)
     gain = min((values[old.node] - values[grasp.node]) / EFFORT[CLIMB], float(length(grasp.at - old.at)))
@@ -343,7 +345,7 @@ def _appeal(site: Site, stance: Stance, limb: int, grasp: Grasp, root: Reals, wa
     if old.kind == GRIP and grasp.kind == GRIP:
         rhythm += _LEFT_BEHIND * max(root[2] + _FIRST_GRIP - old.point[2], 0)
     if limb in HANDS and grasp.kind == GRIP:
-        rhythm -= _TOO_FAR * max(length(grasp.at - root) - site.physique.lengths[limb] - site.physique.palm, 0)
+        rhythm -= _TOO_FAR * beyond
     lead = grasp.point[2] - stance.grasps[limb ^ 1].point[2]
     passing = abs(lead - _LEAD) if grasp.kind == GRIP or limb in FEET else 0.0
     if grasp.bank:

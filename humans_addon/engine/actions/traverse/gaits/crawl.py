@@ -69,6 +69,7 @@ _LOOKING_AHEAD = -0.55  # of the trunk's pitch, that the neck takes back
 _REACHING = 0.42, -0.78, 0.25
 _OFF_THE_FLOOR = 0.1, -0.8, 0.36  # and out, past the knee
 _RISING = 0.1, -0.88, 0.3
+_ARM_SWING = 0.25
 
 
 def low_ceiling(site: Site, stance: Stance) -> bool:
@@ -143,7 +144,7 @@ def rise(site: Site, stance: Stance, wander: bool) -> list[Stance]:
     half = _key(site, stance, {lead: sole} | site.arms(*_OFF_THE_FLOOR), lead, _HALF_KNEELING)
     half = replace(half, timing=timing, midway=_STILL_ON_THE_HANDS)
     lunge = _key(site, half, {rear: replace(stance.grasps[rear], kind=SOLE)}, lead, _LUNGE)
-    out = _key(site, lunge, {rear: stand.grasps[rear]} | site.arms(*_RISING), rear, _STEPPING_OUT)
+    out = _key(site, lunge, {rear: stand.grasps[rear]} | site.striding_arms(rear, _ARM_SWING, *_RISING), rear, _STEPPING_OUT)
     keys = [half, replace(lunge, timing={rear: _KNEE_UP}), replace(out, timing={rear: _STEP_OUT})]
     found = site.all_settled(keys, PASSING_THROUGH)
     return [*found, replace(stand, gait=WALK, seconds=_STAND)] if found else []
@@ -165,7 +166,7 @@ def _get_down(site: Site, stand: Stance, step: float, inside: AllFours) -> list[
         sole = stand.grasps[front]
         offset = np.subtract(knee.knee, knee.point)
         knee = replace(knee, point=sole.point, knee=tuple((sole.at + offset).tolist()))
-    stoop = _key(site, stand, {front: sole} | site.arms(*_REACHING), front, _STOOP)
+    stoop = _key(site, stand, {front: sole} | site.striding_arms(front, -_ARM_SWING / 2, *_REACHING), front, _STOOP)
     keys = [stoop, _key(site, stoop, {limbs[0]: grasps[0]}, front, _FIRST_HAND)]
     keys.append(replace(beats[1].stance(keys[-1], rear, grasps[1]), passing=True))
     down = last.stance(keys[-1].after({limbs[2]: grasps[2]}), front, knee)

@@ -9,7 +9,7 @@ import numpy as np
 
 from ....body.body import FEET, HANDS, OUTWARD
 from ....body.mass import GRAVITY
-from ....maths.arrays import UP, Reals, length, point_of
+from ....maths.arrays import Reals, length, point_of
 from ....maths.plane import ahead, bearing, flat, raised
 from ....navigation.ways import EFFORT, SWING, WALK
 from ....solve.stance import BEND, FREE, NOD, PITCH, ROLL, TILT, TWIST, YAW, Grasp, Stance, Z, hips_at
@@ -68,7 +68,9 @@ _LEG_SPREAD = 0.02
 
 # The hop to a bar, and the drop from one.
 _TIPTOE = 0.04  # above its standing hips, that a body gets with its feet down
-_DIP = {PITCH: 0.5, BEND: 0.2}
+_DIP = {PITCH: 0.7, BEND: 0.25, NOD: -0.6}
+_DIP_BACK = 0.07  # of the hips, so that the weight stays over the feet
+_BRACING = {PITCH: 0.25, BEND: 0.15}
 _DIP_DEPTH = 0.14, 0.35  # the least, and more for each metre of flight
 _LEAVING_AHEAD = 0.08
 _KNEES_SOFT = 0.08  # below their standing height, are the hips as the feet leave or land
@@ -184,7 +186,7 @@ def alight(site: Site, stance: Stance, wander: bool) -> list[Stance]:
     timing = {rear ^ 1: (letting_go, letting_go + _LOWERING)}
     changes = {rear ^ 1: arms[rear ^ 1]} | {foot: stand.grasps[foot] for foot in FEET}
     common = {"place": stand.place, "passing": True, "flying": True}
-    touch = last.after(changes, wish=_on_tiptoe(landing, yaw), seconds=flight, **common)
+    touch = last.after(changes, wish=_on_tiptoe(landing, yaw) | _BRACING, seconds=flight, **common)
     give = touch.after(arms, wish=_dipped(stand, fall), seconds=_GIVE, timing={rear: (-_LOWERING, 0.0)}, **common)
     found = site.all_settled([replace(last, passing=True), touch, give])
     if not found:
@@ -264,7 +266,7 @@ def _flight(height: float) -> float:
 
 def _dipped(stand: Stance, flight: float) -> dict[int, float]:
     depth = _DIP_DEPTH[0] + _DIP_DEPTH[1] * max(flight, 0)
-    return hips_at(stand.pose[:3] - depth * UP) | _DIP | {YAW: stand.yaw}
+    return hips_at(stand.pose[:3] - raised(_DIP_BACK * ahead(stand.yaw), depth)) | _DIP | {YAW: stand.yaw}
 
 
 def _on_tiptoe(hips: Reals, yaw: float) -> dict[int, float]:

@@ -37,10 +37,9 @@ _LEAST_GAIN = 0.5  # of potential
 _JITTER = 3.0  # discomfort
 _AVERSE = 2.0, 3.0  # factors on a site's aversion: over an edge, and round a rail
 _REACHING, _PASSING_ARM, _RISING = (0.25, -0.75, 0.38), (0.3, -0.8), (0.2, -0.85, 0.3)  # free arms: see `Site.arms`
-_UNDER_THE_ARM, _TUCKED = (
-    0.95,
-    (0.6, -0.5, -0.12),
-)  # the tallest rails that the arms go over; they go between any taller
+_ARM_SWING = 0.2
+_UNDER_THE_ARM = 0.95  # the tallest rails that the arms go over
+_TUCKED = 0.6, -0.5, -0.12  # and how they go between any taller
 _SQUEEZING, _ELBOWS_IN = 0.4, -0.5  # radians, on the way between those
 _PASSING_HEIGHT, _RISING_HEIGHT = 0.8, (0.94, 0.84)  # shares of the hips' own
 _PASSING_PITCH, _RISING_PITCH = 0.35, (0.12, 0.55)  # radians
@@ -172,7 +171,7 @@ def _stand_up(site: Site, stance: Stance) -> list[Stance]:
     low = raised((middle + flat(stand.place)) / 2 - _RISING_BACK * ahead(yaw), float(height))
     climb = low[2] - stance.pose[Z]
     is_tall = any(top[2] > ball[2] + _UNDER_THE_ARM for top in tops)
-    changes = {lead ^ 1: stand.grasps[lead ^ 1]} | (site.arms(*_TUCKED) if is_tall else site.arms(*_RISING))
+    changes = {lead ^ 1: stand.grasps[lead ^ 1]} | (site.arms(*_TUCKED) if is_tall else site.striding_arms(lead ^ 1, _ARM_SWING * (not tops), *_RISING))
     wish = hips_at(low) | {YAW: yaw, PITCH: float(mix(*_RISING_PITCH, stoop))}
     seconds = _RISING_SECONDS[0] + _RISING_SECONDS[1] * max(climb, 0)
     timing = dict.fromkeys(HANDS, (-seconds, -seconds / 3) if is_tall else ((_HOLDING_ON - 1) * seconds, 0.0)) | {

@@ -30,6 +30,7 @@ _TAKING_ALONG = 0.25  # seconds in which a jumping body does that with its feet
 _SKIM = 0.012  # metres that a crawling knee rises
 # From under the ball to the ankle, as a jumping body carries it: down to the floor, and away from it.
 _ANKLES = np.array([(-0.08, 0, 0.21), (-0.08, 0, 0.13)])
+_PASSING_FEET = 0.16  # metres between their middles
 _PAST_A_RAIL = 0.35  # metres to the side
 _LEVEL, _LEVEL_GRIPS = 0.1, 0.2  # metres of rise, under which a move counts as level
 _OVER_AN_EDGE = 0.17  # metres forward
@@ -79,6 +80,7 @@ class LimbMove:
     end: float
     old: Grasp
     new: Grasp
+    twin: Grasp  # the other hand's or foot's
     yaw: float  # of the body
     hips: Reals  # as the limb lands; if it is to be free, as it lets go
     arc: Arc = field(default_factory=Arc)
@@ -175,7 +177,7 @@ class LimbMove:
         return aims
 
     def _clearing(self, share: Reals) -> Complexes:
-        """Ahead and to the left: how a hand takes its fingers past the bar or the rail that it leaves, or comes to."""
+        """Ahead and to the left: how a hand takes its fingers past a bar or a rail, and a foot gets round its twin."""
         leaving = bump(ramp(2 * share))
         found = np.zeros(share.shape, complex)
         if _is_overhead(self.old):
@@ -184,7 +186,20 @@ class LimbMove:
             found -= _BEHIND_THE_BAR[0] * bump(ramp(2 * share - 1))
         if self.old.kind == GRIP and self.old.bank and not self.new.bank:
             found += _OFF_A_RAIL * complex(-1, OUTWARD[self.limb]) * leaving
+        if self.old.kind == self.new.kind == self.twin.kind == SOLE:
+            found += self._round_the_twin() * bump(share)
         return found
+
+    def _round_the_twin(self) -> complex:
+        """Out of a turn, the straight way of a step may lead through the leg that stands."""
+        way, twin = self.new.at - self.old.at, self.twin.at - self.old.at
+        if max(abs(way[2]), abs(twin[2])) > _LEVEL or abs(flat(way)) < _PASSING_FEET:
+            return 0j
+        along = flat(way) / abs(flat(way))
+        outward = 1j * along * OUTWARD[self.limb] * np.sign((along / ahead(self.yaw)).real)
+        passed = (flat(twin) / flat(way)).real
+        lacking = max(_PASSING_FEET + (flat(twin) * outward.conjugate()).real, 0.0) * (0 < passed < 1)
+        return complex(min(lacking, _PASSING_FEET) * outward / ahead(self.yaw))
 
     def _mixed(self, old: Reals, new: Reals, share: Reals) -> Reals:
         """The aims on the straight way. Where one end is free, each gets from the other what it lacks."""

@@ -53,7 +53,7 @@ class Schedule:
                 end = max(end, start + _BRIEFEST)
                 old, new = before.grasps[limb], after.grasps[limb]
                 hips = (before if new.kind == FREE else after).pose[HIPS]
-                self.moves.append(LimbMove(limb, start, end, old, new, after.yaw, hips))
+                self.moves.append(LimbMove(limb, start, end, old, new, after.grasps[limb ^ 1], after.yaw, hips))
                 self._landed[limb] = end
         self.times = np.array(self._times)
 
