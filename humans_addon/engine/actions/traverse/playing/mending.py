@@ -20,7 +20,7 @@ from .performance import SHAPING, Performance
 from .schedule import Schedule
 from .spacetime import Spacetime
 
-_MENDINGS, _SLACKENINGS = 3, 2
+_MENDINGS, _LAST_TOUCHES = 3, 2
 _ROUNDS = 4  # of each
 _NEIGHBOURS = 6  # poses on either side of those that are mended, which may move too
 _ACCEPTED = 5.0  # the strain at which a move looks for another arc
@@ -51,17 +51,24 @@ class Mending:
             self._optimise(chosen)
         best = self._performance
         flaw = worst_flaw(best, self._hits, self._probes.flesh, urgent)
-        for _ in range(_SLACKENINGS):
-            if flaw.size <= SOUND or flaw.trouble not in (Trouble.HASTE, Trouble.REACH):
+        for _ in range(_LAST_TOUCHES):
+            if flaw.size <= SOUND or not (chosen := self._touched_up(flaw)).any():
                 break
-            # Between two poses a limb may be straighter than in either, and then it snaps.
-            chosen = np.abs(best.times - flaw.time) < SHAPING * self._spacetime.step
-            self._spacetime.slack[chosen] += _SLACK
             self._optimise(chosen)
             if (left := worst_flaw(self._performance, self._hits, self._probes.flesh, urgent)).size >= flaw.size:
                 break
             best, flaw = self._performance, left
         return best, flaw
+
+    def _touched_up(self, flaw: Flaw) -> Mask:
+        """One more mend is far quicker than another search. Returns the poses that are to be optimised again."""
+        if flaw.trouble is Trouble.CONTACT:
+            return self._made_stricter(_MENDINGS)
+        # Between two poses a limb may be straighter than in either, and then it snaps.
+        chosen = np.abs(self._performance.times - flaw.time) < SHAPING * self._spacetime.step
+        chosen &= flaw.trouble is not Trouble.WEIGHT
+        self._spacetime.slack[chosen] += _SLACK
+        return chosen
 
     def _optimise(self, chosen: Mask) -> None:
         near = dilate(chosen, _NEIGHBOURS)
