@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from ..maths.arrays import UP, Indices, Mask, Reals
+from ..maths.arrays import UP, Complexes, Indices, Mask, Reals
 from ..maths.plane import ahead, flat, flattened, raised
 from .rails import Rail, rail_beside
 from .solids import Solids
@@ -61,10 +62,15 @@ class Holds:
 
     def wall(self, hold: int, yaw: float) -> tuple[float, float]:
         """Of the holds round one: the tangent by which they tip away, and the height of the highest."""
-        offsets = self.points - self.points[hold]
-        near = offsets[(np.abs(offsets[:, 2]) < _ROUND_A_KNEE[0]) & (np.abs(flattened(offsets)) < _ROUND_A_KNEE[1])]
-        lean = (flattened(near) / ahead(yaw)).real @ near[:, 2] / (near[:, 2] @ near[:, 2] + _LEVEL)
-        return float(lean), float(self.points[hold, 2] + near[:, 2].max())
+        leans, tops = self._walls
+        return float((leans[hold] / ahead(yaw)).real), float(tops[hold])
+
+    @cached_property
+    def _walls(self) -> tuple[Complexes, Reals]:
+        offsets = self.points - self.points[:, None]
+        aside, above = flattened(offsets), offsets[..., 2]
+        above = above * ((np.abs(above) < _ROUND_A_KNEE[0]) & (np.abs(aside) < _ROUND_A_KNEE[1]))
+        return (aside * above).sum(1) / ((above**2).sum(1) + _LEVEL), self.points[:, 2] + above.max(1)
 
     def rail(self, hold: int, yaw: float, side: float) -> Rail | None:
         """Above a rung, to the left (1) or the right (-1) of someone who faces roughly that way."""

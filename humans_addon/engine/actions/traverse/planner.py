@@ -31,6 +31,7 @@ DUCKED = 0.76  # of the body's height: the lowest ceiling that it walks under
 _SPHERE_ROOM = 0.04  # metres beyond the largest sphere, up to which distances are known
 _PLACED = 0.2  # metres: a hold of the user's stands for any that is found this close to it
 _MOST_FOUND = 300  # holds, of which those nearest to the way are kept
+_NEIGHBOURS = 1.5  # cells between two spots that need no link
 _SAME_PLACE = 1.3  # metres between the ends of two tries at one obstacle
 _AT_HAND = 0.8  # metres from the body to the floor that it starts on
 
@@ -79,8 +80,8 @@ def way_by_holds(
 ) -> tuple[Way, Holds]:
     """The holds that the user has placed are tried alone, and then with those that the meshes offer.
 
-    An `eager` search has all of them, as a graph may be `linked` in ways that are harder than a ladder. Where the
-    only way has a gait that it does not `allow`, the error names that.
+    An `eager` search has all of them as soon as its way hops, as a graph may be `linked` in ways that are harder than a
+    ladder. Where the only way has a gait that it does not `allow`, the error names that.
     """
     start, goal = ends
     ducking = DUCKED * physique.body.height
@@ -92,21 +93,28 @@ def way_by_holds(
 
     def graph_on(grid: Grid) -> Graph:
         tick()
-        return relinked(ground.remembered((grid, *start, heights), lambda: Graph(ground, grid, start, heights)))
-
-    def relinked(graph: Graph) -> Graph:
-        graph = graph.with_holds(holds, allow)
-        return linked(graph) if linked else graph
+        graph = ground.remembered((grid, *start, heights), lambda: Graph(ground, grid, start, heights))
+        ways = CLIMB in allow, SWING in allow
+        held = ground.remembered((graph, holds, ways), lambda: graph.with_holds(holds, allow))
+        return linked(held) if linked else held
 
     # Other obstacles than the nearest are in it from the first, for the search to fall back on.
     way = best_way(map(graph_on, grids(ground, start, goal, WIDENING * MARGIN)), start, goal)
-    if (eager or not way.arrives or way.goal.is_open != way.is_exact) and (found := _found_holds(way, placed)):
+    will_do = way.arrives and way.goal.is_open == way.is_exact and not (eager and _hops(way))
+    if not will_do and (found := _found_holds(way, placed)):
         tick()
         holds = ground.remembered(("holds", *placed, *found), lambda: Holds(ground.solids, [*placed, *found]))
-        way = Way(relinked(way.graph), start, goal)
+        way = Way(graph_on(way.graph.floors.grid), start, goal)
     if not way.arrives and not set(GAITS) <= set(allow):
         _refuse_by_name(way_by_holds(physique, ground, world, ends, tick, linked, eager=eager)[0], allow)
     return way, holds
+
+
+def _hops(way: Way) -> bool:
+    """Whether it goes from one floor to another, or over something, with no holds."""
+    graph, nodes = way.graph, way.nodes()
+    steps = np.abs(np.diff(graph.positions()[nodes, :2], axis=0)).max(1) / graph.floors.grid.cell
+    return bool(((steps > _NEIGHBOURS) & (np.maximum(nodes[1:], nodes[:-1]) < graph.spots)).any())
 
 
 def _refuse_by_name(way: Way, allow: Collection[str]) -> None:

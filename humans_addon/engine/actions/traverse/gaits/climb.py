@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import takewhile
+from itertools import chain, takewhile
 
 import numpy as np
 
@@ -84,6 +84,8 @@ _DIAGONAL = 0.8  # for the one opposite the last
 _STRETCHED, _MOST_STRETCH = 7.0, 0.5  # for each metre that it takes back toward `_SPAN`, and the most that count
 _LEFT_BEHIND = 12.0  # for each metre that a hand has sunk below where it first gripped, from its shoulder
 _TOO_FAR = 35.0  # lost for each metre that a grip is out of the hand's reach
+_TANGLING, _FEET_CLEAR = 20.0, 0.17  # lost for each metre that the feet are closer than that, side to side
+_HIGH_STEP = 10.0  # and that one is over a `STAIR` above the other
 _PASSING, _ASIDE = 9.0, 5.0  # lost for each metre from its `_LEAD`, and to the side
 
 # The first guess at a pose.
@@ -207,7 +209,8 @@ def _moves(site: Site, stance: Stance, limbs: list[int], wander: bool) -> list[t
     roots = site.roots(stance)
     options = []
     for limb in limbs:
-        for grasp in (each for find in (_holds, _rails, _ledge) for each in find(site, stance, limb, roots[limb])):
+        seen = site, stance, limb, roots[limb]
+        for grasp in chain(_holds(*seen, wander), _rails(*seen), _ledge(*seen)):
             if (
                 _has_room(stance, limb, grasp)
                 and (appeal := _appeal(site, stance, limb, grasp, roots[limb], wander)) is not None
@@ -225,7 +228,7 @@ def _spread(options: list[tuple[float, int, Grasp]]) -> list[tuple[float, int, G
     ]
 
 
-def _holds(site: Site, stance: Stance, limb: int, root: Reals) -> Iterator[Grasp]:
+def _holds(site: Site, stance: Stance, limb: int, root: Reals, wander: bool) -> Iterator[Grasp]:
     holds, hand = site.holds, limb in HANDS
     offsets = holds.points - root
     fits = (holds.for_hands if hand else holds.for_feet) & (
@@ -233,6 +236,8 @@ def _holds(site: Site, stance: Stance, limb: int, root: Reals) -> Iterator[Grasp
     )
     fits &= offsets[:, 2] > _LOWEST_HANDHOLD if hand else offsets[:, 2] < _HIGHEST_FOOTHOLD
     fits &= (flattened(offsets) / ahead(stance.yaw)).real > -_BEHIND_THE_BODY
+    if not wander and not _is_off(site, old := stance.grasps[limb]):  # feeling a hold takes time
+        fits &= site.field.values[site.field.first[CLIMB] :][: len(fits)] < site.field.values[old.node]
     near = site.beside(stance, limb, HANDS_APART if hand else FEET_APART)
     for hold in np.flatnonzero(fits).tolist():
         lip = holds.lip(hold, stance.yaw)
@@ -311,8 +316,12 @@ def _has_room(stance: Stance, limb: int, grasp: Grasp) -> bool:
     """It is free, and does not cross the limb with its twin."""
     if any(other.kind != FREE and length(other.at - grasp.at) < HAND_WIDTH for other in stance.grasps):
         return False
-    twin = stance.grasps[limb ^ 1]
-    return twin.kind == FREE or OUTWARD[limb] * (flat(grasp.at - twin.at) / ahead(stance.yaw)).imag > -_CROSSING
+    return stance.grasps[limb ^ 1].kind == FREE or _apart(stance, limb, grasp) > -_CROSSING
+
+
+def _apart(stance: Stance, limb: int, grasp: Grasp) -> float:
+    """How far it is to the limb's own side of its twin."""
+    return float(OUTWARD[limb] * (flat(grasp.at - stance.grasps[limb ^ 1].at) / ahead(stance.yaw)).imag)
 
 
 def _appeal(site: Site, stance: Stance, limb: int, grasp: Grasp, root: Reals, wander: bool) -> float | None:
@@ -352,6 +361,8 @@ def _appeal(site: Site, stance: Stance, limb: int, grasp: Grasp, root: Reals, wa
         passing /= 2
     if grasp.kind == PALM:
         passing = max(grasp.point[2] - root[2] + _OVER_THE_PALMS, 0) * _TOO_SOON
+    if limb in FEET:
+        rhythm -= _TANGLING * max(_FEET_CLEAR - _apart(stance, limb, grasp), 0) + _HIGH_STEP * max(lead - STAIR, 0)
     return _GAIN * min(gain, _LONG_MOVE) + rhythm - _PASSING * passing - _ASIDE * aside
 
 

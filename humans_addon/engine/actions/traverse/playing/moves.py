@@ -191,9 +191,12 @@ class LimbMove:
         return found
 
     def _round_the_twin(self) -> complex:
-        """Out of a turn, the straight way of a step may lead through the leg that stands."""
+        """Out of a turn, or between scattered holds, the straight way of a step may lead through the leg that stands."""
         way, twin = self.new.at - self.old.at, self.twin.at - self.old.at
-        if max(abs(way[2]), abs(twin[2])) > _LEVEL or abs(flat(way)) < _PASSING_FEET:
+        if abs(way[2]) > _LEVEL:
+            apart = OUTWARD[self.limb] * (flat(way / 2 - twin) / ahead(self.yaw)).imag
+            return 1j * OUTWARD[self.limb] * float(np.clip(_PASSING_FEET - apart, 0, _PASSING_FEET))
+        if abs(twin[2]) > _LEVEL or abs(flat(way)) < _PASSING_FEET:
             return 0j
         along = flat(way) / abs(flat(way))
         outward = 1j * along * OUTWARD[self.limb] * np.sign((along / ahead(self.yaw)).real)

@@ -22,7 +22,8 @@ from .performance import SHAPING, Performance
 from .schedule import Schedule
 from .spacetime import Spacetime
 
-_RATES = {WALK: 14, CRAWL: 18, CLIMB: 17, SWING: 20}  # poses a second: rungs are thin, and knees and hops are quick
+# Poses a second, at ordinary effort and with more: rungs are thin, and knees and hops are quick.
+_RATES = {WALK: (14, 14), CRAWL: (18, 18), CLIMB: (14, 17), SWING: (20, 20)}
 # Seconds in which the poses depart from a walk's, and for which each part of them keeps its speed.
 _LEAVING_THE_WALK = 0.42
 _COASTING = by_part(hips=10.0, angles=0.3, swivels=0.1, tilts=0.04, nudges=0.1)
@@ -34,7 +35,7 @@ _LOOKS = np.linspace(0.12, 0.88, 8)  # shares of a move, at which its arcs are c
 
 def refine(site: Site, schedule: Schedule, velocities: Reals, urgent: bool) -> tuple[Performance, Flaw]:
     """`velocities` are those of the first pose and of the last. It is `urgent` at more than ordinary effort."""
-    rate = max(_RATES[stance.gait] for stance in schedule.stances)
+    rate = max(_RATES[stance.gait][urgent] for stance in schedule.stances)
     times = np.linspace(0, schedule.seconds, math.ceil(schedule.seconds * rate) + 1)
     wanted = _sketch(schedule, times, velocities)
     _let_go_in_time(site, schedule, times, wanted)
