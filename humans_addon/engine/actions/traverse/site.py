@@ -138,7 +138,9 @@ class Site:
         shrink = min(_STRAIGHTEST_ARM / math.hypot(forward, out, up), 1)
         return {limb: Grasp(FREE, point_of(shrink * np.array([forward, OUTWARD[limb] * out, up]))) for limb in HANDS}
 
-    def striding_arms(self, foot: int, swing: float, forward: float, up: float, out: float | None = None) -> dict[int, Grasp]:
+    def striding_arms(
+        self, foot: int, swing: float, forward: float, up: float, out: float | None = None
+    ) -> dict[int, Grasp]:
         """As `arms`, while that foot is ahead: the hand on its side is back by the `swing`, and the other forward."""
         return {hand: self.arms(forward + swing * (-1 if hand == foot - 2 else 1), up, out)[hand] for hand in HANDS}
 

@@ -335,7 +335,11 @@ def _appeal(site: Site, stance: Stance, limb: int, grasp: Grasp, root: Reals, wa
     if _is_off(site, old):
         miss = abs(grasp.point[2] - root[2] - _FIRST_GRIP - _LEAD * (stance.grasps[limb ^ 1].kind != FREE))
         is_on_the_way = values[grasp.node] < stance.potential + _FIRST_DETOUR
-        return _FIRST_APPEAL - _FIRST_HEIGHT * miss - _FIRST_ASIDE * aside - _FIRST_REACHING * beyond if is_on_the_way else None
+        return (
+            _FIRST_APPEAL - _FIRST_HEIGHT * miss - _FIRST_ASIDE * aside - _FIRST_REACHING * beyond
+            if is_on_the_way
+            else None
+        )
     if wander:
         return site.random.uniform(*_WANDERING)
     gain = min((values[old.node] - values[grasp.node]) / EFFORT[CLIMB], float(length(grasp.at - old.at)))

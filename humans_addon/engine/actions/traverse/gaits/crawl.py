@@ -144,7 +144,9 @@ def rise(site: Site, stance: Stance, wander: bool) -> list[Stance]:
     half = _key(site, stance, {lead: sole} | site.arms(*_OFF_THE_FLOOR), lead, _HALF_KNEELING)
     half = replace(half, timing=timing, midway=_STILL_ON_THE_HANDS)
     lunge = _key(site, half, {rear: replace(stance.grasps[rear], kind=SOLE)}, lead, _LUNGE)
-    out = _key(site, lunge, {rear: stand.grasps[rear]} | site.striding_arms(rear, _ARM_SWING, *_RISING), rear, _STEPPING_OUT)
+    out = _key(
+        site, lunge, {rear: stand.grasps[rear]} | site.striding_arms(rear, _ARM_SWING, *_RISING), rear, _STEPPING_OUT
+    )
     keys = [half, replace(lunge, timing={rear: _KNEE_UP}), replace(out, timing={rear: _STEP_OUT})]
     found = site.all_settled(keys, PASSING_THROUGH)
     return [*found, replace(stand, gait=WALK, seconds=_STAND)] if found else []

@@ -49,7 +49,9 @@ _PAST_THE_RAILS, _LONGEST_STRIDE = 0.25, 0.45
 _RISING_BACK = 0.1
 _RISING_SECONDS = 0.68, 0.6  # and more for each metre
 _STANDING_UP = 0.6
-_HOLDING_ON, _PUSHING_OFF = 0.3, 0.12  # the shares of the rise for which the hands stay, and the rear foot
+# The shares of the rise between which the hands move, before the body has left them behind; and the rear foot.
+_OFF_THE_FLOOR, _OFF_LOW_RAILS, _OFF_TALL_RAILS = (0.3, 1.0), (0.14, 0.72), (0.0, 0.67)
+_OFF_THE_RUNG = 0.12, 1.0
 
 
 def top_out(site: Site, stance: Stance, wander: bool) -> list[Stance]:
@@ -171,12 +173,14 @@ def _stand_up(site: Site, stance: Stance) -> list[Stance]:
     low = raised((middle + flat(stand.place)) / 2 - _RISING_BACK * ahead(yaw), float(height))
     climb = low[2] - stance.pose[Z]
     is_tall = any(top[2] > ball[2] + _UNDER_THE_ARM for top in tops)
-    changes = {lead ^ 1: stand.grasps[lead ^ 1]} | (site.arms(*_TUCKED) if is_tall else site.striding_arms(lead ^ 1, _ARM_SWING * (not tops), *_RISING))
+    changes = {lead ^ 1: stand.grasps[lead ^ 1]} | (
+        site.arms(*_TUCKED) if is_tall else site.striding_arms(lead ^ 1, _ARM_SWING * (not tops), *_RISING)
+    )
     wish = hips_at(low) | {YAW: yaw, PITCH: float(mix(*_RISING_PITCH, stoop))}
     seconds = _RISING_SECONDS[0] + _RISING_SECONDS[1] * max(climb, 0)
-    timing = dict.fromkeys(HANDS, (-seconds, -seconds / 3) if is_tall else ((_HOLDING_ON - 1) * seconds, 0.0)) | {
-        lead ^ 1: ((_PUSHING_OFF - 1) * seconds, 0.0)
-    }
+    leaving = _OFF_TALL_RAILS if is_tall else _OFF_LOW_RAILS if tops else _OFF_THE_FLOOR
+    shares = dict.fromkeys(HANDS, leaving) | {lead ^ 1: _OFF_THE_RUNG}
+    timing = {limb: ((start - 1) * seconds, (end - 1) * seconds) for limb, (start, end) in shares.items()}
     rising = stance.after(changes, wish=wish, seconds=seconds, timing=timing, passing=True, gait=WALK)
     if is_tall:
         turn = OUTWARD[lead] * _SQUEEZING

@@ -19,14 +19,15 @@ _CLOSING, _EARLY = 0.2, 0.25  # seconds, and the share of them that is before th
 _THUMB_RELAXED, _THUMB_FLAT, _THUMB_ROUND = np.array([[0.42, 0.36, 0.83], [0.7, 0.0, 0.7], [0.3, 0.7, 0.65]])
 
 
-def pose_fingers(performance: Performance, posed: Posed, times: Reals, local: Reals) -> None:
+def pose_fingers(performance: Performance, posed: Posed, times: Reals, local: Reals, closing: bool = True) -> None:
+    """Without `closing` they stay open on their holds, which is much quicker."""
     body = performance.site.physique.body
     for limb, side in zip(HANDS, SIDES, strict=True):
         chains = finger_chains(body, side)
         free = posed.aims[:, limb, FREEDOM, None]
         curls = np.tile((OPEN + free * (_RELAXED - OPEN))[:, None], (1, len(chains), 1))
         thumb = _THUMB_FLAT + free * (_THUMB_RELAXED - _THUMB_FLAT)
-        spans = performance.schedule.holding(limb)
+        spans = performance.schedule.holding(limb) if closing else []
         middles = (
             performance.at(np.array([(start + end) / 2 for start, end, _ in spans]), exact=False) if spans else posed
         )

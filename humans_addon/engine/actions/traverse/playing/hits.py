@@ -13,6 +13,7 @@ from ....maths.arrays import Indices, Mask, Reals, length, unit
 from ....maths.signals import mix
 from ....solve.posed import GIVE, LOOSE, Posed
 from ..site import Site
+from .fingers import pose_fingers
 from .performance import Performance
 
 MESH = -1  # in place of a joint
@@ -25,7 +26,7 @@ _FEW = 4  # of the fingers' outline, one point in so many is looked at
 _PADDING = 0.004  # for the skin between those points
 _GRIPPING = 0.01  # that a hand may sink deeper
 _BRUSHING = 0.01  # and a finger
-_CURLING = 0.016  # that one may be nearer to the body than it is when straight
+_CURLING = 0.008  # that one may be nearer to the body than it seems, as it closes or between its points
 _SLIGHT = 0.002
 _NEAR = 0.02  # from a collider to a surface, within which its bone's skin is looked at
 _NEAR_ITSELF = 0.1  # and likewise to another collider
@@ -63,7 +64,8 @@ class Probes:
         if not len(self._body.skin) or not len(times):
             return known
         posed = performance.at(times, exact=False)
-        rotations = absolute_rotations(self._body, posed.local())
+        pose_fingers(performance, posed, times, local := posed.local(), closing=False)
+        rotations = absolute_rotations(self._body, local)
         seen = times, posed, rotations, joint_positions(self._body, posed.pelvis, rotations)
         parts = known.only(~np.isin(known.times, times)), *self._in_meshes(*seen), *self._in_itself(*seen)
         return Hits(*map(np.concatenate, zip(*parts, strict=True)))
