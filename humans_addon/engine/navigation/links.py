@@ -37,6 +37,7 @@ _SWING_SLOPE = 0.5  # their greatest rise per metre
 _JUMP = 0.55  # up to a bar, beyond the standing reach
 _UNDER_THE_BAR = 0.7  # how far to any side the body may stand
 _OFF_THE_RUNG = 0.15, 1.1  # level, between a foothold and a bar that one body spans
+_CROUCHED = 0.7  # the least share of its reach that a body then has between them
 _IN_THE_WAY = (
     0.2  # beyond a circle through a bar and the place from which it is taken, are rungs that the legs would hit
 )
@@ -47,7 +48,7 @@ _LEDGE_COST = 4.0
 _MOUNTING = 1.0, 1.3
 _TAKING_HOLD = 2.0, 2.5
 _CHANGING_OVER = 4.0
-_PAST_A_RUNG = 25.0  # more
+_PAST_A_RUNG, _UNDER_A_RUNG = 25.0, 10.0  # more, from a floor and from a lower rung
 _NO_LINKS = Links(np.empty(0, np.intp), np.empty(0, np.intp), np.empty(0))
 
 
@@ -160,12 +161,14 @@ class Linker:
             costs += _PAST_A_RUNG * self._rungs_between(floors.positions[spots[fits]], holds.points[hold])
             yield Links(spots[fits], np.full(fits.sum(), first + hold), costs)
 
-    def _rungs_between(self, stands: Reals, bar: Reals) -> Mask:
-        """For each of these places, whether a body that went from it to the bar would swing into a foothold."""
-        rungs = self.holds.points[self.holds.for_feet & (self.holds.points[:, 2] < bar[2] - _HANGING[-1])]
-        stand, rung = flattened(stands[:, None] - bar), flattened(rungs - bar)
-        near = np.abs(rung - stand / 2) < np.abs(stand) / 2 + _IN_THE_WAY
-        return (near & (rungs[:, 2] > stands[:, 2:] + LEDGE[0] / 2)).any(1)
+    def _rungs_between(self, stands: Reals, bars: Reals) -> Mask:
+        """For each of these places, whether a body that went from it to its bar would swing into a foothold."""
+        rungs = self.holds.points[self.holds.for_feet]
+        stands, bars = stands[..., None, :], bars[..., None, :]
+        near = np.abs(flattened(rungs - (stands + bars) / 2)) < np.abs(flattened(stands - bars)) / 2 + _IN_THE_WAY
+        return (
+            near & (rungs[:, 2] > stands[..., 2] + _BODY_SPAN[0]) & (rungs[:, 2] < bars[..., 2] - _HANGING[-1])
+        ).any(1)
 
     def _between_rungs_and_bars(self) -> Links:
         """A body that stands on a foothold may have a bar within its reach."""
@@ -173,8 +176,9 @@ class Linker:
         offsets = holds.points - holds.points[:, None]
         away = np.abs(flattened(offsets))
         fits = (away > _OFF_THE_RUNG[0]) & (away < _OFF_THE_RUNG[1]) & holds.for_feet[:, None] & self._bars
-        rungs, bars = np.nonzero(fits & (offsets[..., 2] > 0.75 * self.reach) & (offsets[..., 2] < self.reach))
+        rungs, bars = np.nonzero(fits & (offsets[..., 2] > _CROUCHED * self.reach) & (offsets[..., 2] < self.reach))
         costs = _CHANGING_OVER + _TAKING_HOLD[1] * EFFORT[SWING] * away[rungs, bars]
+        costs += _UNDER_A_RUNG * self._rungs_between(holds.points[rungs], holds.points[bars])
         return Links(self.first[CLIMB] + rungs, self.first[SWING] + bars, costs)
 
     @cached_property

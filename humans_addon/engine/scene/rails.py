@@ -53,9 +53,9 @@ def rail_beside(solids: Solids, rung: Reals, yaw: float, side: float) -> Rail | 
         slack = _ASKEW * (above - last.above) / _ROW if last else np.inf
         if (section := _section(above, row)) and (not last or math.dist(section[:2], last[:2]) <= slack):
             found.append(section)
-        elif above - (last.above if last else 0) > _AGAINST_A_WALL:
-            break
-        elif last and abs(np.interp(last.aside, _ASIDE, row) - last.depth) > slack:
+            continue
+        has_ended = last and abs(np.interp(last.aside, _ASIDE, row) - last.depth) > slack
+        if has_ended or above - (last.above if last else 0) > _AGAINST_A_WALL:
             break
     if len(found) < 2:
         return None

@@ -25,6 +25,7 @@ from .smoothing import shortcut_stances
 from .walks import follow, way_in
 
 _TRIES = 5
+_SEARCHES = 2  # for each of those, as one may fail by chance
 _TOLERANCE = 0.05  # by which the flaw that is accepted grows with each try
 _TIGHT = 1.15 * SOUND  # a flaw that the user is told of
 _IMPOSSIBLE = 4.0  # a flaw that puts a limb through a surface, or tears it from its hold
@@ -87,8 +88,10 @@ def _another_run(site: Site, run: Run, flaw: Flaw, crossing: Crossing) -> Run:
     moves = [move for move in moves if move.start <= flaw.time <= move.end + _AFTER_A_MOVE]
     site.awkward += tuple((move.limb, grasp) for move in moves for grasp in (move.old, move.new))
     flawed = int(np.argmin([min(length(stance.pose[HIPS] - flaw.hips) for stance in part) for part in run]))
-    other = cross_again(site, run[flawed])
-    return [] if other is run[flawed] else [*run[:flawed], other, *run[flawed + 1 :]]
+    for _ in range(_SEARCHES):
+        if (other := cross_again(site, run[flawed])) is not run[flawed]:
+            return [*run[:flawed], other, *run[flawed + 1 :]]
+    return []
 
 
 def _unhurried(stance: Stance, hasty: tuple[Flaw, ...]) -> Stance:

@@ -11,6 +11,9 @@ from humans_addon.engine.body.skin import with_guessed_skin
 from humans_addon.engine.check import check_motion
 from humans_addon.engine.job.file import parse_job
 from humans_addon.engine.navigation.refusal import NoWayError
+from humans_addon.engine.scene.rails import rail_beside
+from humans_addon.engine.scene.shapes import box
+from humans_addon.engine.scene.solids import Solids
 from scripts import example_obstacles as examples
 
 
@@ -39,18 +42,6 @@ def gaits(motion):
 
 def seconds(motion, gait):
     return sum(stretch.end - stretch.start for stretch in motion.stretches if stretch.gait == gait)
-
-
-def platform(height, depth, goal):
-    scene = examples.ladder(height)
-    scene.goal = goal
-    scene.parts = [(name, np.minimum(part, (2.2 + depth, 9, 9))) for name, part in scene.parts]
-    return scene
-
-
-def lifted(scene, other, shift, *names):
-    scene.parts += [(name, part + shift) for name, part in other.parts if name in names]
-    return scene
 
 
 def test_a_low_tunnel_is_crawled_on_the_belly(go, body):
@@ -82,30 +73,37 @@ def test_the_hands_go_on_up_the_rails(go):
 
 
 def test_a_ladder_leads_straight_into_a_tunnel_and_back_out_of_it(go):
-    scene = platform(1.5, 9, (5.5, 0, 1.5))
-    lifted(scene, examples.tunnel(length=1.0), (-0.3, 0, 1.5), "Tunnel roof", "Tunnel side")
-    scene.floor((5, 7), 3, 1.5)
+    scene = examples.loft(1.5)
     assert gaits(go(scene, back=True)) == "walk climb crawl walk crawl climb walk"
 
 
 def test_a_ladder_leads_over_a_narrow_deck_onto_bars(go):
-    scene = platform(1.5, 1.0, (6.5, 0, 1.5))
-    lifted(scene, examples.monkey_bars(1.5), (1.2, 0, 1.5), "Bar", "Beam", "Post")
-    scene.floor((4.7, 8), 3, 1.5)
-    assert gaits(go(scene)) == "walk climb swing walk"
+    assert gaits(go(examples.deck(1.5))) == "walk climb swing walk"
 
 
-def test_bars_are_taken_from_the_last_rung(go):
-    scene = examples.Scene((5.5, 0, 0.6))
-    scene.floor((-1, 2.1), 3)
-    scene.floor((3.6, 7), 3, 0.6)
-    for y in (-0.34, 0.3):
-        scene.box("Rail", (1.97, 2.03), (y, y + 0.04), (0, 2.9))
-    for z in (0.3, 0.6, 0.9):
-        scene.bar("Rung", 2, z, 0.6, "both")
-    for x in np.arange(2.35, 3.9, 0.35):
-        scene.bar("Bar", x, 2.85, 1, "hand")
-    assert gaits(go(scene)) == "walk climb swing walk"
+def test_bars_are_taken_from_the_last_rung_even_where_a_hop_would_reach_them(go):
+    motion = go(examples.frame(step=0.6, height=1.78))
+    assert gaits(motion) == "walk climb swing walk"
+    assert max(each.position[2] for each in motion.contacts if each.limb.startswith("foot")) == pytest.approx(
+        0.62, abs=0.02
+    )
+
+
+def test_the_last_swing_takes_a_hand_and_both_feet_to_a_ladder(go):
+    motion = go(examples.shaft(gap=0.9))
+    first = {}
+    for contact in sorted(motion.contacts, key=lambda each: each.start):
+        if contact.object == "Rung":
+            first.setdefault(contact.limb, contact.start)
+    assert gaits(motion) == "walk swing climb walk" and np.ptp(sorted(first.values())[:3]) < 0.05
+
+
+def test_a_rail_that_leans_on_an_edge_is_felt_above_it():
+    rail = box((-0.02, 0.02), (0.25, 0.29), (0, 3))
+    rail[..., 0] += 0.1 * (rail[..., 2] - 2)
+    solids = Solids(np.concatenate([rail, box((0.02, 2), (-1, 1), (0, 2))]))
+    found = rail_beside(solids, np.array([-0.05, 0, 1.7]), 0.0, 1)
+    assert found.top[2] > 2.9 and found.lean(0.0) == pytest.approx(0.1, abs=0.02)
 
 
 @pytest.mark.parametrize(

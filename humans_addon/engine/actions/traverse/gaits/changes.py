@@ -13,7 +13,8 @@ from ....solve.stance import BEND, GRIP, PITCH, TILT, Stance, hips_at
 from ..site import Site
 from . import climb, swing
 from .all_fours import AllFours
-from .crawl import PASSING_THROUGH
+from .crawl import PASSING_THROUGH, kneel, low_ceiling
+from .top_out import top_out
 
 # Metres, radians and seconds, on the standard leg.
 _PORCH = 1.5  # of headroom at the top of a climb, that is too little to stand up and get down again
@@ -41,6 +42,15 @@ def low_top(site: Site, stance: Stance) -> bool:
     return CRAWL in site.field.gaits[site.field.downhill(climb.top_of(site, stance), _PORCH)]
 
 
+def stand_up(site: Site, stance: Stance, wander: bool) -> list[Stance]:
+    """The search never undoes a climb, so one ends standing before a tunnel only with the room to get down again."""
+    stances = top_out(site, stance, wander)
+    is_stuck = (
+        stances and low_top(site, stance) and not (low_ceiling(site, stances[-1]) and kneel(site, stances[-1], wander))
+    )
+    return [] if is_stuck else stances
+
+
 def crawl_in(site: Site, stance: Stance, wander: bool) -> list[Stance]:
     """The hands walk in over the edge, and each leg goes from its rung onto its knee."""
     floor = site.field.points[climb.top_of(site, stance), 2]
@@ -57,7 +67,7 @@ def crawl_in(site: Site, stance: Stance, wander: bool) -> list[Stance]:
             return []
         keys.append(replace(climb.with_grasp(site, keys[-1], hand, palm), passing=True))
     keys[-1] = replace(keys[-1], wish=_DUCKING_IN)
-    first = AllFours(site, edge, stance.yaw, 0.0, 0.0)
+    first = replace(AllFours.at(site, edge, stance.yaw), low=0.0, spread=0.0)
     first = first.moved(_FIRST_KNEE - first.knee_lead)
     between, second = (first.moved(first.stride * share) for share in (0.25, 0.5))
     knee, palm, other = first.grasp(lead), between.grasp(lead - 2), second.grasp(rear)

@@ -252,7 +252,7 @@ def _holds(site: Site, stance: Stance, limb: int, root: Reals, wander: bool) -> 
 def rail_above(site: Site, stance: Stance, hand: int, root: Reals) -> tuple[Rail, int] | None:
     """The one on a hand's side, once the last rung is no longer overhead; and that rung's node."""
     holds = site.holds
-    near = np.flatnonzero(np.abs(flattened(holds.points - root)) < _BEFORE_THE_BODY)
+    near = np.flatnonzero(holds.for_feet & (np.abs(flattened(holds.points - root)) < _BEFORE_THE_BODY))
     near = near[holds.points[near, 2] < root[2] + _NO_RUNG_OVERHEAD[1]]
     if (
         not len(near)
@@ -343,8 +343,8 @@ def _appeal(site: Site, stance: Stance, limb: int, grasp: Grasp, root: Reals, wa
     if wander:
         return site.random.uniform(*_WANDERING)
     gain = min((values[old.node] - values[grasp.node]) / EFFORT[CLIMB], float(length(grasp.at - old.at)))
-    if grasp.bank:  # the potential knows nothing of rails
-        gain = grasp.point[2] - old.point[2] - _LEAST_SLIDE
+    if grasp.bank:  # the potential knows nothing of rails; a hand that has left one for the floor stays there
+        gain = (grasp.point[2] - old.point[2] - _LEAST_SLIDE) * (old.kind != PALM)
     if grasp.kind == PALM:  # nor of the rim of a floor
         onward = (flat(grasp.at - old.at) / ahead(stance.yaw)).real - _LEAST_SLIDE
         gain = max(gain, _LEAST_GAIN) if old.kind == GRIP else min(gain, max(onward, grasp.point[2] - old.point[2]))

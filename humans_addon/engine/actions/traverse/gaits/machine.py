@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from ....navigation.ways import CLIMB, CRAWL, SWING, WALK
 from ....solve.stance import Stance
 from ..site import Site
-from . import changes, climb, crawl, swing, top_out, walk
+from . import changes, climb, crawl, swing, walk
 
 # The stances that follow one, or none where the recipe fails. Told to wander, it ignores the potential.
 Recipe = Callable[[Site, Stance, bool], list[Stance]]
@@ -33,7 +33,7 @@ EDGES = (
     GaitChange(CRAWL, CRAWL, 0, always, crawl.creep),
     GaitChange(CRAWL, WALK, 4, crawl.headroom, crawl.rise),
     GaitChange(CLIMB, CLIMB, 0, always, climb.move),
-    GaitChange(CLIMB, WALK, 4, climb.is_at_the_top, top_out.top_out),
+    GaitChange(CLIMB, WALK, 4, climb.is_at_the_top, changes.stand_up),
     GaitChange(CLIMB, CRAWL, 5, changes.low_top, changes.crawl_in),
     GaitChange(CLIMB, SWING, 5, changes.bars_overhead, changes.swing_off),
     GaitChange(SWING, CLIMB, 5, changes.rungs_ahead, changes.swing_on),

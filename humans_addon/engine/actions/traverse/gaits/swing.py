@@ -10,7 +10,7 @@ import numpy as np
 from ....body.body import FEET, HANDS, OUTWARD
 from ....body.mass import GRAVITY
 from ....maths.arrays import Reals, length, point_of
-from ....maths.plane import ahead, bearing, flat, raised
+from ....maths.plane import ahead, bearing, flat, flattened, raised
 from ....navigation.ways import EFFORT, SWING, WALK
 from ....solve.stance import BEND, FREE, NOD, PITCH, ROLL, TILT, TWIST, YAW, Grasp, Stance, Z, hips_at
 from ..potential import AT_HAND
@@ -63,6 +63,7 @@ _FLOOR_ROOM = 0.22  # for the toes, and for the sag of a swing
 # Hanging legs, in their lengths: how far ahead, and how long.
 _LEGS_BACK, LEGS_AHEAD, _LEGS_DOWN = (-0.36, 0.86), (0.36, 0.87), (0.12, 0.9)
 _LEG_SCISSOR = 0.16  # for each metre that the other side's hand leads
+_KICK = 0.7, 1.15  # metres from the hips, level and down, within which a rung is in its way
 _LEG_FOLDED = 0.4
 _LEG_SPREAD = 0.02
 
@@ -274,8 +275,13 @@ def _on_tiptoe(hips: Reals, yaw: float) -> dict[int, float]:
 
 
 def _legs(site: Site, hips: Reals, shape: tuple[float, float], lead: float) -> dict[int, Grasp]:
-    """They go with the swing, a little apart, and fold where a floor is near."""
+    """They go with the swing, a little apart, and fold where a floor is near. They do not kick back into rungs."""
     physique = site.physique
+    footholds = site.holds.points[site.holds.for_feet] - hips
+    is_hemmed = (
+        (np.abs(flattened(footholds)) < _KICK[0]) & (footholds[:, 2] < 0) & (footholds[:, 2] > -_KICK[1])
+    ).any()
+    shape = max(shape, _LEGS_DOWN) if is_hemmed else shape
     floor = site.solids.floor(flat(hips) + _FLOOR_ROUND, hips[2]).max()
     room = (hips[2] - floor - physique.body.ankles[0, 2] - _FLOOR_ROOM) / physique.lengths[2]
     legs = {}

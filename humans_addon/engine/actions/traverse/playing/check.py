@@ -134,6 +134,8 @@ def _strains(posed: Posed) -> Reals:
     strains = np.maximum(torn, -EXTENSION.excess(posed.extension) / _OVERFOLD).max(1)
     turns = np.concatenate([posed.upper_turns, posed.end_turns], axis=1)
     spins = quaternion.apart(turns[:-1], turns[1:]).max(1) * LOOK_RATE / _QUICKEST_TURN
+    wringing = np.abs(np.diff(posed.end_twists[:, ARMS], axis=0)).max(1)  # past a half turn, a forearm flips
+    spins = np.maximum(spins, wringing * LOOK_RATE / (2 * _QUICKEST_TURN))
     return np.maximum(strains, np.append(np.minimum(spins, _WORST_JERK), 0))
 
 

@@ -36,6 +36,7 @@ _LEVEL, _LEVEL_GRIPS = 0.1, 0.2  # metres of rise, under which a move counts as 
 _OVER_AN_EDGE = 0.17  # metres forward
 _BEHIND_THE_BAR = 0.1, 0.05  # metres that a hand keeps back: to or from no hold, and on its way to the next bar
 _OFF_A_RAIL = 0.05  # and back and out, as it leaves a rail
+_SUNK = 0.28  # the share of its way down that a hand has gone where its arc bulges most
 _OVERHEAD = -1.4  # the pitch of a hand that hangs from a bar
 
 # Shares of a move's time.
@@ -115,14 +116,17 @@ class LimbMove:
         if FREE in kinds:
             return _arcs((0, 0.08), (0.04, 0.1) if self.limb in HANDS else (0.015 if self.new.kind == FREE else 0.04,))
         if _is_overhead(self.old) and not _is_overhead(self.new):  # from a bar to a ladder
-            return _arcs((0.02,), (-0.18, -0.3), (0.08,), (0.14, 0.05))
+            sunk = _SUNK * (self.old.point[2] - self.new.point[2])
+            return _arcs((0.02,), (sunk - 0.22, sunk - 0.32), (0.08,), (0.16, 0.26))
         if kinds == {GRIP} and self.old.bank and self.new.bank:
             return _arcs((0.06, 0.12), (0,))
         if self.limb in HANDS and (self.old.bank or self.new.bank):  # over a rail's end, or round it
             over = _arcs((0.03, 0.09), (0.14, 0.22), (0.15,)) if PALM in kinds else []
-            return [*over, *_arcs((0.17, 0.1), (0.03, 0.12), (0.2,), (0.04, 0.1), (1,))]
+            past = _arcs((0.06, -0.1), (0,), (0.2,), (0.04, -0.08)) if _is_overhead(self.new) else []
+            return [*over, *past, *_arcs((0.17, 0.1), (0.03, 0.12), (0.2,), (0.04, 0.1), (1,))]
         if kinds == {GRIP} and self.new.pitch < _OVERHEAD and rise < _LEVEL_GRIPS + abs(across) / 2:
-            return _arcs((0.02,), (-0.2 - 0.12 * abs(across),), (0.08, 0.14), (0.17 * abs(across), 0))  # past the head
+            dips = -0.2 - 0.12 * abs(across), -0.22  # past the head, or higher if a short arm would fold flat
+            return _arcs((0.02,), dips, (0.08, 0.14), (0.17 * abs(across), 0))
         if kinds == {GRIP} and rise < _LEVEL_GRIPS:
             return _arcs((0.12, 0.03), (0.03, -0.12), (0.1,))
         if kinds == {KNEE}:
@@ -191,7 +195,7 @@ class LimbMove:
         return found
 
     def _round_the_twin(self) -> complex:
-        """Out of a turn, or between scattered holds, the straight way of a step may lead through the leg that stands."""
+        """Out of a turn, or between scattered holds, a foot's straight way may lead through the other leg."""
         way, twin = self.new.at - self.old.at, self.twin.at - self.old.at
         if abs(way[2]) > _LEVEL:
             apart = OUTWARD[self.limb] * (flat(way / 2 - twin) / ahead(self.yaw)).imag
