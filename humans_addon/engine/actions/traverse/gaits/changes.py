@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ....body.body import FEET, OUTWARD
+from ....body.body import FEET, HANDS, OUTWARD
 from ....maths.plane import ahead, bearing, flat, flattened, raised
 from ....navigation.ways import CLIMB, CRAWL, SWING
 from ....solve.stance import BEND, GRIP, PITCH, TILT, Stance, hips_at
@@ -91,13 +91,16 @@ def swing_off(site: Site, stance: Stance, wander: bool) -> list[Stance]:
     low, high = sorted(FEET, key=lambda foot: stance.grasps[foot].point[2])
     rung = stance.grasps[high].node
     bar = field.following(rung)
-    changes = [(hand, swing.grip_on(site, stance, hand, bar)) for hand in (low - 2, high - 2)]
-    if stance.grasps[low].node != rung:
-        lip = site.holds.lip(rung - field.first[CLIMB], stance.yaw)
-        changes.insert(0, (low, site.toehold(lip, site.beside(stance, low, climb.FEET_APART), stance.yaw, rung)))
+    hands = sorted(HANDS, key=lambda hand: stance.grasps[hand].point[2])
     keys = [stance]
-    for limb, grasp in changes:
-        keys.append(replace(climb.with_grasp(site, keys[-1], limb, grasp), passing=True))
+    for hand in hands:
+        key = keys[-1]
+        if key.grasps[low].node != rung:  # in one move with the lower hand, which would make the body bow
+            lip = site.holds.lip(rung - field.first[CLIMB], stance.yaw)
+            key = climb.with_grasp(
+                site, key, low, site.toehold(lip, site.beside(key, low, climb.FEET_APART), stance.yaw, rung)
+            )
+        keys.append(replace(climb.with_grasp(site, key, hand, swing.grip_on(site, stance, hand, bar)), passing=True))
     hang = swing.hanging(site, replace(keys[-1], node=bar), {}, _BEHIND_THE_BAR, swing.LEGS_AHEAD)
     hang = replace(hang, seconds=_STEPPING_OFF, timing=dict.fromkeys(FEET, _LEGS_FOLLOW))
     return site.all_settled([*keys[1:], hang], PASSING_THROUGH)

@@ -20,7 +20,7 @@ MESH = -1  # in place of a joint
 CHUNK = 20  # poses that are cast against the same triangles
 
 _SPREAD = 500  # points all over the skin, beside its outline
-_ON_THE_SHINS = 120  # more
+_ON_THE_LOWER_LIMBS = 220  # more
 _FEW = 4  # of the fingers' outline, one point in so many is looked at
 # Metres.
 _PADDING = 0.004  # for the skin between those points
@@ -76,15 +76,15 @@ class Probes:
         return np.array([joint.segment in FINGERS for joint in self._body.joints])[self._body.skin_joints]
 
     @cached_property
-    def _shins(self) -> Indices:
-        return self._skin.points(("shin.L", "shin.R"))
+    def _lower_limbs(self) -> Indices:
+        return self._skin.points(("shin.L", "shin.R", "forearm.L", "forearm.R"))
 
     @cached_property
     def _points(self) -> Indices:
         count = len(self._body.skin)
         points = np.union1d(self._skin.outline, np.arange(0, count, 1 + count // _SPREAD))
-        shins = self._shins[:: 1 + len(self._shins) // _ON_THE_SHINS]
-        return np.union1d(self._thinned(points), shins)
+        lower = self._lower_limbs[:: 1 + len(self._lower_limbs) // _ON_THE_LOWER_LIMBS]
+        return np.union1d(self._thinned(points), lower)
 
     @cached_property
     def _outside(self) -> Reals:
@@ -94,10 +94,10 @@ class Probes:
 
     @cached_property
     def _padded(self) -> Skin:
-        """A rung that only grazes a shin parts its knee from its ankle, so a shin is thicker still."""
+        """A rung that only grazes a shin parts its knee from its ankle, so shins are thicker, and forearms too."""
         body = self._skin.padded(_PADDING).body
-        offsets = body.skin[self._shins] - body.neutral[body.skin_joints[self._shins]]
-        body.skin[self._shins] += _PADDING * unit(offsets * [1, 1, 0])
+        offsets = body.skin[self._lower_limbs] - body.neutral[body.skin_joints[self._lower_limbs]]
+        body.skin[self._lower_limbs] += _PADDING * unit(offsets * [1, 1, 0])
         return Skin(body)
 
     def _thinned(self, points: Indices) -> Indices:
@@ -118,7 +118,7 @@ class Probes:
         near &= ~fingers | ((posed.aims[:, hands, LOOSE] > 0) & (posed.aims[:, hands, GIVE] > 1 / 2))
         anchors = np.array([each.parent if each.segment == "toe" else index for index, each in enumerate(body.joints)])
         allowed = _PADDING + _GRIPPING * np.isin(joints, body.limb_joints[HANDS, 2]) + _BRUSHING * fingers
-        allowed = allowed + _PADDING * np.isin(self._points, self._shins)
+        allowed = allowed + _PADDING * np.isin(self._points, self._lower_limbs)
         skin = self._padded.posed(rotations, positions, self._points)
         for first in range(0, len(times), CHUNK):
             site.tick()

@@ -113,6 +113,8 @@ class LimbMove:
             return _arcs((0.03, -0.12, 0.15), (0, -0.08, 0.08))
         if self.old.kind == PALM and self.new.kind == FREE:  # it makes way for the knee
             return _arcs((0, 0.08), (0.04, 0.1), (0,), (0.16,))
+        if self.old.wall and self.new.kind == FREE:  # the heel has to get over the rung
+            return _arcs((0,), (0.08, 0.15))
         if FREE in kinds:
             return _arcs((0, 0.08), (0.04, 0.1) if self.limb in HANDS else (0.015 if self.new.kind == FREE else 0.04,))
         if _is_overhead(self.old) and not _is_overhead(self.new):  # from a bar to a ladder
@@ -122,11 +124,12 @@ class LimbMove:
             return _arcs((0.06, 0.12), (0,))
         if self.limb in HANDS and (self.old.bank or self.new.bank):  # over a rail's end, or round it
             over = _arcs((0.03, 0.09), (0.14, 0.22), (0.15,)) if PALM in kinds else []
-            past = _arcs((0.06, -0.1), (0,), (0.2,), (0.04, -0.08)) if _is_overhead(self.new) else []
+            past = _arcs((-0.2, -0.08, 0.06), (0,), (0.2,), (0.08, -0.06)) if _is_overhead(self.new) else []
             return [*over, *past, *_arcs((0.17, 0.1), (0.03, 0.12), (0.2,), (0.04, 0.1), (1,))]
         if kinds == {GRIP} and self.new.pitch < _OVERHEAD and rise < _LEVEL_GRIPS + abs(across) / 2:
-            dips = -0.2 - 0.12 * abs(across), -0.22  # past the head, or higher if a short arm would fold flat
-            return _arcs((0.02,), dips, (0.08, 0.14), (0.17 * abs(across), 0))
+            past = _arcs((0.02,), (-0.2 - 0.12 * abs(across),), (0.08, 0.14), (0.17 * abs(across), 0))  # the head
+            wide = _arcs((0.02,), (-0.24,), (0.08,), (0.1 + 0.2 * abs(across), 0.17 * abs(across)))  # for a short arm
+            return [*past[:1], *wide, *past[1:]]
         if kinds == {GRIP} and rise < _LEVEL_GRIPS:
             return _arcs((0.12, 0.03), (0.03, -0.12), (0.1,))
         if kinds == {KNEE}:
