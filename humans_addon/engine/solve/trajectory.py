@@ -48,7 +48,7 @@ class _Pass(NamedTuple):
 # What can just be put up with.
 LEAPING = Endurance(
     easy_accelerations=(20, 60, 45, 35, 55),
-    top_accelerations=(35, 120, 100, 110, 125),
+    top_accelerations=(35, 120, 93, 110, 125),
     over_acceleration=3.0,
     top_knee_speed=16.5,
     over_knee_speed=0.4,
@@ -68,7 +68,7 @@ _HASTE_SEEN = np.repeat(
     [1.0, 0.3, 0.55, 0.3, 0.45, 0.8], 2
 )  # likewise, by the points of `Endurance` and the knees' speed
 _SMALLEST_ADULT = 0.86  # a size: down to it the limits hold in real seconds, of which a small body takes fewer
-_UNSUPPORTED, _WEIGHED = 0.05, 0.25  # body weights, as a mean within that many seconds
+_UNSUPPORTED, _WEIGHED = 0.042, 0.25  # body weights, as a mean within that many seconds
 _TOO_LOW = 0.004  # metres
 _FREE_ANKLE, _ANKLE_SLACK = -0.08, 0.3  # the shin as a foot in the air sees it: forward
 
@@ -80,12 +80,12 @@ _SHARES = 1.0, 0.45, 0.15, 0.04  # of a step, that the line search tries
 _PASSES = (  # soft limits first, since a sketch is far outside some of them
     _Pass(1, 0.35, 2, 0.5),
     _Pass(1, 1.0, 3, 0.4),
-    _Pass(2, 1.5, 1, 0.05),
+    _Pass(2, 1.5, 1, 0.05, wire=0.7),
 )
 _REPAIRS = (  # each works only round the faults that are left
-    _Pass(2, 1.5, 2, 0.05),
-    _Pass(2, 1.5, 3, 0.05),
-    _Pass(2, 4.0, 5, 0.02, wire=0.5),
+    _Pass(2, 1.5, 2, 0.05, wire=0.7),
+    _Pass(2, 1.5, 3, 0.05, wire=0.55),
+    _Pass(2, 4.0, 5, 0.02, wire=0.4),
 )
 _AROUND_A_FAULT = 10  # knots
 _SOLVES = 2  # for one step, at most
@@ -223,7 +223,8 @@ class _Problem:
         colliders = sketch.physique.colliders
         loose = self._aims[:, colliders.limbs, LOOSE].clip(0)
         ends = np.where(np.isin(colliders.limbs, HANDS), _FINGERS * np.sqrt(loose), _SHOE * loose**4)
-        self._margins = np.where(colliders.gives == 0, _CLOTHES, ends)
+        is_a_shin = np.isin(colliders.joints, sketch.physique.body.limb_joints[FEET, 1])
+        self._margins = np.where((colliders.gives == 0) | is_a_shin, _CLOTHES, ends)
         stepping = blur(dilate(1.0 * (self._aims[:, LEGS, LOOSE].T > 0), density), density + 1).T
         self._longest = _LONGEST_LEG - (_STEPPING_LEG + _UNSEEN * (density == 1)) * stepping
         self._cones = _cones(task.bearings, times[1:-1], sketch.spacing)

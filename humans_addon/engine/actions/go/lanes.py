@@ -1,6 +1,7 @@
 """From hops on the grid to a lane on the meshes: where it lies, and how many obstacles it takes in one flow."""
 
 import cmath
+import math
 from dataclasses import replace
 
 import numpy as np
@@ -17,6 +18,7 @@ from .trail import Trail
 # Metres and radians, on the standard leg.
 COURSE = 4.0  # before and after an obstacle, between which the lane would best run
 OBLIQUE = {Move.STEP: 0.35, Move.LEAP: 0.55, Move.DROP: 0.5, Move.VAULT: 0.2, Move.MANTLE: 0.0, Move.HANG: 0.0}
+EASY_GAP = 2.1  # none is made wider than this by crossing it at a slant
 SHIFTS = 0.0, 0.15, -0.15, 0.3, -0.3, 0.5, -0.5, 0.75, -0.75  # to the left, of the lanes that are tried
 ELBOW_ROOM = 0.62  # to either side
 LEAST_ROOM = 0.27
@@ -45,7 +47,10 @@ def lane_across(ground: Ground, trail: Trail, first: int, ability: Ability) -> t
     if not (obstacle := next(filter(None, found), None)) or not (feat := feat_for(obstacle, ability)):
         return None
     course = flat(trail.near(node + 1, COURSE) - trail.near(node, -COURSE))
-    skew = float(np.clip(cmath.phase(course / obstacle.near.normal), -OBLIQUE[feat.move], OBLIQUE[feat.move]))
+    most = OBLIQUE[feat.move]
+    if obstacle.shape == Shape.GAP:
+        most = min(most, math.acos(min(float(obstacle.size.width) / EASY_GAP, 1)))
+    skew = float(np.clip(cmath.phase(course / obstacle.near.normal), -most, most))
     if (lane := _roomiest(ground, obstacle, skew, ability)) is None:
         return None
     count = 1

@@ -41,7 +41,7 @@ _FRICTION = np.array([[1, 0], [-1, 0], [0, 1], [0, -1]])
 _FOOT_FORCES = 0.4 * np.c_[0.8 * _FRICTION, np.ones(4)]
 _PALM_FORCES = 0.22 * np.c_[_FRICTION, np.ones(4)]
 _WALL_FORCES = 0.14 * np.array([[-0.9, 0.2, 1], [-0.9, -0.2, 1], [-0.45, 0.2, 1], [-0.45, -0.2, 1]])
-_SOLE = np.array([0.04 + 0.03j, 0.04 - 0.03j, -0.15 + 0.025j, -0.15 - 0.025j])  # from the ball
+_SOLE = np.array([0.04 + 0.042j, 0.04 - 0.042j, -0.15 + 0.03j, -0.15 - 0.03j])  # from the ball
 _BALL = 0.3  # the share of that which bears on a wall
 
 

@@ -65,7 +65,7 @@ def leap(
 ) -> None:
     """Onto the right foot. The flight lasts at `least` so long, and the feet pass `over` that height."""
     x0, z0 = sketch.stance
-    mean = max((sketch.speed + speed) / 2, SLOWEST)
+    mean = max((sketch.speed + speed) / 2, sketch.speed, SLOWEST)  # only the foot that lands can brake
     arriving = ARRIVING + block
     reach = min((x - x0) / (LEAVING + arriving + mean * SHORTEST_FLIGHT), 1)  # a short stride is short in all parts
     leaving = sketch.time + float(np.clip((LEAVING * reach + BEHIND_THE_BALL) / mean, 0.09, 0.24)) + sketch.owed / 2

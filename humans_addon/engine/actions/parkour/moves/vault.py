@@ -9,7 +9,7 @@ from .take_off import BLOCK, LastStep
 
 TOP_SPEED = 3.2  # m/s
 TWO_HANDED = 1.02  # metres: the other hand helps on a higher wall
-CHEST_HIGH = 1.1  # and the jump must raise the elbows over a higher one first
+CHEST_HIGH = 1.05  # and the jump must raise the elbows over a higher one first
 CARRIED = 2.2  # m/s from which the run-up does that instead
 NARROW = 0.36  # the hand goes in the middle of such a top, which may be round
 DIVE = 0.42  # metres
@@ -43,7 +43,7 @@ def across(sketch: Sketch, section: Section, furthest: float) -> None:
 
     dive = float(np.clip(near - x - 0.3 - 0.13 * speed, 0.0, _dive(section, speed)))
     leaving = sketch.time + sketch.owed + 0.42 * pace - 0.25 * dive
-    pressing = leaving + 0.18 - 0.25 * pace + 0.3 * dive + 0.3 * max(top - floor - CHEST_HIGH, 0.0)
+    pressing = leaving + 0.18 - 0.25 * pace + 0.3 * dive + 0.5 * max(top - floor - CHEST_HIGH, 0.0)
     stepping = leaving + (0.2 + 0.36 * climb) * pace**0.5 + 0.1 * dive
     passing = stepping + 0.22 * pace
     through = passing + (0.2 + 0.3 * width) * pace
@@ -54,7 +54,8 @@ def across(sketch: Sketch, section: Section, furthest: float) -> None:
     lean = float(np.interp(top - floor, (0.6, 1.3), (0.6, 0.2)))
     sketch.pose(leaving, min(x + 0.2, near - 0.32), floor + sketch.height + 0.04, pitch=lean, bend=lean, yaw=0.15)
     sketch.lift(leaving, LEFT_FOOT, 1.0)
-    sketch.press(pressing, passing + 0.07 * pace, LEFT_HAND, hand, top, 0.2, 0.35)
+    sketch.press(pressing, passing + 0.07 * pace, LEFT_HAND, hand, top, 0.23, 0.35)
+    sketch.swivel(pressing, LEFT_HAND, 0.4 + climb)
     if top - floor > TWO_HANDED and speed < CARRIED:
         sketch.press(pressing, stepping - 0.19, RIGHT_HAND, hand, top, -0.12)
         sketch.arm(stepping + 0.05, RIGHT_HAND, 0.7, 0.1, -0.2)
