@@ -56,6 +56,14 @@ def test_a_vault_has_no_corner_where_it_meets_the_gait():
     assert quality_figures(go(scene, 240))["kink"] < 4
 
 
+@pytest.mark.once
+@pytest.mark.parametrize("scene", [examples.fence(1.05), examples.gap(0.0, 2.0)], ids=["a vault", "a mantle"])
+def test_a_runner_takes_off_without_squatting(scene):
+    motion = go(scene, speed=3.5)
+    before = motion.travel[:, 0] < 5.6
+    assert motion.pelvis[before, 2].min() > 0.74 * motion.pelvis[0, 2]
+
+
 def test_it_sets_off_close_to_a_wall_and_stands_just_behind_it():
     scene = replace(examples.fence(ahead=0.7), goal=(1.6, 0.0, 0.0))
     motion = go(scene)

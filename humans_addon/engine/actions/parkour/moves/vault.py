@@ -62,7 +62,7 @@ def across(sketch: Sketch, section: Section, furthest: float) -> None:
         sketch.swivel(leaving + 0.1, RIGHT_HAND, 0.1)
     else:
         sketch.arm(leaving + 0.05, RIGHT_HAND, 0.7, 0.3, -0.1)
-    sketch.arm(passing + 0.05, RIGHT_HAND, 0.5, 0.6, -0.3)
+    sketch.arm(passing + 0.05, RIGHT_HAND, 0.65, 0.5, -0.1)
 
     sketch.leg(leaving, RIGHT_FOOT, near - 0.3 - dive, floor + 0.5 - 0.3 * dive, -0.32 + 0.3 * dive)
     sketch.leg(stepping - 0.1, RIGHT_FOOT, near - 0.12, top + 0.08, -0.48)
