@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -22,7 +23,10 @@ CHUNK = 20  # poses that are cast against the same triangles
 _SPREAD = 500  # points all over the skin, beside its outline
 _ON_THE_LOWER_LIMBS = 220  # more
 _FEW = 4  # of the fingers' outline, one point in so many is looked at
+_SELDOM = 3  # and of the looks at a point that is nearly still
+_LEGS = [f"{part}.{side}" for part in ("thigh", "shin", "foot") for side in SIDES]
 # Metres.
+_STILL = 0.012  # that such a point may move between two of them
 _PADDING = 0.004  # for the skin between those points
 _GRIPPING = 0.01  # that a hand may sink deeper
 _BRUSHING = 0.01  # and a finger
@@ -120,9 +124,12 @@ class Probes:
         allowed = _PADDING + _GRIPPING * np.isin(joints, body.limb_joints[HANDS, 2]) + _BRUSHING * fingers
         allowed = allowed + _PADDING * np.isin(self._points, self._lower_limbs)
         skin = self._padded.posed(rotations, positions, self._points)
-        for first in range(0, len(times), CHUNK):
+        strides = np.cumsum(length(np.diff(skin, axis=0, prepend=skin[:1])), axis=0) // _STILL
+        near &= (np.diff(strides, axis=0, prepend=0) > 0) | (np.arange(len(times)) % _SELDOM == 0)[:, None]
+        is_low = np.isin(self._skin.limbs[joints], _LEGS)  # a smaller box has fewer triangles
+        for first, half in product(range(0, len(times), 2 * CHUNK), (is_low, ~is_low)):
             site.tick()
-            poses, points = np.nonzero(near[first : first + CHUNK])
+            poses, points = np.nonzero(near[first : first + 2 * CHUNK] & half)
             if not len(poses):
                 continue
             poses += first

@@ -85,6 +85,7 @@ class LimbMove:
     yaw: float  # of the body
     hips: Reals  # as the limb lands; if it is to be free, as it lets go
     arc: Arc = field(default_factory=Arc)
+    _known: dict[tuple[Arc, float, bytes], Reals] = field(default_factory=dict)
 
     @property
     def lets_go(self) -> bool:
@@ -149,6 +150,12 @@ class LimbMove:
         if abs(across.real) > _OVER_AN_EDGE:
             return _arcs((0.12, 0.2), (0.1, 0.18), (0.3, 0.45))
         return _arcs((0.11, 0.19), (0.06, 0.14), (0, 0.42))
+
+    def on_its_arc(self, times: Reals) -> Reals:
+        """`[times, aim]`. Each mend asks for the same times again."""
+        if (key := (self.arc, self.start, times.tobytes())) not in self._known:
+            self._known[key] = self.aims(times, [self.arc])[0]
+        return self._known[key]
 
     def aims(self, times: Reals, arcs: list[Arc]) -> Reals:
         """`[arcs, times, aim]`"""

@@ -68,7 +68,7 @@ class Schedule:
             first, last = np.searchsorted(times, (move.start, move.end))
             aims[last:, move.limb] = aim(move.new)
             if last > first:
-                aims[first:last, move.limb] = move.aims(times[first:last], [move.arc])[0]
+                aims[first:last, move.limb] = move.on_its_arc(times[first:last])
         return aims
 
     def poses(self, times: Reals) -> Reals:

@@ -27,7 +27,7 @@ _TOO_LOW = 0.004  # metres
 
 _STEP = by_part(hips=0.05, angles=0.14, swivels=0.25, tilts=0.25, nudges=0.06)  # a bold one
 _BOLDEST = 2.5  # times that
-_SETTLED = 0.08  # times that, for each round so far: a pose that moves less is not looked at again
+_SETTLED = 0.12  # times that, for each round so far: a pose that moves less is not looked at again
 _FIXED = 1e13  # the weight of a pose that must stay
 _DAMPING = 1.0  # at first, for a bold step
 _BACK_OFF, _EASE_OFF = 5.0, 0.7  # factors on it where a step has raised the cost, and where not
