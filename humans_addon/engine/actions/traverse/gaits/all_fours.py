@@ -17,7 +17,7 @@ from ..site import KNEELING_TILT, Site
 # Metres, radians and seconds, on the standard leg. Pairs are on hands and knees, and on the belly.
 _STRIDE = 1.25, 0.85  # thighs
 _LONGEST_STRIDE = 1.02  # arms
-_BEAT = 0.26, 0.3  # a quarter of a stride; a short one is quicker
+_BEAT = 0.26, 0.25  # a quarter of a stride; a short one is quicker
 _KNEE_LEAD, _HAND_LEAD = 0.28, 0.3  # strides ahead of its middle place that a limb lands
 _HANDS_AHEAD = 0.09, 0.22  # of the shoulders, is that place
 _HANDS_OUT = 0.15, -0.3

@@ -128,9 +128,8 @@ class LimbMove:
             past = _arcs((-0.2, -0.08, 0.06), (0,), (0.2,), (0.08, -0.06)) if _is_overhead(self.new) else []
             return [*over, *past, *_arcs((0.17, 0.1), (0.03, 0.12), (0.2,), (0.04, 0.1), (1,))]
         if kinds == {GRIP} and self.new.pitch < _OVERHEAD and rise < _LEVEL_GRIPS + abs(across) / 2:
-            past = _arcs((0.02,), (-0.2 - 0.12 * abs(across),), (0.08, 0.14), (0.17 * abs(across), 0))  # the head
-            wide = _arcs((0.02,), (-0.24,), (0.08,), (0.1 + 0.2 * abs(across), 0.17 * abs(across)))  # for a short arm
-            return [*past[:1], *wide, *past[1:]]
+            outward = 0.06 + 0.16 * abs(across), 0.1 + 0.22 * abs(across), 0  # past the head, and above the shoulder
+            return _arcs((0.02,), (-0.2 - 0.04 * abs(across),), (0.08, 0.14), outward)
         if kinds == {GRIP} and rise < _LEVEL_GRIPS:
             return _arcs((0.12, 0.03), (0.03, -0.12), (0.1,))
         if kinds == {KNEE}:
