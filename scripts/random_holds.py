@@ -1,4 +1,4 @@
-"""Sends bodies over random tunnels, ladders and bars: python scripts/random_holds.py COUNT [--rows ladder bars]
+"""Sends bodies over random tunnels, ladders and bars, alone and in pairs: python scripts/random_holds.py COUNT [--rows ladder bars]
 
 Each case draws the obstacle's sizes, the angle from which the body comes, and its speed. No hold is placed. A case is
 right if the check finds nothing, the scan finds no fault, and the obstacle adds no more time than `ROWS` allows.

@@ -7,7 +7,7 @@ import numpy as np
 
 from ...maths.arrays import Reals
 from ...navigation.ways import CLIMB, CRAWL, SWING, WALK
-from ...solve.stance import FREE, Stance
+from ...solve.stance import FREE, NOD, PITCH, Stance
 from .gaits import climb, walk
 from .gaits.crawl import OPENING_AHEAD
 from .gaits.machine import EDGES, GaitChange
@@ -18,6 +18,8 @@ from .site import Site
 _PROGRESS = 0.3  # of potential, that count as getting further
 _SAME_FLOOR = 0.2
 _STUCK_AHEAD = 1.5  # of a walker, lies what has stopped it
+
+_UPRIGHT, _LOOKING_DOWN = 0.4, 0.4  # radians
 
 
 @dataclass(frozen=True)
@@ -132,9 +134,13 @@ class Search:
 
 
 def _backward(stance: Stance, later: Stance) -> Stance:
-    """As it is come to from the one that followed it."""
+    """As it is come to from the one that followed it. A climber who is upright looks down for the next rung."""
+    pose = stance.pose.copy()
+    if stance.gait == CLIMB and pose[PITCH] < _UPRIGHT:
+        pose[NOD] = _LOOKING_DOWN
     timing = {limb: (-later.seconds - end, -later.seconds - start) for limb, (start, end) in later.timing.items()}
-    return replace(stance, seconds=later.seconds, timing=timing, midway=later.midway, passing=stance.gait != WALK)
+    timed = replace(stance, seconds=later.seconds, timing=timing, midway=later.midway)
+    return replace(timed, pose=pose, passing=stance.gait != WALK)
 
 
 def _off_the_feet(site: Site, stance: Stance) -> list[int]:

@@ -30,7 +30,7 @@ _STILL = 0.012  # that such a point may move between two of them
 _PADDING = 0.004  # for the skin between those points
 _GRIPPING = 0.01  # that a hand may sink deeper
 _BRUSHING = 0.01  # and a finger
-_CURLING = 0.008  # that one may be nearer to the body than it seems, as it closes or between its points
+_OPEN, _CLOSED = 0.008, 0.02  # that one may be nearer to the body than it seems: off a hold, and round one
 _SLIGHT = 0.002
 _NEAR = 0.02  # from a collider to a surface, within which its bone's skin is looked at
 _NEAR_ITSELF = 0.1  # and likewise to another collider
@@ -153,8 +153,10 @@ class Probes:
             if not len(poses):
                 continue
             places = skin.posed(rotations, positions, points, poses)
-            depths = skin.hulls(rotations[poses], positions[poses], solid).depths(places, near=_CURLING)
-            depths += np.where(self._is_finger[points], _CURLING, _PADDING)
+            depths = skin.hulls(rotations[poses], positions[poses], solid).depths(places, near=_CLOSED)
+            hand = int(self._body.joints[self._body.skin_joints[points[0]]].side == SIDES[1])
+            curling = mix(_CLOSED, _OPEN, posed.aims[poses, hand, LOOSE])
+            depths += np.where(self._is_finger[points], curling[:, None, None], _PADDING)
             hulls, deepest = np.divmod(depths.reshape(len(poses), -1).argmax(1), len(points))
             rows = np.arange(len(poses))
             joints = self._body.skin_joints[points[deepest]], np.array(solid)[hulls]

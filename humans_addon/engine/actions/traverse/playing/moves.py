@@ -125,8 +125,7 @@ class LimbMove:
             return _arcs((0.06, 0.12), (0,))
         if self.limb in HANDS and (self.old.bank or self.new.bank):  # over a rail's end, or round it
             over = _arcs((0.03, 0.09), (0.14, 0.22), (0.15,)) if PALM in kinds else []
-            past = _arcs((-0.2, -0.08, 0.06), (0,), (0.2,), (0.08, -0.06)) if _is_overhead(self.new) else []
-            return [*over, *past, *_arcs((0.17, 0.1), (0.03, 0.12), (0.2,), (0.04, 0.1), (1,))]
+            return [*over, *_arcs((0.17, 0.1), (0.03, 0.12), (0.2,), (0.04, 0.1), (1,))]
         if kinds == {GRIP} and self.new.pitch < _OVERHEAD and rise < _LEVEL_GRIPS + abs(across) / 2:
             outward = 0.06 + 0.16 * abs(across), 0.1 + 0.22 * abs(across), 0  # past the head, and above the shoulder
             return _arcs((0.02,), (-0.2 - 0.04 * abs(across),), (0.08, 0.14), outward)
