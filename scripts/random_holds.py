@@ -1,5 +1,6 @@
-"""Sends bodies over random tunnels, ladders and bars, alone and in pairs: python scripts/random_holds.py COUNT [--rows ladder bars]
+"""Sends bodies over random tunnels, ladders and bars: python scripts/random_holds.py COUNT [--rows ladder bars]
 
+The last four rows join two obstacles, as the examples of those names do, and `any_ladder` varies how one is built.
 Each case draws the obstacle's sizes, the angle from which the body comes, and its speed. No hold is placed. A case is
 right if the check finds nothing, the scan finds no fault, and the obstacle adds no more time than `ROWS` allows.
 Three built bodies take turns, or else the --characters. With those, --keep saves each case as a .blend with its report.
