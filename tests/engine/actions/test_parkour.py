@@ -5,6 +5,7 @@ import pytest
 
 from humans_addon.engine.analysis.quality import quality_figures
 from humans_addon.engine.animate import animate
+from humans_addon.engine.body.skin import with_guessed_skin
 from humans_addon.engine.body.standard import standard_body
 from humans_addon.engine.check import check_motion
 from humans_addon.engine.errors import GroundError
@@ -194,6 +195,36 @@ def test_it_sidles_with_its_chest_to_a_wall():
     inside = (motion.travel[:, 0] > 3) & (motion.travel[:, 0] < 4)
     assert ways(motion) == ["sidle"] and np.abs(np.sin(motion.heading[inside])).min() > 0.95
     assert np.abs(motion.positions[..., 1][np.abs(motion.positions[..., 0] - 3.5) < 0.5]).max() < 0.21
+
+
+@pytest.mark.parametrize("speed", [1.3, 3.5])
+def test_it_sidles_with_square_shoulders_and_a_hand_ahead_that_never_snaps(speed):
+    scene = examples.passage(0.42, ahead=4)
+    motion = go(scene, 60, speed=speed)
+    shoulders, hands = (
+        motion.positions[:, [BODY.index(part, side) for side in "LR"]] for part in ("upper_arm", "hand")
+    )
+    inside = np.abs(motion.travel[:, 0] - 4.5) < 0.4
+    assert np.ptp(shoulders[inside, :, 1], axis=1).max() < 0.06
+    assert (hands[inside, :, 0].max(1) - motion.travel[inside, 0]).min() > 0.4
+    assert length(np.diff(hands, 2, axis=0)).max() * 60**2 < 25 + 10 * speed
+    assert not motion.notices and not faults(motion, scene)
+
+
+def test_it_stops_between_close_walls_with_its_hands_clear_of_them():
+    motion = go(replace(examples.passage(0.48, 3, ahead=2), goal=(3.5, 0.0, 0.0)))
+    assert np.abs(motion.positions[..., 1][motion.positions[..., 0] > 2]).max() < 0.24
+
+
+@pytest.mark.parametrize(("width", "is_told"), [(0.44, True), (0.56, False)])
+def test_a_body_with_a_pack_is_told_of_a_passage_that_is_too_tight(width, is_told):
+    body = with_guessed_skin(BODY)
+    skin = body.skin.copy()
+    skin[(skin[:, 2] > 1.1) & (skin[:, 2] < 1.4) & (skin[:, 0] < -0.1), 0] -= 0.2
+    world, goal = examples.passage(width, ahead=2).world(BODY.placement)
+    motion = animate(replace(body, skin=skin), Job((Command("go", to=goal),), fps=10), world)
+    assert ways(motion) == ["sidle"]
+    assert [f"{width} m apart; widen the way to 0.5" in notice for notice in motion.notices] == [True] * is_told
 
 
 def test_a_table_beyond_a_fence_is_stood_at_and_not_on():

@@ -10,12 +10,12 @@ import numpy as np
 
 from ....maths.arrays import Complexes
 from ....maths.lines import arc_lengths, smoothed
-from ....maths.plane import raised
 from ....maths.signals import ease, mix, ramp
 from .. import pace
+from ..steps.squeeze import SIDLING
 from ..travel.chase import chase, held_back
 from ..travel.route import EARLY, NO_WAY, ROUNDING, SIDESTEP, Route, facing, rounded, travel_along
-from ..travel.sidling import SHOULDER_WIDTH, SIDEWAYS, WIDTHS, narrows, sidling
+from ..travel.sidling import SHOULDER_WIDTH, SIDEWAYS, WIDTHS, narrowest, narrows, sidling, tightness
 from ..travel.steering import steer
 from ..travel.survey import SPACING, Survey, braking_for, evenly
 from ..travel.travel import FLOOR, LAG, Intent, Travel, X, Y
@@ -39,6 +39,8 @@ SWEEP_ROOM = 0.45  # metres to either side
 PASSED = 0.15  # metres from a waypoint
 FACING = 0.3  # the most speed aside for each m/s ahead, of someone who faces their way
 HARDNESSES = 0.75, 0.5, 1.0, 0.6  # shares of the hardest braking, in the order in which they are tried
+HURRIED = 0.75, 1.0, 0.87, 0.65  # and those of a runner who has only just got going again
+HASTES, STRADDLE = (1.0, 1.04, 1.08), 0.55  # in that order, until no side-step leaves a foot more metres behind
 FITS, ON_TIME = 0.07, 0.08  # seconds by which the closing step may miss the travel's end, and that the wanted time
 MISFIT_COST = 0.3  # of the first, against the second
 SLOWEST_RUN = 1.3  # m/s
@@ -68,6 +70,7 @@ class Journey:
         self._is_goal = len(path) == 1  # however near, it may have no room to stand
         self._plan = plan.covering(tick, tick)
         self._tick = tick
+        self.warning: str | None = None  # of a place that it squeezes through
         self._past = plan.past(tick)
         _, velocity, heading = self._past.controller(tick)
         if abs(velocity.imag) > FACING * velocity.real:  # only someone who faces their way can go straight on
@@ -130,8 +133,9 @@ class Journey:
         widths, _ = narrows(self.route, terrain, spare)
         if may_sidle and widths.min() < WIDTHS[-1]:
             self.route = sidling(self.route, terrain, spare)
-        elif widths[tightest := int(widths.argmin())] < SHOULDER_WIDTH:
-            point = raised(self.route.points[tightest], self.route.survey.floor[tightest]) * terrain.size
+            self.warning = tightness(self.route, terrain, spare)
+        elif widths.min() < SHOULDER_WIDTH:
+            point = narrowest(self.route, terrain, widths)
             message = f'At {terrain.ground.place_text(point)} the way is too narrow; widen it, or allow "sidle"'
             raise terrain.ground.error(message, point)
 
@@ -192,7 +196,14 @@ class Journey:
         return terrain.route((start[-1], floor), (goal, height), self._plan.gait)
 
     def at_speed(self, speed: float) -> Plan:
-        return min(self._options(speed, speed > pace.RUN_FROM), key=misfit)
+        """Through a passage, a little more haste may keep a foot from being caught on the wrong step."""
+        plans = []
+        for haste in HASTES:
+            self.route = replace(self.route, haste=haste)
+            plans.append(min(self._options(speed, speed > pace.RUN_FROM), key=misfit))
+            if self.route.sidelong is None or _straddle(plans[-1]) < STRADDLE:
+                return plans[-1]
+        return min(plans, key=_straddle)
 
     def passing(self, speed: float) -> Plan:
         """For a body that will not get to the route's end."""
@@ -232,7 +243,7 @@ class Journey:
         intent = Intent(speed if self.route.length > NO_WAY else 0, running=running, arrives=True)
         survey = self.route.survey if self._past.last == self._tick else None
         options = []
-        for hardness in HARDNESSES:
+        for hardness in HURRIED if running and self.route.sidelong is not None else HARDNESSES:
             travel = self._travel(speed, running, hardness)
             options.append(self._plan.along(travel, _ending(intent, travel), self._tick, survey))
             if misfit(options[-1]) < FITS:
@@ -252,6 +263,13 @@ def keep_up(plan: Plan, tick: int, places: Complexes, hurry: float, face: comple
         travel = facing(travel, face, plan.agility)
     moves = abs(travel.controller(travel.last)[0] - travel.controller(tick)[0]) > MOVED or len(places) > RATE
     return plan.along(travel, _ending(Intent(CHASE_SPEED * moves, arrives=True), travel), tick)
+
+
+def _straddle(plan: Plan) -> float:
+    """The furthest that a foot is from under the body as it lifts for a side-step."""
+    travel = plan.travel
+    aside = (step for step in plan.steps if abs(travel.at(travel.velocity, step.lift).imag) > SIDLING)
+    return max((abs(step.origin.place - travel.at(travel.place, step.lift)) for step in aside), default=0.0)
 
 
 def _ending(intent: Intent, travel: Travel) -> Intent:

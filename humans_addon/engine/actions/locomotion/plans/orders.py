@@ -192,7 +192,7 @@ class Orders:
             self.notice(text, Kind.SHORT, tick, command.to or command.path)
         if command.arrive is None:
             found = journey.at_speed(self.cruise(command, plan.gait, tick))
-            return Order(found, _done(found, tick), sidles=journey.sidles(found.travel))
+            return Order(found, _done(found, tick), sidles=self._sidles(journey, found))
         found, early = journey.in_time(max(self.clock.own(command.arrive), 0.0))
         if early > 2 * PUNCTUAL:
             wait = self.stop(plan, tick)
@@ -200,7 +200,7 @@ class Orders:
         if (late := self.clock.time(found.stands_at * RATE) - command.arrive) > PUNCTUAL:
             text = f"This body cannot be at {_named(command)} by {command.arrive:g} s: it is {late:.1f} s late"
             self.notice(text, Kind.LATE, tick, command.to)
-        return Order(found, _done(found, tick), sidles=journey.sidles(found.travel))
+        return Order(found, _done(found, tick), sidles=self._sidles(journey, found))
 
     def step_up(self, plan: Plan, tick: int, steps: LastSteps) -> Order:
         found = stepping_up(plan, tick, steps).at_speed(self.cruise(Command("go", speed=steps.speed), plan.gait, tick))
@@ -211,7 +211,13 @@ class Orders:
         if (found := approaching(plan, tick, lane, speed, via, command.allows(SIDLE))) is None:
             return None
         plan, number, journey = found
-        return Order(plan, tick, sidles=journey.sidles(plan.travel)), number
+        return Order(plan, tick, sidles=self._sidles(journey, plan)), number
+
+    def _sidles(self, journey: Journey, plan: Plan) -> tuple[tuple[float, float], ...]:
+        spans = journey.sidles(plan.travel)
+        if spans and journey.warning:
+            self.notice(journey.warning, Kind.TIGHT, round(spans[0][0]))
+        return spans
 
     def meet(self, world: World, placement: Placement) -> None:
         self._world = world

@@ -68,10 +68,20 @@ WALL_AIR, WIDEST = 0.14, 0.77  # that a hand wants beyond itself, and the most t
 SQUEEZE, SQUEEZE_EASING = 0.12, 18  # metres too little for which it is quite drawn in, and ticks
 DRAWN_SWING, DRAWN_CALM = 0.3, 0.85  # it is then this far forward, and loses this share of its own swing
 DRAWN_ELBOW, DRAWN_ROUNDING = 0.7, 0.2  # the least bend
-FLAT_SWING, FLAT_SPREAD, FLAT_ELBOW = -0.055, 0.58, 0.2  # sideways between two walls, the arms keep flat to the sides
-IN_LINE = 0.65  # of swing, that brings the leading hand to the middle of the way while the body is half turned
-MOST_TRAILING = 0.25  # of that for the other hand, which would meet the trailing leg
 DRAWN_SPREAD = 0.3  # of the body's own
+
+# Sideways between two walls.
+LEADING_ARM, TRAILING_ARM, LEADING_TURN, TRAILING_TURN, OPENING = np.array(
+    [  # swing, spread, twist and elbow
+        (0.12, 0.3, 1.45, 1.0),  # its forearm feels the way
+        (-0.03, 0.33, 1.0, 0.45),
+        (0.3, -0.2, -1.5, 0.2),  # what each has more, by the cosine of the body's turn
+        (-0.9, -0.1, -0.3, 0.0),
+        (0.0, 0.09, 0.0, -0.1),  # and both, as the legs part
+    ]
+)[..., None, None]
+LEADS, FORESEEN = 0.2, 48  # the sine of that turn from which an arm leads, as an average over so many ticks
+HALTING = 0.2  # m/s below which neither does
 
 
 class ArmAngles(NamedTuple):
@@ -123,14 +133,7 @@ def move_arms(plan: Plan, stride: StrideSignals, carriage: Carriage) -> tuple[Re
     if carriage.room.min() < WIDEST:
         _draw_in(plan, arms, carriage, clear + math.radians(gait.arm_spread))
     if carriage.sidling.any():
-        leading = blur(ramp(2 * SIGN * np.sin(carriage.course)), SQUEEZE_EASING // 2)
-        in_line = SIGN * blur(np.sin(2 * carriage.course), SQUEEZE_EASING // 2)
-        in_line = mix(MOST_TRAILING * np.tanh(IN_LINE * in_line / MOST_TRAILING), IN_LINE * in_line, leading)
-        abreast = mix(1.0, blur(np.sin(carriage.course) ** 6, SQUEEZE_EASING // 2), leading)
-        swing += carriage.sidling * (PLUMB * carriage.lean + FLAT_SWING + in_line - swing)
-        spread += carriage.sidling * (clear + np.maximum(FLAT_SPREAD - clear, 0) * abreast - spread)
-        twist += carriage.sidling * (TURNED_IN - twist)
-        elbow += carriage.sidling * (FLAT_ELBOW - elbow)
+        angles[:4] = mix(angles[:4], _between_walls(stride, carriage, clear), carriage.sidling)
     return angles, trailing
 
 
@@ -169,6 +172,19 @@ def _draw_in(plan: Plan, arms: ArmAngles, carriage: Carriage, usual_spread: Real
     elbow += forward * soft_positive(DRAWN_ELBOW - elbow, DRAWN_ROUNDING)
     spread += forward**2 * (DRAWN_SPREAD * plan.build.arm_spread - spread)
     twist += forward**2 * (TURNED_IN - twist)
+
+
+def _between_walls(stride: StrideSignals, carriage: Carriage, clear: Reals) -> Reals:
+    """The swing, spread, twist and elbow that keep both arms in line with the way."""
+    course = carriage.velocity / np.hypot(np.abs(carriage.velocity), HALTING)
+    side = np.tanh(blur(course.imag, FORESEEN) / LEADS)
+    leading, trailing = ramp(SIGN * side) ** 2, ramp(-SIGN * side) ** 2
+    angles = mix(TRAILING_ARM, LEADING_ARM, leading)
+    angles += blur(course.real, SQUEEZE_EASING) * (LEADING_TURN * leading + TRAILING_TURN * trailing)
+    angles += OPENING * np.cos(2 * np.pi * stride.phase) * stride.stepping * side
+    angles[0] += PLUMB * carriage.lean
+    angles[1] = np.maximum(angles[1], clear)
+    return angles
 
 
 def _room(gait: Gait, stride: StrideSignals) -> Reals:

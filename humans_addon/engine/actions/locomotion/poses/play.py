@@ -98,7 +98,7 @@ def _play(plan: Plan, first: int, last: int, living: bool) -> Stages[Posture]:
             yield
             posture = yield from over(place + offset + shift)
         yield
-        freed = yield from with_room(plan, rehearsal, arms, carriage.lean, care * (1 - carriage.sidling))
+        freed = yield from with_room(plan, rehearsal, arms, carriage.lean, care)
         posture = replace(posture, arms=freed)
     return Posture.map(lambda signal: signal[..., first - travel.first : last + 1 - travel.first], posture)
 

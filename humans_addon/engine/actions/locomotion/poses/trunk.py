@@ -25,6 +25,7 @@ from .stride import StrideSignals
 LEAN = np.array([0.5, 0.85, 1.0, 1.0, 0.75, 0.4, 0.2])[:, None]
 BANK = np.array([0.5, 0.65, 0.7, 0.7, 0.55, 0.4, 0.3])[:, None]
 LOOK = np.array([0.0, 0.07, 0.16, 0.28, 0.5, 0.8, 1.0])[:, None]
+SIDLING_LOOK = np.array([0.0, 0.0, 0.0, 0.04, 0.6, 1.3, 1.85])[:, None]  # between walls the chest has no room to follow
 TWIST = np.array([1.0, 0.8, 0.55, 0.3, 0.2, 0.08, 0.0])[:, None]
 SWAY = np.array([1.0, 0.6, 0.3, 0.0, 0.0, 0.0, 0.0])[:, None]
 NOD = np.array([0.0, 0.0, 0.0, 0.0, 0.3, 0.8, 1.0])[:, None]
@@ -74,7 +75,7 @@ class Carriage:
     rock: Reals  # and to the left
     room: Reals  # [side, ticks] from the travel to the nearest wall
     sidling: Reals  # 1 where the body goes sideways between two walls
-    course: Reals  # radians to the left of its facing, in which it goes
+    velocity: Complexes  # as its heading sees it
     forward: Reals  # [side, ticks] how far each arm is swung by its own weight
     outward: Reals
 
@@ -96,7 +97,8 @@ def move_trunk(
 
     swivel = travel.hips - travel.heading
     twist = swivel * (1 - STRAFING_TWIST * ease(np.abs(swivel) - DIAGONAL_SWIVEL))
-    twist += SIDE_STEP_TWIST * np.tanh(stride.aside / SIDE_STEP_SPEED)
+    sidling = _sidling(plan, travel)
+    twist += SIDE_STEP_TWIST * np.tanh(stride.aside / SIDE_STEP_SPEED) * (1 - sidling)
     forward, bank = _tilt(stride, swivel, twist)
     lean = np.radians(gait.lean) + CROUCH_LEAN * gait.crouch + SINKING_LEAN * stride.sink
     room = _room(plan, travel)
@@ -106,7 +108,7 @@ def move_trunk(
     angles[0] -= bank + ROCK * rock
     angles[1] += stoop + NOD * np.radians(gait.head_pitch) + np.hstack([CLIMB, DESCENT]) @ stride.steepness
     to_feet = blur(footwork.yaw.mean(0) - travel.hips, FEET_EASING) * WITH_THE_FEET * stride.slowness
-    angles[2] += LOOK * travel.look + TWIST * (twist + to_feet)
+    angles[2] += mix(LOOK, SIDLING_LOOK, sidling) * travel.look + TWIST * (twist + to_feet)
 
     sway = _sway(footwork, stride) * (1 + gait.hip_sway) / 2 * (1 + free * gait.step_width / DOUBLE_SWAY)
     sway += gait.curves.added("sway", stride.run, stride.phase) * stride.stepping * free
@@ -118,8 +120,8 @@ def move_trunk(
             stoop[CHEST],
             rock,
             room,
-            _sidling(plan, travel),
-            np.angle(travel.velocity) + travel.hips - travel.heading,
+            sidling,
+            travel.velocity * turn(swivel),
             *_follow_through(travel, stride, sway, bank[CHEST]),
         ),
     )

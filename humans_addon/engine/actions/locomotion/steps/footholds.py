@@ -3,17 +3,15 @@
 import cmath
 import math
 
-import numpy as np
-
 from ....body.body import STANDARD_LEG
 from ....body.mass import GRAVITY
-from ....scene.sides import side_room
 from ....style.proportions import SPEEDS
 from ....style.settings import Gait
 from ..build import USUAL_TIP
 from ..pace import BALANCED_RUN
 from ..travel.agility import Agility
 from ..travel.travel import Travel
+from .squeeze import Squeeze
 from .treads import Foothold
 from .walker import Walker
 
@@ -42,9 +40,6 @@ TURN_OUT, SLOW_TURN_OUT = (
 )  # the share of a step's turn by which a foot points out, and that much more on the spot
 IN_PLACE = 0.045, math.radians(3)  # metres and radians within which a standing foot stays
 MOVING = 0.1  # m/s from which a tread is searched along the course
-SIDLING = 0.4  # m/s to the side
-CLOSE_WALLS, TRAILING = (0.5, 0.62), np.array([0.0, 0.3])  # metres from wall to wall; and behind the body
-SQUEEZED_OUT = 0.5  # radians that the toes then point outward, and the knees with them
 FOOT_GAP, NUDGE, MOST_NUDGES = 0.8, 0.01, 40  # of a foot's width, between the soles' middle lines; metres; times
 MOST_OPEN, MOST_CLOSED = math.radians(100), math.radians(22)  # between the two feet
 
@@ -58,6 +53,7 @@ class Placer:
         self.travel = travel
         self.build = build = walker.build
         self.agility = Agility.of(gait.effort)
+        self.squeeze = Squeeze(walker, travel)
         self._stand: dict[int, Foothold] = {}
         self._toe_out = math.radians(gait.toe_out)
         self._heel = float(build.heel[..., 0].mean())
@@ -131,19 +127,9 @@ class Placer:
             sign * max(track / 2 + min(-BANKING * sign * push.imag, outside), -MOST_ACROSS),
         )
         yaw = heading.real + sign * (self._toe_out + abs(turn) * (TURN_OUT + SLOW_TURN_OUT * slow))
-        yaw += sign * SQUEEZED_OUT * self.squeezed(time)
-        return Foothold(travel.at(travel.place, time) + offset * facing, yaw)
-
-    def squeezed(self, time: float) -> float:
-        """From 0 to 1: how close the walls are between which the body, or the leg that trails, goes sideways."""
-        travel = self.travel
-        if self.walker.terrain.level or abs((velocity := travel.at(travel.velocity, time)).imag) < SIDLING:
-            return 0.0
-        size = self.build.size
-        ways = np.full(len(TRAILING), cmath.rect(1, travel.at(travel.hips, time).real + cmath.phase(velocity)))
-        places = size * (travel.at(travel.place, time) - TRAILING * ways)
-        rooms = side_room(self.walker.terrain.ground, places, ways, np.full(len(ways), size * self._floor(time)))
-        return float(np.interp(rooms.sum(0).min() / size, CLOSE_WALLS, (1, 0)))
+        out, along = self.squeeze.foot(time, -sign * turn)
+        offset += along * velocity / (abs(velocity) + CREEP)
+        return Foothold(travel.at(travel.place, time) + offset * facing, yaw + sign * out)
 
     def _own_ahead(self, speed: float) -> float:
         """What the body's proportions add to a walker's."""

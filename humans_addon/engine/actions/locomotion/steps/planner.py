@@ -52,7 +52,6 @@ MOMENT = 0.1  # seconds on either side over which a turn's rate is taken
 TURNING, TURNING_ON_A_WAY = 0.1, 0.3  # radians by which the head leads, from which a slow body steps briskly
 IN_GEAR = 0.05  # of the amount of running, within which a loop's beat holds
 SIDE_STEP_EASE = 0.65  # the share of its rhythm's speed that a walker may give up, for side-steps on stairs
-SHUFFLING = 0.2  # the share by which side-steps are shorter between close walls, where a knee has no room to bend
 JITTER = 0.012, 0.005, 0.014  # between steps: a share of the interval, metres aside, and radians of toe-out
 DICE = 251  # steps after which that repeats
 
@@ -237,7 +236,7 @@ class StepPlanner:
         interval, stance = self.gait.curves.rhythm(max(speed, least), run)
         interval *= self._walk_factor ** (1 - run) * self._run_factor**run
         interval *= self._take_factor * (1 - QUICK_FEET * self._scramble(time))
-        interval *= 1 - SHUFFLING * self.placer.squeezed(time)
+        interval *= 1 - self.placer.squeeze.shortening(time)
         longest = (WALK_STANCE + run * (RUN_STANCE - WALK_STANCE)) * self._span
         return min(interval, max(longest / (2 * stance * max(speed, least)), QUICKEST_STEP)), stance
 
@@ -280,7 +279,7 @@ class StepPlanner:
     def _next(self, steps: list[Step], ready: float, delay: float = 0.0) -> Step:
         last = steps[-1]
         own = last_of(steps, 1 - last.side)
-        interval = min(self._rhythm(last.land + RHYTHM_AHEAD)[0], SLOWING * last.interval)
+        interval = min(self._rhythm(last.land + RHYTHM_AHEAD)[0], self._slowest_after(last))
         _, stance = self._rhythm(last.land - STANCE_BEHIND * last.interval)
         stance += self._own_timing("stance", own.side, last.land)
         swing = (1 - stance) * (interval + min(last.interval, LONGER_BEFORE * interval))
@@ -297,6 +296,9 @@ class StepPlanner:
         land = max(last.land + drawn * interval, lift + SHORTEST_SWING * min(drawn, 1) * swing)
         step = self._step(steps, own.side, lift, land, min((land - last.land) / drawn, LONGER_THAN_DUE * interval))
         return replace(step, free=True) if self._is_free(step, delay) else step
+
+    def _slowest_after(self, step: Step) -> float:
+        return (SLOWING + self.placer.squeeze.release(step.land)) * step.interval
 
     def _is_free(self, step: Step, delay: float) -> bool:
         return not (self.walker.terrain.level or delay or step.shift or abs(step.stepped) > RISER)
@@ -337,7 +339,7 @@ class StepPlanner:
         """Where the foot goes on level ground, and when the hips pass over it."""
         travel = self.travel
         interval, stance = self._rhythm(step.land + RHYTHM_AHEAD)
-        interval = min(interval, SLOWING * step.interval)
+        interval = min(interval, self._slowest_after(step))
         run = travel.at(travel.run, step.land).real
         share = self._shape(step.land)[0] + self._own_timing("passing", step.side, step.land)
         down = 2 * stance * interval * (1 - LIMP_STANCE * self.gait.asymmetry * (1 - 2 * step.side))

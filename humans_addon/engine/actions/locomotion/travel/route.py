@@ -23,6 +23,7 @@ HARDEST_SLOWING = 4.0  # m/s² for what it does not
 ACROSS = 0.35  # m/s to the side, of a body that does not yet face its way
 SIDLING = (1.3, 1.7, 2.8, 4.3), (0.76, 0.92, 1.2, 1.4)  # and of one that sidles, by the m/s that it would go at
 SIDLING_TURN, QUICKEST_TURN = 220.0, 230.0  # degrees for each metre to the side, and degrees a second
+HASTY_SLOWING = 3  # the power of its haste by which a runner brakes later for that
 PIVOTING = 1.35  # times the rate of a turn on the spot, at which a body turns in its last steps to a chair
 SIDESTEP = 0.55  # nobody turns round for a way this short
 NO_WAY, ON_THE_SPOT = 0.01, 0.05  # metres: too short to go, and too near to turn to
@@ -41,6 +42,7 @@ class Route:
     turned: Reals | None = None  # the heading at each point, where that is not along the line
     speeds: Reals | None = None  # the most at each point, where that is not the same all along
     sidelong: Reals | None = None  # where it squeezes through something: the sine of its turn from the line
+    haste: float = 1.0  # a factor on its speed there
 
     @cached_property
     def length(self) -> float:
@@ -74,11 +76,13 @@ def travel_along(past: Travel, route: Route, speed: float, running: bool, brakin
     agility = Agility.of(gait.effort)
     across = ACROSS
     if route.sidelong is not None:  # short steps turn a body faster
-        across = float(np.interp(speed, *SIDLING))
+        across = route.haste * float(np.interp(speed, *SIDLING))
         speeds = np.minimum(across / np.maximum(route.sidelong, 1e-3), speed if route.speeds is None else route.speeds)
         route = replace(route, speeds=speeds)
         rate = max(agility.running_turn, min(SIDLING_TURN * across, QUICKEST_TURN))
-        agility = replace(agility, walking_turn=rate, running_turn=rate)
+        agility = replace(
+            agility, walking_turn=rate, running_turn=rate, run_slowing=agility.run_slowing * route.haste**HASTY_SLOWING
+        )
     elif route.turned is not None:
         rate = PIVOTING * agility.spot_turn
         agility = replace(agility, spot_turn=rate, walking_turn=rate)

@@ -6,10 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from ....body.body import Body
-from ....body.skin import with_guessed_skin
+from ....body.skin import simplified_skin
 from ....maths.arrays import Complexes, Mask, Reals
 from ....maths.lines import arc_lengths, smoothed
-from ....maths.plane import turn
+from ....maths.plane import raised, turn
 from ....maths.signals import blur, dilate, erode, mix
 from ....navigation.effort import girth
 from ....scene.sides import AMPLE, side_room
@@ -23,8 +23,8 @@ USUAL_HEIGHT, STOCKIEST = 1.76, 1.15  # a body that is tall for its legs is broa
 SHOULDER_WIDTH = 0.54  # the narrowest that a body gets through without turning
 TURNING = 0.55  # metres on either side of where it is half turned
 HELD = 0.37  # from the narrow part to there, and to where the route has half left the line of the walls
-TRAILING = 0.1  # more as it comes out, for the leg that is still between them
-TOES_OUT = 0.008  # by which toes that point outward move the middle of its depth back
+TRAILING = 0.15  # more as it comes out, for the leg that is still between them
+KNEE_ROOM = 0.07, 0.1  # beyond the depth of the trunk: the least that side-steps need, and what is advised
 RIM = 0.14  # of a narrow part, where its middle is not known well
 AT_AN_ANGLE = 0.08  # radians from the way so far, of walls that decide which shoulder leads
 SIDEWAYS = 0.5  # the sine of the turn from which it counts as sidling
@@ -42,8 +42,7 @@ def narrows(route: Route, terrain: Terrain, spare: float) -> tuple[Reals, Reals]
     which = np.arange(margin, len(route.points) - margin, EVERY)
     places, facings, floors = route.points[which] * size, turn(route.headings[which]), route.survey.floor[which] * size
     left, right = side_room(terrain.ground, places, facings, floors) / size
-    body = terrain.ground.body
-    widths = (left + right) / max(girth(body) / body.leg, min(body.height / size / USUAL_HEIGHT, STOCKIEST))
+    widths = (left + right) / _breadth(terrain.ground.body)
     every = np.arange(len(route.points))
     widths[which > len(every) - spare / SPACING] = 2 * AMPLE
     return np.interp(every, which, widths), np.interp(every, which, (left - right) / 2)
@@ -69,6 +68,34 @@ def sidling(route: Route, terrain: Terrain, spare: float) -> Route:
     route, old = _shifted(route, middles - side * _off_centre(terrain.ground.body), is_narrow)
     angles = np.interp(old, np.arange(len(angles)), angles)
     return replace(route, turned=route.headings + side * angles, sidelong=np.sin(angles))
+
+
+def tightness(route: Route, terrain: Terrain, spare: float) -> str | None:
+    """What to tell the user, if the body is too deep for a place that this route sidles through."""
+    ground = terrain.ground
+    widths, _ = narrows(replace(route, turned=None), terrain, spare)
+    width = widths.min() * _breadth(ground.body) * terrain.size
+    skin = simplified_skin(ground.body)
+    depth = float(np.ptp(skin.body.skin[skin.points(("trunk", "head")), 0]))
+    least, advised = (depth + room * terrain.size for room in KNEE_ROOM)
+    if widths.min() >= WIDTHS[-1] or width >= least:
+        return None
+    return (
+        f"It is tight near {ground.place_text(narrowest(route, terrain, widths))}: the body is "
+        f"{ground.length_text(depth)} deep, and may sink into walls that are {ground.length_text(width)} apart; "
+        f"widen the way to {ground.length_text(advised)}"
+    )
+
+
+def narrowest(route: Route, terrain: Terrain, widths: Reals) -> Reals:
+    """That point of the floor, in the body's metres."""
+    index = int(widths.argmin())
+    return raised(route.points[index], route.survey.floor[index]) * terrain.size
+
+
+def _breadth(body: Body) -> float:
+    """Against that of an adult with the same legs."""
+    return max(girth(body) / body.leg, min(body.height / body.size / USUAL_HEIGHT, STOCKIEST))
 
 
 def _shifted(route: Route, shifts: Reals, is_narrow: Mask) -> tuple[Route, Reals]:
@@ -104,5 +131,5 @@ def _drawn_out(points: Complexes, is_narrow: Mask) -> Complexes:
 
 def _off_centre(body: Body) -> float:
     """How far the middle of its depth is ahead of its travel, in the gait's units."""
-    depths = (body if len(body.skin) else with_guessed_skin(body)).skin[:, 0]
-    return float(depths.max() + depths.min()) / 2 / body.size - TOES_OUT
+    depths = simplified_skin(body).body.skin[:, 0]
+    return float(depths.max() + depths.min()) / 2 / body.size
