@@ -34,7 +34,8 @@ class _Rays(NamedTuple):
     ways: Complexes
     peaks: Reals  # the highest so far, from the floor where it began
     over: Reals  # the metres for which it has been above that floor
-    under: Reals  # and below it
+    under: Reals  # and below it, until the ground comes up again
+    lowest: Reals  # so far
     dipped: Mask  # it has passed a floor below, and goes on for one across the gap
 
     def where(self, kept: Mask) -> "_Rays":
@@ -83,7 +84,7 @@ def _marched(floors: Floors, standing: Mask) -> tuple[Indices, Indices, Indices,
     """From spot to spot: the shape, the height and the width of what lies between."""
     way, spots = np.nonzero(standing & ~standing[floors.links])
     zeros = np.zeros(len(spots))
-    rays = _Rays(spots, WAYS[way], zeros, zeros, zeros, zeros > 0)
+    rays = _Rays(spots, WAYS[way], zeros, zeros, zeros, zeros, zeros > 0)
     found = []
     for count in range(1, round(_FURTHEST / floors.grid.cell)):
         points = floors.points[rays.spots] + count * rays.ways
@@ -102,10 +103,12 @@ def _marched(floors: Floors, standing: Mask) -> tuple[Indices, Indices, Indices,
 
         step = np.abs(rays.ways) * floors.grid.cell
         is_below = rises < -floors.step
+        is_across = lands & (rises > rays.lowest + floors.step)
         rays = rays._replace(
             peaks=np.maximum(rays.peaks, rises),
             over=rays.over + step * (rises > np.maximum(rays.peaks - PROUD, PROUD)),
-            under=rays.under + step * is_below * ~(rays.dipped & lands),
+            under=rays.under + step * is_below * ~is_across,
+            lowest=np.minimum(rays.lowest, rises),
             dipped=rays.dipped | (lands & is_drop),
         )
         is_open_floor = standing[beyond] & (np.abs(rises) < PROUD)

@@ -47,6 +47,7 @@ class Feat(NamedTuple):
     running: bool | None = None  # only a runner does it, or only a walker
     seconds: float = 0.0  # that it adds to a way
     toll: float = 3.0  # metres that someone at ordinary effort would rather walk, or climb a ladder for
+    shunned: float = 0.0  # and more, where the user has placed holds
     kerb: float = np.inf  # the most that a wall stands above the floor beyond it
 
     def fits(self, size: Size, slack: float) -> Mask:
@@ -68,7 +69,7 @@ FEATS = (
     Feat(STEP_OVER, Move.STEP, Shape.GAP, _LEVEL, width=0.58, running=False, seconds=0.2, toll=1.0),
     Feat(STEP_OVER, Move.LEAP, Shape.GAP, _LEVEL, width=0.58, running=True, toll=1.0),
     Feat(JUMP, Move.LEAP, Shape.GAP, (-0.75, 0.45), width=1.4, seconds=0.3),
-    Feat(JUMP, Move.LEAP, Shape.GAP, (-0.75, 0.2), width=2.55, running=True, seconds=0.3, toll=30.0),
+    Feat(JUMP, Move.LEAP, Shape.GAP, (-0.75, 0.2), width=2.55, running=True, seconds=0.3, toll=5.0, shunned=25.0),
     Feat(STEP_OVER, Move.STEP, Shape.WALL, _LEVEL, (0.0, 0.52), 0.45, running=False, seconds=0.7, toll=2.0),
     Feat(STEP_OVER, Move.LEAP, Shape.WALL, _LEVEL, (0.0, 0.55), 0.9, running=True, seconds=0.1, toll=2.0),
     Feat(JUMP, Move.LEAP, Shape.WALL, (-0.6, 0.31), (0.0, 0.6), 0.6, seconds=0.4),
@@ -105,6 +106,7 @@ class Ability:
     speed: float
     running: bool
     urgent: bool  # it takes the quickest way, and not the easiest
+    among_holds: bool = False  # that the user has placed
 
     def feats(self, size: Size, slack: float = 0.0) -> Indices:
         """The index in `FEATS` of what gets it across each obstacle, or `NO_FEAT`."""
@@ -116,5 +118,5 @@ class Ability:
     def costs(self, feats: Indices, spans: Reals) -> Reals:
         """In metres of level walking."""
         if not self.urgent:
-            return spans + np.array([feat.toll for feat in FEATS])[feats]
+            return spans + np.array([feat.toll + feat.shunned * self.among_holds for feat in FEATS])[feats]
         return np.maximum(spans + self.speed * np.array([feat.seconds for feat in FEATS])[feats] - _APPROACH, spans / 2)

@@ -25,6 +25,7 @@ HIGHEST = 2.6  # and likewise a ceiling
 _SPACING = 0.03
 _BOTTOMLESS = 3.0  # the depth of a gap
 _ROUND = 0.9  # before and after an obstacle, where walls at its sides count
+_SHALLOWEST = 0.55  # of a floor that a move begins or ends on
 _HEAD = 1.7  # above the floor: what begins higher is no wall
 _PROUD = 0.06  # of the boxes: what keeps closer to them is the obstacle itself
 _SOLE = np.array([0.03, -0.17])  # from the ball of a foot to where it rests on the ground
@@ -86,7 +87,8 @@ class Lane:
     @cached_property
     def walls(self) -> tuple[float, float]:
         """How far it is to anything on the left, and on the right."""
-        first, last = self.sections[0].near - _ROUND, self.sections[-1].far + _ROUND
+        before, after = np.clip([self.room_before, self.room_after], _SHALLOWEST, _ROUND)  # what ends it is at no side
+        first, last = self.sections[0].near - before, self.sections[-1].far + after
         faces = self.ground.solids.near(np.array([self.place(first), self.place(last)]), WIDEST)
         posts = Posts.of(walls_among(faces), _SPACING, self.place((first + last) / 2), (last - first) / 2 + WIDEST)
         seen = (posts.points - self.origin) / self.way

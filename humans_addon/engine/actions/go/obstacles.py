@@ -52,7 +52,8 @@ class Course:
         self._via: list[Place] = []  # those that the walk has yet to pass
         self._failure: GroundError | None = None  # the first
         speed = walk.cruise(go)
-        ability = Ability(WAYS if go.allow is None else go.allow, speed, speed > pace.RUN_FROM, is_urgent(walk))
+        ways = WAYS if go.allow is None else go.allow
+        ability = Ability(ways, speed, speed > pace.RUN_FROM, is_urgent(walk), bool(context.world.holds))
         physique, ground = standardised(context)
         self._scout = Scout(physique, ground, context.world, ability, context.meter.tick)
 
@@ -119,21 +120,20 @@ class Course:
         speed = min(speed, max(top_speed(room - LANDING_ROOM) + len(lane.obstacles), pace.USUAL_SPEED["walk"]))
         abilities = replace(ability, running=speed > RUNNING), ability, scout.ability
         feats = [_first_feat(obstacle, abilities) for obstacle in lane.obstacles]
+        slower = [_first_feat(obstacle, (replace(ability, running=False), *abilities)) for obstacle in lane.obstacles]
         walk = self.walk
         walk.context.meter.goal = (hop + count) / len(trail.hops)
         command = replace(self.rest, speed=ability.speed * walk.build.tempo if self._go.arrive else self._go.speed)
-        try:
-            actions, after = cross(
-                walk, replace(command, arrive=None), scout.physique, lane, feats, Onward(speed, room)
-            )
-        except NoRunUpError as failure:
-            self._failure = self._failure or failure
-            return self._jump_from_a_stand(lane)
-        except GroundError as failure:
-            self._failure = self._failure or failure
-            return 0
-        self._then(actions, after)
-        return count
+        command = replace(command, arrive=None)
+        for chosen in dict.fromkeys((tuple(feats), tuple(slower))):  # a walker's moves need less of a run-up
+            try:
+                self._then(*cross(walk, command, scout.physique, lane, list(chosen), Onward(speed, room)))
+                return count
+            except GroundError as failure:
+                self._failure = self._failure or failure
+                if not isinstance(failure, NoRunUpError):
+                    return 0
+        return self._jump_from_a_stand(lane)
 
     def _jump_from_a_stand(self, lane: Lane) -> int:
         """With both feet, over the lane's first obstacle. Returns 1 if that can be done."""

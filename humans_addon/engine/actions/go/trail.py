@@ -22,6 +22,8 @@ from ..traverse.planner import way_by_holds
 
 HARD = 15.0  # metres of walking: where a hop has a higher toll, a ladder or bars may be the better way
 GETTING_DOWN = 12.0  # likewise: nobody crawls under a rail that can be vaulted
+WIDENING = 1.5  # each hop that fails rules out more of those beside it, or a long obstacle would use up every try
+SAME_OBSTACLE = 2.0
 SAME_PLACE = 0.5  # metres between the ends of two links that a failure rules out together
 OVERHUNG = 0.55  # metres
 NEIGHBOURS = 2.0  # cells: two spots that are further apart are joined by a link
@@ -104,8 +106,10 @@ class Scout:
             links, feats = crossings(graph.floors, graph.standing, self.ability)
             ends = graph.floors.positions[[links.sources, links.targets]]
             kept = np.ones(len(links.costs), bool)
-            for hop in self.ruled_out:
-                kept &= (length(ends - np.array(hop)[:, None]) > SAME_PLACE).any(0)
+            for earlier, hop in enumerate(self.ruled_out):
+                offsets = ends - np.array(hop)[:, None]
+                reach = min(SAME_PLACE * WIDENING**earlier, SAME_OBSTACLE)
+                kept &= ((length(offsets) > reach) | (np.abs(offsets[..., 2]) > SAME_PLACE)).any(0)
             self._crossings[graph.floors] = Links(*(part[kept] for part in links)), feats[kept]
         graph = graph.with_links(self._crossings[graph.floors][0])
         graph.getting_down = GETTING_DOWN
