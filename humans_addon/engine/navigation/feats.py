@@ -70,6 +70,8 @@ FEATS = (
     Feat(STEP_OVER, Move.LEAP, Shape.GAP, _LEVEL, width=0.58, running=True, toll=1.0),
     Feat(JUMP, Move.LEAP, Shape.GAP, (-0.75, 0.45), width=1.4, seconds=0.3),
     Feat(JUMP, Move.LEAP, Shape.GAP, (-0.75, 0.2), width=2.55, running=True, seconds=0.3, toll=5.0, shunned=25.0),
+    Feat(JUMP, Move.DROP, Shape.GAP, (-1.5, -0.75), width=1.4, seconds=1.2, toll=26.0),
+    Feat(JUMP, Move.DROP, Shape.GAP, (-1.5, -0.75), width=2.0, running=True, seconds=1.2, toll=26.0),
     Feat(STEP_OVER, Move.STEP, Shape.WALL, _LEVEL, (0.0, 0.52), 0.45, running=False, seconds=0.7, toll=2.0),
     Feat(STEP_OVER, Move.LEAP, Shape.WALL, _LEVEL, (0.0, 0.55), 0.9, running=True, seconds=0.1, toll=2.0),
     Feat(JUMP, Move.LEAP, Shape.WALL, (-0.6, 0.31), (0.0, 0.6), 0.6, seconds=0.4),

@@ -27,6 +27,7 @@ _BOTTOMLESS = 3.0  # the depth of a gap
 _ROUND = 0.9  # before and after an obstacle, where walls at its sides count
 _SHALLOWEST = 0.55  # of a floor that a move begins or ends on
 _HEAD = 1.7  # above the floor: what begins higher is no wall
+_CROUCHED = 1.15  # and above a wall
 _PROUD = 0.06  # of the boxes: what keeps closer to them is the obstacle itself
 _SOLE = np.array([0.03, -0.17])  # from the ball of a foot to where it rests on the ground
 _PATCH = (
@@ -95,8 +96,11 @@ class Lane:
         beside = (seen.real > first) & (seen.real < last) & (np.abs(seen.imag) < WIDEST)
         beside &= posts.bottom < self.highest(seen.real - _ROUND / 2, seen.real + _ROUND / 2) + _HEAD
         beside &= self._off_the_boxes(vectors(seen.real, seen.imag, posts.top))[0] > _PROUD
-        for each, near, far, _ in self.sections:  # the sides of a ditch
-            if each.shape == Shape.GAP:
+        for each, near, far, _ in self.sections:
+            if each.shape == Shape.WALL:  # the lintel of a window
+                is_over_it = (seen.real > near - _ROUND / 2) & (seen.real < far + _ROUND / 2)
+                beside &= ~is_over_it | (posts.bottom < max(each.top + _CROUCHED, max(each.before, each.after) + _HEAD))
+            if each.shape == Shape.GAP:  # the sides of a ditch
                 is_in_it = np.abs(seen.real - (near + far) / 2) < far - near
                 beside &= ~is_in_it | (posts.top > max(each.before, each.after) + _PROUD)
         left, right = (float(side[beside & (side >= 0)].min(initial=WIDEST)) for side in (seen.imag, -seen.imag))

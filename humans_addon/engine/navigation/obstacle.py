@@ -23,6 +23,7 @@ _BREAK = 0.025  # from one sample to the next: what is steeper is no floor
 _VAULTED, _CREST = 0.55, 0.12  # a higher wall has its edges at its crest, which reaches this share of it down
 _COURSE = 0.15  # between the heights at which a face is looked at
 _DEEPEST_RECESS, _PLUMB = 0.5, 0.012  # and what is nearer to the edge is right under it
+_POST = 3  # sections that one meets, at most
 _CROOKED = 0.12  # the most that an edge may stray from a straight line
 
 
@@ -51,6 +52,7 @@ class Obstacle:
     top: float  # of a wall; the lower floor's in a gap, and the higher one's at a ledge
     after: float
     name: str | None
+    has_a_post: bool = False  # its top is that of something narrow
 
     @property
     def size(self) -> Size:
@@ -103,7 +105,8 @@ def measured(ground: Ground, start: Reals, end: Reals) -> Obstacle | None:
     elif shape == Shape.LEDGE:
         outward = 1 if after < before else -1
         near = far = _faced(ground, near, outward, (min(before, after), top), (-_DEEPEST_RECESS, spreads.max()))
-    return Obstacle(shape, near, far, before, float(top), after, touched.name if touched else None)
+    has_a_post = shape == Shape.WALL and sum(part.max() > top - _FLUSH for part in between) <= _POST
+    return Obstacle(shape, near, far, before, float(top), after, touched.name if touched else None, has_a_post)
 
 
 def _faced(ground: Ground, edge: Edge, outward: int, heights: Span, within: Span) -> Edge:

@@ -23,6 +23,7 @@ SHIFTS = 0.0, 0.15, -0.15, 0.3, -0.3, 0.5, -0.5, 0.75, -0.75  # to the left, of 
 ELBOW_ROOM = 0.62  # to either side
 LEAST_ROOM = 0.27
 RUN_IN = 1.6  # before and after, beyond which more room makes no lane better
+OVER_A_POST = 0.5  # the share of one of those rooms that a lane gives up to pass between posts
 FOOTING = 0.3  # on either side of an obstacle, from where it is measured
 BESIDE_A_KERB = np.array([0.42, 0.8])
 LEVEL = 0.04  # the most that the floor rises between two obstacles of one lane
@@ -90,9 +91,9 @@ def _roomiest(ground: Ground, obstacle: Obstacle, skew: float, ability: Ability)
             if min(lane.walls) < LEAST_ROOM:
                 continue
             rooms = min(lane.walls) / ELBOW_ROOM, lane.room_before / RUN_IN, lane.room_after / RUN_IN
-            if (room := float(np.minimum(rooms, 1).sum())) > most + 0.02:
+            if (room := float(np.minimum(rooms, 1).sum()) - OVER_A_POST * own.has_a_post) > most + 0.02:
                 best, most = lane, room
-            if room == len(rooms) or (rooms[0] >= 1 and not angle):
+            if room == len(rooms) or (rooms[0] >= 1 and not angle and not own.has_a_post):
                 return best
     return best
 

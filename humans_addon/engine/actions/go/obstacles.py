@@ -31,6 +31,7 @@ from .trail import Scout, Trail
 # Metres and seconds, on the standard leg.
 MOST_FAILURES = 12
 FURNITURE = 2.5  # a goal further from where one would get up is on none
+STACKED = 1.2  # from where one climb ends to where the next begins
 WALL_ROOM = 0.3  # from where the body stands
 SPARE_ROOM = 1.5  # that is not needed to stop in, before another obstacle
 LANDING_ROOM = 0.5  # in which a move slows the body by itself
@@ -103,6 +104,10 @@ class Course:
             find_route(ground, below, goal)
         except GroundError:
             return False
+        for lower, upper in map(trail.hop, trail.hops[-2::-1]):  # a stack is as high as all of its steps
+            if lower[2] > upper[2] - ground.step or math.dist(upper, below) > STACKED:
+                break
+            below = lower
         return not is_for_climbing(ground, self.walk.context.world, top, below[2])
 
     def _cross(self, trail: Trail, hop: int, node: int, is_last: bool) -> int:
