@@ -97,6 +97,21 @@ def pickets():
     return scene
 
 
+def railing():
+    scene = moulded([(-1, 0), (6, 0)], (5, 0, 0))
+    scene.box("Rail", (3, 3.04), (-2, 2), (0.4, 0.95))
+    for y in np.arange(-1.3, 2, 1.25):
+        scene.box("Post", (2.97, 3.07), (y, y + 0.1), (0, 1.08))
+    return scene
+
+
+def window():
+    scene = moulded([(-1, 0), (3, 0), (3, 0.8), (3.2, 0.8), (3.2, 0), (6, 0)], (5, 0, 0))
+    for y, z in (((-2, -0.6), (0, 3)), ((0.6, 2), (0, 3)), ((-0.6, 0.6), (2.2, 3))):
+        scene.box("Wall", (3, 3.2), y, z)
+    return scene
+
+
 @pytest.mark.once
 @pytest.mark.parametrize(
     ("scene", "way"),
@@ -109,13 +124,58 @@ def pickets():
         (moulded([(-1, 0), (3, 0), (3.3, -1.5), (3.8, -1.5), (4.1, 0), (7, 0)], (6, 0, 0)), "jump"),
         (moulded([(-1, 0), (3, 0), (3, 1.6), (2.85, 1.6), (2.85, 1.75), (7, 1.75)], (6, 0, 1.75)), "mantle"),
         (moulded([(-1, 0), (3, 0), (3, 0.2), (3.2, 0.2), (3.2, -1), (7, -1)], (6, 0, -1)), "drop"),
+        (railing(), "vault"),
+        (window(), "vault"),
+        (moulded([(-1, 0), (3, 0), (3, -6), (4, -6), (4, -1.1), (8, -1.1)], (7, 0, -1.1)), "jump"),
     ],
-    ids=["pickets", "a barrier with sloping sides", "a ditch", "an overhang", "a kerb before a drop"],
+    ids=[
+        "pickets",
+        "a barrier with sloping sides",
+        "a ditch",
+        "an overhang",
+        "a kerb before a drop",
+        "posts",
+        "a window",
+        "a lower roof",
+    ],
 )
 def test_it_crosses_what_is_no_plain_box(scene, way):
     motion = go(scene)
     assert ways(motion) == [way] and not motion.notices
     assert not check_motion(motion, Job(()), scene.world(BODY.placement)[0])
+
+
+def stack():
+    scene = moulded([(-1, 0), (8, 0)], (4.5, 0, 1.4))
+    scene.box("Crate", (3, 3.9), (-0.5, 0.5), (0, 0.7))
+    scene.box("Crate", (3.9, 5.2), (-0.6, 0.6), (0, 1.4))
+    return scene
+
+
+def terraced(*levels):
+    """Each begins at an x, and has a height."""
+    starts, heights = zip((-1, 0), *levels, strict=True)
+    ends = (*starts[1:], starts[-1] + 4)
+    outline = [(x, z) for start, end, z in zip(starts, ends, heights, strict=True) for x in (start, end)]
+    return moulded(outline, (ends[-1] - 1, 0, heights[-1]))
+
+
+@pytest.mark.once
+@pytest.mark.parametrize(
+    ("scene", "fields", "expected"),
+    [
+        (terraced((3, 0.8), (3.25, 0), (5.6, 0.8), (5.85, 0)), {}, ["vault", "vault"]),
+        (terraced((3, -1.15), (5.1, 0)), {"effort": 1}, ["drop", "mantle"]),
+        (terraced((4, -0.75), (6, 0)), {"speed": 3.5}, ["jump"]),
+        (terraced((3, 1.1), (3.75, 2.1)), {}, ["mantle", "mantle"]),
+        (stack(), {}, ["step_over", "step_over"]),
+    ],
+    ids=["two walls", "a walker's trench", "a runner's trench", "a shallow ledge", "a stack of crates"],
+)
+def test_it_crosses_one_edge_after_another(scene, fields, expected):
+    motion = go(scene, **fields)
+    assert ways(motion) == expected and not motion.notices
+    assert motion.travel[-1] == pytest.approx(scene.goal, abs=0.03)
 
 
 def test_a_vault_needs_no_other_way_to_be_allowed():

@@ -20,6 +20,7 @@ from ..action import Action
 from ..jump.plan import plan_jump
 from ..locomotion import pace
 from ..locomotion.action import Locomotion
+from ..parkour.approach import TooFastError
 from ..parkour.compose import RUNNING, NoRunUpError, top_speed
 from ..parkour.plan import Onward, cross
 from ..traverse.go import over_holds
@@ -134,6 +135,8 @@ class Course:
             try:
                 self._then(*cross(walk, command, scout.physique, lane, list(chosen), Onward(speed, room)))
                 return count
+            except TooFastError:
+                raise
             except GroundError as failure:
                 self._failure = self._failure or failure
                 if not isinstance(failure, NoRunUpError):

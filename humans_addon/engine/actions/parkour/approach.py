@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...body.body import FEET, SIDES
+from ...errors import GroundError
 from ...job.job import Command
 from ...maths.arrays import point_of
 from ...maths.plane import ahead, flat, raised
@@ -34,6 +35,10 @@ STEPPED_FROM = 1.5  # a stand this near the take-off will do
 BEHIND_IT = 0.12  # and the nearest
 SETTLING = 0.1
 FAR = 50.0  # to a point that stands for a direction
+
+
+class TooFastError(GroundError):
+    """No other way across would do either."""
 
 
 class Arrival(NamedTuple):
@@ -104,7 +109,8 @@ def _stand(walk: Locomotion, go: Command, lane: Lane, take_off: LastStep) -> Non
     nearest = take_off.latest - BEHIND_IT
     now = lane.seen(flat(walk.whereabouts()[0]) / body.size)
     if now.real + WALL_ROOM < here.real and now.real < first.far and here.real > first.near - BEHIND_IT:
-        raise failure(lane, "comes too fast to get across or to stop", "give the go sooner, or start further off")
+        remedy = "give the go sooner, or start further off"
+        raise failure(lane, "comes too fast to get across or to stop", remedy, TooFastError)
     is_there = take_off.place - STEPPED_FROM < here.real < nearest and abs(here.imag) < ON_THE_LANE
     is_there &= abs(place[2] / body.size - floor) < SAME_FLOOR and not go.via
     if is_there and abs(cmath.phase(ahead(heading) / lane.way)) < FACING:

@@ -67,8 +67,7 @@ def compose(sketch: Sketch, feats: list[Feat], wanted: list[LastStep], speed: fl
         sketch.skew = section.skew
         _step_up(sketch, take_off)
         if sketch.speed < take_off.least_speed:
-            error = failure(sketch.lane, "has no room to run up to the jump", "clear a longer way up to it")
-            raise NoRunUpError(str(error), error.place, error.object)
+            raise failure(sketch.lane, "has no room to run up to the jump", "clear a longer way up to it", NoRunUpError)
         TECHNIQUES[feat.move].sketch(sketch, section, max(limit, section.far + 0.15))
         parts.append(Part(feat.way, sketch.time))
     _step_away(sketch, speed, min(sections[-1].far + room, limits[-1]), sketch.lane.sections[-1].far + room)

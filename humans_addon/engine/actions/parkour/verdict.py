@@ -35,10 +35,11 @@ def verdict(physique: Physique, lane: Lane, moves: list[Recorded], fault: float)
     return (Notice(text, Kind.TIGHT, float(moves[0].motion.times[0]), lane.obstacles[0].name),)
 
 
-def failure(lane: Lane, cause: str, remedy: str) -> GroundError:
+def failure(lane: Lane, cause: str, remedy: str, kind: type[GroundError] = GroundError) -> GroundError:
     name = lane.obstacles[0].name
     where = lane.ground.place_text(_place(lane), name)
-    return lane.ground.error(f"At {where} the character {cause}; {remedy}", _place(lane), name)
+    error = lane.ground.error(f"At {where} the character {cause}; {remedy}", _place(lane), name)
+    return kind(str(error), error.place, error.object)
 
 
 def _place(lane: Lane) -> Reals:

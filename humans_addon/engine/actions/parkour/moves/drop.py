@@ -5,7 +5,7 @@ import numpy as np
 from ....body.mass import GRAVITY
 from ....navigation.feats import Shape
 from ....navigation.lane import Section
-from ..sketch import LEFT_FOOT, RIGHT_FOOT, Sketch
+from ..sketch import LEFT_FOOT, LEFT_HAND, RIGHT_FOOT, RIGHT_HAND, Sketch
 from .flight import Launch, land
 from .step import AT_THE_BRINK, HEEL_ROOM, TOP_SPEED, onto
 from .take_off import LastStep
@@ -47,7 +47,11 @@ def down(sketch: Sketch, section: Section, furthest: float) -> None:
     sketch.leg((start + leaving) / 2, RIGHT_FOOT, x + 0.2, z + 0.06)
     sketch.leg(leaving, RIGHT_FOOT, x + 0.52, hips - 0.8)
     ahead, high = launch.at(leaving + 0.16)
-    sketch.leg(leaving + 0.16, LEFT_FOOT, ahead - 0.12, high - 0.66)
+    sketch.leg(leaving + 0.16, LEFT_FOOT, ahead - 0.12 - 0.2 * max(launch.up, 0), high - 0.66)
+    if launch.up > 0:  # a knee and an arm drive the jump
+        sketch.leg(leaving + 0.16, RIGHT_FOOT, ahead + 0.42, high - 0.64)
+        sketch.arm(leaving + 0.1, LEFT_HAND, 0.6, 0.1, -0.15)
+        sketch.arm(leaving + 0.1, RIGHT_HAND, -0.25, 0.45, -0.55)
     sketch.mirror()
     land(sketch, launch, obstacle.after, furthest)
 

@@ -12,6 +12,7 @@ TWO_HANDED = 1.02  # metres: the other hand helps on a higher wall
 CHEST_HIGH = 1.05  # and the jump must raise the elbows over a higher one first
 CARRIED = 2.2  # m/s from which the run-up does that instead
 NARROW = 0.36  # the hand goes in the middle of such a top, which may be round
+AT_THE_EDGE = 0.05  # and there on a high one, so that the forearm does not lie on it
 DIVE = 0.42  # metres
 OVER_THE_TOP = 0.4  # of the hips
 
@@ -38,6 +39,7 @@ def across(sketch: Sketch, section: Section, furthest: float) -> None:
     pace = float(np.interp(speed, (1.0, TOP_SPEED), (1.0, 0.66))) / sketch.haste**0.5
     width = far - near
     hand = near + (width / 2 if width < NARROW else 0.1)
+    hand = min(hand, near + AT_THE_EDGE) if top - floor > CHEST_HIGH else hand
     foot = near + min(max(width / 2 + 0.01, width - 0.1), 0.36)
     high = max(top + OVER_THE_TOP, floor + sketch.height + 0.08)
 
