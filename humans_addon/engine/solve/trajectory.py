@@ -53,7 +53,7 @@ LEAPING = Endurance(
     top_knee_speed=16.5,
     over_knee_speed=0.4,
 )
-STEPPING = LEAPING._replace(top_accelerations=(22, 80, 54, 70, 85), top_knee_speed=12.0)  # with a foot always down
+STEPPING = LEAPING._replace(top_accelerations=(22, 80, 52, 70, 85), top_knee_speed=12.0)  # with a foot always down
 _CLOTHES = 0.015  # metres round the colliders that never bear on anything
 _FINGERS, _SHOE = 0.03, 0.01  # and round a free hand and foot
 _ANGULAR_ACCELERATION = by_part(np.inf, angles=22.0, swivels=45.0, tilts=160.0, nudges=np.inf)  # radians a second²

@@ -18,7 +18,7 @@ from .trail import Trail
 # Metres and radians, on the standard leg.
 COURSE = 4.0  # before and after an obstacle, between which the lane would best run
 OBLIQUE = {Move.STEP: 0.35, Move.LEAP: 0.55, Move.DROP: 0.5, Move.VAULT: 0.2, Move.MANTLE: 0.0, Move.HANG: 0.0}
-EASY_GAP = 2.1  # none is made wider than this by crossing it at a slant
+EASY_GAP = 2.3  # none is made wider than this by crossing it at a slant
 SHIFTS = 0.0, 0.15, -0.15, 0.3, -0.3, 0.5, -0.5, 0.75, -0.75  # to the left, of the lanes that are tried
 ELBOW_ROOM = 0.62  # to either side
 LEAST_ROOM = 0.27

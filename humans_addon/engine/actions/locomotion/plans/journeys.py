@@ -243,7 +243,8 @@ class Journey:
         intent = Intent(speed if self.route.length > NO_WAY else 0, running=running, arrives=True)
         survey = self.route.survey if self._past.last == self._tick else None
         options = []
-        for hardness in HURRIED if running and self.route.sidelong is not None else HARDNESSES:
+        has_taken_over = self._tick < RATE and abs(self._past.controller(self._tick)[1]) > SLOWEST_RUN
+        for hardness in HURRIED if running and (has_taken_over or self.route.sidelong is not None) else HARDNESSES:
             travel = self._travel(speed, running, hardness)
             options.append(self._plan.along(travel, _ending(intent, travel), self._tick, survey))
             if misfit(options[-1]) < FITS:
