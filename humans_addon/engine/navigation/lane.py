@@ -26,6 +26,7 @@ _SPACING = 0.03
 _BOTTOMLESS = 3.0  # the depth of a gap
 _ROUND = 0.9  # before and after an obstacle, where walls at its sides count
 _SHALLOWEST = 0.55  # of a floor that a move begins or ends on
+_SQUARE_ON, _HIPS = 0.33, 0.9  # the room to either side that one needs to face ahead, at that height
 _HEAD = 1.7  # above the floor: what begins higher is no wall
 _CROUCHED = 1.15  # and above a wall
 _PROUD = 0.06  # of the boxes: what keeps closer to them is the obstacle itself
@@ -80,6 +81,16 @@ class Lane:
     def room_before(self) -> float:
         """How far one can walk straight up to the first obstacle."""
         return float(self._before[0][-1])
+
+    @cached_property
+    def run_up(self) -> float:
+        """The part of that which is clear of any passage that one would sidle through."""
+        distances, rises = self._before
+        hips = self.origin + self.way * (self.sections[0].near - distances)
+        hips = hips + 1j * self.way * min(_SQUARE_ON, *np.subtract(self.walls, _SPACING)) * np.array([[1], [-1]])
+        left, right = vectors(hips.real, hips.imag, self.obstacles[0].before + rises + _HIPS)
+        is_narrow = np.minimum(self.ground.solids.cast(left, right), self.ground.solids.cast(right, left)) < 1
+        return float(distances[is_narrow & (distances > _ROUND)].min(initial=self.room_before))
 
     @property
     def room_after(self) -> float:

@@ -178,6 +178,15 @@ def test_it_crosses_one_edge_after_another(scene, fields, expected):
     assert motion.travel[-1] == pytest.approx(scene.goal, abs=0.03)
 
 
+@pytest.mark.once
+def test_a_runner_comes_out_of_a_passage_before_lining_up_for_a_vault():
+    scene = replace(examples.passage(0.5, 1.0, ahead=3), goal=(10.0, 0.0, 0.0))
+    scene.box("Fence", (6.4, 6.5), (-2, 2), (0, 0.9))
+    scene.floor((6, 12), 4)
+    motion = go(scene, speed=3.5, effort=1)
+    assert ways(motion) == ["sidle", "vault"] and not motion.notices
+
+
 def test_a_vault_needs_no_other_way_to_be_allowed():
     assert ways(go(examples.fence(ahead=1.0), allow=("vault",))) == ["vault"]
 

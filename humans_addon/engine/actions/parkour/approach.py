@@ -65,16 +65,26 @@ def come_up(walk: Locomotion, go: Command, lane: Lane, take_off: LastStep, cruis
     return Arrival(0.0, False, FEET, 0.0)
 
 
+def has_room(lane: Lane, take_off: LastStep, cruise: float) -> bool:
+    """Whether the gait can come up to it in stride."""
+    return _step_before(take_off, cruise)[1] - STRAIGHT[0] > lane.sections[0].near - lane.run_up + WALL_ROOM
+
+
+def _step_before(take_off: LastStep, cruise: float) -> tuple[float, float]:
+    """Its speed and its place."""
+    coming = min(max(cruise, take_off.speed), take_off.speed + LAST_BRAKING)
+    if coming < RUN_FROM:
+        coming = max(min(coming, JOGGING), take_off.speed)
+    return coming, take_off.place - step_length((coming + take_off.speed) / 2)
+
+
 def _approaches(walk: Locomotion, lane: Lane, take_off: LastStep, cruise: float) -> Iterator[Approach]:
     """The best first. It ends a step before the take-off; a body that is too near for that may go right up to it."""
     size = walk.context.body.size
     first = lane.sections[0]
     floor = first.obstacle.before
-    coming = min(max(cruise, take_off.speed), take_off.speed + LAST_BRAKING)
-    if coming < RUN_FROM:
-        coming = max(min(coming, JOGGING), take_off.speed)
-    spot = take_off.place - step_length((coming + take_off.speed) / 2)
-    furthest_back = first.near - lane.room_before + WALL_ROOM
+    coming, spot = _step_before(take_off, cruise)
+    furthest_back = first.near - lane.run_up + WALL_ROOM
     entry = spot - STRAIGHT[0] - STRAIGHT[1] * take_off.speed
     place, speed = walk.whereabouts()
     here = lane.seen(flat(place) / size)

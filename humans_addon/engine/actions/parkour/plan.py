@@ -19,7 +19,7 @@ from ..locomotion.action import Locomotion
 from ..locomotion.plans.run_up import ball_of
 from ..locomotion.steps.step import last_of
 from ..recorded import Recorded
-from .approach import come_up
+from .approach import come_up, has_room
 from .compose import NoRunUpError, compose, take_offs
 from .ends import Frame
 from .moves.step import set_off
@@ -32,6 +32,7 @@ KNOT = 1 / 30  # seconds
 HASTE = (0.0, 0.5, 1.0), (0.87, 1.0, 1.2)  # by effort
 HURRY = (1.0, 1.7, 4.0), (0.96, 1.12, 1.25)  # and by m/s
 GENTLER = (0.85, 0.9), (0.7, 0.8)  # factors on the speed at each take-off, and on the pace of the moves
+CRAMPED = np.inf, 2.2, 1.5  # m/s at most, of which the first that has room for its last steps is taken
 GOOD_ENOUGH = 3.3  # a fault
 HANDED_OVER = 0.53  # the share of its last stance
 HEEL_FIRST = 0.05  # seconds by which the walk lands before a flat foot would
@@ -77,8 +78,9 @@ def _try(
     haste: float,
 ) -> _Try:
     walk = walk.fork()
-    wanted = take_offs(lane.sections, feats, onward.speed, slower)
-    speed, running, stance, early = come_up(walk, go, lane, wanted[0], onward.speed)
+    options = [(most, take_offs(lane.sections, feats, most, slower)) for most in np.minimum(onward.speed, CRAMPED)]
+    cruise, wanted = next(((most, own) for most, own in options if has_room(lane, own[0], most)), options[0])
+    speed, running, stance, early = come_up(walk, go, lane, wanted[0], cruise)
     frame = Frame.of(physique, lane, walk)
     first, feet = frame.end(walk, walk.end, KNOT)
     touches = [replace(feet[foot], start=0.0, heel=(feet[foot].heel[0], Touch.heel[1])) for foot in stance]
