@@ -67,9 +67,9 @@ def cross(site: Site, walk: Locomotion, leg: Leg, goal: Reals) -> Crossing:
         near = site.solids.object_at(flaw.hips, site.ground.body.leg)
         meshes = f'"{near.name}"' if near else "the meshes"
         text = f"its limbs find no way past {meshes}; leave more room round the holds"
-        gaits = [WALK] * len(leg.places) + [leg.run[0][1].gait]
+        gaits = [WALK] * len(leg.places) + [leg.run[0][1].gait] * 2  # one step up would pass for a false start
         cause = Cause(text, near.name if near else None)
-        raise refusal(site.ground, goal, np.vstack([leg.places, flaw.hips]), gaits, cause)
+        raise refusal(site.ground, goal, np.vstack([leg.places, leg.run[0][1].pose[HIPS], flaw.hips]), gaits, cause)
     if flaw.size <= _TIGHT:
         return crossing
     text = f"It is tight near {site.ground.place_text(flaw.hips)}: the body may brush the meshes or move abruptly there"

@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from ....body.body import FEET, HANDS, OUTWARD
+from ....maths.arrays import Reals
 from ....maths.plane import ahead, bearing, flat, flattened, raised
 from ....navigation.ways import CLIMB, CRAWL, SWING
 from ....solve.stance import BEND, GRIP, PITCH, TILT, Stance, hips_at
@@ -21,6 +22,7 @@ _PORCH = 1.5  # of headroom at the top of a climb, that is too little to stand u
 _NO_HIGHER = 0.2  # than the floor that the way leads to
 _PALMS = 0.3, 0.5  # past its edge
 _PALMS_APART = 0.2
+_KNEE_HIGH = 0.55
 _FIRST_KNEE = 0.12
 _DUCKING_IN = {PITCH: 1.1, BEND: 0.3}
 _KNEEING = 0.75  # for a leg to go from its rung onto its knee
@@ -57,7 +59,7 @@ def crawl_in(site: Site, stance: Stance, wander: bool) -> list[Stance]:
     lead = min(FEET, key=lambda foot: stance.grasps[foot].point[2])
     rear = lead ^ 1
     edge = climb.edge_ahead(site, stance, lead, 0.0, floor - _NO_HIGHER, floor + _NO_HIGHER)
-    if edge is None:
+    if edge is None or _is_too_low(site, stance, edge):
         return []
     forward = ahead(stance.yaw)
     keys = [stance]
@@ -78,6 +80,13 @@ def crawl_in(site: Site, stance: Stance, wander: bool) -> list[Stance]:
     last = second.stance(keys[-1].after({lead - 2: palm}), rear, other)
     keys.append(replace(last, seconds=_KNEEING, timing={lead - 2: _HAND_ON}))
     return site.all_settled(keys[1:], PASSING_THROUGH)
+
+
+def _is_too_low(site: Site, stance: Stance, edge: Reals) -> bool:
+    """Whether a shin would have a long way to go, past a rung that no foot has taken yet."""
+    low, high = sorted(stance.grasps[foot].point[2] for foot in FEET)
+    rungs = site.holds.points[site.holds.for_feet & (np.abs(flattened(site.holds.points - edge)) < _SAME_LADDER), 2]
+    return bool(edge[2] - low > _KNEE_HIGH and ((rungs > high + _NO_HIGHER) & (rungs < edge[2])).any())
 
 
 def bars_overhead(site: Site, stance: Stance) -> bool:
