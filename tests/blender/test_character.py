@@ -117,6 +117,17 @@ def test_a_mesh_that_no_render_shows_is_not_measured(scene, mannequin):
     assert read_character(mannequin).body.height == pytest.approx(expected.height)
 
 
+def test_the_order_in_which_skins_were_linked_changes_nothing(scene, mannequin):
+    (first,) = read_character(mannequin).skins
+    second = first.copy()
+    second.scale *= 1.01
+    scene.collection.objects.link(second)
+    before = read_character(mannequin).body.skin
+    first.users_collection[0].objects.unlink(first)
+    scene.collection.objects.link(first)
+    assert np.array_equal(read_character(mannequin).body.skin, before)
+
+
 def test_a_mesh_is_not_an_armature(mannequin):
     with pytest.raises(RigError, match="is not an armature"):
         read_character(mannequin.children[0])

@@ -86,7 +86,8 @@ def cages_of(item: Any) -> list[Any]:
 
 
 def _own_skins(armature: Any) -> tuple[Any, ...]:
-    meshes = [item for item in current_scene().objects if item.type == "MESH"]
+    """By name: an importer links them in another order each time, and the skin's points would then differ."""
+    meshes = sorted((item for item in current_scene().objects if item.type == "MESH"), key=lambda item: item.name)
     held = {item for item in meshes if holding_bone(item, armature)}
     if held:
         held -= widgets_of(armature)
