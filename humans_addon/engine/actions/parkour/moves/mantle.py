@@ -19,9 +19,8 @@ def take_off(section: Section, speed: float) -> LastStep:
     speed = min(speed, TOP_SPEED if rise > PRESSED else TOP_SPEED - 0.3)
     room = 0.2 + 0.08 * speed + 0.32 * (rise > PRESSED)
     wall = section.near - float(section.obstacle.near.standing_out(rise / 2)) / 2
-    return LastStep(
-        min(wall - room, section.toe - TOE_ROOM), speed, min(wall - 0.7 * room, section.toe - TOE_ROOM), block=BLOCK
-    )
+    nearest = section.toe - TOE_ROOM
+    return LastStep(min(wall - room, nearest), speed, min(wall - 0.7 * room, nearest), block=BLOCK)
 
 
 def up(sketch: Sketch, section: Section, furthest: float) -> None:

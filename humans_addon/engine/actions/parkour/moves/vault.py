@@ -9,11 +9,11 @@ from .take_off import BLOCK, LastStep
 
 TOP_SPEED = 3.2  # m/s
 TWO_HANDED = 1.02  # metres: the other hand helps on a higher wall
-CHEST_HIGH = 1.05  # and the jump must raise the elbows over a higher one first
 CARRIED = 2.2  # m/s from which the run-up does that instead
+DIVE = 0.42  # metres that a runner flies before the hand is down
+CHEST_HIGH = 1.05  # the jump must raise the elbows over a higher wall before that
 NARROW = 0.36  # the hand goes in the middle of such a top, which may be round
-AT_THE_EDGE = 0.05  # and there on a high one, so that the forearm does not lie on it
-DIVE = 0.42  # metres
+AT_THE_EDGE = 0.05  # and no further than this on a high one, so that the forearm does not lie on it
 OVER_THE_TOP = 0.4  # of the hips
 
 
@@ -25,7 +25,7 @@ def take_off(section: Section, speed: float) -> LastStep:
 
 
 def _dive(section: Section, speed: float) -> float:
-    """Metres that a runner flies before the hand is down. A higher wall needs the hand sooner."""
+    """A higher wall needs the hand sooner."""
     height = float(section.obstacle.size.height)
     return float(np.interp(speed, (CARRIED, TOP_SPEED), (0.0, 1.0)) * np.interp(height, (0.9, 1.4), (DIVE, 0.4 * DIVE)))
 
