@@ -11,7 +11,7 @@ import numpy as np
 from ..maths.arrays import Complexes, Indices, Mask, Reals, length
 from ..maths.lines import arc_lengths
 from ..maths.plane import flattened
-from ..maths.signals import dilate, erode
+from ..maths.signals import dilate, erode, spans
 from ..scene.ground import Ground
 from .feats import FEATS, NO_FEAT, Ability, Move, Shape, Size
 from .floors import WAYS, Floors
@@ -56,8 +56,8 @@ def crossings(floors: Floors, standing: Mask, ability: Ability) -> tuple[Links, 
     size = Size(shapes[both], heights, np.append(rises, -rises[down]), widths[both])
     feats = ability.feats(size, 2 * _COARSENESS * floors.grid.cell)
     able = feats != NO_FEAT
-    spans = length(floors.positions[targets] - floors.positions[sources])
-    return Links(sources[able], targets[able], ability.costs(feats[able], spans[able])), feats[able]
+    lengths = length(floors.positions[targets] - floors.positions[sources])
+    return Links(sources[able], targets[able], ability.costs(feats[able], lengths[able])), feats[able]
 
 
 def boards(ground: Ground, line: Reals) -> Iterator[tuple[int, int]]:
@@ -74,7 +74,7 @@ def boards(ground: Ground, line: Reals) -> Iterator[tuple[int, int]]:
     radius = round(_BOARD[1] / 2 / _FINE)
     heights = np.nan_to_num(heights, nan=line[:, 2].min()) / size
     is_proud = heights - dilate(erode(heights, radius), radius) > _BOARD[0]  # a top-hat filter
-    for start, end in _FINE * np.flatnonzero(np.diff(is_proud, prepend=False, append=False)).reshape(-1, 2):
+    for start, end in _FINE * np.array(spans(is_proud)):
         first, last = np.searchsorted(gone, [start - _MARGINS / 3, end + _MARGINS / 3])
         if first > 0 and last < len(line):
             yield int(first - 1), int(last)

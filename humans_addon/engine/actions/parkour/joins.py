@@ -11,7 +11,7 @@ import numpy as np
 from ...body.body import HANDS, SIDES
 from ...maths import quaternion
 from ...maths.arrays import LEFT, Reals
-from ...maths.signals import blur, dilate, ease
+from ...maths.signals import blur, dilate, ease, spans
 from ...motion import Motion
 from ...motion.editing import Feet, inertialized, planted
 from ...reach.fingers import closed_hand, raised_hand
@@ -36,25 +36,25 @@ def joined(posed: Posed, field: DistanceField, before: Motion, after: Motion) ->
     rate = body.tempo / (before.times[1] - before.times[0])
     holding = np.flatnonzero((posed.aims[:, ARMS, FREEDOM] < 1e-9).any(1))
     last = len(before.times) - 1 - MARGIN
-    spans = np.minimum(_FADING * rate, [holding.min(initial=last) - MARGIN, last - holding.max(initial=MARGIN)])
+    fades = np.minimum(_FADING * rate, [holding.min(initial=last) - MARGIN, last - holding.max(initial=MARGIN)])
 
     # A foot that is in the air at an end has lost the gait's pose by the time that it is down.
     loose = posed.aims[MARGIN : last + 1, LEGS, LOOSE] > 1e-9
     swings = np.array([each.argmin(0) for each in (loose, loose[::-1])])
-    foot_spans = np.where(swings > 0, np.minimum(swings, _FADING * rate), _FADING * rate)[..., None]
+    foot_fades = np.where(swings > 0, np.minimum(swings, _FADING * rate), _FADING * rate)[..., None]
 
-    def carried(offsets: list[Reals], spans: Reals = spans, most: Reals | float = _SLOWING) -> Reals:
+    def carried(offsets: list[Reals], fades: Reals = fades, most: Reals | float = _SLOWING) -> Reals:
         """`offsets` are those of the two gaits."""
-        slowing = np.minimum(most * rate, spans)
-        leaving: Reals = inertialized(offsets[0], MARGIN, 1, spans[0], slowing[0])
+        slowing = np.minimum(most * rate, fades)
+        leaving: Reals = inertialized(offsets[0], MARGIN, 1, fades[0], slowing[0])
         leaving[: MARGIN + 1] = offsets[0][: MARGIN + 1]
-        arriving: Reals = inertialized(offsets[1], last, -1, spans[1], slowing[1])
+        arriving: Reals = inertialized(offsets[1], last, -1, fades[1], slowing[1])
         arriving[last:] = offsets[1][last:]
         return leaving + arriving
 
-    def turned(own: Reals, others: list[Reals], spans: Reals = spans) -> Reals:
+    def turned(own: Reals, others: list[Reals], fades: Reals = fades) -> Reals:
         offsets = [quaternion.to_vector(quaternion.relative(own, other)) for other in others]
-        return quaternion.multiply(own, quaternion.from_vector(carried(offsets, spans)))
+        return quaternion.multiply(own, quaternion.from_vector(carried(offsets, fades)))
 
     local = posed.local()
     _pose_fingers(posed, field, before, after, local, rate)
@@ -67,14 +67,14 @@ def joined(posed: Posed, field: DistanceField, before: Motion, after: Motion) ->
     rotations = posed.end_turns[:, LEGS]
     balls = size * posed.ends[:, LEGS] + quaternion.rotate(rotations, body.balls)
     offsets = [each.ankles + quaternion.rotate(each.rotations, body.balls) - balls for each in feet]
-    balls = balls + carried(offsets, foot_spans, np.where(swings > 0, _SLOWING, _STOPPING)[..., None])
-    turns = turned(rotations, [each.rotations for each in feet], foot_spans)
+    balls = balls + carried(offsets, foot_fades, np.where(swings > 0, _SLOWING, _STOPPING)[..., None])
+    turns = turned(rotations, [each.rotations for each in feet], foot_fades)
     motion = planted(motion, Feet(balls - quaternion.rotate(turns, body.balls), turns))
     if body.has_toes:
         toes = [body.chain("toe", side)[0] for side in SIDES]
         bent = quaternion.multiply(rotations, quaternion.about(LEFT, -_toe_bends(posed, rate)))
         motion.local[:, toes] = quaternion.relative(
-            turns, turned(bent, [before.rotations[:, toes], after.rotations[:, toes]], foot_spans)
+            turns, turned(bent, [before.rotations[:, toes], after.rotations[:, toes]], foot_fades)
         )
     return motion
 
@@ -98,7 +98,7 @@ def _pose_fingers(posed: Posed, field: DistanceField, before: Motion, after: Mot
         opened = blur(dilate(1.0 * (held > 1 - 1e-9), radius := round(_OPENING * rate)), radius // 2)
         settled = blur(1.0 * (held > 1 - 1e-9), round(_SETTLING * rate))
         raised = raised_hand(body, side)
-        for first, last in np.flatnonzero(np.diff(opened > 1e-9, prepend=False, append=False)).reshape(-1, 2):
+        for first, last in spans(opened > 1e-9):
             firmest = first + held[first:last].argmax()
             gap = partial(_gap, field, flesh, posed.ends[firmest, hand], posed.end_turns[firmest, hand])
             for joint, turn in closed_hand(body, side, posed.physique.fingers, gap, pressing=True).items():

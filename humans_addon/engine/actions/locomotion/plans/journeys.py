@@ -10,7 +10,7 @@ import numpy as np
 
 from ....maths.arrays import Complexes
 from ....maths.lines import arc_lengths, smoothed
-from ....maths.signals import ease, mix, ramp
+from ....maths.signals import ease, mix, ramp, spans
 from .. import pace
 from ..steps.squeeze import SIDLING
 from ..travel.chase import chase, held_back
@@ -144,7 +144,7 @@ class Journey:
         if self.route.sidelong is None:
             return ()
         x, y = travel.steered[[X, Y], self._past.last - travel.first :]
-        edges = np.flatnonzero(np.diff(self.route.sidelong > SIDEWAYS, prepend=False, append=False))
+        edges = np.ravel(spans(self.route.sidelong > SIDEWAYS))
         distances = np.minimum(edges * SPACING, self.route.length - SPACING)
         ticks = self._past.last + LAG * RATE + np.searchsorted(arc_lengths(x + 1j * y), distances)
         return tuple(zip(ticks[::2].tolist(), ticks[1::2].tolist(), strict=True))

@@ -10,7 +10,7 @@ from ....body.skin import simplified_skin
 from ....maths.arrays import Complexes, Mask, Reals
 from ....maths.lines import arc_lengths, smoothed
 from ....maths.plane import raised, turn
-from ....maths.signals import blur, dilate, erode, mix
+from ....maths.signals import blur, dilate, erode, mix, spans
 from ....navigation.effort import girth
 from ....scene.sides import AMPLE, side_room
 from .route import Route
@@ -115,17 +115,17 @@ def _shifted(route: Route, shifts: Reals, is_narrow: Mask) -> tuple[Route, Reals
 def _drawn_out(points: Complexes, is_narrow: Mask) -> Complexes:
     """Each narrow part of a line, smoothed, and going straight on from either end until the next is nearer."""
     every = np.arange(len(points))
-    spans = np.flatnonzero(np.diff(is_narrow, prepend=False, append=False)).reshape(-1, 2)
+    parts = np.array(spans(is_narrow))
     lines = []
-    for first, last in spans:
+    for first, last in parts:
         ends = min(round(2 * TURNING / SPACING), last - first)
         own = smoothed(points[first:last], min(round(TURNING / SPACING), (last - first - 1) // 2))
         ways = own[ends - 1] - own[0], own[-1] - own[-ends]
         before, after = (SPACING * turn(np.angle(way)) for way in ways)
         beyond = before * np.minimum(every - first, 0) + after * np.maximum(every - last + 1, 0)
         lines.append(np.pad(own, (first, len(points) - last), "edge") + beyond)
-    away = np.maximum(spans[:, :1] - every, every - spans[:, 1:])
-    weights = blur(1.0 * (away.argmin(0) == np.arange(len(spans))[:, None]), round(TURNING / SPACING / 2))
+    away = np.maximum(parts[:, :1] - every, every - parts[:, 1:])
+    weights = blur(1.0 * (away.argmin(0) == np.arange(len(parts))[:, None]), round(TURNING / SPACING / 2))
     return (weights * lines).sum(0)
 
 
