@@ -89,7 +89,7 @@ class Lane:
         hips = self.origin + self.way * (self.sections[0].near - distances)
         hips = hips + 1j * self.way * min(_SQUARE_ON, *np.subtract(self.walls, _SPACING)) * np.array([[1], [-1]])
         left, right = vectors(hips.real, hips.imag, self.obstacles[0].before + rises + _HIPS)
-        is_narrow = np.minimum(self.ground.solids.cast(left, right), self.ground.solids.cast(right, left)) < 1
+        is_narrow = self.ground.solids.cast(left, right) < 1
         return float(distances[is_narrow & (distances > _ROUND)].min(initial=self.room_before))
 
     @property

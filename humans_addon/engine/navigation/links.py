@@ -38,9 +38,7 @@ _JUMP = 0.55  # up to a bar, beyond the standing reach
 _UNDER_THE_BAR = 0.7  # how far to any side the body may stand
 _OFF_THE_RUNG = 0.15, 1.1  # level, between a foothold and a bar that one body spans
 _CROUCHED = 0.7  # the least share of its reach that a body then has between them
-_IN_THE_WAY = (
-    0.2  # beyond a circle through a bar and the place from which it is taken, are rungs that the legs would hit
-)
+_IN_THE_WAY = 0.2  # beyond a circle through a bar and where it is taken from, the legs still hit a rung
 _HANGING = np.linspace(0.4, 1.3, 7)  # below a bar, where a body needs `_HANGING_ROOM`
 _HANGING_ROOM = 0.14
 # Metres of walking that it costs to leave the floor, and a factor on the effort of the way to the hold.

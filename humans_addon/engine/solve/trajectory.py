@@ -139,11 +139,11 @@ class Task:
         return replace(self, sketch=sketch, slack=slack, bearings=bearings, least=self.least[controls])
 
 
-def posed_at(physique: Physique, states: Reals, aims: Reals) -> Posed:
+def posed_at(physique: Physique, states: Reals, shared_aims: Reals) -> Posed:
     """A heel rises over its toes. Only in the air can it go below them, and then the sole turns."""
     lead = states.shape[:-1]
-    given, aims = aims, by_joint(lead, *aims.shape[-2:])
-    aims[:] = given
+    aims = by_joint(lead, *shared_aims.shape[-2:])
+    aims[:] = shared_aims
     aims[..., ARMS, CARRIED] = states[..., HANDS_AT].reshape(*lead, 2, 3)
     aims[..., LEGS, POINT] = states[..., FEET_AT].reshape(*lead, 2, 3)
     in_the_air = aims[..., LEGS, LOOSE] * -soft_positive(-states[..., HEELS], _LEVEL_FOOT)
@@ -280,7 +280,7 @@ class _Problem:
         return band, self._basis.T @ gradient / self._density
 
     def _terms(self, states: Reals, varied: bool) -> tuple[Faults, Faults, Dynamics, Reals]:
-        """The faults that the limits measure, those that only look awkward, the terms in time, and the worst fault."""
+        """The faults that the limits measure, those that only look awkward, the terms in time, and `_worst`."""
         physique = self._task.sketch.physique
         slopes = Slopes(physique, self._basis @ states, self._aims, posed_at, varied)
         posed = slopes.posed
@@ -295,14 +295,18 @@ class _Problem:
         )
         others = slopes.found(own[..., 4:], OWNERS[4:]), slopes.found(ankles, np.array(FEET)), slopes.overlaps()
         dynamics = Dynamics(slopes, self._step, self._endurance, *self._cones, self._wire)
+        limits = _together((tearing, touching)).times(self._strictness)
+        return limits, _together(others), dynamics, self._worst(dynamics, tearing, touching.times(_TOUCH_SEEN))
+
+    def _worst(self, dynamics: Dynamics, *limits: Faults) -> Reals:
+        """The fault near each control point. The limits leave out the ends, which the neighbours decide."""
         worst = np.zeros(len(self._basis))
         worst[1:-1] = (dynamics.haste * _HASTE_SEEN).max(1) / self._strictness
         worst[1:-1] = np.maximum(worst[1:-1], blur(dynamics.unsupported, round(_WEIGHED / self._step)) / _UNSUPPORTED)
-        for faults in (tearing, touching.times(_TOUCH_SEEN)):
+        for faults in limits:
             is_free = (faults.poses >= self._density + 2) & (faults.poses < len(worst) - self._density - 2)
             np.maximum.at(worst, faults.poses[is_free], np.abs(faults.values[is_free]))
-        by_knot = np.pad(np.maximum.reduceat(worst, np.arange(0, len(worst), self._density)), 1)
-        return _together((tearing, touching)).times(self._strictness), _together(others), dynamics, by_knot
+        return np.pad(np.maximum.reduceat(worst, np.arange(0, len(worst), self._density)), 1)
 
 
 def _together(faults: tuple[Faults, ...]) -> Faults:

@@ -13,7 +13,7 @@ from ...maths.plane import flat, raised
 from ...motion import Kind
 from ...navigation.feats import Ability, Feat
 from ...navigation.lane import Lane
-from ...navigation.obstacle import Obstacle, measured
+from ...navigation.obstacle import measured
 from ...navigation.route import find_route
 from ...style.settings import ORDINARY_EFFORT
 from ..action import Action
@@ -125,22 +125,23 @@ class Course:
         room = self._room(trail, lane, hop + count, is_last)
         speed = min(speed, max(top_speed(room - LANDING_ROOM) + len(lane.obstacles), pace.USUAL_SPEED["walk"]))
         abilities = replace(ability, running=speed > RUNNING), ability, scout.ability
-        feats = [_first_feat(obstacle, abilities) for obstacle in lane.obstacles]
-        slower = [_first_feat(obstacle, (replace(ability, running=False), *abilities)) for obstacle in lane.obstacles]
+        feats = _feats(lane, abilities)
+        slower = _feats(lane, (replace(ability, running=False), *abilities))  # a walker's need less of a run-up
         walk = self.walk
         walk.context.meter.goal = (hop + count) / len(trail.hops)
-        command = replace(self.rest, speed=ability.speed * walk.build.tempo if self._go.arrive else self._go.speed)
-        command = replace(command, arrive=None)
-        for chosen in dict.fromkeys((tuple(feats), tuple(slower))):  # a walker's moves need less of a run-up
+        own_speed = ability.speed * walk.build.tempo if self._go.arrive else self._go.speed
+        command = replace(self.rest, speed=own_speed, arrive=None)
+        for chosen in [feats] if slower == feats else [feats, slower]:
             try:
-                self._then(*cross(walk, command, scout.physique, lane, list(chosen), Onward(speed, room)))
+                self._then(*cross(walk, command, scout.physique, lane, chosen, Onward(speed, room)))
                 return count
             except TooFastError:
                 raise
+            except NoRunUpError as failure:
+                self._failure = self._failure or failure
             except GroundError as failure:
                 self._failure = self._failure or failure
-                if not isinstance(failure, NoRunUpError):
-                    return 0
+                return 0
         return self._jump_from_a_stand(lane)
 
     def _jump_from_a_stand(self, lane: Lane) -> int:
@@ -235,5 +236,6 @@ def is_urgent(walk: Locomotion) -> bool:
     return walk.plan.gait.effort > ORDINARY_EFFORT
 
 
-def _first_feat(obstacle: Obstacle, abilities: tuple[Ability, ...]) -> Feat:
-    return next(feat for ability in abilities if (feat := feat_for(obstacle, ability)))
+def _feats(lane: Lane, abilities: tuple[Ability, ...]) -> list[Feat]:
+    """For each obstacle, that of the first ability which has one."""
+    return [next(feat for ability in abilities if (feat := feat_for(each, ability))) for each in lane.obstacles]

@@ -57,9 +57,10 @@ def come_up(walk: Locomotion, go: Command, lane: Lane, take_off: LastStep, cruis
         middle = contact.start + MID_STANCE * (contact.end - contact.start)
         travel = walk.plan.travel
         speed, run = (abs(travel.at(signal, walk.clock.own(middle))) for signal in (travel.velocity, travel.run))
-        early = (run > 0.5) * EARLY * (contact.end - contact.start)
+        running = run > 0.5
+        early = running * EARLY * (contact.end - contact.start)
         walk.end = middle - early
-        return Arrival(speed, run > 0.5, (FEET[SIDES.index(contact.limb[-1])],), early / body.tempo)
+        return Arrival(speed, running, (FEET[SIDES.index(contact.limb[-1])],), early / body.tempo)
     _stand(walk, go, lane, take_off)
     walk.end = max(walk.done, walk.clock.time(walk.now)) + SETTLING * body.tempo
     return Arrival(0.0, False, FEET, 0.0)

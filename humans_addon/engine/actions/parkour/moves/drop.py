@@ -13,7 +13,9 @@ from .take_off import LastStep
 SPEEDS = 1.05, 3.0  # m/s with which the body leaves: the least and the most
 SLOWER = 0.5  # for each metre of the drop
 KERB_ROOM = 0.35
-EASY_FLIGHT = 0.55  # seconds, over a gap
+EASY_FLIGHT, SHORTEST_FLIGHT = 0.55, 0.1  # seconds, over a gap
+LEAST_SPEED = 0.7  # the share of the speed for an easy one that still gets across
+STRAIGHTER = 0.2  # metres less of a crouch for each metre of the gap
 LANDING_AHEAD = 0.1  # metres from the hips to the first foot
 CROUCH = 0.05, 0.36  # metres, likewise
 
@@ -23,7 +25,8 @@ def take_off(section: Section, speed: float) -> LastStep:
     if section.obstacle.top > section.obstacle.before:  # a step onto the kerb comes first
         return LastStep(section.near - KERB_ROOM, min(speed, TOP_SPEED), section.near - KERB_ROOM / 2)
     needed = (section.far - section.near) / EASY_FLIGHT
-    return LastStep(section.near - AT_THE_BRINK, max(speed, needed), section.near - AT_THE_BRINK / 2, 0.7 * needed)
+    place, latest = section.near - AT_THE_BRINK, section.near - AT_THE_BRINK / 2
+    return LastStep(place, max(speed, needed), latest, LEAST_SPEED * needed)
 
 
 def down(sketch: Sketch, section: Section, furthest: float) -> None:
@@ -32,7 +35,7 @@ def down(sketch: Sketch, section: Section, furthest: float) -> None:
         onto(sketch, section, max(section.far - AT_THE_BRINK, (section.near + section.far) / 2))
     x, z = sketch.stance
     crouch = float(np.clip(0.3 * (obstacle.top - obstacle.after - 0.3), *CROUCH))
-    crouch = max(crouch - 0.2 * (section.far - section.near) * (obstacle.shape == Shape.GAP), CROUCH[0])
+    crouch = max(crouch - STRAIGHTER * (section.far - section.near) * (obstacle.shape == Shape.GAP), CROUCH[0])
     speed = float(np.clip(sketch.speed, *SPEEDS))
     start = sketch.time + sketch.owed
     leaving = start + max((0.4 + 0.3 * crouch) / speed, 0.2)
@@ -58,5 +61,5 @@ def down(sketch: Sketch, section: Section, furthest: float) -> None:
 
 def _clearing(launch: Launch, x: float, z: float) -> Launch:
     """With as much of a jump as gets the hips that far before they are that low."""
-    flight = max((x - launch.x) / launch.forward, 0.1)
+    flight = max((x - launch.x) / launch.forward, SHORTEST_FLIGHT)
     return launch._replace(up=max((z - launch.z) / flight + GRAVITY * flight / 2, launch.up))
